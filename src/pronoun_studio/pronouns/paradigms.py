@@ -20,6 +20,8 @@ class Paradigm:
     about: str
 
 
+DELEX_SETS = "delex-sets"
+"""The default wherever the product needs to know whose a pronoun is."""
 AUGMENTED = "augmented"
 """Zhao et al.'s remedy for bias, which changes the training data and not the reading."""
 PARADIGMS = {
@@ -27,6 +29,7 @@ PARADIGMS = {
     for paradigm in (
         Paradigm("surface", "Surface form", "surface", "Reads the text as written."),
         Paradigm("delex", "Delexicalized", "delex", "Reads he, she, they and any new set alike."),
+        Paradigm(DELEX_SETS, "Delex with sets", "delex", "Knows only which pronouns share a set."),
         Paradigm("bucket", "Bucketing", "surface", "Reads he, she, and one form for all others."),
         Paradigm("posthoc", "Post-hoc", "surface", "Reads a stated set as its owner’s name."),
         Paradigm("prp", "Replace all", "prp", "Reads every pronoun as PRP or PRP$, even I and it."),
@@ -66,7 +69,11 @@ def replacements(
     return read
 
 
-_REPLACED = {"delex": ("standard", "known", "new"), "bucket": ("known", "new")}
+_REPLACED = {
+    "delex": ("standard", "known", "new"),
+    DELEX_SETS: ("standard", "known", "new"),
+    "bucket": ("known", "new"),
+}
 _BEFORE_A_SENTENCE = (".", "!", "?", "“", "…")
 
 
