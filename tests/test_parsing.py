@@ -7,7 +7,14 @@ from hypothesis import strategies as st
 from stems import stems
 
 from helpers import DATA, needs_data
-from pronoun_studio.actions import Entry, PronounSet, parse_pronouns, read_set, to_openpronoun
+from pronoun_studio.actions import (
+    Entry,
+    PronounSet,
+    parse_pronouns,
+    read_set,
+    read_sets,
+    to_openpronoun,
+)
 from pronoun_studio.core.errors import InputError, UnansweredError
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.openpronoun import display, entries_from_json, entry_to_json
@@ -45,6 +52,21 @@ def test_openpronouns_formatting_cases():
         ("", []),
         ("n/a", []),
         ("she/they", ["she/her", "they/them"]),
+        ("xe", ["xe/xem"]),
+        ("xe/they", ["xe/xem", "they/them"]),
+        ("he/xe", ["he/him", "xe/xem"]),
+        ("ze/they", ["ze/zir", "they/them"]),
+        ("They / Ze / HE", ["they/them", "ze/zir", "he/him"]),
+        ("ze/hir/they", ["ze/hir", "they/them"]),
+        ("they/bun", ["they/them", "bun/bunself"]),
+        ("she/any", ["she/her", "Any pronouns"]),
+        ("Any / She", ["Any pronouns", "she/her"]),
+        ("ze/any/all", ["ze/zir", "Any pronouns"]),
+        ("any pronouns/xe/xem", ["Any pronouns", "xe/xem"]),
+        ("he/no pronouns", ["he/him", "No pronouns (use name)"]),
+        ("she/any but he", ["she/her", "Any pronouns", "he/him (refused)"]),
+        ("bun/bunself/any", ["bun/bunself", "Any pronouns"]),
+        ("mirror/mirrorself", ["mirror/mirrorself"]),
         ("ze/hir/hirs", ["ze/hir"]),
         ("ze hir hirs", ["ze/hir"]),
         ("Bun / Bunself", ["bun/bunself"]),
@@ -95,6 +117,21 @@ def test_questions_are_answered_by_number():
             parsed.answered(answers)
     with pytest.raises(InputError, match="more answers"):
         parsed.answered([1, 1, 1])
+
+
+def test_the_usual_reading_needs_no_answer_but_takes_one():
+    parsed = parse_pronouns("ze/they, fox/foxs")
+    assert [reading.entry.summary for reading in parsed.assumed] == ["ze/zir"]
+    assert [e.summary for e in parsed.answered([1])] == ["ze/zir", "they/them", "fox/foxself"]
+    assert [e.summary for e in parsed.answered([2, 1])] == ["ze/hir", "they/them", "fox/foxself"]
+
+
+def test_several_sets_are_read_where_a_list_is_wanted():
+    assert [one.short for one in read_sets(["xe/they", "they/any"])] == ["xe/xem", "they/them"]
+    with pytest.raises(InputError, match="names no set"):
+        read_sets("any")
+    with pytest.raises(InputError, match="not one set"):
+        read_set("xe/they")
 
 
 def test_only_the_persons_own_name_settles_a_nameself_set():

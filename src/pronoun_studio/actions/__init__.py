@@ -79,6 +79,7 @@ from pronoun_studio.actions.models import (
     compare_chains,
     knowledge_of,
     read_statement,
+    read_statements,
     retell_chain,
     tagged_mentions,
 )
@@ -123,6 +124,7 @@ from pronoun_studio.actions.sets import (
     list_sets,
     parse_pronouns,
     read_set,
+    read_sets,
     remove_set,
     users_of_set,
 )
@@ -289,7 +291,9 @@ __all__ = [
     "read_it_gold",
     "read_scheme",
     "read_set",
+    "read_sets",
     "read_statement",
+    "read_statements",
     "redo",
     "redo_roster",
     "rehydrate",

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Self, TypeVar
 
 from pronoun_studio.actions.people import get_person, list_people
-from pronoun_studio.actions.sets import known_sets, list_sets, parse_pronouns
+from pronoun_studio.actions.sets import known_sets, list_sets
 from pronoun_studio.backend.models import InProcess, ModelProcess, Request, analyse
 from pronoun_studio.core.documents import Document, Phrase
 from pronoun_studio.core.errors import InputError
@@ -17,10 +17,11 @@ from pronoun_studio.metrics import differences
 from pronoun_studio.metrics.differences import Comparison, Side
 from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.paradigms import get_paradigm
-from pronoun_studio.pronouns.people import Entry, Person, Usage, clean_names
+from pronoun_studio.pronouns.people import Person, Usage
 from pronoun_studio.pronouns.retelling import as_mention, third_person
 from pronoun_studio.pronouns.rewriting import Mention, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet, form_key
+from pronoun_studio.pronouns.statements import StatementReader
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Statement
 from pronoun_studio.store.project import Project
 
@@ -100,26 +101,26 @@ def knowledge_of(
     return Knowledge(tuple(own), (*statements, *(Statement((one,)) for one in sets)))
 
 
+def read_statements(texts: str | Iterable[str], *, project: Project | None = None) -> list[Person]:
+    """Everyone in "Sam=xe/xem, Jo, the pilot=she/they". The project's people go by their names."""
+    known = {form_key(n) for one in (list_people(project) if project else ()) for n in one.names}
+
+    def find(name: str) -> Person | None:
+        return get_person(project, name) if project and form_key(name.strip()) in known else None
+
+    reader = StatementReader(known_sets(project), find)
+    given = [texts] if isinstance(texts, str) else texts
+    return [person for text in given for person in reader.read(text)]
+
+
 def read_statement(text: str, *, project: Project | None = None) -> Person:
     """Someone of the project by name, or "she/they", "Sam=no pronouns", "Jo, the pilot=xe/xem"."""
-    called, _, stated = (part.strip() for part in text.rpartition("="))
-    names = clean_names(called.split(",")) if called else ()
-    known = (n.casefold() for one in (list_people(project) if project else ()) for n in one.names)
-    if project and not names and stated.casefold() in known:
-        return get_person(project, stated)
-    for one in known_sets(project):  # forms may hold what the field reads as syntax
-        if form_key(stated) == form_key(str(one)):
-            return Person(names, (Entry("set", one),))
-    parsed = parse_pronouns(stated, project=project, names=names)
-    for reading in parsed.questions:
-        if reading.entry.pronouns and reading.entry.pronouns.short in stated:
-            continue  # others have these forms too, but only one set goes by that name
-        offered = " or ".join(entry.title for entry in reading.choices if entry.pronouns)
+    people = read_statements(text, project=project)
+    if len(people) > 1:
         raise InputError(
-            f"“{one_line(text).strip()[:60]}”: {reading.question} "
-            + (f"Write all five forms: {offered}." if offered else "Write it like Sam=xe/xem.")
+            f"“{one_line(text).strip()[:60]}” speaks of {len(people)} people. Give one here."
         )
-    return Person(names, parsed.entries)
+    return people[0] if people else Person(())
 
 
 def compare_chains(analysis: Analysis, left: Side, right: Side) -> Comparison:

@@ -1,6 +1,6 @@
 """The pronoun sets that a project knows. Each change is one transaction and one undo step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,7 +9,7 @@ from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.openpronoun import set_to_json
 from pronoun_studio.pronouns.parsing import Parsed, parse
-from pronoun_studio.pronouns.people import Person
+from pronoun_studio.pronouns.people import Entry, Person
 from pronoun_studio.pronouns.sets import PronounSet, form_key
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep
@@ -51,20 +51,35 @@ def parse_pronouns(
 
 def read_set(text: str, *, project: Project | None = None) -> PronounSet:
     """The one set that a text such as "xe/xem" or "fox/foxself" stands for, known or new."""
+    match _entries(text, project):
+        case [entry] if entry.pronouns and entry.role != "refused":
+            return entry.pronouns
+    raise InputError(f"“{one_line(text)[:60]}” is not one set. Write one, such as xe/xem.")
+
+
+def read_sets(texts: str | Iterable[str], *, project: Project | None = None) -> list[PronounSet]:
+    """The sets that texts such as "xe/they" name, each once. "Any" and refusals add none."""
+    sets: list[PronounSet] = []
+    for text in [texts] if isinstance(texts, str) else texts:
+        named = [e.pronouns for e in _entries(text, project) if e.pronouns and e.role != "refused"]
+        if not named:
+            raise InputError(f"“{one_line(text)[:60]}” names no set. Write one, such as xe/xem.")
+        sets += named
+    return list(dict.fromkeys(sets))
+
+
+def _entries(text: str, project: Project | None) -> Sequence[Entry]:
     sets = known_sets(project)
     typed = form_key(text.strip())
     for one in sets:  # forms may hold what the field reads as syntax
         if typed == form_key(str(one)):
-            return one
+            return [Entry("set", one)]
     parsed = parse(text, sets)
     for reading in parsed.questions:
         offered = [entry.title for entry in reading.choices if entry.pronouns]
         remedy = f"Write all five forms: {' or '.join(offered)}." if offered else ""
         raise InputError(f"{reading.question} {remedy or 'Write all five forms.'}")
-    match parsed.entries:
-        case [entry] if entry.pronouns and entry.role != "refused":
-            return entry.pronouns
-    raise InputError(f"“{one_line(text)[:60]}” is not one set. Write one, such as xe/xem.")
+    return parsed.entries
 
 
 def add_set(project: Project, pronouns: PronounSet) -> RosterStep:

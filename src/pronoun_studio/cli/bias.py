@@ -116,7 +116,7 @@ def winopron(
     from pronoun_studio.actions import bias
 
     with maybe_open(project) as opened:
-        chosen = [actions.read_set(text, project=opened) for text in sets] if sets else None
+        chosen = actions.read_sets(sets, project=opened) if sets else None
     study = bias.winopron_study(
         data, sets=chosen, single=single, winogender=winogender, **_compared(systems, outputs)
     )

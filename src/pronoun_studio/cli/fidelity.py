@@ -152,7 +152,7 @@ def check(
         progress_bar() as on_stage,
         actions.Models(options) as models,
     ):
-        people = [actions.read_statement(one, project=opened) for one in stated or ()]
+        people = actions.read_statements(stated or (), project=opened)
         if opened:
             chosen = [actions.get_person(opened, name) for name in person or ()]
             people += chosen or fidelity.people_in(text, opened, besides=people)

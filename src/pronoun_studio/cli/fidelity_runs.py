@@ -192,7 +192,7 @@ def _read(paths: Sequence[Path]) -> list[fidelity.Run]:
 
 def _sets(texts: list[str] | None, project: Path | None) -> list[actions.PronounSet]:
     with maybe_open(project) as opened:
-        return [actions.read_set(text, project=opened) for text in texts or ()]
+        return actions.read_sets(texts or (), project=opened)
 
 
 def _numbers(text: str, option: str) -> list[int]:

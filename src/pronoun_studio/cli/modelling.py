@@ -37,7 +37,7 @@ People = Annotated[
 ]
 Stated = Annotated[
     list[str] | None,
-    typer.Option("--stated", metavar="[NAME=]TEXT", help="Someone in the text: Sam=she/they."),
+    typer.Option("--stated", metavar="[NAME=]TEXT", help="Who is in it: Sam=xe/xem, Jo=she."),
 ]
 
 
@@ -52,5 +52,5 @@ def read_knowledge(
     check_person_option(project, people)
     with maybe_open(project) as opened:
         present = [actions.get_person(opened, name) for name in people or ()] if opened else []
-        present += [actions.read_statement(text, project=opened) for text in stated or ()]
+        present += actions.read_statements(stated or (), project=opened)
         return actions.knowledge_of(opened, people=present)

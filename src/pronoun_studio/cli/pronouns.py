@@ -19,6 +19,7 @@ from pronoun_studio.cli.stating import (
     Answers,
     AnyProject,
     maybe_open,
+    note_assumed,
     open_or_create,
     print_roster_step,
     stated_entries,
@@ -58,6 +59,7 @@ def parse(
             entries = parsed.entries
             for reading in parsed.questions:
                 warn(f"To confirm: {reading.prompt}")
+            note_assumed(parsed)
     if as_json:
         print_json(actions.to_openpronoun(entries))
     else:

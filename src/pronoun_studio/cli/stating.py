@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pronoun_studio import actions
-from pronoun_studio.cli.common import print_json
+from pronoun_studio.cli.common import print_json, warn
 from pronoun_studio.core.errors import InputError, UnansweredError
 
 AnyProject = Annotated[
@@ -47,10 +47,20 @@ def open_or_create(path: Path) -> Iterator[actions.Project]:
 def stated_entries(
     text: str, answers: Sequence[int] | None, project: actions.Project | None, names: Sequence[str]
 ) -> tuple[actions.Entry, ...]:
+    parsed = actions.parse_pronouns(text, project=project, names=names)
     try:
-        return actions.parse_pronouns(text, project=project, names=names).answered(answers or ())
+        entries = parsed.answered(answers or ())
     except UnansweredError as error:
         raise InputError(f"{error}. Choose with --answer N, or write all five forms.") from None
+    if len(answers or ()) <= len(parsed.questions):
+        note_assumed(parsed)
+    return entries
+
+
+def note_assumed(parsed: actions.Parsed) -> None:
+    for reading in parsed.assumed:
+        others = " or ".join(entry.summary for entry in reading.options)
+        warn(f"Read as {reading.entry.summary}. For {others}, write that instead.")
 
 
 def print_roster_step(step: actions.RosterStep | None, as_json: bool, prefix: str = "") -> None:

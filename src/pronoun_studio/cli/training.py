@@ -152,7 +152,7 @@ def experiment(
             "the options for training need it, and --heads excludes it",
             param_hint="--train",
         )
-    chosen = [actions.read_set(text) for text in sets] if sets else None
+    chosen = actions.read_sets(sets) if sets else None
     paths = actions.find_splits(corpus) or {on: corpus}
     needed = [on, *(["train", "dev"] if train_into else [])]
     if missing := [name for name in needed if name not in paths]:

@@ -2,13 +2,14 @@
 
 import tomllib
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import regex
 
 from pronoun_studio.core.resources import read_resource
 from pronoun_studio.pronouns.addresses import ADDRESS
-from pronoun_studio.pronouns.people import ROLES, TYPE_TITLES
+from pronoun_studio.pronouns.people import ROLES, TYPE_TITLES, EntryType
 
 _VOCABULARY = tomllib.loads(read_resource("pronoun-field.toml"))
 _KINDS = {
@@ -20,6 +21,10 @@ _KINDS = {
 _WISHES = "|".join(f"(?P<{name}>{'|'.join(ways)})" for name, ways in _VOCABULARY["wishes"].items())
 _SLASH = r"[/\\／]"
 _WORD = r"[^\s,;()\[\]&+|/\\／]+"
+_WISH = regex.compile(_WISHES, regex.IGNORECASE)
+_WISH_END = r"(?=$|[\s,;()!]|\.(?:\s|$))"
+_ANY_WISH = "|".join(way for ways in _VOCABULARY["wishes"].values() for way in ways)
+_LINK = rf"(?:(?:{_ANY_WISH})(?:{_WISH_END}|(?={_SLASH}))|{_WORD})"
 _TOKEN = regex.compile(
     "|".join(
         (
@@ -28,8 +33,8 @@ _TOKEN = regex.compile(
             r"(?P<stop>[,;\n|]|[-.–—](?=\s|$))",
             r"(?P<join>[&+]|(?:and/or|and|or|nor|but)(?=\s|$))",
             r"(?P<day>(?:since|from|until|till) \d{4}-\d\d-\d\d)",
-            rf"(?:{_WISHES})(?=$|[\s,;()!]|\.(?:\s|$))(?!\s*{_SLASH})",
-            rf"(?P<word>{_SLASH}?{_WORD}(?: *{_SLASH}+ *{_WORD})*{_SLASH}?)",
+            rf"(?!(?:{_ANY_WISH})\s*{_SLASH})(?:{_WISHES}){_WISH_END}",
+            rf"(?P<word>{_SLASH}?{_LINK}(?: *{_SLASH}+ *{_LINK})*{_SLASH}?)",
             r"(?P<unknown>\S)",
         )
     ),
@@ -63,6 +68,22 @@ def tokens(text: str, is_pronoun: Callable[[str], bool]) -> Iterator[Token]:
         yield Token(kind, shown, *found.span())
         if found.lastgroup == "word" and found[0].endswith("."):
             yield Token("stop", ".", found.end(), found.end())
+
+
+def split_at_wishes(chain: str) -> list[tuple[EntryType | None, str]]:
+    """ "she/her/any" is a set and a wish. In "mirror/mirrorself", the same word is a stem."""
+    words = regex.split(rf"\s*{_SLASH}+\s*", chain)
+    lowered = {word.lower() for word in words}
+
+    def wish_in(word: str) -> EntryType | None:
+        found = _WISH.fullmatch(word)
+        if not found or {f"{word.lower()}s", f"{word.lower()}self"} & lowered:
+            return None
+        return next(wish for wish in TYPE_TITLES if wish == found.lastgroup)
+
+    if not any(map(wish_in, words)):
+        return [(None, chain)]
+    return [(wish, "/".join(run)) for wish, run in groupby(filter(None, words), wish_in)]
 
 
 def phrases(found: list[Token]) -> Iterator[tuple[str, list[Token]]]:

@@ -36,16 +36,27 @@ class Parsed:
 
     @property
     def questions(self) -> list[Reading]:
-        """The readings that the user should confirm."""
-        return [reading for reading in self.readings if reading.question]
+        """The readings that the user must confirm."""
+        return [reading for reading in self.readings if reading.question and not reading.is_usual]
+
+    @property
+    def assumed(self) -> list[Reading]:
+        """Those taken in their usual sense, which the user may overrule."""
+        return [reading for reading in self.readings if reading.question and reading.is_usual]
 
     def answered(self, answers: Sequence[int] = ()) -> tuple[Entry, ...]:
-        """The entries, given for each question the number of one of its choices, from 1."""
-        if len(answers) > len(self.questions):
+        """The entries, given for each question the number of one of its choices, from 1.
+
+        With more answers than that, the assumed readings take theirs in turn too.
+        """
+        asked = self.questions
+        if len(answers) > len(asked):
+            asked = [reading for reading in self.readings if reading.question]
+        if len(answers) > len(asked):
             raise InputError("There are more answers than questions. Leave the rest out.")
         given, entries = iter(answers), []
         for reading in self.readings:
-            number = next(given, 0) if reading.question else 1
+            number = next(given, 1 if reading.is_usual else 0) if reading in asked else 1
             if not 1 <= number <= len(reading.choices):
                 raise UnansweredError(reading.prompt)
             entries.append(reading.choices[number - 1] if reading.question else reading.entry)
@@ -178,8 +189,15 @@ class _Parser:
     def _subject_matter(self, token: Token) -> list[Reading]:
         if token.kind == "address":
             return read_address(token.text, self._chains)
-        wish = next((wish for wish in TYPE_TITLES if wish == token.kind), None)
-        return [Reading(Entry(wish))] if wish else self._chains.read(token.text)
+        if wish := next((wish for wish in TYPE_TITLES if wish == token.kind), None):
+            return [Reading(Entry(wish))]
+        parts, readings = field_tokens.split_at_wishes(token.text), []
+        for wish, text in parts:
+            if wish:
+                readings.append(Reading(Entry(wish)))
+            else:
+                readings += self._chains.read(text, in_a_list=len(parts) > 1)
+        return readings
 
     def _aside(self, phrase: _Phrase, text: str) -> None:
         """Brackets hold further sets, a role, dates, or else a context."""
@@ -279,7 +297,7 @@ def _used_or_refused(reading: Reading) -> Reading:
 
 
 def _context_or_remark(reading: Reading) -> Reading:
-    if reading.question:
+    if reading.question and not reading.is_usual:
         return reading
     question = f"Does this hold only in the context “{reading.entry.context}”?"
     return Reading(reading.entry, question, (replace(reading.entry, context=""),))

@@ -22,6 +22,8 @@ class Reading:
     question: str = ""
     options: tuple[Entry, ...] = ()
     """What else it may mean."""
+    is_usual: bool = False
+    """The entry is what most people mean by these words, so the question needs no answer."""
 
     @property
     def choices(self) -> tuple[Entry, ...]:
@@ -40,7 +42,7 @@ class Reading:
         def apply(entry: Entry) -> Entry:
             return replace(entry, **fields)  # type: ignore[arg-type]
 
-        return Reading(apply(self.entry), self.question, tuple(map(apply, self.options)))
+        return replace(self, entry=apply(self.entry), options=tuple(map(apply, self.options)))
 
 
 def unconfirmed(typed: str, question: str, options: Sequence[PronounSet | Entry] = ()) -> Reading:
@@ -57,18 +59,19 @@ class ChainReader:
         """Whether a word that stands alone can only be meant as a set."""
         return bool(self._fitting([word]) or _stem(word))
 
-    def read(self, chain: str) -> list[Reading]:
+    def read(self, chain: str, *, in_a_list: bool = False) -> list[Reading]:
+        """In a list such as ze/they, people name each set by one form and mean the usual one."""
         try:
-            return self._read(chain)
+            return self._read(chain, in_a_list)
         except InputError:  # a form that no set could hold
             return [unconfirmed(chain, "This is not a set that can be read. It is kept as typed.")]
 
-    def _read(self, chain: str) -> list[Reading]:
+    def _read(self, chain: str, in_a_list: bool) -> list[Reading]:
         words = _join_fractions([word for word in _SLASH.split(chain) if word])
         if len(words) == len(CASES) and not self._fitting(words) and self._is_one_set(words):
             return [Reading(Entry("set", self._as_typed(words)))]
         runs = self._runs(words)
-        readings = [self._known(run) if self._fitting(run) else self._unknown(run) for run in runs]
+        readings = [self._read_run(run, in_a_list or len(runs) > 1) for run in runs]
         # In xe/xym or xe/xem/xers, the odd form is more likely a new spelling than a second set.
         first = self._fitting(runs[0]) if runs else []
         starts_anew = (self._is_subject(run[0]) or _stem(run[-1]) for run in runs[1:])
@@ -120,7 +123,15 @@ class ChainReader:
             at = end or at + 1
         return runs
 
-    def _known(self, words: list[str]) -> Reading:
+    def _read_run(self, words: list[str], in_a_list: bool) -> Reading:
+        if self._fitting(words):
+            return self._known(words, in_a_list)
+        for one, forms in self._sets if in_a_list else ():  # they/bun
+            if one.kind != "nameself" and list(map(form_key, words)) == [forms[0]]:
+                return Reading(Entry("set", one))
+        return self._unknown(words)
+
+    def _known(self, words: list[str], in_a_list: bool) -> Reading:
         typed = "/".join(words)
         distinct: dict[tuple[str, ...], PronounSet] = {}
         for one in self._fitting(words):
@@ -128,11 +139,11 @@ class ChainReader:
         # One person's he/hem must not put a question to everyone who types "he".
         fits = [one for one in distinct.values() if one.is_standard] or list(distinct.values())
         usual = [one for one in fits if one not in variants()] or fits
-        if len(usual) > 1:
+        if len(usual) > 1 and not in_a_list:
             return unconfirmed(typed, f"Several sets have “{typed}”. Which is meant?", fits)
         others = tuple(Entry("set", one) for one in fits if one is not usual[0])
         question = f"“{typed}” is usually {usual[0].short}, but other sets have it too."
-        return Reading(Entry("set", usual[0]), question if others else "", others)
+        return Reading(Entry("set", usual[0]), question if others else "", others, is_usual=True)
 
     def _unknown(self, words: list[str]) -> Reading:
         typed, stem = "/".join(words), _stem(words[-1])

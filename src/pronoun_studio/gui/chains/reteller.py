@@ -67,10 +67,8 @@ class Reteller(QWidget):
     def knowledge(self) -> actions.Knowledge:
         """Raises what is wrong with the statements."""
         project = self._workspace.project
-        stated = filter(str.strip, storable(self.stated.text()).split(";"))
-        return actions.knowledge_of(
-            project, people=[actions.read_statement(s, project=project) for s in stated]
-        )
+        people = actions.read_statements(self.stated.text(), project=project)
+        return actions.knowledge_of(project, people=people)
 
     def refresh(self) -> None:
         project = self._workspace.project

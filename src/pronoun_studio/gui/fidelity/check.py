@@ -152,8 +152,8 @@ class CheckTab(Page):
         self.workspace.models.ask(REQUEST, work, take, self._fail, self._activity.show_stage)
 
     def _who(self, text: str) -> tuple[list[actions.Person], actions.Occasion]:
-        project, typed = self.workspace.project, filter(str.strip, self.people.text().split(";"))
-        people = [actions.read_statement(one, project=project) for one in typed]
+        project = self.workspace.project
+        people = actions.read_statements(self.people.text(), project=project)
         people += fidelity.people_in(text, project, besides=people)
         contexts = dict.fromkeys(context for person in people for context in person.contexts)
         ui.set_options(self.context, [("In general", ""), *((c, c) for c in contexts)])

@@ -69,7 +69,7 @@ class NewRunDialog(FormDialog):
             size=size,
             seeds=fidelity.PAPER_SEEDS[: self.seeds.value()],
             distractors=range(self.most.value() + 1),
-            sets=[actions.read_set(text, project=self._project) for text in typed],
+            sets=actions.read_sets(typed, project=self._project),
         )
 
     def _describe(self) -> None:

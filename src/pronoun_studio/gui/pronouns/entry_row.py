@@ -69,7 +69,7 @@ class EntryRow(QWidget):
             part.setVisible(bool(reading.question))
 
         self._fill(reading.entry)
-        self.choice.setCurrentIndex(-1 if reading.question else 0)
+        self.choice.setCurrentIndex(-1 if reading.question and not reading.is_usual else 0)
         self._show_choice()
         self.choice.currentIndexChanged.connect(self._choose)
         self.role.currentIndexChanged.connect(self.changed)

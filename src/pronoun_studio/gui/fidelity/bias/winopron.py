@@ -37,7 +37,7 @@ class WinoPronTab(ChallengeTab):
         return partial(
             winopron_study,
             self.source.path,
-            sets=[actions.read_set(text, project=self.workspace.project) for text in typed],
+            sets=actions.read_sets(typed, project=self.workspace.project),
             single=version == "single",
             winogender=version == "winogender",
         )

@@ -1,0 +1,143 @@
+"""Reads statements of who uses which pronouns: "Sam=xe/xem, Jo, the pilot=she/they".
+
+A comma may stand between one person's names, between their sets, or between two people.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+import regex
+
+from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.text import storable
+from pronoun_studio.core.wording import one_line
+from pronoun_studio.pronouns.addresses import ADDRESS
+from pronoun_studio.pronouns.parsing import parse
+from pronoun_studio.pronouns.people import Entry, Person, clean_names
+from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, form_key
+
+# Brackets and addresses are passed over, since they may hold any of these marks.
+_OUTSIDE = rf"(?i)(?:\([^()=]*\)|\[[^\[\]=]*\]|{ADDRESS})(*SKIP)(*FAIL)|"
+_BREAK = regex.compile(_OUTSIDE + r"[;\r\n]")
+_EQUALS = regex.compile(_OUTSIDE + "=")
+_JOINT = regex.compile(_OUTSIDE + r"(?:[,&+|]|\.\s|\sand\s)(?:\s*and\s)?")
+_SPACE = regex.compile(_OUTSIDE + r"\s*/\s*(*SKIP)(*FAIL)|\s+")
+_ANOTHER_NAME = regex.compile(r"\s(?:and|&)\s+(?=\p{Lu})")
+_LONGEST = 2000
+
+
+class StatementReader:
+    def __init__(self, sets: Sequence[PronounSet], find: Callable[[str], Person | None]) -> None:
+        """`find` gives the project's person of that name."""
+        self._sets, self._find = sets, find
+        self._spelled = {form_key(str(one)): one for one in sets}
+        self._forms = {form for one in sets if one.kind not in STEM_KINDS for form in one.key}
+
+    def read(self, text: str) -> list[Person]:
+        lines = filter(str.strip, _BREAK.split(storable(text)))
+        return [person for line in lines for person in self._read_line(line.strip())]
+
+    def _read_line(self, line: str) -> Iterator[Person]:
+        if len(line) > _LONGEST:
+            raise InputError(f"That is too long for a statement: {_LONGEST:,} characters at most.")
+        *parts, last = _EQUALS.split(line)
+        last, listed = self._without_listed(last, is_stated=bool(parts))
+        called = ""
+        if parts:
+            first, *middle = parts
+            called = first
+            if self._has_pronouns(first) and _JOINT.search(first):  # it/its, Sam=xe/xem
+                called, middle = "", parts
+            for part in middle:
+                stated, following = self._cut(called, part)
+                yield from self._people(called, stated)
+                called = following
+        if parts or last:
+            yield from self._people(called, last)
+        yield from listed
+
+    def _without_listed(self, text: str, *, is_stated: bool) -> tuple[str, list[Person]]:
+        """Takes the project's people off the end, as in "xe/xem, Wren and Kit"."""
+        if not is_stated and (person := self._find(text)):
+            return "", [person]
+        for joint in _JOINT.finditer(text):
+            name = text[joint.end() :].strip()
+            if not self._has_pronouns(f"{name},") and (person := self._find(name)):
+                rest, people = self._without_listed(text[: joint.start()], is_stated=is_stated)
+                return rest, [*people, person]
+        return text, []
+
+    def _cut(self, called: str, text: str) -> tuple[str, str]:
+        """What stands between two equals signs: one person's pronouns, then the next's names."""
+        joints = list(_JOINT.finditer(text)) or list(_SPACE.finditer(text.rstrip()))
+        joints = [joint for joint in joints if text[joint.end() :].strip()]
+        fitting = [joint for joint in joints if self._is_readable(called, text[: joint.start()])]
+        if not fitting or self._has_pronouns(text[fitting[-1].end() :]):
+            if joints:
+                self._people(called, text[: joints[-1].start()])  # for its more exact error
+            raise _unclear(text)
+        for earlier, later in pairwise(fitting):
+            between = text[earlier.end() : later.start()].strip()
+            if between[:1].isupper() and "/" not in between:  # in "she, Fae, Jo=", a name or a set
+                raise _unclear(text)
+        return text[: fitting[-1].start()], text[fitting[-1].end() :]
+
+    def _has_pronouns(self, called: str) -> bool:
+        """Whether what should be names holds a set. The last may be such as "her brother"."""
+        *others, last = _JOINT.split(called)
+        words = [word for name in others for word in name.split()]
+        if any("/" in word or word in self._forms for word in words):
+            return True
+        return "/" in last and any(entry.pronouns for entry in parse(last, self._sets).entries)
+
+    def _is_readable(self, called: str, stated: str) -> bool:
+        try:
+            self._entries(called.split(","), stated)
+        except InputError:
+            return False
+        return True
+
+    def _people(self, called: str, stated: str) -> list[Person]:
+        """Several, where they share a statement: "Sam and Maria=she/her"."""
+        people = []
+        for one in _ANOTHER_NAME.split(called):
+            names = clean_names(one.split(",")) if one.strip() else ()
+            try:
+                person = Person(names, self._entries(names, stated))
+            except InputError as error:
+                typed = f"{called.strip()}={stated.strip()}".removeprefix("=")
+                raise InputError(f"“{one_line(typed)[:60]}”: {error}") from None
+            self._check_names(person)
+            people.append(person)
+        return people
+
+    def _check_names(self, person: Person) -> None:
+        """In "Wren, Sam=xe/xem", the project's Wren may well be someone else."""
+        for name in person.names[:-1]:
+            known, last = self._find(name), person.names[-1]
+            is_other = known and last not in known.names and known.entries != person.entries
+            if is_other and last[0].isupper():
+                raise InputError(
+                    f"Is {last} another name of the project’s {name}? If not, put a semicolon "
+                    "between them. If so, add that name to the person."
+                )
+
+    def _entries(self, names: Sequence[str], stated: str) -> tuple[Entry, ...]:
+        stated = stated.strip()
+        if one := self._spelled.get(form_key(stated)):  # forms may hold the field's syntax
+            return (Entry("set", one),)
+        parsed = parse(stated, self._sets, [name.strip() for name in names])
+        for reading in parsed.questions:
+            if reading.entry.pronouns and reading.entry.pronouns.short in stated:
+                continue  # others have these forms too, but only one set goes by that name
+            offered = " or ".join(entry.title for entry in reading.choices if entry.pronouns)
+            remedy = f"Write all five forms: {offered}." if offered else "Write it like Sam=xe/xem."
+            raise InputError(f"{reading.question} {remedy}")
+        return parsed.entries
+
+
+def _unclear(text: str) -> InputError:
+    return InputError(
+        f"In “{one_line(text).strip()[:60]}”, it is not clear where one person’s pronouns end and "
+        "the next one’s name begins. Put a semicolon there: Sam=xe/xem; Maria=she/her."
+    )
