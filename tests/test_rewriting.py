@@ -84,6 +84,71 @@ def test_other_ways_of_retelling(text, source, pronouns, expected):
     assert retell(text, source, pronouns) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("She taught herself. She won.", "He taught himself. They won."),
+        ("She won. She taught herself.", "He won. They taught themselves."),
+        ("She taught her dog herself.", "He taught their dog himself."),
+        ("She won. Tom let her teach herself.", "He won. Tom let them teach themselves."),
+        ("She won. By herself, she built it.", "He won. By themselves, they built it."),
+        ("She built her boat. All by herself.", "He built their boat. All by himself."),
+        ("She herself says she won.", "He himself says they won."),
+        ("She hit all who saw her and hid herself.", "He hit all who saw him and hid himself."),
+        ("She knows, doesn't she? She does.", "He knows, doesn't he? They do."),
+    ],
+)
+def test_a_reflexive_or_a_tag_follows_its_subjects_set(text, expected):
+    assert retell(text, "she", "he/they, alternating") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "pronouns", "expected"),
+    [
+        ("shes happy and Shes gone", "she", "they", "they're happy and They've gone"),
+        (
+            "i think hes late but hes got it",
+            "he",
+            "they",
+            "i think they're late but they've got it",
+        ),
+        ("SHES HERE WITH HER DOG", "she", "they", "THEY'RE HERE WITH THEIR DOG"),
+        ("shes here", "she", "xe", "xe's here"),
+        ("shes here", "she", "she", "shes here"),
+        ("theyre sure theyve won", "they", "he", "he's sure he's won"),
+        ("theyll go, theyd like that", "they", "she", "she'll go, she'd like that"),
+        ("theyll go", "they", "no pronouns", "Kim will go"),
+        ("xes here and likes xyr job", "xe", "they", "they're here and like their job"),
+        ("she runs and hes happy", "she", "they", "they run and hes happy"),
+        ("she doesnt know, and isnt sure", "she", "they", "they dont know, and arent sure"),
+        ("they dont know and they cant say", "they", "he", "he doesnt know and he cant say"),
+        ("I hope hell be fine", "he", "they", "I hope they'll be fine"),
+        ("Shed never say so, but shell come", "she", "he", "He'd never say so, but he'll come"),
+        ("she shed a tear by the shed", "she", "he", "he shed a tear by the shed"),
+        ("Shell prices rose. Her shell broke", "she", "he", "Shell prices rose. His shell broke"),
+        ("hell no, what the hell do I care", "he", "she", "hell no, what the hell do I care"),
+        ("heaven and hell have him", "he", "she", "heaven and hell have her"),
+    ],
+)
+def test_contractions_without_an_apostrophe(text, source, pronouns, expected):
+    assert retell(text, source, pronouns) == expected
+
+
+def test_what_is_left_of_the_retold_set_is_listed():
+    text = "She says shes fond of him and her aunt. See x.com/her."
+    first, *others = actions.find_pronouns(text)
+    result = actions.rewrite(text, [first], kim("they"))
+    assert [(text[slice(*e.old)], result.text[slice(*e.new)]) for e in result.left_behind] == [
+        ("she", "she"),
+        ("her", "her"),
+    ]
+    assert not actions.rewrite(text, [first, *others], kim("they")).left_behind
+    assert not actions.rewrite(text, [first], kim("she/they, alternating")).left_behind
+    assert not actions.rewrite(text, [first], kim("any")).left_behind
+    other_spelling = actions.rewrite("Xe lost xir hat.", [Mention(0, 2)], kim("he"))
+    assert [edit.before for edit in other_spelling.left_behind] == ["xir"]
+
+
 def test_a_name_in_capitals_is_not_shouting():
     text, dj = "I think DJ is here.", PronounSet.from_stem("DJ", "nameself")
     assert (
@@ -194,7 +259,9 @@ def test_any_stem_goes_there_and_back(stem):
     assert actions.rewrite(there, find_mentions(there, one), kim("they")).text == text
 
 
-WORDS = "she She her hers they them he his it 's ’re is does n't and walks , . ? ( \n"
+WORDS = (
+    "she She shes hell be her herself they theyre he his it 's ’re is does n't and walks , . ? ( \n"
+)
 texts = st.lists(
     st.sampled_from([*WORDS.split(" "), *" " * 12]) | stems | st.characters(codec="utf-8"),
     max_size=30,

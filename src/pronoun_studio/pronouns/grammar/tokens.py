@@ -7,7 +7,7 @@ import regex
 
 from pronoun_studio.core.records import Span
 from pronoun_studio.core.words import TOKEN
-from pronoun_studio.pronouns.grammar import english
+from pronoun_studio.pronouns.grammar import contractions, english
 from pronoun_studio.pronouns.grammar.english import words
 
 CLITICS = ("'s", "'re", "'ve", "'d", "'ll")
@@ -29,8 +29,21 @@ class Tokens:
     def __init__(self, text: str) -> None:
         self.text = text
         found = list(_TOKEN.finditer(text))
-        self.spans = [Span(*token.span()) for token in found]
-        self._words = [token[0].lower().replace("’", "'").strip() for token in found]
+        typed = [token[0].lower().replace("’", "'").strip() for token in found]
+        self.spans: list[Span] = []
+        self._words: list[str] = []
+        self.contracted: dict[Span, Span] = {}
+        """For a word such as "shes", which makes two tokens: its subject."""
+        for index, (token, word) in enumerate(zip(found, typed, strict=True)):
+            span = Span(*token.span())
+            if subject := contractions.subject_in(typed, index):
+                cut = span.start + len(subject)
+                self.contracted[span] = Span(span.start, cut)
+                self.spans += [Span(span.start, cut), Span(cut, span.end)]
+                self._words += [subject, f"'{word.removeprefix(subject)}"]
+            else:
+                self.spans.append(span)
+                self._words.append(contractions.spelled_out(word))
 
     def __getitem__(self, index: int) -> str:
         """Empty past either end of the text, and at a paragraph break."""
@@ -48,6 +61,10 @@ class Tokens:
             if self[at] in _SENTENCE_ENDS:
                 return
             yield at
+
+    def sentence_start(self, index: int) -> int:
+        earlier = range(index, index - _LONGEST_SENTENCE, -1)
+        return next((at for at in earlier if self[at - 1] in _SENTENCE_ENDS), earlier[-1])
 
     def past_adverbs(self, index: int) -> int:
         while english.is_adverb(self[index]) or self[index] == "only":
