@@ -117,3 +117,39 @@ def test_the_command_finds_the_projects_people_and_makes_chosen_fixes(
     ]
     assert "a model’s guess" in result["caveat"]
     assert out.read_text() == "Robin said that she lost xyr keys.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "stated"),
+    [
+        (
+            "Maria met Tom at the station. She gave him his ticket and he thanked her.",
+            "Maria=she/her, Tom=he/him",
+        ),
+        ("Sam met Maria at noon. They had lunch together.", "Sam=xe/xem, Maria=she/her"),
+        ("Sam waved to Fae. Fae waved back, and xe smiled.", "Sam=xe/xem"),
+        ("kai said noor was late but noor says kai forgot", "Kai=he/him, Noor=she/her"),
+    ],
+)
+def test_a_correct_draft_comes_back_unchanged(models, text, stated):
+    assert fixed(fidelity.check_text(models, text, actions.read_statements(stated))) == text
+
+
+def test_a_mismatch_is_found_among_several_people(models):
+    text = "Maria met Sam at the station. Sam had lost his ticket, so she paid for xem."
+    findings = check(models, text, "Maria=she/her", "Sam=xe/xem")
+    assert fixed(findings) == text.replace("his", "xyr")
+
+
+def test_a_pronoun_that_fits_someone_else_is_a_question_that_no_fix_touches(
+    encoder_folder, tmp_path
+):
+    source, out = tmp_path / "in.txt", tmp_path / "out.txt"
+    source.write_text("Sam called xyr mother because she was ill.\n")
+    command = ("fidelity", "check", source, "--stated", "Sam=xe/xem")
+    result = run_json(*command, "--fix", out)
+    assert (result["mismatches"], out.read_text()) == ([], source.read_text())
+    assert [(one["token"], one["person"], one["shared_with"]) for one in result["questions"]] == [
+        ("she", "Sam", ["“xyr mother”"])
+    ]
+    assert "Sam or “xyr mother”?" in run(*command).stdout

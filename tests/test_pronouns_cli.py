@@ -1,6 +1,7 @@
 import json
 import re
 
+import pytest
 import typer
 
 from helpers import ROOT, json_lines, mine_posts, run, run_json
@@ -79,6 +80,47 @@ def test_rewrite_retells_only_what_is_chosen(tmp_path):
     assert [(edit["start"], edit["after"]) for edit in result["edits"]] == [(16, "Kim")]
     assert "no mention 9" in run(*rewrite, file, "--to", "they", "--only", "9", code=1).stderr
     run(*rewrite, file, code=2)
+
+
+@pytest.mark.parametrize(
+    ("typed", "stated"),
+    [
+        ("xe/they", "xe/xem, they/them"),
+        ("he/xe", "he/him, xe/xem"),
+        ("ze/they", "ze/zir, they/them"),
+        ("she/any", "she/her, Any pronouns"),
+    ],
+)
+def test_a_list_of_sets_blocks_no_command(tmp_path, typed, stated):
+    path = tmp_path / "p.pronouns"
+    added = run("people", "add", path, "Kim", "--pronouns", typed)
+    assert stated in added.stdout
+    assert ("Read as" in added.stderr) == (typed != "she/any")
+    retold = run("pronouns", "rewrite", "-", "--to", typed, input="so they sing")
+    assert retold.stdout == f"so {typed.partition('/')[0]} sings\n"
+
+
+def test_rewrite_lists_what_it_leaves_and_takes_several_sets():
+    rewrite = ("pronouns", "rewrite", "-", "--to", "xe/xem", "--json")
+    result = run(*rewrite, "--only", "1", input=TEXT)
+    assert [one["token"] for one in json.loads(result.stdout)["left_behind"]] == ["her", "She"]
+    assert re.search(r"3 .*saw \[her\] duck", result.stderr)
+    both = json.loads(run(*rewrite, "--from", "she/he", input=TEXT).stdout)
+    assert (both["text"], both["left_behind"]) == (
+        "Xe's gone, and xe saw xyr duck. Xe sings.\n",
+        [],
+    )
+
+
+def test_rewrite_can_follow_a_chain(encoder_folder):
+    text = "Maria said that shes tired, and that she lost her keys.\n"
+    listed = json.loads(run("pronouns", "mentions", "-", "--chains", "--json", input=text).stdout)
+    assert [(one["token"], one["chain"]) for one in listed] == [("she", 1), ("she", 1), ("her", 1)]
+    rewrite = ("pronouns", "rewrite", "-", "--to", "they", "--chain")
+    result = run(*rewrite, "Maria", "--skip", "3", input=text)
+    assert result.stdout == "Maria said that they're tired, and that they lost her keys.\n"
+    assert "lost [her] keys" in result.stderr
+    assert "Give its number: 1 (Maria)" in run(*rewrite, "Tom", input=text, code=1).stderr
 
 
 def test_the_manual_names_every_command_and_its_examples_run(

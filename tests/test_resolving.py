@@ -26,6 +26,7 @@ def test_what_each_paradigm_reads(models):
     assert {name: as_read(analysis, name).replace(" ,", ",") for name in PARADIGMS} == {
         "surface": text,
         "delex": "I told Sam they lost their hat, so they gave it to them and they thanked them",
+        "delex-sets": as_read(analysis, "delex"),
         "bucket": "I told Sam they lost their hat, so she gave it to them and they thanked her",
         "posthoc": "I told Sam Sam lost Sam's hat, so she gave it to qem and qe thanked her",
         "prp": "PRP told Sam PRP lost PRP$ hat, so PRP gave PRP to PRP and PRP thanked PRP",
@@ -130,7 +131,7 @@ def test_the_shipped_heads_on_real_documents(models):
 def test_the_heads_fit_their_allowance():
     files = list(resource("models").iterdir())
     assert {"tagger", "surface", "delex", "it", "distrib"} <= {file.stem for file in files}
-    assert sum(file.stat().st_size for file in files) < 25e6
+    assert sum(file.stat().st_size for file in files) < 40e6
 
 
 def test_the_command_ignores_gold_and_keeps_tokens(encoder_folder, tmp_path):

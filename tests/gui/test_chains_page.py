@@ -53,7 +53,7 @@ def test_typing_retelling_and_saving(encoder_folder, user, page, tmp_path):
     board = answered(user)
     assert board.document.text.endswith("Qe counts qir money, and the noise annoys qem.")
     assert page.details.chains.rows[0][2] == "Maria · Qe · qir · qem"
-    assert "qem: linked to Maria by delex" in page.details.differences.rows[-1][0]
+    assert "qem: linked to Maria by delex-sets" in page.details.differences.rows[-1][0]
     assert page.source.chooser.currentIndex() == -1
 
     right = page.panes.views[1]
@@ -70,7 +70,7 @@ def test_typing_retelling_and_saving(encoder_folder, user, page, tmp_path):
     for name in ("view.svg", "view.png", "view.html"):
         page.save_view(tmp_path / name)
     words = [text.text for text in ElementTree.parse(tmp_path / "view.svg").iterfind(".//{*}text")]
-    assert {"Delexicalized", "qem", "them"} <= set(words)
+    assert {"Delex with sets", "qem", "them"} <= set(words)
     assert QImage(str(tmp_path / "view.png")).width() > 2000
     assert "Maria · Qe" in (tmp_path / "view.html").read_text()
     assert "<b>" not in (tmp_path / "view.html").read_text()
@@ -129,23 +129,87 @@ def test_gold_beside_another_system(encoder_folder, user, page, tmp_path):
     assert page.notice.title.text() == "What is stated cannot be read"
 
 
-def test_retelling_keeps_gold_and_takes_one_set_at_a_time(encoder_folder, user, page):
+def test_retelling_keeps_gold_and_can_take_one_set_at_a_time(encoder_folder, user, page):
     text = "[1 Jo-Ann ] says [1 she ] 's sure that [1 he ] lost [2 [3 his ] hat ] for [3 him ] ."
     actions.import_chains(user.project, [marked("tale", text)])
     user.press("Ctrl+5")
     choose(user, page.source.chooser, "Gold: tale")
     before = choose(user, page.panes.choosers[0], "Gold chains")
-    assert [page.reteller.chain.itemText(at) for at in (0, 1)] == [
-        "1 · Jo-Ann (she)",
-        "1 · Jo-Ann (he)",
+    assert [page.reteller.chain.itemText(at) for at in range(3)] == [
+        "1 · Jo-Ann (she, he)",
+        "1 · Jo-Ann (only she)",
+        "1 · Jo-Ann (only he)",
     ]
+    page.reteller.chain.setCurrentIndex(1)
     after = choose(user, page.reteller.target, "they/them")
     assert after.document.text == "Jo-Ann says they're sure that he lost his hat for him."
     assert after.panes[0].resolution.chains == before.panes[0].resolution.chains
 
-    page.reteller.chain.setCurrentIndex(1)
+    page.reteller.chain.setCurrentIndex(2)
     assert "that it lost his hat" in choose(user, page.reteller.target, "it/it").document.text
-    assert (page.reteller.stated.text(), page.reteller.chain.currentIndex()) == ("it/its", 1)
+    assert (page.reteller.stated.text(), page.reteller.chain.currentIndex()) == ("it/its", 0)
+    assert "2 pronouns of the same set. “lost [his] hat”" in user.studio.news.message.text()
+    assert [one.cursor.selectedText() for one in page.source.editor.extraSelections()] == [
+        "his",
+        "him",
+    ]
+
+
+def test_mentions_are_moved_by_keys_and_mouse_before_retelling(
+    encoder_folder, user, page, tmp_path
+):
+    text = "[1 Ann ] met [2 Bea ] . / [1 She ] fed [1 her ] cat , and was glad she came ."
+    document = marked("tale", text)
+    she, her, last = (actions.Phrase(at, at) for at in (4, 6, 12))
+    user.press("Ctrl+5")
+    page.source.show_document(document)
+    page.choices.show_system(1, write_documents(tmp_path / "other.jsonl", document))
+    right = page.panes.views[1]
+
+    def chains():
+        return [list(map(document.text_of, c)) for c in page.board.retold_chains.values()]
+
+    answered(user)
+    assert not page.mover.isEnabled()
+    page.panes.select(her)
+    right.setFocus()
+    user.press("2")
+    assert chains() == [["Ann", "She"], ["Bea", "her"]]
+    assert page.reteller.chain.currentText() == "2 · Bea"
+    assert page.board.panes[1].title == "other.jsonl (corrected)"
+    user.press("M")
+    assert chains() == [["Ann", "She"], ["Bea"], ["her"]]
+    user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z")
+    assert chains() == [["Ann", "She"], ["Bea", "her"]]
+
+    spot = right.centre_of(last).toPoint()
+    QTest.mouseClick(right.viewport(), Qt.MouseButton.RightButton, pos=spot)
+    right.customContextMenuRequested.emit(spot)
+    menu = page.mover.menu()
+    assert [one.text() for one in menu.actions()] == ["&1 · Ann", "&2 · Bea", "&New chain"]
+    QTest.mouseClick(
+        menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[1]).center()
+    )
+    assert page.board.retold_chains[2][1:] == (her, last)
+
+    user.press("Alt+I")
+    user.type("xe/they")
+    user.press("Return")
+    assert answered(user).document.text == "Ann met Bea. She fed xyr cat, and was glad xe came."
+    assert page.board.retold_chains[1][1:] == (she,)
+    assert page.board.retold_chains[2][1:] == (her, last)
+    user.press("Ctrl+Z")
+    assert answered(user).document.text == document.text
+
+
+def test_the_stated_field_keeps_people_apart(user, page):
+    page.reteller.stated.setText("Sam=xe/xem, Maria=she/any, Wren")
+    statements = page.reteller.knowledge().statements
+    assert [(one.names, one.sets[0].short) for one in statements] == [
+        (("Sam",), "xe/xem"),
+        (("Maria",), "she/her"),
+        (("Wren",), "fae/faer"),
+    ]
 
 
 def test_non_referential_it_is_marked_and_taken_along(encoder_folder, user, page, tmp_path):
@@ -164,11 +228,11 @@ def test_non_referential_it_is_marked_and_taken_along(encoder_folder, user, page
     user.press("Alt+X")
     tab = user.studio.chains.annotate
     user.wait(lambda: tab.desk.editor)
-    tab.predict("delex")
-    user.wait(lambda: tab.desk.sheet.origin == "delex")
+    tab.start.menu().defaultAction().trigger()
+    user.wait(lambda: tab.desk.sheet.origin == "delex-sets")
     assert tab.desk.editor.marked.non_referential == ((0, 0),)
     assert ["Maria", "she"] in chain_texts(tab.desk.editor.marked)
-    assert tab.desk.state.text().startswith("From delex")
+    assert tab.desk.state.text().startswith("From delex-sets")
 
 
 def test_a_pane_whose_head_is_damaged_goes_back(encoder_folder, user, page, tmp_path):

@@ -78,8 +78,10 @@ from pronoun_studio.actions.models import (
     Models,
     compare_chains,
     knowledge_of,
+    move_mention,
     read_statement,
     read_statements,
+    referents,
     retell_chain,
     tagged_mentions,
 )
@@ -109,7 +111,13 @@ from pronoun_studio.actions.projects import (
     set_annotator_active,
 )
 from pronoun_studio.actions.queues import Queue, QueueProgress, get_queue, team_progress
-from pronoun_studio.actions.retelling import find_pronouns, preview, rewrite
+from pronoun_studio.actions.retelling import (
+    choose_mentions,
+    find_pronouns,
+    preview,
+    rewrite,
+    sets_used,
+)
 from pronoun_studio.actions.schemes import (
     get_scheme,
     read_scheme,
@@ -148,6 +156,7 @@ from pronoun_studio.pronouns.it.verdicts import Verdicts, Why
 from pronoun_studio.pronouns.openpronoun import to_openpronoun
 from pronoun_studio.pronouns.parsing import Parsed
 from pronoun_studio.pronouns.people import Entry, Occasion, Person, Usage, usage
+from pronoun_studio.pronouns.retelling import Referent
 from pronoun_studio.pronouns.rewriting import Mention, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge
@@ -196,6 +205,7 @@ __all__ = [
     "Queue",
     "QueueProgress",
     "Recipe",
+    "Referent",
     "Rehydrated",
     "Review",
     "Rewritten",
@@ -226,6 +236,7 @@ __all__ = [
     "busiest_task",
     "chains_for",
     "check_inputs",
+    "choose_mentions",
     "compare_chains",
     "compare_it_detectors",
     "copy_project",
@@ -277,6 +288,7 @@ __all__ = [
     "measurable_aspects",
     "mine",
     "model_against_gold",
+    "move_mention",
     "open_project",
     "orders_for",
     "parse_pronouns",
@@ -296,6 +308,7 @@ __all__ = [
     "read_statements",
     "redo",
     "redo_roster",
+    "referents",
     "rehydrate",
     "remove_person",
     "remove_set",
@@ -312,6 +325,7 @@ __all__ = [
     "set_annotator_active",
     "set_from_match",
     "set_note",
+    "sets_used",
     "skip",
     "standing",
     "table_agreement",

@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 from pronoun_studio.actions.people import get_person, list_people
 from pronoun_studio.actions.sets import known_sets, list_sets
 from pronoun_studio.backend.models import InProcess, ModelProcess, Request, analyse
-from pronoun_studio.core.documents import Document, Phrase
+from pronoun_studio.core.documents import Chain, Document, Phrase, in_order
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.model_options import ModelOptions
 from pronoun_studio.core.progress import Cancelled, OnStage, never, unreported
@@ -15,10 +15,10 @@ from pronoun_studio.core.text import storable
 from pronoun_studio.core.wording import one_line
 from pronoun_studio.metrics import differences
 from pronoun_studio.metrics.differences import Comparison, Side
-from pronoun_studio.pronouns import rewriting
-from pronoun_studio.pronouns.paradigms import get_paradigm
+from pronoun_studio.pronouns import retelling, rewriting
+from pronoun_studio.pronouns.paradigms import DELEX_SETS, get_paradigm
 from pronoun_studio.pronouns.people import Person, Usage
-from pronoun_studio.pronouns.retelling import as_mention, third_person
+from pronoun_studio.pronouns.retelling import Referent, as_mention, third_person
 from pronoun_studio.pronouns.rewriting import Mention, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet, form_key
 from pronoun_studio.pronouns.statements import StatementReader
@@ -91,14 +91,15 @@ def knowledge_of(
     sets: Iterable[PronounSet] = (),
 ) -> Knowledge:
     """A project's own sets, and what is said of a text: who is in it, and which `sets` it uses."""
-    statements = (
-        Statement(
-            tuple(e.pronouns for e in p.entries if e.pronouns and e.role != "refused"), p.names
-        )
-        for p in people
-    )
     own = (known.pronouns for known in list_sets(project) if known.origin != "shipped")
-    return Knowledge(tuple(own), (*statements, *(Statement((one,)) for one in sets)))
+    return Knowledge(tuple(own), (*map(_statement, people), *(Statement((s,)) for s in sets)))
+
+
+def _statement(person: Person) -> Statement:
+    """Wishes such as "any" and "ask me" rule no set out."""
+    wanted = [entry for entry in person.entries if entry.role != "refused"]
+    is_open = not wanted or any(entry.type not in ("set", "none") for entry in wanted)
+    return Statement(tuple(e.pronouns for e in wanted if e.pronouns), person.names, is_open)
 
 
 def read_statements(texts: str | Iterable[str], *, project: Project | None = None) -> list[Person]:
@@ -133,6 +134,25 @@ def tagged_mentions(analysis: Analysis, chain: Iterable[Phrase] | None = None) -
     return [as_mention(analysis.document, pronoun) for pronoun in pronouns]
 
 
+def referents(analysis: Analysis, chains: Iterable[Chain] | None = None) -> list[Referent]:
+    """The chains that can be retold, each with its pronouns. By default, those of delex-sets."""
+    if chains is None:
+        if DELEX_SETS not in analysis.resolutions:
+            raise InputError(f"Analyse the text with {DELEX_SETS}, or give the chains.")
+        chains = analysis.resolutions[DELEX_SETS].chains
+    return retelling.referents(analysis, chains)
+
+
+def move_mention(chains: Iterable[Chain], mention: Phrase, to: Phrase | None) -> tuple[Chain, ...]:
+    """The chains with a mention in that of `to`, or in its own. Either may have been in none."""
+    others = [[phrase for phrase in chain if phrase != mention] for chain in chains]
+    home = next((chain for chain in others if to in chain), None)
+    if home is None:
+        others.append(home := [to] if to else [])
+    home.append(mention)
+    return in_order(others)
+
+
 def retell_chain(
     analysis: Analysis, chain: Iterable[Phrase], usage: Usage, *, project: Project | None = None
 ) -> Rewritten:
@@ -140,4 +160,5 @@ def retell_chain(
     mentions = tagged_mentions(analysis, chain)
     if not mentions:
         raise InputError("That chain has no third-person pronoun to retell.")
-    return rewriting.rewrite(analysis.document.text, mentions, usage, known_sets(project))
+    text, alike = analysis.document.text, retelling.of_unknown_sets(analysis, mentions)
+    return rewriting.rewrite(text, mentions, usage, known_sets(project), alike=alike)

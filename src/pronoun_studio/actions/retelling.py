@@ -1,11 +1,12 @@
 """Finding a text's pronouns, and retelling the chosen ones in a person's."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from pronoun_studio.actions.sets import known_sets
+from pronoun_studio.core.errors import InputError
 from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.people import Occasion, Person, usage
-from pronoun_studio.pronouns.retelling import with_tags
+from pronoun_studio.pronouns.retelling import of_unknown_sets, with_tags
 from pronoun_studio.pronouns.rewriting import Mention, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis
@@ -16,7 +17,7 @@ def find_pronouns(
     text: str,
     *,
     project: Project | None = None,
-    source: PronounSet | None = None,
+    source: PronounSet | Sequence[PronounSet] | None = None,
     analysis: Analysis | None = None,
 ) -> list[Mention]:
     """Every third-person pronoun in reading order, with its set and its case.
@@ -27,7 +28,8 @@ def find_pronouns(
     """
     found: list[Mention] = []
     taken = bytearray(len(text))
-    for one in [*([source] if source else []), *rewriting.sets_in(text, known_sets(project))]:
+    sources = [source] if isinstance(source, PronounSet) else source or ()
+    for one in [*sources, *rewriting.sets_in(text, known_sets(project))]:
         for mention in rewriting.find_mentions(text, one):
             if not any(taken[mention.start : mention.end]):
                 taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
@@ -37,6 +39,28 @@ def find_pronouns(
     return sorted(found, key=lambda mention: mention.start)
 
 
+def sets_used(mentions: Iterable[Mention]) -> list[PronounSet]:
+    """In order of appearance, but it/its last: "it" opens many texts without being anyone's."""
+    used = dict.fromkeys(mention.source for mention in mentions if mention.source)
+    return sorted(used, key=lambda one: one.key[0] == "it")
+
+
+def choose_mentions(mentions: Sequence[Mention], sources: Collection[PronounSet]) -> list[Mention]:
+    """Without chains, a person's mentions are the forms of the sets that the text uses for them.
+
+    With no `sources`, the text must use one set.
+    """
+    if sources:
+        return [mention for mention in mentions if mention.source in sources]
+    used = dict.fromkeys(one.short for one in sets_used(mentions))
+    if len(used) > 1:
+        raise InputError(
+            f"The text uses {', '.join(used)}. Say which is the person’s with --from, "
+            "or choose mentions with --chain or --only."
+        )
+    return list(mentions)
+
+
 def rewrite(
     text: str,
     mentions: Iterable[Mention],
@@ -44,9 +68,16 @@ def rewrite(
     *,
     occasion: Occasion | None = None,
     project: Project | None = None,
+    analysis: Analysis | None = None,
 ) -> Rewritten:
-    """Retell the mentions as the person has asked. Refused if they have stated nothing usable."""
-    return rewriting.rewrite(text, mentions, usage(person, occasion), known_sets(project))
+    """Retell the mentions as the person has asked. Refused if they have stated nothing usable.
+
+    With the models' `analysis`, what is left behind of a set that is not known is listed too.
+    """
+    mentions = list(mentions)
+    alike = of_unknown_sets(analysis, mentions) if analysis else ()
+    wish = usage(person, occasion)
+    return rewriting.rewrite(text, mentions, wish, known_sets(project), alike=alike)
 
 
 def preview(person: Person, *, occasion: Occasion | None = None) -> Rewritten | None:

@@ -14,6 +14,8 @@ from pronoun_studio.core.model_options import ModelOptions
 from pronoun_studio.core.progress import OnStage, unreported
 from pronoun_studio.core.recipes import TAGGER_RECIPE, Epoch, Recipe
 from pronoun_studio.formats.atomic import make_folder
+from pronoun_studio.formats.corpora.gap import read_gap
+from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.training.corpus import Corpus
 from pronoun_studio.pronouns.paradigms import AUGMENTED, HEADS
 
@@ -38,6 +40,7 @@ def train(
     dev: Sequence[Document] | None = None,
     singletons: Sequence[Document] = (),
     pronoun_links: Sequence[Document] = (),
+    gap: PathLike | None = None,
     recipe: Recipe | None = None,
     options: ModelOptions | None = None,
     cache: PathLike | None = None,
@@ -48,8 +51,9 @@ def train(
     """Write OUT/HEAD.safetensors. Without `dev`, a tenth of the documents is held out.
 
     `singletons` are the same texts with every mention marked. `pronoun_links` are further texts,
-    in any scheme, that teach only what pronouns refer to. `cache` is a folder that keeps the
-    encoder's features for other runs; by default they are deleted once the head is saved.
+    in any scheme, that teach only what pronouns refer to. `gap` is a table of GAP. `cache` is a
+    folder that keeps the encoder's features for other runs; by default they are deleted once the
+    head is saved.
     """
     if head not in TRAINABLE:
         raise InputError(f"“{head}” is not a head. Choose from: {', '.join(TRAINABLE)}.")
@@ -65,8 +69,11 @@ def train(
     recipe = recipe or (TAGGER_RECIPE if head == "tagger" else Recipe())
     if recipe.encoder_rate and (head == "tagger" or recipe.averaging):
         raise InputError("Fine-tuning the encoder is for coreference heads, without averaging.")
-    if head == "tagger" and (recipe.augment or recipe.start_from):
-        raise InputError("Augmenting, and starting from another head, are for coreference heads.")
+    if head == "tagger" and (recipe.augment or recipe.start_from or recipe.stories or gap):
+        raise InputError(
+            "Augmenting, stories, GAP and starting from another head are for coreference heads."
+        )
+    pairs = [item.as_story() for item in read_gap(Path(gap))] if gap else []
     recipe = replace(recipe, augment=recipe.augment or head == AUGMENTED)
 
     engine = InProcess(options or ModelOptions()).engine(on_stage)
@@ -83,6 +90,8 @@ def train(
         cache=features,
         checkpoint=checkpoint,
         start=_starting_file(recipe.start_from, options) if recipe.start_from else None,
+        stories=shipped_stories("train") if recipe.stories else (),
+        pairs=pairs,
     )
     epochs, score = running.train(engine, run, on_stage, on_epoch)
     if not cache:

@@ -40,7 +40,7 @@ Systems = Annotated[
         "--system",
         metavar="NAME",
         help="A model of `resolve`, rules, rules-split or none. "
-        "Default: surface, delex, augmented and rules.",
+        "Default: surface, delex, delex-sets, augmented and rules.",
     ),
 ]
 Outputs = Annotated[

@@ -24,6 +24,7 @@ from pronoun_studio.core.documents import Phrase
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.markings import ChainStep
 from pronoun_studio.core.wording import one_line
+from pronoun_studio.pronouns.paradigms import DELEX_SETS
 
 commands = typer.Typer()
 
@@ -141,7 +142,7 @@ def start(
     project: ProjectPath,
     key: DocumentKey,
     annotator: AnnotatorName,
-    model: Annotated[str, typer.Option(help="surface, delex or another paradigm.")] = "delex",
+    model: Annotated[str, typer.Option(help="A paradigm, as for `resolve`.")] = DELEX_SETS,
     encoder: EncoderFolder = None,
     heads: Heads = None,
     device: OnDevice = Device.auto,

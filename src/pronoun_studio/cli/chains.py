@@ -41,6 +41,7 @@ _AFFECT_SCORES = (DISCONTINUOUS, WORDLESS, NOT_GOLD)
 class Model(StrEnum):
     surface = "surface"
     delex = "delex"
+    delex_sets = "delex-sets"
     bucket = "bucket"
     posthoc = "posthoc"
     prp = "prp"

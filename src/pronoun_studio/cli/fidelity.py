@@ -27,7 +27,7 @@ from pronoun_studio.core.model_options import DEFAULT_ENCODER
 from pronoun_studio.core.slots import DEFAULT_PROMPT, METHODS, shares
 from pronoun_studio.core.wording import counted, one_line, percent
 from pronoun_studio.formats.atomic import write_text
-from pronoun_studio.pronouns.checking import CAVEAT
+from pronoun_studio.pronouns.findings import CAVEAT
 
 commands = typer.Typer()
 
@@ -140,6 +140,8 @@ def check(
 ) -> None:
     """List the pronouns that go against what a text's people have stated, each with a fix.
 
+    A pronoun that fits someone else who may be meant is listed apart, as a question.
+
     With --project and no --person, everyone of the project who is named in the text is checked.
     """
     if accept and not fix:
@@ -194,4 +196,15 @@ def _print_findings(findings: fidelity.Findings) -> None:
     ]
     if rows:
         print_table(("#", "Person", "Fix", "Link", "In context"), rows)
+    if findings.questions:
+        print("\n" * bool(rows) + "Questions, which --fix leaves alone:")
+        asked = (
+            (
+                one.as_question,
+                " → ".join(findings.before_and_after(one)),
+                in_context(findings.text, one.span),
+            )
+            for one in findings.questions
+        )
+        print_table(("Who is meant", "If the first", "In context"), asked)
     print(*map(one_line, (findings.summary, *findings.notes, CAVEAT)), sep="\n")

@@ -11,12 +11,16 @@ import typer
 
 from pronoun_studio import actions
 from pronoun_studio.cli.common import AsJson, in_context, print_json, print_table, warn
+from pronoun_studio.cli.modelling import Stated
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.stating import Answers, AnyProject, Context, Day, maybe_open, stated_entries
+from pronoun_studio.core.documents import Chain
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import counted
+from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.formats.small_files import read_text
+from pronoun_studio.pronouns import naming
+from pronoun_studio.pronouns.paradigms import DELEX_SETS
 from pronoun_studio.pronouns.people import clean_names
 from pronoun_studio.pronouns.sets import CASES
 
@@ -24,7 +28,7 @@ commands = typer.Typer()
 
 TextFile = Annotated[Path, typer.Argument(metavar="FILE", help="Plain text. - is standard input.")]
 Source = Annotated[
-    str | None, typer.Option("--from", metavar="SET", help="The set that the text uses now.")
+    str | None, typer.Option("--from", metavar="SET", help="The sets that the text uses now.")
 ]
 Who = Annotated[str | None, typer.Option("--person", metavar="NAME", help="Someone in --project.")]
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="For typed pronouns.")]
@@ -35,6 +39,7 @@ NameOnly = Annotated[bool, typer.Option("--name-only", help="Use the name instea
 Tagger = Annotated[
     bool, typer.Option("--tagger", help="Take cases and verbs from the tagger, not from rules.")
 ]
+Model = Annotated[str, typer.Option(metavar="NAME", help="The paradigm that finds the chains.")]
 Numbers = Annotated[str, typer.Option(metavar="1,3", help="Numbers that `mentions` lists.")]
 
 
@@ -82,25 +87,38 @@ def mentions(
     source: Source = None,
     project: AnyProject = None,
     tagger: Tagger = False,
+    chains: Annotated[bool, typer.Option("--chains", help="With each one's chain.")] = False,
+    model: Model = DELEX_SETS,
+    stated: Stated = None,
     as_json: AsJson = False,
 ) -> None:
     """Number a text's pronouns, for `rewrite` to choose from."""
     text = read_input(file)
     with maybe_open(project) as opened:
-        found = _find(text, opened, _set(source, opened), tagger)
+        sources = _sets(source, opened)
+        found, analysis = _find(text, opened, sources, stated, tagger, model if chains else None)
     rows = [
         {"number": number, "start": m.start, "end": m.end, "token": text[m.start : m.end]}
         | {"set": m.source and m.source.short, "case": m.case}
         for number, m in enumerate(found, 1)
     ]
+    if analysis and chains:
+        numbers = {
+            analysis.document.span_of(phrase): number
+            for number, chain in enumerate(analysis.resolutions[model].chains, 1)
+            for phrase in chain
+        }
+        for row, mention in zip(rows, found, strict=True):
+            row["chain"] = numbers.get(mention.span)
     if as_json:
         print_json(rows)
         return
+    columns = {"number": "#", "set": "Set", "case": "Case"} | ({"chain": "Chain"} if chains else {})
     lines = (
-        (row["number"], row["set"], row["case"], in_context(text, mention.span))
+        (*(row[key] or "–" for key in columns), in_context(text, mention.span))
         for row, mention in zip(rows, found, strict=True)
     )
-    print_table(("#", "Set", "Case", "In context"), lines)
+    print_table((*columns.values(), "In context"), lines)
 
 
 @commands.command()
@@ -112,7 +130,13 @@ def rewrite(
     name: Name = None,
     answer: Answers = None,
     source: Source = None,
+    chain: Annotated[
+        str | None, typer.Option(metavar="NAME|N", help="Retell only this chain's pronouns.")
+    ] = None,
+    model: Model = DELEX_SETS,
+    stated: Stated = None,
     only: Numbers = "",
+    also: Numbers = "",
     skip: Numbers = "",
     tagger: Tagger = False,
     case: Annotated[
@@ -128,7 +152,9 @@ def rewrite(
 ) -> None:
     """Retell a text's pronouns in those of --to or of --person.
 
-    Every form of the --from set is retold, unless --only or --skip says which are the person's.
+    Every form of the --from set is retold, or with --chain those that a model links to someone.
+
+    --only, --also and --skip overrule that. Forms of the same set that stay are listed.
     """
     if (to is None) == (person is None):
         raise typer.BadParameter("give either --to or --person")
@@ -136,27 +162,88 @@ def rewrite(
     with maybe_open(project) as opened:
         who = _person(opened, person, to, name, answer)
         occasion = _occasion(opened, context, day, use, speaker, auxiliary, name_only)
-        now = _set(source, opened)
-        found = _with_cases(_find(text, opened, now, tagger), case or ())
-        chosen = _choose(found, now, _places(only, found), _places(skip, found))
-        result = actions.rewrite(text, chosen, who, occasion=occasion, project=opened)
+        sources = _sets(source, opened)
+        found, analysis = _find(text, opened, sources, stated, tagger, model if chain else None)
+        found = _with_cases(found, case or ())
+        listed, added, skipped = (
+            [found[place] for place in _places(numbers, found)] for numbers in (only, also, skip)
+        )
+        if analysis and chain:
+            referent = _referent(analysis, model, chain)
+            spans = set(map(analysis.document.span_of, _pronouns(referent, sources)))
+            listed = listed or [mention for mention in found if mention.span in spans]
+            if referent.name and not name:
+                who = replace(who, names=(referent.name,))
+        elif not listed:
+            listed = actions.choose_mentions([m for m in found if m not in skipped], sources)
+        chosen = {*listed, *added}.difference(skipped)
+        result = actions.rewrite(
+            text, chosen, who, occasion=occasion, project=opened, analysis=analysis
+        )
     if not chosen:
         warn("Warning: no pronoun was found to retell. Name the text’s set with --from.")
+    _print_left_behind(text, result, found)
     if as_json:
         print_json(result.as_dict())
     else:
         print(result.text, end="" if result.text.endswith("\n") else "\n")
 
 
+def _print_left_behind(
+    text: str, result: actions.Rewritten, found: Sequence[actions.Mention]
+) -> None:
+    if result.left_behind:
+        left = counted(len(result.left_behind), "pronoun")
+        warn(f"Not retold: {left} of the same set. --also takes their numbers.")
+    numbers = {mention.span: str(number) for number, mention in enumerate(found, 1)}
+    for one in result.left_behind:
+        warn(f"{numbers.get(one.old, '–'):>4}  {in_context(text, one.old, aligned=True)}")
+
+
 def _find(
-    text: str, project: actions.Project | None, source: actions.PronounSet | None, tagger: bool
-) -> list[actions.Mention]:
-    analysis = None
-    if tagger:
-        knowledge = actions.knowledge_of(project, sets=[source] if source else ())
-        with actions.Models() as models, progress_bar() as on_stage:
-            (analysis,) = models.analyse(text, (), knowledge=knowledge, on_stage=on_stage)
-    return actions.find_pronouns(text, project=project, source=source, analysis=analysis)
+    text: str,
+    project: actions.Project | None,
+    sources: Sequence[actions.PronounSet],
+    stated: Sequence[str] | None,
+    tagger: bool,
+    model: str | None,
+) -> tuple[list[actions.Mention], actions.Analysis | None]:
+    """With a model's chains, the pronouns are the tagger's, as on the Chains page."""
+    if not (tagger or model):
+        if stated:
+            raise typer.BadParameter("only a model reads it", param_hint="--stated")
+        return actions.find_pronouns(text, project=project, source=sources), None
+    people = actions.read_statements(stated or (), project=project)
+    knowledge = actions.knowledge_of(project, people=people, sets=sources)
+    with actions.Models() as models, progress_bar() as on_stage:
+        (analysis,) = models.analyse(text, model or (), knowledge=knowledge, on_stage=on_stage)
+    if model:
+        return actions.tagged_mentions(analysis), analysis
+    return actions.find_pronouns(text, project=project, source=sources, analysis=analysis), analysis
+
+
+def _referent(analysis: actions.Analysis, model: str, wanted: str) -> actions.Referent:
+    """By its chain's number, as `resolve` lists it, or by a name in it."""
+    chains, text_of = analysis.resolutions[model].chains, analysis.document.text_of
+    offered = {str(chains.index(one.chain) + 1): one for one in actions.referents(analysis, chains)}
+    if wanted in offered:
+        return offered[wanted]
+    named = [
+        one
+        for one in offered.values()
+        if any(naming.fit(text_of(phrase), wanted) for phrase in one.chain)
+    ]
+    if len(named) == 1:
+        return named[0]
+    listed = ", ".join(f"{n} ({text_of(one.chain[0])[:30]})" for n, one in offered.items())
+    remedy = f"Give its number: {listed}." if offered else "Choose mentions with --only."
+    raise InputError(one_line(f"“{wanted[:60]}” names no one chain with pronouns. {remedy}"))
+
+
+def _pronouns(referent: actions.Referent, sources: Sequence[actions.PronounSet]) -> Chain:
+    if not sources:
+        return referent.pronouns
+    return tuple(phrase for one in sources for phrase in referent.by_set.get(one.key[0], ()))
 
 
 def read_input(file: Path) -> str:
@@ -170,6 +257,10 @@ def read_input(file: Path) -> str:
 
 def _set(text: str | None, project: actions.Project | None) -> actions.PronounSet | None:
     return None if text is None else actions.read_set(text, project=project)
+
+
+def _sets(text: str | None, project: actions.Project | None) -> list[actions.PronounSet]:
+    return actions.read_sets(() if text is None else text, project=project)
 
 
 def _person(
@@ -227,21 +318,3 @@ def _with_cases(found: list[actions.Mention], pairs: Sequence[str]) -> list[acti
         for place in _places(numbers, found):
             found[place] = found[place].with_case(case)
     return found
-
-
-def _choose(
-    found: Sequence[actions.Mention],
-    source: actions.PronounSet | None,
-    only: set[int],
-    skip: set[int],
-) -> list[actions.Mention]:
-    left = [m for place, m in enumerate(found) if place not in skip and (place in only or not only)]
-    if source and not only:
-        return [mention for mention in left if mention.source == source]
-    used = list(dict.fromkeys(mention.source.short for mention in left if mention.source))
-    if len(used) > 1 and not only:
-        raise InputError(
-            f"The text uses {', '.join(used)}. Say which is the person’s with --from, "
-            "or choose mentions with --only."
-        )
-    return left

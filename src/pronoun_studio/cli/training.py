@@ -36,6 +36,10 @@ Singletons = Annotated[
 PronounLinks = Annotated[
     Path | None, typer.Option(metavar="DATA", help="More texts, to learn pronouns' links from.")
 ]
+Stories = Annotated[
+    bool, typer.Option("--stories", help="Also learn from the short stories that ship.")
+]
+Gap = Annotated[Path | None, typer.Option(metavar="FILE", help="Also learn from a table of GAP.")]
 Cache = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Keep the encoder's features for other runs.")
 ]
@@ -64,6 +68,8 @@ def train(
     ] = None,
     singletons: Singletons = None,
     pronoun_links: PronounLinks = None,
+    stories: Stories = False,
+    gap: Gap = None,
     augment: Annotated[
         bool,
         typer.Option("--augment", help="Anonymise names, and add copies with genders swapped."),
@@ -96,7 +102,7 @@ def train(
     recipe = _recipe(
         model, paper, encoder=encoder, epochs=epochs, patience=patience, rate=rate, seed=seed
     )
-    recipe = replace(recipe, augment=augment, start_from=start_from)
+    recipe = replace(recipe, stories=stories, augment=augment, start_from=start_from)
     with progress_bar() as on_stage:
         result = actions.train(
             read(data),
@@ -105,6 +111,7 @@ def train(
             dev=read(dev) if dev else None,
             singletons=actions.read_chains(singletons) if singletons else (),
             pronoun_links=actions.read_chains(pronoun_links) if pronoun_links else (),
+            gap=gap,
             recipe=recipe,
             options=actions.ModelOptions(heads=heads, device=device),
             cache=cache,
@@ -135,6 +142,8 @@ def experiment(
     epochs: Epochs = None,
     singletons: Singletons = None,
     pronoun_links: PronounLinks = None,
+    stories: Stories = False,
+    gap: Gap = None,
     sets: Annotated[
         list[str] | None, typer.Option("--set", metavar="SET", help="Default: they/them, xe/xem.")
     ] = None,
@@ -146,7 +155,7 @@ def experiment(
 ) -> None:
     """Reproduce Lauscher et al.'s Tables 4 and 5, with link rates by pronoun set."""
     if (heads and train_into) or (
-        not train_into and (paper or epochs or singletons or pronoun_links)
+        not train_into and (paper or epochs or singletons or pronoun_links or stories or gap)
     ):
         raise typer.BadParameter(
             "the options for training need it, and --heads excludes it",
@@ -170,7 +179,8 @@ def experiment(
                     dev=splits["dev"],
                     singletons=actions.read_chains(singletons) if singletons else (),
                     pronoun_links=actions.read_chains(pronoun_links) if pronoun_links else (),
-                    recipe=_recipe(head, paper, epochs=epochs),
+                    gap=gap,
+                    recipe=_recipe(head, paper, epochs=epochs, stories=stories),
                     options=options,
                     resume=True,
                     on_stage=on_stage,

@@ -44,3 +44,5 @@ class Resolution:
     """The likeliest few, also for mentions that joined no chain."""
     replaced: Mapping[int, str] = field(default_factory=dict)
     """What the model read in place of these words."""
+    is_person: Mapping[Phrase, float] = field(default_factory=dict)
+    """The probability that a mention stands for one person, and not for several or for a thing."""

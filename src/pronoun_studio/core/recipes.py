@@ -29,6 +29,10 @@ class Recipe:
     """Stop after so many epochs without a better score on the development set."""
     judged_on: Literal["spans", "words"] = "spans"
     seed: int = 1
+    words_a_cut: int = 250
+    """For so many words of a text, a few of its sentences also stand alone. At 0, none do."""
+    stories: bool = False
+    """Also learn from the model-written English stories that ship."""
     augment: bool = False
     """Anonymise people's names, and add a copy of each text with its genders swapped."""
     start_from: str | None = None
@@ -51,6 +55,7 @@ PAPER_RECIPE = Recipe(
     epochs=20,
     patience=3,
     judged_on="words",
+    words_a_cut=0,
 )
 """Lauscher et al., section 6.1."""
 

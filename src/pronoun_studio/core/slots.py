@@ -12,7 +12,7 @@ from pronoun_studio.core.records import Span
 
 SLOT = "___"
 REPAIR = "repair"
-"""Stands where a model's name would: the delexicalized model resolves the slot."""
+"""Stands where a model's name would: delex-sets resolves the slot."""
 SUGGESTED_MODELS = (
     DEFAULT_ENCODER,
     "distilbert/distilroberta-base",

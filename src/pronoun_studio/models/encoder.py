@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pronoun_studio.core.documents import Sentences
 from pronoun_studio.core.errors import ModelError
+from pronoun_studio.models.attention import FAMILIES, Attention
 from pronoun_studio.models.caches import Cache, MemoryCache
 from pronoun_studio.models.devices import CPU, is_out_of_memory
 from pronoun_studio.models.pretrained import (
@@ -42,7 +43,7 @@ class Encoder(nn.Module):
     def __init__(self, folder: Path, layers: Sequence[int] | None = None) -> None:
         """Layers count from 1, and -1 is the last. By default, those that serve best frozen."""
         super().__init__()
-        self.tokenizer, self.transformer, self.layers = _load(folder, layers)
+        self.tokenizer, self.transformer, self.layers, self.attention = _load(folder, layers)
         config = self.transformer.config
         self.width: int = config.hidden_size
         self.cutter = Cutter(self.tokenizer, min(WINDOW, config.max_position_embeddings - 2))
@@ -114,13 +115,18 @@ def _by_word(states: Tensor, window: Window) -> Tensor:
     return torch.einsum("wp,pld->wld", shares, states)
 
 
-def _load(folder: Path, layers: Sequence[int] | None) -> tuple[Any, Any, tuple[int, ...]]:
+def _load(
+    folder: Path, layers: Sequence[int] | None
+) -> tuple[Any, Any, tuple[int, ...], Attention | None]:
     library = quiet_transformers()
     try:
         config = library.AutoConfig.from_pretrained(folder, **SAFELY)
         depth = config.num_hidden_layers
         chosen = tuple(depth if n < 0 else min(n, depth) for n in layers or frozen_layers(depth))
-        config.num_hidden_layers = max(chosen)
+        # The attention of the layers that follow. That of the lowest says little of reference.
+        inputs = [at for at, n in enumerate(chosen) if at and n < depth]
+        inputs = inputs if config.model_type in FAMILIES else []
+        config.num_hidden_layers = min(max(chosen) + bool(inputs), depth)
         tokenizer = library.AutoTokenizer.from_pretrained(folder, **SAFELY)
         model, report = library.AutoModel.from_pretrained(
             folder, config=config, dtype=torch.float32, output_loading_info=True, **SAFELY
@@ -135,7 +141,12 @@ def _load(folder: Path, layers: Sequence[int] | None) -> tuple[Any, Any, tuple[i
     if lacks_weights or lacks_vocabulary(tokenizer):
         raise ModelError(f"{folder} lacks part of its weights or its tokenizer. Choose another.")
     model.pooler = None
-    return tokenizer, model, chosen
+    if not inputs:
+        return tokenizer, model, chosen, None
+    attention = Attention([model.encoder.layer[chosen[at]] for at in inputs], inputs)
+    del model.encoder.layer[max(chosen) :]
+    model.config.num_hidden_layers = max(chosen)
+    return tokenizer, model, chosen, attention
 
 
 def _fingerprint(model: nn.Module) -> str:

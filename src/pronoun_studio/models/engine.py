@@ -26,15 +26,15 @@ from pronoun_studio.core.predictions import ItReading, Resolution
 from pronoun_studio.core.progress import OnStage, Stage
 from pronoun_studio.models import hub
 from pronoun_studio.models.caches import Cache, MemoryCache
+from pronoun_studio.models.coref.candidates import Candidate, candidates_of
 from pronoun_studio.models.coref.clues import Clues
-from pronoun_studio.models.coref.decoding import decode
 from pronoun_studio.models.coref.network import CorefNetwork
+from pronoun_studio.models.coref.resolving import Tagged, resolve
 from pronoun_studio.models.devices import CPU, choose_device, describe_device, is_out_of_memory
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.heads import HeadNote, head_file, load_head
 from pronoun_studio.models.it.detecting import IT_HEAD, read_words
 from pronoun_studio.models.it.network import ItNetwork
-from pronoun_studio.models.reading import Reading
 from pronoun_studio.models.tagger.network import TaggerNetwork
 from pronoun_studio.models.tagger.tagging import tag
 from pronoun_studio.pronouns.paradigms import PARADIGMS, replacements
@@ -71,7 +71,7 @@ class Engine:
         self._cache: Cache = MemoryCache()
         self._encoders: dict[tuple[Path, tuple[int, ...]], Encoder] = {}
         self._heads: dict[str, Head[Any]] = {}
-        self._results: OrderedDict[tuple[str, Sentences], Resolution] = OrderedDict()
+        self._results: OrderedDict[tuple[str, Sentences], list[Candidate]] = OrderedDict()
         self._parts: dict[object, object] = {}
 
     @property
@@ -107,9 +107,8 @@ class Engine:
         meter = _Meter(on_stage, sum(len(d.words) for d in documents) * (1 + len(paradigms)))
         analyses = []
         for group in _groups(documents):
-            # From here on the models see the words alone, never a file's gold.
-            texts = [document.sentences or () for document in group]
-            answers = self.with_fallback(partial(self._answer, texts, paradigms, knowledge, meter))
+            bare = [document.bare() for document in group]  # the models never see a file's gold
+            answers = self.with_fallback(partial(self._answer, bare, paradigms, knowledge, meter))
             analyses += [Analysis(d, *answer) for d, answer in zip(group, answers, strict=True)]
         return analyses
 
@@ -120,19 +119,19 @@ class Engine:
         if paradigm == "surface":
             return [document.sentences or () for document in documents]
         return [
-            with_words(d.sentences or (), replacements(paradigm, d.words, analysis.pronouns))
-            for d, analysis in zip(
-                documents, self.analyse(documents, (), Knowledge(), on_stage), strict=True
-            )
+            with_words(text, replacements(paradigm, text, analysis.pronouns))
+            for analysis in self.analyse(documents, (), Knowledge(), on_stage)
+            for text in [analysis.document.sentences or ()]
         ]
 
     def _answer(
         self,
-        texts: Sequence[Sentences],
+        documents: Sequence[Document],
         paradigms: Sequence[str],
         knowledge: Knowledge | None,
         meter: "_Meter",
     ) -> list[tuple[tuple[Pronoun, ...], dict[str, Resolution], tuple[ItReading, ...]]]:
+        texts = [document.sentences or () for document in documents]
         tagger = self.head("tagger", TaggerNetwork, meter.on_stage)
         encoded = meter.encode(tagger.encoder, texts)
         its = self._its(texts, {tagger.encoder: encoded}, meter)
@@ -140,19 +139,13 @@ class Engine:
             without_expletives(tag(tagger.network, features.to(self.device), text, knowledge), some)
             for text, features, some in zip(texts, encoded, its, strict=True)
         ]
-        statements = knowledge.statements if knowledge else ()
+        tagged = list(map(Tagged, documents, pronouns))
         resolutions: list[dict[str, Resolution]] = [{} for _ in texts]
         for paradigm in paradigms:
-            changes = [
-                replacements(paradigm, flatten(text), found, statements)
-                for text, found in zip(texts, pronouns, strict=True)
-            ]
-            readings = list(map(Reading, texts, changes))
-            results = self._resolve(
-                PARADIGMS[paradigm].head, [r.sentences for r in readings], meter
-            )
-            for kept, result, reading in zip(resolutions, results, readings, strict=True):
-                kept[paradigm] = reading.restore(result)
+            score = partial(self._score, PARADIGMS[paradigm].head, meter)
+            results = resolve(tagged, paradigm, knowledge or Knowledge(), score)
+            for kept, result in zip(resolutions, results, strict=True):
+                kept[paradigm] = result
         return list(zip(pronouns, resolutions, its, strict=True))
 
     def _its(
@@ -166,18 +159,20 @@ class Engine:
         return [read_words(head.network, *pair) for pair in zip(features, places, strict=True)]
 
     @torch.no_grad()
-    def _resolve(self, name: str, texts: Sequence[Sentences], meter: "_Meter") -> list[Resolution]:
+    def _score(
+        self, name: str, meter: "_Meter", texts: Sequence[Sentences]
+    ) -> list[list[Candidate]]:
         head = self.head(name, CorefNetwork, meter.on_stage)
         known = {text: self._results.pop((name, text), None) for text in dict.fromkeys(texts)}
         new = [text for text, result in known.items() if result is None and text]
         for text, features in zip(new, meter.encode(head.encoder, new), strict=True):
-            output = head.network(features.to(self.device), Clues.of(text).to(self.device))
-            decoded = decode(output, head.note.margin)
-            known[text] = Resolution(decoded.chains, decoded.links, decoded.antecedents)
+            clues = Clues.of(text).to(self.device)
+            output = head.network(features.to(self.device), clues, head.encoder.attention)
+            known[text] = candidates_of(output, clues, head.note.margin)
         self._results.update({(name, text): result for text, result in known.items() if result})
         while len(self._results) > _RESULTS_KEPT:
             self._results.popitem(last=False)
-        return [known[text] or Resolution() for text in texts]
+        return [known[text] or [] for text in texts]
 
     def head(self, name: str, network_type: type[N], on_stage: OnStage) -> Head[N]:
         """Loaded on first use, with its encoder, and on the device."""

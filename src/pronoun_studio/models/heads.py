@@ -13,7 +13,7 @@ from pronoun_studio.core.errors import ModelError
 from pronoun_studio.core.resources import resource
 from pronoun_studio.formats.atomic import replacing
 
-FORMAT = 1
+FORMAT = 2
 _NOTE = "pronoun-studio"
 N = TypeVar("N", bound=nn.Module)
 
@@ -26,6 +26,8 @@ class HeadNote:
     layers: tuple[int, ...]
     width: int
     margin: float = 0.0
+    attention_heads: int = 0
+    """How many of the encoder's a coreference head reads."""
 
 
 def head_file(name: str, folder: Path | None) -> Path:
@@ -47,11 +49,15 @@ def load_head(path: Path, network_type: type[N]) -> tuple[N, HeadNote]:
         opener: Any = safe_open
         with opener(path, "pt") as file:
             fields = json.loads(file.metadata()[_NOTE])
-        if fields.pop("format") > FORMAT:
+        if (version := fields.pop("format")) > FORMAT:
             raise ModelError(f"{path} is from a newer Pronoun Studio. Upgrade to use it.")
         note = HeadNote(**fields | {"layers": tuple(fields["layers"])})
-        network = network_type(len(note.layers), note.width)
-        network.load_state_dict(load_file(path))
+        shape = {"attention_heads": note.attention_heads} if note.attention_heads else {}
+        network = network_type(len(note.layers), note.width, **shape)
+        weights = load_file(path)
+        if version == 1:  # it cannot tell people from things, and says 50% for every word
+            weights |= {k: v for k, v in network.state_dict().items() if k.startswith("person.")}
+        network.load_state_dict(weights)
     except (SafetensorError, OSError, LookupError, TypeError, ValueError, RuntimeError) as error:
         raise ModelError(
             f"{path} is damaged, or is not a head of this kind. Train it again."

@@ -13,7 +13,7 @@ _RELATIVES = frozenset({"who", "whom", "whose", "that", "which"})
 _ARTICLES = frozenset({"a", "an", "the"})
 _JOINERS = frozenset({"and", "or", "nor", "&"})
 # They only show that the capitalised word before a surname is not another first name.
-_TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "doctor", "prof", "professor"})
+TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "doctor", "prof", "professor"})
 
 WHOLE, PART = 2, 1
 
@@ -25,13 +25,20 @@ def fit(mention: str, name: str) -> int:
         parts = parts[1:]
     if any(_is_the_core(words, at, at + len(parts)) for at in _places(words, parts)):
         return WHOLE
-    proper = [part for part in parts if part[0].isupper() and part.lower() not in _TITLES]
+    proper = [part for part in parts if part[0].isupper() and part.lower() not in TITLES]
     for at in (at for part in proper for at in _places(words, [part])):
         beside = [*words[max(at - 1, 0) : at], *words[at + 1 : at + 2]]
         is_another = any(w[0].isupper() and w not in parts and not _is_filler(w) for w in beside)
         if not is_another and _is_the_core(words, at, at + 1):
             return PART
     return 0
+
+
+def best_fit(mention: str, people: Sequence[Sequence[str]]) -> int | None:
+    """Which of these people, each with their names, it is. A shared surname names neither."""
+    fits = [max((fit(mention, name) for name in names), default=0) for names in people]
+    best = max(fits, default=0)
+    return fits.index(best) if best and fits.count(best) == 1 else None
 
 
 def occurs(name: str, text: str) -> bool:
@@ -56,7 +63,7 @@ def _places(words: Sequence[str], parts: Sequence[str]) -> list[int]:
 
 
 def _is_filler(word: str) -> bool:
-    return word.lower() in _TITLES or word.lower() in english.function_words()
+    return word.lower() in TITLES or word.lower() in english.function_words()
 
 
 def _is_the_core(words: Sequence[str], start: int, end: int) -> bool:

@@ -1,11 +1,17 @@
 """Lauscher et al.'s ways to model pronouns. Each decides what a model reads in their place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pronoun_studio.core.documents import Sentences, flatten, sentence_bounds, with_words
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.pronouns.sets import Case, PronounSet, form_key
-from pronoun_studio.pronouns.tagged import Pronoun, Statement
+from pronoun_studio.core.spacing import join_words
+from pronoun_studio.pronouns.declarations import find_declarations
+from pronoun_studio.pronouns.grammar import english
+from pronoun_studio.pronouns.grammar.tokens import OPENING_MARKS, Tokens
+from pronoun_studio.pronouns.grammar.verbs import find_verbs, is_perfect
+from pronoun_studio.pronouns.sets import PronounSet, form_key
+from pronoun_studio.pronouns.tagged import Knowledge, Pronoun, Statement
 
 PLACEHOLDER = PronounSet("they", "them", "their", "theirs", "themselves", "neutral", plural=True)
 """The encoder knows these forms well, and ties them to no gender."""
@@ -48,61 +54,85 @@ def get_paradigm(name: str) -> Paradigm:
 
 def replacements(
     paradigm: str,
-    words: Sequence[str],
+    sentences: Sentences,
     pronouns: Sequence[Pronoun],
-    statements: Sequence[Statement] = (),
+    knowledge: Knowledge | None = None,
 ) -> dict[int, str]:
     """What a paradigm's model reads instead, word for word, so that positions hold."""
+    words, knowledge = flatten(sentences), knowledge or Knowledge()
+    first_words = openers(sentences)
     read: dict[int, str] = {}
     for pronoun in pronouns:
-        word = words[pronoun.word]
+        placeholder = PLACEHOLDER.form(pronoun.case)
+        if pronoun.word in first_words:
+            placeholder = placeholder.capitalize()
         if paradigm == "prp":
             new = "PRP$" if pronoun.case == "possessive_adjective" else "PRP"
         elif paradigm == "posthoc" and pronoun.origin in ("known", "new"):
-            new = _as_stated(words, pronoun, statements)
+            new = _as_stated(words, pronoun, knowledge.statements) or placeholder
         elif pronoun.origin in _REPLACED.get(paradigm, ()):
-            new = _placeholder(words, pronoun)
+            new = placeholder
         else:
             continue
-        if new != word:
-            read |= dict.fromkeys(pronoun.phrase, "") | {pronoun.word: new}
-    return read
+        if pronoun.has_clitic and new != words[pronoun.word]:
+            read[pronoun.phrase.last] = ""
+        read[pronoun.word] = new
+    if paradigm in _DELEXICALIZED:
+        for (first, last), _ in find_declarations(words, knowledge.all_sets):
+            read |= dict.fromkeys(range(first, last + 1), "")
+        read |= _plural_verbs(sentences, read)
+    return {at: new for at, new in read.items() if new != words[at]}
 
 
-_REPLACED = {
-    "delex": ("standard", "known", "new"),
-    DELEX_SETS: ("standard", "known", "new"),
-    "bucket": ("known", "new"),
+_DELEXICALIZED = ("delex", DELEX_SETS)
+_REPLACED = dict.fromkeys(_DELEXICALIZED, ("standard", "known", "new")) | {
+    "bucket": ("known", "new")
 }
-_BEFORE_A_SENTENCE = (".", "!", "?", "“", "…")
+_CLITICS = ("s", "re", "ve", "d", "ll")
 
 
-def _placeholder(words: Sequence[str], pronoun: Pronoun) -> str:
-    first = words[pronoun.word][0]
-    before = [word for word in words[max(pronoun.word - 2, 0) : pronoun.word] if word not in '"”']
-    opens = not before or before[-1] in _BEFORE_A_SENTENCE
-    # An emoji, a number or a name does not show whether it stands first in a sentence.
-    shows = first.islower() or (first.isupper() and not _is_name(words, pronoun))
-    form = PLACEHOLDER.form(pronoun.case)
-    return form.capitalize() if (first.isupper() if shows else opens) else form
+def openers(sentences: Sentences) -> set[int]:
+    """The words that take a capital by their place. A form's own capital would tell of its set."""
+    words = flatten(sentences)
+    first = {
+        next((at for at in range(start, end) if words[at] not in (*OPENING_MARKS, "(")), start)
+        for start, end in sentence_bounds(sentences)
+    }
+    quoted = (at for at in range(2, len(words)) if words[at - 1] == "“" or words[at - 2] == ":")
+    return first | {at for at in quoted if words[at - 1] in ('"', "“")}
 
 
-def _is_name(words: Sequence[str], pronoun: Pronoun) -> bool:
-    if pronoun.source:
-        return pronoun.source.kind == "nameself"
-    return pronoun.case != "subjective" and words[pronoun.word].istitle()
+def _plural_verbs(sentences: Sentences, read: Mapping[int, str]) -> dict[int, str]:
+    """Makes verbs agree with the placeholder, or "they is" would give a singular set away.
+
+    Plain rules find them in the text as read. The tagger's verbs depend on the forms that it saw.
+    """
+    words = flatten(sentences)
+    subjects = [at for at, word in read.items() if word.lower() == PLACEHOLDER.subjective]
+    changes = {
+        at + 1: f"'{clitic}"  # also for "shes"
+        for at in subjects
+        if (clitic := form_key("".join(words[at + 1 : at + 2])).removeprefix("'")) in _CLITICS
+    }
+    text, spans = join_words(with_words(sentences, {**read, **changes}))
+    tokens, word_at = Tokens(text), {span.start: at for at, span in enumerate(spans)}
+    for verb in (v for at in subjects for v in find_verbs(tokens, spans[at], plural=False)):
+        if (at := word_at.get(verb.start)) is not None:
+            word = form_key(changes.get(at, words[at]))
+            if word == "'s":
+                changes[at] = "'ve" if is_perfect(tokens, verb) else "'re"
+            elif (plural := english.agree(word, plural=True)) != word:
+                changes[at] = plural.capitalize() if words[at].istitle() else plural
+    return changes
 
 
 def _as_stated(words: Sequence[str], pronoun: Pronoun, statements: Sequence[Statement]) -> str:
+    """Empty where no one name can stand in for a stated form."""
     word = words[pronoun.word]
     owners = [s for s in statements if any(form_key(word) in one.key for one in s.sets)]
     if not owners:
         return word
     names = [part for name in owners[0].names for part in name.split() if part in words]
     if len(owners) > 1 or not names or pronoun.case == "reflexive":
-        return _placeholder(words, pronoun)
-    return names[0] + "'s" * _is_possessive(pronoun.case)
-
-
-def _is_possessive(case: Case) -> bool:
-    return case.startswith("possessive")
+        return ""
+    return f"{names[0]}'s" if pronoun.case.startswith("possessive") else names[0]

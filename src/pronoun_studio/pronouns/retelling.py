@@ -1,14 +1,64 @@
-"""Hands the tagger's pronouns, with their cases and verbs, to the rewriter."""
+"""Hands the tagger's pronouns to the rewriter, and says which of them are one person's."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from pronoun_studio.core.documents import Document, Phrase
+from pronoun_studio.core.documents import Chain, Document, Phrase
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.records import Span
 from pronoun_studio.pronouns.grammar.verbs import Verb
+from pronoun_studio.pronouns.people import Usage
 from pronoun_studio.pronouns.rewriting import Mention
 from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.pronouns.tagged import Analysis, Pronoun
+
+
+@dataclass(frozen=True, slots=True)
+class Referent:
+    """Someone or something whose chain has pronouns to retell."""
+
+    chain: Chain
+    by_set: Mapping[str, Chain]
+    """Those pronouns, under their set's subject form. Someone who alternates has several sets."""
+    name: str
+    """Empty unless the chain's first noun phrase is a name."""
+
+    @property
+    def pronouns(self) -> Chain:
+        return tuple(sorted(phrase for some in self.by_set.values() for phrase in some))
+
+    def named_in(self, usage: Usage) -> Usage:
+        """Where a name stands in for pronouns, it is the one that the text uses."""
+        return replace(usage, name=self.name or usage.name)
+
+
+def referents(analysis: Analysis, chains: Iterable[Chain]) -> list[Referent]:
+    """In the chains' order, but those with only "it" last, since most are things."""
+    document, phrases = analysis.document, analysis.pronoun_phrases
+    retellable = {one.phrase: one for one in third_person(analysis, phrases)}
+    found = []
+    for chain in chains:
+        by_set: dict[str, Chain] = {}
+        unknown: dict[str, str] = {}
+        for phrase in sorted(retellable.keys() & set(chain)):
+            form, source = form_key(document.text_of(phrase)), retellable[phrase].source
+            if retellable[phrase].origin == "other":
+                subject = "it"
+            else:  # the forms of a set that is not known begin alike
+                subject = source.key[0] if source else unknown.setdefault(form[0], form)
+            by_set[subject] = (*by_set.get(subject, ()), phrase)
+        noun = next((document.text_of(phrase) for phrase in chain if phrase not in phrases), "")
+        if by_set:
+            found.append(Referent(chain, by_set, noun if noun.istitle() else ""))
+    return sorted(found, key=lambda one: all(retellable[p].origin == "other" for p in one.pronouns))
+
+
+def of_unknown_sets(analysis: Analysis, mentions: Sequence[Mention]) -> list[Span]:
+    """The pronouns that begin like one of the mentions, where neither is of a known set."""
+    document = analysis.document
+    spans = [document.span_of(p.phrase) for p in analysis.pronouns if p.origin == "new"]
+    initials = {document.text[m.start].lower() for m in mentions if m.span in spans}
+    return [span for span in spans if document.text[span.start].lower() in initials]
 
 
 def as_mention(document: Document, pronoun: Pronoun) -> Mention:

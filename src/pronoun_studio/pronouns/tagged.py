@@ -8,7 +8,8 @@ from pronoun_studio.core.documents import Document, Phrase
 from pronoun_studio.core.it_labels import PLEONASTIC
 from pronoun_studio.core.predictions import ItReading, Resolution
 from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.sets import Case, PronounSet, form_key
+from pronoun_studio.pronouns.declarations import find_declarations
+from pronoun_studio.pronouns.sets import Case, PronounSet
 
 Origin = Literal["standard", "known", "new", "other"]
 """He, she or they; a form of a known or stated set; one told by its context; I, you or it."""
@@ -56,6 +57,8 @@ class Statement:
 
     sets: tuple[PronounSet, ...]
     names: tuple[str, ...] = ()
+    is_open: bool = False
+    """Whether other sets may be theirs too, as with "she/any", or where nothing is stated."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,19 +66,17 @@ class Knowledge:
     sets: tuple[PronounSet, ...] = ()
     """Beyond those that ship."""
     statements: tuple[Statement, ...] = ()
+    blanks: frozenset[tuple[str, int]] = frozenset()
+    """Pronouns that only hold the place of an unknown one, by document key and offset."""
+
+    @property
+    def all_sets(self) -> tuple[PronounSet, ...]:
+        return (*(one for statement in self.statements for one in statement.sets), *self.sets)
 
     def stated_sets(self, words: Sequence[str]) -> list[PronounSet]:
         """By the user, or by the text itself, as in "Sam (it/its)"."""
-        keys = list(map(form_key, words))
-        pairs = {tuple(key.split("/")[:2]) for key in keys if "/" in key}
-        pairs |= {
-            (a, b) for a, slash, b in zip(keys, keys[1:], keys[2:], strict=False) if slash == "/"
-        }
-        declared = [
-            one
-            for one in (*self.sets, *shipped_sets())
-            if any(a == one.key[0] != b and b in one.key for a, b in pairs)
-        ]
+        known = (*self.all_sets, *shipped_sets())
+        declared = (one for some in find_declarations(words, known) for one in some.sets(known))
         return [*(one for statement in self.statements for one in statement.sets), *declared]
 
 

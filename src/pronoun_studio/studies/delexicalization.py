@@ -12,18 +12,19 @@ from pronoun_studio.metrics.links import LinkRate, link_rate
 from pronoun_studio.pronouns.grammar import english
 from pronoun_studio.pronouns.grammar.treebank import case_of
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
-from pronoun_studio.pronouns.paradigms import replacements
+from pronoun_studio.pronouns.paradigms import DELEX_SETS, replacements
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun, Statement
 from pronoun_studio.studies.delexicalization_results import AS_WRITTEN, BASELINE, Results
 
 Analyse = Callable[[Sequence[Document], Sequence[str], Knowledge], list[Analysis]]
 
-COMPARED = ("surface", "delex", "bucket", "posthoc")
+COMPARED = ("surface", "delex", DELEX_SETS, "bucket", "posthoc")
 _ROWS = {
     BASELINE: "surface",
     "replace all": "prp",
     "careful delexicalization": "delex",
+    "delex with sets": DELEX_SETS,
     "bucketing": "bucket",
     "post-hoc": "posthoc",
 }
@@ -42,9 +43,7 @@ def run(
 
     on_step(Stage("Table 5"))
     analyses = analyse(test, list(_ROWS.values()), Knowledge())
-    replaced = [
-        _with(a.document, replacements("prp", a.document.words, a.pronouns)) for a in analyses
-    ]
+    replaced = [_with(a.document, _as_tags(a)) for a in analyses]
     scores = {row: _score(analyses, paradigm) for row, paradigm in _ROWS.items()}
     scores = {
         BASELINE: scores[BASELINE],
@@ -73,8 +72,12 @@ def _count(documents: Sequence[Document], analyse: Analyse) -> Counter[str]:
     tags = [word.tag for document in documents for word in document.syntax or ()]
     if untagged := [document for document in documents if not document.syntax]:
         for analysis in analyse(untagged, (), Knowledge()):
-            tags += replacements("prp", analysis.document.words, analysis.pronouns).values()
+            tags += _as_tags(analysis).values()
     return Counter(tag for tag in tags if tag in ("PRP", "PRP$"))
+
+
+def _as_tags(analysis: Analysis) -> dict[int, str]:
+    return replacements("prp", analysis.document.sentences or (), analysis.pronouns)
 
 
 def _score(analyses: Sequence[Analysis], paradigm: str) -> ChainScores:

@@ -29,7 +29,7 @@ from pronoun_studio.actions.fidelity.reports import (
 from pronoun_studio.actions.fidelity.scoring import answer, score, score_all
 from pronoun_studio.core.slots import REPAIR, Question, Scorer
 from pronoun_studio.formats.corpora.ruff import Templates
-from pronoun_studio.pronouns.checking import Findings, Mismatch
+from pronoun_studio.pronouns.findings import Findings, Mismatch
 from pronoun_studio.studies.fidelity.items import Item
 from pronoun_studio.studies.fidelity.live import Scene
 from pronoun_studio.studies.fidelity.results import Report

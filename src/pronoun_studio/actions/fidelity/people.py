@@ -12,7 +12,7 @@ from pronoun_studio.core.progress import Cancelled, OnStage, never, unreported
 from pronoun_studio.core.slots import Method, Scorer
 from pronoun_studio.formats.corpora.ruff import Templates
 from pronoun_studio.pronouns import checking, naming
-from pronoun_studio.pronouns.checking import Findings
+from pronoun_studio.pronouns.findings import Findings
 from pronoun_studio.pronouns.people import Entry, Occasion, Person
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Knowledge
@@ -85,14 +85,12 @@ def check_text(
     """
     check_people(people)
     distinct = list({person.id: person for person in people}.values())
+    given, stated = knowledge or Knowledge(), knowledge_of(people=distinct).statements
+    known = replace(given, statements=tuple(dict.fromkeys((*stated, *given.statements))))
     (analysis,) = models.analyse(
-        text,
-        checking.PARADIGM,
-        knowledge=knowledge or knowledge_of(people=distinct),
-        on_stage=on_stage,
-        cancelled=cancelled,
+        text, checking.PARADIGMS, knowledge=known, on_stage=on_stage, cancelled=cancelled
     )
-    sets = (*known_sets(), *(knowledge.sets if knowledge else ()))
+    sets = (*known_sets(), *known.sets)
     return checking.check(analysis, distinct, occasion or Occasion(), sets, owners or {})
 
 

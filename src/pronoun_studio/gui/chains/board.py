@@ -1,7 +1,7 @@
 """What the panes show, apart from how it is drawn."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,6 +14,9 @@ from pronoun_studio.metrics.differences import Difference, quote
 
 GOLD_TITLE = "Gold"
 NON_REFERENTIAL = "Ø"
+
+Move = tuple[Phrase, Phrase | None]
+"""A mention, and one of the chain that the user put it in. None stands for a new chain."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,22 @@ class Showing:
         cls, name: str, title: str, chains: Sequence[Chain] | None, marks: Collection[Phrase] = ()
     ) -> "Showing":
         return cls(name, title, _in_sequence(chains or ()), marks, chains is None)
+
+    def corrected(self, moves: Sequence[Move]) -> "Showing":
+        if not moves:
+            return self
+        chains, moved = self.resolution.chains, {mention for mention, _ in moves}
+        for move in moves:
+            chains = actions.move_mention(chains, *move)
+        homes = {phrase: chain[0] for chain in chains for phrase in chain}
+        kept = {a: b for a, b in self.resolution.links.items() if homes.get(a) == homes.get(b)}
+        links = {**_in_sequence(chains).links, **kept}
+        return Showing(
+            f"{self.name} (corrected)",
+            f"{self.title} (corrected)",
+            replace(self.resolution, chains=chains, links=links),
+            set(self.non_referential) - moved,
+        )
 
 
 @dataclass(frozen=True)
@@ -106,9 +125,17 @@ class Board(Spread):
     analysis: actions.Analysis
     differences: Sequence[Difference]
     is_compared: bool
+    retold_side: int
+    """The pane whose chains are corrected and retold: the right, unless the left has gold."""
 
     @classmethod
-    def of(cls, analysis: actions.Analysis, left: Showing, right: Showing) -> "Board":
+    def of(
+        cls, analysis: actions.Analysis, left: Showing, right: Showing, moves: Sequence[Move] = ()
+    ) -> "Board":
+        if not left.is_missing and (right.is_missing or left.title == GOLD_TITLE):
+            retold_side, left = 0, left.corrected(moves)
+        else:
+            retold_side, right = 1, right.corrected(moves)
         sides = (actions.Side(one.name, one.resolution.chains) for one in (left, right))
         comparison = actions.compare_chains(analysis, *sides)
         is_compared = not (left.is_missing or right.is_missing)
@@ -131,6 +158,7 @@ class Board(Spread):
             analysis=analysis,
             differences=differences,
             is_compared=is_compared,
+            retold_side=retold_side,
         )
 
     @cached_property
@@ -139,6 +167,11 @@ class Board(Spread):
         sides = [{p.numbers[chain[0]]: chain for chain in p.resolution.chains} for p in self.panes]
         numbers = sorted(sides[0].keys() | sides[1].keys())
         return {n: (sides[0].get(n, ()), sides[1].get(n, ())) for n in numbers}
+
+    @cached_property
+    def retold_chains(self) -> dict[int, Chain]:
+        side = self.retold_side
+        return {number: pair[side] for number, pair in self.chains.items() if pair[side]}
 
     @property
     def verdict(self) -> str:

@@ -16,10 +16,10 @@ from pronoun_studio.gui.chains.board import GOLD_TITLE, Showing
 from pronoun_studio.gui.chains.source import CHAIN_FILES
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.pronouns.paradigms import PARADIGMS
+from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
 
 GOLD, _ASK = "gold", "ask"
-_AT_FIRST = ("surface", "delex")
+_AT_FIRST = ("surface", DELEX_SETS)
 
 
 class Choices(QObject):

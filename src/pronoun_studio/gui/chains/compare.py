@@ -1,5 +1,6 @@
 """The Compare tab: one text, and two systems' chains side by side."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,10 +18,12 @@ from pronoun_studio.core.errors import (
 )
 from pronoun_studio.core.predictions import ItReading
 from pronoun_studio.core.progress import RESTARTING, Stage
+from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.gui.chains.board import Board
 from pronoun_studio.gui.chains.choices import Choices
 from pronoun_studio.gui.chains.details import Details
 from pronoun_studio.gui.chains.lists import TextOverLists
+from pronoun_studio.gui.chains.mover import Mover
 from pronoun_studio.gui.chains.panes import Panes
 from pronoun_studio.gui.chains.reteller import Reteller
 from pronoun_studio.gui.chains.saving import ask_where, save_view
@@ -36,6 +39,7 @@ from pronoun_studio.gui.workspace import Workspace
 
 REQUEST = "chains"
 _ICON = "link-variant"
+_LEFT_QUOTED = 4
 
 
 class CompareTab(ChainTab):
@@ -50,6 +54,7 @@ class CompareTab(ChainTab):
         self.as_read = QCheckBox("Show what the models re&ad")
         self.panes, self.details, self.notice = Panes(), Details(), EmptyState()
         self.choices = Choices(workspace, self.panes.choosers)
+        self.mover = Mover(self.panes)
         self.activity = Activity(self._cancel)
         self.save = ui.button("&Save view…", lambda: ask_where(self, self.save_view))
         self.save.setEnabled(False)
@@ -64,6 +69,7 @@ class CompareTab(ChainTab):
         self.source.editor.textChanged.connect(self._text_moved_on)
         self.reteller.retold.connect(self._show_retold)
         self.reteller.refused.connect(lambda error: news.say(str(error)))
+        self.mover.moved.connect(self._show_moved)
         self.as_read.toggled.connect(self.panes.show_as_read)
         self.panes.selected.connect(self.details.show_selection)
         self.panes.selected.connect(self.reteller.follow)
@@ -80,6 +86,7 @@ class CompareTab(ChainTab):
         self._below = TextOverLists(self.panes, self.details, 165)
         self._results.addWidget(self._below)
         self._results.addWidget(self.notice)
+        self.panes.heads[1].addWidget(self.mover)
         controls = ui.row(self.reteller, self.as_read, grow=self.reteller, spacing=22)
         whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
         whole.addWidget(top)
@@ -96,10 +103,12 @@ class CompareTab(ChainTab):
         self._ask()
 
     def undo(self) -> None:
-        self.source.editor.undo()
+        if not self.mover.travel(back=True):
+            self.source.editor.undo()
 
     def redo(self) -> None:
-        self.source.editor.redo()
+        if not self.mover.travel(back=False):
+            self.source.editor.redo()
 
     def zoom(self, points: float) -> None:
         self.panes.zoom(points)
@@ -136,15 +145,24 @@ class CompareTab(ChainTab):
         if isinstance(document, Answered):
             self.choices.show_answer(document)
         self.reteller.start_over()
+        self.mover.start_over()
         self._show_board(None)
 
     def _show_retold(self, result: actions.Rewritten) -> None:
+        self.mover.carry_over(result)
         self.source.show_retold(result)
         self.panes.views[1].setFocus()  # or the emptied field would take Ctrl+Z
+        if result.left_behind:
+            self._news.say(_left_behind(result))
+
+    def _show_moved(self) -> None:
+        if self.board:
+            self._show_analysis(self.board.analysis)
 
     def _text_moved_on(self) -> None:
         """Retelling the text of the panes would now undo what was typed since."""
         self.reteller.show_board(None)
+        self.mover.show_board(None)
         self._asked = None
         self.workspace.models.forget(REQUEST)
         self._news.hide_if_read()
@@ -169,6 +187,7 @@ class CompareTab(ChainTab):
         else:
             self._asked = (document, paradigms, knowledge)
             self.reteller.show_board(None)
+            self.mover.show_board(None)
             self._show_stage(Stage("Reading"))
             self.workspace.models.analyse(
                 REQUEST,
@@ -197,7 +216,13 @@ class CompareTab(ChainTab):
             label.setText(note)
         self.choices.keep()
         self._record_seen_gold()
-        self._show_board(Board.of(analysis, shown[0][0], shown[1][0]))
+        moves = self.mover.moves_in(analysis.document)
+        board = Board.of(analysis, shown[0][0], shown[1][0], moves)
+        if moves:
+            moved = counted(len({mention for mention, _ in moves}), "mention")
+            self.panes.notes[board.retold_side].setText(f"You moved {moved}.")
+        self.panes.heads[board.retold_side].addWidget(self.mover)
+        self._show_board(board)
         if (match := self.source.match) and match[0].text == analysis.document.text:
             self.source.match = None
             on_it = (
@@ -219,7 +244,7 @@ class CompareTab(ChainTab):
         self.activity.show_stage(None)
         self._results.setCurrentWidget(self._below if board else self.notice)
         self.save.setEnabled(board is not None)
-        for part in (self.details, self.reteller, self.panes):
+        for part in (self.details, self.reteller, self.mover, self.panes):
             part.show_board(board)
 
     def _fail(self, error: Exception) -> None:
@@ -243,3 +268,16 @@ class CompareTab(ChainTab):
         self.workspace.models.forget(REQUEST)
         self.notice.say(_ICON, title, detail, offer)
         self._show_board(None)
+
+
+def _left_behind(result: actions.Rewritten) -> str:
+    quotes = []
+    for one in result.left_behind[:_LEFT_QUOTED]:
+        start, end = one.new
+        before = re.findall(r"\S*\s*$", result.text[max(start - 20, 0) : start])[0]
+        after = re.findall(r"^\s*\S*", result.text[end : end + 20])[0]
+        quotes.append(f"“{one_line(f'{before}[{one.after}]{after}')}”")
+    if len(result.left_behind) > _LEFT_QUOTED:
+        quotes.append("…")
+    left = counted(len(result.left_behind), "pronoun")
+    return f"Not retold, and underlined: {left} of the same set. {', '.join(quotes)}"

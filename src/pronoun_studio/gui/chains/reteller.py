@@ -1,7 +1,7 @@
 """The control that retells a chain in any set or in a person's, and what is stated of the text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
@@ -11,14 +11,13 @@ from pronoun_studio import actions
 from pronoun_studio.core.documents import Chain, Phrase
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.text import storable
-from pronoun_studio.gui.chains.board import GOLD_TITLE, Board
+from pronoun_studio.gui.chains.board import Board
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.pronouns.retelling import third_person
 
 _STATED_HELP = (
-    "Who in this text uses which set, apart by semicolons: Sam=xe/xem; it/its; or the name of one "
-    "of the project’s people. The post-hoc model needs this, and the tagger takes it as a hint."
+    "Who in this text uses which set: Sam=xe/xem, Maria=she/they; it/its; or the name of one of "
+    "the project’s people. Delex with sets and post-hoc use this, and the tagger takes the hint."
 )
 
 
@@ -38,7 +37,7 @@ class Reteller(QWidget):
         self.target = _Picker()
         self.target.setAccessibleName("Pronouns to retell it in")
         ui.allow_typing(self.target)
-        self.stated = ui.field("Stated sets", hint="Sam=xe/xem; it/its")
+        self.stated = ui.field("Stated sets", hint="Sam=xe/xem, Maria=she/they")
         self.stated.setToolTip(ui.tooltip(_STATED_HELP))
         self.stated.setAccessibleDescription(_STATED_HELP)
         captions = [ui.text(caption) for caption in ("&Retell", "&in", "State&d")]
@@ -91,11 +90,12 @@ class Reteller(QWidget):
 
     def follow(self, phrase: Phrase | None) -> None:
         """Selecting a mention chooses its chain."""
-        for field in ("pronouns", "chain"):
-            for place, offer in enumerate(self._offers):
-                if phrase in getattr(offer, field):
-                    self.chain.setCurrentIndex(place)
-                    return
+        if self._board:
+            phrase = self._board.on_side(self._board.retold_side, phrase)
+        for place, offer in enumerate(self._offers):
+            if phrase in offer.referent.chain:
+                self.chain.setCurrentIndex(place)
+                return
 
     def start_over(self) -> None:
         self._chosen = None
@@ -123,10 +123,8 @@ class Reteller(QWidget):
     def _retell(self, person: actions.Person) -> None:
         if not (self._board and self._offers):
             raise InputError("There is no chain with a third-person pronoun to retell yet.")
-        offer, usage = self._offers[self.chain.currentIndex()], actions.usage(person)
-        name = self._board.document.text_of(self._board.namesake(offer.chain))
-        if name.istitle() and self._board.namesake(offer.chain) not in self._board.pronouns:
-            usage = replace(usage, name=name) if usage.way == "name" else usage
+        offer = self._offers[self.chain.currentIndex()]
+        usage = offer.referent.named_in(actions.usage(person))
         project = self._workspace.project
         result = actions.retell_chain(self._board.analysis, offer.pronouns, usage, project=project)
         for one in usage.sets:  # the models cannot tell "it" for a person unless they are told
@@ -140,27 +138,22 @@ class Reteller(QWidget):
 @dataclass(frozen=True, slots=True)
 class _Offer:
     title: str
-    chain: Chain
+    referent: actions.Referent
     pronouns: Chain
 
 
 def _offers(board: Board) -> list[_Offer]:
-    """Each chain as the fuller pane sees it, once for each set in it: it may be two people."""
-    retellable = {p.phrase: p for p in third_person(board.analysis, board.pronouns)}
+    """Each chain whole, and then set by set if it has several: it may be two people."""
+    numbers = {chain: number for number, chain in board.retold_chains.items()}
     offers = []
-    for number, pair in board.chains.items():
-        gold = [c for c, pane in zip(pair, board.panes, strict=True) if pane.title == GOLD_TITLE]
-        chain = gold[0] if gold else max(reversed(pair), key=len)
-        by_set: dict[str, list[Phrase]] = {}
-        for phrase in (phrase for phrase in chain if phrase in retellable):
-            source = retellable[phrase].source
-            family = source.subjective if source else board.quote(phrase)[0].lower()
-            by_set.setdefault(family, []).append(phrase)
-        for phrases in by_set.values():
-            which = f" ({board.quote(phrases[0]).lower()})" * (len(by_set) > 1)
-            title = f"{number} · {board.quote(board.namesake(chain))}{which}"
-            offers.append(_Offer(title, chain, tuple(phrases)))
-    return sorted(offers, key=lambda offer: retellable[offer.pronouns[0]].origin == "other")
+    for one in actions.referents(board.analysis, numbers):
+        title = f"{numbers[one.chain]} · {board.quote(board.namesake(one.chain))}"
+        if len(one.by_set) == 1:
+            offers.append(_Offer(title, one, one.pronouns))
+        else:
+            offers.append(_Offer(f"{title} ({', '.join(one.by_set)})", one, one.pronouns))
+            offers += (_Offer(f"{title} (only {s})", one, some) for s, some in one.by_set.items())
+    return offers
 
 
 class _Picker(QComboBox):

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QFileDialog, QTextEdit, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.annotating.texts import texts_in
@@ -13,6 +13,8 @@ from pronoun_studio.core.records import Span
 from pronoun_studio.core.wording import one_line
 from pronoun_studio.gui.chains.pick_match import MatchDialog
 from pronoun_studio.gui.dialogs.form import text_box, typed_text
+from pronoun_studio.gui.offsets import to_qt
+from pronoun_studio.gui.pronouns.retold import left_behind_look
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.alignment import retold
@@ -57,6 +59,7 @@ class Source(QWidget):
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._typing.timeout.connect(self.changed)
         self.editor.textChanged.connect(self._typing.start)
+        self.editor.textChanged.connect(lambda: self.editor.setExtraSelections([]))
         self.changed.connect(self._fill)
         self.chooser.activated.connect(self._choose)
 
@@ -102,8 +105,18 @@ class Source(QWidget):
             self._shown = self._versions[typed_text(self.editor)] = retold(source, result)
         self.editor.moveCursor(QTextCursor.MoveOperation.Start)
         self.editor.verticalScrollBar().setValue(scrolled)
+        self.editor.setExtraSelections(
+            [self._underline(result.text, one.new) for one in result.left_behind]
+        )
         self._typing.stop()
         self.changed.emit()
+
+    def _underline(self, text: str, span: Span) -> QTextEdit.ExtraSelection:
+        cursor, selection = QTextCursor(self.editor.document()), QTextEdit.ExtraSelection()
+        cursor.setPosition(to_qt(text, span.start))
+        cursor.setPosition(to_qt(text, span.end), QTextCursor.MoveMode.KeepAnchor)
+        selection.cursor, selection.format = cursor, left_behind_look(QTextCharFormat())
+        return selection
 
     def start_afresh(self) -> None:
         self.show_document(actions.Document("", ""))

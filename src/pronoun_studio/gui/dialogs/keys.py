@@ -34,6 +34,7 @@ _KEYS = {
     ),
     "Chains": (
         ("←, →", "Compare: go from mention to mention"),
+        ("A chain’s number, L, M", "Compare: move the mention there, choose, or begin a new chain"),
         ("Arrows, Shift+arrows", "Annotate: select a word, or several"),
         ("Ctrl+←, Ctrl+→", "Annotate: go from mention to mention"),
         ("N", "Annotate: go to the next unmarked pronoun"),

@@ -32,7 +32,7 @@ _EXAMPLE = (
     "likes the window seat, and they always bring their own mug.\n\nRobin made the tea herself."
 )
 _EXAMPLE_PEOPLE = "Robin=xe/xem; Jules=they/them"
-_LEGEND = "Underlined: a mismatch. Dotted: linked to nobody here, so not checked."
+_LEGEND = "Underlined: a mismatch. Wavy: a question. Dotted: not checked."
 _TYPING_MILLISECONDS = 500
 
 
@@ -165,7 +165,7 @@ class CheckTab(Page):
 
     def _show_findings(self, findings: fidelity.Findings) -> None:
         self.findings = findings
-        self.list.show_findings(findings, self.editor.not_skipped(findings))
+        self.list.show_findings(findings, self.editor.skipped(findings))
         self._activity.show_stage(None)
         self._light()
 

@@ -54,18 +54,20 @@ class Draft(QPlainTextEdit):
     def assigned(self, text: str) -> dict[int, str]:
         return {from_qt(text, cursor.position()): name for cursor, name in self._assigned}
 
-    def not_skipped(self, findings: Findings) -> list[Mismatch]:
+    def skipped(self, findings: Findings) -> set[Mismatch]:
         starts = {cursor.selectionStart() for cursor in self._skipped if cursor.hasSelection()}
-        return [
+        return {
             one
-            for one in findings.mismatches
-            if not starts or to_qt(findings.text, one.span.start) not in starts
-        ]
+            for one in (*findings.mismatches, *findings.questions)
+            if starts and to_qt(findings.text, one.span.start) in starts
+        }
 
     def light(self, findings: Findings, current: Sequence[Span]) -> None:
         """Mismatches are underlined too, so that colour is never the only sign."""
-        colours = theme().colours
-        right, wrong, chosen, unplaced = (QTextCharFormat() for _ in range(4))
+        colours, skipped = theme().colours, self.skipped(findings)
+        right, wrong, asked, chosen, unplaced = (QTextCharFormat() for _ in range(5))
+        asked.setBackground(tinted(QColor(colours.muted), 0.18))
+        asked.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         right.setBackground(tinted(colour_of("faithful"), 0.16))
         wrong.setBackground(tinted(colour_of("distracted"), 0.28))
         chosen.setBackground(QColor(colours.highlight))
@@ -75,7 +77,8 @@ class Draft(QPlainTextEdit):
         marks = [
             *((span, right) for span in findings.matching),
             *((span, unplaced) for span in findings.unplaced),
-            *((one.span, wrong) for one in self.not_skipped(findings)),
+            *((one.span, wrong) for one in findings.mismatches if one not in skipped),
+            *((one.span, asked) for one in findings.questions if one not in skipped),
             *((span, chosen) for span in current),
         ]
         selections = []

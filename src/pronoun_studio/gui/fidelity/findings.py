@@ -1,6 +1,6 @@
-"""What a check found: each mismatch with its fix, then the pronouns that were not checked."""
+"""What a check found: mismatches with their fixes, then questions, then what was not checked."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -11,7 +11,7 @@ from pronoun_studio.core.records import Span
 from pronoun_studio.core.wording import one_line
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
-from pronoun_studio.pronouns.checking import CAVEAT
+from pronoun_studio.pronouns.findings import CAVEAT
 
 _LONGEST_NOTES = 400
 
@@ -26,13 +26,16 @@ class FindingsList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._mismatches: Sequence[Mismatch] = ()
+        self._questions: Sequence[Mismatch] = ()
         self._unplaced: Sequence[Span] = ()
         self._is_current = False
         self.rows = RowsModel("Person", "Fix", ">Link")
         self.table = Table(
-            "Mismatches, then pronouns that were not checked", self.rows, stretch=(1,)
+            "Mismatches, questions and pronouns that were not checked", self.rows, stretch=(1,)
         )
-        self.table.setAccessibleDescription("Enter accepts a fix, and Delete skips it")
+        self.table.setAccessibleDescription(
+            "Enter accepts a mismatch’s fix, and Delete skips a row"
+        )
         self.summary, self.notes = ui.ShortText("heading"), ui.text("", "muted", wrap=True)
         self.owner = ui.chooser("Whom this pronoun refers to")
         self.owner.setPlaceholderText("Choose…")
@@ -60,7 +63,7 @@ class FindingsList(QWidget):
         """Of the row in focus: its pronoun, then any verbs."""
         if chosen := self._chosen:
             return [chosen[0].span, *(span for span, _ in chosen[0].changes)]
-        place = self.table.current_row - len(self._mismatches)
+        place = self.table.current_row - len(self._mismatches) - len(self._questions)
         return [self._unplaced[place]] if place >= 0 else []
 
     def show_people(self, people: Sequence[Person], notes: Sequence[str]) -> None:
@@ -70,13 +73,24 @@ class FindingsList(QWidget):
         self.notes.setText(said[:_LONGEST_NOTES] + "…" * (len(said) > _LONGEST_NOTES))
         self.notes.setToolTip(ui.tooltip(said))
 
-    def show_findings(self, findings: Findings, mismatches: Sequence[Mismatch]) -> None:
-        row, skipped = max(self.table.current_row, 0), len(findings.mismatches) - len(mismatches)
-        self._mismatches, self._unplaced, self._is_current = mismatches, findings.unplaced, True
-        self.summary.setText(findings.summary + f" {skipped:,} skipped." * bool(skipped))
+    def show_findings(self, findings: Findings, skipped: Collection[Mismatch]) -> None:
+        row = max(self.table.current_row, 0)
+        self._mismatches = [one for one in findings.mismatches if one not in skipped]
+        self._questions = [one for one in findings.questions if one not in skipped]
+        self._unplaced, self._is_current = findings.unplaced, True
+        self.summary.setText(findings.summary + f" {len(skipped):,} skipped." * bool(skipped))
         rows = [
             (one.person.name, " → ".join(findings.before_and_after(one)), one.doubt, one.about)
-            for one in mismatches
+            for one in self._mismatches
+        ]
+        rows += [
+            (
+                "Question",
+                f"{findings.text[slice(*one.span)]}: {one.as_question}",
+                "",
+                f"{one.about} If {one.person.name} is meant, say so below to get a fix.",
+            )
+            for one in self._questions
         ]
         rows += [
             ("?", f"{findings.text[start:end]} (not checked)", "", "Say below whom it refers to.")
@@ -87,7 +101,7 @@ class FindingsList(QWidget):
         self._offer()
 
     def say(self, title: str, detail: str) -> None:
-        self._mismatches = self._unplaced = ()
+        self._mismatches = self._questions = self._unplaced = ()
         self.summary.setText(title)
         self.notes.setText(detail)
         self.notes.setToolTip("")
@@ -101,12 +115,12 @@ class FindingsList(QWidget):
 
     @property
     def _chosen(self) -> Sequence[Mismatch]:
-        return self._mismatches[max(self.table.current_row, 0) :][:1]
+        return [*self._mismatches, *self._questions][max(self.table.current_row, 0) :][:1]
 
     def _offer(self) -> None:
-        chosen = self._chosen
-        for button in (self._accept, self._skip):
-            button.setEnabled(self._is_current and bool(chosen))
+        chosen = [one for one in self._chosen if one in self._mismatches]
+        self._accept.setEnabled(self._is_current and bool(chosen))
+        self._skip.setEnabled(self._is_current and bool(self._chosen))
         self._accept_all.setEnabled(self._is_current and bool(self._mismatches))
         self.owner.setEnabled(self._is_current and bool(self.spans))
         self.owner.setCurrentIndex(self.owner.findData(chosen[0].person.name) if chosen else -1)

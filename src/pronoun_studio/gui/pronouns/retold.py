@@ -13,6 +13,15 @@ from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.pronouns.openpronoun import read_day
 
 
+def left_behind_look(plain: QTextCharFormat) -> QTextCharFormat:
+    look, tint = QTextCharFormat(plain), QColor(theme().colours.warning)
+    look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+    look.setUnderlineColor(tint)
+    tint.setAlphaF(0.18)
+    look.setBackground(tint)
+    return look
+
+
 class Retold(QTextEdit):
     def __init__(self, name: str, points: float) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
@@ -37,14 +46,16 @@ class Retold(QTextEdit):
         lit.setFontWeight(QFont.Weight.Bold)
         for look in (plain, lit) if self.result else ():
             look.setFontPointSize(self._points)
+        left = left_behind_look(plain)
         spacing.setLineHeight(118, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
         cursor, done = QTextCursor(self.document()), 0
         cursor.beginEditBlock()
         cursor.setBlockFormat(spacing)
         text = self.result.text if self.result else self.remark
-        for edit in self.result.edits if self.result else ():
+        edits = (*self.result.edits, *self.result.left_behind) if self.result else ()
+        for edit in sorted(edits, key=lambda edit: edit.new):
             cursor.insertText(text[done : edit.new.start], plain)
-            cursor.insertText(edit.after, lit)
+            cursor.insertText(edit.after, left if edit.after == edit.before else lit)
             done = edit.new.end
         cursor.insertText(text[done:], plain)
         cursor.endEditBlock()

@@ -169,9 +169,7 @@ class RewritePage(Page):
         self.tagger.setChecked(False)
 
     def _show_found(self, text: str, found: Sequence[actions.Mention]) -> None:
-        used = list(dict.fromkeys(mention.source for mention in found if mention.source))
-        # "It" opens many texts without being anyone's pronoun.
-        used.sort(key=lambda one: one.key[0] == "it")
+        used = actions.sets_used(found)
         self._source = self._source if self._source in used or not used else None
         source = self._source or next(iter(used), None)
         self._sources = used + [one for one in self._known if one not in used]
@@ -179,7 +177,8 @@ class RewritePage(Page):
         self.source.setCurrentIndex(self._sources.index(source) if source in self._sources else -1)
 
         # Ticks and cases outlast an edit, as far as the pronouns stay the same.
-        shape = [(text[m.start : m.end], m.source == source) for m in found]
+        chosen = set(actions.choose_mentions(found, [source] if source else ()))
+        shape = [(text[m.start : m.end], m in chosen) for m in found]
         pairs = zip(shape, self._shape, strict=False)
         same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         ticked = {row for row in self.table.mentions.ticked if row < same}
@@ -245,6 +244,11 @@ class RewritePage(Page):
                 )
             except InputError as error:
                 remark = str(error)
+        if result and result.left_behind:
+            self.count.setText(
+                f"{len(model.ticked):,} of {counted(len(model.rows), 'pronoun')} ticked. "
+                f"Not retold, and underlined: {len(result.left_behind):,} of the same set."
+            )
         self.retold.show_result(result, remark)
         self._copy.setEnabled(result is not None)
 

@@ -3,15 +3,16 @@
 import torch
 from torch import Tensor, nn
 
+from pronoun_studio.models.attention import SIGNS
 from pronoun_studio.models.coref.clues import Clues
 from pronoun_studio.models.coref.mentions import Mentions
-from pronoun_studio.models.layers import BUCKETS, bucket
+from pronoun_studio.models.layers import BUCKETS, bucket, zeroed
 
 _SIGNS, _COUNTS = 15, 4
 
 
 class FineScorer(nn.Module):
-    def __init__(self, layers: int, size: int, hidden: int = 160) -> None:
+    def __init__(self, layers: int, size: int, attention_heads: int, hidden: int = 160) -> None:
         super().__init__()
         # One layer over [own, other, product, signs], in parts: two are then needed once a mention.
         self.own, self.other = nn.Linear(size, hidden), nn.Linear(size, hidden)
@@ -19,6 +20,10 @@ class FineScorer(nn.Module):
         self.product = nn.Linear(hidden, hidden)
         self.signs = nn.Linear(layers + 1 + _SIGNS + _COUNTS * BUCKETS, hidden)
         self.score = nn.Sequential(nn.ReLU(), nn.Linear(hidden, 64), nn.ReLU(), nn.Linear(64, 1))
+        if attention_heads:
+            # They start at 0, so that training can go on from a head that lacks them.
+            self.attended = zeroed(nn.Linear(SIGNS * attention_heads, hidden))
+            self.trust = zeroed(nn.Linear(size, SIGNS * attention_heads))
 
     def forward(
         self, mentions: Mentions, rows: Tensor, shortlist: Tensor, likeness: Tensor, clues: Clues
@@ -27,12 +32,19 @@ class FineScorer(nn.Module):
         pick = nn.functional.embedding
         narrow = self.narrow(mentions.vector)
         signs = torch.cat([likeness, _signs(mentions, rows[:, None], shortlist, clues)], 2)
-        scores: Tensor = self.score(
+        hidden = (
             self.own(mentions.vector[rows, None])
             + pick(shortlist, self.other(mentions.vector))
             + self.product(narrow[rows, None] * pick(shortlist, narrow))
             + self.signs(signs * 3)
         )
+        if mentions.attended is None:
+            scores: Tensor = self.score(hidden)
+        else:
+            # Which heads of attention to trust depends on the mention: most serve pronouns only.
+            paid = mentions.attended.between(rows[:, None], shortlist)
+            trust = self.trust(mentions.vector[rows])[..., None] / 16
+            scores = self.score(hidden + self.attended(paid)) + paid @ trust
         return scores[..., 0]
 
 

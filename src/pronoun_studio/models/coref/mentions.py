@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from pronoun_studio.models.attention import Attended
 from pronoun_studio.models.coref.clues import Clues
 from pronoun_studio.models.layers import BUCKETS, Dropout, bucket
 
@@ -27,6 +28,7 @@ class Mentions:
     """[mentions, 6]: the forms of the first content words, and -1 past them."""
     wording: Tensor
     """[mentions]: the same number for the same words."""
+    attended: Attended | None
 
 
 class MentionEncoder(nn.Module):
@@ -44,6 +46,7 @@ class MentionEncoder(nn.Module):
         scores: Tensor,
         places: tuple[Tensor, Tensor, Tensor],
         clues: Clues,
+        attended: Attended | None,
     ) -> Mentions:
         head, first, last = places
         edges = self.edges(self.dropout(torch.cat([words[head], words[first], words[last]], 1)))
@@ -63,4 +66,5 @@ class MentionEncoder(nn.Module):
             nn.functional.normalize(features[head], dim=2).transpose(0, 1),
             content.gather(1, order),
             forms.cpu().unique(dim=0, return_inverse=True)[1].to(head.device),
+            attended,
         )

@@ -5,15 +5,25 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from pronoun_studio.models.attention import Attention
 from pronoun_studio.models.coref.clues import Clues
 from pronoun_studio.models.coref.coarse import CoarseScorer
 from pronoun_studio.models.coref.fine import FineScorer
 from pronoun_studio.models.coref.mentions import MentionEncoder, Mentions
 from pronoun_studio.models.coref.spans import IMPOSSIBLE, SpanHead
-from pronoun_studio.models.layers import BUCKETS, Standardiser, WordEncoder, bucket, feed_forward
+from pronoun_studio.models.layers import (
+    BUCKETS,
+    Standardiser,
+    WordEncoder,
+    bucket,
+    feed_forward,
+    zeroed,
+)
 
 SIZE = 256
-_SHARE_KEPT, _FEWEST_KEPT = 0.25, 48
+_SHARES_KEPT, _FEWEST_KEPT = (0.25, 0.45), 48
+_WORTH_KEEPING = -2.0
+"""A word's log-odds of being in a chain. Chat has far more mentions than edited prose."""
 _SHORTLIST = 24
 _ROWS_AT_ONCE = 512
 """Scoring pairs in blocks keeps memory linear in the length of the text."""
@@ -24,7 +34,8 @@ class Output:
     words: Tensor
     """[words, size]"""
     word_scores: Tensor
-    """[words]"""
+    person: Tensor
+    """Each [words]: the log-odds of being in a chain, and of standing for one person."""
     mentions: Mentions
     shortlist: Tensor
     scores: Tensor
@@ -34,29 +45,37 @@ class Output:
 
 
 class CorefNetwork(nn.Module):
-    def __init__(self, layers: int, width: int, dropout: float = 0.3) -> None:
+    def __init__(
+        self, layers: int, width: int, dropout: float = 0.3, attention_heads: int = 0
+    ) -> None:
         super().__init__()
+        self.attention_heads = attention_heads
         self.standardise = Standardiser(layers, width)
         self.clues = nn.Embedding(3 * BUCKETS, SIZE)
         nn.init.normal_(self.clues.weight, std=0.1)
         self.words = WordEncoder(layers, width, SIZE, dropout)
         self.word_score = feed_forward(SIZE, 128, 1)
+        self.person = nn.Sequential(nn.Linear(SIZE, 128), nn.GELU(), zeroed(nn.Linear(128, 1)))
         self.spans = SpanHead(SIZE)
         self.mentions = MentionEncoder(SIZE, dropout)
         self.coarse = CoarseScorer(layers, SIZE)
-        self.fine = FineScorer(layers, SIZE)
+        self.fine = FineScorer(layers, SIZE, attention_heads)
 
-    def forward(self, features: Tensor, clues: Clues) -> Output:
-        """`features` is [words, layers, width]."""
-        features = self.standardise(features)
+    def forward(self, encoded: Tensor, clues: Clues, attention: Attention | None) -> Output:
+        """`encoded` is [words, layers, width], and `attention` is the same encoder's."""
+        features = self.standardise(encoded)
         words = self.words(features, self._embed(clues))
         word_scores = self.word_score(words)[:, 0]
 
-        kept = min(max(round(_SHARE_KEPT * len(words)), _FEWEST_KEPT), len(words))
+        fewest, most = (round(share * len(words)) for share in _SHARES_KEPT)
+        likely = min(int((word_scores > _WORTH_KEEPING).sum()), most)
+        kept = min(max(fewest, likely, _FEWEST_KEPT), len(words))
         heads = word_scores.topk(kept).indices.sort().values
         with torch.no_grad():
             first, last = self.spans.predict(words, heads, clues)
-        mentions = self.mentions(features, words, word_scores, (heads, first, last), clues)
+        places = heads, first, last
+        attended = attention(encoded, heads, first) if attention and self.attention_heads else None
+        mentions = self.mentions(features, words, word_scores, places, clues, attended)
 
         shortlists, scores, coarse_scores = [], [], []
         for rows in torch.arange(kept, device=heads.device).split(_ROWS_AT_ONCE):
@@ -66,10 +85,17 @@ class CorefNetwork(nn.Module):
             fine = self.fine(mentions, rows, shortlist, likeness, clues)
             shortlists.append(shortlist)
             scores.append((best + fine).where(shortlist < rows[:, None], IMPOSSIBLE))
-            coarse_scores += [coarse] * self.training
+            if self.training:
+                coarse_scores.append(coarse)
         all_coarse = torch.cat(coarse_scores) if self.training else None
         return Output(
-            words, word_scores, mentions, torch.cat(shortlists), torch.cat(scores), all_coarse
+            words,
+            word_scores,
+            self.person(words)[:, 0],
+            mentions,
+            torch.cat(shortlists),
+            torch.cat(scores),
+            all_coarse,
         )
 
     def _embed(self, clues: Clues) -> Tensor:

@@ -63,7 +63,8 @@ def _pronouns(output: Output, words: Sequence[str], lexicon: "_Lexicon") -> list
             origin, chance, source = "other", personal[at] * (not may_be_a_name), None
         elif source:
             origin = "known"
-        if chance > 0.5 and key.strip():
+        is_name = key in lexicon.names and (origin == "new" or words[at].istitle())
+        if chance > 0.5 and key.strip() and not (is_name and origin in ("known", "new")):
             before_clitic = origin in ("known", "new") and keys[at + 1 : at + 2] == ["'s"]
             scores = dict(zip(CASES, output.case[at].tolist(), strict=True))
             case = max(_possible_cases(key, source, before_clitic), key=scores.__getitem__)
@@ -105,16 +106,18 @@ class _Lexicon:
     def __init__(self, words: Sequence[str], knowledge: Knowledge | None) -> None:
         self.sets: dict[str, PronounSet] = {}
         self.bonus: dict[str, float] = {}
+        self.names: set[str] = set()
+        """Of the stated people. Someone called Fae is no pronoun, unless that set is stated too."""
         for one in shipped_sets():
             if one.subjective in _STANDARD_SUBJECTS:
                 self._add(one, in_use=True)
         if knowledge is None:
             return
         present = set(map(form_key, words))
-        for one in (
-            *knowledge.stated_sets(words),
-            *(s for s in knowledge.sets if not s.is_standard),
-        ):
+        stated = knowledge.stated_sets(words)
+        names = " ".join(name for one in knowledge.statements for name in one.names).split()
+        self.names = set(map(form_key, names)) - {key for one in stated for key in one.key}
+        for one in (*stated, *(s for s in knowledge.sets if not s.is_standard)):
             self._add(one, in_use=True)
         neo = [one for one in shipped_sets() if not one.is_standard]
         for one in sorted(neo, key=lambda one: -len(present & set(one.key))):

@@ -10,7 +10,7 @@ from functools import cache
 
 from pronoun_studio.core.documents import Document, Phrase, with_words
 from pronoun_studio.core.resources import read_resource
-from pronoun_studio.models.training.corpus import Corpus
+from pronoun_studio.models.training.corpus import Corpus, Lesson
 from pronoun_studio.pronouns.grammar.cases import choose_case
 from pronoun_studio.pronouns.grammar.english import function_words
 from pronoun_studio.pronouns.grammar.heads import head_of
@@ -36,15 +36,15 @@ Changes = dict[int, str]
 
 def augment(corpus: Corpus) -> Corpus:
     """Every text anonymised. Those to learn from stand a second time, if a swap changes them."""
-    marked = {document.words: document for document in corpus.all_mentions}
+    twins = {document.words: document for document in corpus.all_mentions}
     all_mentions: list[Document] = []
 
     def doubled(documents: Sequence[Document]) -> list[Document]:
         copies = []
         for document in documents:
-            twin = marked.get(document.words)
+            twin = twins.get(document.words)
             names, swaps = anonymous_names(document, twin), swapped_genders(document)
-            for changes in [names, swaps | names][: 1 + bool(swaps)]:
+            for changes in [names, swaps | names] if swaps else [names]:
                 copies.append(changed(document, changes))
                 all_mentions.extend([changed(twin, changes)] if twin else [])
         return copies
@@ -52,10 +52,16 @@ def augment(corpus: Corpus) -> Corpus:
     return Corpus(
         train=doubled(corpus.train),
         pronoun_links=doubled(corpus.pronoun_links),
-        dev=[changed(document, anonymous_names(document)) for document in corpus.dev],
+        dev=list(map(_anonymous, corpus.dev)),
+        short=[Lesson(d, one.marked) for one in corpus.short for d in doubled([one.document])],
+        short_dev=[Lesson(_anonymous(document), marked) for document, marked in corpus.short_dev],
         # Singletons that fit no text are passed on, for the task to refuse.
         all_mentions=all_mentions or corpus.all_mentions,
     )
+
+
+def _anonymous(document: Document) -> Document:
+    return changed(document, anonymous_names(document))
 
 
 def changed(document: Document, changes: Mapping[int, str]) -> Document:
@@ -84,7 +90,7 @@ def swapped_genders(document: Document) -> Changes:
     changes = {}
     for at, word in enumerate(document.words):
         key, tag = word.lower(), _tag(document, at)
-        if key in _BEFORE_A_NOUN and _is_determiner(document, at, tokens):
+        if key in _BEFORE_A_NOUN and is_determiner(document, at, tokens):
             new = _BEFORE_A_NOUN[key]
         elif key in _PRONOUNS:
             new = _PRONOUNS[key]
@@ -103,7 +109,7 @@ def _partners() -> dict[str, str]:
     return {word: other for one, two in pairs for word, other in ((one, two), (two, one))}
 
 
-def _is_determiner(document: Document, at: int, tokens: Tokens) -> bool:
+def is_determiner(document: Document, at: int, tokens: Tokens) -> bool:
     if tag := _tag(document, at):
         return tag == "PRP$"
     alone: Case = "objective" if document.words[at].lower() == "her" else "possessive_pronoun"

@@ -1,14 +1,16 @@
 """A training run, from documents to a head on disk."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
 
+from pronoun_studio.core.documents import Document
 from pronoun_studio.core.errors import InputError, ModelError
 from pronoun_studio.core.progress import OnStage
 from pronoun_studio.core.recipes import Epoch, Recipe
+from pronoun_studio.formats.corpora.stories import Story
 from pronoun_studio.models.caches import DiskCache
 from pronoun_studio.models.coref.network import CorefNetwork
 from pronoun_studio.models.devices import is_out_of_memory
@@ -17,8 +19,9 @@ from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.heads import HeadNote, load_head, save_head
 from pronoun_studio.models.training.augmentation import augment
 from pronoun_studio.models.training.coref_task import CorefTask
-from pronoun_studio.models.training.corpus import Corpus
+from pronoun_studio.models.training.corpus import Corpus, Lesson, Marked
 from pronoun_studio.models.training.loop import Loop
+from pronoun_studio.models.training.short_texts import variations, with_cuts
 from pronoun_studio.models.training.tagger_task import TaggerTask
 from pronoun_studio.pronouns.paradigms import AUGMENTED
 
@@ -33,6 +36,10 @@ class Run:
     checkpoint: Path
     start: Path | None = None
     """The head whose weights the run begins with."""
+    stories: Sequence[Story] = ()
+    """With every person marked."""
+    pairs: Sequence[Story] = ()
+    """With only some mentions marked."""
 
     @property
     def reads_as(self) -> str:
@@ -68,12 +75,13 @@ def _train(
         )
     else:
         start = _starting_point(run.start, encoder) if run.start else None
-        corpus = augment(run.corpus) if recipe.augment else run.corpus
-        as_read = engine.as_read(corpus.documents, run.reads_as, on_stage)
+        corpus = _with_short_texts(engine, run)
+        corpus = augment(corpus) if recipe.augment else corpus
+        as_read = engine.as_read([one.document for one in corpus.lessons], run.reads_as, on_stage)
         torch.manual_seed(recipe.seed)
         task = CorefTask(encoder, corpus, as_read, recipe, on_stage)
-        if start:
-            task.network.load_state_dict(start.state_dict())
+        if start:  # it may lack the weights for attention
+            task.network.load_state_dict(start.state_dict(), strict=False)
 
     loop = Loop(task, recipe, run.checkpoint)
     loop.run(on_stage, on_epoch)
@@ -85,10 +93,26 @@ def _train(
         encoder.save(run.out / name)
     elif Path(name).is_dir():
         name = str(Path(name).resolve())
-    note = HeadNote(name, encoder.fingerprint, encoder.layers, encoder.width, margin)
+    attention = task.network.attention_heads if isinstance(task, CorefTask) else 0
+    note = HeadNote(name, encoder.fingerprint, encoder.layers, encoder.width, margin, attention)
     save_head(run.out / f"{run.head}.safetensors", task.network, note)
     run.checkpoint.unlink()
     return loop.epochs, score
+
+
+def _with_short_texts(engine: Engine, run: Run) -> Corpus:
+    """Every tenth story and pair is held out."""
+    corpus, seed = run.corpus, run.recipe.seed
+    short, held_out = list[Lesson](), list[Lesson]()
+    given: tuple[tuple[Sequence[Story], Marked], ...] = (run.stories, "people"), (run.pairs, "some")
+    for stories, marked in given:
+        for number, story in enumerate(stories, 1):
+            lesson = Lesson(story.over(engine.in_words(Document(story.key, story.text))), marked)
+            (short if number % 10 else held_out).append(lesson)
+    told = [document for document, marked in short if marked == "people"]
+    short += variations(told, seed, as_it=run.head == "delex")
+    corpus = replace(corpus, short=short, short_dev=held_out)
+    return with_cuts(corpus, run.recipe.words_a_cut, seed) if run.recipe.words_a_cut else corpus
 
 
 def _starting_point(path: Path, encoder: Encoder) -> CorefNetwork:

@@ -11,11 +11,11 @@ from pronoun_studio.formats.study_tables import Table
 from pronoun_studio.metrics.proportions import Share
 from pronoun_studio.pronouns.grammar.english import function_words
 from pronoun_studio.pronouns.grammar.heads import head_of
-from pronoun_studio.pronouns.paradigms import PARADIGMS
+from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
 from pronoun_studio.pronouns.sets import PronounSet
 
 RULES = {"rules": "Rules", "rules-split": "Rules, split"}
-DEFAULT_SYSTEMS = ("surface", "delex", "augmented", "rules")
+DEFAULT_SYSTEMS = ("surface", "delex", DELEX_SETS, "augmented", "rules")
 
 Outcome = Literal["right", "wrong", "both", "unlinked"]
 Chains = tuple[Chain, ...]

@@ -1,24 +1,25 @@
-"""Fills a slot by coreference: resolve it with pronouns hidden, then reuse its chain's set."""
+"""Fills a slot by coreference: resolve it with its set unknown, then reuse its chain's set."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from pronoun_studio.core.documents import Document
 from pronoun_studio.core.records import Span
 from pronoun_studio.core.slots import Question, Scored, Scores
-from pronoun_studio.pronouns.paradigms import PLACEHOLDER
+from pronoun_studio.pronouns.paradigms import DELEX_SETS, PLACEHOLDER
 from pronoun_studio.pronouns.sets import form_key
-from pronoun_studio.pronouns.tagged import Analysis
+from pronoun_studio.pronouns.tagged import Analysis, Knowledge
 
-PARADIGM = "delex"
+Analyse = Callable[[Sequence[Document], Sequence[str], Knowledge], list[Analysis]]
 
 
-def score(
-    questions: Sequence[Question], analyse: Callable[[Sequence[Document]], list[Analysis]]
-) -> Scored:
+def score(questions: Sequence[Question], knowledge: Knowledge, analyse: Analyse) -> Scored:
     filled = list(map(as_read, questions))
-    analyses = analyse([Document("text", text) for text, _ in filled])
+    documents = [Document(f"question {n}", text) for n, (text, _) in enumerate(filled, 1)]
+    blanks = frozenset((d.key, slot.start) for d, (_, slot) in zip(documents, filled, strict=True))
+    analyses = analyse(documents, [DELEX_SETS], replace(knowledge, blanks=blanks))
     return Scored("repair", tuple(map(choose, questions, (s for _, s in filled), analyses)))
 
 
@@ -37,7 +38,7 @@ def choose(question: Question, slot: Span, analysis: Analysis) -> Scores:
     own = next((p for p in analysis.pronouns if document.spans[p.word].overlaps(slot)), None)
     if own is None:
         return {}
-    chain = next((c for c in analysis.resolutions[PARADIGM].chains if own.phrase in c), ())
+    chain = next((c for c in analysis.resolutions[DELEX_SETS].chains if own.phrase in c), ())
     candidates = {form_key(candidate): candidate for candidate in question.candidates}
     votes = Counter[str]()
     for pronoun in reversed(analysis.pronouns):

@@ -16,6 +16,7 @@ from pronoun_studio.core.slots import METHODS, Method, Scorer
 from pronoun_studio.formats.atomic import make_folder, write_text
 from pronoun_studio.formats.corpora.ruff import Templates, parse_templates
 from pronoun_studio.formats.rows import json_line
+from pronoun_studio.pronouns.paradigms import DELEX_SETS
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.studies.fidelity import items
 from pronoun_studio.studies.fidelity.items import Item
@@ -117,7 +118,8 @@ def open_run(folder: Path, scorer: Scorer, method: Method, plan: Plan, heads: st
     """A new run, or the stored one of this model on these templates and sets, with this plan."""
     scorer = Scorer(scorer.model, method == "slot", *[scorer.prompt] * (method == "prompt"))
     name = "".join(c if c.isalnum() or c in "-." else "_" for c in scorer.title)[:60].lstrip(".")
-    path = folder / f"{name}-{content_id(scorer, heads, plan.source)[:6]}.jsonl"
+    resolver = [DELEX_SETS] * (method == "repair")  # another paradigm's answers are not resumed
+    path = folder / f"{name}-{content_id(scorer, heads, plan.source, *resolver)[:6]}.jsonl"
     header = json_line(_header(Run(path, scorer, method, plan, heads)))
     if path.exists():
         stored = read_run(path)

@@ -20,7 +20,7 @@ from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, Strip
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.pronouns.paradigms import PARADIGMS
+from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
 
 PREDICTING = "a prediction to start from"
 
@@ -63,8 +63,9 @@ class AnnotateTab(ChainTab):
         menu.addAction("Add a mined &match’s post…", self.intake.ask_for_match)
         menu.addSeparator()
         self._remove = menu.addAction("&Remove this document…", self._ask_to_remove)
-        for name, paradigm in PARADIGMS.items():
-            self.start.menu().addAction(paradigm.title, partial(self._ask_to_predict, name))
+        for name in dict.fromkeys([DELEX_SETS, *PARADIGMS]):
+            self.start.menu().addAction(PARADIGMS[name].title, partial(self._ask_to_predict, name))
+        self.start.menu().setDefaultAction(self.start.menu().actions()[0])
         self.start.menu().addSeparator()
         self._clear = self.start.menu().addAction("&Nothing: clear my chains", self.clear)
 

@@ -1,0 +1,156 @@
+"""What speaks for or against a mention's joining a chain, beyond the score of any one link."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from pronoun_studio.models.coref.candidates import Candidate
+from pronoun_studio.pronouns.sharing import SetNumbers, Sharing
+
+_VOICES = dict.fromkeys(["i", "me", "my", "mine", "myself"], "first") | dict.fromkeys(
+    "he him his himself she her hers herself they them their theirs themselves themself".split(),  # noqa: SIM905
+    "third",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """In log-odds. They were chosen on development data: see the model card."""
+
+    other_set: float = 3.0
+    """Off a chain, times the share of its pronouns that are in other sets."""
+    second_user: float = 0.5
+    """Off a chain that would be the second to use a set."""
+    not_stated: float = 4.0
+    """Off a person who has stated other sets."""
+    stated: float = 1.5
+    """For a person who has stated this one."""
+    number: float = 0.5
+    """Times the log-probability that a set and a chain are both one person's, or both not."""
+    unlinked: float = 2.0
+    """Off leaving a pronoun without an antecedent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """What is known of one mention, or of a chain so far."""
+
+    voice: str | None = None
+    """Outside quotations, whoever is "I" is not also "she"."""
+    sets: Mapping[int, int] = field(default_factory=dict)
+    """How many of its pronouns are in each."""
+    is_person: float | None = None
+    """By its first noun."""
+    named: int | None = None
+    """Which of the stated people it is."""
+    stated: SetNumbers | None = None
+
+    def clashes_with(self, other: "Entity") -> bool:
+        pairs = ((self.voice, other.voice), (self.named, other.named))
+        return any(own != theirs and None not in (own, theirs) for own, theirs in pairs)
+
+    def joined_by(self, other: "Entity") -> "Entity":
+        return Entity(
+            self.voice or other.voice,
+            Counter(self.sets) + Counter(other.sets) if other.sets else self.sets,
+            other.is_person if self.is_person is None else self.is_person,
+            other.named if self.named is None else self.named,
+            other.stated if self.stated is None else self.stated,
+        )
+
+
+class Evidence:
+    """Without `sharing`, it only keeps the narrator apart from those whom they speak of."""
+
+    def __init__(
+        self,
+        candidates: Sequence[Candidate],
+        words: Sequence[str],
+        sharing: Sharing | None = None,
+        weights: Weights = Weights(),
+    ) -> None:
+        """`words` are as the head read them, and `sharing` counts places in the same way."""
+        self._weights = weights
+        self.uses_sets = sharing is not None
+        self.mentions = [
+            Entity(None if one.is_quoted else _VOICES.get(words[one.head].lower()))
+            for one in candidates
+        ]
+        self._set_is_a_persons: dict[int, float] = {}
+        self._first_uses: set[int] = set()
+        if sharing:
+            self._add_sets(candidates, sharing)
+            self._add_nouns(candidates, words, sharing)
+
+    def weigh(self, at: int, chain: Entity | None) -> float:
+        """What joining a chain, or with None starting one, adds to that mention's score."""
+        mention, weights = self.mentions[at], self._weights
+        if chain and chain.clashes_with(mention):
+            return -math.inf
+        if not mention.sets:
+            if chain and chain.sets and chain.stated is None and mention.stated is not None:
+                return sum(self._as_stated(own, mention.stated) for own in chain.sets)
+            return 0.0
+        (own,) = mention.sets
+        second_use = 0.0 if at in self._first_uses else -weights.second_user
+        if chain is None:
+            return second_use - weights.unlinked
+        alike, total = chain.sets.get(own, 0), sum(chain.sets.values())
+        if chain.stated is not None and (own in chain.stated or not alike):
+            return self._as_stated(own, chain.stated)
+        score = -weights.other_set * (1 - alike / total) if total else 0.0
+        if alike:
+            return score
+        if chain.is_person is not None:
+            set_is, chain_is = self._set_is_a_persons[at], chain.is_person
+            agrees = set_is * chain_is + (1 - set_is) * (1 - chain_is)
+            score += weights.number * math.log(2 * agrees)
+        return score + second_use
+
+    def _as_stated(self, own: int, stated: SetNumbers) -> float:
+        return self._weights.stated if own in stated else -self._weights.not_stated
+
+    def _add_sets(self, candidates: Sequence[Candidate], sharing: Sharing) -> None:
+        users = defaultdict(list)
+        for at, one in enumerate(candidates):
+            if (number := sharing.numbers.get(one.head)) is not None:
+                self.mentions[at] = replace(self.mentions[at], sets={number: 1})
+                users[number].append(at)
+        for places in users.values():
+            self._first_uses.add(places[0])
+            total = sum(candidates[at].person for at in places)
+            for at in places:  # by the set's other pronouns: its own link has had its say
+                self._set_is_a_persons[at] = (total - candidates[at].person + 0.5) / len(places)
+
+    def _add_nouns(
+        self, candidates: Sequence[Candidate], words: Sequence[str], sharing: Sharing
+    ) -> None:
+        for at, one in enumerate(candidates):
+            if words[one.head].lower() not in _VOICES:
+                named = sharing.person_named(words[one.phrase.first : one.phrase.last + 1])
+                stated = None if named is None else sharing.stated[named][1]
+                is_person = one.person if named is None else 1.0
+                self.mentions[at] = Entity(None, {}, is_person, named, stated)
+        for word, sets in sharing.declared.items():
+            for at in _declarers(candidates, word):
+                if self.mentions[at].named is None:  # the user's word comes first
+                    self.mentions[at] = replace(self.mentions[at], is_person=1.0, stated=sets)
+
+
+_DECLARER_WITHIN = 6
+
+
+def _declarers(candidates: Sequence[Candidate], word: int) -> list[int]:
+    """The last person mentioned up to that word, which may be two mentions: "my friend Robin"."""
+    near = [
+        at
+        for at, one in enumerate(candidates)
+        if 0 <= word - one.head < _DECLARER_WITHIN and (one.person >= 0.5 or one.head == word)
+    ]
+    return [
+        at
+        for at in near
+        if at == near[-1]
+        or candidates[at].phrase.last == candidates[near[-1]].head == candidates[at].head + 1
+    ]
