@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.core.documents import Document, Phrase
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.wording import one_line
 from pronoun_studio.pronouns import rewriting
-from pronoun_studio.pronouns.findings import Findings, Mismatch
+from pronoun_studio.pronouns.findings import Change, Findings, Mismatch
 from pronoun_studio.pronouns.meanings import Meant, meanings
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, openers
-from pronoun_studio.pronouns.people import Occasion, Person, usage
+from pronoun_studio.pronouns.people import Occasion, Person, Usage, usage
 from pronoun_studio.pronouns.retelling import as_mention, third_person
 from pronoun_studio.pronouns.sets import PronounSet, form_key
 from pronoun_studio.pronouns.tagged import Analysis, Pronoun
@@ -45,49 +45,38 @@ def check(
     }
     with_sets, by_context = (meanings(analysis, name, people, known) for name in PARADIGMS)
     wishes = {one: wish for one in people if (wish := usage(one, occasion)).way != "unknown"}
-    mismatches, questions, matching, unplaced, seen = [], [], [], [], Counter[Person]()
+    mismatches, questions = list[Mismatch](), list[Mismatch]()
+    matching, unplaced, seen = [], [], Counter[Meant | None]()
     for pronoun, is_surely_one in _pronouns(analysis):
         phrase, span = pronoun.phrase, document.span_of(pronoun.phrase)
         form, chances = document.text_of(phrase), _likely(analysis, pronoun, with_sets)
         against = [one for one in wishes if not _is_accepted(one, occasion, pronoun, form, sets)]
         best = next(iter(chances), None)
-        is_sure = phrase in known or (
-            is_surely_one
-            and sum(chances.get(one, 0) for one in against) >= _SURE
-            and (not _may_be_no_person(pronoun) or _is_person(analysis, phrase) >= _ONE_PERSON)
-        )
-        if best not in against:
-            doubts = by_context.get(phrase, {})
-            person = max(against, key=lambda one: doubts.get(one, 0), default=None)
-            least = _WORTH_DOUBTING if best in wishes else _WORTH_ASKING
-            is_sure, chance = False, doubts.get(person, 0) if person else 0
-            person = person if chance >= least and pronoun.origin != "other" else None
+        if isinstance(best, Person) and best in against:
+            doubts = {best: chances[best]}
+            is_sure = phrase in known or (
+                is_surely_one and _is_sure(analysis, pronoun, chances, against)
+            )
         else:
-            assert isinstance(best, Person)
-            person, chance = best, chances[best]
+            least = _WORTH_DOUBTING if best in wishes else _WORTH_ASKING
+            likely = by_context.get(phrase, {}) if pronoun.origin != "other" else {}
+            doubts = {one: likely[one] for one in against if likely.get(one, 0) >= least}
+            is_sure = False
 
-        edits: Sequence[rewriting.Edit] = ()
-        if person:
-            wish = wishes[person]
-            if wish.sets:
-                wish = replace(wish, sets=(wish.sets[seen[person] % len(wish.sets)],))
-            mention = as_mention(document, pronoun)
-            edits = rewriting.rewrite(document.text, [mention], wish, sets).edits
-        if isinstance(best, Person):
-            seen[best] += 1
-        if person and edits:
+        person = max(doubts, key=doubts.__getitem__, default=None)
+        if person and (fix := _fix(document, pronoun, wishes[person], seen[person], sets)):
             if is_sure:
                 others = [k for k, p in chances.items() if k != person and p >= _WORTH_NAMING]
             else:
                 others = [next((meant for meant in chances if meant not in against), phrase)]
-            changes = tuple((edit.old, edit.after) for edit in edits)
             titles = tuple(_title(analysis, meant) for meant in others)
-            found = Mismatch(person, span, changes, round(chance, 4), titles)
+            found = Mismatch(person, span, fix, round(doubts[person], 4), titles)
             (mismatches if is_sure else questions).append(found)
         elif best in wishes:
             matching.append(span)
         elif pronoun.origin != "other":
             unplaced.append(span)
+        seen[best] += 1
     asked = {one.person for one in questions}
     notes = [
         _note(one, occasion) for one in people if one not in wishes or one not in {*seen, *asked}
@@ -95,6 +84,25 @@ def check(
     return Findings(
         document.text, (*mismatches,), (*matching,), (*unplaced,), (*notes,), (*questions,)
     )
+
+
+def _is_sure(
+    analysis: Analysis, pronoun: Pronoun, chances: Mapping[Meant, float], against: Sequence[Person]
+) -> bool:
+    """Whether it surely means one of those whom it does not fit."""
+    if _may_be_no_person(pronoun) and _is_person(analysis, pronoun.phrase) < _ONE_PERSON:
+        return False
+    return sum(chances.get(one, 0) for one in against) >= _SURE
+
+
+def _fix(
+    document: Document, pronoun: Pronoun, wish: Usage, turn: int, sets: Sequence[PronounSet]
+) -> tuple[Change, ...]:
+    """`turn` counts the person's earlier pronouns, for someone who alternates sets."""
+    if wish.sets:
+        wish = replace(wish, sets=(wish.sets[turn % len(wish.sets)],))
+    rewritten = rewriting.rewrite(document.text, [as_mention(document, pronoun)], wish, sets)
+    return tuple((edit.old, edit.after) for edit in rewritten.edits)
 
 
 def _pronouns(analysis: Analysis) -> Iterator[tuple[Pronoun, bool]]:

@@ -22,7 +22,9 @@ def meanings(
         for phrase in resolution.antecedents.keys() - analysis.pronoun_phrases
         if (place := naming.best_fit(analysis.document.text_of(phrase), names)) is not None
     }
-    found: dict[Phrase, dict[Meant, float]] = {p: {who: 1.0} for p, who in (named | known).items()}
+    found: dict[Phrase, dict[Meant, float]] = {
+        phrase: {person: 1.0} for phrase, person in (*named.items(), *known.items())
+    }
     begins: dict[Phrase, dict[Meant, float]] = {}
     for first, *later in resolution.chains:  # the name may come later: "Before he left, Tom"
         if name := next((phrase for phrase in later if phrase in named), None):
