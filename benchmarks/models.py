@@ -1,4 +1,4 @@
-"""How fast the surface and delex models answer together, and how their memory grows.
+"""How fast the surface and delex-sets models answer together, and how their memory grows.
 
 python benchmarks/models.py FOLDER_OF_DOCUMENTS [--device cuda]
 """
@@ -17,7 +17,7 @@ LENGTHS = (2_500, 5_000, 10_000, 20_000)
 
 def timed(models: actions.Models, text: str) -> tuple[float, actions.Analysis]:
     start = time.perf_counter()
-    (analysis,) = models.analyse(text, ("surface", "delex"))
+    (analysis,) = models.analyse(text, ("surface", "delex-sets"))
     return time.perf_counter() - start, analysis
 
 
@@ -44,7 +44,7 @@ def main() -> None:
             text = " ".join(words[start : start + POST])
             seconds, analysis = timed(models, text)
             # With nothing to replace, the two models would share one pass of the encoder.
-            times += [seconds] * bool(analysis.resolutions["delex"].replaced)
+            times += [seconds] * bool(analysis.resolutions["delex-sets"].replaced)
             if len(times) == POSTS:
                 break
         median, worst = statistics.median(times), max(times)

@@ -10,6 +10,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from tagger import GICOREF_FORMS
+
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.core.documents import Phrase
@@ -20,8 +22,6 @@ from pronoun_studio.metrics.proportions import Share
 from pronoun_studio.pronouns.grammar.heads import head_of
 
 MODELS = ("surface", "delex", "delex-sets")
-# The neopronouns among the one-word mentions of the GICoref documents that were measured.
-GICOREF_FORMS = "ae aer ey hir hirself hy hym ne nem nir xe xir xirs ze zie zir"
 
 
 def report(title, shares):

@@ -136,7 +136,7 @@ def test_a_later_pronoun_can_settle_an_earlier_one():
 def test_the_stories_are_whole_and_in_one_split_each():
     splits = [shipped_stories(split) for split in ("train", "dev", "test")]
     texts = [story.text for split in splits for story in split]
-    assert len(set(texts)) == len(texts) == 1562
+    assert len(set(texts)) == len(texts) == 2692
     assert not any("|" in text for text in texts)
     assert all(story.people and actions.read_statements(story.stated) for story in splits[2])
 

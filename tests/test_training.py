@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from helpers import DATA, marked, needs_data, run, run_json, write_documents
+from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
 from pronoun_studio import actions
 from pronoun_studio.core.errors import InputError, ModelError
+from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.training.augmentation import augment
 from pronoun_studio.models.training.corpus import Corpus
+from pronoun_studio.models.training.short_texts import with_cuts
 
 NAMES = ("Ana", "Bo", "Cy", "Di")
 
@@ -129,6 +131,45 @@ def test_texts_of_another_scheme_teach_only_their_pronouns(tiny_encoder, tmp_pat
     assert loss("c", "Bo met Cy and Cy met [1 Di ] . / [1 She ] left .") != plain
 
 
+def test_stories_and_gap_teach_beside_the_corpus(tiny_encoder, tmp_path, monkeypatch):
+    some = shipped_stories("train")[:20]
+    monkeypatch.setattr("pronoun_studio.actions.training.shipped_stories", lambda split: some)
+    (gap := tmp_path / "gap.tsv").write_text(
+        "Text\tPronoun\tPronoun-offset\tA\tA-offset\tA-coref\tB\tB-offset\tB-coref\n"
+        "Ana met Bo, and she left.\tshe\t16\tAna\t0\tTRUE\tBo\t8\tFALSE\n"
+    )
+
+    def weights(name, gap=None, **changes):
+        settings = recipe(tiny_encoder, epochs=1, **changes)
+        return actions.train(STORIES, tmp_path / name, gap=gap, recipe=settings).path.read_bytes()
+
+    assert len({weights("plain"), weights("told", stories=True), weights("gap", gap)}) == 3
+
+
+def test_a_cut_keeps_the_mentions_inside_it():
+    corpus = with_cuts(Corpus([STORIES[0]], []), words_a_cut=1, seed=1)
+    one, other = STORIES[0].words[0], STORIES[0].words[9]
+    cuts = {lesson.document.text: chain_texts(lesson.document) for lesson in corpus.short}
+    assert cuts[f"She fed it. {other} met {one}."] == [["She", one], ["it"]]
+
+
+def test_a_head_of_format_1_still_resolves(tiny_encoder, encoder_folder, tmp_path, monkeypatch):
+    from safetensors import safe_open
+    from safetensors.torch import load_file, save_file
+
+    with monkeypatch.context() as release:  # its heads read no attention, and knew no people
+        release.setattr("pronoun_studio.models.encoder.FAMILIES", ())
+        path = actions.train(STORIES, tmp_path, recipe=recipe(tiny_encoder, epochs=8)).path
+    with safe_open(path, "pt") as file:
+        note = json.loads(file.metadata()["pronoun-studio"]) | {"format": 1}
+    assert note.pop("attention_heads") == 0
+    weights = {k: v for k, v in load_file(path).items() if not k.startswith("person.")}
+    save_file(weights, path, {"pronoun-studio": json.dumps(note)})
+    with actions.Models(actions.ModelOptions(heads=tmp_path)) as models:
+        (analysis,) = models.analyse(story(99), "surface")
+    assert analysis.resolutions["surface"].chains == story(99).chains
+
+
 def test_training_stops_once_it_no_longer_gains(tiny_encoder, tmp_path):
     result = actions.train(STORIES, tmp_path, recipe=recipe(tiny_encoder, epochs=50, patience=2))
     assert len(result.epochs) < 50
@@ -217,4 +258,4 @@ def test_the_experiment_as_tables(models):
     counts, scores, links = results.tables().values()
     assert counts[1] == ["PRP", "2", "2"]
     assert [row[0] for row in scores[1:4]] == ["reproduction", "replace test set", "  Δ"]
-    assert links[0] == ["", "surface", "delex", "bucket", "posthoc"]
+    assert links[0] == ["", "surface", "delex", "delex-sets", "bucket", "posthoc"]

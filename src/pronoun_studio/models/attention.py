@@ -6,6 +6,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
+
+from pronoun_studio.models.products import quick_products
 
 FAMILIES = ("bert", "roberta", "xlm-roberta", "electra")
 """The encoders whose layers are laid out as this module expects. Others go without."""
@@ -58,7 +61,7 @@ class Attention(nn.Module):
         parts = [layer.attention.self for layer in layers]
         self._inputs = list(inputs)
         self.heads: int = len(parts) * parts[0].num_attention_heads
-        linears = [linear for part in parts for linear in (part.query, part.key)]
+        linears = [one for part in parts for one in (part.query, part.key)]
         self.register_buffer("weights", torch.stack([one.weight.detach() for one in linears]))
         self.register_buffer("biases", torch.stack([one.bias.detach() for one in linears]))
 
@@ -81,5 +84,6 @@ class Attention(nn.Module):
     def _project(self, features: Tensor, side: int) -> Tensor:
         """To queries or keys: [heads, words, width of a head]."""
         parts = zip(self._inputs, self.weights[side::2], self.biases[side::2], strict=True)
-        projected = [nn.functional.linear(features[:, at].float(), *rest) for at, *rest in parts]
+        with quick_products(features.device):
+            projected = [linear(features[:, at].float(), *rest) for at, *rest in parts]
         return torch.cat(projected, 1).view(len(features), self.heads, -1).transpose(0, 1)

@@ -10,8 +10,8 @@ from pronoun_studio.models.training.corpus import Corpus, Lesson
 from pronoun_studio.pronouns.grammar.tokens import Tokens
 
 _CUT_SENTENCES = (1, 2, 2, 3, 4)
-_SHARE_IN_LOWER_CASE = 0.3
-_SHARE_AS_IT = 0.45
+_SHARE_IN_LOWER_CASE = 0.2
+_SHARE_AS_IT = 0.25
 _AS_IT = {"he": "it", "she": "it", "him": "it", "her": "it", "his": "its", "hers": "its"} | {
     "himself": "itself",
     "herself": "itself",
