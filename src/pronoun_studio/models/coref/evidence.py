@@ -1,7 +1,7 @@
 """What speaks for or against a mention's joining a chain, beyond the score of any one link."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -18,16 +18,14 @@ _VOICES = dict.fromkeys(["i", "me", "my", "mine", "myself"], "first") | dict.fro
 class Weights:
     """In log-odds. They were chosen on development data: see the model card."""
 
-    other_set: float = 3.0
+    other_set: float = 4.0
     """Off a chain, times the share of its pronouns that are in other sets."""
-    second_user: float = 0.5
+    second_user: float = 1.5
     """Off a chain that would be the second to use a set."""
-    not_stated: float = 4.0
+    not_stated: float = 6.0
     """Off a person who has stated other sets."""
-    stated: float = 1.5
+    stated: float = 2.0
     """For a person who has stated this one."""
-    number: float = 0.5
-    """Times the log-probability that a set and a chain are both one person's, or both not."""
     unlinked: float = 2.0
     """Off leaving a pronoun without an antecedent."""
 
@@ -40,8 +38,6 @@ class Entity:
     """Outside quotations, whoever is "I" is not also "she"."""
     sets: Mapping[int, int] = field(default_factory=dict)
     """How many of its pronouns are in each."""
-    is_person: float | None = None
-    """By its first noun."""
     named: int | None = None
     """Which of the stated people it is."""
     stated: SetNumbers | None = None
@@ -54,7 +50,6 @@ class Entity:
         return Entity(
             self.voice or other.voice,
             Counter(self.sets) + Counter(other.sets) if other.sets else self.sets,
-            other.is_person if self.is_person is None else self.is_person,
             other.named if self.named is None else self.named,
             other.stated if self.stated is None else self.stated,
         )
@@ -77,7 +72,6 @@ class Evidence:
             Entity(None if one.is_quoted else _VOICES.get(words[one.head].lower()))
             for one in candidates
         ]
-        self._set_is_a_persons: dict[int, float] = {}
         self._first_uses: set[int] = set()
         if sharing:
             self._add_sets(candidates, sharing)
@@ -100,28 +94,18 @@ class Evidence:
         if chain.stated is not None and (own in chain.stated or not alike):
             return self._as_stated(own, chain.stated)
         score = -weights.other_set * (1 - alike / total) if total else 0.0
-        if alike:
-            return score
-        if chain.is_person is not None:
-            set_is, chain_is = self._set_is_a_persons[at], chain.is_person
-            agrees = set_is * chain_is + (1 - set_is) * (1 - chain_is)
-            score += weights.number * math.log(2 * agrees)
-        return score + second_use
+        return score if alike else score + second_use
 
     def _as_stated(self, own: int, stated: SetNumbers) -> float:
         return self._weights.stated if own in stated else -self._weights.not_stated
 
     def _add_sets(self, candidates: Sequence[Candidate], sharing: Sharing) -> None:
-        users = defaultdict(list)
+        first_uses: dict[int, int] = {}
         for at, one in enumerate(candidates):
             if (number := sharing.numbers.get(one.head)) is not None:
                 self.mentions[at] = replace(self.mentions[at], sets={number: 1})
-                users[number].append(at)
-        for places in users.values():
-            self._first_uses.add(places[0])
-            total = sum(candidates[at].person for at in places)
-            for at in places:  # by the set's other pronouns: its own link has had its say
-                self._set_is_a_persons[at] = (total - candidates[at].person + 0.5) / len(places)
+                first_uses.setdefault(number, at)
+        self._first_uses = set(first_uses.values())
 
     def _add_nouns(
         self, candidates: Sequence[Candidate], words: Sequence[str], sharing: Sharing
@@ -130,12 +114,11 @@ class Evidence:
             if words[one.head].lower() not in _VOICES:
                 named = sharing.person_named(words[one.phrase.first : one.phrase.last + 1])
                 stated = None if named is None else sharing.stated[named][1]
-                is_person = one.person if named is None else 1.0
-                self.mentions[at] = Entity(None, {}, is_person, named, stated)
+                self.mentions[at] = Entity(named=named, stated=stated)
         for word, sets in sharing.declared.items():
             for at in _declarers(candidates, word):
                 if self.mentions[at].named is None:  # the user's word comes first
-                    self.mentions[at] = replace(self.mentions[at], is_person=1.0, stated=sets)
+                    self.mentions[at] = replace(self.mentions[at], stated=sets)
 
 
 _DECLARER_WITHIN = 6
