@@ -9,7 +9,7 @@ from pronoun_studio.core.model_options import DEFAULT_ENCODER
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Recipe:
-    """The defaults made the heads that ship."""
+    """The defaults train a head from random weights. The model card has the shipped heads' runs."""
 
     encoder: str = DEFAULT_ENCODER
     """A name on the Hugging Face Hub, or a folder."""

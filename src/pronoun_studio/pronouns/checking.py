@@ -8,6 +8,7 @@ from pronoun_studio.core.documents import Document, Phrase
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.wording import one_line
 from pronoun_studio.pronouns import rewriting
+from pronoun_studio.pronouns.catalogue import everyday_words, uncommon_words
 from pronoun_studio.pronouns.findings import Change, Findings, Mismatch
 from pronoun_studio.pronouns.meanings import Meant, meanings
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, openers
@@ -22,10 +23,10 @@ PARADIGMS = (DELEX_SETS, "delex")
 # These were chosen on the development stories: see benchmarks/checking.py.
 _SURE = 0.8
 """Of meaning someone whom it does not fit, for a mismatch."""
+_WORTH_ASKING = 0.1
+"""Of the same by context alone, for a question. If it fits a stated person, that must be sure."""
 _ONE_PERSON = 0.5
 """Of standing for one person, for a mismatch in they or it."""
-_WORTH_ASKING, _WORTH_DOUBTING = 0.1, 0.7
-"""Of meaning someone whom it does not fit, by context alone: the second where it fits another."""
 _WORTH_NAMING = 0.1
 
 
@@ -58,7 +59,7 @@ def check(
                 is_surely_one and _is_sure(analysis, pronoun, chances, against)
             )
         else:
-            least = _WORTH_DOUBTING if best in wishes else _WORTH_ASKING
+            least = _SURE if best in wishes else _WORTH_ASKING
             likely = by_context.get(phrase, {}) if pronoun.origin != "other" else {}
             doubts = {one: likely[one] for one in against if likely.get(one, 0) >= least}
             is_sure = False
@@ -120,7 +121,8 @@ def _pronouns(analysis: Analysis) -> Iterator[tuple[Pronoun, bool]]:
             yield pronoun, True
         elif form not in names or not words[pronoun.word].istitle():
             has_kin = any(other != form and other[0] == form[0] for other in forms)
-            is_plain = pronoun.origin == "known" and words[pronoun.word].islower()
+            is_no_word = form not in everyday_words() and form not in uncommon_words()
+            is_plain = pronoun.origin == "known" and (is_no_word or words[pronoun.word].islower())
             yield pronoun, has_kin or is_plain or pronoun.case == "reflexive"
 
 

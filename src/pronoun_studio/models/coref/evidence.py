@@ -22,11 +22,11 @@ class Weights:
     """Off a chain, times the share of its pronouns that are in other sets."""
     second_user: float = 1.5
     """Off a chain that would be the second to use a set."""
-    not_stated: float = 6.0
+    not_stated: float = 4.0
     """Off a person who has stated other sets."""
     stated: float = 2.0
     """For a person who has stated this one."""
-    unlinked: float = 2.0
+    unlinked: float = 3.5
     """Off leaving a pronoun without an antecedent."""
 
 
