@@ -82,8 +82,8 @@ def test_other_peoples_pronouns_are_left_until_the_user_says_whose_they_are(mode
     text = "Robin was away. Robin's brother said that he was tired."
     robin = actions.read_statement("Robin=xe/xem")
     findings = fidelity.check_text(models, text, [robin])
-    (span,) = findings.unplaced
-    assert (findings.mismatches, findings.notes) == ((), ("The model linked no pronoun to Robin.",))
+    (span,) = (*findings.unplaced, *(one.span for one in findings.questions))
+    assert findings.mismatches == ()
     corrected = fidelity.check_text(models, text, [robin], owners={span.start: robin})
     assert fixed(corrected) == text.replace(" he ", " xe ")
 

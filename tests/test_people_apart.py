@@ -123,7 +123,7 @@ def test_a_later_pronoun_can_settle_an_earlier_one():
     def candidate(at, *antecedents):
         return Candidate(Phrase(at, at), at, antecedents, 1e-6 if antecedents else 1.0, 1.0, False)
 
-    words = ["Ana", "Ben", "they", "they"]
+    words = [["Ana", "Ben", "they", "they"]]
     candidates = [*map(candidate, (0, 1)), candidate(2, (0, 0.6), (1, 0.4)), candidate(3, (0, 1.0))]
     apart = Sharing({2: 0, 3: 1}, (), {})
     for sharing, expected in (
@@ -136,19 +136,19 @@ def test_a_later_pronoun_can_settle_an_earlier_one():
 def test_the_stories_are_whole_and_in_one_split_each():
     splits = [shipped_stories(split) for split in ("train", "dev", "test")]
     texts = [story.text for split in splits for story in split]
-    assert len(set(texts)) == len(texts) == 2692
+    assert len(set(texts)) == len(texts) == 2794 + 150 + 140
     assert not any("|" in text for text in texts)
     assert all(story.people and actions.read_statements(story.stated) for story in splits[2])
 
 
 GAP_HEADER = "ID\tText\tPronoun\tPronoun-offset\tA\tA-offset\tA-coref\tB\tB-offset\tB-coref\n"
-GAP_ROW = '1\t"Zoë" met Kim, and she smiled.\tshe\t19\tZoë\t1\tTRUE\tKim\t10\tFALSE\n'
+GAP_ROW = '1\tZoë met "Kim", and she smiled.\tshe\t19\tZoë\t0\tTRUE\tKim\t9\tFALSE\n'
 
 
 def test_gap_keeps_quotation_marks_and_refuses_wrong_offsets(tmp_path):
     (path := tmp_path / "gap.tsv").write_text(GAP_HEADER + GAP_ROW)
     (item,) = read_gap(path)
-    assert item.as_story().people == (((1, 4), (19, 22)), ((10, 13),))
+    assert item.as_story().people == (((0, 3), (19, 22)), ((9, 12),))
     path.write_text(GAP_HEADER + GAP_ROW.replace("19", "18"))
     with pytest.raises(InputError, match="line 2: “she” does not stand"):
         read_gap(path)

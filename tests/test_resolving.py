@@ -26,7 +26,7 @@ def test_what_each_paradigm_reads(models):
     assert {name: as_read(analysis, name).replace(" ,", ",") for name in PARADIGMS} == {
         "surface": text,
         "delex": "I told Sam they lost their hat, so they gave it to them and they thanked them",
-        "delex-sets": as_read(analysis, "delex"),
+        "delex-sets": as_read(analysis, "delex").replace(" ,", ","),
         "bucket": "I told Sam they lost their hat, so she gave it to them and they thanked her",
         "posthoc": "I told Sam Sam lost Sam's hat, so she gave it to qem and qe thanked her",
         "prp": "PRP told Sam PRP lost PRP$ hat, so PRP gave PRP to PRP and PRP thanked PRP",

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from pronoun_studio.core.documents import Sentences, flatten
 from pronoun_studio.models.coref.candidates import Candidate
 from pronoun_studio.pronouns.sharing import SetNumbers, Sharing
 
@@ -28,6 +29,9 @@ class Weights:
     """For a person who has stated this one."""
     unlinked: float = 3.5
     """Off leaving a pronoun without an antecedent."""
+    same_subject: float = 2.5
+    """For the person who opened the last sentence, where a new set opens this one. The training
+    stories change subject far more often than real texts do."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,8 @@ class Entity:
     named: int | None = None
     """Which of the stated people it is."""
     stated: SetNumbers | None = None
+    opens: int | None = None
+    """The last sentence in which it is the first person mentioned."""
 
     def clashes_with(self, other: "Entity") -> bool:
         pairs = ((self.voice, other.voice), (self.named, other.named))
@@ -52,6 +58,7 @@ class Entity:
             Counter(self.sets) + Counter(other.sets) if other.sets else self.sets,
             other.named if self.named is None else self.named,
             other.stated if self.stated is None else self.stated,
+            self.opens if other.opens is None else other.opens,
         )
 
 
@@ -61,12 +68,12 @@ class Evidence:
     def __init__(
         self,
         candidates: Sequence[Candidate],
-        words: Sequence[str],
+        sentences: Sentences,
         sharing: Sharing | None = None,
         weights: Weights = Weights(),
     ) -> None:
-        """`words` are as the head read them, and `sharing` counts places in the same way."""
-        self._weights = weights
+        """`sentences` are as the head read them, and `sharing` counts places in the same way."""
+        self._weights, words = weights, flatten(sentences)
         self.uses_sets = sharing is not None
         self.mentions = [
             Entity(None if one.is_quoted else _VOICES.get(words[one.head].lower()))
@@ -76,6 +83,7 @@ class Evidence:
         if sharing:
             self._add_sets(candidates, sharing)
             self._add_nouns(candidates, words, sharing)
+            self._add_openers(candidates, sentences)
 
     def weigh(self, at: int, chain: Entity | None) -> float:
         """What joining a chain, or with None starting one, adds to that mention's score."""
@@ -90,10 +98,12 @@ class Evidence:
         second_use = 0.0 if at in self._first_uses else -weights.second_user
         if chain is None:
             return second_use - weights.unlinked
+        goes_on = at in self._first_uses and mention.opens and chain.opens == mention.opens - 1
+        score = weights.same_subject if goes_on else 0.0
         alike, total = chain.sets.get(own, 0), sum(chain.sets.values())
         if chain.stated is not None and (own in chain.stated or not alike):
-            return self._as_stated(own, chain.stated)
-        score = -weights.other_set * (1 - alike / total) if total else 0.0
+            return score + self._as_stated(own, chain.stated)
+        score -= weights.other_set * (1 - alike / total) if total else 0.0
         return score if alike else score + second_use
 
     def _as_stated(self, own: int, stated: SetNumbers) -> float:
@@ -119,6 +129,17 @@ class Evidence:
             for at in _declarers(candidates, word):
                 if self.mentions[at].named is None:  # the user's word comes first
                     self.mentions[at] = replace(self.mentions[at], stated=sets)
+
+    def _add_openers(self, candidates: Sequence[Candidate], sentences: Sentences) -> None:
+        sentence_of = [number for number, words in enumerate(sentences) for _ in words]
+        people = sorted(
+            (one.phrase.first, -one.phrase.last, at)
+            for at, one in enumerate(candidates)
+            if one.person >= 0.5 or self.mentions[at].sets
+        )
+        openers = {sentence_of[first]: at for first, _, at in reversed(people)}
+        for number, at in openers.items():
+            self.mentions[at] = replace(self.mentions[at], opens=number)
 
 
 _DECLARER_WITHIN = 6

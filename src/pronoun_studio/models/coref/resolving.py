@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from pronoun_studio.core.documents import Document, Sentences, flatten
+from pronoun_studio.core.documents import Document, Sentences
 from pronoun_studio.core.predictions import Resolution
 from pronoun_studio.models.coref.candidates import Candidate
 from pronoun_studio.models.coref.decoding import decode
@@ -67,7 +67,7 @@ def _reading(text: Tagged, paradigm: str, knowledge: Knowledge) -> Reading:
 def _decode(scored: _Scored, sharing: Sharing | None) -> Resolution:
     _, reading, candidates = scored
     as_read = reading.as_read(sharing) if sharing else None
-    decoded = decode(candidates, Evidence(candidates, flatten(reading.sentences), as_read))
+    decoded = decode(candidates, Evidence(candidates, reading.sentences, as_read))
     is_person = {one.phrase: one.person for one in candidates}
     result = Resolution(decoded.chains, decoded.links, decoded.antecedents, {}, is_person)
     return reading.restore(result)

@@ -8,7 +8,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.core.documents import Sentences, flatten
+from pronoun_studio.core.documents import Sentences
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.ids import content_id
 from pronoun_studio.core.progress import OnStage
@@ -54,7 +54,7 @@ class CorefTask:
         self._targets = [
             Targets.of(one, by_words.get(one.document.words), tasks) for one in self._lessons
         ]
-        self._words = list(map(flatten, as_read))
+        self._as_read = as_read
         self._clues = list(map(Clues.of, as_read))
         self._inputs = Inputs(encoder, as_read, on_stage, frozen=not recipe.encoder_rate)
 
@@ -120,7 +120,7 @@ class CorefTask:
             gold = [chain for chain in self._lessons[text].document.chains or () if chain[1:]]
             for margin, kept in zip(margins, pairs, strict=True):
                 candidates = candidates_of(output, clues, margin)
-                decoded = decode(candidates, Evidence(candidates, self._words[text]))
+                decoded = decode(candidates, Evidence(candidates, self._as_read[text]))
                 if self._recipe.judged_on == "words":
                     kept.append((targets.head_chains, decoded.head_chains))
                 else:
