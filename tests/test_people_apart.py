@@ -136,9 +136,16 @@ def test_a_later_pronoun_can_settle_an_earlier_one():
 def test_the_stories_are_whole_and_in_one_split_each():
     splits = [shipped_stories(split) for split in ("train", "dev", "test")]
     texts = [story.text for split in splits for story in split]
-    assert len(set(texts)) == len(texts) == 2794 + 150 + 140
+    assert len(set(texts)) == len(texts) == 2788 + 150 + 140
     assert not any("|" in text for text in texts)
     assert all(story.people and actions.read_statements(story.stated) for story in splits[2])
+
+
+def test_no_head_learns_a_neopronoun_from_the_stories():
+    new = {form for one in shipped_sets() if not one.is_standard for form in one.key}
+    stories = shipped_stories("train")
+    mentions = {s.text[a:b] for s in stories for chain in s.people for a, b in chain}
+    assert not mentions & new
 
 
 GAP_HEADER = "ID\tText\tPronoun\tPronoun-offset\tA\tA-offset\tA-coref\tB\tB-offset\tB-coref\n"
