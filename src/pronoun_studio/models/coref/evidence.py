@@ -29,9 +29,9 @@ class Weights:
     """For a person who has stated this one."""
     unlinked: float = 3.5
     """Off leaving a pronoun without an antecedent."""
-    same_subject: float = 2.5
+    same_subject: float = 1.0
     """For the person who opened the last sentence, where a new set opens this one. The training
-    stories change subject far more often than real texts do."""
+    stories change subject more often than real texts do."""
 
 
 @dataclass(frozen=True, slots=True)
