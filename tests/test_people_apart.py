@@ -119,10 +119,11 @@ def test_declarations(text, found):
     assert [" ".join(words[a : b + 1]) for (a, b), _ in find_declarations(words)] == found
 
 
-def test_a_later_pronoun_can_settle_an_earlier_one():
-    def candidate(at, *antecedents):
-        return Candidate(Phrase(at, at), at, antecedents, 1e-6 if antecedents else 1.0, 1.0, False)
+def candidate(at, *antecedents):
+    return Candidate(Phrase(at, at), at, antecedents, 1e-6 if antecedents else 1.0, 1.0, False)
 
+
+def test_a_later_pronoun_can_settle_an_earlier_one():
     words = [["Ana", "Ben", "they", "they"]]
     candidates = [*map(candidate, (0, 1)), candidate(2, (0, 0.6), (1, 0.4)), candidate(3, (0, 1.0))]
     apart = Sharing({2: 0, 3: 1}, (), {})
@@ -131,6 +132,27 @@ def test_a_later_pronoun_can_settle_an_earlier_one():
         (replace(apart, numbers={2: 0, 3: 0}), ((0, 2, 3),)),
     ):
         assert decode(candidates, Evidence(candidates, words, sharing)).head_chains == expected
+
+
+@pytest.mark.parametrize(
+    ("sharing", "expected"),
+    [
+        (Sharing({}, (), {}), ((1, 2),)),
+        (Sharing({2: 0}, (), {}), ((0, 2),)),
+    ],
+)
+def test_a_new_set_leans_to_the_last_subject(sharing, expected):
+    candidates = [*map(candidate, (0, 1)), candidate(2, (0, 0.4), (1, 0.6))]
+    evidence = Evidence(candidates, [["Ana", "Ben"], ["They"]], sharing)
+    assert decode(candidates, evidence).head_chains == expected
+
+
+@pytest.mark.parametrize(("blanks", "expected"), [((), ((0, 2),)), ((2,), ((1, 2),))])
+def test_a_blank_leans_to_the_noun_that_opens_its_sentence(blanks, expected):
+    candidates = [*map(candidate, (0, 1)), candidate(2, (0, 0.7), (1, 0.3))]
+    sharing = Sharing({}, (), {}, frozenset(blanks))
+    evidence = Evidence(candidates, [["Ana"], ["Ben", "them"]], sharing)
+    assert decode(candidates, evidence).head_chains == expected
 
 
 def test_the_stories_are_whole_and_in_one_split_each():

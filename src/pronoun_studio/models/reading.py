@@ -27,6 +27,7 @@ class Reading:
             sharing,
             numbers={self.place(word): number for word, number in sharing.numbers.items()},
             declared={self.place(word): sets for word, sets in sharing.declared.items()},
+            blanks=frozenset(map(self.place, sharing.blanks)),
         )
 
     def restore(self, result: Resolution) -> Resolution:

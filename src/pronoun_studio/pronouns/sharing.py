@@ -26,6 +26,8 @@ class Sharing:
     """Each person's names, and which of the text's sets are theirs. None where any may be."""
     declared: Mapping[int, SetNumbers | None]
     """The same, by the first word of a declaration."""
+    blanks: frozenset[int] = frozenset()
+    """The words that only hold the place of a pronoun."""
 
     def person_named(self, mention: Sequence[str]) -> int | None:
         people = [names for names, _ in self.stated]
@@ -37,10 +39,11 @@ def sharing_of(document: Document, pronouns: Iterable[Pronoun], knowledge: Knowl
     declarations = find_declarations(words, knowledge.all_sets)
     unread = {at for (first, last), _ in declarations for at in range(first, last + 1)}
     groups: list[_Group] = []
-    numbers = {}
+    numbers, blanks = {}, set()
     for pronoun in pronouns:
-        is_blank = (document.key, document.spans[pronoun.word].start) in knowledge.blanks
-        if pronoun.origin != "other" and pronoun.word not in unread and not is_blank:
+        if (document.key, document.spans[pronoun.word].start) in knowledge.blanks:
+            blanks.add(pronoun.word)
+        elif pronoun.origin != "other" and pronoun.word not in unread:
             numbers[pronoun.word] = _join(groups, pronoun, form_key(words[pronoun.word]))
 
     def having(forms: Collection[str]) -> SetNumbers:
@@ -55,7 +58,7 @@ def sharing_of(document: Document, pronouns: Iterable[Pronoun], knowledge: Knowl
         one.phrase.first: None if ANY & set(one.forms) else having(one.forms)
         for one in declarations
     }
-    return Sharing(numbers, stated, declared)
+    return Sharing(numbers, stated, declared, frozenset(blanks))
 
 
 @dataclass(slots=True)

@@ -32,6 +32,8 @@ class Weights:
     same_subject: float = 1.0
     """For the person who opened the last sentence, where a new set opens this one. The training
     stories change subject more often than real texts do."""
+    same_sentence: float = 2.0
+    """For the noun phrase that opens the sentence of a blank, which has no set to go by."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,7 @@ class Entity:
     stated: SetNumbers | None = None
     opens: int | None = None
     """The last sentence in which it is the first person mentioned."""
+    opens_as_noun: int | None = None
 
     def clashes_with(self, other: "Entity") -> bool:
         pairs = ((self.voice, other.voice), (self.named, other.named))
@@ -59,6 +62,7 @@ class Entity:
             other.named if self.named is None else self.named,
             other.stated if self.stated is None else self.stated,
             self.opens if other.opens is None else other.opens,
+            self.opens_as_noun if other.opens_as_noun is None else other.opens_as_noun,
         )
 
 
@@ -80,16 +84,20 @@ class Evidence:
             for one in candidates
         ]
         self._first_uses: set[int] = set()
+        self._blanks: dict[int, int] = {}
+        """The sentence of each."""
         if sharing:
             self._add_sets(candidates, sharing)
             self._add_nouns(candidates, words, sharing)
-            self._add_openers(candidates, sentences)
+            self._add_places(candidates, sentences, sharing)
 
     def weigh(self, at: int, chain: Entity | None) -> float:
         """What joining a chain, or with None starting one, adds to that mention's score."""
         mention, weights = self.mentions[at], self._weights
         if chain and chain.clashes_with(mention):
             return -math.inf
+        if chain and at in self._blanks:
+            return weights.same_sentence if chain.opens_as_noun == self._blanks[at] else 0.0
         if not mention.sets:
             if chain and chain.sets and chain.stated is None and mention.stated is not None:
                 return sum(self._as_stated(own, mention.stated) for own in chain.sets)
@@ -130,7 +138,9 @@ class Evidence:
                 if self.mentions[at].named is None:  # the user's word comes first
                     self.mentions[at] = replace(self.mentions[at], stated=sets)
 
-    def _add_openers(self, candidates: Sequence[Candidate], sentences: Sentences) -> None:
+    def _add_places(
+        self, candidates: Sequence[Candidate], sentences: Sentences, sharing: Sharing
+    ) -> None:
         sentence_of = [number for number, words in enumerate(sentences) for _ in words]
         people = sorted(
             (one.phrase.first, -one.phrase.last, at)
@@ -139,7 +149,13 @@ class Evidence:
         )
         openers = {sentence_of[first]: at for first, _, at in reversed(people)}
         for number, at in openers.items():
-            self.mentions[at] = replace(self.mentions[at], opens=number)
+            as_noun = None if self.mentions[at].voice else number
+            self.mentions[at] = replace(self.mentions[at], opens=number, opens_as_noun=as_noun)
+        self._blanks = {
+            at: sentence_of[one.head]
+            for at, one in enumerate(candidates)
+            if one.head in sharing.blanks
+        }
 
 
 _DECLARER_WITHIN = 6

@@ -25,7 +25,7 @@ from pronoun_studio.models.training.inputs import SAMPLED, Inputs
 from pronoun_studio.models.training.losses import CorefLoss, Links
 from pronoun_studio.models.training.targets import SideTasks, Targets
 
-_MARGINS = (0.0, -0.3, -0.6, -0.9, 0.3)
+_MARGINS = (0.0, -0.3, -0.6, -0.9, 0.3, 0.6)
 _WORDS_A_STEP = 700
 
 
