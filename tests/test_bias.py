@@ -156,7 +156,7 @@ def test_real_models_on_a_run_that_is_stopped_and_taken_up(models, monkeypatch):
         study.run(models, cancelled=lambda: True)
     assert {row.paired.total for row in study.results().rows} == {16}
     rows = {row.system: row for row in study.run(models).rows}
-    assert list(rows) == ["surface", "delex", "augmented", "rules"]
+    assert list(rows) == ["surface", "delex", "delex-sets", "augmented", "rules"]
     assert rows["surface"].paired.gap > 0.2
     assert rows["delex"].paired.gap == rows["rules"].paired.gap == 0
     assert {row.paired.total for row in rows.values()} == {20}

@@ -127,6 +127,8 @@ def test_the_command_finds_the_projects_people_and_makes_chosen_fixes(
             "Maria=she/her, Tom=he/him",
         ),
         ("Sam met Maria at noon. They had lunch together.", "Sam=xe/xem, Maria=she/her"),
+        ("Sam phoned Maria. They talked about her job.", "Sam=xe/xem, Maria=she/her"),
+        ("Maria told Sam that they should leave their bags.", "Sam=xe/xem"),
         ("Sam waved to Fae. Fae waved back, and xe smiled.", "Sam=xe/xem"),
         ("kai said noor was late but noor says kai forgot", "Kai=he/him, Noor=she/her"),
     ],
@@ -153,3 +155,14 @@ def test_a_pronoun_that_fits_someone_else_is_a_question_that_no_fix_touches(
         ("she", "Sam", ["“xyr mother”"])
     ]
     assert "Sam or “xyr mother”?" in run(*command).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "right"),
+    [
+        ("Sam said that they were late.", "Sam said that xe was late."),
+        ("Maria met Sam. She thanked them.", "Maria met Sam. She thanked xem."),
+    ],
+)
+def test_they_is_a_mismatch_where_it_cannot_be_several_people(models, text, right):
+    assert fixed(check(models, text, "Sam=xe/xem", "Maria=she/her")) == right

@@ -65,7 +65,7 @@ def test_the_studies_run_stop_go_on_and_open_their_failures(
     assert list(tab.results.systems["delex"].accuracy) == ["she/her", "fae/faer", "all"]
     tab.sets.setText("any")
     qtbot.keyClick(tab.sets, Qt.Key.Key_Return)
-    assert "not one set" in tab.notice.detail.text()
+    assert "names no set" in tab.notice.detail.text()
 
     if not find_spec("en_core_web_sm"):
         pytest.skip("The rest needs spaCy's parser.")

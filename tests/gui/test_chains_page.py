@@ -192,7 +192,8 @@ def test_mentions_are_moved_by_keys_and_mouse_before_retelling(
     )
     assert page.board.retold_chains[2][1:] == (her, last)
 
-    user.press("Alt+I")
+    user.window.activateWindow()  # offscreen, a closed menu does not give the focus back
+    page.reteller.target.setFocus()
     user.type("xe/they")
     user.press("Return")
     assert answered(user).document.text == "Ann met Bea. She fed xyr cat, and was glad xe came."

@@ -10,6 +10,7 @@ from pronoun_studio.core.wording import one_line
 from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.catalogue import everyday_words, uncommon_words
 from pronoun_studio.pronouns.findings import Change, Findings, Mismatch
+from pronoun_studio.pronouns.groups import possible_groups
 from pronoun_studio.pronouns.meanings import Meant, meanings
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, openers
 from pronoun_studio.pronouns.people import Occasion, Person, Usage, usage
@@ -46,6 +47,7 @@ def check(
     }
     with_sets, by_context = (meanings(analysis, name, people, known) for name in PARADIGMS)
     wishes = {one: wish for one in people if (wish := usage(one, occasion)).way != "unknown"}
+    groups = possible_groups(analysis, with_sets, people)
     mismatches, questions = list[Mismatch](), list[Mismatch]()
     matching, unplaced, seen = [], [], Counter[Meant | None]()
     for pronoun, is_surely_one in _pronouns(analysis):
@@ -56,7 +58,9 @@ def check(
         if isinstance(best, Person) and best in against:
             doubts = {best: chances[best]}
             is_sure = phrase in known or (
-                is_surely_one and _is_sure(analysis, pronoun, chances, against)
+                is_surely_one
+                and phrase not in groups
+                and _is_sure(analysis, pronoun, chances, against)
             )
         else:
             least = _SURE if best in wishes else _WORTH_ASKING
@@ -71,6 +75,8 @@ def check(
             else:
                 others = [next((meant for meant in chances if meant not in against), phrase)]
             titles = tuple(_title(analysis, meant) for meant in others)
+            if not is_sure and phrase in groups and best == person:
+                titles = ("several people",)
             found = Mismatch(person, span, fix, round(doubts[person], 4), titles)
             (mismatches if is_sure else questions).append(found)
         elif best in wishes:
