@@ -48,14 +48,10 @@ def possible_groups(
         start, own, end = (
             bisect_left(mentions, Phrase(one.word + step, 0)) for step in (-_WITHIN, 0, _WITHIN)
         )
-        members = (
-            {singles[m] for m in mentions[start:own]}
-            - {
-                singles[m]  # in "They thanked her", she is not one of them
-                for m in mentions[start:end]
-                if clauses[m.first] == clauses[one.word] and owners.isdisjoint((m, one.phrase))
-            }
-        )
+        members = {singles[m] for m in mentions[start:own]}
+        for m in mentions[start:end]:  # in "They thanked her", she is not one of them
+            if clauses[m.first] == clauses[one.word] and owners.isdisjoint((m, one.phrase)):
+                members.discard(singles[m])
         chance = is_person.get(one.phrase, 0)
         is_single = chance >= _SURELY_ONE or document.words[one.word].lower() == "themself"
         if len(members) > 1 and not is_single:

@@ -35,7 +35,7 @@ PARADIGMS = {
     for paradigm in (
         Paradigm("surface", "Surface form", "surface", "Reads the text as written."),
         Paradigm("delex", "Delexicalized", "delex", "Reads he, she, they and any new set alike."),
-        Paradigm(DELEX_SETS, "Delex with sets", "delex", "Knows only which pronouns share a set."),
+        Paradigm(DELEX_SETS, "Delex with sets", "delex", "Sees which pronouns share a set."),
         Paradigm("bucket", "Bucketing", "surface", "Reads he, she, and one form for all others."),
         Paradigm("posthoc", "Post-hoc", "surface", "Reads a stated set as its owner’s name."),
         Paradigm("prp", "Replace all", "prp", "Reads every pronoun as PRP or PRP$, even I and it."),

@@ -123,7 +123,7 @@ class WinoPronResults:
             }
             shares = [(kind, scores.consistency[kind]) for kind in ("sets", "cases")]
             said = [f"{kind} {share.rate:.0%}" for kind, share in shares if share.total]
-            return Grid(cells, f"Consistent across {', '.join(said)}" if said else "")
+            return Grid(cells, f"Consistent across\n{', '.join(said)}" if said else "")
 
         panels = {system_title(name): grid(name, scores) for name, scores in self.systems.items()}
         return grids(panels, ("nom.", "acc.", "poss.", _ALL), "Accuracy, %", look)
