@@ -162,6 +162,7 @@ def test_a_pronoun_that_fits_someone_else_is_a_question_that_no_fix_touches(
     [
         ("Sam said that they were late.", "Sam said that xe was late."),
         ("Maria met Sam. She thanked them.", "Maria met Sam. She thanked xem."),
+        ("Sam met Maria. They thanked her.", "Sam met Maria. Xe thanked her."),
     ],
 )
 def test_they_is_a_mismatch_where_it_cannot_be_several_people(models, text, right):

@@ -48,12 +48,24 @@ def check(
     with_sets, by_context = (meanings(analysis, name, people, known) for name in PARADIGMS)
     wishes = {one: wish for one in people if (wish := usage(one, occasion)).way != "unknown"}
     groups = possible_groups(analysis, with_sets, people)
+    pronouns = list(_pronouns(analysis))
+    wronged = {
+        one.phrase: [
+            person
+            for person in wishes
+            if not _is_accepted(person, occasion, one, document.text_of(one.phrase), sets)
+        ]
+        for one, _ in pronouns
+    }
+    ruled_out = _ruled_out(analysis, with_sets, wronged)
     mismatches, questions = list[Mismatch](), list[Mismatch]()
     matching, unplaced, seen = [], [], Counter[Meant | None]()
-    for pronoun, is_surely_one in _pronouns(analysis):
+    for pronoun, is_surely_one in pronouns:
         phrase, span = pronoun.phrase, document.span_of(pronoun.phrase)
-        form, chances = document.text_of(phrase), _likely(analysis, pronoun, with_sets)
-        against = [one for one in wishes if not _is_accepted(one, occasion, pronoun, form, sets)]
+        meant, against = with_sets.get(phrase, {}), wronged[phrase]
+        if phrase not in known:
+            meant = {one: p for one, p in meant.items() if (phrase, one) not in ruled_out}
+        chances = _likely(analysis, pronoun, meant)
         best = next(iter(chances), None)
         if isinstance(best, Person) and best in against:
             doubts = {best: chances[best]}
@@ -73,8 +85,8 @@ def check(
             if is_sure:
                 others = [k for k, p in chances.items() if k != person and p >= _WORTH_NAMING]
             else:
-                others = [next((meant for meant in chances if meant not in against), phrase)]
-            titles = tuple(_title(analysis, meant) for meant in others)
+                others = [next((one for one in chances if one not in against), phrase)]
+            titles = tuple(_title(analysis, one) for one in others)
             if not is_sure and phrase in groups and best == person:
                 titles = ("several people",)
             found = Mismatch(person, span, fix, round(doubts[person], 4), titles)
@@ -91,6 +103,33 @@ def check(
     return Findings(
         document.text, (*mismatches,), (*matching,), (*unplaced,), (*notes,), (*questions,)
     )
+
+
+def _ruled_out(
+    analysis: Analysis,
+    meant: Mapping[Phrase, Mapping[Meant, float]],
+    wronged: Mapping[Phrase, Sequence[Person]],
+) -> set[tuple[Phrase, Meant]]:
+    """Whom a wrong pronoun cannot mean. In "She thanked them", the object is not the subject."""
+    surely = {
+        phrase: one
+        for phrase, chances in meant.items()
+        for one, chance in chances.items()
+        if chance >= _SURE and one not in wronged.get(phrase, ())
+    }
+    by_end = {phrase.last: one for phrase, one in surely.items()}
+    cases = {one.phrase: one.case for one in analysis.pronouns}
+    objects = {
+        p.first: one for p, one in surely.items() if cases.get(p, "objective") == "objective"
+    }
+    sides = {"objective": (by_end, -1), "subjective": (objects, 1)}
+    found, words = set(), analysis.document.words
+    for one in analysis.pronouns:
+        places, step = sides.get(one.case, ({}, 0))
+        other = places.get(one.word + 2 * step)
+        if other and words[one.word + step].isalpha() and other in wronged.get(one.phrase, ()):
+            found.add((one.phrase, other))
+    return found
 
 
 def _is_sure(
@@ -133,10 +172,10 @@ def _pronouns(analysis: Analysis) -> Iterator[tuple[Pronoun, bool]]:
 
 
 def _likely(
-    analysis: Analysis, pronoun: Pronoun, meant: Mapping[Phrase, Mapping[Meant, float]]
+    analysis: Analysis, pronoun: Pronoun, meant: Mapping[Meant, float]
 ) -> dict[Meant, float]:
     """Whom it may mean, the likeliest first. Only they and it can be a thing, or several people."""
-    chances = dict(meant.get(pronoun.phrase, {}))
+    chances = dict(meant)
     if not _may_be_no_person(pronoun):
         for one in (one for one in chances if isinstance(one, Phrase)):
             chances[one] *= 1 if one in analysis.pronoun_phrases else _is_person(analysis, one)
