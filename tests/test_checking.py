@@ -88,6 +88,11 @@ def test_other_peoples_pronouns_are_left_until_the_user_says_whose_they_are(mode
     assert fixed(corrected) == text.replace(" he ", " xe ")
 
 
+def test_a_note_names_whoever_got_no_pronoun(models):
+    findings = check(models, "Robin was away. The shop stayed shut.", "Robin=xe/xem")
+    assert (findings.mismatches, findings.notes) == ((), ("The model linked no pronoun to Robin.",))
+
+
 def test_the_occasion_decides_which_sets_count(models):
     text, dara = "Dara said that she was ready.", "Dara=he/him, she/her on stage"
     assert fixed(check(models, text, dara)) == "Dara said that he was ready."

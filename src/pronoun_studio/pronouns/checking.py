@@ -10,7 +10,7 @@ from pronoun_studio.core.wording import one_line
 from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.catalogue import everyday_words, uncommon_words
 from pronoun_studio.pronouns.findings import Change, Findings, Mismatch
-from pronoun_studio.pronouns.groups import possible_groups
+from pronoun_studio.pronouns.groups import ONE_PERSON, possible_groups
 from pronoun_studio.pronouns.meanings import Meant, meanings
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, openers
 from pronoun_studio.pronouns.people import Occasion, Person, Usage, usage
@@ -26,8 +26,6 @@ _SURE = 0.8
 """Of meaning someone whom it does not fit, for a mismatch."""
 _WORTH_ASKING = 0.1
 """Of the same by context alone, for a question. If it fits a stated person, that must be sure."""
-_ONE_PERSON = 0.5
-"""Of standing for one person, for a mismatch in they or it."""
 _WORTH_NAMING = 0.1
 
 
@@ -136,7 +134,7 @@ def _is_sure(
     analysis: Analysis, pronoun: Pronoun, chances: Mapping[Meant, float], against: Sequence[Person]
 ) -> bool:
     """Whether it surely means one of those whom it does not fit."""
-    if _may_be_no_person(pronoun) and _is_person(analysis, pronoun.phrase) < _ONE_PERSON:
+    if _may_be_no_person(pronoun) and _is_person(analysis, pronoun.phrase) < ONE_PERSON:
         return False
     return sum(chances.get(one, 0) for one in against) >= _SURE
 

@@ -18,8 +18,10 @@ from pronoun_studio.pronouns.tagged import Analysis
 
 _WITHIN = 50
 """Words. Someone who was last mentioned further back is not counted into a group."""
-_ONE_PERSON, _SURELY_ONE = 0.5, 0.999
-"""The head's probability. It often gives a group 0.99, since training has few of them."""
+ONE_PERSON = 0.5
+"""The head's least probability that a mention stands for one person."""
+_SURELY_ONE = 0.999
+"""It often gives a group 0.99, since training has few of them."""
 
 
 def possible_groups(
@@ -56,7 +58,7 @@ def possible_groups(
         is_single = chance >= _SURELY_ONE or document.words[one.word].lower() == "themself"
         if len(members) > 1 and not is_single:
             groups.add(one.phrase)
-        elif chance >= _ONE_PERSON:
+        elif chance >= ONE_PERSON:
             called_they.add(whose.get(one.phrase))
     return {phrase for phrase in groups if whose.get(phrase) not in called_they}
 
@@ -70,7 +72,7 @@ def _singles(
     singles = {
         phrase: whose.get(phrase, phrase)
         for phrase, chance in is_person.items()
-        if chance >= _ONE_PERSON and phrase not in speakers
+        if chance >= ONE_PERSON and phrase not in speakers
     }
     for at, word in enumerate(analysis.document.words):
         if word.istitle() and (place := naming.best_fit(word, names)) is not None:
