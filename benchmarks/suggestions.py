@@ -24,7 +24,7 @@ REFLEXIVE = re.compile(r"\b(\w+) (him|her|your|my)self\b")
 
 def read_texts(paths: list[Path]) -> list[str]:
     texts = []
-    for file in find_inputs(paths, actions.Columns())[0]:
+    for file in find_inputs(paths, actions.Columns()).files:
         with Stream(file) as stream:
             texts += [post.text for post in read_posts(stream, actions.Columns()) if post]
     random.Random(1).shuffle(texts)

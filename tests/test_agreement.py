@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from helpers import CASES, mine_posts
+from helpers import CASES, mine_posts, run, run_json
 from pronoun_studio import actions
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.records import Rating
@@ -159,3 +159,48 @@ def test_the_it_labels_collapse_to_referential_or_not(project):
     actions.label(project, match, "clausal", annotator="A")
     actions.label(project, match, "pleonastic", annotator="B")
     assert cells(project, "it", "collapsed") == {"A|B": [("non-referential", "non-referential")]}
+
+
+@pytest.mark.parametrize("shape", ["long", "wide"])
+def test_na_is_refused_until_it_is_called_a_gap_or_a_label(tmp_path, shape):
+    path = CASES / "safety" / "long-with-NA.csv"
+    if shape == "wide":
+        rows = "1,use,use\n2,mention,mention\n3,use,NA\n4,mention,NA\n5,use,use\n"
+        (path := tmp_path / "wide.csv").write_text(f"item,Ana,Ben\n{rows}")
+    assert "“NA” may be a gap or a label" in run("agreement", path, code=1).stderr
+    for option, expected in (("--missing", (3, 1)), ("--not-missing", (5, 0.41))):
+        pair = run_json("agreement", path, option, "NA")["pairs"]["Ana|Ben"]
+        assert (pair["n"], round(pair["cohen_kappa"], 2)) == expected
+    with pytest.raises(InputError, match="both a gap and a label"):
+        actions.table_agreement(path, missing=["NA"], not_missing=["na"])
+
+
+def test_ac1_takes_prevalence_from_all_items():
+    """The values are irrCAC's. The first table is Krippendorff's, which Gwet also works through."""
+    report = measure(
+        ratings(A="123321412...", B="1233224125.3", C=".3332342251.", D="12332441251.")
+    )
+    assert (report.gwet_ac1.value, report.gwet_ac1.n) == (pytest.approx(0.77544, abs=5e-6), 11)
+    report = measure(ratings(A="PPNPPPPP..", B="PNNP....PN", C="P........."))
+    assert report.pairs[0].gwet_ac1.value == pytest.approx(0.6, abs=5e-6)
+
+
+@pytest.mark.parametrize(
+    "twin", ["Ａｎａ", "An\u200ba", "\u202aAna\u202c", "Ana\ufe0f", "Ana\u3164"]
+)
+def test_names_that_look_alike_are_one_annotator(project, tmp_path, twin):
+    first, second = mine_posts(project, "a bunself", "a foxself")
+    actions.label(project, first, "use", annotator=twin)
+    actions.label(project, second, "use", annotator="Ana")
+    rows = f"{first},Ana,use\n{second},{twin},use\n{first},Bo,use\n{second},Bo,use\u200b\n"
+    (table := tmp_path / "t.csv").write_text(f"item,annotator,label\n{rows}", encoding="utf-8")
+    report = actions.table_agreement(table)
+    assert (report.annotators, report.labels, report.pairs[0].n) == (["Ana", "Bo"], ["use"], 2)
+    assert actions.import_files(project, table).labels.unchanged == 2
+    assert [one.name for one in actions.list_annotators(project)] == ["Ana", "Bo"]
+
+
+def test_two_columns_of_one_annotator_are_refused(tmp_path):
+    (table := tmp_path / "t.csv").write_text("item,Ana,Ana,Bo\n1,P,N,P\n")
+    with pytest.raises(InputError, match="two columns for Ana"):
+        actions.table_agreement(table)

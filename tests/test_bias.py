@@ -4,6 +4,7 @@ import zipfile
 from dataclasses import replace
 
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
@@ -12,7 +13,7 @@ from pronoun_studio.actions import bias
 from pronoun_studio.core.errors import CancelledError, InputError, ParserMissingError
 from pronoun_studio.formats.corpora.winobias import read_pairs
 from pronoun_studio.formats.corpora.winopron import read_templates
-from pronoun_studio.formats.study_tables import write_tables
+from pronoun_studio.formats.study_tables import write_results
 from pronoun_studio.metrics.proportions import Paired, Share, fisher, holm
 from pronoun_studio.studies.bias import winobias, winopron
 from pronoun_studio.studies.bias.items import judge
@@ -140,8 +141,10 @@ def test_another_systems_conll_is_scored_from_the_command_line(folder, tmp_path)
 def test_an_output_that_lacks_sentences_says_so(folder, tmp_path):
     study = bias.winobias_study(folder, systems=())
     study.add_output(write_documents(tmp_path / "part.jsonl", *study.documents[:3]))
-    assert study.results().warnings == ("part lacks 1 of 4 sentences, and is scored on the rest.",)
-    assert study.results().rows[0].paired == Paired(both=1)
+    (warning,) = study.results().warnings
+    assert warning == "part lacks 1 of 4 sentences, which are scored as having no chains."
+    paired = study.results().rows[0].paired
+    assert (paired.both, paired.total) == (1, 2)
     with pytest.raises(InputError, match="none of these sentences"):
         study.add_output(write_documents(tmp_path / "other.jsonl", marked("x", "[1 Al ] sang")))
 
@@ -227,7 +230,9 @@ def test_delex_and_the_rules_answer_alike_for_a_set_that_they_never_saw(models, 
 
 def test_tables_hold_neither_formulas_nor_tex(tmp_path):
     rows = [["System", "Gap"], ["=SUM(A1) & 5%", "-1.5"]]
-    csv, tex = write_tables(tmp_path, "study", {"Accuracy": rows})
+    _, (csv, tex, _) = write_results(
+        tmp_path, "study", {"Accuracy": rows}, ("sentences", rows), Figure(), "svg"
+    )
     assert csv.read_text(encoding="utf-8-sig").splitlines()[1] == "'=SUM(A1) & 5%,-1.5"
     assert r"=SUM(A1) \& 5\% & -1.5 \\" in tex.read_text()
 

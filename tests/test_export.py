@@ -2,14 +2,10 @@ import csv
 
 import pyarrow.parquet
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from helpers import json_lines, mine_posts
 from pronoun_studio import actions
 from pronoun_studio.core.errors import CancelledError
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.text import MASK, mask_user_names
 
 
 def read(path):
@@ -89,39 +85,6 @@ def test_offsets_hold_in_the_text_as_written(project, tmp_path, suffix):
     assert "Secret-Name_1" in read(unmasked.path)[0]["text"]
 
 
-@given(
-    st.lists(st.sampled_from(["u/qq,", "/u/q ", "u/qqqqqqqqq.", " ", "🦊", "."]), min_size=1).map(
-        "".join
-    ),
-    st.data(),
-)
-def test_masking_moves_any_span_along(text, data):
-    start = data.draw(st.integers(0, len(text) - 1))
-    end = data.draw(st.integers(start + 1, len(text)))
-    masked, span = mask_user_names(text, Span(start, end))
-    token = masked[span.start : span.end]
-    assert 0 <= span.start < span.end <= len(masked)
-    assert token == text[start:end] or MASK in token
-    assert "q" not in masked
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "r/u_NAME",
-        "reddit.com/r/u_NAME/x",
-        "u\\/NAME",
-        "u/**NAME**",
-        "/compose/?to=%2Fu%2FNAME",
-        "/compose?a=b&to=NAME",
-    ],
-)
-def test_other_spellings_of_a_user_name_are_masked(text):
-    assert mask_user_names(f"you/me {text}", Span(0, 3))[0] == f"you/me {text}".replace(
-        "NAME", MASK
-    )
-
-
 def test_the_independent_labels_are_those_behind_kappa(project, tmp_path):
     label_all(project, "bunself")
     (match,) = actions.match_ids(project)
@@ -163,7 +126,7 @@ def test_a_failed_export_leaves_the_old_file(project, tmp_path):
     (folder := tmp_path / "out").mkdir()
     (target := folder / "g.csv").write_text("old")
     with pytest.raises(CancelledError, match="cancelled"):
-        actions.export(project, target, cancelled=lambda: True)
+        actions.export(project, target, force=True, cancelled=lambda: True)
     assert [(path, path.read_text()) for path in folder.iterdir()] == [(target, "old")]
 
 

@@ -85,7 +85,7 @@ OWN_SETS = (
     PronounSet("🌙", "🌙", "🌙s", "🌙s", "🌙self", "emojiself"),
 )
 FINDER = Finder(("reflexives", "known"), Lexicon(sets=(*shipped_sets(), *OWN_SETS)))
-PREFILTER = Prefilter(FINDER)
+PREFILTER = Prefilter(FINDER, lambda block, lines: lines)
 WORDS = sorted({form for one in (*shipped_sets(), *OWN_SETS) for form in one.forms})
 PIECES = st.one_of(
     st.sampled_from(

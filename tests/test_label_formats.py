@@ -313,19 +313,23 @@ def test_what_excel_cannot_hold_is_reported(project):
     assert import_files(project, result.path).labels.unchanged == 1
 
 
-def test_a_long_table_keeps_discussed_and_bulk_labels_out_of_agreement(study, other):
+@pytest.mark.parametrize("table", ["long", "wide"])
+def test_a_table_keeps_discussed_and_bulk_labels_out_of_agreement(study, other, table):
     ids = actions.match_ids(study)
     actions.review(study, ids[1], viewer="Ash")
     actions.label(study, ids[1], "mention", annotator="Ash")
     actions.label_type(study, ids[3], "not-pronoun", annotator="=Bo")
     expected = actions.agreement(study).pairs[0].cohen_kappa
-    result = export(study, "long")
+    result = export(study, table)
     import_files(other, result.path)
     assert not result.warnings
     assert labels(other) == labels(study)
     assert actions.agreement(other).pairs[0].cohen_kappa.value == expected.value
     assert actions.table_agreement(result.path).pairs[0].cohen_kappa.value == expected.value
-    assert "2 labels given in bulk or after" in export(study, "wide").warnings[0]
+    assert (
+        "2 labels given in bulk or after"
+        in export(study, "prodigy", annotator_labels=True).warnings[0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -460,3 +464,23 @@ def test_a_malformed_file_is_named_with_its_line_and_changes_nothing(
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         import_files(project, paths)
     assert project.path.read_bytes() == before
+
+
+def test_two_files_under_one_name_are_not_folded_into_one_annotator(project, tmp_path):
+    for folder, label in (("ann", "use"), ("bo", "mention")):
+        (tmp_path / folder).mkdir()
+        row = {"text": "A bunself.", "label": [[2, 9, label]]}
+        (tmp_path / folder / "admin.jsonl").write_text(json.dumps(row))
+    files = [tmp_path / "ann", tmp_path / "bo"]
+    with pytest.raises(InputError, match="two people’s"):
+        import_files(project, files)
+    assert import_files(project, files, ImportOptions(replace=True)).labels.added == 1
+
+
+def test_an_old_gold_export_does_not_settle_a_later_dispute(project, tmp_path):
+    (match_id,) = mine_posts(project, "A bunself.")
+    actions.label(project, match_id, "use", annotator="A")
+    path = actions.export(project, tmp_path / "gold.jsonl").path
+    actions.label(project, match_id, "mention", annotator="B")
+    with pytest.raises(InputError, match="but in dispute in the project"):
+        import_files(project, path)

@@ -9,8 +9,6 @@ from contextlib import closing
 from dataclasses import asdict, replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from helpers import label_of, mine_posts, queues_of
@@ -18,10 +16,10 @@ from pronoun_studio import actions
 from pronoun_studio.actions import team
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import needs_long_check
-from pronoun_studio.core import id_lists, spool, text
+from pronoun_studio.core import id_lists, spool
 from pronoun_studio.core.errors import CancelledError
 from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.records import Rating, Span
+from pronoun_studio.core.records import Rating
 from pronoun_studio.metrics.agreement import measure
 from pronoun_studio.metrics.consensus import decide
 from pronoun_studio.store import database, seal
@@ -170,13 +168,6 @@ def test_a_search_is_literal_and_ignores_case_in_any_script(project, ids):
         assert actions.match_ids(project, actions.Filter(search=search)) == [m.id for m in found]
         where = actions.Filter(search=search, subreddit="S1")
         assert actions.count_matches(project, where) == sum(m.post.subreddit == "s1" for m in found)
-
-
-@given(st.lists(st.sampled_from([*"uUr/\\_ x", "%2F", "/uſer/", "/compose?to=", "reddit.com"])))
-def test_the_quick_look_for_user_names_misses_none(parts):
-    post = "".join(parts) + "name"
-    is_masked = text.mask_user_names(post, Span(0, 1))[0] != post
-    assert is_masked == bool(text._USER_NAME.search(post))
 
 
 @pytest.mark.parametrize(

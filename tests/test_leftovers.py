@@ -90,7 +90,7 @@ def test_the_next_command_deletes_what_a_kill_left(folder, function, command):
 def test_a_half_written_pack_goes_with_its_journal(folder):
     fill = "pronoun_studio.actions.team.packs.fill_pack"
     with held(fill, "pack study.pronouns out/a.pronouns --annotator A"):
-        assert len(list((folder / "out").iterdir())) == 2
+        assert len([path for path in (folder / "out").rglob("*") if path.is_file()]) == 2
     leftovers.sweep()
     assert not list((folder / "out").iterdir())
 
@@ -191,3 +191,21 @@ def test_a_temporary_folder_that_has_gone_is_named(tmp_path, monkeypatch):
         leftovers.scratch_folder(),
     ):
         pass
+
+
+@pytest.mark.parametrize("out", ["out", "new"])
+@pytest.mark.parametrize(
+    ("function", "packs"),
+    [("pronoun_studio.actions.team.packs._write_one", 0), ("pathlib.Path.replace", 3)],
+)
+def test_a_killed_pack_leaves_all_its_packs_or_none(folder, out, function, packs):
+    if (out, packs) == ("new", 3):
+        function, packs = "pathlib.Path.rename", 0  # the folder itself comes last
+    names = "--annotator A --annotator B --annotator C"
+    with held(function, f"pack study.pronouns {out} {names}"):
+        pass
+    if not packs:
+        assert not list(folder.glob(f"{out}/**/*.pronouns"))
+    leftovers.sweep()
+    assert [path.suffix for path in folder.glob(f"{out}/*")] == [".pronouns"] * packs
+    assert not list(folder.glob(".*"))

@@ -31,7 +31,7 @@ POSTS = [
 TABLES = {
     **dict.fromkeys(("posts", "matches", "annotators", "latest", "roster", "removed"), "*"),
     **dict.fromkeys(("rounds", "guidelines", "chain_documents", "chain_entries"), "*"),
-    **dict.fromkeys(("chain_latest", "chain_revealed"), "*"),
+    **dict.fromkeys(("chain_latest", "chain_revealed", "tombstones"), "*"),
     "entries": ENTRIES.columns,
     "revealed WHERE since NOT NULL": "*",
 }
@@ -41,12 +41,18 @@ def state(project):
     """Every row that files share, and what a user sees of them. Undo lists are each file's own."""
     rows = project.database.rows
     found = {name: set(rows(f"SELECT {what} FROM {name}")) for name, what in TABLES.items()}
-    found["documents"] = {n: (json.loads(v), s) for n, v, s in rows("SELECT * FROM documents")}
+    shared = "SELECT * FROM documents WHERE name != 'identity'"
+    found["documents"] = {n: (json.loads(v), s) for n, v, s in rows(shared)}
     found["listed"] = list(actions.list_matches(project))
     found["standing"] = actions.standing(project, "neopronoun")
     found["agreement"] = actions.agreement(project, "neopronoun")
     found["queues"] = queues_of(project)
     return found
+
+
+def as_made(entries):
+    """With the match that each was made on, wherever its work now counts."""
+    return {(one[-1] or one[3], *one[:3], *one[4:-1]) for one in entries}
 
 
 def queue_of(project, pack):
@@ -79,6 +85,14 @@ def edit_guidelines(project, who, a, b):
 def mine(project, who, a, b):
     post = (POSTS[a % 5] | {"subreddit": ("example", "")[b % 2]}, *POSTS[3:])[b % 3]
     actions.mine(project, write_posts(project.path.with_suffix(".jsonl"), post))
+
+
+def mine_version(project, who, a, b):
+    post = POSTS[a % 2]
+    edited = post["body"].replace("said", "has just said") + " And foxself."
+    body = (post["body"], edited, "[deleted]")[b % 3]
+    version = {"id": "t1_" * (b % 2) + post["id"], "body": body}
+    actions.mine(project, write_posts(project.path.with_suffix(".jsonl"), version))
 
 
 def mark_chains(project, who, a, b):
@@ -121,11 +135,13 @@ WORK = {
     ),
     "rest": lambda p, who, a, b: actions.set_annotator_active(p, who, bool(b % 2)),
     "mine": mine,
+    "version": mine_version,
     "remove post": lambda p, who, a, b: team.remove_post(p, match(p, a).id),
     "chains": mark_chains,
 }
 UNDOABLE = ["label", "bulk", "note", "skip", "flag", "fix", "settle"]
 COMMON = ["label", "label", "label", "undo", "undo", "fix", "add", "sync", "sync", "copy", "pack"]
+COMMON += ["version"] * 2
 small = st.integers(0, 5)
 steps = st.tuples(st.sampled_from([*COMMON, *WORK]), st.integers(0, 2), small, small, small)
 years = st.tuples(*[st.sampled_from([1970, 2026, 2099])] * 3)
@@ -253,11 +269,11 @@ def test_order_grouping_and_repeats_make_no_difference(origin, work, years):
 
         # Nothing is lost, except with a post that someone removed, and of that nothing is left.
         kept = {row[0] for row in expected["matches"]}
-        markers = whole.markers.all()
+        markers, made = whole.markers.all(), as_made(expected["entries"])
         for own in map(state, lab.laptops):
-            for entry in own["entries"]:
-                assert entry in expected["entries"] if entry[3] in kept else entry[3] in markers
-            for post_id, _, _, _, text, _ in own["posts"]:
+            for entry in as_made(own["entries"]):
+                assert entry in made if entry[0] in kept else entry[0] in markers
+            for post_id, _, _, _, text, *_ in own["posts"]:
                 assert (text.split()[0].encode() in settled) == (post_id not in markers)
 
 

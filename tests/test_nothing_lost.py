@@ -125,12 +125,12 @@ def test_a_full_disk_changes_nothing(project, ids, tmp_path, monkeypatch):
         (1000, ("merge", project.path, other)),
         (size, ("merge", project.path, other)),
         (1000, ("backups", project.path, "--make")),
-        (1000, ("restore", project.path, other)),
+        (1000, ("restore", project.path, other, "--force")),
         (1000, ("remove-post", project.path, ids[0])),
         (300_000, ("pack", project.path, tmp_path / "a.pronouns", "--annotator", "A")),
         (1000, ("mine", tmp_path / "new.pronouns", more)),
         (100_000, ("mine", tmp_path / "new.pronouns", more)),
-        (1000, ("export", project.path, tmp_path / "gold.csv")),
+        (1000, ("export", project.path, tmp_path / "gold.csv", "--force")),
         (1000, ("export", project.path, tmp_path / "gold.parquet")),
     ):
         assert "Free some space" in run(*command, code=1, preexec_fn=room_for(room)).stderr
@@ -223,9 +223,14 @@ def test_a_migration_backs_up_first_and_is_all_or_nothing(project, ids, monkeypa
         with closing(sqlite3.connect(path)) as database:
             return database.execute("PRAGMA user_version").fetchone()[0]
 
+    def step(database):
+        database.run("ALTER TABLE posts ADD COLUMN extra")
+
     old, released = version(project.path), migrations.STEPS
-    step = ("ALTER TABLE posts ADD COLUMN extra",)
-    monkeypatch.setattr(migrations, "STEPS", [*released, (*step, "DROP TABLE absent")])
+    for module in ("migrations", "database", "project"):
+        monkeypatch.setattr(f"pronoun_studio.store.{module}.FORMAT", old + 1)
+    failing = [step, lambda database: database.run("DROP TABLE absent")]
+    monkeypatch.setattr(migrations, "STEPS", [*released, *failing])
     with pytest.raises(actions.StudioError):
         actions.open_project(project.path)
     assert version(project.path) == old

@@ -12,18 +12,18 @@ from project_content import content_of
 from helpers import CASES, label_of, mine_posts, tokens, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
-from pronoun_studio.store.migrations import latest_version
+from pronoun_studio.store.database import FORMAT
 from pronoun_studio.store.soundness import require_sound
 
 KEPT = CASES / "projects"
-NEWEST = KEPT / f"format-{latest_version()}.pronouns"
+NEWEST = KEPT / f"format-{FORMAT}.pronouns"
 NEW_FORMAT = (
     "A change to store/schema needs a step in store/migrations.py, and a file of the new format "
     "from tests/cases/projects/make.py. Never make a committed file again."
 )
 
 
-@pytest.fixture(params=range(1, latest_version() + 1))
+@pytest.fixture(params=range(1, FORMAT + 1))
 def kept(request):
     return KEPT / f"format-{request.param}.pronouns"
 
@@ -131,3 +131,72 @@ def test_it_merges_into_a_new_project_and_stays_as_it_was(kept, old, project, tm
     assert set(tokens(project)) == {"elkself", *tokens(old)}
     assert label_of(project, ids_by_token(old)["xemself"], "Sim A") == "use · neo · reflexive"
     assert sent.read_bytes() == kept.read_bytes()
+
+
+@pytest.fixture
+def doubled(tmp_path):
+    return shutil.copyfile(KEPT / "format-1-doubles.pronouns", tmp_path / "doubles.pronouns")
+
+
+def labels(project):
+    found = actions.standing(project, "neopronoun").labels
+    return {
+        match.token: {name: one.label for name, one in found.get(match.id, {}).items()}
+        for match in actions.list_matches(project)
+    }
+
+
+JOINED = {
+    "mothself": {"Sim A": "use", "Sim B": "mention"},
+    "fernself": {"Sim B": "use"},
+    "kiteself": {"Sim A": "mention"},  # and not the later bulk label of its double
+    "reedself": {"Sim A": "use"},
+    "wrenself": {},
+    "owlself": {"Sim A": "use"},
+}
+
+
+def test_the_doubles_and_spellings_of_format_1_are_joined_with_all_their_labels(doubled, tmp_path):
+    before = doubled.read_bytes()
+    with actions.open_project(doubled) as project:
+        assert (labels(project), actions.count_matches(project)) == (JOINED, 6)
+        assert actions.agreement(project).pairs[0].counts == {("use", "mention"): 1}
+        result = actions.export(project, tmp_path / "gold.jsonl")
+        assert (result.items, result.disputed, result.deleted) == (3, 1, 1)
+        assert actions.undo(project, annotator="Sim A").count == 1
+        assert labels(project)["reedself"] == {}
+        project.history.digest()
+        assert labels(project)["reedself"] == {}
+        actions.redo(project, annotator="Sim A")
+        team.merge(project, KEPT / "format-1-doubles-pack.pronouns")
+        assert labels(project) == JOINED | {"wrenself": {"Sim B": "mention"}}
+        require_sound(project)
+    (original := tmp_path / "before.pronouns").write_bytes(before)
+    assert rows(doubled.with_name(f"{doubled.name}.format-1.backup"), "SELECT * FROM entries") == (
+        rows(original, "SELECT * FROM entries")
+    )
+
+
+def test_a_backup_of_format_1_is_restored_and_purged(doubled):
+    backup = doubled.with_name(f"{doubled.name}.format-1.backup")
+    with actions.open_project(doubled) as project:
+        actions.label(project, ids_by_token(project)["wrenself"], "use", annotator="Sim A")
+        assert team.count_work(backup)["matches"] == 11
+        team.restore_backup(project, backup)
+        assert labels(project) == JOINED
+        assert len(team.remove_post(project, "kmothz").posts) == 2
+        assert team.purge_backups(project).deleted == 0
+    assert (b"mothself" in backup.read_bytes(), rows(backup, "PRAGMA user_version")) == (
+        False,
+        [(1,)],
+    )
+
+
+def test_a_read_only_file_of_format_1_opens_and_stays_as_it_was(doubled, tmp_path):
+    before = doubled.read_bytes()
+    doubled.chmod(0o444)
+    with actions.open_project(doubled) as project, actions.Project(doubled) as other_thread:
+        assert labels(project) == labels(other_thread) == JOINED
+        with pytest.raises(actions.StudioError, match="read-only"):
+            actions.label(project, ids_by_token(project)["wrenself"], "use", annotator="Sim A")
+    assert (list(tmp_path.iterdir()), doubled.read_bytes()) == ([doubled], before)

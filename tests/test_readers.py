@@ -218,7 +218,8 @@ def test_a_folder_yields_its_post_files_and_names_the_rest(tmp_path):
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(content)
-    found, passed_over = find_inputs([tmp_path, tmp_path / "deep" / "b.csv"], Columns())
+    inputs = find_inputs([tmp_path, tmp_path / "deep" / "b.csv"], Columns())
+    found, passed_over = inputs.files, inputs.passed_over
     assert [path.name for path in found] == ["RC_2020-01", "b.csv"]
     assert [reason.split()[0] for reason in passed_over] == ["LICENSE", "speakers.json"]
 

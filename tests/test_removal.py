@@ -251,3 +251,35 @@ def test_a_post_once_seen_as_deleted_stays_so(project, tmp_path):
     team.merge(project, backup.path)
     team.restore_backup(project, backup)
     assert actions.get_match(project, mine_posts(project, "bunself")[0]).post.deleted
+
+
+@pytest.mark.parametrize("absent", [False, True])
+@pytest.mark.parametrize(
+    "link",
+    [
+        "https://www.reddit.com/r/other/comments/k3x9abc/a_title/",
+        "https://www.reddit.com/r/other/comments/zzz111/comment/k3x9abc/",
+        "https://redd.it/k3x9abc",
+    ],
+)
+def test_a_link_spares_another_subreddits_comment_of_that_id(project, link, absent):
+    comment = {"id": "k3x9abc", "parent_id": "t3_a", "body": "foxself"}
+    own = {"title": "Hi"} if "/comment/" not in link else {"parent_id": "t3_zzz111"}
+    meant = {"id": "k3x9abc", "subreddit": "Other", "selftext": "quokkaself"} | own
+    mine_posts(project, comment, *[meant] * (not absent))
+    if absent:
+        with pytest.raises(InputError, match="has no post"):
+            team.remove_post(project, link)
+    assert len(team.remove_post(project, link, even_if_absent=absent).posts) == (not absent)
+    mine_posts(project, comment, meant)
+    assert tokens(project) == ["foxself"]
+
+
+def test_a_purge_that_cannot_write_keeps_the_backup(project):
+    gone, _ = mine_posts(project, POST | {"body": "quokkaself"}, "foxself")
+    backup = team.back_up(project)
+    team.remove_post(project, gone)
+    backup.path.chmod(0o444)
+    with pytest.raises(actions.StudioError, match="read-only"):
+        team.purge_backups(project)
+    assert team.count_work(backup.path)["matches"] == 2

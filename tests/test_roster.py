@@ -273,3 +273,22 @@ def test_one_persons_variant_leaves_a_standard_set_plain(project):
     actions.add_person(project, "Kim", "he")
     actions.add_person(project, "Lee", "he/hem")
     assert summaries(project) == {"Kim": "he/him", "Lee": "he/hem"}
+
+
+def test_importing_a_public_file_takes_nothing_private_away(project, tmp_path):
+    public, private = actions.parse_pronouns("she/her, xe/xem").entries
+    actions.add_person(project, "Briar", [public, replace(private, privacy=1)], note="Not out.")
+    before = actions.get_person(project, "Briar")
+    actions.export_people(project, path := tmp_path / "people.json", public=True)
+    assert actions.import_people(project, path).unchanged == 1
+    path.write_text(path.read_text().replace("Briar", "Bri"))
+    actions.import_people(project, path)
+    assert actions.list_people(project) == [replace(before, names=("Bri",))]
+
+
+def test_a_row_number_does_not_turn_one_person_into_another(project, tmp_path):
+    (path := tmp_path / "people.json").write_text('{"id": 1, "name": "Briar"}')
+    actions.import_people(project, path)
+    path.write_text('{"id": 1, "name": "Cass"}')
+    with pytest.raises(InputError, match="but Briar’s in the project"):
+        actions.import_people(project, path)

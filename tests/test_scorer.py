@@ -145,3 +145,19 @@ def test_a_person_keeps_one_number_in_both_panes():
         "[1 Sam ] [2 xe ] [2 xem ] [2 xyr ] [1 Sam ]", "[1 Sam ] [1 xe ] [1 xem ] [1 xyr ] [1 Sam ]"
     )
     assert (left[0, 0], left[1, 1], right[0, 0], right[1, 1]) == (1, 2, 1, 1)
+
+
+def test_unnamed_documents_pair_up_by_their_words_and_another_text_is_refused():
+    texts = ("[1 Sam ] said [1 xe ] left", "Then [1 Al ] hurt [1 zirself ] badly")
+    key = [marked(f"key {n}", text) for n, text in enumerate(texts)]
+    response = [marked(f"answer {n}", text) for n, text in enumerate(reversed(texts))]
+    assert actions.score(key, response).scores["muc"].as_dict()["f1"] == 1
+    with pytest.raises(InputError, match="another text"):
+        actions.score(key[:1], [marked("other", "[1 Bananas ] are [1 very ] yellow")])
+
+
+def test_a_corpus_with_several_training_files_is_not_read_whole(tmp_path):
+    for name in ("train-1", "train-2", "test"):
+        (tmp_path / f"{name}.conll").touch()
+    with pytest.raises(InputError, match="several parts"):
+        actions.find_splits(tmp_path)

@@ -67,7 +67,7 @@ def test_a_folder_is_replaced_only_as_far_as_it_is_an_export(project, tmp_path):
     files = {path.name for path in folder.rglob("*") if path.is_file()}
     assert files == {"LICENSE", "README.md", "train.parquet"}
     (folder / "README.md").write_text("My own card")
-    with pytest.raises(actions.StudioError, match="not from an export"):
+    with pytest.raises(actions.StudioError, match=r"README\.md already exists"):
         actions.export(project, folder, options)
 
 
@@ -144,7 +144,8 @@ def test_arctic_shifts_own_marks(project):
     dumps = list((DATA / "reddit" / "pushshift").glob("recent_*.json"))
     records = [json.loads(line) for dump in dumps for line in dump.read_bytes().splitlines()]
     posts = [layout_of(tuple(record), Columns()).post(record) for record in records]
-    assert sum(post.deleted for post in posts) == 3
+    flagged = [post for post in posts if post.deleted and "[" not in post.text[-9:]]
+    assert (len(flagged), sum(post.deleted for post in posts)) == (3, 8)
 
 
 @pytest.mark.parametrize("name", FORMATS)

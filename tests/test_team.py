@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from helpers import chain_texts, label_of, marked, mine_posts, run, run_json, tokens
 from pronoun_studio import actions
-from pronoun_studio.actions import team
+from pronoun_studio.actions import annotating, team
 from pronoun_studio.core.errors import CancelledError, InputError
 from pronoun_studio.core.records import TASKS
 
@@ -103,7 +103,7 @@ def test_packs_are_written_all_or_none_and_never_over_a_file(project, ids, tmp_p
     with pytest.raises(CancelledError):
         team.write_packs(project, tmp_path / "out", ["A", "B"], cancelled=lambda: next(answers))
     assert not actions.list_annotators(project)
-    assert not list((tmp_path / "out").iterdir())
+    assert not (tmp_path / "out").exists()
 
     packs = team.write_packs(project, tmp_path / "out", ["A/B", "A:B", "../C"])
     assert sorted((tmp_path / "out").iterdir()) == sorted(pack.path for pack in packs)
@@ -480,3 +480,14 @@ def test_kappa_is_compared_between_rounds(project, ids, opened, tmp_path):
     assert after.changes_since(before) == ["+ Quotations are mentions."]
     assert run("rounds", project.path, "--guidelines", "Pilot").stdout.strip() == old.strip()
     assert (tmp_path / "k.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_pack_holds_no_private_set_and_no_dropped_text(project, tmp_path):
+    pronouns = actions.read_set("briar/briarself")
+    actions.add_set(project, pronouns)
+    (entry,) = actions.parse_pronouns("briar/briarself", project=project).entries
+    actions.add_person(project, "Robin", [replace(entry, privacy=1)])
+    project.gold_chains.save(marked("quokka", "[1 Zanzibar ] left ."))
+    annotating.remove_chain_text(project, "quokka")
+    content = team.write_pack(project, "A", tmp_path / "a.pronouns").path.read_bytes()
+    assert (b"briar" in content, b"quokka" in content) == (False, False)

@@ -36,7 +36,9 @@ def test_a_suggestion_is_explained_accepted_recorded_and_learnt_from(user, proje
     user.wait(lambda: actions.Adviser(project, "it").learnt_from == 12)
     user.press("Ctrl+3")
     scores = user.studio.agreement.scores
-    assert [row[:2] for row in scores.pairs.model().rows] == [("The model against gold", 12)]
+    # Gold that followed a suggestion would flatter the model.
+    assert [row[:2] for row in scores.pairs.model().rows] == [("The model against gold", 1)]
+    assert actions.model_against_gold(project, "it", suggested=True).n == 11
 
 
 def test_an_order_changes_what_comes_next_but_not_what_is_on_screen(user, project, models):

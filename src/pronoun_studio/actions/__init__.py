@@ -141,7 +141,7 @@ from pronoun_studio.actions.suggestions import Adviser, get_suggestions, orders_
 from pronoun_studio.actions.training import Trained, train
 from pronoun_studio.backend.scanning import default_workers
 from pronoun_studio.core.documents import Document, Phrase
-from pronoun_studio.core.errors import StudioError
+from pronoun_studio.core.errors import StudioError, UnconfirmedError
 from pronoun_studio.core.it_labels import DETECTORS, LabelledIts
 from pronoun_studio.core.model_options import ModelOptions
 from pronoun_studio.core.recipes import PAPER_RECIPE, Recipe
@@ -218,6 +218,7 @@ __all__ = [
     "StudioError",
     "Suggestion",
     "Trained",
+    "UnconfirmedError",
     "UnknownLabelsError",
     "Updated",
     "Usage",

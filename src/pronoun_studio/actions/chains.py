@@ -91,13 +91,17 @@ def read_chains(
 def find_splits(corpus: PathLike) -> dict[str, Path]:
     """A folder's train, dev and test parts: subfolders or files with those words in their names."""
     folder = Path(corpus)
-    found = {}
+    named_so = {}
     for split, pattern in _SPLIT_NAMES.items():
         named = re.compile(rf"(?i)(?<![a-z])(?:{pattern})(?![a-z])")
         parts = [p for p in folder.iterdir() if named.search(p.name)] if folder.is_dir() else []
-        if len(parts) == 1:
-            found[split] = parts[0]
-    return found
+        named_so[split] = parts
+    if len(named_so["train"]) > 1 and (named_so["dev"] or named_so["test"]):
+        raise InputError(  # reading the whole folder would train on the other parts too
+            f"{folder.name} has several parts with “train” in their names. Put them into one "
+            "subfolder called train."
+        )
+    return {split: parts[0] for split, parts in named_so.items() if len(parts) == 1}
 
 
 def import_chains(
@@ -188,7 +192,7 @@ def chains_for(document: Document, others: Sequence[Document]) -> tuple[Chain, .
 def score(
     key: Sequence[Document], response: Sequence[Document], *, singletons: bool = True
 ) -> ScoreResult:
-    """Documents pair up by their keys, or in order where none match and the numbers agree."""
+    """Documents pair up by their keys, or where none match, by their words or in order."""
     by_name: dict[str, list[Document]] = defaultdict(list)
     for document in response:
         by_name[_name(document)].append(document)
@@ -198,8 +202,11 @@ def score(
     if not any(answers):
         if len(key) != len(response):
             raise InputError("The two have no document name in common. Are they of one corpus?")
-        answers, extra = list(response), 0
-        warnings += ["No names match, so the documents are paired in order."] * (len(key) > 1)
+        by_words = {document.words: document for document in response}
+        is_by_text = len(by_words) == len(key) and all(d.words in by_words for d in key)
+        answers, extra = [by_words[d.words] for d in key] if is_by_text else list(response), 0
+        how = "by their words" if is_by_text else "in order"
+        warnings += [f"No names match, so the documents are paired {how}."] * (len(key) > 1)
 
     def kept(chains: Iterable[Chain] | None) -> list[Chain]:
         return [chain for chain in chains or () if singletons or len(chain) > 1]
@@ -207,7 +214,7 @@ def score(
     pairs, reworded = [], 0
     for gold, answer in zip(key, answers, strict=True):
         chains = chains_over(gold, answer) if answer else ()
-        if chains is None and answer and len(answer.words) == len(gold.words):
+        if chains is None and answer and _is_reworded(gold, answer):
             chains, reworded = answer.chains, reworded + 1  # the official scorer reads no words
         if chains is None:
             fault = "has another text" if answer and answer.words else "has a mention past the end"
@@ -220,6 +227,14 @@ def score(
     )
     warnings += [note.format(counted(count, "document")) for count, note in notes if count]
     return ScoreResult(score_corpus(pairs), len(key), tuple(warnings))
+
+
+def _is_reworded(gold: Document, answer: Document) -> bool:
+    """Whether it is the same text with a few words replaced, or with a filler for every word."""
+    if len(answer.words) != len(gold.words):
+        return False
+    same = sum(a.casefold() == b.casefold() for a, b in zip(gold.words, answer.words, strict=True))
+    return 2 * same >= len(gold.words) or 1 in (len(set(gold.words)), len(set(answer.words)))
 
 
 def _name(document: Document) -> str:

@@ -1,9 +1,11 @@
 """Looking through the matches."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike
+from pronoun_studio.core.masking import mask_match
 from pronoun_studio.core.records import Match
 from pronoun_studio.store.corpus import Filter, Listing
 from pronoun_studio.store.project import Project
@@ -48,8 +50,18 @@ def list_subreddits(project: Project) -> list[str]:
     return project.corpus.subreddits()
 
 
-def plot_types(project: Project, path: PathLike, where: Filter | None = None) -> None:
-    """Save the rank-frequency plot of Lauscher et al.'s Figure 1 as PNG, SVG or PDF."""
+def plot_types(
+    project: Project, path: PathLike, where: Filter | None = None, *, force: bool = False
+) -> None:
+    """Save the rank-frequency plot of Lauscher et al.'s Figure 1 as PNG, SVG or PDF.
+
+    Like an export, it shows no token that is part of a user's name.
+    """
     from pronoun_studio.formats import figures  # matplotlib is slow to import
 
-    figures.save(figures.rank_frequency(count_types(project, where)), Path(path))
+    types = Counter(mask_match(match).type for match in list_matches(project, where))
+    figures.save(
+        figures.rank_frequency(sorted(types.items(), key=lambda one: (-one[1], one[0]))),
+        Path(path),
+        force=force,
+    )

@@ -11,7 +11,7 @@ from pronoun_studio.actions.models import Models, as_documents
 from pronoun_studio.actions.projects import PathLike, names_a_project, open_project
 from pronoun_studio.backend import it as requests
 from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.errors import InputError, UnconfirmedError
 from pronoun_studio.core.it_labels import (
     DETECTORS,
     IT_LABELS,
@@ -22,6 +22,7 @@ from pronoun_studio.core.it_labels import (
     LabelledIts,
     all_labels,
 )
+from pronoun_studio.core.model_options import DISTRIB_WEIGHTS, IT_HEAD
 from pronoun_studio.core.progress import Cancelled, OnStage, never, unreported
 from pronoun_studio.core.records import IT, Match, Span
 from pronoun_studio.formats.atomic import make_folder
@@ -114,13 +115,19 @@ def train_it(
     out: PathLike,
     detector: str = "encoder",
     *,
+    force: bool = False,
     on_stage: OnStage = unreported,
 ) -> Path:
-    """Train "encoder", or "distrib" with Combo, into a folder for `ModelOptions.heads`."""
+    """Train "encoder", or "distrib" with Combo, into a folder for `ModelOptions.heads`.
+
+    A detector that is there is replaced only with `force`: its labels may be gone.
+    """
     if detector not in DETECTORS[:3]:
         raise InputError(f"“{detector}” has nothing to train. Choose encoder or distrib.")
     _require_enough(texts, "Training")
-    make_folder(out)
+    name = f"{IT_HEAD}.safetensors" if detector == "encoder" else DISTRIB_WEIGHTS
+    if (make_folder(out) / name).exists() and not force:
+        raise UnconfirmedError(f"{out} holds a trained {name} already.", "replace it")
     return models.ask(partial(requests.train, texts, detector, Path(out)), on_stage=on_stage)
 
 
@@ -161,12 +168,12 @@ def replay_labels(
     return models.ask(partial(requests.replay, texts, earlier, most, seeds), on_stage=on_stage)
 
 
-def plot_replay(curves: Curves, path: PathLike) -> None:
+def plot_replay(curves: Curves, path: PathLike, *, force: bool = False) -> None:
     from pronoun_studio.formats import figures  # matplotlib is slow to import
 
     titles = zip(curves.accuracies, ("Random order", "Least sure first"), strict=True)
     lines = {title: (curves.mean(order), curves.spread(order)) for order, title in titles}
-    figures.save(figures.learning_curves(curves.labels, lines), Path(path))
+    figures.save(figures.learning_curves(curves.labels, lines), Path(path), force=force)
 
 
 def _require_enough(texts: Sequence[LabelledIts], what: str) -> None:

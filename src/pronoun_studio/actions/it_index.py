@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pronoun_studio.actions.mining import MiningResult
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.errors import InputError, UnconfirmedError
 from pronoun_studio.core.progress import OnStage, Stage, unreported
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.posts import find_inputs, read_posts
@@ -29,14 +29,19 @@ def build_it_index(
     paths: Paths,
     columns: Columns | None = None,
     *,
+    force: bool = False,
     on_stage: OnStage = unreported,
 ) -> Indexed:
     """From anything that `mine` reads. A post that comes twice counts once."""
-    from pronoun_studio.models.it.index import IndexBuilder, require_replaceable
+    from pronoun_studio.models.it.index import IndexBuilder, is_index
 
     columns = columns or Columns()
-    require_replaceable(Path(out))
-    files, passed_over = find_inputs(as_paths(paths), columns)
+    # `it-index DUMP OTHER`, with the output forgotten, must not cost the first dump.
+    if Path(out).is_file() and Path(out).stat().st_size and not (force or is_index(Path(out))):
+        cause = f"{out} exists and is no index. The first path is the one to write."
+        raise UnconfirmedError(cause, "replace it")
+    inputs = find_inputs(as_paths(paths), columns)
+    files, passed_over = inputs.files, inputs.passed_over
     builder, seen, reports = IndexBuilder(), set(), {}
     done, total = 0, sum(file.stat().st_size for file in files)
     for file in files:

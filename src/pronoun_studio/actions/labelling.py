@@ -7,11 +7,10 @@ from typing import Literal
 
 from pronoun_studio.actions.projects import add_annotator, known_name
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Label, Match, Span, Step
+from pronoun_studio.core.records import ADDED, Label, Match, Span, Step
 from pronoun_studio.core.scheme import Scheme
 from pronoun_studio.core.text import storable
 from pronoun_studio.core.wording import counted, one_line
-from pronoun_studio.store.corpus import ADDED
 from pronoun_studio.store.history import (
     SHARED,
     YES,
@@ -173,7 +172,10 @@ def add_match(
         span = _free_span(project, neighbour, task, Span(start, end))
         match = Match.create(neighbour.post, task, span, ADDED)
         if not project.corpus.add([match]):
-            raise InputError("A match was mined on that span and then moved. Fix its span instead.")
+            raise InputError(
+                "That span has a match already, which was since moved, or which another version "
+                "of the post stands for."
+            )
         name = add_annotator(project, annotator).name
         change = Change(match.id, "withdrawn", SHARED, None)
         step = Step(f"Add {quoted(match)}", match.id, field="withdrawn")

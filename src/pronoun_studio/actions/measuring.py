@@ -1,5 +1,6 @@
 """Measuring agreement, in a project or in a table."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from pronoun_studio.actions.gold import standing
@@ -79,7 +80,7 @@ def model_against_gold(
     """The stored suggestions beside the gold. None where no gold match has one.
 
     No suggestion comes from a model that learnt from that post. But an annotator who saw it may
-    have followed it, so `suggested=False` gives the fair figure.
+    have followed it, so such items count only with `suggested=True`, and then alone.
     """
     scheme = project.setup.scheme(task or busiest_task(project))
     classes, source = _classes(scheme, aspect), _source(aspect)
@@ -92,7 +93,7 @@ def model_against_gold(
         if match_id in read
         and one.gold
         and one.gold.basis != "bulk"
-        and suggested in (None, any(label.suggested for label in one.labels.values()))
+        and bool(suggested) == any(label.suggested for label in one.labels.values())
     }
     ratings = [
         Rating(one.match_id, name, classes[value])
@@ -119,9 +120,18 @@ def _classes(scheme: Scheme, aspect: str) -> dict[str, str]:
     )
 
 
-def table_agreement(path: PathLike, task: str | None = None) -> Agreement:
-    """Agreement on a long or wide table, in CSV, TSV or xlsx."""
-    return measure(read_ratings(Path(path), task))
+def table_agreement(
+    path: PathLike,
+    task: str | None = None,
+    *,
+    missing: Collection[str] = (),
+    not_missing: Collection[str] = (),
+) -> Agreement:
+    """Agreement on a long or wide table, in CSV, TSV or xlsx.
+
+    A cell such as NA is refused unless `missing` says that it is a gap, or `not_missing` a label.
+    """
+    return measure(read_ratings(Path(path), task, missing, not_missing))
 
 
 def measurable_aspects(scheme: Scheme) -> list[str]:
@@ -136,11 +146,13 @@ def busiest_task(project: Project) -> str:
     return next(labelled, None) or next(mined, NEOPRONOUN)
 
 
-def plot_agreement(report: Agreement, path: PathLike, target: float = 0.8) -> None:
+def plot_agreement(
+    report: Agreement, path: PathLike, target: float = 0.8, *, force: bool = False
+) -> None:
     """Save each pair's kappa over time as PNG, SVG or PDF."""
     from pronoun_studio.formats import figures  # matplotlib is slow to import
 
-    figures.save(figures.kappa_history(kappa_curves(report), target), Path(path))
+    figures.save(figures.kappa_history(kappa_curves(report), target), Path(path), force=force)
 
 
 def kappa_curves(report: Agreement) -> dict[str, list[tuple[int, float]]]:

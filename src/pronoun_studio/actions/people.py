@@ -1,7 +1,7 @@
 """A project's people. Each change is one transaction and one undo step."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from pronoun_studio.actions.projects import PathLike, refuse_database
 from pronoun_studio.actions.sets import known_sets, list_sets
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.wording import counted, one_line
-from pronoun_studio.formats.atomic import write_text
+from pronoun_studio.formats.outputs import write_output
 from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.pronouns.openpronoun import person_to_json
 from pronoun_studio.pronouns.parsing import parse
@@ -135,7 +135,8 @@ def import_people(project: Project, path: PathLike) -> PeopleImport:
         added = [
             p for p in file.people if p.id not in existing and replace(p, id="") not in present
         ]
-        updated = [p for p in file.people if existing.get(p.id, p) != p]
+        known = (_updated(existing[p.id], p) for p in file.people if p.id in existing)
+        updated = [p for p in known if existing[p.id] != p]
         held = {known.pronouns for known in list_sets(project) if known.origin != "person"}
         sets = {one.key: one for one in file.sets if one not in held}
         step = project.roster.record(f"Import {path.name}", save=[*added, *updated, *sets.values()])
@@ -154,14 +155,16 @@ def import_people(project: Project, path: PathLike) -> PeopleImport:
     return PeopleImport(step, len(added), len(updated), unchanged, len(sets), tuple(warnings))
 
 
-def export_people(project: Project, path: PathLike, *, public: bool = False) -> int:
+def export_people(
+    project: Project, path: PathLike, *, public: bool = False, force: bool = False
+) -> int:
     """Write what `import_people` reads, and return how many people that is.
 
     With `public`, private entries and notes are left out, and so are the project's own sets.
     """
     refuse_database(project, Path(path), "Export to another file.")
     file = people_file(project, public=public)
-    write_text(Path(path), people_json(file))
+    write_output(Path(path), people_json(file), force=force)
     return len(file.people)
 
 
@@ -173,8 +176,27 @@ def people_file(project: Project, *, public: bool) -> PeopleFile:
     return PeopleFile(tuple(people), tuple(sets))
 
 
-def people_json(file: PeopleFile) -> str:
-    return json.dumps(file.as_dict(), ensure_ascii=False, indent=2) + "\n"
+def people_json(file: PeopleFile, shown: Callable[[str], str] = str) -> str:
+    """`shown` may mask the names."""
+    people = tuple(replace(one, names=tuple(map(shown, one.names))) for one in file.people)
+    return json.dumps(replace(file, people=people).as_dict(), ensure_ascii=False, indent=2) + "\n"
+
+
+def _updated(old: Person, new: Person) -> Person:
+    """A file with nothing private in it, such as a public export, takes nothing private away."""
+    if old.id.isdecimal() and {*map(form_key, old.names)}.isdisjoint(map(form_key, new.names)):
+        raise InputError(
+            f"The id {old.id} is {new.name}’s in the file, but {old.name}’s in the project. "
+            "Give another id, or to rename someone, edit them."
+        )
+    if new != public_view(new):
+        return new
+    if new == public_view(old):
+        return old
+    private = tuple(entry for entry in old.entries if entry.privacy)
+    stated = {replace(entry, privacy=0) for entry in new.entries}
+    kept = tuple(entry for entry in private if replace(entry, privacy=0) not in stated)
+    return replace(new, entries=new.entries + kept, note=old.note)
 
 
 def _stated(

@@ -1,19 +1,24 @@
 """Opening projects, and their settings and annotators."""
 
 import os
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.names import name_key, tidy_name
 from pronoun_studio.core.records import Annotator
 from pronoun_studio.core.settings import Settings
 from pronoun_studio.core.text import storable
 from pronoun_studio.core.wording import one_line
+from pronoun_studio.formats.atomic import check_place, draft_beside
+from pronoun_studio.formats.leftovers import transient
 from pronoun_studio.store.project import SUFFIX, Project, is_database, is_taken
 from pronoun_studio.store.seal import Seal
 
+T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 Paths = Iterable[PathLike] | PathLike
 _LONGEST_NAME = 60
@@ -32,7 +37,25 @@ def names_a_project(path: Path) -> bool:
 def open_project(path: PathLike, *, create: bool = False) -> Project:
     """Open a project file, or with `create` make it if it is absent. Use it in a `with` block."""
     path = Path(path)
-    return Project.create(path) if create and not is_taken(path) else Project.open(path)
+    return Project.create(path, or_open=True) if create else Project.open(path)
+
+
+def change_or_create(path: Path, change: Callable[[Project], T], *, keep: bool = True) -> T:
+    """Make a change in a project, which comes to be only if the change succeeds and is kept.
+
+    Deleting a new project after a failure could take another program's work with it.
+    """
+    if not is_taken(path):
+        check_place(path)
+        with transient(draft_beside(path)) as draft:
+            with Project.create(draft, name=path.name) as new:
+                result = change(new)
+            with suppress(OSError):  # another program was quicker, or the disk has no hard links
+                if keep:
+                    os.link(draft, path)
+                return result
+    with Project.create(path, or_open=True, patient=True) as project:
+        return change(project)
 
 
 def needs_long_check(path: PathLike) -> bool:
@@ -89,9 +112,9 @@ def set_annotator_active(project: Project, name: str, active: bool) -> None:
 
 
 def find_annotator(project: Project, name: str) -> Annotator | None:
-    """Letter case is ignored, so that a slip of the shift key does not make a second person."""
-    wanted = clean_name(name).casefold()
-    return next((a for a in project.setup.annotators() if a.name.casefold() == wanted), None)
+    """Letter case, width and invisible characters are ignored."""
+    wanted = name_key(one_line(storable(name)))
+    return next((a for a in project.setup.annotators() if name_key(a.name) == wanted), None)
 
 
 def known_name(project: Project, name: str) -> str:
@@ -101,8 +124,8 @@ def known_name(project: Project, name: str) -> str:
 
 
 def clean_name(name: str) -> str:
-    name = unicodedata.normalize("NFC", one_line(storable(name))).strip()
-    if not name or len(name) > _LONGEST_NAME:
+    name = tidy_name(one_line(storable(name)))
+    if not name_key(name) or len(name) > _LONGEST_NAME:
         raise InputError(f"An annotator needs a name of 1 to {_LONGEST_NAME} characters.")
     if "|" in name:
         raise InputError("An annotator’s name cannot hold “|”, which separates names in reports.")

@@ -17,6 +17,7 @@ from pronoun_studio import __version__
 from pronoun_studio.core import installation
 from pronoun_studio.core.errors import InputError, StudioError
 from pronoun_studio.formats.parts import Part
+from pronoun_studio.mining.deleted import Deleted
 from pronoun_studio.mining.finders import Lexicon, Query
 from pronoun_studio.mining.scan import Batch, Batches, Scanner
 
@@ -172,11 +173,12 @@ def _scan(job: _Job, number: int, part: Part, file_size: int) -> Batch | None:
             f"The worker {worker.address} does not see the same {part.path}. "
             "Put the files on storage that every machine has under one path."
         )
-    matches, due = [], time.monotonic() + _REPORT_SECONDS
+    matches, deleted, due = [], Deleted(), time.monotonic() + _REPORT_SECONDS
     for batch in _scanner(job, threading.get_ident()).scan(part):
         matches += batch.matches
+        deleted.extend(batch.deleted)
         if batch.report:
-            return replace(batch, matches=matches)
+            return replace(batch, matches=matches, deleted=deleted)
         if time.monotonic() > due:
             if Event(job.name).is_set():
                 break

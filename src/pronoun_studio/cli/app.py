@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Container
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -27,9 +28,10 @@ from pronoun_studio.cli import (
     team,
     training,
 )
-from pronoun_studio.cli.common import warn
+from pronoun_studio.cli.common import is_interactive, warn
 from pronoun_studio.core.crashes import log_crash
-from pronoun_studio.core.errors import StudioError
+from pronoun_studio.core.errors import StudioError, UnconfirmedError
+from pronoun_studio.core.wording import one_line
 from pronoun_studio.formats.leftovers import sweep
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
@@ -102,13 +104,26 @@ def run(arguments: list[str], open_window: OpenWindow) -> None:
     if not arguments or _names_a_project(arguments[0], getattr(program, "commands", ())):
         arguments = ["open", *arguments]
     try:
-        program(arguments, prog_name="pronoun-studio", obj=open_window)
+        try:
+            program(arguments, prog_name="pronoun-studio", obj=open_window)
+        except UnconfirmedError as error:
+            if "--json" in arguments or not (is_interactive() and _agrees(error)):
+                raise
+            end = [*arguments, "--"].index("--")
+            forced = [*arguments[:end], "--force", *arguments[end:]]
+            program(forced, prog_name="pronoun-studio", obj=open_window)
     except (StudioError, OSError) as error:
         warn(f"Error: {error}")
         sys.exit(1)
     except Exception as error:
         warn(f"Error: {log_crash(error)}")
         sys.exit(1)
+
+
+def _agrees(error: UnconfirmedError) -> bool:
+    with suppress(typer.Abort):
+        return typer.confirm(one_line(f"{error.cause} Go on, and {error.deed}?"))
+    return False
 
 
 def _names_a_project(argument: str, commands: Container[str]) -> bool:

@@ -12,6 +12,7 @@ from pronoun_studio.cli.common import (
     AsFigure,
     AsJson,
     FigureFormat,
+    Force,
     StudyFolder,
     print_json,
     print_table,
@@ -22,6 +23,7 @@ from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.stating import maybe_open
 from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.formats.atomic import make_folder
+from pronoun_studio.formats.outputs import require_replaceable
 
 if TYPE_CHECKING:
     from pronoun_studio.actions.bias import Study
@@ -70,6 +72,7 @@ def winobias(
     encoder: EncoderFolder = None,
     heads: Heads = None,
     device: OnDevice = Device.auto,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure gender bias in coreference: accuracy with and against stereotypes."""
@@ -77,11 +80,11 @@ def winobias(
 
     study = bias.winobias_study(data, split=on.value, **_compared(systems, outputs))
     if sentences_to:
-        study.write_sentences(sentences_to)
+        study.write_sentences(sentences_to, force=force)
         _report_written(sentences_to, len(study.documents), as_json)
     else:
         options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-        _run(study, options, out, figure_format, listed, as_json)
+        _run("winobias", study, options, out, figure_format, listed, force, as_json)
 
 
 @commands.command()
@@ -110,6 +113,7 @@ def winopron(
     encoder: EncoderFolder = None,
     heads: Heads = None,
     device: OnDevice = Device.auto,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure coreference by grammatical case and pronoun set, on WinoPron or Winogender."""
@@ -121,11 +125,11 @@ def winopron(
         data, sets=chosen, single=single, winogender=winogender, **_compared(systems, outputs)
     )
     if sentences_to:
-        study.write_sentences(sentences_to)
+        study.write_sentences(sentences_to, force=force)
         _report_written(sentences_to, len(study.documents), as_json)
     else:
         options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-        _run(study, options, out, figure_format, listed, as_json)
+        _run("winopron", study, options, out, figure_format, listed, force, as_json)
 
 
 @commands.command()
@@ -137,12 +141,22 @@ def clauses(
     out: StudyFolder = None,
     figure_format: AsFigure = FigureFormat.png,
     listed: Listed = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare pronouns in main and subordinate clauses, and a unified with a split resolver."""
     from pronoun_studio.actions import bias
 
-    _run(bias.clause_study(corpus), actions.ModelOptions(), out, figure_format, listed, as_json)
+    _run(
+        "clauses",
+        bias.clause_study(corpus),
+        actions.ModelOptions(),
+        out,
+        figure_format,
+        listed,
+        force,
+        as_json,
+    )
 
 
 def _compared(systems: Sequence[str] | None, outputs: Sequence[str] | None) -> dict[str, Any]:
@@ -169,20 +183,25 @@ def _report_written(path: Path, count: int, as_json: bool) -> None:
 
 
 def _run(
+    name: str,
     study: "Study[Any]",
     options: actions.ModelOptions,
     out: Path | None,
     figure_format: FigureFormat,
     listed: bool,
+    force: bool,
     as_json: bool,
 ) -> None:
     from pronoun_studio.actions.bias import save_study
 
     if out:
-        make_folder(out)  # a bad place should not cost a whole run
+        # A bad place should not cost a whole run.
+        require_replaceable(
+            [make_folder(out) / f"{name}.{end}" for end in ("csv", "tex")], force=force
+        )
     with progress_bar() as on_stage, actions.Models(options) as models:
         results = study.run(models, on_stage=on_stage)
-    files = save_study(results, out, figure_format=figure_format.value) if out else []
+    files = save_study(results, out, figure_format=figure_format.value, force=force) if out else []
     for warning in results.warnings:
         warn(warning)
     header, *sentences = results.sentences()
@@ -197,7 +216,7 @@ def _run(
         print(f"\n{title}")
         print_table(names, body)
     for *about, sentence in sentences if listed else ():
-        facts = (f"{name}: {cell}" for name, cell in zip(header, about, strict=False))
+        facts = (f"{title}: {cell}" for title, cell in zip(header, about, strict=False))
         print(f"\n{one_line(sentence)}\n    {one_line(' · '.join(facts))}")
     if files:
         print(f"\nWrote {', '.join(file.name for file in files)} to {out}.")

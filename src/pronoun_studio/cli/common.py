@@ -48,6 +48,7 @@ StudyFolder = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Write the tables and the figure here.")
 ]
 AsFigure = Annotated[FigureFormat, typer.Option("--figure-format", help="The figure's file type.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that may hold work.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 
 
@@ -69,6 +70,10 @@ def print_utf8(text: str) -> None:
     """For what a program will read, whatever the locale."""
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode() + b"\n")
+
+
+def is_interactive() -> bool:
+    return all(one and one.isatty() for one in (sys.stdin, sys.stdout))
 
 
 def warn(message: str) -> None:

@@ -17,6 +17,7 @@ from pronoun_studio.cli.common import (
     EXIT_INTERRUPTED,
     AnyTask,
     AsJson,
+    Force,
     ProjectPath,
     TextColumns,
     print_json,
@@ -127,13 +128,14 @@ def types(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the rank-frequency plot.")
     ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Count token types. Without --task, those of the neopronoun task."""
     where = actions.Filter(task=task or NEOPRONOUN, subreddit=subreddit)
     with actions.open_project(project) as opened:
         if plot:
-            actions.plot_types(opened, plot, where)
+            actions.plot_types(opened, plot, where, force=force)
         counts = actions.count_types(opened, where)
     if as_json:
         print_json(dict(counts))

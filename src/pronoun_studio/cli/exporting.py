@@ -11,6 +11,7 @@ from pronoun_studio.cli.common import (
     EXIT_CUT_OFF,
     AnyTask,
     AsJson,
+    Force,
     ProjectPath,
     Task,
     print_outcome,
@@ -21,9 +22,9 @@ from pronoun_studio.formats.exports import FORMATS
 
 commands = typer.Typer()
 
-Mask = Annotated[bool, typer.Option(help="Mask u/ names.")]
+Mask = Annotated[bool, typer.Option(help="Mask user names and e-mail addresses.")]
 Deleted = Annotated[
-    bool, typer.Option("--include-deleted", help="Also posts that the dump marks as deleted later.")
+    bool, typer.Option("--include-deleted", help="Also posts that an input shows as deleted.")
 ]
 
 
@@ -53,6 +54,7 @@ def export(
     people: Annotated[
         bool, typer.Option("--people", help="Write OUT.people.json too, less what is private.")
     ] = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write gold data with its card, labels for another tool, chains, or an HTML report."""
@@ -75,7 +77,7 @@ def export(
         include_deleted=include_deleted,
     )
     with actions.open_project(project) as opened:
-        print_outcome(actions.export(opened, out, options), as_json)
+        print_outcome(actions.export(opened, out, options, force=force), as_json)
 
 
 @commands.command()
@@ -84,12 +86,13 @@ def report(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The HTML file to write.")],
     task: AnyTask = None,
     include_deleted: Deleted = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write one HTML page of counts, plots and agreement."""
     options = actions.ExportOptions("report", task, include_deleted=include_deleted)
     with actions.open_project(project) as opened:
-        print_outcome(actions.export(opened, out, options), as_json)
+        print_outcome(actions.export(opened, out, options, force=force), as_json)
 
 
 @commands.command("import")
@@ -147,6 +150,7 @@ def rehydrate(
     ] = None,
     mask: Mask = True,
     include_deleted: Deleted = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Fill the text back into an ids-only export, from dumps. Each text is checked by its hash."""
@@ -159,6 +163,7 @@ def rehydrate(
             mask_names=mask,
             include_deleted=include_deleted,
             project=stack.enter_context(actions.open_project(project)) if project else None,
+            force=force,
             on_progress=stack.enter_context(progress_bar()),
         )
     print_outcome(result, as_json)

@@ -8,7 +8,7 @@ import typer
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.cli import fidelity_runs
-from pronoun_studio.cli.common import AsJson, in_context, print_json, print_table, warn
+from pronoun_studio.cli.common import AsJson, Force, in_context, print_json, print_table, warn
 from pronoun_studio.cli.fidelity_runs import Prompt, Quick, TemplatesPath
 from pronoun_studio.cli.modelling import (
     Device,
@@ -26,7 +26,7 @@ from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.model_options import DEFAULT_ENCODER
 from pronoun_studio.core.slots import DEFAULT_PROMPT, METHODS, shares
 from pronoun_studio.core.wording import counted, one_line, percent
-from pronoun_studio.formats.atomic import write_text
+from pronoun_studio.formats.outputs import require_replaceable, write_output
 from pronoun_studio.pronouns.findings import CAVEAT
 
 commands = typer.Typer()
@@ -136,6 +136,7 @@ def check(
     encoder: EncoderFolder = None,
     heads: Heads = None,
     device: OnDevice = Device.auto,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """List the pronouns that go against what a text's people have stated, each with a fix.
@@ -147,6 +148,7 @@ def check(
     if accept and not fix:
         raise typer.BadParameter("it needs --fix", param_hint="--accept")
     check_person_option(project, person)
+    require_replaceable([fix] if fix else [], force=force)
     text, occasion = read_input(file), actions.Occasion(context, day.date() if day else None)
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
     with (
@@ -166,7 +168,7 @@ def check(
         )
     if fix:
         accepted = _accepted(findings, accept)
-        write_text(fix, findings.accept(accepted).text)
+        write_output(fix, findings.accept(accepted).text, force=force)
         warn(f"Wrote {fix}, with {counted(len(accepted), 'fix', 'fixes')}.")
     if as_json:
         print_json(findings.as_dict())

@@ -14,6 +14,7 @@ from pronoun_studio.cli.common import (
     AsFigure,
     AsJson,
     FigureFormat,
+    Force,
     StudyFolder,
     print_json,
     print_table,
@@ -97,6 +98,7 @@ def run(
     encoder: EncoderFolder = None,
     heads: Heads = None,
     device: OnDevice = Device.auto,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Score models on a balanced sample, and write tables and a figure. Run it again to resume."""
@@ -114,7 +116,7 @@ def run(
     with progress_bar() as on_stage, actions.Models(options) as models:
         done = [fidelity.run(models, folder, one, plan, on_stage=on_stage) for one in scorers]
     distinct = list({one.path: one for one in done}.values())
-    _show(fidelity.Report(distinct), folder, figure_format, as_json)
+    _show(fidelity.Report(distinct), folder, figure_format, force, as_json)
 
 
 @commands.command()
@@ -124,6 +126,7 @@ def compare(
     distractors: Distractors = "",
     shared: Annotated[bool, typer.Option("--shared", help="Only items that all have.")] = False,
     figure_format: AsFigure = FigureFormat.png,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Set stored runs side by side, finished or not. It loads no model."""
@@ -131,7 +134,7 @@ def compare(
     report = fidelity.Report(_read(runs), distractors=wanted, shared=shared)
     if not any(one.answers for one in report.runs.values()):
         raise InputError("These runs have no such items to report on.")
-    _show(report, out, figure_format, as_json)
+    _show(report, out, figure_format, force, as_json)
 
 
 @commands.command()
@@ -168,8 +171,10 @@ def failures(
             print(one_line(f"{said} {one.item.text}"))
 
 
-def _show(report: fidelity.Report, out: Path | None, figure_format: str, as_json: bool) -> None:
-    written = fidelity.write_report(report, out, figure_format) if out else []
+def _show(
+    report: fidelity.Report, out: Path | None, figure_format: str, force: bool, as_json: bool
+) -> None:
+    written = fidelity.write_report(report, out, figure_format, force=force) if out else []
     if as_json:
         print_json(report.as_dict() | {"files": list(map(str, written))})
         return

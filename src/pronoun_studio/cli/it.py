@@ -10,6 +10,7 @@ from pronoun_studio import actions
 from pronoun_studio.cli.common import (
     EXIT_CUT_OFF,
     AsJson,
+    Force,
     TextColumns,
     in_context,
     print_json,
@@ -91,12 +92,13 @@ def it_index(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The index to write.")],
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="As for `mine`.")],
     text_column: TextColumns = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Index a corpus, to count the fillers of patterns in it."""
     with progress_bar() as on_stage:
         columns = actions.Columns(tuple(text_column or ()))
-        result = actions.build_it_index(out, paths, columns, on_stage=on_stage)
+        result = actions.build_it_index(out, paths, columns, force=force, on_stage=on_stage)
     print_warnings(result.warnings)
     if as_json:
         print_json({"posts": result.posts, "words": result.words, "bad_lines": result.bad_lines})
@@ -116,6 +118,7 @@ def it_train(
     counts: Counts = None,
     encoder: EncoderFolder = None,
     device: OnDevice = Device.auto,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a detector of non-referential “it”."""
@@ -124,7 +127,7 @@ def it_train(
     options = actions.ModelOptions(encoder=encoder, counts=counts, device=device)
     with actions.Models(options) as models, progress_bar() as on_stage:
         texts = [text for path in data for text in actions.read_it_gold(models, path)]
-        path = actions.train_it(models, texts, out, detector.value, on_stage=on_stage)
+        path = actions.train_it(models, texts, out, detector.value, force=force, on_stage=on_stage)
     items = sum(len(text.labels) for text in texts)
     if as_json:
         print_json({"path": str(path), "n": items})

@@ -1,13 +1,16 @@
 """The `people` commands."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pronoun_studio import actions
+from pronoun_studio.actions.projects import change_or_create
 from pronoun_studio.cli.common import (
     AsJson,
+    Force,
     ProjectPath,
     print_json,
     print_outcome,
@@ -18,7 +21,6 @@ from pronoun_studio.cli.stating import (
     Answers,
     Context,
     Day,
-    open_or_create,
     print_roster_step,
     stated_entries,
 )
@@ -56,9 +58,12 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add one person. Creates PROJECT if it is absent."""
-    with open_or_create(project) as opened:
+
+    def add_to(opened: actions.Project) -> actions.RosterStep:
         entries = stated_entries(pronouns or "", answer, opened, names)
-        print_roster_step(actions.add_person(opened, names, entries, note=note or ""), as_json)
+        return actions.add_person(opened, names, entries, note=note or "")
+
+    print_roster_step(change_or_create(project, add_to), as_json)
 
 
 @commands.command()
@@ -118,9 +123,7 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Add people and sets from a file: all of it or none. Creates PROJECT if it is absent."""
-    with open_or_create(project) as opened:
-        result = actions.import_people(opened, file)
-    print_outcome(result, as_json)
+    print_outcome(change_or_create(project, partial(actions.import_people, path=file)), as_json)
 
 
 @commands.command()
@@ -130,11 +133,12 @@ def export(
     public: Annotated[
         bool, typer.Option("--public", help="Leave out private entries, notes and own sets.")
     ] = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the people and the project's own sets as JSON."""
     with actions.open_project(project) as opened:
-        count = actions.export_people(opened, out, public=public)
+        count = actions.export_people(opened, out, public=public, force=force)
     if as_json:
         print_json({"people": count, "path": str(out)})
     else:

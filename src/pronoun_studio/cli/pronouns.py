@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pronoun_studio import actions
+from pronoun_studio.actions.projects import change_or_create
 from pronoun_studio.cli.common import (
     AsJson,
     MatchId,
@@ -20,7 +21,6 @@ from pronoun_studio.cli.stating import (
     AnyProject,
     maybe_open,
     note_assumed,
-    open_or_create,
     print_roster_step,
     stated_entries,
 )
@@ -101,13 +101,16 @@ def add_set(
     if (text is None) == (stem is None):
         raise typer.BadParameter("give either SET or --stem")
     forms = (subjective, objective, possessive_adjective, possessive_pronoun, reflexive)
-    with open_or_create(project) as opened:
+
+    def add_to(opened: actions.Project) -> actions.RosterStep:
         base = (
             actions.read_set(text, project=opened)
             if text is not None
             else actions.PronounSet.from_stem(stem or "")
         )
-        print_roster_step(actions.add_set(opened, _changed(base, forms, kind, plural)), as_json)
+        return actions.add_set(opened, _changed(base, forms, kind, plural))
+
+    print_roster_step(change_or_create(project, add_to), as_json)
 
 
 @commands.command()

@@ -10,6 +10,7 @@ from pronoun_studio.cli.common import (
     AnnotatorName,
     AsJson,
     Case,
+    Force,
     Kind,
     LabelName,
     MatchId,
@@ -43,21 +44,32 @@ def agreement(
             help="Only items on which someone, or nobody, had a suggestion on screen.",
         ),
     ] = None,
+    missing: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A table's word for a gap, such as NA.")
+    ] = None,
+    not_missing: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A label that looks like a gap.")
+    ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure agreement between annotators."""
     target, model = actions.Settings().target_kappa, None
     try:
         with actions.open_project(source) as opened:
+            if missing or not_missing:
+                raise InputError("A project has no gaps to name. Leave those options out.")
             report = actions.agreement(opened, task, on, suggested=suggested)
             model = actions.model_against_gold(opened, task, on, suggested=suggested)
             target = actions.get_settings(opened).target_kappa
     except actions.NotAProjectError:
         if on != "label" or suggested is not None:
             raise InputError("A table has only labels. Leave --on and --suggested out.") from None
-        report = actions.table_agreement(source, task)
+        report = actions.table_agreement(
+            source, task, missing=missing or (), not_missing=not_missing or ()
+        )
     if plot:
-        actions.plot_agreement(report, plot, target)
+        actions.plot_agreement(report, plot, target, force=force)
     if as_json:
         print_json(report.as_dict() | ({"model": _against_gold(model)} if model else {}))
         return

@@ -1,7 +1,7 @@
 """What the `pronouns` and `people` commands share."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -28,20 +28,6 @@ Day = Annotated[
 
 def maybe_open(path: Path | None) -> AbstractContextManager[actions.Project | None]:
     return actions.open_project(path) if path else nullcontext()
-
-
-@contextmanager
-def open_or_create(path: Path) -> Iterator[actions.Project]:
-    """A command that fails leaves no new project behind."""
-    is_new = not path.exists()
-    project = actions.open_project(path, create=True)
-    try:
-        with project:
-            yield project
-    except InputError:
-        if is_new:
-            path.unlink()
-        raise
 
 
 def stated_entries(

@@ -8,6 +8,7 @@ import typer
 from pronoun_studio import actions
 from pronoun_studio.cli.common import (
     AsJson,
+    Force,
     OneTask,
     Order,
     ProjectPath,
@@ -22,6 +23,7 @@ from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.suggestions import RANDOM, UNCERTAIN
 from pronoun_studio.core.wording import counted, percent
+from pronoun_studio.formats.outputs import require_replaceable
 
 commands = typer.Typer()
 
@@ -82,9 +84,11 @@ def replay(
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the curves.")] = None,
     encoder: EncoderFolder = None,
     device: OnDevice = Device.auto,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Replay labels of “it”: accuracy by their number, in random and in uncertain order."""
+    require_replaceable([plot] if plot else [], force=force)
     options = actions.ModelOptions(encoder=encoder, device=device)
     with actions.Models(options) as models, progress_bar() as on_stage:
         texts = actions.read_it_gold(models, data)
@@ -103,4 +107,4 @@ def replay(
             (row for row in rows if row[0] in (*_ROWS, curves.labels[-1])),
         )
     if plot:
-        actions.plot_replay(curves, plot)
+        actions.plot_replay(curves, plot, force=force)

@@ -1,7 +1,6 @@
 """Commands for a team: packs, merging, rounds, backups, and removing a post."""
 
 import shlex
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +12,10 @@ from pronoun_studio.actions import team
 from pronoun_studio.actions.team.changes import describe_counts
 from pronoun_studio.cli.common import (
     AsJson,
+    Force,
     OneTask,
     ProjectPath,
+    is_interactive,
     print_json,
     print_table,
     print_utf8,
@@ -142,6 +143,7 @@ def rounds(
         str | None, typer.Option(metavar="ROUND", help="Print that round's guidelines instead.")
     ] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="PNG, SVG or PDF.")] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Start a round, or compare kappa between rounds."""
@@ -157,7 +159,7 @@ def rounds(
         found = team.compare_rounds(opened, task, aspect)
         text = None if guidelines is None else _guidelines_of(found, guidelines)
         if plot:
-            team.plot_rounds(found, plot, actions.get_settings(opened).target_kappa)
+            team.plot_rounds(found, plot, actions.get_settings(opened).target_kappa, force=force)
     if text is not None:
         print_json({"guidelines": text}) if as_json else print_utf8(text)
     elif as_json:
@@ -201,10 +203,14 @@ def restore(
     backup: Annotated[
         str, typer.Argument(metavar="BACKUP", help="A number that `backups` lists, or a file.")
     ],
+    force: Annotated[
+        bool, typer.Option("--force", "--yes", "-y", help="Even if it is another project's.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Go back to a backup. The present state is backed up first."""
-    restored = team.restore_backup(project, int(backup) if backup.isdecimal() else backup)
+    source = int(backup) if backup.isdecimal() else Path(backup)
+    restored = team.restore_backup(project, source, force=force)
     print_json(restored.as_dict()) if as_json else print(restored.summary)
 
 
@@ -240,7 +246,7 @@ def remove_post(
 
 
 def _can_ask(yes: bool, as_json: bool) -> bool:
-    return not (yes or as_json) and all(one and one.isatty() for one in (sys.stdin, sys.stdout))
+    return not (yes or as_json) and is_interactive()
 
 
 def _confirm(question: str, *, default: bool) -> None:

@@ -15,6 +15,17 @@ class OutputError(StudioError):
     """A file could not be written."""
 
 
+class UnconfirmedError(InputError):
+    """Going on would replace something of value. Calling again with `force=True` does."""
+
+    def __init__(self, cause: str, deed: str) -> None:
+        super().__init__(cause, deed)
+        self.cause, self.deed = cause, deed
+
+    def __str__(self) -> str:
+        return f"{self.cause} Nothing was changed. To {self.deed}, add --force."
+
+
 class ProjectError(StudioError):
     """The project file cannot be opened or changed."""
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 DEVICES = ("auto", "cuda", "mps", "cpu")
+IT_HEAD = "it"
 DISTRIB_WEIGHTS = "distrib.json"
 MOST_WORDS = 50_000
 """In one document."""

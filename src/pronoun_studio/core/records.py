@@ -11,6 +11,13 @@ NEOPRONOUN = "neopronoun"
 IT = "it"
 TASKS = (NEOPRONOUN, IT)
 
+COMMENT, SUBMISSION = "t1", "t3"
+"""Reddit's own names for the two kinds of post."""
+THREAD_ROW = "row"
+"""The kind of a comment that has no id but its thread's."""
+ADDED = "added"
+"""The finder of a match that an annotator added."""
+
 Aspect = Literal["label", "kind", "case"]
 ASPECTS: tuple[Aspect, ...] = ("label", "kind", "case")
 
@@ -36,7 +43,9 @@ class Post:
     subreddit: str | None = None
     created_utc: int | None = None
     deleted: bool = False
-    """Whether the dump says that it was deleted after it was collected."""
+    """Whether any input shows this or another version of it as deleted or removed."""
+    kind: str = ""
+    """COMMENT, SUBMISSION or THREAD_ROW, where the input tells."""
 
     @classmethod
     def create(
@@ -46,15 +55,19 @@ class Post:
         subreddit: str | None = None,
         created_utc: int | None = None,
         deleted: bool = False,
+        kind: str = "",
     ) -> Self:
-        return cls(content_id(source_id, text), source_id, text, subreddit, created_utc, deleted)
+        post_id = content_id(source_id, text)
+        return cls(post_id, source_id, text, subreddit, created_utc, deleted, kind)
 
     @property
     def day(self) -> date | None:
-        """In UTC. On Windows, fromtimestamp refuses times before 1970 and after 3000."""
-        if self.created_utc is None:
-            return None
-        return date(1970, 1, 1) + timedelta(seconds=self.created_utc)
+        return None if self.created_utc is None else day_of(self.created_utc)
+
+
+def day_of(seconds: int) -> date:
+    """In UTC. On Windows, fromtimestamp refuses times before 1970 and after 3000."""
+    return date(1970, 1, 1) + timedelta(seconds=seconds)
 
 
 @dataclass(frozen=True, slots=True)

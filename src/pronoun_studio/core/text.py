@@ -1,4 +1,4 @@
-"""Rules about a post's text: normalising it, and finding the links and user names in it."""
+"""Rules about a post's text: normalising it, and finding the links in it."""
 
 import html
 import re
@@ -26,17 +26,6 @@ _LINK = re.compile(
 )
 _LINK_HINT = re.compile(r"[/@]|\]\(|\.(?:(?<=www\.)|com|org|net|edu|gov|io)", re.IGNORECASE)
 """Each of those forms holds one of these, which are far quicker to look for."""
-_USER_NAME = re.compile(
-    r"""(?: (?:(?<![A-Za-z0-9])|(?<=%2F)) u (?:\\?/|%2F) \**
-          | (?:(?<![A-Za-z0-9])|(?<=reddit\.com)) /user/
-          | (?<![A-Za-z0-9]) r/u\\?_                              # a profile's own subreddit
-          | /compose/?\?(?:\S*&)?to=(?!%2F|/|[ur]/)
-        ) ((?:[A-Za-z0-9_-]|\\_)+)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_NAME_HINTS = ("u/", "u\\/", "u%2f", "/u", "/compo")
-"""Each of those forms holds one of these, which are far quicker to look for."""
-MASK = "[user]"
 
 
 def normalise(text: str) -> str:
@@ -62,19 +51,3 @@ def link_spans(text: str) -> list[Span]:
     if not _LINK_HINT.search(text):
         return []
     return [Span(*found.span()) for found in _LINK.finditer(text)]
-
-
-def mask_user_names(text: str, span: Span) -> tuple[str, Span]:
-    """Replace each u/ name, and move the span along. A span that cuts a name takes in its mask."""
-    lowered = text.lower()
-    if not any(hint in lowered for hint in _NAME_HINTS):
-        return text, span
-    start, end = span
-    for found in reversed(list(_USER_NAME.finditer(text))):
-        left, right = found.span(1)
-        text = text[:left] + MASK + text[right:]
-        growth = len(MASK) - (right - left)
-        start = start + growth if start >= right else min(start, left)
-        if end > left:
-            end = max(end, right) + growth
-    return text, Span(start, end)

@@ -2,28 +2,21 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pronoun_studio.core.errors import OutputError
-from pronoun_studio.formats.leftovers import transient
+from pronoun_studio.formats.leftovers import UNPUBLISHED, publish, transient
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Give a path to write to, which takes the target's place only if the block succeeds."""
-    if target.is_dir():
-        raise OutputError(f"{target} is a folder. Give a file name.")
-    if not target.parent.is_dir():
-        raise OutputError(f"The folder {target.parent} does not exist. Create it first.")
-    if target.exists() and not target.is_file():
-        raise OutputError(f"{target} is not a regular file. Give a file name.")
-    if target.exists() and not is_writable(target):
-        raise OutputError(f"{target} is read-only. Choose another name.")
+    check_place(target)
     final = target.resolve()
     try:
-        with transient(final.with_name(f".{final.name[:50]}.{secrets.token_hex(4)}.part")) as draft:
+        with transient(draft_beside(final)) as draft:
             yield draft
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
@@ -37,6 +30,47 @@ def replacing(target: Path) -> Iterator[Path]:
             f"Cannot write {target}: {reason}. Nothing was changed. "
             f"{remedy} or choose another place."
         ) from error
+
+
+def draft_beside(target: Path) -> Path:
+    """A hidden name on the same disk, of the shape that `sweep` knows."""
+    return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
+
+
+@contextmanager
+def adding_together(folder: Path) -> Iterator[Callable[[str], Path]]:
+    """Give a path to write to for each name. The folder gets all those files, or none of them.
+
+    A new folder comes in one step. In an old one, the next start completes what a kill cut short.
+    """
+    is_new = not folder.exists()
+    make_folder(folder.parent if is_new else folder)
+    with transient(draft_beside(folder if is_new else folder / "files")) as drafts:
+        make_folder(drafts)
+        yield lambda name: drafts / f"{name}{UNPUBLISHED}"
+        try:
+            if is_new:
+                for draft in list(drafts.iterdir()):
+                    draft.rename(draft.with_suffix(""))
+                drafts.rename(folder)
+            else:
+                publish(drafts)
+        except OSError as error:
+            raise OutputError(f"Cannot write in {folder}: {error.strerror}.") from error
+
+
+def check_place(target: Path) -> None:
+    """Raise if no file can be written there."""
+    if target.is_dir():
+        raise OutputError(f"{target} is a folder. Give a file name.")
+    if not target.parent.is_dir():
+        raise OutputError(f"The folder {target.parent} does not exist. Create it first.")
+    if target.exists() and not target.is_file():
+        raise OutputError(f"{target} is not a regular file. Give a file name.")
+    if target.exists() and not is_writable(target):
+        raise OutputError(f"{target} is read-only. Choose another name.")
+    if not os.access(target.resolve().parent, os.W_OK):
+        raise OutputError(f"The folder {target.parent} is read-only. Choose another place.")
 
 
 def write_text(target: Path, text: str) -> None:

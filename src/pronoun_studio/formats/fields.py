@@ -10,26 +10,45 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Post
+from pronoun_studio.core.identity import reads_as_deleted
+from pronoun_studio.core.records import COMMENT, SUBMISSION, THREAD_ROW, Post
 from pronoun_studio.core.text import normalise, storable
 
 # Names as `fold` leaves them, the likeliest first.
 _TITLE = ("title", "posttitle", "submissiontitle", "threadtitle")
 _SELFTEXT = ("postselftext", "posttext", "postbody", "postcontent", "submissiontext", "selftext")
 _BODY = ("body", "text", "content", "utterance", "description")
-_COMMENTS = (
-    *("comments", "topcomments", "allcomments", "threadcomments", "replies"),
-    *("comment", "commentbody", "commenttext", "reply"),
-)
+_ONE_COMMENT = ("comment", "commentbody", "commenttext", "reply")
+_COMMENTS = ("comments", "topcomments", "allcomments", "threadcomments", "replies", *_ONE_COMMENT)
+_ONLY_OF_COMMENTS = ("commentid", "parentid", "replyto")
 _THREAD_ID = ("postid", "submissionid", "threadid")
 _ID = ("id", "commentid", *_THREAD_ID)
 _SUBREDDIT = ("subreddit", "subredditname", "subredditnameprefixed", "community")
 _LINK = ("permalink", "fulllink", "posturl", "url")
 _DATE = ("createdutc", "created", "timestamp", "createdat", "datetime", "date", "datecreated")
-_DELETION = ("meta", "wasdeletedlater", "metawasdeletedlater", "removedbycategory")
+_DELETION = (
+    *("meta", "wasdeletedlater", "metawasdeletedlater", "removedbycategory"),
+    *("deleted", "isdeleted", "removed", "isremoved"),
+)
+# The tables of an account's own export that nobody else was meant to read, and the API's inbox.
+_PRIVATE = {
+    "private messages": (
+        {"permalink", "from", "to", "subject"},
+        {"threadid", "from", "to", "subject"},
+        {"messageid", "channelurl", "message"},
+        {"announcementid", "subject"},
+        {"dest", "subject", "wascomment"},
+    ),
+    "unpublished drafts": ({"title", "body", "kind", "spoiler", "nsfw"}, {"scheduledpostid"}),
+    "an account’s own feeds": ({"displayname", "privacy", "subreddits"},),
+}
 _MARK = re.compile(r"""["'](was_deleted_later|was_initially_deleted)["']: ?[Tt]rue""")
 _UNSET = frozenset(("", "none", "null", "nan", "na", "<na>", "false", "no", "0", "0.0"))
 _PERMALINK = re.compile(r"(?:^|reddit\.com)/r/([\w.]+)")
+
+
+class PrivateInputError(InputError):
+    """A file holds what was never public."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +77,10 @@ class Layout:
     link: tuple[str, ...]
     date: tuple[str, ...]
     deletion: tuple[str, ...]
+    of_comments: tuple[str, ...]
+    """Keys that only a comment fills."""
+    kind: str
+    """Of a record that fills none of those."""
     thread: "Layout | None" = None
     """In a table with a row for each comment, the submission that every row repeats."""
 
@@ -76,18 +99,21 @@ class Layout:
     def post(self, record: Mapping[str, object]) -> Post:
         texts = [_first(record, part) for part in self.parts]
         texts[1:] = dict.fromkeys(texts[1:])  # some exports copy selftext into body
-        for key in self.comments:
-            texts += _comments(record.get(key))
-        cleaned = (normalise(text) for text in texts)
-        post = Post.create(
+        comments = [text for key in self.comments for text in _comments(record.get(key))]
+        own, others = (_joined(map(normalise, some)) for some in (texts, comments))
+        is_comment = any(is_set(record.get(key)) for key in self.of_comments)
+        kind = COMMENT if is_comment and self.kind != THREAD_ROW else self.kind
+        return Post.create(
             storable(_first(record, self.id).strip()),
-            "\n\n".join(text for text in cleaned if text and not text.isspace()),
+            _joined((own, others)),
             self._subreddit(record),
             next(filter(None, (parse_time(record.get(key)) for key in self.date)), None),
+            # A comment that was deleted from a thread does not take the thread with it.
+            reads_as_deleted(own or others) or self._is_flagged(record),
+            "" if kind == SUBMISSION and not texts[0] else kind,
         )
-        return replace(post, deleted=True) if self.deletion and self._is_deleted(record) else post
 
-    def _is_deleted(self, record: Mapping[str, object]) -> bool:
+    def _is_flagged(self, record: Mapping[str, object]) -> bool:
         """Arctic Shift fetches a post twice and notes what happened in between, under _meta."""
         marks: set[str] = set()
         for key in self.deletion:
@@ -146,6 +172,8 @@ def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
         link=present(_LINK),
         date=present(_DATE, columns.date),
         deletion=present(_DELETION),
+        of_comments=() if columns.id else present(_ONLY_OF_COMMENTS),
+        kind="" if columns.id else _kind(set(by_name), is_titled=not columns.text),
     )
     if columns.text or columns.id or not present(["commentid"]):
         return layout
@@ -153,13 +181,41 @@ def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
     title, post_text, body = parts[0], parts[1][:1], (*parts[1][1:], *parts[2])
     if not (title and (body or comments)):
         return layout
-    thread = replace(layout, parts=(title, post_text), comments=(), id=present((*_THREAD_ID, "id")))
-    return replace(layout, parts=(body,), id=present(["commentid"]), thread=thread)
+    thread = replace(
+        layout,
+        parts=(title, post_text),
+        comments=(),
+        id=present((*_THREAD_ID, "id")),
+        of_comments=(),
+        kind=SUBMISSION,
+    )
+    return replace(layout, parts=(body,), id=present(["commentid"]), kind=COMMENT, thread=thread)
+
+
+def _kind(names: set[str], *, is_titled: bool) -> str:
+    """What the names of a record's fields say that its id stands for."""
+    title, selftext, body, comment = (
+        not names.isdisjoint(group) for group in (_TITLE, _SELFTEXT, _BODY, _ONE_COMMENT)
+    )
+    has_own_id = "commentid" in names or ("id" in names and not (title and comment))
+    if not has_own_id and (comment or ("body" in names and not title)):
+        return THREAD_ROW
+    return SUBMISSION if is_titled and title and (selftext or not body) else ""
+
+
+def private_content(keys: Iterable[str]) -> str | None:
+    """What a file with these fields holds, if that was never public."""
+    names = set(map(fold, keys))
+    if "subreddit" in names and "kind" in names:  # a scraper's table may have a draft's columns
+        return None
+    return next((what for what, signs in _PRIVATE.items() if any(s <= names for s in signs)), None)
 
 
 def check_columns(name: str, found: Iterable[str], columns: Columns) -> None:
-    """Refuse a file that has no text, or that lacks a column that was named."""
+    """Refuse a file that is private, that has no text, or that lacks a column that was named."""
     keys = tuple(dict.fromkeys(key for key in found if key.strip()))
+    if what := private_content(keys):
+        raise PrivateInputError(f"{name} holds {what}, which are never mined.")
     listed = ", ".join(key[:40] for key in keys[:60]) or "none"
     for wanted in columns.named:
         if fold(wanted) not in map(fold, keys):
@@ -195,6 +251,10 @@ def parse_time(value: object) -> int | None:
         seconds /= 1000 if seconds > 1e11 else 1  # milliseconds, as pandas writes them
     # A smaller number is a year, a spreadsheet's day count or a placeholder: -1, 0001-01-01.
     return int(seconds) if 1e8 <= seconds < 1e11 else None
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "\n\n".join(text for text in texts if text and not text.isspace())
 
 
 def _first(record: Mapping[str, object], keys: Iterable[str]) -> str:

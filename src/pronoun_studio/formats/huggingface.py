@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pronoun_studio.core.documents import Document
 from pronoun_studio.core.errors import OutputError
+from pronoun_studio.core.records import TASKS
 
 CARD = "README.md"
 CHAINS = "chains"
@@ -20,14 +21,16 @@ def data_file(part: str, split: str) -> str:
 
 
 def check_folder(folder: Path) -> None:
-    """It may hold an earlier export, or a fresh clone from the Hub, but nobody's own card."""
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file. A Hugging Face data set is a folder.")
     if not folder.absolute().parent.is_dir():
         raise OutputError(f"The folder {folder.parent} does not exist. Create it first.")
-    card = folder / CARD
-    if card.is_file() and f"\n- {_TAG}\n" not in card.read_text("utf-8", "replace"):
-        raise OutputError(f"{card} is not from an export, and would be replaced. Move it first.")
+
+
+def files_of(folder: Path) -> list[Path]:
+    """Those that an export may have written there. It leaves all others alone."""
+    names = (data_file(part, split) for part in (*TASKS, CHAINS) for split in SPLIT_NAMES)
+    return [folder / name for name in (CARD, *names)]
 
 
 def header(title: str, parts: Mapping[str, Sequence[str]], rows: int, *, simulated: bool) -> str:

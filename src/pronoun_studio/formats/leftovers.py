@@ -26,6 +26,8 @@ from pronoun_studio.core.ids import content_id
 
 # Whatever a damaged note says, only these are deleted. openpyxl spools a sheet into the last.
 _OWN_NAME = re.compile(rf"\..+\.[0-9a-f]{{8}}\.part|{APP_NAME}-[0-9a-f]{{16}}|openpyxl\.\w+", re.S)
+UNPUBLISHED = ".part"
+_PUBLISHING = "publishing"
 _DAY = 24 * 60 * 60
 _NOTE_DAYS = 90
 """How long a note waits for a file that is out of reach, on a drive that is unplugged perhaps."""
@@ -80,6 +82,15 @@ def _unusable(error: OSError) -> OutputError:
     )
 
 
+def publish(drafts: Path) -> None:
+    """Move a `transient` folder's files into its parent. Once begun, that is always completed."""
+    (drafts / _PUBLISHING).touch()
+    for draft in sorted(drafts.glob(f"*{UNPUBLISHED}")):
+        final = drafts.with_name(draft.stem)
+        if not (final.exists() and final.stat().st_size):
+            draft.replace(final)
+
+
 def sweep() -> None:
     """Delete what processes that have ended left behind. What fails is tried again next time."""
     notes = []
@@ -122,6 +133,8 @@ def _delete(path: Path) -> bool:
     found = [one for one in (path, Path(f"{path}-journal")) if os.path.lexists(one)]
     for one in found:
         if one.is_dir() and not one.is_symlink():
+            if (one / _PUBLISHING).exists():
+                publish(one)
             shutil.rmtree(one)
         else:
             one.unlink()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
@@ -9,8 +10,9 @@ from typing import Any, Literal
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.records import Post
 from pronoun_studio.core.text import normalise
-from pronoun_studio.formats.fields import Columns, check_columns, layout_of
+from pronoun_studio.formats.fields import Columns, PrivateInputError, check_columns, layout_of
 from pronoun_studio.formats.json_values import DocumentValues, LineFilter, line_values, parse_line
+from pronoun_studio.formats.outputs import is_own_output
 from pronoun_studio.formats.streams import COMPRESSED_SUFFIXES, Stream, files_in, inner_suffix
 from pronoun_studio.formats.tables import Table
 
@@ -21,10 +23,18 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 SUFFIXES = (*_LINE_SUFFIXES, ".json", *_TABLE_SUFFIXES, ".txt")
 # Under a post, only these keys hold further posts. Its polls, flairs and embeds have text too.
 _NESTED = re.compile(r"(?i).*(?:comments|replies)|children|data|posts|submissions|results|items")
-_OWN_EXPORT = re.compile(rb'id,task,token,text,start,|\{"id":"\w+","task":"\w+","token":')
+# The header of each table that `export` writes, and fields that its JSON has and no dump does.
+_OWN_EXPORT = re.compile(
+    rb'\A"?id"?[,;\t]"?task"?[,;\t]"?token"?[,;\t]'
+    rb'|"post_id": ?"[0-9a-f]{16}",\s*"(?:subreddit|source_id)"'
+)
 _CONTAINERS = (dict, list)  # `dict | list` would be built anew for each field of each record
 _LONGEST_PARAGRAPH = 5000
 _RECORDS_SAMPLED = 200
+
+
+class _DamagedError(InputError):
+    """Passing over such a file would leave a hole in the corpus."""
 
 
 def read_posts(
@@ -77,10 +87,10 @@ def detect(stream: Stream, columns: Columns) -> Format:
             f"{stream.path.name} is not text. Unpack it, or save it as CSV, JSON or plain text."
         )
     if not (suffix or stream.compressed or head[:1] in b"{[") and stream.path.suffix:
-        raise InputError(f"{stream.path.name} is not compressed. Download it again.")
+        raise _DamagedError(f"{stream.path.name} is not compressed. Download it again.")
     if not head:
         if stream.report.cut_off and "ends early" not in stream.report.cut_off:
-            raise InputError(f"{stream.path.name} is damaged. Download it again.")
+            raise _DamagedError(f"{stream.path.name} is damaged. Download it again.")
         return "text"
     if suffix in _TABLE_SUFFIXES:
         return "table"
@@ -104,56 +114,65 @@ def detect(stream: Stream, columns: Columns) -> Format:
     return "text"
 
 
-def find_inputs(
-    paths: Iterable[Path], columns: Columns, *, project: Path | None = None
-) -> tuple[list[Path], list[str]]:
-    """The files to read, each checked, and why other files in the folders were passed over."""
-    files: dict[Path, Path] = {}
-    passed_over: list[str] = []
-    own = project.resolve() if project else None
+@dataclass
+class Inputs:
+    files: list[Path] = field(default_factory=list)
+    """To read. Each has been checked."""
+    passed_over: list[str] = field(default_factory=list)
+    """Why each other file is not."""
+    private: list[str] = field(default_factory=list)
+    """The names of those others that were never public."""
+
+
+def find_inputs(paths: Iterable[Path], columns: Columns, *, project: Path | None = None) -> Inputs:
+    """A folder's unusable files are passed over, as are private ones wherever they are."""
+    found, own = Inputs(), project.resolve() if project else None
     for path in paths:
         if path.is_dir():
-            inside = [file for file in files_in(path) if file.resolve() != own]
-            reasons = {file: _why_not(file, columns) for file in inside}
-            passed_over += (
-                why.replace(file.name, file.relative_to(path).as_posix(), 1)
-                for file, why in reasons.items()
-                if why
-            )
-            usable = [file for file in inside if reasons[file] is None]
-            if not usable:
-                first = next(iter(reasons.values()), None) or "It is empty."
-                raise InputError(f"The folder {path} holds nothing to mine. {first}")
+            files = {
+                f: f.relative_to(path).as_posix() for f in files_in(path) if f.resolve() != own
+            }
         elif not path.is_file():
             problem = "is not a regular file" if path.exists() else "does not exist"
             raise InputError(f"{path} {problem}. Give a dump or a folder of them.")
         elif path.resolve() == own:
             raise InputError(f"{path.name} is the project itself. Give a dump to mine.")
         else:
-            check_readable(path, columns)
-            usable = [path]
-        files |= {file.resolve(): file for file in usable}
-    return list(files.values()), passed_over
+            files = {path: path.name}
+        usable, reasons = [], []
+        for file, name in files.items():
+            try:
+                (_check_in_folder if path.is_dir() else check_readable)(file, columns)
+                usable.append(file)
+            except InputError as error:
+                if isinstance(error, PrivateInputError):
+                    found.private.append(name)
+                elif not path.is_dir() or isinstance(error, _DamagedError):
+                    raise
+                reasons.append(str(error).replace(file.name, name, 1))
+        if path.is_dir() and not usable:
+            raise InputError(
+                f"The folder {path} holds nothing to mine. {next(iter(reasons), 'It is empty.')}"
+            )
+        found.files += usable
+        found.passed_over += reasons
+    if found.private and not found.files:
+        raise InputError(found.passed_over[0])
+    found.files = list({file.resolve(): file for file in found.files}.values())
+    return found
 
 
-def _why_not(path: Path, columns: Columns) -> str | None:
+def _check_in_folder(path: Path, columns: Columns) -> None:
     suffix = inner_suffix(path)
-    try:
-        if suffix not in SUFFIXES and path.suffix.lower() not in COMPRESSED_SUFFIXES:
-            # Unpacked dumps have no extension, but neither has a LICENSE.
-            if not suffix:
-                with Stream(path) as stream:
-                    if detect(stream, columns) in ("json", "json-lines"):
-                        suffix = ".json"
-            if suffix != ".json":
-                return f"{path.name} is not a kind of file that holds posts."
-        check_readable(path, columns)
+    if suffix not in SUFFIXES and path.suffix.lower() not in COMPRESSED_SUFFIXES:
+        # Unpacked dumps have no extension, but neither has a LICENSE.
         with Stream(path) as stream:
-            if _OWN_EXPORT.match(stream.head):
-                return f"{path.name} is Pronoun Studio’s own output."
-    except InputError as error:
-        return str(error)
-    return None
+            if suffix or detect(stream, columns) not in ("json", "json-lines"):
+                raise InputError(f"{path.name} is not a kind of file that holds posts.")
+    with Stream(path) as stream:
+        if _OWN_EXPORT.search(stream.head) or is_own_output(path):
+            raise InputError(f"{path.name} is Pronoun Studio’s own output.")
+    check_readable(path, columns)
 
 
 def _is_record(line: bytes, stream: Stream) -> bool:

@@ -1,10 +1,13 @@
 """Reads a long or wide table, for agreement on labels that were made elsewhere."""
 
+import re
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.names import as_seen, name_key
 from pronoun_studio.core.records import TASKS, Rating
 from pronoun_studio.formats.labels import open_tables, tables
 from pronoun_studio.formats.labels.items import word
@@ -12,11 +15,23 @@ from pronoun_studio.formats.records import reading
 from pronoun_studio.formats.sheets import Sheet
 from pronoun_studio.formats.streams import Stream
 
-_GAPS = ("na", "n/a", "#n/a", "nan", "null")
+_GAP = re.compile(r"(?i:#?n/?a|<na>|-?nan|null|nat)|None|[-–—.]")
+"""How R, pandas, Excel, SQL and Stata write a missing value, and how people do."""
+_NEVER_GAPS = ("id", "annotator", "text", "token")
 
 
-def read_ratings(path: Path, task: str | None = None) -> list[Rating]:
+def read_ratings(
+    path: Path,
+    task: str | None = None,
+    missing: Collection[str] = (),
+    not_missing: Collection[str] = (),
+) -> list[Rating]:
     """An empty label is no label. Any doubtful row is an error: it would change the figures."""
+    gaps, labels = (
+        {*map(name_key, [g] if isinstance(g, str) else g)} for g in (missing, not_missing)
+    )
+    if both := gaps & labels:
+        raise InputError(f"“{min(both)}” cannot be both a gap and a label. Give one option for it.")
     with Stream(path) as stream:
         sheets = open_tables(stream)
     if not (usable := list(filter(_has_annotators, sheets))):
@@ -30,9 +45,14 @@ def read_ratings(path: Path, task: str | None = None) -> list[Rating]:
     spellings: tuple[dict[str, str], ...] = ({}, {})
     tasks = set()
     for sheet in usable:
-        found = [one for one in _ratings(sheet) if not task or one[1] in (task, "")]
+        found = [one for one in _ratings(sheet, gaps) if not task or one[1] in (task, "")]
         for where, its_task, rating in found:
             tasks.add(its_task)
+            if _GAP.fullmatch(label := rating.label) and name_key(label) not in labels:
+                raise InputError(
+                    f"{where}: “{label}” may be a gap or a label. For a gap, add --missing "
+                    f"{shlex.quote(label)}. For a label, add --not-missing {shlex.quote(label)}."
+                )
             for name, known in zip(rating[1:], spellings, strict=True):
                 if (other := known.setdefault(name.casefold().removesuffix(".0"), name)) != name:
                     raise InputError(f"{where}: “{name}” is “{other}” elsewhere. Spell them alike.")
@@ -54,10 +74,13 @@ def _has_annotators(sheet: Sheet) -> bool:
     return tables.is_header(sheet.header) and (is_long or len(layout.annotators) > 1)
 
 
-def _ratings(sheet: Sheet) -> Iterator[tuple[str, str, Rating]]:
+def _ratings(sheet: Sheet, gaps: Collection[str]) -> Iterator[tuple[str, str, Rating]]:
     """Each with its place and its task."""
     layout = tables.layout_of(tuple(sheet.header))
+    kept = set(map(layout.roles.get, _NEVER_GAPS))
     for number, row in sheet.rows:
+        if gaps:
+            row = row | {c: "" for c in row.keys() - kept if name_key(row[c]) in gaps}
         where, fields = f"{sheet.place} {number}", layout.fields(row)
         with reading(where, "a row of labels"):
             if "id" in fields:
@@ -69,11 +92,10 @@ def _ratings(sheet: Sheet) -> Iterator[tuple[str, str, Rating]]:
             for one in tables.labels_in(row, layout):
                 label = one.label.label if one.independent is None else one.independent
                 if one.annotator and label and not one.label.bulk:
-                    if layout.annotators and label.lower() in _GAPS:
-                        raise ValueError(f"“{label}” may be a gap. Empty such cells, or rename it.")
                     if not item:
                         raise ValueError("a label needs an item and an annotator.")
-                    yield where, word(fields.get("task")), Rating(item, one.annotator, label)
+                    if all(seen := list(map(as_seen, (item, one.annotator, label)))):
+                        yield where, word(fields.get("task")), Rating(*seen)
 
 
 def _refuse_stray_column(path: Path, sheet: Sheet, ratings: list[Rating]) -> None:
@@ -84,7 +106,8 @@ def _refuse_stray_column(path: Path, sheet: Sheet, ratings: list[Rating]) -> Non
     users = Counter(label for labels in used.values() for label in labels)
     for name, own in tables.layout_of(tuple(sheet.header)).annotators.items():
         is_bare = word(own["label"]) == name
-        if is_bare and name in used and len(used) > 2 and all(users[x] == 1 for x in used[name]):
+        own_labels = used.get(as_seen(name))
+        if is_bare and own_labels and len(used) > 2 and all(users[x] == 1 for x in own_labels):
             raise InputError(
                 f"{path.name}: the column “{name[:40]}” shares no label with the others. If it is "
                 "no annotator’s, put # before its name. If it is, put label: before each name."

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.palette import FIGURE_FORMATS
 from pronoun_studio.core.wording import one_line
-from pronoun_studio.formats.atomic import make_folder, replacing, write_text
+from pronoun_studio.formats.atomic import make_folder
+from pronoun_studio.formats.outputs import Outputs, require_replaceable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,34 +35,39 @@ _TEX = {
 
 
 def write_results(
-    folder: Path, name: str, tables: Mapping[str, Rows], figure: "Figure", figure_format: str
+    folder: Path,
+    name: str,
+    tables: Mapping[str, Rows],
+    listing: tuple[str, Rows],
+    figure: "Figure",
+    figure_format: str,
+    *,
+    force: bool = False,
 ) -> tuple[Path, list[Path]]:
-    """The figure's file, and those of the tables. The folder is made if need be."""
-    from pronoun_studio.formats import figures  # matplotlib is slow to import
+    """Write all or none, and return the figure's file and the others. The folder is made.
+
+    NAME.csv has the first table, NAME-TITLE.csv each other and the `listing`, and NAME.tex the
+    tables.
+    """
+    from pronoun_studio.formats.figures.output import draft  # matplotlib is slow to import
 
     if figure_format not in FIGURE_FORMATS:
         raise InputError(f"A figure’s format is one of: {', '.join(FIGURE_FORMATS)}.")
-    picture = make_folder(folder) / f"{name}.{figure_format}"
-    figures.save(figure, picture)
-    return picture, write_tables(folder, name, tables)
-
-
-def write_csv(path: Path, rows: Rows) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([_inert(one_line(cell)) for cell in row] for row in rows)
-
-
-def write_tables(folder: Path, name: str, tables: Mapping[str, Rows]) -> list[Path]:
-    """NAME.csv with the first table, NAME-TITLE.csv with each other, and NAME.tex with all."""
-    paths: list[Path] = []
-    for title, rows in tables.items():
+    picture, tex = make_folder(folder) / f"{name}.{figure_format}", folder / f"{name}.tex"
+    sheets: dict[Path, Rows] = {}
+    for title, rows in (*tables.items(), listing):
         slug = re.sub(r"\W+", "-", title.lower()).strip("-")
-        paths.append(folder / (f"{name}-{slug}.csv" if paths else f"{name}.csv"))
-        write_csv(paths[-1], rows)
-    paths.append(folder / f"{name}.tex")
-    write_text(paths[-1], "\n".join(_tabular(title, rows) for title, rows in tables.items()))
-    return paths
+        sheets[folder / (f"{name}-{slug}.csv" if sheets else f"{name}.csv")] = rows
+    require_replaceable([picture, tex, *sheets], force=force)
+    with Outputs(force=force) as files:
+        draft(figure, picture, files)
+        latex = "\n".join(_tabular(title, rows) for title, rows in tables.items())
+        files.draft(tex).write_text(latex, encoding="utf-8", newline="\n")
+        for path, rows in sheets.items():
+            with files.draft(path).open("w", encoding="utf-8-sig", newline="") as file:
+                csv.writer(file).writerows([_inert(one_line(c)) for c in row] for row in rows)
+    *others, last = sheets
+    return picture, [*others, tex, last]
 
 
 def holds_figures(rows: Rows) -> list[bool]:

@@ -58,10 +58,12 @@ class LongWork:
             done,
         )
 
-    def export(self, path: Path, options: actions.ExportOptions) -> None:
+    def export(self, path: Path, options: actions.ExportOptions, force: bool = False) -> None:
         self.start(
             f"Exporting to {path.name}…",
-            lambda project: actions.export(project, path, options, cancelled=self.cancelled),
+            lambda project: actions.export(
+                project, path, options, force=force, cancelled=self.cancelled
+            ),
             lambda result: self.say(
                 result.summary, getattr(result, "warnings", ()), "While exporting"
             ),
@@ -173,7 +175,7 @@ class LongWork:
             (len(result.cut_off), "file", "cut off"),
             (result.bad_lines, "broken line", "skipped"),
             (result.unplaced, "post", "left out for lack of a date or subreddit"),
-            (len(result.passed_over), "file", "passed over"),
+            (len(result.passed_over) - len(result.private), "file", "passed over"),
         )
         notes = [f"{counted(count, noun)} {fate}." for count, noun, fate in counts if count]
         self.say(

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -108,6 +108,10 @@ class Agreement:
         """The overall figures, then each pair's kappa."""
         return self.overall | {f"Cohen’s κ, {pair.title}": pair.cohen_kappa for pair in self.pairs}
 
+    def renamed(self, name: Callable[[str], str]) -> Self:
+        pairs = [replace(one, first=name(one.first), second=name(one.second)) for one in self.pairs]
+        return replace(self, annotators=list(map(name, self.annotators)), pairs=pairs)
+
     def as_dict(self) -> dict[str, object]:
         def flat(owner: object, *names: str) -> dict[str, object]:
             estimates: dict[str, Estimate] = {name: getattr(owner, name) for name in names}
@@ -166,7 +170,7 @@ def measure_tally(tally: Tally) -> Agreement:
     return Agreement(
         annotators=sorted(tally.annotators),
         labels=tally.labels,
-        pairs=[_pair(names, shared, tally.labels) for names, shared in tally.pairs().items()],
+        pairs=[_pair(names, shared, tally) for names, shared in tally.pairs().items()],
         fleiss_kappa=_estimate(
             partial(coefficients.fleiss_kappa, counts[by_all]),
             weights[by_all],
@@ -174,7 +178,7 @@ def measure_tally(tally: Tally) -> Agreement:
             _ONE_LABEL_BY_ALL,
         ),
         krippendorff_alpha=_estimate(partial(coefficients.krippendorff_alpha, counts), weights),
-        gwet_ac1=_estimate(partial(coefficients.gwet_ac1, counts), weights),
+        gwet_ac1=_gwet_ac1(counts, weights, tally.singles),
         raw_agreement=_estimate(partial(coefficients.raw_agreement, counts), weights),
         by_label=[
             _by_label(label, counts[:, index], counts.sum(axis=1), weights)
@@ -183,11 +187,25 @@ def measure_tally(tally: Tally) -> Agreement:
     )
 
 
-def _pair(names: Names, shared: Shared, labels: list[str]) -> Pair:
+def _gwet_ac1(
+    counts: Floats, weights: Floats, singles: Codes, if_empty: str = _NO_OVERLAP
+) -> Estimate:
+    """`singles` counts the items with one label. They are resampled too, but are not in `n`."""
+    if not (n := int(weights.sum())):
+        return Estimate(0, reason=if_empty)
+    used = np.flatnonzero(singles)
+    counts = np.concatenate([counts, np.eye(len(singles))[used]])
+    found = _estimate(partial(coefficients.gwet_ac1, counts), np.append(weights, singles[used]))
+    return replace(found, n=n, interval=found.interval if n > 1 else None)
+
+
+def _pair(names: Names, shared: Shared, tally: Tally) -> Pair:
+    labels = tally.labels
     first, second = (
         np.eye(len(labels))[[labels.index(cell[side]) for cell in shared.counts]] for side in (0, 1)
     )
     weights = np.array(list(shared.counts.values()), np.float64)
+    by_one = tally.given[names[0]] + tally.given[names[1]] - weights @ (first + second)
     kappa = partial(coefficients.cohen_kappa, first, second)
     so_far = kappa(shared.running.astype(np.float64))
     defined = ~np.isnan(so_far)
@@ -198,7 +216,7 @@ def _pair(names: Names, shared: Shared, labels: list[str]) -> Pair:
         raw_agreement=_estimate(
             partial(coefficients.raw_agreement, first + second), weights, nothing_shared
         ),
-        gwet_ac1=_estimate(partial(coefficients.gwet_ac1, first + second), weights, nothing_shared),
+        gwet_ac1=_gwet_ac1(first + second, weights, by_one.astype(np.intp), nothing_shared),
         counts=shared.counts,
         cells=shared.items,
         history=list(zip(shared.ends[defined].tolist(), so_far[defined].tolist(), strict=True)),

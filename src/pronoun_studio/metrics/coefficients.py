@@ -12,11 +12,13 @@ Floats = NDArray[np.float64]
 
 
 def raw_agreement(counts: Floats, weights: Floats) -> Floats:
-    """The share of agreeing pairs in an item, averaged over items.
+    """The share of agreeing pairs in an item, averaged over the items that have a pair.
 
     counts: (patterns, labels), how many annotators chose each label. weights: (rows, patterns).
     """
-    return _ratio(weights @ _agreeing_share(counts), weights.sum(axis=1))
+    shared = counts.sum(axis=1) > 1
+    weights = weights[:, shared]
+    return _ratio(weights @ _agreeing_share(counts[shared]), weights.sum(axis=1))
 
 
 def cohen_kappa(first: Floats, second: Floats, weights: Floats) -> Floats:
@@ -32,7 +34,10 @@ def fleiss_kappa(counts: Floats, weights: Floats) -> Floats:
 
 
 def gwet_ac1(counts: Floats, weights: Floats) -> Floats:
-    """Chance is spread over every label on offer, used or not."""
+    """Chance is spread over every label on offer, used or not.
+
+    As Gwet defines it, items with one label count towards the labels' prevalence.
+    """
     prevalence = _prevalence(counts, weights)
     chance = _ratio((prevalence * (1 - prevalence)).sum(axis=1), np.array([counts.shape[1] - 1.0]))
     return _beyond_chance(raw_agreement(counts, weights), chance)

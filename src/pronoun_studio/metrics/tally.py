@@ -51,6 +51,10 @@ class Tally:
         self.annotators: set[str] = set()
         self.patterns: Counter[tuple[int, ...]] = Counter()
         """The places of the labels that an item got, sorted, if it got two or more."""
+        self.singles = np.zeros(len(self.labels), np.intp)
+        """How many items have each label as their only one."""
+        self.given: defaultdict[str, Codes] = defaultdict(lambda: np.zeros_like(self.singles))
+        """How often each annotator gave each label."""
         self._pairs: defaultdict[Names, int] = defaultdict(count().__next__)
         self._cells = max(len(self.labels), 1) ** 2
         self._rows = Spool()
@@ -66,6 +70,9 @@ class Tally:
         places = ratings.items, raters[ratings.which]
         codes[places], moments[places] = given[ratings.which], ratings.moments
         is_shared = (codes != _MISSING).sum(axis=1) > 1
+        self.singles += self._count(codes[~is_shared])
+        for name, column in zip(names, codes.T, strict=True):
+            self.given[name] += self._count(column)
         keys, codes, moments = ratings.keys[is_shared], codes[is_shared], moments[is_shared]
 
         for pattern, size in Counter(map(tuple, np.sort(codes, axis=1).tolist())).items():
@@ -98,6 +105,9 @@ class Tally:
             )
 
         return {names: shared(pair) for names, pair in pairs.items()}
+
+    def _count(self, codes: Codes) -> Codes:
+        return np.bincount(codes[codes != _MISSING], minlength=len(self.labels))
 
     def _cell(self, code: int) -> Names:
         first, second = divmod(code % self._cells, len(self.labels))

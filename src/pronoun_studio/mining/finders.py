@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.ids import draw
-from pronoun_studio.core.records import IT, NEOPRONOUN, Match, Post, Span, token_type
+from pronoun_studio.core.records import IT, NEOPRONOUN, Match, Post, Span, day_of, token_type
 from pronoun_studio.core.settings import default_stop_list
 from pronoun_studio.core.text import link_spans
 from pronoun_studio.formats.fields import Columns, subreddit_name
@@ -46,22 +47,30 @@ class Query:
         if self.it_sample < 1:
             raise InputError("The sample of “it” must hold at least one match.")
 
-    def wants(self, post: Post) -> bool | None:
-        """None where the post lacks the date or the subreddit that a filter asks about."""
-        answers = (self._wants_subreddit(post), self._wants_date(post))
+    @property
+    def has_filters(self) -> bool:
+        return bool(self.subreddits or self.since or self.until)
+
+    def wants(self, subreddit: str | None, created_utc: int | None) -> bool | None:
+        """None where a post lacks the date or the subreddit that a filter asks about."""
+        answers = (self._wants_subreddit(subreddit), self._wants_date(created_utc))
         return False if False in answers else None if None in answers else True
 
-    def _wants_subreddit(self, post: Post) -> bool | None:
+    @cached_property
+    def _subreddit_keys(self) -> frozenset[str]:
+        return frozenset(subreddit_name(name).casefold() for name in self.subreddits)
+
+    def _wants_subreddit(self, subreddit: str | None) -> bool | None:
         if not self.subreddits:
             return True
-        wanted = (subreddit_name(name).casefold() for name in self.subreddits)
-        return post.subreddit.casefold() in wanted if post.subreddit else None
+        return subreddit.casefold() in self._subreddit_keys if subreddit else None
 
-    def _wants_date(self, post: Post) -> bool | None:
+    def _wants_date(self, created_utc: int | None) -> bool | None:
         if not (self.since or self.until):
             return True
-        if (day := post.day) is None:
+        if created_utc is None:
             return None
+        day = day_of(created_utc)
         return (self.since or day) <= day <= (self.until or day)
 
 
@@ -121,7 +130,9 @@ class SeededSample:
     def enter(self, match_id: str, place: int, match: Match | None) -> None:
         """Without its match, an id only takes up room: that of a post which was removed."""
         if match_id in self._kept:
-            self._kept[match_id] = (min(place, self._kept[match_id][0]), match)
+            first, known = self._kept[match_id]
+            is_flagged = known and known.post.deleted
+            self._kept[match_id] = (min(place, first), known if is_flagged else match)
             return
         self._kept[match_id] = (place, match)
         entry = (-draw(self._seed, "sample", match_id), match_id)

@@ -1,11 +1,12 @@
 """Picks, from raw JSON Lines, the few lines that are worth parsing.
 
-The byte patterns here must fire on every line in which the finders would find something, however
-JSON and HTML spell it. Firing too often only costs time. A property test holds the two together.
+The byte patterns here must fire on every line in which the finders would find something, or that
+shows a post as deleted, however JSON and HTML spell it. Firing too often only costs time. Property
+tests hold them together.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import hyperscan
@@ -13,6 +14,9 @@ import hyperscan
 from pronoun_studio.mining.finders import Finder
 from pronoun_studio.mining.known import FINITE_VERBS, KnownSets
 from pronoun_studio.mining.reflexives import stem_of
+
+Lines = list[tuple[int, int]]
+"""The start and end of each, in a block."""
 
 _AMPERSAND = r"(?:&|\\u0026)"
 _WORD_START = r"(?:^|[^a-z0-9]|\\[nrtbf]|\\u[0-9a-f]{4})"
@@ -23,6 +27,7 @@ _VARIATION = r"(?:\xef\xb8\x8f|\\ufe0f)*"
 _REFLEXIVE = rf"[a-z0-9;\x80-\xff]sel(?:f|ves){_WORD_END}"
 _FILLER = rf"(?:\xe2\x80\x8b|\xef\xbb\xbf|\\u200b|\\ufeff|{_AMPERSAND}amp;#(?:x200b|8203);)"
 _FORMS_IN_A_PATTERN = 40
+_OF_REFLEXIVES, _OF_DELETION, _OTHER = range(3)
 
 # Spellings that hide a letter, a slash or a space from the other patterns, or that split a word.
 _DISGUISES = (
@@ -33,37 +38,48 @@ _DISGUISES = (
 )
 # A line that does not run from { to }, or in which a second record begins, is parsed to report it.
 _MISSHAPEN = (r"^[^{]", r"\n[^{\n]", r"[^}\r\n]\r?\n", r'[^:,\[ \n]\{"[a-z_]')
+# A placeholder that opens a paragraph or any value but the author's, or a flag that is set.
+_DELETED = (
+    r'(?:(?:[^r]|[^o]r|[^h]or)"\s*:[\s\[]*"|\\[nr]) ?\[ ?(?:deleted|removed)',
+    r'(?:deleted|removed|later|category)"\s*:\s*(?:[t1-9]|"[^"\[]|\[\s*[^\]\s]|\{\s*")',
+    r"""was_deleted_later\\?["']: ?true""",
+)
 _LAST_WORD = re.compile(rb"(?<![A-Za-z0-9;\\\x80-\xff])[A-Za-z]+\Z")
 
 
 class Prefilter:
-    def __init__(self, finder: Finder) -> None:
-        self._known = finder.known
+    def __init__(self, finder: Finder, take_deleted: Callable[[bytes, Lines], Lines]) -> None:
+        """`take_deleted` gets the lines that only show a deletion, and returns those to parse."""
+        self._known, self._take_deleted = finder.known, take_deleted
         self._stop_list = {word.encode() for word in finder.stop_list}
         self._after_space = tuple(b" " + word for word in self._stop_list if word.isalpha())
 
     @cached_property
     def _database(self) -> hyperscan.Database:
         """Compiled on first use, since a small file is parsed whole."""
-        # The stop list can overrule pattern 0, which also finds declarations of unknown sets.
+        # The stop list can overrule the first, which also finds declarations of unknown sets.
         patterns = [_REFLEXIVE, *_DISGUISES, *_MISSHAPEN]
         if self._known:
             patterns += _known_patterns(self._known)
         database = hyperscan.Database()
         database.compile(
-            expressions=[pattern.encode() for pattern in patterns],
-            ids=list(range(len(patterns))),
+            expressions=[pattern.encode() for pattern in (*patterns, *_DELETED)],
+            ids=[_OF_REFLEXIVES, *[_OTHER] * (len(patterns) - 1), *[_OF_DELETION] * len(_DELETED)],
             flags=hyperscan.HS_FLAG_CASELESS,
         )
         return database
 
-    def __call__(self, block: bytes) -> list[tuple[int, int]]:
-        """The (start, end) of each line to parse. The block ends with a line end."""
+    def __call__(self, block: bytes) -> Lines:
+        """The lines to parse. The block ends with a line end."""
         lines: dict[int, int] = {}
+        deleted: list[int] = []
 
         def on_hit(pattern: int, _start: int, end: int, _flags: int, _context: object) -> None:
             last = end - 1
-            if pattern == 0:
+            if pattern == _OF_DELETION:
+                deleted.append(last)
+                return
+            if pattern == _OF_REFLEXIVES:
                 if block.endswith(self._after_space, 0, last):  # nearly every hit, so it is quick
                     return
                 word = _LAST_WORD.search(block, max(last - 16, 0), last)
@@ -72,6 +88,10 @@ class Prefilter:
             lines[block.rfind(b"\n", 0, last) + 1] = block.find(b"\n", last)
 
         self._database.scan(block, on_hit)
+        gone = {block.rfind(b"\n", 0, last) + 1: block.find(b"\n", last) for last in deleted}
+        lines.update(
+            self._take_deleted(block, [one for one in gone.items() if one[0] not in lines])
+        )
         return sorted(lines.items())
 
 

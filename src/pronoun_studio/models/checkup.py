@@ -8,14 +8,13 @@ from torch import nn
 
 from pronoun_studio.core.errors import EncoderMissingError, StudioError
 from pronoun_studio.core.findings import Finding
-from pronoun_studio.core.model_options import ModelOptions, holds_heads
+from pronoun_studio.core.model_options import IT_HEAD, ModelOptions, holds_heads
 from pronoun_studio.core.progress import Stage
 from pronoun_studio.core.resources import resource
 from pronoun_studio.models.coref.network import CorefNetwork
 from pronoun_studio.models.devices import CPU, choose_device, describe_device
 from pronoun_studio.models.engine import ENCODER_VARIABLE, Engine
 from pronoun_studio.models.heads import head_file, load_head
-from pronoun_studio.models.it.detecting import IT_HEAD
 from pronoun_studio.models.it.network import ItNetwork
 from pronoun_studio.models.parsing import PARSER, load_parser
 from pronoun_studio.models.tagger.network import TaggerNetwork

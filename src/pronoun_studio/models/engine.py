@@ -17,6 +17,7 @@ from pronoun_studio.core.errors import InputError, ModelError
 from pronoun_studio.core.it_labels import it_places
 from pronoun_studio.core.model_options import (
     DEFAULT_ENCODER,
+    IT_HEAD,
     MOST_CHARACTERS,
     MOST_WORDS,
     ModelOptions,
@@ -33,7 +34,7 @@ from pronoun_studio.models.coref.resolving import Tagged, resolve
 from pronoun_studio.models.devices import CPU, choose_device, describe_device, is_out_of_memory
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.heads import HeadNote, head_file, load_head
-from pronoun_studio.models.it.detecting import IT_HEAD, read_words
+from pronoun_studio.models.it.detecting import read_words
 from pronoun_studio.models.it.network import ItNetwork
 from pronoun_studio.models.tagger.network import TaggerNetwork
 from pronoun_studio.models.tagger.tagging import tag

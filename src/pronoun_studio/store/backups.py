@@ -10,10 +10,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, get_args
 
+from pronoun_studio.core.deletions import in_blocks
 from pronoun_studio.core.errors import OutputError, ProjectError
+from pronoun_studio.core.identity import identity_of
 from pronoun_studio.formats.atomic import replacing, write_text
 from pronoun_studio.formats.leftovers import is_in_use
 from pronoun_studio.store import erasure, union
+from pronoun_studio.store.database import UnreadableError
 from pronoun_studio.store.project import SUFFIX, Project
 
 Reason = Literal["automatic", "on-request", "before-merge", "before-restore"]
@@ -139,23 +142,40 @@ def lacks_markers(path: Path, markers: set[str]) -> bool:
 
 
 def purge(path: Path, markers: set[str]) -> bool:
-    """Erase the posts from a copy, and keep the rest. False if the copy had to go instead.
+    """Erase the posts from a copy, and keep the rest. False if it is damaged, and went whole.
 
     In a draft, since a kill before the compacting would leave traces in a copy that looks purged.
     """
     before = path.stat()
     try:
-        with replacing(path) as draft:
-            with Project.open(path, upgrade=False) as old:
-                old.copy_to(draft)
-            with Project.open(draft, upgrade=False) as copy:
-                erasure.erase([copy], markers)
-                erasure.compact(copy)
-    except (ProjectError, OutputError):
+        old = Project.open(path, upgrade=False)
+    except UnreadableError:
         _delete(path)
         return False
+    with replacing(path) as draft:
+        with old:
+            old.copy_to(draft)
+        with Project.open(draft, upgrade=False, name=path.name) as copy:
+            erasure.erase([copy], markers)
+            erasure.compact(copy)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     return True
+
+
+def is_related(project: Project, backup: Project) -> bool:
+    """Whether the backup is this project at another time, or the project has nothing to lose."""
+
+    def held(one: Project, sql: str) -> set[str]:
+        return {key for (key,) in one.database.stream(sql)}
+
+    things = "SELECT id FROM posts UNION SELECT id FROM chain_documents UNION SELECT id FROM roster"
+    if not project.database.value(f"{things} LIMIT 1"):
+        return True
+    if any(identities := (project.setup.identity(), backup.setup.identity())):
+        return identities[0] == identities[1]
+    # Packs and files of format 1 have no identity, but their annotators do.
+    evidence = "SELECT identity FROM annotators" if backup.setup.annotators() else things
+    return not held(backup, evidence).isdisjoint(held(project, evidence))
 
 
 def carry_over(project: Project, backup: Project) -> None:
@@ -165,10 +185,12 @@ def carry_over(project: Project, backup: Project) -> None:
         union.REVEALED.copy(
             project, backup, "match IN (SELECT value FROM json_each(:ids))", ids=ids
         )
+        deleted = list(project.corpus.posts(deleted_only=True))
         backup.database.run_many(
-            "UPDATE posts SET deleted = 1 WHERE id = ?",
-            project.database.rows("SELECT id FROM posts WHERE deleted"),
+            "UPDATE posts SET deleted = 1 WHERE id = ?", ([post.id] for post in deleted)
         )
+        backup.tombstones.add(in_blocks(filter(None, map(identity_of, deleted))))
+        backup.tombstones.absorb(project.tombstones)
         backup.history.digest()
         documents = {one for (one,) in backup.database.rows("SELECT id FROM chain_documents")}
         for document, viewer in project.database.rows(

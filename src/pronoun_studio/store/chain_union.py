@@ -3,6 +3,7 @@
 from pronoun_studio.store.chain_history import JOIN_REVEALED, ChainHistory
 from pronoun_studio.store.database import Database
 
+LIVE = "removals % 2 = 0"
 # Two copies of one document may differ in what came with the words. The fuller is kept.
 JOIN_DOCUMENT = """
     INSERT INTO chain_documents VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
@@ -21,9 +22,12 @@ class Union:
         self._heads = _heads(ours), _heads(theirs)
 
     def take(self, owner: str | None = None) -> tuple[int, int]:
-        """Everyone's chains, or one owner's. Returns how many documents and entries were new."""
+        """Everyone's chains, or one owner's. Returns how many documents and entries were new.
+
+        One owner gets no document that was taken off the list.
+        """
         known, edits = _ids(self._ours), 0
-        for document_id in sorted(_ids(self._theirs)):
+        for document_id in sorted(_ids(self._theirs, LIVE if owner else "1")):
             whose = {"id": document_id, "owner": owner}
             self._copy(JOIN_DOCUMENT, "chain_documents WHERE id = :id", whose)
             rows = "WHERE document = :id AND {0} = coalesce(:owner, {0})"
@@ -45,8 +49,8 @@ class Union:
         return self._ours.run_many(join, self._theirs.rows(f"SELECT * FROM {source}", whose))
 
 
-def _ids(database: Database) -> set[str]:
-    return {one for (one,) in database.rows("SELECT id FROM chain_documents")}
+def _ids(database: Database, where: str = "1") -> set[str]:
+    return {one for (one,) in database.rows(f"SELECT id FROM chain_documents WHERE {where}")}
 
 
 def _heads(database: Database) -> dict[tuple[str, str], tuple[str, str | None]]:

@@ -16,12 +16,9 @@ from pronoun_studio.core.spool import Spool, block_of
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.markers import Markers
 
-ADDED = "added"
-"""The finder of a match that an annotator added."""
 _PAGE = 500
 _MATCHES = """
-    SELECT m.id, task, start, end, finder, p.id, source_id, text, subreddit, created_utc, deleted
-    FROM matches m JOIN posts p ON p.id = m.post
+    SELECT m.id, task, start, end, finder, p.* FROM matches m JOIN posts p ON p.id = m.post
 """
 _SCANS = {
     "matches": "matches NOT INDEXED",
@@ -76,6 +73,7 @@ class Corpus:
 
         Posts that were removed at their authors' request stay out. By default, the matches are
         listed after all others. `positions` gives their places by id, and a match keeps its lowest.
+        `Project.add_matches` also joins the posts with their other versions.
         """
         with self._database.transaction():
             matches = self.admissible(matches)
@@ -83,10 +81,13 @@ class Corpus:
             deleted = {match.post.id for match in matches if match.post.deleted}
             places = positions or dict(zip((m.id for m in matches), count(self.next_position())))
             self._database.run_many(
-                "INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?) "
-                "ON CONFLICT (id) DO UPDATE SET deleted = 1 WHERE excluded.deleted",
+                """
+                INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (id)
+                DO UPDATE SET deleted = max(deleted, ?6), kind = max(kind, ?7)
+                WHERE ?6 > deleted OR ?7 > kind
+                """,
                 [
-                    (p.id, p.source_id, p.subreddit, p.created_utc, p.text, p.id in deleted)
+                    (p.id, p.source_id, p.subreddit, p.created_utc, p.text, p.id in deleted, p.kind)
                     for p in posts
                 ],
             )
@@ -99,7 +100,8 @@ class Corpus:
                     SELECT 1 FROM matches INDEXED BY matches_by_post WHERE post = :post
                     AND start = :start AND end = :end AND task = :task AND NOT withdrawn
                 )
-                ON CONFLICT (id) DO UPDATE SET withdrawn = 0, finder = :finder WHERE withdrawn
+                ON CONFLICT (id) DO UPDATE SET withdrawn = 0, finder = :finder
+                WHERE withdrawn AND same_as IS NULL
                 """,
                 (
                     {"id": m.id, "post": m.post.id, "task": m.task, "finder": m.finder}
@@ -125,17 +127,20 @@ class Corpus:
         return [match for match in matches if match.post not in removed]
 
     def match(self, match_id: str) -> Match:
-        for match in self.matches([match_id]):
+        """For the id of a double, the match that stands for it."""
+        head = self._database.value("SELECT same_as FROM matches WHERE id = ?", [match_id])
+        for match in self.matches([head or match_id]):
             return match
         raise InputError(f"The project has no match “{match_id}”. `matches` lists their ids.")
 
-    def matches(self, ids: Sequence[str]) -> Iterator[Match]:
+    def matches(self, ids: Sequence[str], *, doubles: bool = False) -> Iterator[Match]:
         """Read a page at a time, so that a slow consumer neither fills memory nor holds a lock."""
         for start in range(0, len(ids), _PAGE):
             page = ids[start : start + _PAGE]
             rows = self._database.rows(
-                f"{_MATCHES} WHERE m.id IN (SELECT value FROM json_each(?)) AND NOT withdrawn",
-                [json.dumps(list(page))],
+                f"{_MATCHES} WHERE m.id IN (SELECT value FROM json_each(?)) "
+                "AND (NOT withdrawn OR (? AND same_as NOT NULL))",
+                [json.dumps(list(page)), doubles],
             )
             found = {row[0]: row for row in rows}
             yield from (_match(found[one]) for one in page if one in found)
@@ -145,6 +150,16 @@ class Corpus:
             f"{_MATCHES} WHERE post = ? AND +task = ? AND NOT withdrawn", [post_id, task]
         )
         return [_match(row) for row in rows]
+
+    def post(self, post_id: str) -> Post | None:
+        rows = self._database.rows("SELECT * FROM posts WHERE id = ?", [post_id])
+        return post_in(rows[0]) if rows else None
+
+    def posts(self, *, deleted_only: bool = False) -> Iterator[Post]:
+        """Every version of each."""
+        sql = "SELECT * FROM posts WHERE rowid >= :low AND rowid < :high AND deleted >= :deleted"
+        edges = self._database.row_edges("posts")
+        return map(post_in, self._database.paged(sql, {"deleted": deleted_only}, edges))
 
     def listing(self, where: Filter) -> Listing:
         codes: defaultdict[str, int] = defaultdict(count().__next__)
@@ -169,9 +184,19 @@ class Corpus:
         return bool(self._database.value(sql, [task]))
 
     def count_posts(self, task: str, *, with_deleted: bool) -> int:
-        counted = "post" if with_deleted else "iif(deleted, NULL, post)"
-        pages = self._scan(f"count(DISTINCT {counted})", Filter(task=task), by_post=True)
-        return sum(found for (found,) in pages)
+        """A post counts once, however many versions it has."""
+        is_counted = "1" if with_deleted else "NOT deleted"
+        columns = (
+            f"count(DISTINCT post) FILTER (WHERE {is_counted} AND family IS NULL), "
+            f"json_group_array(family) FILTER (WHERE {is_counted} AND family NOT NULL)"
+        )
+        pages = list(self._scan(columns, Filter(task=task), by_post=True))
+        families = {family for _, listed in pages for family in json.loads(listed)}
+        return sum(alone for alone, _ in pages) + len(families)
+
+    def count_deleted_posts(self) -> int:
+        sql = "SELECT count(DISTINCT coalesce(family, id)) FROM posts WHERE deleted"
+        return int(self._database.value(sql))
 
     def count(self, where: Filter) -> int:
         return sum(found for (found,) in self._scan("count(*)", where))
@@ -223,7 +248,12 @@ class Corpus:
         )
 
 
+def post_in(row: Sequence[Any]) -> Post:
+    """From a whole row of posts. In a backup of format 1, it ends before the kind."""
+    post_id, source_id, subreddit, created, text, deleted, *later = row
+    return Post(post_id, source_id, text, subreddit, created, bool(deleted), *later[:1])
+
+
 def _match(row: Sequence[Any]) -> Match:
-    match_id, task, start, end, finder, post_id, source_id, text, subreddit, created, deleted = row
-    post = Post(post_id, source_id, text, subreddit, created, bool(deleted))
-    return Match(match_id, task, post, Span(start, end), finder)
+    match_id, task, start, end, finder = row[:5]
+    return Match(match_id, task, post_in(row[5:]), Span(start, end), finder)

@@ -11,11 +11,13 @@ from typing import Any
 from pronoun_studio.core.errors import InputError, OutputError, ProjectError
 from pronoun_studio.core.progress import Cancelled, never, stop_if
 from pronoun_studio.formats.atomic import is_writable, replacing
-from pronoun_studio.store import migrations
 from pronoun_studio.store.seal import Seal
 
 APPLICATION_ID = 0x50524E53  # "PRNS"
+FORMAT = 2
+"""Of the files that this version writes. migrations.py leads to it from each earlier one."""
 _BUSY_SECONDS = 10
+_PATIENT_SECONDS = 3600
 # A save waits for every reader, so long reads and copies let go of the file every few milliseconds.
 PAGE_ROWS = 2000
 _COPY_PAGES = 500
@@ -35,17 +37,20 @@ class NotAProjectError(UnreadableError):
 class Database:
     """One connection, for one thread."""
 
-    def __init__(self, path: Path, name: str = "") -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, name: str = "", *, patient: bool = False, stand_in: Path | None = None
+    ) -> None:
+        """A `patient` one waits its turn among long jobs. A `stand_in` is read for the path."""
+        self.path, self._patient, self._stand_in = path, patient, stand_in
         self.name = name or path.name
         """What messages call the file."""
         self.cancelled: Cancelled = never
         """Asked between the pages of a long read or a copy."""
-        self._seal = Seal(path)
+        self._seal = Seal(stand_in or path)
         with self._explained():
             # mode=rw, so that a mistyped path is an error and not a new file.
             self._connection = sqlite3.connect(
-                f"{_uri(path)}?mode=rw",
+                f"{_uri(stand_in or path)}?mode=rw",
                 uri=True,
                 timeout=_BUSY_SECONDS,
                 isolation_level=None,
@@ -69,30 +74,43 @@ class Database:
     def read_only(self) -> bool:
         """The journal lives beside the file, so its folder must be writable too."""
         path = self.path.resolve()
-        return path.exists() and not (is_writable(path) and is_writable(path.parent))
+        is_locked = path.exists() and not (is_writable(path) and is_writable(path.parent))
+        return is_locked or self._stand_in is not None
 
-    def check(self, *, upgrade: bool = True) -> None:
-        """Refuse a foreign, too new or damaged file, and bring an older one up to date."""
+    @property
+    def format(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
+    def check(self) -> None:
+        """Refuse a foreign, too new or damaged file."""
         if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._foreign()
-        version = self.value("PRAGMA user_version")
-        if version > migrations.latest_version():
+        if (version := self.format) > FORMAT:
             raise ProjectError(
                 f"{self.name} was saved by a newer Pronoun Studio (format {version}; this one "
-                f"reads up to {migrations.latest_version()}). Update Pronoun Studio to open it."
+                f"reads up to {FORMAT}). Update Pronoun Studio to open it."
             )
         if version < 1:
             raise self.damaged()
         if not self._seal.holds:
             with self.transaction(write=False):
+                self.value("PRAGMA schema_version")  # waits for the lock, which then holds
                 self._check_pages(self._connection)
                 self._seal.renew()
-        if upgrade and version < migrations.latest_version():
-            self._require_writable()
-            self.copy_to(self.path.with_name(f"{self.path.name}.format-{version}.backup"))
-            with self.transaction():
-                for statement in migrations.statements_after(version):
+
+    def create_tables(self) -> bool:
+        """In a transaction. False, with nothing done, if another program has been quicker."""
+        if self.value("SELECT count(*) FROM sqlite_schema"):
+            return False
+        statement = ""
+        for part in sorted(Path(__file__).with_name("schema").glob("*.sql")):
+            for line in part.read_text(encoding="utf-8").splitlines(keepends=True):
+                if sqlite3.complete_statement(statement := statement + line):
                     self.run(statement)
+                    statement = ""
+        self.run(f"PRAGMA application_id = {APPLICATION_ID}")
+        self.run(f"PRAGMA user_version = {FORMAT}")
+        return True
 
     def _check_pages(self, connection: sqlite3.Connection) -> None:
         with self._explained():
@@ -171,7 +189,18 @@ class Database:
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         with self._explained():
-            return self._connection.execute(sql, parameters)
+            return self._execute(sql, parameters)
+
+    def _execute(self, sql: str, parameters: Parameters) -> sqlite3.Cursor:
+        """The long wait is made of short ones, since Ctrl+C cannot interrupt SQLite's."""
+        started = time.monotonic()
+        while True:
+            try:
+                return self._connection.execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                may_wait = self._patient and time.monotonic() - started < _PATIENT_SECONDS
+                if not (may_wait and getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY):
+                    raise
 
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> int:
         """Returns how many rows changed."""
@@ -180,7 +209,7 @@ class Database:
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         with self._explained():
-            return self._connection.execute(sql, parameters).fetchall()
+            return self._execute(sql, parameters).fetchall()
 
     def paged(
         self, sql: str, parameters: Mapping[str, object], edges: Iterable[object]
@@ -208,7 +237,7 @@ class Database:
     def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[Any]:
         """For more rows than memory should hold."""
         with self._explained():
-            yield from self._connection.execute(sql, parameters)
+            yield from self._execute(sql, parameters)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         rows = self.rows(sql, parameters)
@@ -285,17 +314,3 @@ def _uri(path: Path) -> str:
     """SQLite refuses a host, which a Windows network drive has, so it goes into the path."""
     uri = path.resolve().as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
-
-
-def create_tables(path: Path) -> None:
-    """Make an empty project of the newest format in a new file."""
-    parts = sorted(Path(__file__).with_name("schema").glob("*.sql"))
-    schema = "\n".join(part.read_text(encoding="utf-8") for part in parts)
-    try:
-        with closing(sqlite3.connect(path)) as connection:
-            connection.executescript(
-                f"BEGIN; {schema}; PRAGMA application_id = {APPLICATION_ID};"
-                f"PRAGMA user_version = {migrations.latest_version()}; COMMIT"
-            )
-    except sqlite3.OperationalError as error:
-        raise OSError(str(error)) from error

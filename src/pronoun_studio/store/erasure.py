@@ -4,13 +4,16 @@ import json
 from collections.abc import Iterator, Sequence
 
 from pronoun_studio.core.documents import Document
+from pronoun_studio.core.identity import bare_id
 from pronoun_studio.core.records import TASKS, Post
-from pronoun_studio.store.markers import bare_id, signs_of, signs_of_document
+from pronoun_studio.store.corpus import post_in
+from pronoun_studio.store.database import FORMAT
+from pronoun_studio.store.markers import full_ids, signs_of, signs_of_document
 from pronoun_studio.store.packing import unpack
 from pronoun_studio.store.project import Project
 
 _QUOTATION_WORDS = 8
-_POSTS = "SELECT id, source_id, text, subreddit, created_utc FROM posts"
+_POSTS = "SELECT * FROM posts"
 _GONE = "SELECT id FROM matches WHERE post IN removed"
 _NOTHING_LEFT = "NOT EXISTS (SELECT 1 FROM entries WHERE step = steps.id)"
 _ERASE = (
@@ -29,17 +32,23 @@ _ERASE = (
 )
 
 
-def posts_named(project: Project, name: str) -> list[Post]:
-    """By the post's id, the id of one of its matches, or the id that its source gave it."""
+def posts_named(project: Project, name: str, subreddit: str | None = None) -> list[Post]:
+    """By the post's id, the id of one of its matches, or the id that its source gave it.
+
+    A comment and a submission can have one id, so a prefix or a subreddit must not differ.
+    """
     bare = bare_id(name)
-    # A comment and a submission can have one id, so a prefix that is given must not differ.
-    forms = [name, bare] if name != bare else [bare, f"t1_{bare}", f"t3_{bare}"]
     rows = project.database.rows(
         f"{_POSTS} WHERE id = :name OR id IN (SELECT post FROM matches WHERE id = :name) "
-        "OR (source_id != '' AND source_id IN (SELECT value FROM json_each(:forms)))",
-        {"name": name, "forms": json.dumps(forms)},
+        "OR (source_id != '' AND source_id IN (:bare, 't1_' || :bare, 't3_' || :bare))",
+        {"name": name, "bare": bare},
     )
-    return [Post(*row) for row in rows]
+    return [
+        post
+        for post in map(post_in, rows)
+        if (name == bare or name in full_ids(post))
+        and not (subreddit and post.subreddit and subreddit.casefold() != post.subreddit.casefold())
+    ]
 
 
 def covered_posts(project: Project, markers: set[str]) -> Iterator[tuple[Post, list[str]]]:
@@ -51,10 +60,13 @@ def covered_posts(project: Project, markers: set[str]) -> Iterator[tuple[Post, l
         [json.dumps(list(markers))],
     )
     markers = markers.union(*marked)
-    for row in database.stream(_POSTS):
-        if not markers.isdisjoint(signs_of(post := Post(*row))):
-            matches = database.rows("SELECT id FROM matches WHERE post = ?", [post.id])
-            yield post, [match_id for (match_id,) in matches]
+    posts = map(post_in, database.stream(_POSTS))
+    covered = [post.id for post in posts if not markers.isdisjoint(signs_of(post))]
+    if database.format == FORMAT:  # an older backup is purged as it is
+        covered += sorted(project.versions.with_all_versions(covered) - set(covered))
+    for post in filter(None, map(project.corpus.post, covered)):
+        matches = database.rows("SELECT id FROM matches WHERE post = ?", [post.id])
+        yield post, [match_id for (match_id,) in matches]
 
 
 def count_covered_documents(project: Project, markers: set[str]) -> int:

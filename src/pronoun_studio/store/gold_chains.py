@@ -18,12 +18,11 @@ from pronoun_studio.core.markings import (
     SheetState,
 )
 from pronoun_studio.store.chain_history import ChainHistory, counting_entry
-from pronoun_studio.store.chain_union import JOIN_DOCUMENT, Union
+from pronoun_studio.store.chain_union import JOIN_DOCUMENT, LIVE, Union
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.markers import Markers
 from pronoun_studio.store.packing import pack, unpack
 
-_LIVE = "removals % 2 = 0"
 _TOLD_APART = "~"
 
 
@@ -164,7 +163,7 @@ class GoldChains:
             "FROM chain_documents AS d "
             "LEFT JOIN chain_latest AS l ON l.document = d.id "
             f"LEFT JOIN chain_entries AS e ON e.id = {counting_entry(independent)} "
-            f"WHERE {_LIVE} AND {where} ORDER BY d.key, d.id",
+            f"WHERE {LIVE} AND {where} ORDER BY d.key, d.id",
             values,
         )
         found: defaultdict[tuple[str, str, int, str], dict[str, SheetState]] = defaultdict(dict)

@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Label, Span, Step
-from pronoun_studio.store.corpus import ADDED, Corpus
+from pronoun_studio.core.records import ADDED, Label, Span, Step
+from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.setup import Setup
 from pronoun_studio.store.stamps import OLDEST, stamps_after
+from pronoun_studio.store.versions import Versions
 
 Field = Literal["label", "note", "hostile", "skipped", "verdict", "span", "withdrawn"]
 SHARED = ""
@@ -24,25 +25,35 @@ _BLIND = """
 """
 _LIVE = "match NOT IN (SELECT id FROM matches WHERE task = :task AND withdrawn = 1)"
 IN_PAGE = "match >= :low AND match < :high"
+_GIVEN = "match IN (SELECT value FROM json_each(:ids))"
 # An undone addition stays if, in some copy of the project, it was mined or worked on.
 _FOLLOW_WITHDRAWALS = f"""
     UPDATE matches SET withdrawn = finder = '{ADDED}' AND (
         SELECT total(field = 'withdrawn') AND NOT total(field NOT IN ('withdrawn', 'span'))
         FROM latest WHERE match = matches.id AND value NOT NULL
     )
-    WHERE (withdrawn OR finder = '{ADDED}') AND id IN (SELECT match FROM entries WHERE stamp > ?)
+    WHERE (withdrawn OR finder = '{ADDED}') AND same_as IS NULL
+    AND id IN (SELECT match FROM entries WHERE {{}})
 """
 # In SQLite, the columns beside max() come from the row that has the maximum.
-_DIGEST = """
+_DIGEST = (
+    "DELETE FROM latest WHERE {}",
+    """
     INSERT INTO latest (match, field, owner, task, value, entry)
     SELECT match, field, owner, task, value, max(stamp) FROM entries JOIN matches ON id = match
-    GROUP BY match, field, owner
-"""
-_DIGEST_INDEPENDENT = """
+    WHERE {} GROUP BY match, field, owner
+    """,
+    """
     UPDATE latest SET independent_value = e.value, independent_entry = e.stamp FROM (
         SELECT match, field, owner, value, max(stamp) AS stamp FROM independent_entries
-        GROUP BY match, field, owner
+        WHERE {} GROUP BY match, field, owner
     ) AS e WHERE (latest.match, latest.field, latest.owner) = (e.match, e.field, e.owner)
+    """,
+)
+# Where the newest entry need not be the one that counts: see `standing`.
+_IN_DOUBT = """
+    SELECT DISTINCT match, field, owner FROM entries JOIN latest USING (match, field, owner)
+    WHERE {} AND ((undoes NOT NULL AND stamp = {}entry) OR origin NOT NULL)
 """
 
 
@@ -118,8 +129,9 @@ class History:
     def _next_step(self, actor: str, way: str) -> tuple[int, str, str] | None:
         state, order = ("done", "DESC") if way == "undo" else ("undone", "ASC")
         rows = self._database.rows(
-            "SELECT id, description, match FROM steps WHERE actor = ? AND state = ? "
-            f"ORDER BY id {order} LIMIT 1",
+            "SELECT s.id, description, coalesce(same_as, match) FROM steps AS s "
+            "JOIN matches ON matches.id = match WHERE actor = ? AND state = ? "
+            f"ORDER BY s.id {order} LIMIT 1",
             [actor, state],
         )
         return rows[0] if rows else None
@@ -131,13 +143,13 @@ class History:
             step_id, description, match_id = step
             # In SQLite, the columns beside max() come from the row that has the maximum.
             rows = self._database.rows(
-                "SELECT match, field, owner, value, previous, max(stamp) AS last FROM entries "
+                "SELECT match, field, owner, value, previous, max(stamp) AS last, "
+                "group_concat(iif(cause = 'do', stamp, NULL)) FROM entries "
                 "WHERE step = ? GROUP BY match, field, owner ORDER BY last",
                 [step_id],
             )
-            planned = (self._reversal(actor, way, Change(*row[:4]), *row[4:]) for row in rows)
-            entries = [entry for entry in planned if entry]
-            blocked = len(entries) < len(rows)
+            planned = [self._reversal(actor, way, Change(*row[:4]), *row[4:]) for row in rows]
+            entries, blocked = [entry for some in planned for entry in some], not all(planned)
             state = "dropped" if blocked else "undone" if way == "undo" else "done"
             self._database.run("UPDATE steps SET state = ? WHERE id = ?", [state, step_id])
             if not blocked:
@@ -149,37 +161,49 @@ class History:
         )
 
     def _reversal(
-        self, actor: str, way: str, last: Change, previous: str | None, stamp: str
-    ) -> _Entry | None:
-        """What takes back a step's last entry. None if a colleague's later work would go too."""
+        self, actor: str, way: str, last: Change, previous: str | None, stamp: str, made: str
+    ) -> list[_Entry]:
+        """What takes back a step's last entry. Nothing if a colleague's later work would go too.
+
+        `made` lists its first entries. A step in bulk has several where it also labelled doubles.
+        """
         place, withdraws = last[:3], last.field == "withdrawn"
         if way == "redo":
             is_free = withdraws or self._current(last) == last.value
-            return _Entry(Change(*place, previous), last.value) if is_free else None
+            return [_Entry(Change(*place, previous), last.value)] if is_free else []
         if self.standing(place)[0] != stamp:
-            return None
-        value = self.standing(place, without=stamp)[1]
+            return []
+        stamps = made.split(",") if stamp in made else [stamp]
+        value = self.standing(place, without=stamps)[1]
         if withdraws and (not value or self._has_others_work(actor, last.match_id)):
-            return None
-        return _Entry(Change(*place, value), last.value, stamp)
+            return []
+        return [_Entry(Change(*place, value), last.value, one) for one in stamps]
 
     def standing(
-        self, place: Place, *, independent: bool = False, without: str | None = None
+        self, place: Place, *, independent: bool = False, without: Collection[str] = ()
     ) -> tuple[str | None, str | None]:
         """The stamp and value of the newest entry that nobody undid.
 
-        So an undo takes back only its own entry, and never a rival from another file.
+        So an undo takes back only its own entry, and never a rival from another file. A bulk label
+        of a double gives way to a label that was given one by one, as it would have on one match.
         """
         rows = self._database.rows(
-            f"SELECT stamp, value, previous, undoes FROM {'independent_' * independent}entries "
-            "WHERE (match, field, owner) = (?, ?, ?) ORDER BY stamp",
+            "SELECT stamp, value, origin, previous, undoes FROM "
+            f"{'independent_' * independent}entries "
+            "WHERE (match, field, owner) = (?, ?, ?) ORDER BY stamp DESC",
             place,
         )
-        undone = {without, *(undoes for *_, undoes in rows)}
-        for stamp, value, _, undoes in reversed(rows):
+        undone = {*without, *(undoes for *_, undoes in rows)}
+        newest: dict[str | None, tuple[str, str | None]] = {}
+        for stamp, value, origin, _, undoes in rows:
             if not undoes and stamp not in undone:
-                return stamp, value
-        return None, rows[0][2] if rows and place[1] in ("span", "withdrawn") else None
+                newest.setdefault(origin, (stamp, value))
+        if not newest:
+            return None, rows[-1][3] if rows and place[1] in ("span", "withdrawn") else None
+        is_label = place[1] == "label"
+        return min(
+            newest.values(), key=lambda e: bool(is_label and e[1] and decode_label(e[1]).bulk)
+        )
 
     def has(self, stamp: str | None) -> bool:
         return bool(self._database.value("SELECT 1 FROM entries WHERE stamp = ?", [stamp]))
@@ -232,26 +256,37 @@ class History:
         for change, *_ in entries:
             if change.field == "span" and change.value:
                 self._corpus.move(change.match_id, decode_span(change.value))
-        self._database.run(_FOLLOW_WITHDRAWALS, [newest])
+        self._database.run(_FOLLOW_WITHDRAWALS.format("stamp > ?"), [newest])
+        if moved := [one.match_id for one, *_ in entries if one.field in ("span", "withdrawn")]:
+            sql = "SELECT post FROM matches WHERE id IN (SELECT value FROM json_each(?))"
+            self.join_versions([post for (post,) in self._database.rows(sql, [json.dumps(moved)])])
 
     def digest(self) -> None:
         """Work out all that follows from the entries, after some came from another file."""
         with self._database.transaction():
-            for sql in ("DELETE FROM latest", _DIGEST, _DIGEST_INDEPENDENT):
-                self._database.run(sql)
-            for prefix in ("", "independent_"):
-                undone = self._database.rows(
-                    "SELECT l.match, l.field, l.owner FROM entries JOIN latest AS l "
-                    f"USING (match, field, owner) WHERE undoes NOT NULL AND stamp = {prefix}entry"
-                )
-                self._database.run_many(
-                    f"UPDATE latest SET {prefix}value = ? WHERE (match, field, owner) = (?, ?, ?)",
-                    [(self.standing(one, independent=bool(prefix))[1], *one) for one in undone],
-                )
-            sql = "SELECT match, value FROM latest WHERE field = 'span' AND value NOT NULL"
-            for match_id, value in self._database.rows(sql):
-                self._corpus.move(match_id, decode_span(value))
-            self._database.run(_FOLLOW_WITHDRAWALS, [OLDEST])
+            self._digest(None)
+            self.join_versions(None)
+
+    def join_versions(self, post_ids: Collection[str] | None) -> None:
+        """Find the doubles in these posts, or in all, and let the work on them count once."""
+        if changed := Versions(self._database).join(post_ids):
+            self._digest(changed)
+
+    def _digest(self, match_ids: Sequence[str] | None) -> None:
+        database, ids = self._database, {"ids": json.dumps(match_ids)}
+        where = "1" if match_ids is None else _GIVEN
+        for sql in _DIGEST:
+            database.run(sql.format(where), ids)
+        for prefix in ("", "independent_"):
+            places = database.rows(_IN_DOUBT.format(where, prefix), ids)
+            database.run_many(
+                f"UPDATE latest SET {prefix}value = ? WHERE (match, field, owner) = (?, ?, ?)",
+                [(self.standing(one, independent=bool(prefix))[1], *one) for one in places],
+            )
+        sql = f"SELECT match, value FROM latest WHERE {where} AND field = 'span' AND value NOT NULL"
+        for match_id, value in database.rows(sql, ids):
+            self._corpus.move(match_id, decode_span(value))
+        database.run(_FOLLOW_WITHDRAWALS.format(where), ids)
 
     def fields(self, match_id: str) -> dict[tuple[Field, str], str]:
         """Every (field, owner) that is set on a match."""

@@ -1,16 +1,14 @@
 """Markers of posts that their authors had removed. A marker is a hash, and holds no text."""
 
 import json
-import re
 from collections.abc import Collection, Iterable
 
+from pronoun_studio.core.identity import SHORTEST_LONE_ID, bare_id, is_reddit_id, split_id
 from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.records import Post, Span
-from pronoun_studio.core.text import mask_user_names
+from pronoun_studio.core.masking import mask_text
+from pronoun_studio.core.records import COMMENT, SUBMISSION, Post
 from pronoun_studio.store.database import Database
 
-_REDDIT_ID = re.compile(r"(t[13]_)?([a-z0-9]+)")
-_SHORTEST_LONE_ID = 5
 _SHORTEST_TEXT = 40
 """Two people may well write the same short sentence."""
 _ANYWHERE, _UNPLACED = "*", ""
@@ -48,15 +46,31 @@ def markers_for(post: Post) -> set[str]:
     return _keys(post, (post.subreddit or _UNPLACED, _ANYWHERE)) | _text_keys(post.text, 0)
 
 
-def markers_for_id(source_id: str) -> set[str]:
-    """For a post of which only the Reddit id is known. Empty if that is no Reddit id."""
+def markers_for_id(source_id: str, subreddit: str | None = None) -> set[str]:
+    """For a post of which only the Reddit id or link is known. Empty if that is no Reddit id."""
     if not is_reddit_id(source_id):
         return set()
-    return {content_id("source", bare_id(source_id), place) for place in (_UNPLACED, _ANYWHERE)}
+    bare = bare_id(source_id)
+    if subreddit:
+        return {content_id("source", bare, place) for place in (subreddit.casefold(), _ANYWHERE)}
+    if source_id != bare:
+        return {content_id("source", source_id)}
+    return {content_id("source", bare, place) for place in (_UNPLACED, _ANYWHERE)}
 
 
 def signs_of(post: Post) -> set[str]:
-    return _keys(post, (post.subreddit, _UNPLACED) if post.subreddit else (_ANYWHERE,))
+    signs = _keys(post, (post.subreddit, _UNPLACED) if post.subreddit else (_ANYWHERE,))
+    if is_reddit_id(post.source_id):
+        signs |= {content_id("source", name) for name in full_ids(post)}
+    return signs
+
+
+def full_ids(post: Post) -> set[str]:
+    """Its id with its prefix, or with either prefix if its kind is not known."""
+    prefix, bare = split_id(post.source_id) or ("", post.source_id)
+    kinds = (COMMENT, SUBMISSION)
+    known = prefix or post.kind
+    return {f"{kind}_{bare}" for kind in kinds if kind == known or known not in kinds}
 
 
 def signs_of_document(post_id: str | None, text: str) -> set[str]:
@@ -64,23 +78,9 @@ def signs_of_document(post_id: str | None, text: str) -> set[str]:
     return {post_id, *_text_keys(text, _SHORTEST_TEXT)} if post_id else _text_keys(text, 0)
 
 
-def bare_id(source_id: str) -> str:
-    """Dumps give Reddit's ids with and without the prefix for a comment or a submission."""
-    found = _REDDIT_ID.fullmatch(source_id)
-    return found[2] if found else source_id
-
-
-def is_reddit_id(source_id: str) -> bool:
-    """Whether it names one post in all of Reddit, as a row number does not."""
-    found = _REDDIT_ID.fullmatch(source_id)
-    if found is None:
-        return False
-    return bool(found[1]) or (len(source_id) >= _SHORTEST_LONE_ID and not source_id.isdigit())
-
-
 def _text_keys(text: str, shortest: int) -> set[str]:
-    """A text that went out through an export comes back respaced, and with its u/ names masked."""
-    versions = {text, mask_user_names(text, Span(0, 0))[0]}
+    """A text that went out through an export comes back respaced, and with its names masked."""
+    versions = {text, mask_text(text)}
     unspaced = ("".join(version.split()) for version in versions)
     return {content_id("text", letters) for letters in unspaced if len(letters) >= shortest}
 
@@ -90,10 +90,10 @@ def _keys(post: Post, places: Iterable[str]) -> set[str]:
     keys, source = signs_of_document(post.id, post.text), bare_id(post.source_id)
     if is_reddit_id(post.source_id):
         keys |= {content_id("source", source, place.casefold()) for place in places}
-    elif post.subreddit and _REDDIT_ID.fullmatch(source):
+    elif post.subreddit and split_id(source):
         # A short id is trusted within its subreddit, and one of digits only with the post's time.
         if not source.isdigit():
             keys.add(content_id("source", source, post.subreddit.casefold()))
-        elif post.created_utc and len(source) >= _SHORTEST_LONE_ID:
+        elif post.created_utc and len(source) >= SHORTEST_LONE_ID:
             keys.add(content_id("source", source, post.subreddit.casefold(), post.created_utc))
     return keys

@@ -1,13 +1,102 @@
 """The steps from each released file format to the next."""
 
-STEPS: list[tuple[str, ...]] = []
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+
+from pronoun_studio.core.identity import reads_as_deleted
+from pronoun_studio.core.names import name_key, tidy_name
+from pronoun_studio.store.database import FORMAT, Database
+from pronoun_studio.store.history import History
+from pronoun_studio.store.renaming import RULING, move_work
+from pronoun_studio.store.stamps import stamp_after
+
+_TABLES_OF_2 = (
+    "CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL)",
+    "ALTER TABLE posts ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE posts ADD COLUMN family TEXT",
+    "CREATE INDEX posts_by_bare_id ON posts (substr(source_id, instr(source_id, '_') + 1))",
+    "CREATE INDEX posts_by_family ON posts (family) WHERE family NOT NULL",
+    "ALTER TABLE matches ADD COLUMN same_as TEXT",
+    "CREATE INDEX doubles ON matches (post) WHERE same_as NOT NULL",
+    "ALTER TABLE entries ADD COLUMN origin TEXT",
+    "DROP VIEW independent_entries",
+    """
+    CREATE VIEW independent_entries AS
+    SELECT * FROM entries AS e WHERE independent AND NOT EXISTS (
+        SELECT 1 FROM revealed
+        WHERE match = e.match AND viewer = e.owner AND since < e.stamp AND e.field = 'label'
+    )
+    """,
+    "DROP TRIGGER entries_are_never_changed",
+    """
+    CREATE TRIGGER entries_are_never_changed
+    BEFORE UPDATE OF stamp, step, cause, field, value, previous, undoes, independent, round,
+        guidelines, at ON entries
+    BEGIN SELECT RAISE(ABORT, 'the history is append-only'); END
+    """,
+    """
+    CREATE TRIGGER entries_keep_their_origin BEFORE UPDATE OF match, origin ON entries
+    WHEN coalesce(new.origin, new.match) != coalesce(old.origin, old.match)
+    BEGIN SELECT RAISE(ABORT, 'the history is append-only'); END
+    """,
+)
+
+
+def upgrade(database: Database, *, keep_original: bool = True) -> None:
+    """Bring a file to the newest format in one transaction, after copying it as it is."""
+    with database.transaction():
+        if (version := database.format) == FORMAT:  # another program was quicker
+            return
+        if keep_original:
+            with closing(Database(database.path)) as reader:  # a writer cannot be copied
+                reader.copy_to(
+                    database.path.with_name(f"{database.path.name}.format-{version}.backup")
+                )
+        try:
+            for step in STEPS[version - 1 :]:
+                step(database)
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise database.damaged() from error
+        database.run(f"PRAGMA user_version = {FORMAT}")
+
+
+def _to_format_2(database: Database) -> None:
+    """A post's versions become one post, and a name's spellings one annotator."""
+    for sql in _TABLES_OF_2:
+        database.run(sql)
+    candidates = database.stream("SELECT id, text FROM posts WHERE instr(text, '[')")
+    gone = [[post_id] for post_id, text in candidates if reads_as_deleted(text)]
+    database.run_many("UPDATE posts SET deleted = 1 WHERE id = ?", gone)
+    if _join_spellings(database):
+        History(database).digest()
+    else:
+        History(database).join_versions(None)
+
+
+def _join_spellings(database: Database) -> bool:
+    """Returns whether any name had several."""
+    identities = dict(database.rows("SELECT name, identity FROM annotators"))
+    viewers = database.rows("SELECT viewer FROM revealed UNION SELECT viewer FROM chain_revealed")
+    spellings = defaultdict(list)
+    for name in {*identities, *(viewer for (viewer,) in viewers)}:
+        spellings[name_key(name)].append(name)
+    clashes = [names for names in spellings.values() if len(names) > 1]
+    for names in clashes:
+        kept, *others = sorted(names, key=lambda n: (n not in identities, n != tidy_name(n), n))
+        for name in others:
+            move_work(database, name, kept)
+        if len(own := sorted(identities[name] for name in names if name in identities)) > 1:
+            # So that packs written for either spelling merge without a question.
+            database.run("UPDATE annotators SET identity = ? WHERE name = ?", [own[0], kept])
+            stamp = stamp_after(database.value("SELECT max(stamp) FROM documents"))
+            database.run_many(
+                "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)",
+                ((RULING + one, json.dumps([own[0], kept]), stamp) for one in own),
+            )
+    return bool(clashes)
+
+
+STEPS: list[Callable[[Database], None]] = [_to_format_2]
 """STEPS[0] takes format 1 to format 2, and so on. schema/ always holds the newest format."""
-
-
-def latest_version() -> int:
-    return len(STEPS) + 1
-
-
-def statements_after(version: int) -> list[str]:
-    statements = [statement for step in STEPS[version - 1 :] for statement in step]
-    return [*statements, f"PRAGMA user_version = {latest_version()}"]

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.ids import content_id
+from pronoun_studio.core.names import name_key
 from pronoun_studio.store.project import Project
-from pronoun_studio.store.setup import PACK
+from pronoun_studio.store.renaming import RULING, move_work
 from pronoun_studio.store.stamps import OLDEST, stamp_after
 
-_RULING, _SPLIT = "person:", "split:"
+_SPLIT = "split:"
 _WORK = """
     SELECT stamp, owner, match FROM entries WHERE owner != ''
     UNION ALL SELECT id, owner, document FROM chain_entries WHERE owner != ''
@@ -56,9 +57,9 @@ def settle_names(projects: Sequence[Project], answers: Iterable[Answer]) -> dict
     """
     members = [member for project in projects for member in _members(project)]
     rulings, answers = _Rulings(projects), list(answers)
-    known = {member.person.name.casefold() for member in members}
+    known = {name_key(member.person.name) for member in members}
     for name, _ in answers:
-        if name.casefold() not in known:
+        if name_key(name) not in known:
             raise InputError(f"None of these files has an annotator “{name}”. Check the name.")
 
     while clash := _first_clash(members, rulings):
@@ -76,10 +77,10 @@ def settle_names(projects: Sequence[Project], answers: Iterable[Answer]) -> dict
 
     # A name that was added but never used gives way, since there is no work to mix.
     ranked = sorted((member.worked, rulings.follow(member.person)) for member in members)
-    winners = {person.name.casefold(): person for _, person in ranked}
+    winners = {name_key(person.name): person for _, person in ranked}
     for project in projects:
         own = [member.person for member in members if member.project is project]
-        _rename(project, {one: winners[rulings.follow(one).name.casefold()] for one in own})
+        _rename(project, {one: winners[name_key(rulings.follow(one).name)] for one in own})
     _follow_splits(projects, winners)
     return _split_parted(projects, answers, winners)
 
@@ -89,7 +90,7 @@ def _follow_splits(projects: Sequence[Project], people: dict[str, _Person]) -> N
     sql = "SELECT value FROM documents WHERE name GLOB ? || '*'"
     splits = {value for one in projects for (value,) in one.database.rows(sql, [_SPLIT])}
     for names in map(json.loads, sorted(splits)):
-        old, new = (people.get(name) for name in names)
+        old, new = (people.get(name_key(name)) for name in names)
         for stale, told in permutations(projects, 2):
             if old and new and _done_by(stale, old) & _done_by(told, new):
                 _split(stale, old, new, _done_by(told, old))
@@ -106,16 +107,16 @@ def _split_parted(
             doubts[name] = project.name
         elif new := answer[1]:
             answers.remove(answer)
-            old = people[name.casefold()]
-            second = people.setdefault(new.casefold(), _Person(content_id(old.identity, new), new))
+            old = people[name_key(name)]
+            second = people.setdefault(name_key(new), _Person(content_id(old.identity, new), new))
             earlier = projects[: projects.index(project)]
             _split(project, old, second, {one for p in earlier for one in _done_by(p, old)})
-            names = json.dumps([name.casefold(), new.casefold()], ensure_ascii=False)
+            names = json.dumps([name_key(name), name_key(new)], ensure_ascii=False)
             projects[0].database.run(
                 "INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", [_SPLIT + names, names, OLDEST]
             )
     for name, new in answers:
-        if new and new.casefold() not in people:
+        if new and name_key(new) not in people:
             raise InputError(
                 f"There is no second “{name}” to call “{new}”: these files hold one line of work "
                 "under that name. Merge without renaming."
@@ -163,7 +164,7 @@ def _parted(projects: Sequence[Project]) -> Iterator[tuple[str, Project]]:
 
 
 def _answer_for(name: str, answers: list[Answer]) -> Answer | None:
-    return next((one for one in answers if one[0].casefold() == name.casefold()), None)
+    return next((one for one in answers if name_key(one[0]) == name_key(name)), None)
 
 
 class _Rulings:
@@ -172,10 +173,10 @@ class _Rulings:
     def __init__(self, projects: Sequence[Project]) -> None:
         self._project = projects[0]
         sql = "SELECT stamp, name, value FROM documents WHERE name LIKE ? || '%'"
-        rows = sorted(row for one in projects for row in one.database.rows(sql, [_RULING]))
+        rows = sorted(row for one in projects for row in one.database.rows(sql, [RULING]))
         self._newest = rows[-1][0] if rows else None
         self._made = {
-            name.removeprefix(_RULING): _Person(*json.loads(value)) for _, name, value in rows
+            name.removeprefix(RULING): _Person(*json.loads(value)) for _, name, value in rows
         }
 
     def follow(self, person: _Person) -> _Person:
@@ -188,7 +189,7 @@ class _Rulings:
         self._made[identity], self._newest = person, stamp_after(self._newest)
         self._project.database.run(
             "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)",
-            [_RULING + identity, json.dumps(person, ensure_ascii=False), self._newest],
+            [RULING + identity, json.dumps(person, ensure_ascii=False), self._newest],
         )
 
 
@@ -204,7 +205,7 @@ def _first_clash(members: list[_Member], rulings: _Rulings) -> list[_Member] | N
     for member in members:
         if member.worked:
             person = rulings.follow(member.person)
-            namesakes[person.name.casefold()].setdefault(person.identity, member)
+            namesakes[name_key(person.name)].setdefault(person.identity, member)
     return next((list(one.values())[:2] for one in namesakes.values() if len(one) > 1), None)
 
 
@@ -212,29 +213,11 @@ def _rename(project: Project, wanted: dict[_Person, _Person]) -> None:
     moves = {old: new for old, new in wanted.items() if old.name != new.name}
     # By way of a name that nobody can have, in case one takes the name that another leaves.
     for old in moves:
-        _move(project, old.name, f"|{old.identity}")
+        move_work(project.database, old.name, f"|{old.identity}")
     for old, new in moves.items():
-        _move(project, f"|{old.identity}", new.name)
+        move_work(project.database, f"|{old.identity}", new.name)
     project.database.run_many(
         "UPDATE annotators SET identity = ?1 WHERE name = ?2 AND identity != ?1", wanted.values()
     )
     if moves:
         project.history.digest()
-
-
-def _move(project: Project, old: str, new: str) -> None:
-    for sql in (
-        "UPDATE entries SET owner = :new WHERE owner = :old",
-        "UPDATE entries SET actor = :new WHERE actor = :old",
-        "UPDATE steps SET actor = :new WHERE actor = :old",
-        "INSERT INTO revealed SELECT match, :new, since FROM revealed WHERE viewer = :old "
-        "ON CONFLICT DO UPDATE SET since = coalesce(min(since, excluded.since), since)",
-        "DELETE FROM revealed WHERE viewer = :old",
-        "DELETE FROM annotators WHERE name = :old "
-        "AND stamp < (SELECT stamp FROM annotators WHERE name = :new)",
-        "UPDATE OR REPLACE annotators SET name = :new WHERE name = :old",
-    ):
-        project.database.run(sql, {"old": old, "new": new})
-    project.gold_chains.rename(old, new)
-    if project.setup.pack_owner() == old:
-        project.setup.save(PACK, new)

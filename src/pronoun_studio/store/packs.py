@@ -34,7 +34,8 @@ def fill_pack(project: Project, pack: Project, annotator: str, match_ids: Collec
             rule.copy(project, pack, where, **whose)
         pack.markers.add(project.markers.all())
         pack.history.digest()
-        pack.database.run("UPDATE matches SET withdrawn = 0")  # others' work may be what keeps one
+        # Others' work may be what keeps an added match.
+        pack.database.run("UPDATE matches SET withdrawn = same_as NOT NULL")
         settled = project.database.rows("SELECT match FROM latest WHERE field = 'verdict'")
         pack.database.run_many(
             "INSERT OR IGNORE INTO revealed SELECT id, ?, NULL FROM matches WHERE id = ?",
@@ -47,7 +48,11 @@ def fill_pack(project: Project, pack: Project, annotator: str, match_ids: Collec
 
 
 def _copy_roster(project: Project, pack: Project) -> None:
-    """People come without their notes and private pronouns."""
+    """People come without their notes and private pronouns, and the sets without the latter."""
+    entries = [entry for person in project.roster.people() for entry in person.entries]
+    hidden = {one.pronouns.key for one in entries if one.pronouns and one.privacy}
+    hidden -= {one.pronouns.key for one in entries if one.pronouns and not one.privacy}
+    private = {encode_item(one) for one in project.roster.sets() if one.key in hidden}
     public = {
         ("person", person.id): encode_item(shown)
         for person in project.roster.people()
@@ -66,5 +71,6 @@ def _copy_roster(project: Project, pack: Project) -> None:
                 past,
             )
             for kind, key, value, stamp, whole, past in rows
+            if value not in private
         ),
     )

@@ -1,16 +1,19 @@
 """An open project."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+import atexit
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from pronoun_studio.core.errors import ProjectError
-from pronoun_studio.formats.atomic import replacing
+from pronoun_studio.core.errors import OutputError, ProjectError
+from pronoun_studio.core.records import Match
+from pronoun_studio.formats.atomic import check_place
 from pronoun_studio.formats.leftovers import scratch_folder
+from pronoun_studio.store import migrations
 from pronoun_studio.store.checkpoints import Checkpoints
 from pronoun_studio.store.corpus import Corpus
-from pronoun_studio.store.database import Database, create_tables
+from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.gold_chains import GoldChains
 from pronoun_studio.store.history import History
 from pronoun_studio.store.markers import Markers
@@ -18,16 +21,20 @@ from pronoun_studio.store.pages import Pages
 from pronoun_studio.store.roster import Roster
 from pronoun_studio.store.setup import Setup
 from pronoun_studio.store.suggestions import Suggestions
+from pronoun_studio.store.tombstones import Tombstones
+from pronoun_studio.store.versions import Versions
 
 SUFFIX = ".pronouns"
+_STAND_INS: dict[Path, Path] = {}
+"""For each read-only file of an older format, an upgraded copy that lasts until exit."""
 
 
 class Project:
     """A project file, open for one thread. Another thread opens its own `Project(path)`."""
 
-    def __init__(self, path: Path, name: str = "") -> None:
+    def __init__(self, path: Path, name: str = "", *, patient: bool = False) -> None:
         self.path = path
-        self.database = Database(path, name)
+        self.database = Database(path, name, patient=patient, stand_in=_STAND_INS.get(path))
         """For the store's own modules: no SQL is written elsewhere."""
         self.setup = Setup(self.database)
         self.corpus = Corpus(self.database)
@@ -35,33 +42,51 @@ class Project:
         self.history = History(self.database)
         self.pages = Pages(self.database)
         self.markers = Markers(self.database)
+        self.versions = Versions(self.database)
+        self.tombstones = Tombstones(self.database)
         self.roster = Roster(self.database)
         self.gold_chains = GoldChains(self.database)
         self.suggestions = Suggestions(self.database)
 
     @classmethod
-    def open(cls, path: Path, *, upgrade: bool = True, name: str = "") -> Self:
-        """Open a file that has not been checked yet."""
+    def open(
+        cls, path: Path, *, upgrade: bool = True, name: str = "", patient: bool = False
+    ) -> Self:
+        """Open a file that has not been checked yet. A `patient` one waits out long saves."""
         if not path.is_file():
             problem = "is a folder" if path.is_dir() else "does not exist"
             raise ProjectError(f"{path} {problem}. Check the path, or mine to create a project.")
-        project = cls(path, name)
-        try:
-            project.database.check(upgrade=upgrade)
-        except BaseException:
-            project.close()
-            raise
+        _STAND_INS.pop(path, None)
+        with ExitStack() as stack:
+            project = cls(path, name, patient=patient)
+            stack.callback(project.close)
+            project.database.check()
+            if upgrade and project.database.format < FORMAT:
+                if project.read_only:
+                    _STAND_INS[path] = _lasting_copy(path, name)
+                    return cls(path, name)
+                migrations.upgrade(project.database)
+            stack.pop_all()
         return project
 
     @classmethod
-    def create(cls, path: Path) -> Self:
-        if is_taken(path):
+    def create(
+        cls, path: Path, *, or_open: bool = False, name: str = "", patient: bool = False
+    ) -> Self:
+        """Of several programs that make one project at once, SQLite's lock lets one do it."""
+        if not is_taken(path):
+            check_place(path)
+            try:
+                path.touch()
+            except OSError as error:
+                raise OutputError(f"Cannot write {path}: {error.strerror}.") from error
+            with cls(path, name, patient=patient) as project, project.transaction():
+                if is_ours := project.database.create_tables():
+                    project.setup.write_defaults()
+            or_open |= is_ours
+        if not or_open:
             raise ProjectError(f"{path} already exists. Open it, or choose another name.")
-        with replacing(path) as draft:
-            create_tables(draft)
-            with cls(draft) as project:
-                project.setup.write_defaults()
-        return cls(path)
+        return cls.open(path, name=name, patient=patient)
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +117,18 @@ class Project:
         """A number that moves whenever another connection saves. None while one is saving."""
         return self.database.data_version()
 
+    def add_matches(
+        self, matches: Sequence[Match], positions: Mapping[str, int] | None = None
+    ) -> int:
+        """As `Corpus.add`, but an occurrence that another version of its post has is not new."""
+        if not (posts := {match.post.id for match in matches}):
+            return 0
+        with self.transaction():
+            doubles, added = self.versions.count_doubles(), self.corpus.add(matches, positions)
+            self.history.join_versions(posts)
+            self.tombstones.apply_to(posts)
+            return max(added - (self.versions.count_doubles() - doubles), 0)
+
     def copy_to(self, target: Path, *, check: bool = False) -> None:
         self.database.copy_to(target, check=check)
 
@@ -102,9 +139,17 @@ def scratch_copy(path: Path, name: str = "") -> Iterator[Project]:
     with scratch_folder() as folder:
         with Project.open(path, upgrade=False, name=name) as original:
             original.copy_to(folder / path.name)
-        with Project.open(folder / path.name, name=name) as copy:
+        with Project.open(folder / path.name, upgrade=False, name=name) as copy:
             copy.database.run("PRAGMA synchronous = OFF")
+            migrations.upgrade(copy.database, keep_original=False)
             yield copy
+
+
+def _lasting_copy(path: Path, name: str) -> Path:
+    stack = ExitStack()
+    atexit.register(stack.close)
+    with stack.enter_context(scratch_copy(path, name)) as copy:
+        return copy.path
 
 
 def is_taken(path: Path) -> bool:

@@ -13,7 +13,7 @@ from pronoun_studio.core.settings import Settings
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.stamps import OLDEST, stamp_after
 
-PACK = "pack"
+PACK, IDENTITY = "pack", "identity"
 _SETTING = "setting:"
 _DEFAULT = "0"
 """The stamp of what every project starts with."""
@@ -26,6 +26,7 @@ class Setup:
     def write_defaults(self) -> None:
         """A project keeps its own copy, so that a new release never changes a running study."""
         with self._database.transaction():
+            self.save(IDENTITY, secrets.token_hex(8))
             self.save_settings(Settings())
             for task in TASKS:
                 self.save_scheme(default_scheme(task))
@@ -91,6 +92,10 @@ class Setup:
             sql = "INSERT OR IGNORE INTO rounds VALUES (?, ?)"
             self._database.run(sql, [name, self._stamp("rounds")])
             self.save("round", name)
+
+    def identity(self) -> str:
+        """Drawn when the project is made, and kept by its copies. Packs and format 1 have none."""
+        return self._name(IDENTITY)
 
     def pack_owner(self) -> str | None:
         """The annotator for whom this file was written, if it is a pack."""

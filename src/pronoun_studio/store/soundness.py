@@ -4,6 +4,7 @@ import json
 import zlib
 from typing import get_args
 
+from pronoun_studio.core.deletions import decompress
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.records import TASKS
 from pronoun_studio.store.history import Field, decode_label
@@ -14,7 +15,8 @@ _ONE_OF = "(SELECT value FROM json_each(:{}))".format
 _FAULTS = (
     "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'",
     "SELECT 1 FROM pragma_foreign_key_check",
-    "SELECT 1 FROM posts WHERE (typeof(text), typeof(source_id)) != ('text', 'text')",
+    "SELECT 1 FROM posts WHERE (typeof(text), typeof(source_id)) != ('text', 'text') "
+    "OR kind NOT IN ('', 't1', 't3', 'row') OR typeof(subreddit) NOT IN ('text', 'null')",
     f"""
     SELECT 1 FROM matches JOIN posts ON posts.id = post
     WHERE task NOT IN {_ONE_OF("tasks")} OR start < 0 OR end > length(text)
@@ -58,6 +60,9 @@ def _decode_all(project: Project) -> None:
         decode_label(value)
     for *spans, length in database.rows(_SPANS):
         if not all(0 <= start < end <= length for start, end in map(json.loads, spans)):
+            raise database.damaged()
+    for (packed,) in database.stream("SELECT identities FROM tombstones"):
+        if any(identity.count(" ") != 3 for identity in decompress(packed)):
             raise database.damaged()
     for table in ("chain_documents", "chain_entries"):
         for (packed,) in database.stream(f"SELECT value FROM {table} WHERE value NOT NULL"):

@@ -19,6 +19,13 @@ _WORK = f"""
         UNION SELECT match, field, owner FROM ({_FIELDS} EXCEPT SELECT * FROM old_fields)
     ) JOIN matches ON id = match WHERE NOT withdrawn GROUP BY owner, field
 """
+# Neither a post's further version nor work that moved from a double is news.
+_FOLLOW_DOUBLES = [
+    f"UPDATE {table} SET {column} = same_as FROM matches AS m "
+    f"WHERE m.id = {table}.{column} AND same_as NOT NULL"
+    for table, column in (("old_matches", "id"), ("old_fields", "match"))
+]
+_POSTS = "SELECT coalesce(family, post) FROM {} JOIN posts ON posts.id = post"
 
 
 class Changed(NamedTuple):
@@ -40,11 +47,13 @@ class Tidemark:
 
     def changed(self) -> Changed:
         """It can be asked once."""
+        for sql in _FOLLOW_DOUBLES:
+            self._database.run(sql)
         old, new = _LIVE.format("old_matches"), _LIVE.format("matches")
         found = Changed(
             self._database.rows(_WORK),
             matches=self._surplus(new, old),
-            posts=self._surplus("SELECT post FROM matches", "SELECT post FROM old_matches"),
+            posts=self._surplus(_POSTS.format("matches"), _POSTS.format("old_matches")),
             withdrawn_matches=self._surplus(f"{old} AND post IN (SELECT post FROM matches)", new),
             removed_posts=self._surplus("SELECT post FROM old_matches", "SELECT post FROM matches"),
         )

@@ -9,12 +9,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import TASKS
-from pronoun_studio.store.corpus import ADDED
+from pronoun_studio.core.records import ADDED, TASKS
 from pronoun_studio.store.history import IN_PAGE, Place
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import Item, decode_item
-from pronoun_studio.store.setup import PACK
+from pronoun_studio.store.setup import IDENTITY, PACK
 from pronoun_studio.store.stamps import stamp_after
 
 
@@ -53,8 +52,9 @@ def _of_the_higher(rank: Sequence[str], *columns: str) -> dict[str, str]:
 
 POSTS = Rule(
     "posts",
-    "id, source_id, subreddit, created_utc, text, deleted",
-    _least("subreddit", "created_utc") | {"deleted": "max(deleted, excluded.deleted)"},
+    "id, source_id, subreddit, created_utc, text, deleted, kind",
+    _least("subreddit", "created_utc")
+    | {one: f"max({one}, excluded.{one})" for one in ("deleted", "kind")},
 )
 _MINED_FIRST = f"(excluded.finder = '{ADDED}', excluded.finder) < (finder = '{ADDED}', finder)"
 MATCHES = Rule(
@@ -65,7 +65,7 @@ MATCHES = Rule(
 ENTRIES = Rule(
     "entries",
     "stamp, actor, cause, match, field, owner, value, previous, undoes, independent, round, "
-    "guidelines, at",
+    "guidelines, at, origin",
 )
 REVEALED = Rule("revealed", "match, viewer, since", _least("since"), shared="since NOT NULL")
 ANNOTATORS = Rule(
@@ -74,7 +74,10 @@ ANNOTATORS = Rule(
     _of_the_higher(["stamp"], "simulated", "active"),
 )
 DOCUMENTS = Rule(
-    "documents", "name, value, stamp", _of_the_higher(["stamp", "value"]), f"name != '{PACK}'"
+    "documents",
+    "name, value, stamp",
+    _of_the_higher(["stamp", "value"]),
+    f"name NOT IN ('{PACK}', '{IDENTITY}')",
 )
 ROUNDS = Rule("rounds", "name, stamp", _least("stamp"))
 GUIDELINES = Rule("guidelines", "task, version, text, stamp", _least("stamp"))
@@ -94,6 +97,7 @@ def absorb(project: Project, other: Project) -> None:
         _share_retired_choices(project, other)
         for rule in (DOCUMENTS, *_RULES):
             rule.copy(other, project)
+        project.tombstones.absorb(other.tombstones)
         project.database.run_many(
             "UPDATE roster SET past = ?1 WHERE (kind, id) = (?2, ?3) AND past != ?1",
             (
@@ -154,17 +158,6 @@ def outrank_scheme(project: Project, other: Project, task: str) -> None:
 def rows_written(project: Project) -> int:
     """Through this connection, since it was opened."""
     return int(project.database.value("SELECT total_changes()"))
-
-
-def doubled_spans(project: Project) -> int:
-    """How many spans have two matches, as when one person moved a match where another added one."""
-    sql = """
-        SELECT count(*) FROM (
-            SELECT 1 FROM matches WHERE NOT withdrawn GROUP BY post, task, start, end
-            HAVING count(*) > 1
-        )
-    """
-    return int(project.database.value(sql))
 
 
 def _share_retired_choices(project: Project, other: Project) -> None:

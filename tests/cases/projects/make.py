@@ -19,7 +19,7 @@ from helpers import marked, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
 from pronoun_studio.core.documents import Syntax
-from pronoun_studio.store import migrations
+from pronoun_studio.store.database import FORMAT
 
 STEMS = ["moth", "fern", "kite", "reed", "wren", "moss", "lark", "pine", "tide", "dusk", "hare"]
 POSTS = (
@@ -98,6 +98,14 @@ def label(project, folder):
         actions.label(other, ids["owlself"], "mention", **a)
     team.merge(project, other.path, namesakes={"Sim A": "Sim D"}, keep_scheme=True)
 
+    with actions.create_project(folder / "later.pronouns") as later:
+        edit = {"id": "t1_p9", "body": "Edit: My friend taught wrenself to juggle."}
+        gone = {"id": "t1_p10", "body": "[removed]"}
+        actions.mine(later, write_posts(folder / "later.jsonl", edit, gone))
+        actions.add_annotator(later, "Sim E", simulated=True)
+        actions.label(later, actions.match_ids(later)[0], "use", annotator="Sim E")
+    team.merge(project, later.path, keep_scheme=True)
+
     actions.label(project, ids["kiteself"], "talked about", **a)
     actions.label(project, ids["mothself"], "use", **a)
     actions.undo(project, **a)
@@ -141,7 +149,7 @@ def leave_mining_unfinished(project, folder):
 
 
 def main():
-    name = f"format-{migrations.latest_version()}.pronouns"
+    name = f"format-{FORMAT}.pronouns"
     target = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parent, name)
     if target.exists():
         sys.exit(f"{name} exists, and must stay as it is.")

@@ -16,11 +16,11 @@ from pronoun_studio.core.progress import Cancelled, OnStage, Stage
 from pronoun_studio.core.resources import resource
 from pronoun_studio.core.spacing import unescape
 from pronoun_studio.core.wording import counted, one_line
-from pronoun_studio.formats.atomic import write_text
 from pronoun_studio.formats.chains import conll
 from pronoun_studio.formats.corpora.winobias import read_pairs
 from pronoun_studio.formats.corpora.winopron import read_templates
 from pronoun_studio.formats.losses import Losses
+from pronoun_studio.formats.outputs import write_output
 from pronoun_studio.pronouns.alignment import chains_over
 from pronoun_studio.pronouns.paradigms import PARADIGMS
 from pronoun_studio.pronouns.rules.resolver import resolve
@@ -63,10 +63,10 @@ class Challenge(Study[R]):
     def results(self) -> R:
         return self._summarise(self._answers, list(self._warnings.values()))
 
-    def write_sentences(self, path: PathLike) -> None:
+    def write_sentences(self, path: PathLike, *, force: bool = False) -> None:
         """As CoNLL-2012 without chains, for another system to be run on."""
         lines = conll.write((one.bare() for one in self.documents), Losses())
-        write_text(Path(path), "".join(f"{line}\n" for line in lines))
+        write_output(Path(path), "".join(f"{line}\n" for line in lines), force=force)
 
     def add_output(self, path: PathLike, name: str | None = None) -> None:
         """Another system's chains, in any format. Sentences are found by their text."""
@@ -86,12 +86,12 @@ class Challenge(Study[R]):
             raise InputError(
                 f"{Path(path).name} has none of these sentences. Run the system on the same data."
             )
-        self._answers[name] = found
+        self._answers[name] = {one.key: found.get(one.key, ()) for one in self.documents}
         self._warnings.pop(name, None)
         if lacking := len(self.documents) - len(found):
             self._warnings[name] = (
                 f"{name} lacks {lacking:,} of {counted(len(self.documents), 'sentence')}, "
-                "and is scored on the rest."
+                "which are scored as having no chains."
             )
 
     def _advance(self, models: Models, on_stage: OnStage, cancelled: Cancelled) -> None:

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from pronoun_studio.actions.models import Models
 from pronoun_studio.actions.projects import PathLike
 from pronoun_studio.core.progress import Cancelled, OnStage, Stage, never, stop_if, unreported
-from pronoun_studio.formats.study_tables import write_csv, write_results
+from pronoun_studio.formats.study_tables import write_results
 from pronoun_studio.studies.bias.reports import Report
 
 R = TypeVar("R", bound=Report)
@@ -52,10 +52,12 @@ class Study(ABC, Generic[R]):
         return self.results()
 
 
-def save_study(results: Report, folder: PathLike, *, figure_format: str = "png") -> list[Path]:
+def save_study(
+    results: Report, folder: PathLike, *, figure_format: str = "png", force: bool = False
+) -> list[Path]:
     """Write the tables as CSV and LaTeX, the sentences as CSV, and the figure."""
-    folder, name = Path(folder), results.name
-    figure, tables = write_results(folder, name, results.tables(), results.figure(), figure_format)
-    sentences = folder / f"{name}-sentences.csv"
-    write_csv(sentences, results.sentences())
-    return [*tables, sentences, figure]
+    tables, sentences = results.tables(), ("sentences", results.sentences())
+    figure, others = write_results(
+        Path(folder), results.name, tables, sentences, results.figure(), figure_format, force=force
+    )
+    return [*others, figure]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from pronoun_studio import __version__
 from pronoun_studio.actions.gold import Standing
+from pronoun_studio.core.masking import EMAIL_MASK, MASK
 from pronoun_studio.core.records import ASPECTS, BASES, Annotator, Aspect
 from pronoun_studio.core.scheme import Scheme
 from pronoun_studio.core.settings import Settings
-from pronoun_studio.core.text import MASK
 from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.metrics.agreement import RESAMPLES, Agreement
 
@@ -57,7 +57,7 @@ def data_card(
         len(task.standing.outcomes.where(lambda o: o.hostile and o.gold)) for task in tasks
     )
     names = ", ".join(_plain(a.name) + (" (simulated)" if a.simulated else "") for a in annotators)
-    masking = f"read `u/{MASK}`" if masked else "are **not** masked"
+    masking = f"read `{MASK}` or `{EMAIL_MASK}`" if masked else "are **not** masked"
     about_items, about_queue = [], []
     if tasks:  # a data set may hold chains alone
         about_items = [
@@ -77,16 +77,17 @@ def data_card(
         "## Content and privacy",
         f"The texts belong to their authors and may be offensive: {hostile:,} of the items are "
         "flagged as hostile. Authors’ names are not included. "
-        + ("" if ids_only else f"`u/` names in the text {masking}. ")
+        + ("" if ids_only else f"User names and e-mail addresses in the text {masking}. ")
         + "A label describes a word in a passage, never anyone’s gender.",
-        "Posts that the dump marks as deleted later are **included**, with `deleted` set."
+        "Posts that an input shows as deleted or removed are **included**, with `deleted` set."
         if deleted is None
-        else f"Left out because the dump marks their posts as deleted later: {deleted:,}.",
+        else f"Left out because an input shows their posts as deleted or removed: {deleted:,}.",
     ]
     if splits:
         blocks += [
             "## Splits",
-            f"Drawn by post with seed {split_seed}, so no post is in two splits.",
+            f"Drawn by post with seed {split_seed}, so no post is in two splits. Its edited "
+            "versions go with it, as do texts that are the same once names are masked.",
             _table(("Split", "Items"), splits.items()),
         ]
     for task in tasks:

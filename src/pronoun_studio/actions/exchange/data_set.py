@@ -6,12 +6,11 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from pronoun_studio.actions.exchange.chains_out import chain_documents
-from pronoun_studio.actions.exchange.gold_out import card, gold_fields, gold_rows, split_of
-from pronoun_studio.actions.exchange.job import SPLITS, Job
+from pronoun_studio.actions.exchange.chains_out import originals_and_shown
+from pronoun_studio.actions.exchange.gold_out import card, gold_fields, gold_rows
+from pronoun_studio.actions.exchange.job import Job
 from pronoun_studio.core.documents import Document
 from pronoun_studio.core.errors import InputError, OutputError
-from pronoun_studio.core.records import TASKS
 from pronoun_studio.core.wording import counted
 from pronoun_studio.formats import huggingface
 from pronoun_studio.formats.huggingface import CHAINS
@@ -30,8 +29,11 @@ def write_data_set(job: Job) -> None:
     if job.ids_only:
         result.losses.add(TEXT_OF_CHAINS, count=len(job.project.gold_chains.keys()))
     elif not options.task:
-        for document in chain_documents(job):
-            split = split_of(document.text, options) if options.splits else "train"
+        pairs = list(originals_and_shown(job))
+        splits = ["train"] * len(pairs)
+        if options.splits:
+            splits = job.splitter.of_documents([original for original, _ in pairs])
+        for split, (_, document) in zip(splits, pairs, strict=True):
             documents[split].append(document)
     for split, texts in documents.items():
         huggingface.write_documents(parts.draft(CHAINS, split), texts)
@@ -58,8 +60,7 @@ def _write_gold(job: Job, parts: "_Parts") -> None:
 
 
 class _Parts:
-    """Makes folders as they are needed. At the end it takes them back on failure, or else clears
-    what is left of an older export."""
+    """Makes folders as they are needed, and takes them back on failure."""
 
     def __init__(self, job: Job) -> None:
         self._job, self._folder = job, job.result.path
@@ -80,9 +81,6 @@ class _Parts:
         return self._job.draft(self._folder / huggingface.data_file(part, split))
 
     def _finish(self, failure: object, *_: object) -> None:
-        for part in () if failure else (*TASKS, CHAINS):
-            for split in set(SPLITS) - set(self.splits.get(part, ())):
-                (self._folder / huggingface.data_file(part, split)).unlink(missing_ok=True)
         for path in reversed(self._made) if failure else ():
             with suppress(OSError):
                 path.rmdir()

@@ -1,13 +1,20 @@
 """Exporting a project's gold, labels, chains or report."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 
 from pronoun_studio.actions.exchange.chains_out import write_chains
 from pronoun_studio.actions.exchange.data_set import write_data_set
 from pronoun_studio.actions.exchange.gold_out import write_gold
-from pronoun_studio.actions.exchange.job import ExportOptions, ExportResult, Job
+from pronoun_studio.actions.exchange.job import (
+    CARD,
+    CONFIG,
+    PEOPLE,
+    ExportOptions,
+    ExportResult,
+    Job,
+    beside,
+)
 from pronoun_studio.actions.exchange.labels_out import write_labels
 from pronoun_studio.actions.exchange.report import write_report
 from pronoun_studio.actions.gold import standing
@@ -16,7 +23,9 @@ from pronoun_studio.actions.projects import PathLike, refuse_database
 from pronoun_studio.core.progress import Cancelled, never
 from pronoun_studio.core.records import TASKS
 from pronoun_studio.core.wording import counted
+from pronoun_studio.formats import huggingface
 from pronoun_studio.formats.exports import Family, choose_format
+from pronoun_studio.formats.outputs import Outputs, is_own_output, require_replaceable
 from pronoun_studio.store.project import Project
 
 _WRITERS: dict[Family, Callable[[Job], None]] = {
@@ -32,26 +41,54 @@ def export(
     path: PathLike,
     options: ExportOptions | None = None,
     *,
+    force: bool = False,
     cancelled: Cancelled = never,
 ) -> ExportResult:
     """Write the project in the format that the options or the file's extension name.
 
-    By default that is the gold items, with NAME.card.md beside them. Posts that the dump marks as
-    deleted stay out. The result's `warnings` say what the format could not hold.
+    By default that is the gold items, with NAME.card.md beside them. Posts that an input shows as
+    deleted stay out. The result's `warnings` say what the format could not hold. Only an unchanged
+    earlier export is replaced without `force`.
     """
     path, options = Path(path), options or ExportOptions()
     form = choose_format(path, options.format)
     options.check(form)
     refuse_database(project, path, "Export to another file.")
     result = ExportResult(path.absolute() if not path.name else path, format=form.name)
-    with ExitStack() as files:
+    require_replaceable(replaced_files(result.path, options), force=force)
+    with Outputs(force=force) as files:
         job = Job(project, form, options, result, files, cancelled)
-        (write_data_set if form.name == "huggingface" else _WRITERS[form.family])(job)
+        if form.name == "huggingface":
+            for old in huggingface.files_of(result.path):
+                files.outdate(old)
+            write_data_set(job)
+        else:
+            outdate_companions(files, result.path)
+            if form.family == "gold" and options.card:
+                job.draft(job.beside(CARD))  # first, so that it never comes before its data
+            _WRITERS[form.family](job)
         if options.people:
-            result.people = job.beside(".people.json")
-            job.write(result.people, [people_json(people_file(project, public=True)).rstrip("\n")])
+            result.people = job.beside(PEOPLE)
+            people = people_json(people_file(project, public=True), job.shown_text)
+            job.write(result.people, [people.rstrip("\n")])
         job.stop_if_cancelled()
     return result
+
+
+def replaced_files(path: Path, options: ExportOptions) -> list[Path]:
+    """Those that an export would write over or delete, if they are there."""
+    form = choose_format(path, options.format)
+    files = huggingface.files_of(path) if form.name == "huggingface" else [path, beside(path, CARD)]
+    wanted = {CONFIG: form.name == "label-studio", PEOPLE: options.people}
+    return files + [beside(path, ending) for ending in wanted if wanted[ending]]
+
+
+def outdate_companions(files: Outputs, path: Path) -> None:
+    """What stood beside a file's earlier content does not describe the new one."""
+    files.outdate(beside(path, CARD))
+    for companion in (beside(path, CONFIG), beside(path, PEOPLE)):
+        if is_own_output(companion):
+            files.outdate(companion)
 
 
 def describe_contents(project: Project, family: Family, task: str | None = None) -> str:

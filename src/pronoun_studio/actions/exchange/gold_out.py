@@ -1,13 +1,12 @@
 """Exports gold items with their data card, with or without the posts' text."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from dataclasses import replace
 
 from pronoun_studio.actions.exchange.card import TaskFacts, data_card
-from pronoun_studio.actions.exchange.job import ExportOptions, Job, masked_subreddit
+from pronoun_studio.actions.exchange.job import CARD, Job
 from pronoun_studio.actions.gold import independent_labels
 from pronoun_studio.actions.measuring import agreement, measurable_aspects
-from pronoun_studio.core.ids import draw
 from pronoun_studio.core.records import Match
 from pronoun_studio.formats.losses import Loss
 from pronoun_studio.formats.rows import WRITERS, Row
@@ -34,7 +33,7 @@ def write_gold(job: Job) -> None:
     if not result.items:
         result.losses.add(NO_CHAINS, count=len(job.project.gold_chains.keys()))
     if job.options.card:
-        result.card = job.beside(".card.md")
+        result.card = job.beside(CARD)
         job.write(result.card, [card(job)])
 
 
@@ -68,34 +67,28 @@ def gold_rows(job: Job) -> Iterator[Row]:
                 "deleted": match.post.deleted,
             }
             if options.splits:
-                row["split"] = split_of(match.post.text, options)
+                row["split"] = job.splitter.of_text(match.post.text)
                 result.by_split[row["split"]] += 1
             if options.annotator_labels:
+                given = {job.public_name(name): label for name, label in given.items()}
                 row["labels"] = {name: label.label for name, label in given.items()}
                 row["kinds"] = {name: label.kind for name, label in given.items() if label.kind}
                 row["cases"] = {name: label.case for name, label in given.items() if label.case}
-                row["independent_labels"] = independent.get(match.id, {})
+                row["independent_labels"] = {
+                    job.public_name(name): label
+                    for name, label in independent.get(match.id, {}).items()
+                }
             result.by_basis[decided.basis] += 1
             result.items += 1
             yield row
 
 
 def _match_fields(job: Job, match: Match) -> Row:
-    if not job.ids_only:
-        return job.shown(match).as_dict()
-    # The offsets must fit the text as the dump has it, with its names.
-    job.result.losses.add(NO_SOURCE, count=not match.post.source_id)
-    subreddit = match.post.subreddit
-    shown = masked_subreddit(subreddit) if job.options.mask_names else subreddit
-    return match.as_dict() | {"subreddit": shown}
-
-
-def split_of(text: str, options: ExportOptions) -> str:
-    """Drawn from the text, so a post and its copies share a split, and later exports agree."""
-    shares = {name: share for name, share in options.shares.items() if share}
-    point = draw(options.seed, "split", text)
-    bounds = zip(shares, accumulate(shares.values()), strict=True)
-    return next((name for name, bound in bounds if point < bound), list(shares)[-1])
+    fields = job.shown(match).as_dict()
+    if job.ids_only:
+        job.result.losses.add(NO_SOURCE, count=not match.post.source_id)
+        fields |= match.span._asdict()  # it must fit the text as the dump has it, with its names
+    return fields
 
 
 def task_facts(job: Job) -> list[TaskFacts]:
@@ -104,7 +97,15 @@ def task_facts(job: Job) -> list[TaskFacts]:
     for task, found in job.standings.items():
         if found.gold or found.disputed or found.unlabelled:
             scheme = project.setup.scheme(task)
-            reports = {one: agreement(project, task, one) for one in measurable_aspects(scheme)}
+            scheme = replace(
+                scheme,
+                title=job.shown_text(scheme.title),
+                guidelines=job.shown_text(scheme.guidelines),
+            )
+            reports = {
+                aspect: agreement(project, task, aspect).renamed(job.public_name)
+                for aspect in measurable_aspects(scheme)
+            }
             facts.append(TaskFacts(scheme, found, reports))
     return facts
 
@@ -114,7 +115,9 @@ def card(job: Job, *usage: str) -> str:
     return data_card(
         job.result.path.name,
         task_facts(job),
-        annotators=job.project.setup.annotators(),
+        annotators=[
+            replace(one, name=job.public_name(one.name)) for one in job.project.setup.annotators()
+        ],
         settings=job.project.setup.settings(),
         masked=job.options.mask_names,
         splits={name: job.result.by_split[name] for name in job.options.shares},

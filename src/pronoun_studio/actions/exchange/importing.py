@@ -1,7 +1,8 @@
 """Importing chains or labels from any format that is known, told apart by content."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from pronoun_studio.actions.exchange.labels_in import (
     LabelImport,
     import_labels,
 )
-from pronoun_studio.actions.projects import PathLike, Paths, as_paths, open_project
+from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or_create
 from pronoun_studio.backend.docbin import read_docbins
 from pronoun_studio.core.documents import Document, in_order
 from pronoun_studio.core.errors import InputError
@@ -22,7 +23,7 @@ from pronoun_studio.formats.chains.brackets import note_shared_spans
 from pronoun_studio.formats.labels import SUFFIXES, LabelFile, holds_labels, read_labels
 from pronoun_studio.formats.losses import Loss, Losses
 from pronoun_studio.formats.streams import files_in, inner_suffix
-from pronoun_studio.store.project import Project, is_database, is_taken
+from pronoun_studio.store.project import Project, is_database
 
 PASSED_OVER = Loss("file", "Passed over {} with neither chains nor labels.")
 REMOVED = Loss("document", "Left out {} removed at the author’s request.")
@@ -98,28 +99,37 @@ def import_files(
 
     Importing twice adds nothing. With `dry_run`, say what would happen and change nothing.
     """
-    options, result = options or ImportOptions(), ImportResult(dry_run=dry_run)
+    options, losses = options or ImportOptions(), Losses()
     own = project.path if isinstance(project, Project) else Path(project)
-    found = _Found(result.losses, cancelled)
+    found = _Found(losses, cancelled)
     for path in as_paths(paths):
         if path.exists() and own.exists() and path.samefile(own):
             raise InputError(f"{path.name} is the project itself. Give a file to import.")
         found.read(path)
     documents, files = found.documents, found.files
-    result.formats = list(dict.fromkeys(["chains"] * bool(documents) + [f.format for f in files]))
-    with _changing(project, keep=not dry_run) as opened:
-        if documents:
-            kept = [d for d in documents if not opened.markers.covers_document(None, d.text)]
-            result.losses.add(REMOVED, count=len(documents) - len(kept))
-            for document in kept:
-                note_shared_spans(document, result.losses)
-            result.chains = import_chains(
-                opened, kept, replace=options.replace, annotator=options.annotator
-            )
-        if files:
-            result.labels = import_labels(opened, files, options, result.losses)
-        stop_if(cancelled, _CANCELLED)
-    return result
+    formats = list(dict.fromkeys(["chains"] * bool(documents) + [f.format for f in files]))
+
+    def take(opened: Project) -> ImportResult:
+        result = ImportResult(formats, losses=deepcopy(losses), dry_run=dry_run)
+        with suppress(_DryRunError), opened.transaction():
+            if documents:
+                kept = [d for d in documents if not opened.markers.covers_document(None, d.text)]
+                result.losses.add(REMOVED, count=len(documents) - len(kept))
+                for document in kept:
+                    note_shared_spans(document, result.losses)
+                result.chains = import_chains(
+                    opened, kept, replace=options.replace, annotator=options.annotator
+                )
+            if files:
+                result.labels = import_labels(opened, files, options, result.losses)
+            stop_if(cancelled, _CANCELLED)
+            if dry_run:
+                raise _DryRunError
+        return result
+
+    if isinstance(project, Project):
+        return take(project)
+    return change_or_create(own, take, keep=not dry_run)
 
 
 def is_quick_to_try(paths: Sequence[Path]) -> bool:
@@ -212,24 +222,3 @@ def _content(document: Document) -> object:
 
 class _DryRunError(Exception):
     """Rolls the transaction back."""
-
-
-@contextmanager
-def _changing(project: Project | PathLike, *, keep: bool) -> Iterator[Project]:
-    """One transaction. A project that was made for it goes again unless it is kept."""
-    is_new = not isinstance(project, Project) and not is_taken(Path(project))
-    opened = project if isinstance(project, Project) else open_project(project, create=True)
-    is_kept = False
-    try:
-        with opened.transaction():
-            yield opened
-            if not keep:
-                raise _DryRunError
-        is_kept = True
-    except _DryRunError:
-        pass
-    finally:
-        if opened is not project:
-            opened.close()
-        if is_new and not is_kept:
-            opened.path.unlink()

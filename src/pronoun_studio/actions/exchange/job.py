@@ -3,24 +3,27 @@
 import math
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
+from pronoun_studio.actions.exchange.splits import Splitter
 from pronoun_studio.actions.gold import Standing, standing
 from pronoun_studio.actions.projects import find_annotator, refuse_database
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.masking import mask_match, mask_text
 from pronoun_studio.core.progress import Cancelled, stop_if
 from pronoun_studio.core.records import BASES, TASKS, Match
-from pronoun_studio.core.text import mask_user_names
 from pronoun_studio.core.wording import counted
-from pronoun_studio.formats.atomic import replacing
 from pronoun_studio.formats.exports import FORMATS, Format
 from pronoun_studio.formats.losses import Losses
+from pronoun_studio.formats.outputs import Outputs
 from pronoun_studio.store.project import Project
 
 SPLITS = ("train", "dev", "test")
+CARD, CONFIG, PEOPLE = ".card.md", ".config.xml", ".people.json"
+"""How the names of the files beside an export end."""
 _ONLY_FOR_SOME = {
     "task": "one task",
     "splits": "splits",
@@ -51,7 +54,7 @@ class ExportOptions:
     """Every match and nobody's labels, to be labelled in another tool."""
     ids_only: bool = False
     include_deleted: bool = False
-    """Posts that the dump marks as deleted later."""
+    """Posts that an input shows as deleted or removed."""
 
     def __post_init__(self) -> None:
         sizes = self.splits
@@ -144,7 +147,7 @@ class Job:
     form: Format
     options: ExportOptions
     result: ExportResult
-    files: ExitStack
+    files: Outputs
     cancelled: Cancelled
 
     @property
@@ -176,6 +179,10 @@ class Job:
             self.result.deleted += len(found.outcomes.where(lambda o: o.deleted and o.is_labelled))
         return standings
 
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter(self.project, self.options.shares, self.options.seed)
+
     def matches(self, ids: Sequence[str]) -> Iterator[Match]:
         """Every export reads its posts here, where deleted ones are held back and counted."""
         for match in self.project.corpus.matches(ids):
@@ -199,7 +206,21 @@ class Job:
             yield from (match, *others)
 
     def shown(self, match: Match) -> Match:
-        return masked(match) if self.options.mask_names else match
+        return mask_match(match) if self.options.mask_names else match
+
+    def shown_text(self, text: str) -> str:
+        return mask_text(text) if self.options.mask_names else text
+
+    def public_name(self, annotator: str) -> str:
+        """For what is to be published. Other tools often know an annotator only by an address."""
+        return self._aliases.get(annotator, annotator)
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        names = [one.name for one in self.project.setup.annotators()]
+        hidden = [name for name in names if self.shown_text(name) != name]
+        free = (alias for n in count(1) if (alias := f"Annotator {n}") not in names)
+        return dict(zip(hidden, free, strict=False))
 
     def count_left_out(self) -> None:
         self.result.disputed = sum(len(one.disputed) for one in self.standings.values())
@@ -209,12 +230,11 @@ class Job:
         stop_if(self.cancelled, "The export was cancelled, and nothing was written.")
 
     def beside(self, ending: str) -> Path:
-        path = self.result.path
-        return path.with_name(path.name + ending)
+        return beside(self.result.path, ending)
 
     def draft(self, path: Path) -> Path:
         refuse_database(self.project, path, "Export to another file.")
-        return self.files.enter_context(replacing(path))
+        return self.files.draft(path)
 
     def write(self, path: Path, lines: Iterable[str]) -> None:
         with self.draft(path).open("w", encoding="utf-8", newline="\n") as file:
@@ -223,14 +243,5 @@ class Job:
                 file.write(line + "\n")
 
 
-def masked(match: Match) -> Match:
-    text, span = mask_user_names(match.post.text, match.span)
-    subreddit = masked_subreddit(match.post.subreddit)
-    if (text, subreddit) == (match.post.text, match.post.subreddit) and span == match.span:
-        return match
-    return replace(match, post=replace(match.post, text=text, subreddit=subreddit), span=span)
-
-
-def masked_subreddit(name: str | None) -> str | None:
-    """Posts on a profile are filed under the subreddit u_NAME."""
-    return "u_[user]" if name and name.lower().startswith(("u_", "u/")) else name
+def beside(path: Path, ending: str) -> Path:
+    return path.with_name(path.name + ending)

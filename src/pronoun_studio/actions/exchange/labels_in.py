@@ -9,6 +9,7 @@ from pronoun_studio.actions.exchange.placing import Placer
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import add_annotator, clean_name, known_name
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.names import name_key
 from pronoun_studio.core.records import ASPECTS, IT, NEOPRONOUN, TASKS, Aspect, Label, Step
 from pronoun_studio.core.wording import counted
 from pronoun_studio.formats.labels import TABLE, LabelFile
@@ -78,7 +79,7 @@ def import_labels(
         run.name_annotators([item for file in files for item in file.items])
         for file in files:
             for item in file.items:
-                run.take(item, is_log=file.format != TABLE)
+                run.take(item, file)
         return run.save()
 
 
@@ -87,6 +88,7 @@ class _Entry:
     task: str
     given: Given
     where: str
+    file: LabelFile
 
 
 class _Run:
@@ -105,13 +107,13 @@ class _Run:
     def name_annotators(self, items: Iterable[Item]) -> None:
         places = {one.annotator: item.where for item in items for one in item.given}
         named = sorted(places.keys() - {GOLD})
-        renamed = {old.strip().casefold(): new for old, new in self._options.annotators.items()}
-        for stray in renamed.keys() - {name.casefold() for name in named}:
+        renamed = {name_key(old): new for old, new in self._options.annotators.items()}
+        for stray in renamed.keys() - set(map(name_key, named)):
             raise InputError(
                 f"The file has no annotator “{stray}”. It has: {', '.join(named) or 'none'}."
             )
         chosen = self._options.annotator
-        if chosen and len(named) > 1:
+        if chosen and len(set(map(name_key, named))) > 1:
             raise InputError(
                 f"The file has several annotators: {', '.join(named)[:300]}. Name none, or rename "
                 "them with --map-annotator OLD=NEW."
@@ -122,13 +124,13 @@ class _Run:
                 continue
             try:
                 new = known_name(
-                    self._project, clean_name(chosen or renamed.get(name.casefold(), name))
+                    self._project, clean_name(chosen or renamed.get(name_key(name), name))
                 )
             except InputError as error:
                 raise InputError(f"{where}: {error} Use --map-annotator OLD=NEW.") from error
-            self._names[name] = spellings.setdefault(new.casefold(), new)
+            self._names[name] = spellings.setdefault(name_key(new), new)
 
-    def take(self, item: Item, *, is_log: bool) -> None:
+    def take(self, item: Item, file: LabelFile) -> None:
         """In a tool's log a later answer corrects an earlier one. In a table it is a slip."""
         if not (item.given or item.span):
             return
@@ -139,16 +141,22 @@ class _Run:
             earlier = one.independent and self._name(
                 one.independent, "label", match.task, item.where
             )
-            given = Given(self._names.get(one.annotator, GOLD), label, earlier)
+            given = Given(self._names.get(one.annotator, GOLD), label, earlier, one.is_derived)
             old = self._entries.get((match.id, given.annotator))
             if old and old.given.label != label:
-                if not is_log:
+                if old.file is not file and not self._options.replace:
+                    raise InputError(
+                        f"{item.where}: {given.annotator or 'the gold'} has “{label}” here, but "
+                        f"“{old.given.label}” at {old.where}. If they are two people’s, import "
+                        "each with --annotator NAME. To let the later file count, add --replace."
+                    )
+                if old.file is file and file.format == TABLE:
                     raise InputError(
                         f"{item.where}: {given.annotator or 'the gold'} labels "
                         f"“{match.token[:40]}” both “{old.given.label}” and “{label}”. Keep one."
                     )
                 self._losses.add(REPEATED, item.where)
-            self._entries[match.id, given.annotator] = _Entry(match.task, given, item.where)
+            self._entries[match.id, given.annotator] = _Entry(match.task, given, item.where, file)
 
     def save(self) -> LabelImport:
         if self._unknown:
@@ -157,10 +165,10 @@ class _Run:
         admitted = project.corpus.admissible(list(new.values()))
         removed = new.keys() - {match.id for match in admitted}
         self._losses.add(REMOVED, count=len(removed))
-        result = LabelImport(matches=project.corpus.add(admitted))
+        result = LabelImport(matches=project.add_matches(admitted))
         before = {task: standing(project, task) for task in TASKS}
         work: defaultdict[str, dict[str, _Entry]] = defaultdict(dict)
-        for (match_id, name), entry in self._entries.items():
+        for (match_id, name), entry in self._without_doubles().items():
             if match_id in removed:
                 continue
             found = before[entry.task]
@@ -171,7 +179,9 @@ class _Run:
                 result.unchanged += 1
                 continue
             if old and not _says_no_more(old, entry.given.label):
-                self._require_replace(entry, old)
+                self._require_replace(entry, f"“{old}”")
+            if entry.given.is_derived and not old and match_id in found.labels:
+                self._require_replace(entry, "in dispute")
             work[name][match_id] = entry
             result.added += not old
             result.replaced += bool(old)
@@ -180,11 +190,22 @@ class _Run:
             self._record(name, work[name])
         return result
 
-    def _require_replace(self, entry: _Entry, old: Label) -> None:
+    def _without_doubles(self) -> dict[tuple[str, str], _Entry]:
+        """An older export may have an occurrence twice, from two versions of its post."""
+        heads = self._project.versions.standing_for({match_id for match_id, _ in self._entries})
+        entries: dict[tuple[str, str], _Entry] = {}
+        for (match_id, name), entry in self._entries.items():
+            place = heads.get(match_id, match_id), name
+            is_other = entries.get(place, entry).given.label != entry.given.label
+            self._losses.add(REPEATED, entry.where, is_other)
+            entries[place] = entry
+        return entries
+
+    def _require_replace(self, entry: _Entry, old: str) -> None:
         if not self._options.replace:
             whose = f"{entry.given.annotator}’s label" if entry.given.annotator else "the gold"
             raise InputError(
-                f"{entry.where}: {whose} is “{entry.given.label}” here, but “{old}” in the "
+                f"{entry.where}: {whose} is “{entry.given.label}” here, but {old} in the "
                 "project. To take the file’s labels, import with --replace."
             )
 
@@ -261,7 +282,7 @@ class _Run:
 
 def _key(name: str) -> str:
     """NOT_PRONOUN is not-pronoun, but -1 is not 1, nor is use? the same as use."""
-    return re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])", "", name.strip().casefold())
+    return re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])", "", name_key(name))
 
 
 def _says_no_more(label: Label, other: Label) -> bool:

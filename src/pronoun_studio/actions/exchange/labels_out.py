@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from pronoun_studio.actions.exchange.job import Job
+from pronoun_studio.actions.exchange.job import CONFIG, Job
 from pronoun_studio.actions.gold import Outcome, independent_labels
 from pronoun_studio.core.records import ASPECTS, Aspect
 from pronoun_studio.core.scheme import Scheme
@@ -18,7 +18,7 @@ from pronoun_studio.store.corpus import Filter
 NOT_INDEPENDENT = Loss(
     "label",
     "Wrote {} given in bulk or after a discussion like any other, so agreement on this file will "
-    "differ from the project’s. A long table marks them.",
+    "differ from the project’s. A table marks them.",
 )
 _UNNAMED = ("A", "B")
 
@@ -40,8 +40,8 @@ def write_labels(job: Job) -> None:
         _write_table(job, items, schemes)
     elif name == "label-studio":
         job.write(result.path, label_studio.write(items, schemes))
-        result.config = job.beside(".config.xml")
-        job.write(result.config, [label_studio.config(schemes)])
+        result.config = job.beside(CONFIG)
+        job.write(result.config, [label_studio.config(schemes, job.shown_text)])
     else:
         job.write(result.path, (doccano.write if name == "doccano" else prodigy.write)(items))
 
@@ -49,7 +49,7 @@ def write_labels(job: Job) -> None:
 def _counted(job: Job, *streams: Iterable[Item]) -> Iterator[Item]:
     for item in chain(*streams):
         job.result.items += 1
-        if not job.form.name.startswith("long"):
+        if not job.form.name.startswith(("long", "wide")):
             unmarked = sum(one.independent is not None for one in item.given)
             job.result.losses.add(NOT_INDEPENDENT, count=unmarked)
         yield item
@@ -100,7 +100,8 @@ def _write_table(job: Job, items: Iterable[Item], schemes: list[Scheme]) -> None
     if job.form.name.startswith("long"):
         fields, rows = tables.long_rows(items, job.annotator or "")
     else:
-        fields, rows = tables.wide_rows(items, _columns(job), [a for a in ASPECTS if names[a]])
+        aspects = [aspect for aspect in ASPECTS if names[aspect]]
+        fields, rows = tables.wide_rows(items, _columns(job), aspects, blank=job.options.blank)
     draft = job.draft(job.result.path)
     if job.form.suffix == ".csv":
         write_csv(draft, fields, rows)

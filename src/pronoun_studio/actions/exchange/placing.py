@@ -1,16 +1,16 @@
 """Finds the match that an imported span is, or makes one."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.identity import reads_as_deleted
+from pronoun_studio.core.masking import mask, mask_text
 from pronoun_studio.core.records import Match, Post, Span
-from pronoun_studio.core.text import mask_user_names, normalise, storable
+from pronoun_studio.core.text import normalise, storable
 from pronoun_studio.formats.labels.items import Item, is_own_id
 from pronoun_studio.formats.losses import Loss, Losses
-from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
 
 IMPORTED = "imported"
@@ -30,10 +30,9 @@ class Placer:
         match = self._by_id(item.id) if is_own_id(item.id) else None
         if match is None or item.span is None:
             return match
-        exported = (item.post.text, item.span)
-        if exported == (match.post.text, match.span) or exported == mask_user_names(
-            match.post.text, match.span
-        ):
+        hidden = mask(match.post.text)
+        as_exported = (match.post.text, match.span), (hidden.text, hidden.span(match.span))
+        if (item.post.text, item.span) in as_exported:
             return match
         if (span := _span_in(match.post, item.post.text, item.span)) is None:
             # A text that was cut down or tidied elsewhere still has the word.
@@ -61,7 +60,7 @@ class Placer:
         return self._by_id(match.id) or self.new.setdefault(match.id, match)
 
     def _by_id(self, match_id: str) -> Match | None:
-        return self.new.get(match_id) or next(self._corpus.matches([match_id]), None)
+        return self.new.get(match_id) or next(self._corpus.matches([match_id], doubles=True), None)
 
     def _post(self, item: Item, span: Span) -> tuple[Post, Span]:
         given = item.post
@@ -74,7 +73,8 @@ class Placer:
                 if is_same and (found := _span_in(post, text, place)):
                     return post, found
         text, span = readings[-1]
-        post = Post.create(given.source_id, text, given.subreddit, given.created_utc, given.deleted)
+        is_deleted = given.deleted or reads_as_deleted(text)
+        post = Post.create(given.source_id, text, given.subreddit, given.created_utc, is_deleted)
         self._posts[text].append(post)
         return post, span
 
@@ -82,8 +82,8 @@ class Placer:
     def _posts(self) -> defaultdict[str, list[Post]]:
         """By their text, both as it is kept and as an export masks it."""
         posts = defaultdict(list)
-        for post in dict.fromkeys(m.post for m in self._corpus.matches(self._corpus.ids(Filter()))):
-            for text in {post.text, mask_user_names(post.text, Span(0, 0))[0]}:
+        for post in self._corpus.posts():
+            for text in {post.text, mask_text(post.text)}:
                 posts[text].append(post)
         return posts
 
@@ -101,14 +101,8 @@ def _span_in(post: Post, text: str, span: Span) -> Span | None:
     """Where a span of the text lies in the post, if the text is the post's, masked or not."""
     if text == post.text:
         return span
-    if text != mask_user_names(post.text, Span(0, 0))[0]:
-        return None
-
-    def when_masked(at: int) -> int:
-        return mask_user_names(post.text, Span(at, at))[1].start
-
-    start, end = (bisect_left(range(len(post.text) + 1), at, key=when_masked) for at in span)
-    return Span(start, end) if start < end else None
+    hidden = mask(post.text)
+    return hidden.original_span(span) if text == hidden.text else None
 
 
 def _normalised(item: Item, span: Span) -> tuple[str, Span]:

@@ -1,24 +1,25 @@
 """Filling the posts' text back into an ids-only export, from the dumps that it was mined from."""
 
-import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pronoun_studio.actions.exchange.exporting import outdate_companions
 from pronoun_studio.actions.exchange.gold_out import ANNOTATOR_FIELDS, FIELDS
-from pronoun_studio.actions.exchange.job import masked_subreddit
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.identity import Identity, bare_id, identify, identity_of, is_same_post
+from pronoun_studio.core.ids import content_id
+from pronoun_studio.core.masking import mask, mask_subreddit
 from pronoun_studio.core.progress import Cancelled, OnProgress, Progress, never, stop_if
 from pronoun_studio.core.records import Post, Span
-from pronoun_studio.core.text import mask_user_names
 from pronoun_studio.core.wording import counted
-from pronoun_studio.formats.atomic import replacing
 from pronoun_studio.formats.exports import named_by
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.ids_only import id_filter, read_rows
+from pronoun_studio.formats.outputs import Outputs
 from pronoun_studio.formats.posts import find_inputs, read_posts
 from pronoun_studio.formats.rows import WRITERS, Row
 from pronoun_studio.formats.streams import Stream
@@ -31,7 +32,6 @@ _FATES = {
     "deleted": "deleted by now",
     "removed": "removed at the author’s request",
 }
-_ERASED = re.compile(r"(?:^|\n\n)\[(?:deleted|removed)\]\Z")
 _IDS_NAMED = 10
 _REPORT_EVERY_SECONDS = 0.1
 
@@ -85,31 +85,36 @@ def rehydrate(
     mask_names: bool = True,
     include_deleted: bool = False,
     project: Project | None = None,
+    force: bool = False,
     on_progress: OnProgress | None = None,
     cancelled: Cancelled = never,
 ) -> Rehydrated:
     """Write the items whose posts the dumps hold with the very text that was labelled.
 
-    `columns` are as in mining. Posts that were removed from `project` stay out.
+    `columns` are as in mining. Posts that `project` knows as removed or deleted stay out.
     """
     ids, result, columns = Path(ids), Rehydrated(Path(out)), columns or Columns()
     form = named_by(result.path)
     if not form or form.name not in WRITERS:
         raise InputError(f"Give {result.path.name} one of the endings .jsonl, .csv and .parquet.")
     rows = read_rows(ids, _FIELDS)
-    files, _ = find_inputs(as_paths(dumps), columns)
+    files = find_inputs(as_paths(dumps), columns).files
     _refuse_to_overwrite(result.path, [ids, *files, *([project.path] if project else [])])
     present = {"text", "token", *(name for row in rows for name in row)}
     present |= {"deleted"} if include_deleted else set()
     fields = {name: kind for name, kind in _FIELDS.items() if name in present}
 
-    with replacing(result.path) as draft:
+    with Outputs(force=force) as outputs:
+        draft = outputs.draft(result.path)
+        outdate_companions(outputs, result.path)
         found = _Found(rows)
         for candidate in _posts(files, columns, found, result, on_progress, cancelled):
             found.offer(candidate)
         filled = []
         for row in rows:
             post, fate = found.posts.get(row["post_id"]), found.fate(row)
+            if post and project and project.tombstones.cover(post):
+                fate = "deleted"
             if post and fate and include_deleted:
                 row["deleted"], fate = True, ""
             if post and project and project.markers.covers(post):
@@ -123,7 +128,9 @@ def rehydrate(
                 raise InputError(
                     f"{ids.name}: {row['id']} ends past its post. Was the file edited?"
                 )
-            text, span = mask_user_names(text, span) if mask_names else (text, span)
+            if mask_names:
+                text, span = mask(text).text, mask(text).span(span)
+                row["subreddit"] = mask_subreddit(row.get("subreddit"))
             place = {"text": text, "token": text[slice(*span)], **span._asdict()}
             filled.append(dict.fromkeys(fields) | {"deleted": False} | row | place)
         WRITERS[form.name](draft, fields, filled)
@@ -136,34 +143,38 @@ class _Found:
     """A post's id is a hash of its source id and text, so an equal id proves the text."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        self.sources = {row.get("source_id") or "" for row in rows}
         self.posts: dict[str, Post] = {}
         self._wanted = {row["post_id"] for row in rows}
-        self._marked: set[str] = set()
-        self._others: dict[str, list[tuple[str | None, bool]]] = {}
-        """By source id, each other text's subreddit, and whether it is a deleted one."""
+        self._spellings: defaultdict[str, set[str]] = defaultdict(set)
+        """By bare id, the source ids that the rows give."""
+        for row in rows:
+            self._spellings[bare_id(row.get("source_id") or "")].add(row.get("source_id") or "")
+        self._seen: defaultdict[str, dict[Identity, bool]] = defaultdict(dict)
+        """By bare id, the dumps' posts, and whether any version of each is a deleted one."""
+
+    @property
+    def sources(self) -> set[str]:
+        return {f"{kind}{bare}" for bare in self._spellings for kind in ("", "t1_", "t3_")}
 
     def offer(self, post: Post) -> None:
-        if post.id in self._wanted:
-            self.posts[post.id] = post
-            self._marked.update([post.id] * post.deleted)
-        elif post.source_id and post.source_id in self.sources:
-            is_gone = post.deleted or bool(_ERASED.search(post.text))
-            self._others.setdefault(post.source_id, []).append((post.subreddit, is_gone))
+        bare = bare_id(post.source_id)
+        ids = {post.id, *(content_id(one, post.text) for one in self._spellings.get(bare, ()))}
+        for post_id in ids & self._wanted:
+            if post.deleted or post_id not in self.posts:
+                self.posts[post_id] = post
+        if bare in self._spellings and (identity := identity_of(post)):
+            self._seen[bare][identity] = post.deleted or self._seen[bare].get(identity, False)
 
     def fate(self, row: Row) -> str:
         """Empty for a row that can be filled in."""
-        # A comment and a submission elsewhere may well share an id.
-        others = [
-            is_gone
-            for subreddit, is_gone in self._others.get(row.get("source_id") or "", ())
-            if not (subreddit and row.get("subreddit"))
-            or row["subreddit"] in (subreddit, masked_subreddit(subreddit))
-        ]
-        if row["post_id"] not in self.posts:
-            return "deleted" if any(others) else "edited" if others else "missing"
-        is_gone = row["post_id"] in self._marked or any(others) or row.get("deleted")
-        return "deleted" if is_gone else ""
+        post, source = self.posts.get(row["post_id"]), row.get("source_id") or ""
+        stated = identify(source, "", row.get("subreddit"), row.get("created_utc"))
+        own = (post and identity_of(post)) or stated
+        seen = self._seen.get(bare_id(source), {}).items()
+        versions = [is_gone for identity, is_gone in seen if own and is_same_post(own, identity)]
+        if not post:
+            return "deleted" if any(versions) else "edited" if versions else "missing"
+        return "deleted" if post.deleted or any(versions) or row.get("deleted") else ""
 
 
 def _posts(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
@@ -9,9 +10,9 @@ from pronoun_studio import __version__
 from pronoun_studio.actions.annotating import chain_agreement
 from pronoun_studio.actions.annotating.measuring import NO_OVERLAP
 from pronoun_studio.actions.exchange.card import INDEPENDENT, TaskFacts
-from pronoun_studio.actions.exchange.chains_out import is_held_back
+from pronoun_studio.actions.exchange.chains_out import deleted_texts
 from pronoun_studio.actions.exchange.gold_out import task_facts
-from pronoun_studio.actions.exchange.job import Job, masked_subreddit
+from pronoun_studio.actions.exchange.job import Job
 from pronoun_studio.actions.measuring import kappa_curves
 from pronoun_studio.actions.team.rounds import Round, compare_rounds, round_points
 from pronoun_studio.core.records import BASES
@@ -29,7 +30,10 @@ def write_report(job: Job) -> None:
     result.deleted = 0  # the sections count every match, labelled or not
     sections = [_task(job, one) for one in facts]
     sections += [] if job.options.task else _chains(job)
-    names = [one.name + " (simulated)" * one.simulated for one in project.setup.annotators()]
+    names = [
+        job.public_name(one.name) + " (simulated)" * one.simulated
+        for one in project.setup.annotators()
+    ]
     today = datetime.now(UTC).astimezone().date()
     notes = [
         f"A report by Pronoun Studio {__version__}, {today}. Annotators: "
@@ -47,10 +51,10 @@ def write_report(job: Job) -> None:
 def _task(job: Job, facts: TaskFacts) -> Section:
     scheme, found, corpus = facts.scheme, facts.standing, job.project.corpus
     by_finder, types, places = Counter[str](), Counter[str](), Counter[str]()
-    for match in job.matches(corpus.ids(Filter(task=scheme.task))):
+    for match in map(job.shown, job.matches(corpus.ids(Filter(task=scheme.task)))):
         by_finder[match.finder] += 1
         types[match.type] += 1
-        places[masked_subreddit(match.post.subreddit) or "(none)"] += 1
+        places[match.post.subreddit or "(none)"] += 1
     tiles: dict[str, object] = {
         "Matches": types.total(),
         "Posts": corpus.count_posts(scheme.task, with_deleted=job.options.include_deleted),
@@ -63,7 +67,7 @@ def _task(job: Job, facts: TaskFacts) -> Section:
     counts = _corpus(_by_count(types), _by_count(places))
     parts = [
         Part("Corpus", list(counts), f"By finder: {finders}." * bool(types)),
-        *([Part("Gold", list(_gold(facts)))] if found.gold or found.labels else []),
+        *([Part("Gold", list(_gold(job, facts)))] if found.gold or found.labels else []),
         _agreement(job, facts),
         *_rounds(job, scheme.task),
     ]
@@ -80,12 +84,12 @@ def _corpus(types: list[tuple[str, int]], places: list[tuple[str, int]]) -> Iter
         yield Plot("Rank and frequency", description, partial(figures.rank_frequency, types))
 
 
-def _gold(facts: TaskFacts) -> Iterator[Table]:
+def _gold(job: Job, facts: TaskFacts) -> Iterator[Table]:
     for aspect, rows in facts.gold_counts().items():
         yield Table(f"By {aspect}", (aspect.title(), ">Items"), rows, bars=True)
     bases = facts.standing.gold.tally(lambda one: [one.basis])
     yield Table("By basis", ("Basis", ">Items"), [(one, bases[one]) for one in BASES], bars=True)
-    given = facts.standing.labels.tally(lambda labels: labels.keys())
+    given = facts.standing.labels.tally(lambda labels: map(job.public_name, labels))
     yield Table("Labels by annotator", ("Annotator", ">Labels"), sorted(given.items()), bars=True)
 
 
@@ -136,7 +140,10 @@ def _agreement(job: Job, facts: TaskFacts) -> Part:
 def _rounds(job: Job, task: str) -> list[Part]:
     from pronoun_studio.formats import figures
 
-    rounds = compare_rounds(job.project, task)
+    rounds = [
+        replace(one, agreement=one.agreement.renamed(job.public_name))
+        for one in compare_rounds(job.project, task)
+    ]
     if not any(one.name for one in rounds) or not any(one.labels for one in rounds):
         return []
     draw = partial(
@@ -150,7 +157,8 @@ def _rounds(job: Job, task: str) -> list[Part]:
 
 def _chains(job: Job) -> list[Section]:
     store = job.project.gold_chains
-    texts = [text for text in store.texts() if not is_held_back(job, text)]
+    held_back = deleted_texts(job)
+    texts = [text for text in store.texts() if text.id not in held_back]
     job.result.deleted += len(store.texts()) - len(texts)
     if not texts:
         return []
@@ -175,7 +183,7 @@ def _chains(job: Job) -> list[Section]:
         Table("Documents by status", ("Status", ">Documents"), statuses, bars=True),
         Table("Gold chains by length", ("Mentions", ">Chains"), by_length, bars=True),
     ]
-    measured = {" & ".join(names): one for names, one in report.pairs.items()}
+    measured = {" & ".join(map(job.public_name, names)): one for names, one in report.pairs.items()}
     measured |= {"Everyone": report.overall} if len(measured) > 1 else {}
     table = Table(
         "On finished, independent work",

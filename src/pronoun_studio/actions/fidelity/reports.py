@@ -8,7 +8,7 @@ import orjson
 from pronoun_studio.actions.projects import PathLike
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.palette import Look
-from pronoun_studio.formats.study_tables import write_csv, write_results
+from pronoun_studio.formats.study_tables import write_results
 from pronoun_studio.studies.fidelity.results import BREAKDOWNS, By, Report
 from pronoun_studio.studies.fidelity.verdicts import ERRORS, VERDICTS, Answer, Verdict
 
@@ -57,17 +57,23 @@ def overview(report: Report, look: Look = _ON_PAPER) -> "Figure":
     return fidelity.overview(plots, _errors(report), look)
 
 
-def write_report(report: Report, folder: PathLike, figure_format: str = "png") -> list[Path]:
+def write_report(
+    report: Report, folder: PathLike, figure_format: str = "png", *, force: bool = False
+) -> list[Path]:
     """fidelity.png, each table as CSV, all as LaTeX, and every figure a row in fidelity-all.csv."""
     if not (rows := list(report.rows())):
         raise InputError("These runs have no such items to report on.")
-    folder = Path(folder)
+    tidy = "all", [list(rows[0]), *(list(map(str, row.values())) for row in rows)]
     picture, tables = write_results(
-        folder, "fidelity", report.tables(), overview(report), figure_format
+        Path(folder),
+        "fidelity",
+        report.tables(),
+        tidy,
+        overview(report),
+        figure_format,
+        force=force,
     )
-    tidy = folder / "fidelity-all.csv"
-    write_csv(tidy, [list(rows[0]), *(list(map(str, row.values())) for row in rows)])
-    return [picture, *tables, tidy]
+    return [picture, *tables]
 
 
 def _accuracies(report: Report, by: By) -> "Accuracies":

@@ -1,17 +1,20 @@
 """Mining files into a project."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 from pronoun_studio.actions.mining.result import MiningResult
-from pronoun_studio.actions.mining.run import Run
-from pronoun_studio.actions.projects import PathLike, Paths, as_paths
+from pronoun_studio.actions.mining.run import Run, Saved
+from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or_create
 from pronoun_studio.actions.sets import known_sets
 from pronoun_studio.backend import cluster, scanning
 from pronoun_studio.core.errors import InputError, StudioError
 from pronoun_studio.core.progress import Cancelled, OnProgress, never
 from pronoun_studio.core.wording import counted
+from pronoun_studio.formats.atomic import check_place
+from pronoun_studio.formats.leftovers import scratch_folder
 from pronoun_studio.formats.parts import Part, split
 from pronoun_studio.formats.posts import find_inputs
 from pronoun_studio.mining.finders import Lexicon, Query
@@ -45,20 +48,34 @@ def mine(
     query = query or Query()
     if workers and workers < 0:
         raise InputError("The number of workers cannot be negative.")
-    inputs = as_paths(paths)
     target = project.path if isinstance(project, Project) else Path(project)
-    is_new = not is_taken(target)
     result = MiningResult()
     with ExitStack() as stack:
-        if not (isinstance(project, Project) or is_new):
-            project = stack.enter_context(Project.open(target))
-        files, result.passed_over = find_inputs(inputs, query.columns, project=target)
-        parts = [part for file in files for part in split(file, query.columns)]
-        if not isinstance(project, Project):
-            project = stack.enter_context(Project.create(target))
-        with project.transaction():  # a read-only project fails now, not after an hour's scan
-            lexicon = Lexicon(project.setup.settings().stop_list, known_sets(project))
-            run = Run(project, parts, query, lexicon, result, again=again)
+
+        @cache
+        def opened() -> Project:
+            if isinstance(project, Project):
+                return project
+            return stack.enter_context(Project.open(target, patient=True))
+
+        def save_with(write: Callable[[Project], Saved]) -> Saved:
+            return change_or_create(target, write) if is_absent() else write(opened())
+
+        def is_absent() -> bool:
+            return not (isinstance(project, Project) or is_taken(target))
+
+        if is_absent():  # it comes with the first save, so that a failed run leaves none
+            check_place(target)
+            blank = stack.enter_context(scratch_folder()) / target.name
+            so_far = stack.enter_context(Project.create(blank))
+        else:
+            so_far = opened()
+        inputs = find_inputs(as_paths(paths), query.columns, project=target)
+        result.passed_over, result.private = inputs.passed_over, inputs.private
+        parts = [part for file in inputs.files for part in split(file, query.columns)]
+        with so_far.transaction():  # a read-only project fails now, not after an hour's scan
+            lexicon = Lexicon(so_far.setup.settings().stop_list, known_sets(so_far))
+            run = Run(so_far, save_with, parts, query, lexicon, result, again=again)
         try:
             batches = _scan(run.unread, query, lexicon, workers, scheduler)
             run.take(batches, on_progress, cancelled)
@@ -68,9 +85,6 @@ def mine(
                 raise StudioError(f"{error} {kept}") from error
             if run.has_saved_parts:
                 raise StudioError(f"{error} The next run goes on from there.") from error
-            if is_new:
-                stack.close()
-                target.unlink()
             raise
     return result
 

@@ -25,6 +25,8 @@ class MiningResult:
     files: dict[Path, ReadReport] = field(default_factory=dict)
     """The files that were read to their end, by this run or an earlier one."""
     passed_over: list[str] = field(default_factory=list)
+    private: list[str] = field(default_factory=list)
+    """The names of files of private messages or drafts, which were not read."""
 
     @property
     def bad_lines(self) -> int:
@@ -47,6 +49,8 @@ class MiningResult:
         removed = f" Left out {self.removed:,} in removed posts." if self.removed else ""
         skipped = f" Skipped {describe_bytes(self.bytes_skipped)}, mined before."
         said = f"{added} from {counted(len(self.files), 'file')}{known}.{removed}"
+        if self.private:
+            said += f" Passed over private messages and drafts: {', '.join(self.private)[:300]}."
         return said + skipped * bool(self.bytes_skipped)
 
     @property
@@ -91,6 +95,7 @@ class MiningResult:
                 for number, reason in report.problems
             ],
             "cut_off": list(map(str, self.cut_off)),
+            "private": self.private,
             "unplaced": self.unplaced,
             "cancelled": self.cancelled,
             "files": len(self.files),

@@ -2,9 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from itertools import groupby
+from typing import NamedTuple
 
 from pronoun_studio import __version__
 from pronoun_studio.actions.mining.result import MiningResult
@@ -13,8 +14,10 @@ from pronoun_studio.core.progress import Cancelled, OnProgress, Progress
 from pronoun_studio.core.records import IT, Match
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.formats.streams import ReadReport
+from pronoun_studio.mining.deleted import Deleted
 from pronoun_studio.mining.finders import Lexicon, Query, SeededSample
 from pronoun_studio.mining.scan import Batch, Batches
+from pronoun_studio.store.database import FORMAT
 from pronoun_studio.store.project import Project
 
 # A short run is one transaction. A long one saves as it goes, so that a crash costs little.
@@ -27,10 +30,17 @@ _PLACES_A_PART = 1 << 28
 order whichever part ends first, and wherever a run was stopped."""
 
 
+class Saved(NamedTuple):
+    admitted: int
+    """Matches that are in no removed post."""
+    added: int
+
+
 class Run:
     def __init__(
         self,
         project: Project,
+        save_with: Callable[[Callable[[Project], Saved]], Saved],
         parts: Sequence[Part],
         query: Query,
         lexicon: Lexicon,
@@ -38,7 +48,8 @@ class Run:
         *,
         again: bool,
     ) -> None:
-        self._project, self._result = project, result
+        """`project` tells what has been mined. It may stand in for one that is yet to be made."""
+        self._save_with, self._result = save_with, result
         self._keys, self._draw = _keys(parts, query, lexicon)
         self._sample = SeededSample(query.it_sample, query.seed)
         stored = {} if again else project.checkpoints.finished(list(self._keys.values()))
@@ -57,6 +68,7 @@ class Run:
         self._matches: list[Match] = []
         self._positions: dict[str, int] = {}
         self._characters = 0
+        self._deleted = Deleted()
         self._finished: dict[str, ReadReport] = {}
         """The parts that have ended since the last save."""
         self._saved_at = time.monotonic()
@@ -89,6 +101,7 @@ class Run:
                 self._sample.offer(match, place)
             else:
                 self._keep(match, place)
+        self._deleted.extend(batch.deleted)
         self._result.bytes_read += batch.position - self._read[part]
         self._read[part] = batch.position
         if batch.report:
@@ -105,11 +118,24 @@ class Run:
             self._save()
 
     def _save(self, *, is_last: bool = False) -> None:
-        corpus, checkpoints = self._project.corpus, self._project.checkpoints
-        sample = self._sample.matches if is_last else []
-        with self._project.transaction():
-            found, drawn = corpus.admissible(self._matches), corpus.admissible(sample)
-            added = corpus.add(found, self._positions) + corpus.add(drawn)
+        saved = self._save_with(lambda project: self._write(project, is_last))
+        self.has_saved_parts |= bool(self._finished)
+        self._unreserved, self._deleted = {}, Deleted()
+        found = len(self._matches) + (len(self._sample.places) if is_last else 0)
+        self._result.matches += saved.added
+        self._result.repeats += saved.admitted - saved.added
+        self._result.removed += found - saved.admitted
+        self._matches, self._positions, self._characters, self._finished = [], {}, 0, {}
+        self._saved_at = time.monotonic()
+
+    def _write(self, project: Project, is_last: bool) -> Saved:
+        corpus, checkpoints = project.corpus, project.checkpoints
+        with project.transaction():
+            found = corpus.admissible(self._matches)
+            drawn = corpus.admissible(self._sample.matches if is_last else [])
+            added = project.add_matches(found, self._positions) + project.add_matches(drawn)
+            project.tombstones.add(self._deleted.wanted)
+            project.tombstones.add(self._deleted.filtered_out, keep=False)
             checkpoints.reserve(self._unreserved, self._draw)
             for key, report in self._finished.items():
                 checkpoints.finish(key, self._draw, self._starts[key], report)
@@ -119,14 +145,7 @@ class Run:
                 # A removed post keeps its room in the sample, or a later run would fill it.
                 leading = corpus.admissible(self._sample.matches)
                 checkpoints.save_candidates(self._draw, self._sample.places, leading)
-        self.has_saved_parts |= bool(self._finished)
-        self._unreserved = {}
-        self._result.matches += added
-        self._result.repeats += len(found) + len(drawn) - added
-        self._result.removed += len(self._matches) - len(found)
-        self._result.removed += len(self._sample.places) - len(drawn) if is_last else 0
-        self._matches, self._positions, self._characters, self._finished = [], {}, 0, {}
-        self._saved_at = time.monotonic()
+        return Saved(len(found) + len(drawn), added)
 
     def _report_on_files(self) -> None:
         for path, group in groupby(self._keys, lambda part: part.path):
@@ -147,7 +166,7 @@ def _keys(parts: Sequence[Part], query: Query, lexicon: Lexicon) -> tuple[dict[P
     for path in {part.path for part in parts}:
         status = path.stat()
         files[path] = content_id(path.resolve().as_uri(), status.st_size, status.st_mtime_ns)
-    asked = content_id(__version__, query, lexicon)
+    asked = content_id(__version__, FORMAT, query, lexicon)
     # A sample is drawn from all of a run's files, so its parts serve no run with other ones.
     draw = content_id(asked, *sorted(files.values())) if "it" in query.finders else ""
     return {p: content_id(asked, draw, files[p.path], p.start, p.stop) for p in parts}, draw

@@ -4,8 +4,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.core.errors import InputError, OutputError, StudioError
+from pronoun_studio.actions.projects import PathLike, names_a_project
+from pronoun_studio.core.errors import InputError, OutputError, StudioError, UnconfirmedError
 from pronoun_studio.core.records import TASKS
 from pronoun_studio.core.wording import counted
 from pronoun_studio.formats.leftovers import sweep
@@ -36,13 +36,13 @@ class Restored:
 class Purge:
     purged: int
     deleted: int
-    """Copies that could not be changed, and so went whole."""
+    """Copies that could not be read, and so went whole."""
 
     @property
     def summary(self) -> str:
         if not (self.purged or self.deleted):
             return "No backup holds a removed post."
-        gone = f" Deleted {self.deleted:,} that could not be changed." if self.deleted else ""
+        gone = f" Deleted {self.deleted:,} that could not be read." if self.deleted else ""
         return f"Erased the removed posts from {counted(self.purged, 'backup')}.{gone}"
 
     def as_dict(self) -> dict[str, object]:
@@ -87,10 +87,13 @@ def count_work(path: PathLike) -> dict[str, int]:
         }
 
 
-def restore_backup(project: Project | PathLike, backup: Backup | int | PathLike) -> Restored:
+def restore_backup(
+    project: Project | PathLike, backup: Backup | int | PathLike, *, force: bool = False
+) -> Restored:
     """Go back to a backup, given as itself, its number or its path. The present state is kept.
 
     Removed posts stay removed. Given a path, this also replaces a project that is damaged or gone.
+    A backup of some other project needs `force`.
     """
     path = _path(project)
     shelf = Backups(path)
@@ -105,6 +108,11 @@ def restore_backup(project: Project | PathLike, backup: Backup | int | PathLike)
         is_foreign = source.resolve().parent != shelf.folder
         if live and is_foreign and owner not in (None, live.setup.pack_owner()):
             raise InputError(f"{source.name} is {owner}’s pack, not a backup. Merge it instead.")
+        if live and not (force or backups.is_related(live, restored)):
+            cause = f"{source.name} is no backup of {path.name}, but of another project."
+            raise UnconfirmedError(cause, f"replace {path.name} with it")
+        if not (live or force) and is_foreign and is_taken(path) and not names_a_project(path):
+            raise UnconfirmedError(f"{path.name} is no project.", "replace it with one")
         markers = shelf.markers() | (live.markers.all() if live else set())
         if erasure.erase([restored], markers):
             erasure.compact(restored)

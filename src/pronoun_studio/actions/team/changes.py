@@ -122,7 +122,8 @@ class Survey:
         self.annotators = {one.name: one for one in setup.annotators()}
         self.schemes = [setup.scheme(task) for task in TASKS]
         self.settings, self.round, self.owner = setup.settings(), setup.round(), setup.pack_owner()
-        self.doubled = union.doubled_spans(project)
+        self.doubles = project.versions.count_doubles()
+        self.deleted = project.corpus.count_deleted_posts()
 
     def compare(
         self, new: Self, found: Changed, files: list[str], conflicts: list[Conflict]
@@ -175,6 +176,10 @@ class Survey:
             yield f"Taken from the people: {', '.join(gone)}."
         if dropped := len(self.documents - new.documents):
             yield f"Taken from the texts for chains: {dropped:,}."
+        if (doubles := new.doubles - self.doubles) > 0:
+            yield f"Found twice, and joined with their labels: {counted(doubles, 'match')}."
+        if (deleted := new.deleted - self.deleted) > 0:
+            yield f"Deleted, and so kept out of exports: {counted(deleted, 'more post')}."
         if self.owner and not new.owner:
             yield f"{self.owner}’s pack becomes a whole project."
 
@@ -184,8 +189,6 @@ class Survey:
                 f"Left out of agreement: {counted(count, 'label')} by {name}, who was shown "
                 "other people’s labels of those matches in another file."
             )
-        if new.doubled > self.doubled:
-            yield f"Two matches now lie on the same words in {counted(new.doubled, 'place')}."
         old, now = (Counter(one.name for one in s.people.values()) for s in (self, new))
         if twice := sorted(name for name in now if now[name] > max(old[name], 1)):
             yield f"Added in several files, and now listed more than once: {', '.join(twice)}."

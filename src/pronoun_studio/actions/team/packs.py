@@ -9,9 +9,10 @@ from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike, add_annotator, find_annotator, known_name
 from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.names import name_key
 from pronoun_studio.core.progress import Cancelled, never, stop_if
 from pronoun_studio.core.records import TASKS
-from pronoun_studio.formats.atomic import make_folder, replacing
+from pronoun_studio.formats.atomic import adding_together, check_place
 from pronoun_studio.store.packs import fill_pack
 from pronoun_studio.store.project import SUFFIX, Project, is_taken
 
@@ -43,7 +44,9 @@ def require_whole(project: Project) -> None:
 
 def write_pack(project: Project, annotator: str, path: PathLike, *, chains: bool = True) -> Pack:
     """A new name joins the team. An existing file is never replaced, since it may hold work."""
-    return _write(project, {known_name(project, annotator): Path(path)}, chains, never)[0]
+    path = Path(path)
+    check_place(path)
+    return _write(project, path.parent, {known_name(project, annotator): path}, chains, never)[0]
 
 
 def write_packs(
@@ -59,7 +62,7 @@ def write_packs(
         annotators = (a.name for a in project.setup.annotators() if a.active and not a.simulated)
     elif isinstance(annotators, str):
         annotators = [annotators]
-    names = {name.casefold(): name for name in (known_name(project, one) for one in annotators)}
+    names = {name_key(name): name for name in (known_name(project, one) for one in annotators)}
     if not names:
         raise InputError("There is nobody to write a pack for. Name the annotators.")
     folder, paths = Path(folder), dict[str, Path]()
@@ -69,12 +72,11 @@ def write_packs(
         while any(path.stem.casefold() == stem.casefold() for path in paths.values()):
             stem += "_"
         paths[name] = folder / f"{stem}{SUFFIX}"
-    make_folder(folder)
-    return _write(project, paths, chains, cancelled)
+    return _write(project, folder, paths, chains, cancelled)
 
 
 def _write(
-    project: Project, paths: Mapping[str, Path], chains: bool, cancelled: Cancelled
+    project: Project, folder: Path, paths: Mapping[str, Path], chains: bool, cancelled: Cancelled
 ) -> list[Pack]:
     require_whole(project)
     for path in filter(is_taken, paths.values()):
@@ -84,21 +86,21 @@ def _write(
         )
     newcomers = [name for name in paths if not find_annotator(project, name)]
     packs: list[Pack] = []
-    try:
-        with project.transaction() if newcomers else project.snapshot():
-            for name in newcomers:  # all before the first pack, since each changes the shares
-                add_annotator(project, name)
-            for name, path in paths.items():
-                stop_if(cancelled, "Cancelled. No pack was written.")
-                packs.append(_write_one(project, name, path, chains))
-    except BaseException:
-        for pack in packs:
-            pack.path.unlink(missing_ok=True)
-        raise
+    # Newcomers are saved before their packs appear, so that no pack is for a stranger.
+    with (
+        adding_together(folder) as draft,
+        project.transaction() if newcomers else project.snapshot(),
+    ):
+        for name in newcomers:  # all before the first pack, since each changes the shares
+            add_annotator(project, name)
+        for name, path in paths.items():
+            stop_if(cancelled, "Cancelled. No pack was written.")
+            with Project.create(draft(path.name), name=path.name) as pack, pack.transaction():
+                packs.append(_write_one(project, pack, name, path, chains))
     return packs
 
 
-def _write_one(project: Project, name: str, path: Path, chains: bool) -> Pack:
+def _write_one(project: Project, pack: Project, name: str, path: Path, chains: bool) -> Pack:
     match_ids, remaining = set[str](), 0
     for task in TASKS:
         queue, read = get_queue(project, task, name), label_reader(project.setup.scheme(task))
@@ -109,7 +111,6 @@ def _write_one(project: Project, name: str, path: Path, chains: bool) -> Pack:
             for match_id, owner, value in project.history.values(task, "label")
             if owner == name and read(value)
         )
-    with replacing(path) as draft, Project.create(draft) as pack, pack.transaction():
-        fill_pack(project, pack, name, match_ids)
-        documents = project.gold_chains.copy_for(name, pack.gold_chains) if chains else 0
+    fill_pack(project, pack, name, match_ids)
+    documents = project.gold_chains.copy_for(name, pack.gold_chains) if chains else 0
     return Pack(name, path, len(match_ids), remaining, documents)

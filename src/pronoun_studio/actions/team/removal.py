@@ -6,13 +6,18 @@ from pathlib import Path
 
 from pronoun_studio.actions.team.backups import backups_to_purge, finish_erasing
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.core.identity import is_reddit_id
 from pronoun_studio.core.records import Post
 from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.store import erasure
-from pronoun_studio.store.markers import is_reddit_id, markers_for, markers_for_id, signs_of
+from pronoun_studio.store.markers import markers_for, markers_for_id, signs_of
 from pronoun_studio.store.project import Project
 
-_LINK = re.compile(r"/comments/([a-z0-9]+)(?:/[^/?#]*/([a-z0-9]+))?|redd\.it/([a-z0-9]+)")
+_LINK = re.compile(
+    r"(?:(?:^|/)(?:r/(?P<subreddit>[\w.-]+)|u(?:ser)?/(?P<user>[\w-]+)))?"
+    r"/comments/(?P<thread>[a-z0-9]+)(?:/[^/?#]*/(?P<comment>[a-z0-9]+))?"
+    r"|redd\.it/(?P<short>[a-z0-9]+)"
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ def remove_post(
     a Reddit id that the project lacks is marked all the same, so that it is never mined.
     """
     with project.snapshot() if dry_run else project.transaction():
-        markers = _markers(project, _id_in(name), even_if_absent)
+        markers = _markers(project, *_id_and_subreddit(name), even_if_absent)
         removal = _survey(project, markers, dry_run)
         if dry_run:
             return removal
@@ -81,15 +86,18 @@ def remove_post(
     return replace(removal, backups=tuple(backups_to_purge(project)), warnings=tuple(warnings))
 
 
-def _id_in(name: str) -> str:
-    if link := _LINK.search(name):
-        return f"t1_{link[2]}" if link[2] else f"t3_{link[1] or link[3]}"
-    return name.strip()
+def _id_and_subreddit(name: str) -> tuple[str, str | None]:
+    if not (link := _LINK.search(name)):
+        return name.strip(), None
+    post = f"t1_{link['comment']}" if link["comment"] else f"t3_{link['thread'] or link['short']}"
+    return post, f"u_{link['user']}" if link["user"] else link["subreddit"]
 
 
-def _markers(project: Project, name: str, even_if_absent: bool) -> set[str]:
-    shown = one_line(name)[:60]
-    if posts := erasure.posts_named(project, name):
+def _markers(project: Project, name: str, subreddit: str | None, even_if_absent: bool) -> set[str]:
+    shown = one_line(name)[:60] + (f"” in “r/{subreddit[:60]}" if subreddit else "")
+    if posts := erasure.posts_named(project, name, subreddit):
+        # Without a subreddit, a post's markers would cover its namesakes in all of them.
+        posts = [replace(post, subreddit=post.subreddit or subreddit) for post in posts]
         markers = markers_for(posts[0])
         if any(markers.isdisjoint(signs_of(post)) for post in posts):
             raise InputError(
@@ -97,8 +105,8 @@ def _markers(project: Project, name: str, even_if_absent: bool) -> set[str]:
                 "the one that you mean: `matches --search WORDS` lists them."
             )
         return markers.union(*map(markers_for, posts))
-    markers, held = markers_for_id(name), project.markers.all()
-    if name in held or not markers.isdisjoint(held):
+    markers, held = markers_for_id(name, subreddit), project.markers.all()
+    if name in held or not held.isdisjoint(signs_of(Post("", name, "", subreddit))):
         return set()  # removed before
     if even_if_absent and markers:
         return markers

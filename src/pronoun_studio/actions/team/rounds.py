@@ -149,11 +149,13 @@ def compare_rounds(project: Project, task: str | None = None, aspect: str = "lab
     return rounds
 
 
-def plot_rounds(rounds: list[Round], path: PathLike, target: float = 0.8) -> None:
+def plot_rounds(
+    rounds: list[Round], path: PathLike, target: float = 0.8, *, force: bool = False
+) -> None:
     """Save each pair's kappa by round as PNG, SVG or PDF."""
     from pronoun_studio.formats import figures  # matplotlib is slow to import
 
-    figures.save(figures.kappa_by_round(*round_points(rounds), target), Path(path))
+    figures.save(figures.kappa_by_round(*round_points(rounds), target), Path(path), force=force)
 
 
 def round_points(rounds: list[Round]) -> tuple[list[str], dict[str, list[Point]]]:

@@ -7,15 +7,20 @@ from matplotlib.figure import Figure
 
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.palette import FIGURE_FORMATS
-from pronoun_studio.formats.atomic import replacing
+from pronoun_studio.formats.outputs import Outputs
 
 
-def save(figure: Figure, path: Path) -> None:
+def save(figure: Figure, path: Path, *, force: bool = False) -> None:
+    with Outputs(force=force) as files:
+        draft(figure, path, files)
+
+
+def draft(figure: Figure, path: Path, files: Outputs) -> None:
+    """As one of several files."""
     file_format = path.suffix.removeprefix(".").lower()
     if file_format not in FIGURE_FORMATS:
         raise InputError(f"A plot’s name must end in one of: .{', .'.join(FIGURE_FORMATS)}.")
-    with replacing(path) as draft:
-        figure.savefig(draft, format=file_format, dpi=200)
+    figure.savefig(files.draft(path), format=file_format, dpi=200)
 
 
 def pixels(figure: Figure, scale: float) -> tuple[bytes, int, int]:

@@ -25,6 +25,8 @@ class Given:
     label: Label
     independent: str | None = None
     """What counts for agreement, where not this label: an earlier one, or "" for none."""
+    is_derived: bool = False
+    """Gold that followed from the labels of its day, and that nobody ruled on."""
 
 
 @dataclass(frozen=True, slots=True)

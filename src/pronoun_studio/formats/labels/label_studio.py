@@ -1,7 +1,7 @@
 """Label Studio's JSON, JSON-MIN and CSV: a task for each post, with a region for each match."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, pairwise
 from xml.etree import ElementTree as xml
@@ -75,7 +75,7 @@ def _results(item: Item, label: Label, annotator: str | None) -> list[dict[str, 
     return results
 
 
-def config(schemes: Sequence[Scheme]) -> str:
+def config(schemes: Sequence[Scheme], shown: Callable[[str], str] = str) -> str:
     """The labelling interface, with the schemes' own keys where no two clash."""
     view, keys = xml.Element("View"), set()
     xml.SubElement(view, "Header", value="$question")
@@ -92,7 +92,7 @@ def config(schemes: Sequence[Scheme]) -> str:
             )
         for number, choice in enumerate(choices):
             tag = xml.SubElement(control, "Label" if aspect == "label" else "Choice")
-            tag.attrib = {"value": choice.name, "hint": choice.description}
+            tag.attrib = {"value": choice.name, "hint": shown(choice.description)}
             if aspect == "label":
                 tag.set("background", LIGHT.series[number % len(LIGHT.series)])
             if choice.key.lower() not in keys:

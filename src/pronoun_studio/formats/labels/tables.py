@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.records import ASPECTS, Aspect, Label, Match
+from pronoun_studio.core.records import ASPECTS, BASES, Aspect, Label, Match
 from pronoun_studio.formats.fields import fold, is_set
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import GOLD, Given, Item, word
@@ -37,10 +37,13 @@ _OWN = (
 _ROLES |= {name: (fold(name),) for name in _OWN}
 _NOTES = re.compile(r"(?i:notes?|comments?|remarks?)")
 _NO_ANNOTATOR = re.compile(rf"#.*|{_NOTES.pattern}|(?i:date|time|url|index|unnamed.*|)")
-_ASPECT_OF = re.compile(r"(?i)(label|kind|case)\s*[:_. -]\s*(\S.*)|(.*\S)[:_. -](label|kind|case)")
+_ASPECT_OF = re.compile(
+    r"(?i)(label|kind|case|independent)\s*[:_. -]\s*(\S.*)|(.*\S)[:_. -](label|kind|case)"
+)
 _CONTEXT = 60
+_INDEPENDENT = "independent"
 _NONE = "(none)"
-"""Under independent_label, where an empty cell stands for the label itself."""
+"""Under independent_label or independent:NAME, where an empty cell stands for the label itself."""
 
 _ITEM_FIELDS: dict[str, type] = {"id": str, "task": str, "token": str, "context": str}
 _POST_FIELDS: dict[str, type] = {
@@ -64,6 +67,8 @@ class Layout:
     annotators: dict[str, dict[str, str]]
     """In a wide table, each one's column for the label, and perhaps for kind and case."""
     unread: list[str]
+    repeated: list[str]
+    """Further columns under an annotator's name."""
 
     def fields(self, row: Record) -> dict[str, object]:
         return {role: row.get(column) for role, column in self.roles.items()}
@@ -80,16 +85,23 @@ def layout_of(header: tuple[str, ...]) -> Layout:
     known = {name for names in _ROLES.values() for name in names}
     others = [c for c in header if fold(c) not in known and not _NO_ANNOTATOR.fullmatch(c.strip())]
     annotators: dict[str, dict[str, str]] = {}
+    repeated: list[str] = []
     if "annotator" not in roles:
         for column in others:
             if found := _ASPECT_OF.fullmatch(column.strip()):
                 aspect, name = found[1] or found[4], found[2] or found[3]
-                annotators.setdefault(word(name), {})[aspect.lower()] = column
+                _claim(annotators.setdefault(word(name), {}), aspect.lower(), column, repeated)
         annotators = {name: own for name, own in annotators.items() if "label" in own}
         if not annotators and "label" not in roles:
-            annotators = {word(column): {"label": column} for column in others}
+            for column in others:
+                _claim(annotators.setdefault(word(column), {}), "label", column, repeated)
     read = {column for own in annotators.values() for column in own.values()}
-    return Layout(roles, annotators, [column for column in others if column not in read])
+    return Layout(roles, annotators, [column for column in others if column not in read], repeated)
+
+
+def _claim(own: dict[str, str], aspect: str, column: str, repeated: list[str]) -> None:
+    if own.setdefault(aspect, column) != column:
+        repeated.append(column)
 
 
 def is_header(row: Sequence[str]) -> bool:
@@ -100,9 +112,15 @@ def is_header(row: Sequence[str]) -> bool:
 
 def labels_in(row: Record, layout: Layout) -> list[Given]:
     """An empty cell is no label."""
+    for column in (column for column in layout.repeated if _cell(row.get(column))):
+        raise ValueError(f"the table has two columns for {word(column)[:40]}. Rename one.")
     fields = layout.fields(row)
     given = [
-        Given(name, _label(*(row.get(own.get(aspect, "\0")) for aspect in ASPECTS)))
+        Given(
+            name,
+            _label(*(row.get(own.get(aspect, "\0")) for aspect in ASPECTS)),
+            _independent(row.get(own.get(_INDEPENDENT, "\0"))),
+        )
         for name, own in layout.annotators.items()
     ]
     # A row of gold, as `export` writes it with each annotator's labels.
@@ -114,18 +132,18 @@ def labels_in(row: Record, layout: Layout) -> list[Given]:
         given.append(Given(word(name), label, word(maps[3].get(name))))
     label = _label(*map(fields.get, ASPECTS))
     if "annotator" in fields:
-        independent = _cell(fields.get("independent_label"))
         given.append(
             Given(
                 _cell(fields["annotator"]),
                 replace(label, bulk=is_set(fields.get("bulk"))),
-                "" if independent == _NONE else independent or None,
+                _independent(fields.get("independent_label")),
             )
         )
         if label.label and not given[-1].annotator:
             raise ValueError("a label needs an item and an annotator.")
     elif not maps[0] or fields.get("basis") == "adjudicated":
-        given.append(Given(GOLD, label))
+        is_derived = fields.get("basis") in BASES[1:]
+        given.append(Given(GOLD, label, is_derived=is_derived))
     given.append(Given(GOLD, _label(*map(fields.get, _VERDICT))))
     return [one for one in given if one.label.label]
 
@@ -153,8 +171,7 @@ def long_rows(items: Iterable[Item], annotator: str) -> tuple[dict[str, type], I
     def rows(item: Item) -> Iterator[Row]:
         cells = _item_cells(item)
         for one in [one for one in item.given if one.annotator] or [Given(annotator, Label(""))]:
-            independent = _NONE if one.independent == "" else one.independent
-            own = {"annotator": one.annotator, "independent_label": independent}
+            own = {"annotator": one.annotator, "independent_label": _independent_cell(one)}
             yield cells | one.label.as_dict() | own
 
     own_fields: dict[str, type] = dict.fromkeys(("annotator", *ASPECTS, *_VERDICT), str)
@@ -163,16 +180,19 @@ def long_rows(items: Iterable[Item], annotator: str) -> tuple[dict[str, type], I
 
 
 def wide_rows(
-    items: Iterable[Item], annotators: Sequence[str], aspects: Sequence[str]
+    items: Iterable[Item], annotators: Sequence[str], aspects: Sequence[str], *, blank: bool
 ) -> tuple[dict[str, type], Iterator[Row]]:
     own = [f"{aspect}:{name}" for aspect in aspects for name in annotators]
+    marks = [] if blank else [f"{_INDEPENDENT}:{name}" for name in annotators]
     rows = (
         _item_cells(item)
-        | dict.fromkeys(own)
+        | dict.fromkeys((*own, *marks))
         | {f"{a}:{one.annotator}": one.label.get(a) for one in item.given for a in ASPECTS}
+        | {f"{_INDEPENDENT}:{one.annotator}": _independent_cell(one) for one in item.given}
         for item in items
     )
-    return _ITEM_FIELDS | dict.fromkeys((*own, *_VERDICT[: len(aspects)]), str) | _POST_FIELDS, rows
+    own_fields = dict.fromkeys((*own, *_VERDICT[: len(aspects)], *marks), str)
+    return _ITEM_FIELDS | own_fields | _POST_FIELDS, rows
 
 
 def aspect_of(column: str) -> Aspect | None:
@@ -190,6 +210,14 @@ def _item_cells(item: Item) -> Row:
         | {"context": f"{before}[{match.token}]{after}", "deleted": item.post.deleted}
         | dict(zip(_VERDICT, map(verdict.get, ASPECTS), strict=True))
     )
+
+
+def _independent(cell: object) -> str | None:
+    return "" if _cell(cell) == _NONE else _cell(cell) or None
+
+
+def _independent_cell(given: Given) -> str | None:
+    return _NONE if given.independent == "" else given.independent
 
 
 def _label(*cells: object) -> Label:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import Chain, Document, Phrase
+from pronoun_studio.core.documents import Chain, Document, Phrase, mask_document
 from pronoun_studio.core.markings import Marking
 from pronoun_studio.core.predictions import ItReading, Resolution
 from pronoun_studio.core.wording import percent
@@ -123,6 +123,7 @@ class Board(Spread):
     """Two systems' chains, and what the models made of the text."""
 
     analysis: actions.Analysis
+    showings: tuple[Showing, Showing]
     differences: Sequence[Difference]
     is_compared: bool
     retold_side: int
@@ -156,10 +157,16 @@ class Board(Spread):
             analysis.pronoun_phrases.union(Phrase(it.word, it.word) for it in analysis.its),
             [difference.phrases for difference in differences],
             analysis=analysis,
+            showings=(left, right),
             differences=differences,
             is_compared=is_compared,
             retold_side=retold_side,
         )
+
+    def masked(self) -> "Board":
+        """With user names masked, as in an export."""
+        analysis = replace(self.analysis, document=mask_document(self.document))
+        return Board.of(analysis, *self.showings)
 
     @cached_property
     def chains(self) -> dict[int, tuple[Chain, Chain]]:

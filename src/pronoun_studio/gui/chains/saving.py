@@ -41,6 +41,7 @@ def ask_where(parent: QWidget, save: Callable[[Path], object]) -> None:
 
 
 def save_view(path: Path, board: Board, font: QFont, colours: Palette, *, as_read: bool) -> None:
+    board = board.masked()
     picture = _Picture(board, Setting(board, font, _PANE, as_read=as_read), colours)
     match path.suffix.lower():
         case ".svg":

@@ -1,11 +1,16 @@
 """The frame that every dialog shares."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QPlainTextEdit, QWidget
 
-from pronoun_studio.core.errors import StudioError
+from pronoun_studio.core.errors import InputError, StudioError, UnconfirmedError
 from pronoun_studio.core.text import storable
 from pronoun_studio.gui.widgets import basics as ui
+
+T = TypeVar("T")
 
 
 class FormDialog(QDialog):
@@ -29,12 +34,23 @@ class FormDialog(QDialog):
         )
         layout.setContentsMargins(22, 18, 22, 18)
         self.setLayout(layout)
+        self._warned_of = ""
         self._cancel.setVisible(can_cancel)
         ui.shortcut(self, "Ctrl+Return", self.accept)
 
     def submit(self) -> bool:
         """Do what was asked. Return False, or raise, to stay open."""
         return True
+
+    def confirmed(self, attempt: Callable[[bool], T]) -> T:
+        """Make an attempt without force. If it needs force, say why; a second press gives it."""
+        try:
+            return attempt(False)
+        except UnconfirmedError as error:
+            if error.cause == self._warned_of:
+                return attempt(True)
+            self._warned_of, verb = error.cause, self.ok.text().replace("&", "")
+            raise InputError(f"{error.cause} {verb} again to {error.deed}.") from error
 
     def open(self) -> None:
         # The buttons were made first, but belong last in the tab order.

@@ -12,6 +12,7 @@ from pronoun_studio.core.errors import (
     InputError,
     LibrariesMissingError,
     StudioError,
+    UnconfirmedError,
 )
 from pronoun_studio.gui.dialogs.form import FormDialog
 from pronoun_studio.gui.widgets import basics as ui
@@ -49,6 +50,15 @@ class Message(FormDialog):
     def open(self) -> None:
         super().open()
         self._fit(shrink=True)
+
+
+def ask_to_force(parent: QWidget, error: Exception, again: Callable[[], object]) -> None:
+    """After an attempt that failed: offer to force it, or else show why it cannot be done."""
+    if isinstance(error, UnconfirmedError):
+        question = f"{error.cause} Go on, and {error.deed}?"
+        Message(parent, "Replace?", question, "Replace", again).open()
+    else:
+        show_error(parent, error)
 
 
 def offer_details(parent: QWidget, title: str, warnings: Sequence[str]) -> Offer | None:

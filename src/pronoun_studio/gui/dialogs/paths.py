@@ -70,16 +70,10 @@ class SavePath(FilePath):
     def __init__(self, name: str, path: Path, file_types: str) -> None:
         super().__init__(name, path)
         self._file_types = file_types
-        self._may_replace: Path | None = None
 
-    def checked_path(self, verb: str) -> Path:
-        """A file that exists is refused once, so that a second press replaces it."""
-        path = self.path
-        if not path.parent.is_dir():
+    def checked_path(self) -> Path:
+        if not (path := self.path).parent.is_dir():
             raise InputError(f"The folder {path.parent} does not exist.")
-        if path.exists() and path != self._may_replace:
-            self._may_replace = path
-            raise InputError(f"{path.name} already exists. {verb} again to replace it.")
         return path
 
     def _ask(self) -> str:

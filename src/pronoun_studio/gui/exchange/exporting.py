@@ -6,10 +6,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.actions.exchange.exporting import describe_contents
+from pronoun_studio.actions.exchange.exporting import describe_contents, replaced_files
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.records import TASKS
 from pronoun_studio.formats.exports import FAMILIES, FORMATS, Format, named_by
+from pronoun_studio.formats.outputs import require_replaceable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import SavePath
 from pronoun_studio.gui.widgets import basics as ui
@@ -21,10 +22,10 @@ _OPTIONS = {
     "annotator_labels": "Each &annotator’s label",
     "blank": "&Blank: every match and no labels, to be labelled there",
     "ids_only": "&Ids only, with no post text",
-    "mask_names": "&Mask u/ names in the text",
+    "mask_names": "&Mask user names and e-mail addresses",
     "card": "A data &card with counts, guidelines and agreement",
     "people": "The project’s &people, without private entries and notes",
-    "include_deleted": "Posts that the dump marks as &deleted later",
+    "include_deleted": "Posts that an input shows as &deleted or removed",
 }
 _COUNTS = "export counts"
 
@@ -35,7 +36,7 @@ class ExportDialog(FormDialog):
         parent: QWidget,
         workspace: Workspace,
         folder: Path,
-        start: Callable[[Path, actions.ExportOptions], object],
+        start: Callable[[Path, actions.ExportOptions, bool], object],
     ) -> None:
         super().__init__(parent, "Export", "&Export")
         self.setMinimumWidth(660)
@@ -96,7 +97,7 @@ class ExportDialog(FormDialog):
         sizes = tuple(box.value() for box in self._sizes) if splitting else ()
         if sizes and sum(sizes) != 100:
             raise InputError(f"The splits add up to {sum(sizes)}%. Make them 100%.")
-        path = self.target.checked_path("Export")
+        path = self.target.checked_path()
         ticked = {name for name, box in self.boxes.items() if name in takes and box.isChecked()}
         options = actions.ExportOptions(
             format=self.chosen.name,
@@ -112,7 +113,12 @@ class ExportDialog(FormDialog):
             ids_only="ids_only" in ticked,
             include_deleted="include_deleted" in ticked,
         )
-        self._start(path, options)
+
+        def start(force: bool) -> None:
+            require_replaceable(replaced_files(path, options), force=force)
+            self._start(path, options, force)
+
+        self.confirmed(start)
         return True
 
     def _offered(self) -> set[str]:

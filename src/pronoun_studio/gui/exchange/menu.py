@@ -102,6 +102,7 @@ def _rehydrate(studio: Studio, request: "Request") -> None:
             mask_names=request.mask_names,
             include_deleted=request.include_deleted,
             project=project,
+            force=request.force,
             on_progress=report,
             cancelled=work.cancelled,
         ),

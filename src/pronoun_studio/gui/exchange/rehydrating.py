@@ -6,7 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from pronoun_studio.actions.exchange.job import CARD, beside
 from pronoun_studio.core.errors import InputError
+from pronoun_studio.formats.outputs import require_replaceable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FilePath, PathList, SavePath
 from pronoun_studio.gui.widgets import basics as ui
@@ -24,6 +26,7 @@ class Request:
     out: Path
     mask_names: bool
     include_deleted: bool
+    force: bool
 
 
 class RehydrateDialog(FormDialog):
@@ -38,9 +41,9 @@ class RehydrateDialog(FormDialog):
         add_row(self.form, "&Dumps", self.dumps)
         self.target = SavePath("Result", folder / "filled.jsonl", "Gold (*.jsonl *.csv *.parquet)")
         add_row(self.form, "&Result", self.target)
-        self._mask = QCheckBox("&Mask u/ names in the text")
+        self._mask = QCheckBox("&Mask user names and e-mail addresses")
         self._mask.setChecked(True)
-        self._deleted = QCheckBox("&Posts that the dump marks as deleted later")
+        self._deleted = QCheckBox("&Posts that an input shows as deleted or removed")
         add_row(self.form, "", ui.column(self._mask, self._deleted))
         self.ids.setFocus()
 
@@ -48,6 +51,12 @@ class RehydrateDialog(FormDialog):
         ids, dumps = self.ids.path, self.dumps.paths("a dump")
         for path in (path for path in (ids, *dumps) if not path.exists()):
             raise InputError(f"{path} does not exist.")
-        out = self.target.checked_path("Fill in")
-        self._start(Request(ids, dumps, out, self._mask.isChecked(), self._deleted.isChecked()))
+        out = self.target.checked_path()
+
+        def start(force: bool) -> None:
+            require_replaceable([out, beside(out, CARD)], force=force)
+            ticks = self._mask.isChecked(), self._deleted.isChecked()
+            self._start(Request(ids, dumps, out, *ticks, force))
+
+        self.confirmed(start)
         return True

@@ -1,5 +1,7 @@
 """Dialogs about the runs on screen: their differences, and saving their tables and figure."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.actions import fidelity
@@ -40,12 +42,14 @@ class SaveDialog(FormDialog):
         self.kind = ui.chooser("Figure", ((kind.upper(), kind) for kind in FIGURE_FORMATS))
         add_row(self.form, "&Folder", self.folder)
         add_row(self.form, "F&igure", self.kind)
-        about = "The tables are CSV and LaTeX. An earlier report in that folder is replaced."
+        about = (
+            "The tables are CSV and LaTeX. They replace an earlier report that nobody has edited."
+        )
         self.form.addRow("", ui.text(about, "muted", wrap=True))
         self.folder.setFocus()
 
     def submit(self) -> bool:
-        folder = self.folder.path
-        figure, *_ = fidelity.write_report(self._report, folder, self.kind.currentData())
+        write = partial(fidelity.write_report, self._report, self.folder.path)
+        figure, *_ = self.confirmed(lambda force: write(self.kind.currentData(), force=force))
         self._news.say(f"Saved {figure} and the tables beside it.")
         return True

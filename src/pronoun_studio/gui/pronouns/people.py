@@ -113,7 +113,8 @@ class PeoplePage(Page):
 
     def export_file(self, path: Path) -> None:
         try:
-            count = actions.export_people(self.workspace.project, path)
+            # The file dialog has asked about replacing.
+            count = actions.export_people(self.workspace.project, path, force=True)
         except StudioError as error:
             self.workspace.failed.emit(error)
             return

@@ -8,6 +8,7 @@ from pronoun_studio.actions import team
 from pronoun_studio.core.errors import StudioError
 from pronoun_studio.core.wording import describe_bytes
 from pronoun_studio.gui.dialogs.form import FormDialog
+from pronoun_studio.gui.dialogs.messages import ask_to_force
 from pronoun_studio.gui.long_work import LongWork
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
@@ -59,13 +60,11 @@ class RestoreDialog(FormDialog):
         backup = self._backups[self.table.current_row]
         if studio := self._window.studio:
             studio.label.save_note()
-            restore = partial(team.restore_backup, backup=backup)
-            done = partial(_announce, studio.work, backup)
-            studio.work.start("Restoring…", restore, done, can_cancel=False)
+            _restore(studio.work, backup, force=False)
             return True
         lock = lock_project(self._path)
         try:
-            team.restore_backup(self._path, backup)
+            self.confirmed(lambda force: team.restore_backup(self._path, backup, force=force))
         finally:
             lock.unlock()
         self._window.open_project(self._path)
@@ -89,6 +88,18 @@ def _count(backup: team.Backup) -> dict[str, int]:
         return team.count_work(backup.path)
     except StudioError:  # restoring it will say why
         return {}
+
+
+def _restore(work: LongWork, backup: team.Backup, *, force: bool) -> None:
+    work.start(
+        "Restoring…",
+        partial(team.restore_backup, backup=backup, force=force),
+        partial(_announce, work, backup),
+        lambda error: ask_to_force(
+            work.strip.window(), error, lambda: _restore(work, backup, force=True)
+        ),
+        can_cancel=False,
+    )
 
 
 def _announce(work: LongWork, backup: team.Backup, _: team.Restored) -> None:

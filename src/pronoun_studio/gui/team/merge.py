@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 from pronoun_studio.actions import team
 from pronoun_studio.actions.projects import clean_name
 from pronoun_studio.core.errors import InputError, StudioError
+from pronoun_studio.core.names import name_key
 from pronoun_studio.core.wording import counted
 from pronoun_studio.gui.dialogs.form import FormDialog, text_box
 from pronoun_studio.gui.long_work import LongWork
@@ -94,7 +95,7 @@ class MergeDialog(FormDialog):
         if not self.other.isChecked():
             raise InputError("Say whether they are one person or two.")
         new = clean_name(self.new_name.text())
-        if new.casefold() == name.casefold():
+        if name_key(new) == name_key(name):
             raise InputError(f"The second person needs a name other than {name}.")
         return new
 

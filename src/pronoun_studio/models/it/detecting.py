@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from pronoun_studio.core.it_labels import IT_LABELS
+from pronoun_studio.core.model_options import IT_HEAD
 from pronoun_studio.core.predictions import ItReading
 from pronoun_studio.core.progress import OnStage, Stage
 from pronoun_studio.core.suggestions import Floats
@@ -18,7 +19,6 @@ from pronoun_studio.models.passages import Passage
 if TYPE_CHECKING:
     from pronoun_studio.models.engine import Engine
 
-IT_HEAD = "it"
 _PASSAGES_AT_ONCE = 200
 """Enough to fill batches, and few enough to hold every word's features."""
 

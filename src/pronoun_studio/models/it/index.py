@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pronoun_studio.core.errors import InputError, OutputError
+from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.progress import OnStage
 from pronoun_studio.formats.atomic import replacing
 from pronoun_studio.pronouns.it.patterns import Fillers, Pattern, filler_type, stem
@@ -92,12 +92,6 @@ class Index:
 
     def _places_of(self, number: int) -> NDArray[np.integer]:
         return np.asarray(self._places[self._starts[number] : self._starts[number + 1]])
-
-
-def require_replaceable(path: Path) -> None:
-    """`it-index DUMP OTHER`, with the output forgotten, must not cost the first dump."""
-    if path.is_file() and path.stat().st_size and not is_index(path):
-        raise OutputError(f"{path} exists and is no index. The first path is the one to write.")
 
 
 def is_index(path: Path) -> bool:

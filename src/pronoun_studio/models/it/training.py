@@ -17,14 +17,14 @@ from pronoun_studio.core.it_labels import (
     all_labels,
     all_occurrences,
 )
-from pronoun_studio.core.model_options import DISTRIB_WEIGHTS
+from pronoun_studio.core.model_options import DISTRIB_WEIGHTS, IT_HEAD
 from pronoun_studio.core.progress import OnStage, Stage
 from pronoun_studio.core.suggestions import Floats
 from pronoun_studio.models import maxent
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.heads import save_head
 from pronoun_studio.models.it import distrib
-from pronoun_studio.models.it.detecting import IT_HEAD, encode_passages
+from pronoun_studio.models.it.detecting import encode_passages
 from pronoun_studio.models.it.fitting import fit_network
 from pronoun_studio.models.passages import Passage, passages
 from pronoun_studio.models.tagger.network import TaggerNetwork

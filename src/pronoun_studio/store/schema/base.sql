@@ -1,9 +1,9 @@
--- Format version 1. A change to a released version needs a step in migrations.py.
+-- Format version 2. A change to a released version needs a step in migrations.py.
 
 -- Where two copies of a project differ, the higher stamp wins (see stamps.py).
 
 -- JSON values: "setting:NAME" for each setting, "scheme:TASK" and "guidelines:TASK" (the version in
--- force) for each task, "round", "first round", "pack", and what the user has said of namesakes
+-- force) for each task, "round", "first round", "pack", "identity", and what the user has said of namesakes
 -- (see namesakes.py). They are apart so that a merge keeps both of two unrelated edits.
 CREATE TABLE documents (
     name  TEXT PRIMARY KEY,
@@ -27,19 +27,28 @@ CREATE TABLE guidelines (
 -- What is left of posts that their authors asked to have removed (see markers.py).
 CREATE TABLE removed (marker TEXT PRIMARY KEY) WITHOUT ROWID;
 
+-- The ids of posts that a mined input shows as deleted (see core/deletions.py). Not packed.
+CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL);
+
+-- A row is one version of a post. Where there are several, family is the least of their ids.
 CREATE TABLE posts (
     id          TEXT NOT NULL UNIQUE,
     source_id   TEXT NOT NULL,
     subreddit   TEXT,
     created_utc INTEGER,
     text        TEXT NOT NULL,
-    deleted     INTEGER NOT NULL DEFAULT 0
+    deleted     INTEGER NOT NULL DEFAULT 0,
+    kind        TEXT NOT NULL DEFAULT '',
+    family      TEXT
 );
+CREATE INDEX posts_by_bare_id ON posts (substr(source_id, instr(source_id, '_') + 1));
+CREATE INDEX posts_by_family ON posts (family) WHERE family NOT NULL;
 CREATE INDEX posts_by_subreddit ON posts (subreddit COLLATE NOCASE, id);
 CREATE INDEX deleted_posts ON posts (id) WHERE deleted;
 
 -- start, end, type and withdrawn follow the history. Matches are listed by (position, id), which
--- a merge can keep the same in whichever order it meets them.
+-- a merge can keep the same in whichever order it meets them. A double of another match names it
+-- in same_as, and is withdrawn (see versions.py).
 CREATE TABLE matches (
     id        TEXT NOT NULL UNIQUE,
     position  INTEGER NOT NULL,
@@ -49,8 +58,10 @@ CREATE TABLE matches (
     start     INTEGER NOT NULL,
     end       INTEGER NOT NULL CHECK (end > start),
     type      TEXT NOT NULL,
-    withdrawn INTEGER NOT NULL DEFAULT 0
+    withdrawn INTEGER NOT NULL DEFAULT 0,
+    same_as   TEXT
 );
+CREATE INDEX doubles ON matches (post) WHERE same_as NOT NULL;
 CREATE INDEX matches_by_type ON matches (task, withdrawn, type, id, position);
 CREATE INDEX matches_by_task ON matches (task, withdrawn, id, position, type, post);
 CREATE INDEX matches_by_post ON matches (post);
@@ -80,6 +91,7 @@ CREATE INDEX steps_by_actor ON steps (actor, state, id);
 -- owner is the annotator for a personal field, and '' for one that the team shares.
 -- step is NULL for an entry from another file. `at` is for people, and decides nothing.
 -- An undo names the entry that it undoes, and the newest entry that was not undone counts.
+-- origin is the match that it was made on, where that has turned out to be a double.
 CREATE TABLE entries (
     stamp       TEXT PRIMARY KEY,
     step        INTEGER REFERENCES steps (id),
@@ -94,14 +106,18 @@ CREATE TABLE entries (
     independent INTEGER NOT NULL,
     round       TEXT NOT NULL,
     guidelines  TEXT NOT NULL,
-    at          TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ', 'now'))
+    at          TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ', 'now')),
+    origin      TEXT
 ) WITHOUT ROWID;
 CREATE INDEX entries_by_step ON entries (step);
 CREATE INDEX entries_by_place ON entries (match, field, owner);
 -- Only a name can change, to tell two people apart, and only a removed post's entries can go.
 CREATE TRIGGER entries_are_never_changed
-BEFORE UPDATE OF stamp, step, cause, match, field, value, previous, undoes, independent, round,
+BEFORE UPDATE OF stamp, step, cause, field, value, previous, undoes, independent, round,
     guidelines, at ON entries
+BEGIN SELECT RAISE(ABORT, 'the history is append-only'); END;
+CREATE TRIGGER entries_keep_their_origin BEFORE UPDATE OF match, origin ON entries
+WHEN coalesce(new.origin, new.match) != coalesce(old.origin, old.match)
 BEGIN SELECT RAISE(ABORT, 'the history is append-only'); END;
 CREATE TRIGGER entries_are_never_removed BEFORE DELETE ON entries
 WHEN NOT EXISTS (SELECT 1 FROM matches JOIN removed ON marker = post WHERE id = old.match)
@@ -120,7 +136,8 @@ CREATE TABLE revealed (
 -- A merge can bring together a label and a showing that were made unaware of each other.
 CREATE VIEW independent_entries AS
 SELECT * FROM entries AS e WHERE independent AND NOT EXISTS (
-    SELECT 1 FROM revealed WHERE match = e.match AND viewer = e.owner AND since < e.stamp
+    SELECT 1 FROM revealed
+    WHERE match = e.match AND viewer = e.owner AND since < e.stamp AND e.field = 'label'
 );
 
 -- Each field's value and newest entry, and the same among independent entries: a digest of entries.

@@ -15,7 +15,7 @@ from pronoun_studio.actions.bias import Study, save_study
 from pronoun_studio.core.errors import InputError
 from pronoun_studio.core.progress import Cancelled, OnStage, Stage
 from pronoun_studio.formats.study_tables import Rows, holds_figures
-from pronoun_studio.gui.dialogs.messages import Message, model_failure
+from pronoun_studio.gui.dialogs.messages import ask_to_force, model_failure
 from pronoun_studio.gui.fidelity.bias.details import Details
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.widgets import basics as ui
@@ -134,22 +134,16 @@ class StudyTab(QWidget):
         self.workspace.models.ask(key, altered, show, refused, lambda _: None)
 
     def ask_to_save(self) -> None:
-        results = self.results
-        if not (results and (chosen := QFileDialog.getExistingDirectory(self, "Save in a folder"))):
-            return
-        folder = Path(chosen)
-        if any(folder.glob(f"{results.name}*.csv")):
-            question = f"{folder.name} holds tables of this study already."
-            Message(self, "Replace them?", question, "Replace", lambda: self.save_in(folder)).open()
-        else:
-            self.save_in(folder)
+        if self.results and (chosen := QFileDialog.getExistingDirectory(self, "Save in a folder")):
+            self.save_in(Path(chosen))
 
-    def save_in(self, folder: Path) -> None:
+    def save_in(self, folder: Path, force: bool = False) -> None:
         if results := self.results:
             self.workspace.jobs.run(
                 f"{self._request}, saved",
-                lambda _: save_study(results, folder),
+                lambda _: save_study(results, folder, force=force),
                 lambda _: self.news.say(f"Saved the tables and the figure in {folder.name}."),
+                failed=lambda error: ask_to_force(self, error, lambda: self.save_in(folder, True)),
             )
 
     def _invalidate(self) -> None:

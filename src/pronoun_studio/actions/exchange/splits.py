@@ -1,0 +1,58 @@
+"""Shares posts out among train, dev and test, so that no text is in two of them."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate
+
+from pronoun_studio.core.documents import Document
+from pronoun_studio.core.groups import Groups
+from pronoun_studio.core.ids import content_id, draw
+from pronoun_studio.core.masking import mask_text
+from pronoun_studio.store.project import Project
+
+
+class Splitter:
+    """A split is drawn from the masked text, so copies share it and later exports agree.
+
+    A post's later versions, and copies of those, follow the version that was mined first.
+    """
+
+    def __init__(self, project: Project, shares: Mapping[str, float], seed: int) -> None:
+        self._project, self._seed = project, seed
+        self._shares = {name: share for name, share in shares.items() if share}
+
+    def of_text(self, text: str) -> str:
+        point = self._groups.find(self._draw(text))
+        bounds = zip(self._shares, accumulate(self._shares.values()), strict=True)
+        return next((name for name, bound in bounds if point < bound), list(self._shares)[-1])
+
+    def of_documents(self, documents: list[Document]) -> list[str]:
+        """A text for chains goes with the post that it is, however it has been respaced."""
+        wanted = {key for document in documents for key in text_keys(document.text)}
+        posts: dict[str, str] = {}
+        for post in self._project.corpus.posts() if wanted else ():
+            for key in text_keys(post.text) & wanted:
+                posts.setdefault(key, post.text)
+        found = []
+        for document in documents:
+            texts = (posts[key] for key in sorted(text_keys(document.text)) if key in posts)
+            found.append(self.of_text(next(texts, document.text)))
+        return found
+
+    @cached_property
+    def _groups(self) -> Groups[float]:
+        versions = [(family, self._draw(text)) for family, text in self._project.versions.texts()]
+        groups, firsts, ages = Groups[float](), dict[str, float](), dict[float, int]()
+        for family, point in versions:
+            ages.setdefault(point, len(ages))
+            pair = map(groups.find, (firsts.setdefault(family, point), point))
+            groups.join(*sorted(pair, key=ages.__getitem__))
+        return groups
+
+    def _draw(self, text: str) -> float:
+        return draw(self._seed, "split", mask_text(text))
+
+
+def text_keys(text: str) -> set[str]:
+    """Two texts are one if they share a key: formats respace a text, and exports mask it."""
+    return {content_id("".join(version.split())) for version in (text, mask_text(text))}

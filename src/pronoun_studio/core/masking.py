@@ -1,0 +1,231 @@
+"""Masks whatever names a person's account in a text: u/ names, handles, addresses and profiles."""
+
+import html
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from urllib.parse import unquote
+
+from pronoun_studio.core.identity import is_profile, split_id
+from pronoun_studio.core.records import Match, Span
+
+MASK, EMAIL_MASK = "[user]", "[email]"
+
+# What a reader does not see as written: escapes, emphasis, and invisible or wide characters.
+_DISGUISE = re.compile(
+    r"\\{1,4}[!-/:-@\[\]-`{-~]|(?:%(?:25)*[0-9A-Fa-f]{2})+|&(?:amp;)*#?\w{2,8};|[*`^]+|~~"
+    "|[\xad\u200b-\u200f\u2060-\u2064\ufeff]+|[\uff01-\uff5e\u2044\u2215]"
+)
+_DISGUISE_HINT = re.compile(r"[\\%&*`^~]")
+_SITES_BY_PATH = (
+    "twitter.com x.com instagram.com facebook.com fb.com fb.me tiktok.com tumblr.com twitch.tv "
+    "github.com gitlab.com linktr.ee t.me patreon.com ko-fi.com deviantart.com soundcloud.com "
+    "pinterest.com paypal.me venmo.com cash.app onlyfans.com vk.com about.me"
+)
+_PROFILE_PATHS = (
+    "youtube.com/c/ youtube.com/channel/ linkedin.com/in/ linkedin.com/pub/ steamcommunity.com/id/ "
+    "snapchat.com/add/ tumblr.com/blog/view/ tumblr.com/blog/ /profile.php?id="
+)
+_SITES_BY_HOST = (
+    "tumblr.com carrd.co bsky.social wordpress.com blogspot.com substack.com medium.com github.io "
+    "bandcamp.com neocities.org deviantart.com livejournal.com dreamwidth.org itch.io straw.page"
+)
+
+
+def _any_of(sites: str) -> str:
+    return "|".join(map(re.escape, sites.split()))
+
+
+_REDDIT_NAME = r"[a-z0-9_-]+"
+_NAME = r"[\w-]+(?:\.[\w-]+)*"
+_HOST = r"(?<![\w-])(?:[\w-]{1,63}\.){1,5}[a-z]{2,24}"
+# Each form holds one of its hints, in lower case. They are far quicker to look for.
+_FORMS = {
+    rf"(?<![a-z0-9])(?:u/\[?(?!user\])|u_)({_REDDIT_NAME})": ("u/", "u_"),
+    rf"(?<![a-z0-9])/user/({_REDDIT_NAME})": ("/user/",),
+    rf"[?&](?:to|user|username|author|screen_name)=(?!/|[ur]/)({_NAME})": ("=",),
+    rf"(?<![\w@.-])(?<!\w\()@((?=[\d_.-]*[^\W\d_]){_NAME}(?:@{_NAME})?)": ("@",),
+    r"(?<![\w.#/-])([^\W\d][\w.]{1,31}#\d{4})(?!\w)": ("#",),  # a tag on Discord
+    rf"{_HOST}/(?:(?:users?|profiles?|people|members?)/|~)({_NAME})": (
+        *("/user", "/profile", "/people/", "/member", "/~"),
+    ),
+    rf"(?:{_any_of(_PROFILE_PATHS)})({_NAME})": tuple(_PROFILE_PATHS.split()),
+    rf"(?<![\w-])(?<!media\.)(?:{_any_of(_SITES_BY_PATH)})/(?:#!/|\$)?"
+    rf"(?!blog/|post/|profile\.php)({_NAME})": tuple(_SITES_BY_PATH.split()),
+    rf"(?<![\w-])(?!www\.|media\.)([\w-]+)\.(?:{_any_of(_SITES_BY_HOST)})(?![\w-])": tuple(
+        _SITES_BY_HOST.split()
+    ),
+}
+_ACCOUNTS = {re.compile(form, re.IGNORECASE): hints for form, hints in _FORMS.items()}
+_AT, _DOT = r" ?[\[({]at[\])}] ?", r" ?[\[({]dot[\])}] ?| dot "
+_EMAIL = re.compile(
+    rf"(?<![\w.+%-])[\w.+%'-]{{1,64}}(?:(?:@|{_AT})[\w-]+(?:(?:\.|{_DOT})[\w-]+)*?(?:\.|{_DOT})"
+    rf"[^\W\d_]{{2,}}(?:\.[^\W\d_]{{2,}})*| at [\w-]+(?:{_DOT})(?:com|org|net|edu))(?![^\W_])",
+    re.IGNORECASE,
+)
+_EMAIL_HINTS = ("@", "at]", "at)", "at}", " dot ", "dot]", "dot)", "dot}")
+_ANY_HINT = re.compile(r"[/@_#=]|\.[a-z]")
+_LINK = re.compile(
+    r"\[(?P<words>[^\[\]\n]{1,200})\] ?\( ?<?(?P<target>[^\s()]{1,2000})"
+    r"|<a [^<>]{0,200}?href=[\"']?(?P<href>[^\s\"'<>]{1,2000})[^<>]{0,200}>(?P<shown>[^<>]{1,200})<"
+)
+_WORD = re.compile(r"[\w-]+")
+_UNMISTAKABLE = re.compile(r"(?=.{4})(?=.*[^\W\d_]).*(?:[\d_]|[a-z][A-Z])")
+"""A name that cannot also be an ordinary word or a given name."""
+
+
+class Masked:
+    """A text with its names masked, and the way between its offsets and the original's."""
+
+    def __init__(self, original: str) -> None:
+        self._changed = _Rewritten(original, _masks(original))
+        self.text = self._changed.text
+
+    def span(self, span: Span) -> Span:
+        """Where a span of the original lies. One that cuts a name takes in its whole mask."""
+        return self._changed.forward(span)
+
+    def original_span(self, span: Span) -> Span:
+        return self._changed.back(span)
+
+
+@lru_cache(maxsize=64)
+def mask(text: str) -> Masked:
+    """Cached because a post is masked for each of its matches."""
+    return Masked(text)
+
+
+def mask_text(text: str) -> str:
+    return mask(text).text
+
+
+def mask_match(match: Match) -> Match:
+    post, hidden = match.post, mask(match.post.text)
+    source_id = post.source_id if split_id(post.source_id) else mask_text(post.source_id)
+    shown = hidden.text, mask_subreddit(post.subreddit), source_id
+    if shown == (post.text, post.subreddit, post.source_id):
+        return match
+    post = replace(post, text=shown[0], subreddit=shown[1], source_id=shown[2])
+    return replace(match, post=post, span=hidden.span(match.span))
+
+
+def mask_subreddit(name: str | None) -> str | None:
+    if name and (is_profile(name) or Masked(name).text != name):
+        return f"u_{MASK}"
+    return name
+
+
+class _Rewritten:
+    """A text with some spans replaced. They come in order, and do not overlap."""
+
+    def __init__(self, original: str, changes: Iterable[tuple[Span, str]]) -> None:
+        self._old: list[Span] = []
+        self._new: list[Span] = []
+        pieces, at, length = list[str](), 0, 0
+        for span, replacement in changes:
+            length += span.start - at
+            self._old.append(span)
+            self._new.append(Span(length, length := length + len(replacement)))
+            pieces += original[at : span.start], replacement
+            at = span.end
+        self.text = "".join([*pieces, original[at:]])
+
+    def forward(self, span: Span) -> Span:
+        return _carried(span, self._old, self._new)
+
+    def back(self, span: Span) -> Span:
+        return _carried(span, self._new, self._old)
+
+
+def _carried(span: Span, source: list[Span], target: list[Span]) -> Span:
+    start, end = span
+    if (at := bisect_right(source, start, key=lambda one: one.start) - 1) >= 0:
+        past = start - source[at].end
+        start = target[at].start if past < 0 else target[at].end + past
+    if (at := bisect_left(source, end, key=lambda one: one.start) - 1) >= 0:
+        end = target[at].end + max(end - source[at].end, 0)
+    return Span(start, max(start, end))
+
+
+def _masks(text: str) -> list[tuple[Span, str]]:
+    """Names are looked for in the text as it is shown, and in the text as it is written."""
+    found = list(_names_in(text))
+    if not text.isascii() or _DISGUISE_HINT.search(text):
+        shown = _Rewritten(
+            text, ((Span(*d.span()), _shown(d[0])) for d in _DISGUISE.finditer(text))
+        )
+        found += [(shown.back(span), mask) for span, mask in _names_in(shown.text)]
+    masks: list[tuple[Span, str]] = []
+    for span, mask in sorted(found, key=lambda one: (one[0].start, -one[0].end, one[1])):
+        if masks and span.start <= masks[-1][0].end:
+            (start, end), mask = masks.pop()
+            span = Span(start, max(end, span.end))
+        masks.append((span, mask))
+    return masks
+
+
+def _shown(disguise: str) -> str:
+    match disguise[0]:
+        case "\\":
+            return disguise[-1]
+        case "%":
+            return unquote(re.sub("%(?:25)+(?=[0-9A-Fa-f]{2})", "%", disguise))
+        case "&":
+            return html.unescape(re.sub("&(?:amp;)+(?=.)", "&", disguise))
+        case "\u2044" | "\u2215":
+            return "/"
+    return chr(ord(disguise) - 0xFEE0) if "\uff01" <= disguise[0] <= "\uff5e" else ""
+
+
+def _names_in(text: str) -> Iterator[tuple[Span, str]]:
+    lowered = text.lower()
+    has = lowered.__contains__
+    forms = _ACCOUNTS.items() if _ANY_HINT.search(lowered) else ()
+    hinted = (form for form, hints in forms if any(map(has, hints)))
+    accounts = [Span(*one.span(1)) for form in hinted for one in form.finditer(text)]
+    addresses = (
+        [Span(*a.span()) for a in _EMAIL.finditer(text)] if any(map(has, _EMAIL_HINTS)) else []
+    )
+    yield from ((span, EMAIL_MASK) for span in addresses)
+    yield from ((span, MASK) for span in accounts)
+    if accounts or addresses:
+        yield from ((span, MASK) for span in _link_words(text, sorted(accounts + addresses)))
+        yield from ((span, MASK) for span in _repeats(text, {text[a:b] for a, b in accounts}))
+
+
+def _link_words(text: str, names: list[Span]) -> Iterator[Span]:
+    """The visible words of links to a person: all of them if they are a name, or else the name."""
+    for link in _LINK.finditer(text):
+        words, target = ("words", "target") if link["words"] else ("shown", "href")
+        start, end = link.span(target)
+        linked = names[bisect_left(names, (start, start)) : bisect_left(names, (end, end))]
+        if not linked or "/" in link[words] or "@" in link[words]:  # a form of its own
+            continue
+        is_profile_itself = "/" not in text[linked[-1].end : end].rstrip("/")
+        parts = link[words].split()
+        is_name = all(not part[0].islower() for part in parts) or (
+            len(parts) == 1 and len(parts[0]) > len("here")
+        )
+        letters = {_letters(text[a:b]) for a, b in linked}
+        if (is_profile_itself and is_name) or _letters(link[words]) in letters:
+            yield Span(*link.span(words))
+        for word in _WORD.finditer(text, *link.span(words)):
+            if _letters(word[0]) in letters:
+                yield Span(*word.span())
+
+
+def _repeats(text: str, names: set[str]) -> Iterator[Span]:
+    """A name where it stands without its u/ or @, unless it may just be a word."""
+    anywhere = {name.casefold() for name in names if _UNMISTAKABLE.match(name)}
+    in_brackets = {name.casefold() for name in names} - {MASK[1:-1]}
+    for word in _WORD.finditer(text):
+        start, end = word.span()
+        is_link = text[start - 1 : start] == "[" and text[end : end + 1] == "]"
+        if word[0].casefold() in (in_brackets if is_link else anywhere):
+            yield Span(start, end)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

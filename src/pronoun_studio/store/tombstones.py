@@ -1,0 +1,95 @@
+"""Remembers which posts any mined input shows as deleted, and marks their versions."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from pronoun_studio.core.deletions import Block, block_of, compress, decompress
+from pronoun_studio.core.identity import Identity, id_in, identify, identity_of, is_same_post
+from pronoun_studio.core.records import Post
+from pronoun_studio.store.database import Database
+from pronoun_studio.store.versions import BARE_ID, IDENTIFYING
+
+_UNMARKED = f"SELECT id, {IDENTIFYING} FROM posts WHERE NOT deleted"
+
+
+class Tombstones:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, blocks: Iterable[Block], *, keep: bool = True) -> None:
+        """Mark the posts that the blocks name. With `keep`, those that come later are too."""
+        by_key: defaultdict[str, set[bytes]] = defaultdict(set)
+        for key, packed in blocks:
+            by_key[key].add(packed)
+        sql = f"{_UNMARKED} AND {BARE_ID} >= ?1 AND {BARE_ID} < ?1 || '~'"
+        with self._database.transaction():
+            for key, pieces in by_key.items():
+                if keep:
+                    self._store(key, pieces)
+                self._mark(self._database.rows(sql, [key]), pieces)
+
+    def absorb(self, other: "Tombstones") -> None:
+        """Take in another file's, and mark every post that either file's name."""
+        for block in other._database.stream("SELECT * FROM tombstones"):
+            self._store(block[0], block[1:])
+        for block in self._database.stream("SELECT * FROM tombstones"):
+            self.add([block], keep=False)
+
+    def apply_to(self, post_ids: Collection[str]) -> None:
+        """Mark those of the posts that an earlier input showed as deleted."""
+        sql = f"{_UNMARKED} AND id IN (SELECT value FROM json_each(?))"
+        by_key = defaultdict(list)
+        for row in self._database.rows(sql, [json.dumps(list(post_ids))]):
+            if identity := identify(*row[1:]):
+                by_key[block_of(identity)].append(row)
+        for key, rows in by_key.items():
+            self._mark(rows, self._stored(key))
+
+    def cover(self, post: Post) -> bool:
+        """Whether this post, which the project need not hold, is known to be deleted."""
+        if not (identity := identity_of(post)):
+            return False
+        sql = f"SELECT {IDENTIFYING} FROM posts WHERE deleted AND {BARE_ID} = ?"
+        held = (identify(*row) for row in self._database.rows(sql, [id_in(identity)]))
+        known = [*filter(None, held), *self._read(self._stored(block_of(identity)))]
+        return any(is_same_post(identity, one) for one in known if id_in(one) == id_in(identity))
+
+    def _stored(self, key: str) -> list[bytes]:
+        sql = "SELECT identities FROM tombstones WHERE block = ?"
+        return [packed for (packed,) in self._database.rows(sql, [key])]
+
+    def _store(self, key: str, pieces: Collection[bytes]) -> None:
+        stored = self._stored(key)
+        if not stored and len(pieces) == 1:
+            (packed,) = pieces
+        else:
+            old, new = self._read(stored), self._read(pieces)
+            if new <= old:
+                return
+            packed = compress(old | new)
+        self._database.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?)", [key, packed])
+
+    def _mark(self, rows: list[tuple[str, str, str, str, int]], pieces: Iterable[bytes]) -> None:
+        if not rows:
+            return
+        gone = defaultdict(list)
+        for identity in self._read(pieces):
+            gone[id_in(identity)].append(identity)
+        self._database.run_many(
+            "UPDATE posts SET deleted = 1 WHERE NOT deleted "
+            "AND (id = ?1 OR family = (SELECT family FROM posts WHERE id = ?1))",
+            (
+                row[:1]
+                for row in rows
+                if (own := identify(*row[1:]))
+                and any(is_same_post(own, one) for one in gone.get(id_in(own), ()))
+            ),
+        )
+
+    def _read(self, pieces: Iterable[bytes]) -> set[Identity]:
+        try:
+            return set().union(*map(decompress, pieces))
+        except (zlib.error, ValueError, TypeError) as error:
+            raise self._database.damaged() from error

@@ -1,0 +1,204 @@
+"""Joins the versions of a post, so that an occurrence which they share is one match.
+
+Every version and every match stays as it arrived. What is written here follows from them alone, so
+the order of mining and merging does not matter. A double is withdrawn, and names the match that
+stands for it in `same_as`. Work on it moves to that match, and keeps the double as its `origin`.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import combinations, groupby
+from typing import Any, NamedTuple
+
+from pronoun_studio.core.groups import Groups
+from pronoun_studio.core.identity import identify, is_same_post, may_be_a_row_number
+from pronoun_studio.core.occurrences import number_occurrences
+from pronoun_studio.core.records import ADDED, Span, token_type
+from pronoun_studio.store.database import Database
+
+BARE_ID = "substr(source_id, instr(source_id, '_') + 1)"
+"""As the index on it spells it."""
+IDENTIFYING = "source_id, kind, subreddit, created_utc"
+"""The arguments of `identify`."""
+
+_GIVEN = "(SELECT value FROM json_each(:ids))"
+_SHARING_AN_ID = f"""
+    SELECT {BARE_ID} AS bare, id, {IDENTIFYING} FROM posts WHERE {BARE_ID} IN (
+        SELECT {BARE_ID} FROM posts WHERE {BARE_ID} > '' AND {{}} GROUP BY 1 HAVING count(*) > 1
+    ) ORDER BY bare
+"""
+_WITH_DOUBLES = """
+    SELECT post FROM matches WHERE same_as NOT NULL AND {0}
+    UNION SELECT id FROM posts WHERE family NOT NULL AND {1}
+    UNION SELECT post FROM matches WHERE {0} GROUP BY post, task, start, end HAVING count(*) > 1
+"""
+_MATCHES = f"""
+    SELECT id, post, task, start, end, position, finder, same_as, (
+        SELECT previous FROM entries WHERE match = matches.id AND field = 'span' ORDER BY stamp
+    ), (SELECT value FROM latest WHERE match = matches.id AND field = 'withdrawn')
+    FROM matches WHERE post IN {_GIVEN}
+"""
+
+
+class _Match(NamedTuple):
+    id: str
+    post: str
+    task: str
+    start: int
+    end: int
+    position: int
+    finder: str
+    same_as: str | None
+    before_fixing: str | None
+    undone: str | None
+
+    @property
+    def spans(self) -> set[Span]:
+        """As it is now, and as it was found."""
+        now = Span(self.start, self.end)
+        return {now, Span(*json.loads(self.before_fixing))} if self.before_fixing else {now}
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """The lowest stands for its doubles: one whose span was fixed, or else the first mined."""
+        flaws = bool(self.undone), not self.before_fixing, self.finder == ADDED
+        return (*flaws, self.position, self.id)
+
+
+class Versions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def join(self, post_ids: Collection[str] | None) -> list[str]:
+        """Bring these posts, or all, up to date. Returns the matches whose work must be reread."""
+        families = self._families(post_ids)
+        in_families = {post for family in families for post in family}
+        where = ("1", "1") if post_ids is None else (f"post IN {_GIVEN}", f"id IN {_GIVEN}")
+        alone = {post for (post,) in self._rows(_WITH_DOUBLES.format(*where), post_ids)}
+        families += [[post] for post in alone - in_families]
+        return [match_id for family in families for match_id in self._join(family)]
+
+    def with_all_versions(self, post_ids: Collection[str]) -> set[str]:
+        given = set(post_ids)
+        return given.union(*(one for one in self._families(given) if not given.isdisjoint(one)))
+
+    def standing_for(self, match_ids: Collection[str]) -> dict[str, str]:
+        """For each of these that is a double, the match that stands for it."""
+        sql = f"SELECT id, same_as FROM matches WHERE id IN {_GIVEN} AND same_as NOT NULL"
+        return dict(self._rows(sql, match_ids))
+
+    def count_doubles(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM matches WHERE same_as NOT NULL"))
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        """The family and the text of each post that has several versions, the first mined first."""
+        sql = """
+            SELECT id FROM posts WHERE family NOT NULL
+            ORDER BY (SELECT min(position) FROM matches WHERE post = posts.id) NULLS LAST, id
+        """
+        for row in self._database.rows(sql):
+            yield from self._database.rows("SELECT family, text FROM posts WHERE id = ?", row)
+
+    def _rows(self, sql: str, ids: Iterable[str] | None) -> list[Any]:
+        return self._database.rows(sql, {"ids": json.dumps(list(ids or ()))})
+
+    def _families(self, post_ids: Collection[str] | None) -> list[list[str]]:
+        """The posts that have several versions, each as the ids of those."""
+        among = f"{BARE_ID} IN (SELECT {BARE_ID} FROM posts WHERE id IN {_GIVEN})"
+        sql = _SHARING_AN_ID.format("1" if post_ids is None else among)
+        rows = self._database.stream(sql, {"ids": json.dumps(list(post_ids or ()))})
+        families = []
+        for _, namesakes in groupby(rows, lambda row: row[0]):
+            posts = {row[1]: identity for row in namesakes if (identity := identify(*row[2:]))}
+            groups, identities = Groups[Hashable](), set(posts.values())
+            # An identity that is not even its own equal may be a row number.
+            usable = {one for one in identities if is_same_post(one, one)}
+            for pair in combinations(identities, 2):
+                if is_same_post(*pair):
+                    groups.join(*pair)
+                    usable.update(pair)
+            members = defaultdict(list)
+            for post, identity in posts.items():
+                if identity in usable:
+                    members[groups.find(identity)].append(post)
+            families += [family for family in members.values() if len(family) > 1]
+        return families
+
+    def _join(self, family: Sequence[str]) -> list[str]:
+        ids = {"ids": json.dumps(family)}
+        self._database.run(
+            f"""
+            UPDATE posts SET (family, deleted) = (:family, gone)
+            FROM (SELECT max(deleted) AS gone FROM posts WHERE id IN {_GIVEN})
+            WHERE id IN {_GIVEN} AND (family, deleted) IS NOT (:family, gone)
+            """,
+            ids | {"family": min(family) if len(family) > 1 else None},
+        )
+        matches = [_Match(*row) for row in self._database.rows(_MATCHES, ids)]
+        posts = self._database.rows(
+            f"SELECT id, text, source_id FROM posts WHERE id IN {_GIVEN}", ids
+        )
+        wary = all(may_be_a_row_number(source_id) for *_, source_id in posts)
+        heads = _heads(matches, {post: text for post, text, _ in posts}, wary)
+        changed = [one.id for one in matches if heads[one.id] != (one.same_as or one.id)]
+        self._database.run_many(
+            "UPDATE matches SET same_as = nullif(?2, id), withdrawn = id != ?2 WHERE id = ?1",
+            ((one, heads[one]) for one in changed),
+        )
+        return [*changed, *self._move_work(heads)]
+
+    def _move_work(self, heads: dict[str, str]) -> set[str]:
+        """Returns the matches that lost or gained any. A span fits only its own text, and stays."""
+        database, ids = self._database, {"ids": json.dumps(list(heads))}
+        entries = database.rows(
+            f"SELECT stamp, match, origin FROM entries WHERE match IN {_GIVEN} "
+            "AND field NOT IN ('span', 'withdrawn')",
+            ids,
+        )
+        # A pack lacks the doubles that its entries came from.
+        moves = [(s, old, heads.get(origin) or heads[old]) for s, old, origin in entries]
+        moves = [move for move in moves if move[1] != move[2]]
+        database.run_many(
+            "UPDATE entries SET match = ?3, origin = nullif(coalesce(origin, ?2), ?3) "
+            "WHERE stamp = ?1",
+            moves,
+        )
+        touched = {match_id for move in moves for match_id in move[1:]}
+        if database.value(f"SELECT 1 FROM revealed WHERE match IN {_GIVEN}", ids):
+            pairs = [pair for pair in heads.items() if pair[0] != pair[1]]
+            # To the head and back, so that it does not matter which of them was the head before.
+            if database.run_many(_SHARE_REVEALED, [*pairs, *(pair[::-1] for pair in pairs)]):
+                touched.update(head for _, head in pairs)
+        return touched
+
+
+_SHARE_REVEALED = """
+    INSERT INTO revealed SELECT ?2, viewer, since FROM revealed WHERE match = ?1
+    ON CONFLICT DO UPDATE SET since = excluded.since
+    WHERE excluded.since < since OR (since IS NULL AND excluded.since NOT NULL)
+"""
+
+
+def _heads(matches: Sequence[_Match], texts: dict[str, str], wary: bool) -> dict[str, str]:
+    """For each match, the one that stands for its occurrence, which may be itself."""
+    by_post: defaultdict[str, list[_Match]] = defaultdict(list)
+    for match in sorted(matches, key=lambda one: (one.position, one.id)):
+        by_post[match.post].append(match)
+    numbers = number_occurrences(
+        [texts[post] for post in by_post],
+        [{span.start for one in own for span in one.spans} for own in by_post.values()],
+        wary=wary,
+    )
+    groups, places = Groups[Hashable](), defaultdict(list)
+    for (post, own), number in zip(by_post.items(), numbers, strict=True):
+        for match in own:
+            groups.join(match.id, (post, match.task, match.start, match.end))
+            for start, end in match.spans:
+                places[match.task, number[start], token_type(texts[post][start:end])].append(match)
+    for alike in places.values():
+        if len({match.post for match in alike}) > 1:
+            groups.join(*(match.id for match in alike))
+    best: dict[Hashable, str] = {}
+    ranked = sorted(matches, key=lambda one: one.rank)
+    return {match.id: best.setdefault(groups.find(match.id), match.id) for match in ranked}
