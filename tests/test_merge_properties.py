@@ -265,6 +265,7 @@ def test_order_grouping_and_repeats_make_no_difference(origin, work, years):
         for laptop in lab.laptops:
             stepwise = state(laptop)
             laptop.history.digest()
+            laptop.history.join_versions(None)
             assert state(laptop) == stepwise
 
         # Nothing is lost, except with a post that someone removed, and of that nothing is left.

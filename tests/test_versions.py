@@ -194,7 +194,9 @@ def test_two_matches_on_the_same_words_are_one_until_they_part(project, other):
     assert [label_of(project, one, "B") for one in actions.match_ids(project)] == [None, "mention"]
 
 
-@pytest.mark.parametrize("files", permutations(["deleted-older.jsonl", "deleted-newer.jsonl"]))
+@pytest.mark.parametrize(
+    "files", list(permutations(["deleted-older.jsonl", "deleted-newer.jsonl"]))
+)
 def test_a_post_that_any_input_shows_as_deleted_stays_out(project, bring, files, tmp_path):
     bring(*(SAFETY / name for name in files))
     assert [row["source_id"] for row in gold(project)] == ["k0005z"]

@@ -66,7 +66,8 @@ _EMAIL = re.compile(
     re.IGNORECASE,
 )
 _EMAIL_HINTS = ("@", "at]", "at)", "at}", " dot ", "dot]", "dot)", "dot}")
-_ANY_HINT = re.compile(r"[/@_#=]|\.[a-z]")
+_ANY_HINT = re.compile(r"[/@_#=%&*`^~\\\])}]|\.[A-Za-z]")
+"""Any of those hints, or a disguise of one."""
 _LINK = re.compile(
     r"\[(?P<words>[^\[\]\n]{1,200})\] ?\( ?<?(?P<target>[^\s()]{1,2000})"
     r"|<a [^<>]{0,200}?href=[\"']?(?P<href>[^\s\"'<>]{1,2000})[^<>]{0,200}>(?P<shown>[^<>]{1,200})<"
@@ -98,7 +99,7 @@ def mask(text: str) -> Masked:
 
 
 def mask_text(text: str) -> str:
-    return mask(text).text
+    return mask(text).text if _may_hold_names(text) else text
 
 
 def mask_match(match: Match) -> Match:
@@ -149,8 +150,14 @@ def _carried(span: Span, source: list[Span], target: list[Span]) -> Span:
     return Span(start, max(start, end))
 
 
+def _may_hold_names(text: str) -> bool:
+    return not text.isascii() or bool(_ANY_HINT.search(text)) or " dot " in text.lower()
+
+
 def _masks(text: str) -> list[tuple[Span, str]]:
     """Names are looked for in the text as it is shown, and in the text as it is written."""
+    if not _may_hold_names(text):
+        return []
     found = list(_names_in(text))
     if not text.isascii() or _DISGUISE_HINT.search(text):
         shown = _Rewritten(
@@ -180,10 +187,8 @@ def _shown(disguise: str) -> str:
 
 
 def _names_in(text: str) -> Iterator[tuple[Span, str]]:
-    lowered = text.lower()
-    has = lowered.__contains__
-    forms = _ACCOUNTS.items() if _ANY_HINT.search(lowered) else ()
-    hinted = (form for form, hints in forms if any(map(has, hints)))
+    has = text.lower().__contains__
+    hinted = (form for form, hints in _ACCOUNTS.items() if any(map(has, hints)))
     accounts = [Span(*one.span(1)) for form in hinted for one in form.finditer(text)]
     addresses = (
         [Span(*a.span()) for a in _EMAIL.finditer(text)] if any(map(has, _EMAIL_HINTS)) else []

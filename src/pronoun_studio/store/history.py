@@ -265,7 +265,6 @@ class History:
         """Work out all that follows from the entries, after some came from another file."""
         with self._database.transaction():
             self._digest(None)
-            self.join_versions(None)
 
     def join_versions(self, post_ids: Collection[str] | None) -> None:
         """Find the doubles in these posts, or in all, and let the work on them count once."""

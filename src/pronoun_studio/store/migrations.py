@@ -71,8 +71,7 @@ def _to_format_2(database: Database) -> None:
     database.run_many("UPDATE posts SET deleted = 1 WHERE id = ?", gone)
     if _join_spellings(database):
         History(database).digest()
-    else:
-        History(database).join_versions(None)
+    History(database).join_versions(None)
 
 
 def _join_spellings(database: Database) -> bool:

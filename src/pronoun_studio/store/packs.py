@@ -34,6 +34,7 @@ def fill_pack(project: Project, pack: Project, annotator: str, match_ids: Collec
             rule.copy(project, pack, where, **whose)
         pack.markers.add(project.markers.all())
         pack.history.digest()
+        pack.history.join_versions(None)
         # Others' work may be what keeps an added match.
         pack.database.run("UPDATE matches SET withdrawn = same_as NOT NULL")
         settled = project.database.rows("SELECT match FROM latest WHERE field = 'verdict'")

@@ -6,6 +6,7 @@ repeat can change the result.
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from pronoun_studio.core.errors import InputError
@@ -87,6 +88,14 @@ ROSTER = Rule(
 _RULES = (POSTS, MATCHES, ENTRIES, REVEALED, ANNOTATORS, ROUNDS, GUIDELINES, ROSTER)
 
 
+# Notes the posts that get or change a row, since only theirs can be new doubles.
+_NOTE_POSTS = {
+    "posts": "SELECT new.id",
+    "matches": "SELECT new.post",
+    **dict.fromkeys(("entries", "revealed"), "SELECT post FROM matches WHERE id = new.match"),
+}
+
+
 def absorb(project: Project, other: Project) -> None:
     """All but the chains. Names must be settled and removed posts erased in both."""
     _refuse_other_texts(project, other)
@@ -95,8 +104,12 @@ def absorb(project: Project, other: Project) -> None:
         if project.setup.pack_owner() not in (None, other.setup.pack_owner()):
             project.database.run("DELETE FROM documents WHERE name = ?", [PACK])
         _share_retired_choices(project, other)
-        for rule in (DOCUMENTS, *_RULES):
-            rule.copy(other, project)
+        with _noting_posts(project) as posts:
+            for rule in (DOCUMENTS, *_RULES):
+                rule.copy(other, project)
+        if posts:
+            project.history.digest()
+            project.history.join_versions(posts)
         project.tombstones.absorb(other.tombstones)
         project.database.run_many(
             "UPDATE roster SET past = ?1 WHERE (kind, id) = (?2, ?3) AND past != ?1",
@@ -105,6 +118,24 @@ def absorb(project: Project, other: Project) -> None:
                 for key in pasts[0].keys() & pasts[1].keys()
             ),
         )
+
+
+@contextmanager
+def _noting_posts(project: Project) -> Iterator[list[str]]:
+    """Within a transaction, whose failure takes the table and the triggers away too."""
+    database, posts = project.database, list[str]()
+    triggers = [(table, event) for table in _NOTE_POSTS for event in ("INSERT", "UPDATE")]
+    database.run("CREATE TEMP TABLE noted (post)")
+    for table, event in triggers:
+        database.run(
+            f"CREATE TEMP TRIGGER note_{table}_{event} AFTER {event} ON {table} "
+            f"BEGIN INSERT INTO noted {_NOTE_POSTS[table]}; END"
+        )
+    yield posts
+    posts += (post for (post,) in database.stream("SELECT DISTINCT post FROM noted"))
+    for table, event in triggers:
+        database.run(f"DROP TRIGGER note_{table}_{event}")
+    database.run("DROP TABLE noted")
 
 
 def rival_entries(project: Project, other: Project) -> list[Place]:

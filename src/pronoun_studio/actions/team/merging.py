@@ -128,9 +128,7 @@ def _merge(
         stop_if(cancelled, _CANCELLED)
         conflicts.look_at(other)
         union.absorb(project, other)
-        if union.rows_written(project) > written:
-            changed = True
-            project.history.digest()
+        changed |= union.rows_written(project) > written
         absorbed = project.gold_chains.absorb(other.gold_chains)
         conflicts.add_chains(absorbed.diverged)
         changed |= bool(absorbed.edits)
