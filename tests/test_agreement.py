@@ -200,6 +200,11 @@ def test_names_that_look_alike_are_one_annotator(project, tmp_path, twin):
     assert [one.name for one in actions.list_annotators(project)] == ["Ana", "Bo"]
 
 
+def test_names_that_look_different_stay_apart_and_whole(project):
+    names = ["Ana2", "Ana²", "👩\u200d🔬"]
+    assert [actions.add_annotator(project, name).name for name in names] == names
+
+
 def test_two_columns_of_one_annotator_are_refused(tmp_path):
     (table := tmp_path / "t.csv").write_text("item,Ana,Ana,Bo\n1,P,N,P\n")
     with pytest.raises(InputError, match="two columns for Ana"):

@@ -4,6 +4,7 @@ import unicodedata
 
 import regex
 
+_OTHER_WIDTH = regex.compile("[\uff01-\uffee]+")
 _INVISIBLE = r"[\p{Default_Ignorable_Code_Point}\p{Cf}\u2800]"
 _ANY_INVISIBLE = regex.compile(_INVISIBLE)
 # Joiners and variation selectors shape emoji and some scripts, so they stay after those.
@@ -14,7 +15,8 @@ _IDLE_INVISIBLE = regex.compile(
 
 def tidy_name(name: str) -> str:
     """At ordinary width, with single spaces, and without characters that show nothing."""
-    return " ".join(unicodedata.normalize("NFKC", _IDLE_INVISIBLE.sub("", name)).split())
+    name = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), name)
+    return " ".join(unicodedata.normalize("NFC", _IDLE_INVISIBLE.sub("", name)).split())
 
 
 def as_seen(name: str) -> str:

@@ -67,10 +67,14 @@ def require_replaceable(paths: Iterable[Path], *, force: bool = False) -> None:
         return
     taken = [p for p in paths if p.is_file() and p.stat().st_size and not is_own_output(p)]
     if taken:
+        names = " and ".join(path.name for path in taken)
+        exist, they_were, them = (
+            ("exist", "they were", "them") if taken[1:] else ("exists", "it was", "it")
+        )
         raise UnconfirmedError(
-            f"{' and '.join(path.name for path in taken)} already exist{'' if taken[1:] else 's'} "
-            "and may hold someone’s work, being edited or not exported on this computer.",
-            "replace them" if taken[1:] else "replace it",
+            f"{names} already {exist} and may hold someone’s work: {they_were} edited, or not "
+            "exported on this computer.",
+            f"replace {them}",
         )
 
 

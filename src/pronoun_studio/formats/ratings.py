@@ -3,11 +3,12 @@
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from pathlib import Path
 
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.names import as_seen, name_key
+from pronoun_studio.core.names import as_seen, name_key, tidy_name
 from pronoun_studio.core.records import TASKS, Rating
 from pronoun_studio.formats.labels import open_tables, tables
 from pronoun_studio.formats.labels.items import word
@@ -43,9 +44,15 @@ def read_ratings(
         )
     ratings: dict[tuple[str, str], Rating] = {}
     spellings: tuple[dict[str, str], ...] = ({}, {})
-    tasks = set()
+    tasks, firsts = set(), {"": ""}
+
+    @cache
+    def spelling(name: str) -> str:
+        """The first of those that look alike."""
+        return firsts.setdefault(as_seen(name), tidy_name(name))
+
     for sheet in usable:
-        found = [one for one in _ratings(sheet, gaps) if not task or one[1] in (task, "")]
+        found = [one for one in _ratings(sheet, gaps, spelling) if not task or one[1] in (task, "")]
         for where, its_task, rating in found:
             tasks.add(its_task)
             if _GAP.fullmatch(label := rating.label) and name_key(label) not in labels:
@@ -74,7 +81,9 @@ def _has_annotators(sheet: Sheet) -> bool:
     return tables.is_header(sheet.header) and (is_long or len(layout.annotators) > 1)
 
 
-def _ratings(sheet: Sheet, gaps: Collection[str]) -> Iterator[tuple[str, str, Rating]]:
+def _ratings(
+    sheet: Sheet, gaps: Collection[str], spelling: Callable[[str], str]
+) -> Iterator[tuple[str, str, Rating]]:
     """Each with its place and its task."""
     layout = tables.layout_of(tuple(sheet.header))
     kept = set(map(layout.roles.get, _NEVER_GAPS))
@@ -94,8 +103,8 @@ def _ratings(sheet: Sheet, gaps: Collection[str]) -> Iterator[tuple[str, str, Ra
                 if one.annotator and label and not one.label.bulk:
                     if not item:
                         raise ValueError("a label needs an item and an annotator.")
-                    if all(seen := list(map(as_seen, (item, one.annotator, label)))):
-                        yield where, word(fields.get("task")), Rating(*seen)
+                    if all(parts := list(map(spelling, (item, one.annotator, label)))):
+                        yield where, word(fields.get("task")), Rating(*parts)
 
 
 def _refuse_stray_column(path: Path, sheet: Sheet, ratings: list[Rating]) -> None:
@@ -106,7 +115,7 @@ def _refuse_stray_column(path: Path, sheet: Sheet, ratings: list[Rating]) -> Non
     users = Counter(label for labels in used.values() for label in labels)
     for name, own in tables.layout_of(tuple(sheet.header)).annotators.items():
         is_bare = word(own["label"]) == name
-        own_labels = used.get(as_seen(name))
+        own_labels = used.get(tidy_name(name))
         if is_bare and own_labels and len(used) > 2 and all(users[x] == 1 for x in own_labels):
             raise InputError(
                 f"{path.name}: the column “{name[:40]}” shares no label with the others. If it is "
