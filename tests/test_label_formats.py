@@ -481,6 +481,7 @@ def test_an_old_gold_export_does_not_settle_a_later_dispute(project, tmp_path):
     (match_id,) = mine_posts(project, "A bunself.")
     actions.label(project, match_id, "use", annotator="A")
     path = actions.export(project, tmp_path / "gold.jsonl").path
+    assert import_files(project, path, ImportOptions(annotator="C")).labels.added == 1
     actions.label(project, match_id, "mention", annotator="B")
     with pytest.raises(InputError, match="but in dispute in the project"):
         import_files(project, path)

@@ -25,12 +25,24 @@ NAMED = [
     *("u&#x2F;NAME", "u&amp;#47;NAME", "u/\u2060NAME", "old.reddit.com/user/NAME/comments/a"),
     *("reddit.com%2Fuser%2FNAME", "?q=reddit.com%252Fu%252FNAME&x", "/compose/?to=%2Fu%2FNAME"),
     *("/compose?a=b&to=NAME", "[NAME](https://www.reddit.com/user/NAME)", "[NAME](/u/NAME/)"),
-    *("[u/NAME](/u/NAME)", "[ask NAME about it](/user/NAME)", '<a href="/u/NAME">NAME</a>'),
+    *(
+        "[u/NAME](/u/NAME)",
+        "[you could ask NAME about it](/user/NAME)",
+        '<a href="/u/NAME">NAME</a>',
+    ),
     *("[NAME][1] [1]: /u/NAME", "@NAME", "(@NAME)", "**@NAME**", "https://x.com/NAME/status/1"),
     *("instagram.com/NAME/", "https://www.tiktok.com/@NAME", "NAME.tumblr.com/post/1"),
     *("https://en.pronouns.page/@NAME", "pronouny.xyz/u/NAME", "https://NAME.carrd.co/"),
     *("linkedin.com/in/NAME", "bsky.app/profile/NAME", "archiveofourown.org/users/NAME/works"),
     *("youtube.com/c/NAME", "facebook.com/profile.php?id=NAME", "example.edu/~NAME"),
+    *("instagram.com/stories/NAME/1", "github.com/sponsors/NAME", "youtube.com/NAME", "u/>!NAME!<"),
+    *(
+        "thanks.@NAME",
+        "cc-@NAME",
+        "你好u/NAME",
+        "wikipedia.org/wiki/User:NAME",
+        "vxtwitter.com/NAME",
+    ),
 ]
 
 
@@ -48,6 +60,13 @@ def test_a_name_is_masked_however_it_is_written(form, name):
         ("u/one%5Ftwo", "u/[user]"),
         ("u/one*two*three", "u/[user]"),
         ("[Jo Doe](https://twitter.com/other)", "[[user]](https://twitter.com/[user])"),
+        ("[Jo Doe (she/her)](/user/other/comments/)", "[[user]](/user/[user]/comments/)"),
+        ("[sam][1] is here. [1]: /u/other", "[[user]][1] is here. [1]: /u/[user]"),
+        (
+            "fanfiction.net/u/123/jo or a.com/users/4/jo",
+            "fanfiction.net/u/[user] or a.com/users/[user]",
+        ),
+        ("Hi u/XemSelf. Xe taught xemself.", "Hi u/[user]. Xe taught xemself."),
         ("u/Moth_9 left. Bye, moth\\_9!", "u/[user] left. Bye, [user]!"),
         ("@jo@example.social and Jo#1234", "@[email] and [user]"),
         ("Mail jo.doe+x@mail.example.co.uk.", "Mail [email]."),
@@ -65,6 +84,7 @@ def test_whole_names_and_addresses_go(text, masked):
         "Latin@s and tod@s met @ 5, or @5:30, for 2@3.50 each.",
         "See r/lgbt, menu/food, you/yours, thank u/ bye, and https://example.org/a/b?c=d.",
         "I looked at it. The dot is at home, 100% of the time, *really*, at www.tumblr.com.",
+        "Look at the dot com bubble u_u, mañu/mañus, r/Miami_U_Ohio, youtube.com/watch?v=a&to=de.",
         "[xe hurt xemself](https://example.org/story) is issue #1234.",
     ],
 )
@@ -185,6 +205,10 @@ def test_an_accounts_private_files_are_passed_over(project, tmp_path):
     (renamed := tmp_path / "data.csv").write_bytes((folder / "messages.csv").read_bytes())
     with pytest.raises(actions.StudioError, match="private messages"):
         actions.mine(project, renamed, actions.Query(columns=actions.Columns(("body",))))
+    real = "id,title,body,kind,created,spoiler,nsfw,subreddit\nd,Hi,bunself,self,,False,False,a\n"
+    renamed.write_text(real)
+    with pytest.raises(actions.StudioError, match="drafts"):
+        actions.mine(project, renamed)
     inbox = {"kind": "t4", "data": {"dest": "a", "subject": "b", "was_comment": False, "body": "c"}}
     (tmp_path / "inbox.json").write_text(json.dumps({"data": {"children": [inbox]}}))
     with pytest.raises(actions.StudioError, match="private messages"):

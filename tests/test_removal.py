@@ -283,3 +283,17 @@ def test_a_purge_that_cannot_write_keeps_the_backup(project):
     with pytest.raises(actions.StudioError, match="read-only"):
         team.purge_backups(project)
     assert team.count_work(backup.path)["matches"] == 2
+
+
+def test_a_link_to_a_submission_spares_a_comment_of_that_id_in_its_subreddit(project):
+    submission = {"id": "k3x9abc", "title": "quokkaself", "selftext": ""}
+    mine_posts(project, submission, {"id": "k3x9abc", "parent_id": "t3_a", "body": "foxself"})
+    team.remove_post(project, "https://www.reddit.com/r/example/comments/k3x9abc/a/")
+    assert tokens(project) == ["foxself"]
+
+
+def test_a_short_id_takes_a_posts_edit_but_not_another_files_row(project):
+    texts = ("Kit is quokkaself.", "Kit is quokkaself. Edit: really.", "A foxself is here.")
+    gone, _ = mine_posts(project, *({"id": "k1", "subreddit": "", "body": one} for one in texts))
+    assert len(team.remove_post(project, gone).posts) == 2
+    assert (tokens(project), list(project.versions.texts())) == (["foxself"], [])

@@ -113,7 +113,10 @@ def test_neighbouring_uses_of_a_word_are_told_apart(project):
     [
         ({"id": "k1"}, {"id": "t1_k1"}, 1),
         ({"id": "k1", "subreddit": ""}, {"id": "t1_k1"}, 1),
-        ({"id": "k1"}, {"id": "k1"}, 1),
+        ({"id": "k1", "subreddit": ""}, {"id": "k1", "subreddit": ""}, 1),
+        ({"id": "7", "permalink": "/r/example/comments/zzz111/a/k3x9abc/"}, {}, 1),
+        ({"id": "", "name": "t1_k3x9abc"}, {"id": "8", "comment_id": "k3x9abc"}, 1),
+        ({}, {"subreddit": "https://www.reddit.com/r/example/"}, 1),
         ({}, {"subreddit": "EXAMPLE"}, 1),
         ({}, {"subreddit": ""}, 1),
         ({"id": "123456", "created_utc": 1e9}, {"id": "123456", "created_utc": 1e9}, 1),
@@ -135,11 +138,64 @@ def test_which_records_are_one_post(project, other, first, second, count):
     assert len(gold(other)) == count - 1
 
 
-def test_comments_that_carry_only_their_threads_id_stay_apart(project, tmp_path):
-    rows = "".join(f"k3x9abc,{text}\n" for text in (TEXT, f"Yes! {TEXT}", "[deleted]"))
-    (tmp_path / "comments.csv").write_text(f"post_id,comment\n{rows}")
-    actions.mine(project, tmp_path / "comments.csv")
-    assert len(gold(project)) == 2
+def test_comments_that_carry_only_their_threads_link_stay_apart(project):
+    texts = (TEXT, f"Yes! {TEXT}", "Kit hurt xemself.", "[deleted]")
+    link = "https://www.reddit.com/r/example/comments/k3x9abc/a/"
+    mine_posts(project, *({"id": n, "url": link, "body": one} for n, one in enumerate(texts)))
+    assert len(gold(project)) == 3
+
+
+@pytest.mark.parametrize("header", ["post_id,comment", "post_id,text", "thread_id,body"])
+def test_comments_that_carry_only_their_threads_id_stay_apart(project, tmp_path, header):
+    texts = (TEXT, f"Yes! {TEXT}", "Kit hurt xemself.", "[deleted]")
+    (table := tmp_path / "a.csv").write_text("\nk3x9abc,".join([header, *texts]))
+    actions.mine(project, table)
+    assert len(gold(project)) == 3
+
+
+@pytest.mark.parametrize(
+    "header", ["post_id,title,comment", "id,title,comment", "post_id,title,body"]
+)
+def test_a_submission_that_each_comments_row_repeats_is_one_post(project, tmp_path, header):
+    texts = (TEXT, f"Yes! {TEXT}", "Kit hurt xemself.", "[deleted]")
+    (table := tmp_path / "a.csv").write_text("\nk3x9abc,On foxself,".join([header, *texts]))
+    actions.mine(project, table)
+    assert [row["token"] for row in gold(project)] == ["foxself", *["xemself"] * 3]
+    mine_posts(project, {"id": "k3x9abc", "title": "Gone", "selftext": "[deleted]"})
+    assert [row["token"] for row in gold(project)] == ["xemself"] * 3
+
+
+@pytest.mark.parametrize(
+    ("later", "is_deleted"),
+    [
+        ({"body": "[ Removed by Reddit on account of violating the [policy](/help). ]"}, True),
+        ({"body": None, "deleted": True}, True),
+        ({"title": "Hi", "selftext": "[removed]", "body": ""}, True),
+        ({"removed": "F", "removed_by_category": "N/A"}, False),
+        ({"body": f"{TEXT}\n\n[removed]\n\nThat is what they did."}, False),
+        ({"body": "", "comments": ["[deleted]", "Hi", "Hello"]}, False),
+    ],
+)
+def test_what_shows_a_deletion(project, later, is_deleted):
+    mine_posts(
+        project,
+        POST,
+        POST | later,
+        columns=actions.Columns(("title", "body")) if "title" in later else actions.Columns(),
+    )
+    assert len(gold(project)) == (not is_deleted)
+
+
+def test_rehydrate_sees_the_deletion_of_a_post_that_was_known_by_its_link(project, tmp_path):
+    link = {"id": "", "permalink": "/r/example/comments/zzz111/a/k3x9abc/", "body": TEXT}
+    mine_posts(project, link)
+    label_all(project)
+    ids = actions.export(project, tmp_path / "a.ids.jsonl").path
+    dumps = (
+        write_posts(tmp_path / "b.jsonl", POST | {"body": "[deleted]"}),
+        tmp_path / "study.jsonl",
+    )
+    assert actions.rehydrate(ids, dumps, tmp_path / "out.jsonl").left_out == {"deleted": 1}
 
 
 def test_work_on_both_doubles_counts_after_a_merge_and_can_be_undone(project, other):

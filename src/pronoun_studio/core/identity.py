@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from pronoun_studio.core.records import THREAD_ROW, Post
 
@@ -19,10 +20,29 @@ SHORTEST_LONE_ID = 5
 _REDDIT_ID = re.compile(r"(?:(t[13])_)?([a-z0-9]+)")
 _PROFILE = re.compile(r"(?i)^/?(?:u_|u/|user/)")
 _COUNTED = re.compile(r"[a-z]*[0-9]+")
-_ERASED = re.compile(
-    r"(?i)(?:.*\n\n)? ?\[ ?(?:deleted|removed)(?: by (?:reddit|user|moderator)[^\]\n]{0,80})? ?\]"
-    r"(?:\n\n|\s*\Z)"
+_LINK = re.compile(
+    r"(?:(?:^|/)(?:r/(?P<subreddit>[\w.-]+)|u(?:ser)?/(?P<user>[\w-]+)))?"
+    r"/comments/(?P<thread>[a-z0-9]+)(?:/[^/?#]*/(?P<comment>[a-z0-9]+))?"
+    r"|(?<![\w.])redd\.it/(?P<short>[a-z0-9]+)"
 )
+_ERASED = re.compile(
+    r"(?i)(?:.*\n\n)? ?\[ ?(?:deleted|removed)(?: by (?:reddit|user|moderator).{0,200})? ?\]"
+    r"(?:(?P<whole>\s*\Z)|\n\n)"
+)
+
+
+class Link(NamedTuple):
+    id: str
+    """With its prefix."""
+    subreddit: str | None
+
+
+def post_in_link(text: str) -> Link | None:
+    """The post that a link to Reddit leads to."""
+    if not (link := _LINK.search(text)):
+        return None
+    post = f"t1_{link['comment']}" if link["comment"] else f"t3_{link['thread'] or link['short']}"
+    return Link(post, f"u_{link['user']}" if link["user"] else link["subreddit"])
 
 
 def split_id(source_id: str) -> tuple[str, str] | None:
@@ -49,7 +69,7 @@ def may_be_a_row_number(source_id: str) -> bool:
 
 def identity_of(post: Post) -> Identity | None:
     """None for a post that only its text identifies."""
-    return identify(post.source_id, post.kind, post.subreddit, post.created_utc)
+    return identify(post.own_id, post.kind, post.subreddit, post.created_utc)
 
 
 def identify(
@@ -84,12 +104,16 @@ def is_same_post(first: Identity, second: Identity) -> bool:
     times = [proof[1:] for proof in proofs if proof.startswith("@")]
     if any(map(_differ, (ids, kinds, places, times))):
         return False
-    return len(times) < 2 or (all(places) and (all(times) or not ids[0].isdigit()))
+    return len(times) < 2 or not ids[0].isdigit() or (all(places) and all(times))
 
 
-def reads_as_deleted(text: str) -> bool:
-    """Whether Reddit's placeholder stands for the text, or for all that follows its title."""
-    return "[" in text and _ERASED.match(text) is not None
+def reads_as_deleted(text: str, *, with_comments: bool = False) -> bool:
+    """Whether Reddit's placeholder stands for the text, or for all that follows its title.
+
+    `with_comments` allows for a thread's comments after it.
+    """
+    found = _ERASED.match(text) if "[" in text else None
+    return bool(found and (with_comments or found["whole"] is not None))
 
 
 def is_profile(subreddit: str) -> bool:

@@ -15,18 +15,21 @@ MASK, EMAIL_MASK = "[user]", "[email]"
 
 # What a reader does not see as written: escapes, emphasis, and invisible or wide characters.
 _DISGUISE = re.compile(
-    r"\\{1,4}[!-/:-@\[\]-`{-~]|(?:%(?:25)*[0-9A-Fa-f]{2})+|&(?:amp;)*#?\w{2,8};|[*`^]+|~~"
+    r"\\{1,4}[!-/:-@\[\]-`{-~]|(?:%(?:25)*[0-9A-Fa-f]{2})+|&(?:amp;)*#?\w{2,8};|[*`^]+|~~|>!|!<"
     "|[\xad\u200b-\u200f\u2060-\u2064\ufeff]+|[\uff01-\uff5e\u2044\u2215]"
 )
-_DISGUISE_HINT = re.compile(r"[\\%&*`^~]")
+_DISGUISE_HINT = re.compile(r"[\\%&*`^~<>]")
 _SITES_BY_PATH = (
-    "twitter.com x.com instagram.com facebook.com fb.com fb.me tiktok.com tumblr.com twitch.tv "
-    "github.com gitlab.com linktr.ee t.me patreon.com ko-fi.com deviantart.com soundcloud.com "
-    "pinterest.com paypal.me venmo.com cash.app onlyfans.com vk.com about.me"
+    "twitter.com x.com nitter.net instagram.com facebook.com fb.com fb.me tiktok.com tumblr.com "
+    "youtube.com twitch.tv github.com gitlab.com linktr.ee t.me patreon.com ko-fi.com vk.com "
+    "deviantart.com artstation.com toyhou.se letterboxd.com soundcloud.com pinterest.com about.me "
+    "paypal.me venmo.com cash.app onlyfans.com"
 )
+_BEFORE_NAMES = r"#!/|\$|(?:c|p|s|stories|sponsors|channel|user|people|blog(?:/view)?)/"
+_NOT_NAMES = r"(?:post|watch|shorts|embed|playlist|results|profile\.php)\b"
 _PROFILE_PATHS = (
-    "youtube.com/c/ youtube.com/channel/ linkedin.com/in/ linkedin.com/pub/ steamcommunity.com/id/ "
-    "snapchat.com/add/ tumblr.com/blog/view/ tumblr.com/blog/ /profile.php?id="
+    "linkedin.com/in/ linkedin.com/pub/ steamcommunity.com/id/ snapchat.com/add/ /paypalme/ "
+    "etsy.com/shop/ flickr.com/photos/ /pseuds/ /user: /user_talk: /profile.php?id="
 )
 _SITES_BY_HOST = (
     "tumblr.com carrd.co bsky.social wordpress.com blogspot.com substack.com medium.com github.io "
@@ -38,22 +41,25 @@ def _any_of(sites: str) -> str:
     return "|".join(map(re.escape, sites.split()))
 
 
+_NO_LETTER = r"(?<![a-z0-9À-ɏ])"
+"""Of the Latin script only, since some others put no space before a name."""
 _REDDIT_NAME = r"[a-z0-9_-]+"
 _NAME = r"[\w-]+(?:\.[\w-]+)*"
 _HOST = r"(?<![\w-])(?:[\w-]{1,63}\.){1,5}[a-z]{2,24}"
 # Each form holds one of its hints, in lower case. They are far quicker to look for.
 _FORMS = {
-    rf"(?<![a-z0-9])(?:u/\[?(?!user\])|u_)({_REDDIT_NAME})": ("u/", "u_"),
-    rf"(?<![a-z0-9])/user/({_REDDIT_NAME})": ("/user/",),
-    rf"[?&](?:to|user|username|author|screen_name)=(?!/|[ur]/)({_NAME})": ("=",),
-    rf"(?<![\w@.-])(?<!\w\()@((?=[\d_.-]*[^\W\d_]){_NAME}(?:@{_NAME})?)": ("@",),
+    rf"{_NO_LETTER}u/\[?(?!user\])((?:\d+/)?{_REDDIT_NAME})": ("u/",),
+    rf"{_NO_LETTER}(?<![a-z0-9]_)u_((?=[\w-]{{3}}){_REDDIT_NAME})": ("u_",),
+    rf"{_NO_LETTER}/user/({_REDDIT_NAME})": ("/user/",),
+    rf"[?&](?:to(?==[\w-]{{3}})|user|username|author|screen_name)=(?![ur]/)({_NAME})": ("=",),
+    rf"{_NO_LETTER}(?<!@)@((?=[\d_.-]*[^\W\d_]){_NAME})": ("@",),
     r"(?<![\w.#/-])([^\W\d][\w.]{1,31}#\d{4})(?!\w)": ("#",),  # a tag on Discord
-    rf"{_HOST}/(?:(?:users?|profiles?|people|members?)/|~)({_NAME})": (
+    rf"{_HOST}/(?:(?:users?|profiles?|people|members?)/|~)((?:show/|\d+/)?{_NAME})": (
         *("/user", "/profile", "/people/", "/member", "/~"),
     ),
     rf"(?:{_any_of(_PROFILE_PATHS)})({_NAME})": tuple(_PROFILE_PATHS.split()),
-    rf"(?<![\w-])(?<!media\.)(?:{_any_of(_SITES_BY_PATH)})/(?:#!/|\$)?"
-    rf"(?!blog/|post/|profile\.php)({_NAME})": tuple(_SITES_BY_PATH.split()),
+    rf"(?<![\w-])(?<!media\.)(?:[fv]x)?(?:{_any_of(_SITES_BY_PATH)})/(?:{_BEFORE_NAMES})?+"
+    rf"(?!{_NOT_NAMES})({_NAME})": tuple(_SITES_BY_PATH.split()),
     rf"(?<![\w-])(?!www\.|media\.)([\w-]+)\.(?:{_any_of(_SITES_BY_HOST)})(?![\w-])": tuple(
         _SITES_BY_HOST.split()
     ),
@@ -62,16 +68,21 @@ _ACCOUNTS = {re.compile(form, re.IGNORECASE): hints for form, hints in _FORMS.it
 _AT, _DOT = r" ?[\[({]at[\])}] ?", r" ?[\[({]dot[\])}] ?| dot "
 _EMAIL = re.compile(
     rf"(?<![\w.+%-])[\w.+%'-]{{1,64}}(?:(?:@|{_AT})[\w-]+(?:(?:\.|{_DOT})[\w-]+)*?(?:\.|{_DOT})"
-    rf"[^\W\d_]{{2,}}(?:\.[^\W\d_]{{2,}})*| at [\w-]+(?:{_DOT})(?:com|org|net|edu))(?![^\W_])",
+    r"[^\W\d_]{2,}(?:\.[^\W\d_]{2,})*"
+    rf"| at (?!the )[\w-]+(?:{_DOT})(?:com|org|net|edu))(?![^\W_])",
     re.IGNORECASE,
 )
 _EMAIL_HINTS = ("@", "at]", "at)", "at}", " dot ", "dot]", "dot)", "dot}")
-_ANY_HINT = re.compile(r"[/@_#=%&*`^~\\\])}]|\.[A-Za-z]")
+_ANY_HINT = re.compile(r"[/@_#=%&*`^~<>\\\])}]|\.[A-Za-z]")
 """Any of those hints, or a disguise of one."""
 _LINK = re.compile(
     r"\[(?P<words>[^\[\]\n]{1,200})\] ?\( ?<?(?P<target>[^\s()]{1,2000})"
     r"|<a [^<>]{0,200}?href=[\"']?(?P<href>[^\s\"'<>]{1,2000})[^<>]{0,200}>(?P<shown>[^<>]{1,200})<"
 )
+_REFERENCE = re.compile(r"\[(?P<words>[^\[\]\n]{1,200})\] ?\[(?P<label>[^\[\]\n]{1,50})\]")
+_DEFINITION = re.compile(r"\[(?P<label>[^\[\]\n]{1,50})\]: *<?(?P<target>[^\s>]{1,2000})")
+_OWN_PAGE = re.compile(r"[^/]*(?:/(?:overview|comments|submitted|posts))?/?(?:[?#].*)?")
+"""What may follow the name in a link to a profile, as against one to a post on it."""
 _WORD = re.compile(r"[\w-]+")
 _UNMISTAKABLE = re.compile(r"(?=.{4})(?=.*[^\W\d_]).*(?:[\d_]|[a-z][A-Z])")
 """A name that cannot also be an ordinary word or a given name."""
@@ -113,7 +124,7 @@ def mask_match(match: Match) -> Match:
 
 
 def mask_subreddit(name: str | None) -> str | None:
-    if name and (is_profile(name) or Masked(name).text != name):
+    if name and (is_profile(name) or mask_text(name) != name):
         return f"u_{MASK}"
     return name
 
@@ -202,33 +213,44 @@ def _names_in(text: str) -> Iterator[tuple[Span, str]]:
 
 def _link_words(text: str, names: list[Span]) -> Iterator[Span]:
     """The visible words of links to a person: all of them if they are a name, or else the name."""
-    for link in _LINK.finditer(text):
-        words, target = ("words", "target") if link["words"] else ("shown", "href")
-        start, end = link.span(target)
+    for words, (start, end) in _links(text):
         linked = names[bisect_left(names, (start, start)) : bisect_left(names, (end, end))]
-        if not linked or "/" in link[words] or "@" in link[words]:  # a form of its own
+        own = names[bisect_left(names, (words.start, 0)) : bisect_left(names, (words.end, 0))]
+        if not linked or own:
             continue
-        is_profile_itself = "/" not in text[linked[-1].end : end].rstrip("/")
-        parts = link[words].split()
-        is_name = all(not part[0].islower() for part in parts) or (
-            len(parts) == 1 and len(parts[0]) > len("here")
-        )
-        letters = {_letters(text[a:b]) for a, b in linked}
-        if (is_profile_itself and is_name) or _letters(link[words]) in letters:
-            yield Span(*link.span(words))
-        for word in _WORD.finditer(text, *link.span(words)):
+        shown, letters = text[slice(*words)], {_letters(text[a:b]) for a, b in linked}
+        is_profile_itself = _OWN_PAGE.fullmatch(text, linked[-1].end, end)
+        if (is_profile_itself and not _is_sentence(shown)) or _letters(shown) in letters:
+            yield words
+        for word in _WORD.finditer(text, *words):
             if _letters(word[0]) in letters:
                 yield Span(*word.span())
 
 
+def _links(text: str) -> Iterator[tuple[Span, tuple[int, int]]]:
+    """The visible words and the target of each link in Markdown or HTML."""
+    for link in _LINK.finditer(text):
+        words, target = ("words", "target") if link["words"] else ("shown", "href")
+        yield Span(*link.span(words)), link.span(target)
+    targets = {one["label"].casefold(): one.span("target") for one in _DEFINITION.finditer(text)}
+    for link in _REFERENCE.finditer(text):
+        if defined := targets.get(link["label"].casefold()):
+            yield Span(*link.span("words")), defined
+
+
+def _is_sentence(words: str) -> bool:
+    """A sentence may hold a match, and is more than a name."""
+    _, *later = words.split() or [""]
+    return len(later) > 4 or (len(later) > 1 and not any(word[0].isupper() for word in later))
+
+
 def _repeats(text: str, names: set[str]) -> Iterator[Span]:
     """A name where it stands without its u/ or @, unless it may just be a word."""
-    anywhere = {name.casefold() for name in names if _UNMISTAKABLE.match(name)}
-    in_brackets = {name.casefold() for name in names} - {MASK[1:-1]}
+    folded = {name.casefold() for name in names} - {MASK[1:-1]}
     for word in _WORD.finditer(text):
         start, end = word.span()
         is_link = text[start - 1 : start] == "[" and text[end : end + 1] == "]"
-        if word[0].casefold() in (in_brackets if is_link else anywhere):
+        if word[0].casefold() in folded and (is_link or _UNMISTAKABLE.match(word[0])):
             yield Span(start, end)
 
 

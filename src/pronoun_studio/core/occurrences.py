@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
 
-_WORD_OR_BREAK = re.compile(r"[^\W_]+|[^\0-\x7f\s\w‘’“”]|\n[ \t]*\n")
+_WORD_OR_BREAK = re.compile(r"(?P<link>https?://[^\s)]+)|[^\W_]+|[^\0-\x7f\s\w‘’“”]|\n[ \t]*\n")
 _CONTEXT_WORDS = 8
 _LEAST_SHARED = 0.5
 _LEAST_SPELT_ALIKE = 80
@@ -47,7 +47,7 @@ def number_occurrences(
 
 class _Words:
     def __init__(self, text: str) -> None:
-        found = list(_WORD_OR_BREAK.finditer(text))
+        found = [one for one in _WORD_OR_BREAK.finditer(text) if not one["link"]]
         self.words = [*(one[0].strip().casefold() for one in found), ""]
         """An empty one ends a paragraph."""
         self._ends = [one.end() for one in found]

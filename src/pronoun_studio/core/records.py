@@ -46,6 +46,8 @@ class Post:
     """Whether any input shows this or another version of it as deleted or removed."""
     kind: str = ""
     """COMMENT, SUBMISSION or THREAD_ROW, where the input tells."""
+    reddit_id: str | None = None
+    """Where `source_id` is no Reddit id, but the input has one elsewhere, as in a link."""
 
     @classmethod
     def create(
@@ -56,9 +58,15 @@ class Post:
         created_utc: int | None = None,
         deleted: bool = False,
         kind: str = "",
+        reddit_id: str | None = None,
     ) -> Self:
         post_id = content_id(source_id, text)
-        return cls(post_id, source_id, text, subreddit, created_utc, deleted, kind)
+        return cls(post_id, source_id, text, subreddit, created_utc, deleted, kind, reddit_id)
+
+    @property
+    def own_id(self) -> str:
+        """The best id that the input gave it."""
+        return self.reddit_id or self.source_id
 
     @property
     def day(self) -> date | None:

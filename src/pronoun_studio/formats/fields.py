@@ -4,15 +4,16 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.identity import reads_as_deleted
+from pronoun_studio.core.identity import is_reddit_id, post_in_link, reads_as_deleted
 from pronoun_studio.core.records import COMMENT, SUBMISSION, THREAD_ROW, Post
 from pronoun_studio.core.text import normalise, storable
+from pronoun_studio.formats.private import refuse_private
 
 # Names as `fold` leaves them, the likeliest first.
 _TITLE = ("title", "posttitle", "submissiontitle", "threadtitle")
@@ -30,25 +31,11 @@ _DELETION = (
     *("meta", "wasdeletedlater", "metawasdeletedlater", "removedbycategory"),
     *("deleted", "isdeleted", "removed", "isremoved"),
 )
-# The tables of an account's own export that nobody else was meant to read, and the API's inbox.
-_PRIVATE = {
-    "private messages": (
-        {"permalink", "from", "to", "subject"},
-        {"threadid", "from", "to", "subject"},
-        {"messageid", "channelurl", "message"},
-        {"announcementid", "subject"},
-        {"dest", "subject", "wascomment"},
-    ),
-    "unpublished drafts": ({"title", "body", "kind", "spoiler", "nsfw"}, {"scheduledpostid"}),
-    "an account’s own feeds": ({"displayname", "privacy", "subreddits"},),
-}
 _MARK = re.compile(r"""["'](was_deleted_later|was_initially_deleted)["']: ?[Tt]rue""")
 _UNSET = frozenset(("", "none", "null", "nan", "na", "<na>", "false", "no", "0", "0.0"))
+_UNSET |= {"f", "n", "n/a", "nat", "-"}
+_YES = frozenset(("true", "t", "yes", "y", "1", "1.0"))
 _PERMALINK = re.compile(r"(?:^|reddit\.com)/r/([\w.]+)")
-
-
-class PrivateInputError(InputError):
-    """A file holds what was never public."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +68,14 @@ class Layout:
     """Keys that only a comment fills."""
     kind: str
     """Of a record that fills none of those."""
+    other_ids: tuple[str, ...]
+    """Where Reddit's id may be, if `id` has none."""
+    bodies: tuple[str, ...]
+    """Where a placeholder shows a deletion, even if the user has named other text."""
     thread: "Layout | None" = None
     """In a table with a row for each comment, the submission that every row repeats."""
+    by_row: "Layout | None" = None
+    """The layout to use instead if the file turns out to give each comment its thread's id."""
 
     @property
     def text_keys(self) -> tuple[str, ...]:
@@ -100,18 +93,37 @@ class Layout:
         texts = [_first(record, part) for part in self.parts]
         texts[1:] = dict.fromkeys(texts[1:])  # some exports copy selftext into body
         comments = [text for key in self.comments for text in _comments(record.get(key))]
-        own, others = (_joined(map(normalise, some)) for some in (texts, comments))
+        source_id = storable(_first(record, self.id).strip())
         is_comment = any(is_set(record.get(key)) for key in self.of_comments)
         kind = COMMENT if is_comment and self.kind != THREAD_ROW else self.kind
+        text = _joined(map(normalise, texts + comments))
         return Post.create(
-            storable(_first(record, self.id).strip()),
-            _joined((own, others)),
+            source_id,
+            text,
             self._subreddit(record),
             next(filter(None, (parse_time(record.get(key)) for key in self.date)), None),
             # A comment that was deleted from a thread does not take the thread with it.
-            reads_as_deleted(own or others) or self._is_flagged(record),
+            self.shows_deletion(record) or (not any(texts) and reads_as_deleted(text)),
             "" if kind == SUBMISSION and not texts[0] else kind,
+            None if is_reddit_id(source_id) else self._reddit_id(record, kind),
         )
+
+    def shows_deletion(self, record: Mapping[str, object]) -> bool:
+        bodies = (value for key in self.bodies if isinstance(value := record.get(key), str))
+        is_erased = any("[" in body and reads_as_deleted(normalise(body)) for body in bodies)
+        return is_erased or self._is_flagged(record)
+
+    def _reddit_id(self, record: Mapping[str, object], kind: str) -> str | None:
+        for key in self.other_ids:
+            value = _first(record, [key]).strip()
+            if link := post_in_link(value):
+                value = link.id
+            # A comment's row often has its thread's link, and a "name" may be anyone's.
+            prefixes = (f"{kind}_",) if kind else (f"{COMMENT}_", f"{SUBMISSION}_")
+            is_own = value.startswith(prefixes) or fold(key) == "commentid"
+            if is_own and is_reddit_id(value):
+                return value
+        return None
 
     def _is_flagged(self, record: Mapping[str, object]) -> bool:
         """Arctic Shift fetches a post twice and notes what happened in between, under _meta."""
@@ -122,8 +134,10 @@ class Layout:
                 marks.update(name for name, given in value.items() if given is True)
             elif key.endswith("meta"):  # as pandas prints it into a cell
                 marks.update(_MARK.findall(value) if isinstance(value, str) else ())
-            elif is_set(value):
-                marks.add("removed" if fold(key) == "removedbycategory" else "was_deleted_later")
+            elif fold(key) == "removedbycategory":
+                marks.update(["removed"] if is_set(value) else ())
+            elif str(value).strip().lower() in _YES:
+                marks.add("was_deleted_later")
         restored = "was_initially_deleted" in marks
         return "was_deleted_later" in marks or ("removed" in marks and not restored)
 
@@ -164,6 +178,7 @@ def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
         comments = present(fold(name) for name in columns.text if fold(name) in _COMMENTS)
     else:
         parts, comments = [present(_TITLE), present(_SELFTEXT), present(_BODY)], present(_COMMENTS)
+    is_submission = present(_TITLE) and (present(_SELFTEXT) or not present(_BODY))
     layout = Layout(
         parts=tuple(parts),
         comments=comments,
@@ -173,13 +188,39 @@ def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
         date=present(_DATE, columns.date),
         deletion=present(_DELETION),
         of_comments=() if columns.id else present(_ONLY_OF_COMMENTS),
-        kind="" if columns.id else _kind(set(by_name), is_titled=not columns.text),
+        kind=SUBMISSION if is_submission and not (columns.id or columns.text) else "",
+        other_ids=present(("commentid", "name", *_LINK)),
+        bodies=tuple({*present((*_SELFTEXT, *_BODY)), *(key for part in parts for key in part)}),
     )
-    if columns.text or columns.id or not present(["commentid"]):
+    if columns.id:
         return layout
+    if present(["commentid"]):
+        return layout if columns.text else _with_thread(layout, present(["commentid"]), present)
+    one_comment = tuple(key for key in comments if fold(key) in _ONE_COMMENT)
+    has_title, has_id = bool(present(_TITLE)), "id" in by_name
+    if not (one_comment or present(_BODY)):
+        return layout
+    if has_id and not (has_title and one_comment):  # only a link could be the thread's
+        return replace(layout, by_row=replace(layout, other_ids=()))
+    rows = replace(layout, kind=THREAD_ROW, other_ids=())
+    if has_title and not columns.text:
+        rows = _with_thread(layout, (), present, one_comment)
+    return rows if one_comment and not has_title else replace(layout, by_row=rows)
+
+
+def _with_thread(
+    layout: Layout,
+    comment_id: tuple[str, ...],
+    present: Callable[[Iterable[str]], tuple[str, ...]],
+    one_comment: tuple[str, ...] = (),
+) -> Layout:
+    """For rows that each hold a comment and repeat its submission."""
     # Where post_self_text is the submission's, self_text is the comment's.
-    title, post_text, body = parts[0], parts[1][:1], (*parts[1][1:], *parts[2])
-    if not (title and (body or comments)):
+    title, selftext, body = layout.parts
+    post_text, body = (
+        ((*selftext, *body), ()) if one_comment else (selftext[:1], (*selftext[1:], *body))
+    )
+    if not (title and (body or layout.comments)):
         return layout
     thread = replace(
         layout,
@@ -188,34 +229,19 @@ def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
         id=present((*_THREAD_ID, "id")),
         of_comments=(),
         kind=SUBMISSION,
+        other_ids=layout.link,
+        bodies=post_text,
     )
-    return replace(layout, parts=(body,), id=present(["commentid"]), kind=COMMENT, thread=thread)
-
-
-def _kind(names: set[str], *, is_titled: bool) -> str:
-    """What the names of a record's fields say that its id stands for."""
-    title, selftext, body, comment = (
-        not names.isdisjoint(group) for group in (_TITLE, _SELFTEXT, _BODY, _ONE_COMMENT)
+    kind = COMMENT if comment_id else THREAD_ROW
+    return replace(
+        layout, parts=(body,), id=comment_id or layout.id, kind=kind, bodies=body, thread=thread
     )
-    has_own_id = "commentid" in names or ("id" in names and not (title and comment))
-    if not has_own_id and (comment or ("body" in names and not title)):
-        return THREAD_ROW
-    return SUBMISSION if is_titled and title and (selftext or not body) else ""
-
-
-def private_content(keys: Iterable[str]) -> str | None:
-    """What a file with these fields holds, if that was never public."""
-    names = set(map(fold, keys))
-    if "subreddit" in names and "kind" in names:  # a scraper's table may have a draft's columns
-        return None
-    return next((what for what, signs in _PRIVATE.items() if any(s <= names for s in signs)), None)
 
 
 def check_columns(name: str, found: Iterable[str], columns: Columns) -> None:
     """Refuse a file that is private, that has no text, or that lacks a column that was named."""
     keys = tuple(dict.fromkeys(key for key in found if key.strip()))
-    if what := private_content(keys):
-        raise PrivateInputError(f"{name} holds {what}, which are never mined.")
+    refuse_private(name, set(map(fold, keys)))
     listed = ", ".join(key[:40] for key in keys[:60]) or "none"
     for wanted in columns.named:
         if fold(wanted) not in map(fold, keys):
@@ -228,7 +254,7 @@ def check_columns(name: str, found: Iterable[str], columns: Columns) -> None:
 
 
 def subreddit_name(text: str) -> str:
-    return re.sub(r"^/?[rR]/", "", text.strip()).rstrip("/")
+    return re.sub(r"^(?:(?:https?://)?(?:\w+\.)?reddit\.com)?/?[rR]/", "", text.strip()).rstrip("/")
 
 
 def parse_time(value: object) -> int | None:

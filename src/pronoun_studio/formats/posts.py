@@ -1,18 +1,22 @@
 """Reads posts from any supported file, and finds such files in folders."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+from rapidfuzz import fuzz
+
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Post
+from pronoun_studio.core.records import THREAD_ROW, Post
 from pronoun_studio.core.text import normalise
-from pronoun_studio.formats.fields import Columns, PrivateInputError, check_columns, layout_of
+from pronoun_studio.formats.fields import Columns, Layout, check_columns, layout_of
 from pronoun_studio.formats.json_values import DocumentValues, LineFilter, line_values, parse_line
 from pronoun_studio.formats.outputs import is_own_output
+from pronoun_studio.formats.private import PrivateInputError
 from pronoun_studio.formats.streams import COMPRESSED_SUFFIXES, Stream, files_in, inner_suffix
 from pronoun_studio.formats.tables import Table
 
@@ -31,6 +35,7 @@ _OWN_EXPORT = re.compile(
 _CONTAINERS = (dict, list)  # `dict | list` would be built anew for each field of each record
 _LONGEST_PARAGRAPH = 5000
 _RECORDS_SAMPLED = 200
+_LEAST_ALIKE = 80
 
 
 class _DamagedError(InputError):
@@ -41,24 +46,51 @@ def read_posts(
     stream: Stream, columns: Columns, pick: LineFilter | None = None, known: Format | None = None
 ) -> Iterator[Post | None]:
     """The file's posts, and now and then None, so that a caller regains control between them."""
-    match known or detect(stream, columns):
-        case "text":
-            yield from _paragraphs(stream)
-        case "table":
-            table = table_of(stream, columns)
-            layout = layout_of(tuple(table.header), columns)
-            if layout.has_only_a_title and not columns.text:
-                stream.report.unread_columns = [
-                    k for k in table.header if k not in layout.text_keys
-                ]
-            for _, row in table.rows():
-                yield from layout.posts(row)
-        case json_format:
-            for value in _values(stream, json_format, columns, pick):
-                if value is None:
-                    yield None
-                for record in _records(value, columns):
-                    yield from layout_of(tuple(record), columns).posts(record)
+    if (found := known or detect(stream, columns)) == "text":
+        yield from _paragraphs(stream)
+        return
+    has_rows = cache(partial(_has_a_row_for_each_comment, stream.path, columns, found))
+    for item in _laid_out(stream, columns, found, pick):
+        if item is None:
+            yield None
+            continue
+        layout, record = item
+        posts, by_row = layout.posts(record), layout.by_row
+        if by_row and (by_row.kind == THREAD_ROW or posts[-1].reddit_id) and has_rows():
+            posts = by_row.posts(record)
+        yield from posts
+
+
+def _laid_out(
+    stream: Stream, columns: Columns, found: Format, pick: LineFilter | None = None
+) -> Iterator[tuple[Layout, Mapping[str, object]] | None]:
+    if found == "table":
+        table = table_of(stream, columns)
+        layout = layout_of(tuple(table.header), columns)
+        if layout.has_only_a_title and not columns.text:
+            stream.report.unread_columns = [k for k in table.header if k not in layout.text_keys]
+        yield from ((layout, row) for _, row in table.rows())
+        return
+    for value in _values(stream, found, columns, pick):
+        if value is None:
+            yield None
+        yield from ((layout_of(tuple(one), columns), one) for one in _records(value, columns))
+
+
+def _has_a_row_for_each_comment(path: Path, columns: Columns, found: Format) -> bool:
+    """Whether an id near the file's start has texts that are too unlike to be edits of one."""
+    texts: dict[str, str] = {}
+    with Stream(path) as stream:
+        records = filter(None, _laid_out(stream, columns, found))
+        for layout, record in islice(records, _RECORDS_SAMPLED):
+            if layout.by_row and (name := layout.post(record).own_id):
+                comment = layout.by_row.post(record)
+                if comment.text and not comment.deleted:
+                    first = texts.setdefault(name, comment.text)
+                    shorter, longer = sorted((first, comment.text), key=len)
+                    if shorter not in longer and fuzz.ratio(shorter, longer) < _LEAST_ALIKE:
+                        return True
+    return False
 
 
 def check_readable(path: Path, columns: Columns) -> None:
@@ -210,9 +242,9 @@ def _records(value: object, columns: Columns) -> Iterator[dict[str, object]]:
             # ConvoKit keeps the subreddit, and a conversation's title, under "meta".
             if isinstance(meta := item.get("meta"), dict):
                 item = meta | item if name is None else {"id": name} | meta | item
-            keys = layout_of(tuple(item), columns).text_keys
-            is_post = any(_holds_text(item[key]) for key in keys)
-            if is_post:
+            layout = layout_of(tuple(item), columns)
+            is_post = any(_holds_text(item[key]) for key in layout.text_keys)
+            if is_post or (layout.id and layout.shows_deletion(item)):
                 yield item
             stack += [
                 (key, child)

@@ -16,7 +16,7 @@ from pronoun_studio.formats.records import reading
 from pronoun_studio.formats.sheets import Sheet
 from pronoun_studio.formats.streams import Stream
 
-_GAP = re.compile(r"(?i:#?n/?a|<na>|-?nan|null|nat)|None|[-–—.]")
+_GAP = re.compile(r"(?i:#?n[/.]?a\.?|<na>|na_\w+_|-?nan|null|nat)|None|\\N|[-–—]+|[.?]")
 """How R, pandas, Excel, SQL and Stata write a missing value, and how people do."""
 _NEVER_GAPS = ("id", "annotator", "text", "token")
 

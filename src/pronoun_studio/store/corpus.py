@@ -77,19 +77,22 @@ class Corpus:
         """
         with self._database.transaction():
             matches = self.admissible(matches)
-            posts = {match.post.id: match.post for match in matches}.values()
-            deleted = {match.post.id for match in matches if match.post.deleted}
+            posts = dict.fromkeys(match.post for match in matches)
             places = positions or dict(zip((m.id for m in matches), count(self.next_position())))
             self._database.run_many(
                 """
-                INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (id)
-                DO UPDATE SET deleted = max(deleted, ?6), kind = max(kind, ?7)
-                WHERE ?6 > deleted OR ?7 > kind
+                INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (id)
+                DO UPDATE SET subreddit = coalesce(subreddit, ?3),
+                    created_utc = coalesce(created_utc, ?4), deleted = max(deleted, ?6),
+                    kind = max(kind, ?7), reddit_id = coalesce(reddit_id, ?8)
                 """,
-                [
-                    (p.id, p.source_id, p.subreddit, p.created_utc, p.text, p.id in deleted, p.kind)
+                (
+                    (
+                        *(p.id, p.source_id, p.subreddit, p.created_utc, p.text),
+                        *(p.deleted, p.kind, p.reddit_id),
+                    )
                     for p in posts
-                ],
+                ),
             )
             # A match that someone added, or fixed onto this span, is not mined a second time.
             added = self._database.run_many(
@@ -251,7 +254,7 @@ class Corpus:
 def post_in(row: Sequence[Any]) -> Post:
     """From a whole row of posts. In a backup of format 1, it ends before the kind."""
     post_id, source_id, subreddit, created, text, deleted, *later = row
-    return Post(post_id, source_id, text, subreddit, created, bool(deleted), *later[:1])
+    return Post(post_id, source_id, text, subreddit, created, bool(deleted), *later[:2])
 
 
 def _match(row: Sequence[Any]) -> Match:

@@ -40,7 +40,8 @@ def posts_named(project: Project, name: str, subreddit: str | None = None) -> li
     bare = bare_id(name)
     rows = project.database.rows(
         f"{_POSTS} WHERE id = :name OR id IN (SELECT post FROM matches WHERE id = :name) "
-        "OR (source_id != '' AND source_id IN (:bare, 't1_' || :bare, 't3_' || :bare))",
+        "OR (:bare != '' AND (source_id = :name "
+        "OR coalesce(reddit_id, source_id) IN (:bare, 't1_' || :bare, 't3_' || :bare)))",
         {"name": name, "bare": bare},
     )
     return [
@@ -62,8 +63,11 @@ def covered_posts(project: Project, markers: set[str]) -> Iterator[tuple[Post, l
     markers = markers.union(*marked)
     posts = map(post_in, database.stream(_POSTS))
     covered = [post.id for post in posts if not markers.isdisjoint(signs_of(post))]
-    if database.format == FORMAT:  # an older backup is purged as it is
-        covered += sorted(project.versions.with_all_versions(covered) - set(covered))
+    # A version whose id may be a row number is told by its words. An old backup joins none.
+    while database.format == FORMAT and (
+        more := project.versions.sharing_a_match(covered) - {*covered}
+    ):
+        covered += sorted(more)
     for post in filter(None, map(project.corpus.post, covered)):
         matches = database.rows("SELECT id FROM matches WHERE post = ?", [post.id])
         yield post, [match_id for (match_id,) in matches]
@@ -140,6 +144,8 @@ def _delete_covered(project: Project, markers: set[str]) -> None:
         project.markers.add(markers)
         for sql in _ERASE:
             project.database.run(sql)
+        if project.database.format == FORMAT:
+            project.history.join_versions(project.versions.survivors())
         project.checkpoints.forget_draws()
         for task in TASKS:
             project.suggestions.save_learnt(task, None)

@@ -43,31 +43,25 @@ class Markers:
 
 def markers_for(post: Post) -> set[str]:
     """What a removal leaves behind. A post is covered if one of its `signs_of` is among them."""
-    return _keys(post, (post.subreddit or _UNPLACED, _ANYWHERE)) | _text_keys(post.text, 0)
+    names = full_ids(post)
+    names = names if len(names) == 1 else {bare_id(post.own_id)}
+    return _keys(post, names, (post.subreddit or _UNPLACED, _ANYWHERE)) | _text_keys(post.text, 0)
 
 
 def markers_for_id(source_id: str, subreddit: str | None = None) -> set[str]:
     """For a post of which only the Reddit id or link is known. Empty if that is no Reddit id."""
-    if not is_reddit_id(source_id):
-        return set()
-    bare = bare_id(source_id)
-    if subreddit:
-        return {content_id("source", bare, place) for place in (subreddit.casefold(), _ANYWHERE)}
-    if source_id != bare:
-        return {content_id("source", source_id)}
-    return {content_id("source", bare, place) for place in (_UNPLACED, _ANYWHERE)}
+    places = (subreddit or _UNPLACED).casefold(), _ANYWHERE
+    return {content_id("source", source_id, place) for place in places if is_reddit_id(source_id)}
 
 
 def signs_of(post: Post) -> set[str]:
-    signs = _keys(post, (post.subreddit, _UNPLACED) if post.subreddit else (_ANYWHERE,))
-    if is_reddit_id(post.source_id):
-        signs |= {content_id("source", name) for name in full_ids(post)}
-    return signs
+    names = {bare_id(post.own_id), *full_ids(post)}
+    return _keys(post, names, (post.subreddit, _UNPLACED) if post.subreddit else (_ANYWHERE,))
 
 
 def full_ids(post: Post) -> set[str]:
     """Its id with its prefix, or with either prefix if its kind is not known."""
-    prefix, bare = split_id(post.source_id) or ("", post.source_id)
+    prefix, bare = split_id(post.own_id) or ("", post.own_id)
     kinds = (COMMENT, SUBMISSION)
     known = prefix or post.kind
     return {f"{kind}_{bare}" for kind in kinds if kind == known or known not in kinds}
@@ -85,15 +79,15 @@ def _text_keys(text: str, shortest: int) -> set[str]:
     return {content_id("text", letters) for letters in unspaced if len(letters) >= shortest}
 
 
-def _keys(post: Post, places: Iterable[str]) -> set[str]:
+def _keys(post: Post, names: Iterable[str], places: Collection[str]) -> set[str]:
     """The places make one id match itself unless the two subreddits are known to differ."""
-    keys, source = signs_of_document(post.id, post.text), bare_id(post.source_id)
-    if is_reddit_id(post.source_id):
-        keys |= {content_id("source", source, place.casefold()) for place in places}
+    keys, source = signs_of_document(post.id, post.text), bare_id(post.own_id)
+    if is_reddit_id(post.own_id):
+        keys |= {content_id("source", name, place.casefold()) for name in names for place in places}
     elif post.subreddit and split_id(source):
         # A short id is trusted within its subreddit, and one of digits only with the post's time.
         if not source.isdigit():
-            keys.add(content_id("source", source, post.subreddit.casefold()))
+            keys |= {content_id("source", name, post.subreddit.casefold()) for name in names}
         elif post.created_utc and len(source) >= SHORTEST_LONE_ID:
             keys.add(content_id("source", source, post.subreddit.casefold(), post.created_utc))
     return keys

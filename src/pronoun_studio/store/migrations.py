@@ -15,8 +15,10 @@ from pronoun_studio.store.stamps import stamp_after
 _TABLES_OF_2 = (
     "CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL)",
     "ALTER TABLE posts ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE posts ADD COLUMN reddit_id TEXT",
     "ALTER TABLE posts ADD COLUMN family TEXT",
-    "CREATE INDEX posts_by_bare_id ON posts (substr(source_id, instr(source_id, '_') + 1))",
+    "CREATE INDEX posts_by_bare_id ON posts "
+    "(substr(coalesce(reddit_id, source_id), instr(coalesce(reddit_id, source_id), '_') + 1))",
     "CREATE INDEX posts_by_family ON posts (family) WHERE family NOT NULL",
     "ALTER TABLE matches ADD COLUMN same_as TEXT",
     "CREATE INDEX doubles ON matches (post) WHERE same_as NOT NULL",
@@ -67,7 +69,7 @@ def _to_format_2(database: Database) -> None:
     for sql in _TABLES_OF_2:
         database.run(sql)
     candidates = database.stream("SELECT id, text FROM posts WHERE instr(text, '[')")
-    gone = [[post_id] for post_id, text in candidates if reads_as_deleted(text)]
+    gone = [[post_id] for post_id, text in candidates if reads_as_deleted(text, with_comments=True)]
     database.run_many("UPDATE posts SET deleted = 1 WHERE id = ?", gone)
     if _join_spellings(database):
         History(database).digest()

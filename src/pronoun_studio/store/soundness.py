@@ -16,7 +16,8 @@ _FAULTS = (
     "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'",
     "SELECT 1 FROM pragma_foreign_key_check",
     "SELECT 1 FROM posts WHERE (typeof(text), typeof(source_id)) != ('text', 'text') "
-    "OR kind NOT IN ('', 't1', 't3', 'row') OR typeof(subreddit) NOT IN ('text', 'null')",
+    "OR kind NOT IN ('', 't1', 't3', 'row') OR typeof(subreddit) NOT IN ('text', 'null') "
+    "OR typeof(reddit_id) NOT IN ('text', 'null')",
     f"""
     SELECT 1 FROM matches JOIN posts ON posts.id = post
     WHERE task NOT IN {_ONE_OF("tasks")} OR start < 0 OR end > length(text)

@@ -53,8 +53,8 @@ def _of_the_higher(rank: Sequence[str], *columns: str) -> dict[str, str]:
 
 POSTS = Rule(
     "posts",
-    "id, source_id, subreddit, created_utc, text, deleted, kind",
-    _least("subreddit", "created_utc")
+    "id, source_id, subreddit, created_utc, text, deleted, kind, reddit_id",
+    _least("subreddit", "created_utc", "reddit_id")
     | {one: f"max({one}, excluded.{one})" for one in ("deleted", "kind")},
 )
 _MINED_FIRST = f"(excluded.finder = '{ADDED}', excluded.finder) < (finder = '{ADDED}', finder)"

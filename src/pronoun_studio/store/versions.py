@@ -17,9 +17,10 @@ from pronoun_studio.core.occurrences import number_occurrences
 from pronoun_studio.core.records import ADDED, Span, token_type
 from pronoun_studio.store.database import Database
 
-BARE_ID = "substr(source_id, instr(source_id, '_') + 1)"
+_OWN_ID = "coalesce(reddit_id, source_id)"
+BARE_ID = f"substr({_OWN_ID}, instr({_OWN_ID}, '_') + 1)"
 """As the index on it spells it."""
-IDENTIFYING = "source_id, kind, subreddit, created_utc"
+IDENTIFYING = f"{_OWN_ID}, kind, subreddit, created_utc"
 """The arguments of `identify`."""
 
 _GIVEN = "(SELECT value FROM json_each(:ids))"
@@ -79,9 +80,22 @@ class Versions:
         families += [[post] for post in alone - in_families]
         return [match_id for family in families for match_id in self._join(family)]
 
-    def with_all_versions(self, post_ids: Collection[str]) -> set[str]:
-        given = set(post_ids)
-        return given.union(*(one for one in self._families(given) if not given.isdisjoint(one)))
+    def sharing_a_match(self, post_ids: Collection[str]) -> set[str]:
+        """The posts that have an occurrence in common with one of these."""
+        heads = f"SELECT coalesce(same_as, id) FROM matches WHERE post IN {_GIVEN}"
+        sql = f"""
+            SELECT post FROM matches WHERE id IN ({heads})
+            UNION SELECT post FROM matches WHERE same_as NOT NULL AND same_as IN ({heads})
+        """
+        return {post for (post,) in self._rows(sql, post_ids)}
+
+    def survivors(self) -> list[str]:
+        """The posts whose family has lost its name, or all its other members."""
+        sql = """
+            SELECT min(id) FROM posts WHERE family NOT NULL GROUP BY family
+            HAVING count(*) = 1 OR min(id) != family
+        """
+        return [post for (post,) in self._database.rows(sql)]
 
     def standing_for(self, match_ids: Collection[str]) -> dict[str, str]:
         """For each of these that is a double, the match that stands for it."""
@@ -137,7 +151,7 @@ class Versions:
         )
         matches = [_Match(*row) for row in self._database.rows(_MATCHES, ids)]
         posts = self._database.rows(
-            f"SELECT id, text, source_id FROM posts WHERE id IN {_GIVEN}", ids
+            f"SELECT id, text, {_OWN_ID} FROM posts WHERE id IN {_GIVEN}", ids
         )
         wary = all(may_be_a_row_number(source_id) for *_, source_id in posts)
         heads = _heads(matches, {post: text for post, text, _ in posts}, wary)

@@ -180,7 +180,7 @@ class _Run:
                 continue
             if old and not _says_no_more(old, entry.given.label):
                 self._require_replace(entry, f"“{old}”")
-            if entry.given.is_derived and not old and match_id in found.labels:
+            if entry.given.is_derived and not (name or old) and match_id in found.labels:
                 self._require_replace(entry, "in dispute")
             work[name][match_id] = entry
             result.added += not old

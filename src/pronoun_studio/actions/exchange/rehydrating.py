@@ -10,7 +10,14 @@ from pronoun_studio.actions.exchange.exporting import outdate_companions
 from pronoun_studio.actions.exchange.gold_out import ANNOTATOR_FIELDS, FIELDS
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.identity import Identity, bare_id, identify, identity_of, is_same_post
+from pronoun_studio.core.identity import (
+    Identity,
+    bare_id,
+    id_in,
+    identify,
+    identity_of,
+    is_same_post,
+)
 from pronoun_studio.core.ids import content_id
 from pronoun_studio.core.masking import mask, mask_subreddit
 from pronoun_studio.core.progress import Cancelled, OnProgress, Progress, never, stop_if
@@ -151,10 +158,14 @@ class _Found:
             self._spellings[bare_id(row.get("source_id") or "")].add(row.get("source_id") or "")
         self._seen: defaultdict[str, dict[Identity, bool]] = defaultdict(dict)
         """By bare id, the dumps' posts, and whether any version of each is a deleted one."""
+        self._has_ids = all(identify(row.get("source_id") or "", "", None, None) for row in rows)
+        """If not, a row's Reddit id shows only with its post, so every deletion is noted."""
 
     @property
-    def sources(self) -> set[str]:
-        return {f"{kind}{bare}" for bare in self._spellings for kind in ("", "t1_", "t3_")}
+    def sources(self) -> set[str] | None:
+        """The ids that are worth reading. None for all."""
+        names = {f"{kind}{bare}" for bare in self._spellings for kind in ("", "t1_", "t3_")}
+        return names if self._has_ids else None
 
     def offer(self, post: Post) -> None:
         bare = bare_id(post.source_id)
@@ -162,15 +173,17 @@ class _Found:
         for post_id in ids & self._wanted:
             if post.deleted or post_id not in self.posts:
                 self.posts[post_id] = post
-        if bare in self._spellings and (identity := identity_of(post)):
-            self._seen[bare][identity] = post.deleted or self._seen[bare].get(identity, False)
+        is_of_use = bare in self._spellings or (post.deleted and not self._has_ids)
+        if is_of_use and (identity := identity_of(post)):
+            seen = self._seen[id_in(identity)]
+            seen[identity] = post.deleted or seen.get(identity, False)
 
     def fate(self, row: Row) -> str:
         """Empty for a row that can be filled in."""
         post, source = self.posts.get(row["post_id"]), row.get("source_id") or ""
         stated = identify(source, "", row.get("subreddit"), row.get("created_utc"))
         own = (post and identity_of(post)) or stated
-        seen = self._seen.get(bare_id(source), {}).items()
+        seen = self._seen.get(id_in(own), {}).items() if own else ()
         versions = [is_gone for identity, is_gone in seen if own and is_same_post(own, identity)]
         if not post:
             return "deleted" if any(versions) else "edited" if versions else "missing"
@@ -189,7 +202,8 @@ def _posts(
     started = reported = time.monotonic()
     for number, file in enumerate(files):
         with Stream(file) as stream:
-            pick = None if columns.id else id_filter(found.sources, stream.head)
+            sources = None if columns.id else found.sources
+            pick = id_filter(sources, stream.head) if sources else None
             for post in read_posts(stream, columns, pick):
                 if post:
                     yield post

@@ -141,7 +141,9 @@ def _rounds(job: Job, task: str) -> list[Part]:
     from pronoun_studio.formats import figures
 
     rounds = [
-        replace(one, agreement=one.agreement.renamed(job.public_name))
+        replace(
+            one, name=job.shown_text(one.name), agreement=one.agreement.renamed(job.public_name)
+        )
         for one in compare_rounds(job.project, task)
     ]
     if not any(one.name for one in rounds) or not any(one.labels for one in rounds):

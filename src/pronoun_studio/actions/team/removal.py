@@ -1,23 +1,16 @@
 """Removing a post because its author asked."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pronoun_studio.actions.team.backups import backups_to_purge, finish_erasing
 from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.identity import is_reddit_id
+from pronoun_studio.core.identity import is_reddit_id, post_in_link
 from pronoun_studio.core.records import Post
 from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.store import erasure
 from pronoun_studio.store.markers import markers_for, markers_for_id, signs_of
 from pronoun_studio.store.project import Project
-
-_LINK = re.compile(
-    r"(?:(?:^|/)(?:r/(?P<subreddit>[\w.-]+)|u(?:ser)?/(?P<user>[\w-]+)))?"
-    r"/comments/(?P<thread>[a-z0-9]+)(?:/[^/?#]*/(?P<comment>[a-z0-9]+))?"
-    r"|redd\.it/(?P<short>[a-z0-9]+)"
-)
 
 
 @dataclass(frozen=True)
@@ -73,7 +66,8 @@ def remove_post(
     a Reddit id that the project lacks is marked all the same, so that it is never mined.
     """
     with project.snapshot() if dry_run else project.transaction():
-        markers = _markers(project, *_id_and_subreddit(name), even_if_absent)
+        post, subreddit = post_in_link(name) or (name.strip(), None)
+        markers = _markers(project, post, subreddit, even_if_absent)
         removal = _survey(project, markers, dry_run)
         if dry_run:
             return removal
@@ -84,13 +78,6 @@ def remove_post(
     ]
     warnings += finish_erasing(project)
     return replace(removal, backups=tuple(backups_to_purge(project)), warnings=tuple(warnings))
-
-
-def _id_and_subreddit(name: str) -> tuple[str, str | None]:
-    if not (link := _LINK.search(name)):
-        return name.strip(), None
-    post = f"t1_{link['comment']}" if link["comment"] else f"t3_{link['thread'] or link['short']}"
-    return post, f"u_{link['user']}" if link["user"] else link["subreddit"]
 
 
 def _markers(project: Project, name: str, subreddit: str | None, even_if_absent: bool) -> set[str]:

@@ -39,9 +39,11 @@ CREATE TABLE posts (
     text        TEXT NOT NULL,
     deleted     INTEGER NOT NULL DEFAULT 0,
     kind        TEXT NOT NULL DEFAULT '',
+    reddit_id   TEXT,
     family      TEXT
 );
-CREATE INDEX posts_by_bare_id ON posts (substr(source_id, instr(source_id, '_') + 1));
+CREATE INDEX posts_by_bare_id ON posts
+    (substr(coalesce(reddit_id, source_id), instr(coalesce(reddit_id, source_id), '_') + 1));
 CREATE INDEX posts_by_family ON posts (family) WHERE family NOT NULL;
 CREATE INDEX posts_by_subreddit ON posts (subreddit COLLATE NOCASE, id);
 CREATE INDEX deleted_posts ON posts (id) WHERE deleted;

@@ -1,0 +1,33 @@
+"""Recognises, by their fields, the parts of a Reddit account's data that were never public."""
+
+from collections.abc import Set
+
+from pronoun_studio.core.errors import InputError
+
+# Names as `fields.fold` leaves them. The last of the messages' is the API's inbox.
+_SIGNS = {
+    "private messages": (
+        {"permalink", "from", "to", "subject"},
+        {"threadid", "from", "to", "subject"},
+        {"messageid", "channelurl", "message"},
+        {"announcementid", "subject"},
+        {"dest", "subject", "wascomment"},
+    ),
+    "scheduled posts": ({"scheduledpostid"},),
+    "an account’s own feeds": ({"displayname", "privacy", "subreddits"},),
+}
+_OF_DRAFTS = {"title", "body", "kind", "spoiler", "nsfw"}
+_OF_PUBLISHED = {"permalink", "url", "author", "score"}
+
+
+class PrivateInputError(InputError):
+    """A file holds what was never public."""
+
+
+def refuse_private(file_name: str, fields: Set[str]) -> None:
+    """`fields` are the file's, folded."""
+    found = [what for what, signs in _SIGNS.items() if any(one <= fields for one in signs)]
+    if fields >= _OF_DRAFTS and fields.isdisjoint(_OF_PUBLISHED):
+        found.append("unpublished drafts")
+    if found:
+        raise PrivateInputError(f"{file_name} holds {found[0]}, which are never mined.")
