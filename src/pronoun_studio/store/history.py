@@ -144,12 +144,14 @@ class History:
             # In SQLite, the columns beside max() come from the row that has the maximum.
             rows = self._database.rows(
                 "SELECT match, field, owner, value, previous, max(stamp) AS last, "
-                "group_concat(iif(cause = 'do', stamp, NULL)) FROM entries "
-                "WHERE step = ? GROUP BY match, field, owner ORDER BY last",
+                "iif(total(cause = 'do') > 1, group_concat(iif(cause = 'do', stamp, NULL)), '') "
+                "FROM entries WHERE step = ? GROUP BY match, field, owner ORDER BY last",
                 [step_id],
             )
-            planned = [self._reversal(actor, way, Change(*row[:4]), *row[4:]) for row in rows]
-            entries, blocked = [entry for some in planned for entry in some], not all(planned)
+            entries, blocked = list[_Entry](), False
+            for row in rows:
+                entries += (planned := self._reversal(actor, way, Change(*row[:4]), *row[4:]))
+                blocked |= not planned
             state = "dropped" if blocked else "undone" if way == "undo" else "done"
             self._database.run("UPDATE steps SET state = ? WHERE id = ?", [state, step_id])
             if not blocked:
@@ -165,7 +167,7 @@ class History:
     ) -> list[_Entry]:
         """What takes back a step's last entry. Nothing if a colleague's later work would go too.
 
-        `made` lists its first entries. A step in bulk has several where it also labelled doubles.
+        `made` lists its first entries if it has several, as a step in bulk does on doubles.
         """
         place, withdraws = last[:3], last.field == "withdrawn"
         if way == "redo":
