@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import filterfalse
 from urllib.parse import unquote
 
 from pronoun_studio.core.identity import is_profile, split_id
@@ -15,8 +16,9 @@ MASK, EMAIL_MASK = "[user]", "[email]"
 
 # What a reader does not see as written: escapes, emphasis, and invisible or wide characters.
 _DISGUISE = re.compile(
+    r"(?=[\\%&*`^~>!\xad\u200b-\uff5e])(?:"  # a quick first test, as it is tried at every place
     r"\\{1,4}[!-/:-@\[\]-`{-~]|(?:%(?:25)*[0-9A-Fa-f]{2})+|&(?:amp;)*#?\w{2,8};|[*`^]+|~~|>!|!<"
-    "|[\xad\u200b-\u200f\u2060-\u2064\ufeff]+|[\uff01-\uff5e\u2044\u2215]"
+    "|[\xad\u200b-\u200f\u2060-\u2064\ufeff]+|[\uff01-\uff5e\u2044\u2215])"
 )
 _DISGUISE_HINT = re.compile(r"[\\%&*`^~<>]")
 _SITES_BY_PATH = (
@@ -72,7 +74,7 @@ _EMAIL = re.compile(
     rf"| at (?!the )[\w-]+(?:{_DOT})(?:com|org|net|edu))(?![^\W_])",
     re.IGNORECASE,
 )
-_EMAIL_HINTS = ("@", "at]", "at)", "at}", " dot ", "dot]", "dot)", "dot}")
+_EMAIL_HINTS = ("@", "at]", "at)", "at}", "dot]", "dot)", "dot}")
 _ANY_HINT = re.compile(r"[/@_#=%&*`^~<>\\\])}]|\.[A-Za-z]")
 """Any of those hints, or a disguise of one."""
 _LINK = re.compile(
@@ -174,7 +176,8 @@ def _masks(text: str) -> list[tuple[Span, str]]:
         shown = _Rewritten(
             text, ((Span(*d.span()), _shown(d[0])) for d in _DISGUISE.finditer(text))
         )
-        found += [(shown.back(span), mask) for span, mask in _names_in(shown.text)]
+        if shown.text != text:
+            found += [(shown.back(span), mask) for span, mask in _names_in(shown.text)]
     masks: list[tuple[Span, str]] = []
     for span, mask in sorted(found, key=lambda one: (one[0].start, -one[0].end, one[1])):
         if masks and span.start <= masks[-1][0].end:
@@ -198,12 +201,12 @@ def _shown(disguise: str) -> str:
 
 
 def _names_in(text: str) -> Iterator[tuple[Span, str]]:
-    has = text.lower().__contains__
+    lowered = text.lower()
+    has = " ".join(filterfalse(str.isalpha, lowered.split())).__contains__  # no hint is a word
     hinted = (form for form, hints in _ACCOUNTS.items() if any(map(has, hints)))
     accounts = [Span(*one.span(1)) for form in hinted for one in form.finditer(text)]
-    addresses = (
-        [Span(*a.span()) for a in _EMAIL.finditer(text)] if any(map(has, _EMAIL_HINTS)) else []
-    )
+    may_have_address = " dot " in lowered or any(map(has, _EMAIL_HINTS))
+    addresses = [Span(*one.span()) for one in _EMAIL.finditer(text)] if may_have_address else []
     yield from ((span, EMAIL_MASK) for span in addresses)
     yield from ((span, MASK) for span in accounts)
     if accounts or addresses:
@@ -248,10 +251,11 @@ def _repeats(text: str, names: set[str]) -> Iterator[Span]:
     """A name where it stands without its u/ or @, unless it may just be a word."""
     folded = {name.casefold() for name in names} - {MASK[1:-1]}
     for word in _WORD.finditer(text):
-        start, end = word.span()
-        is_link = text[start - 1 : start] == "[" and text[end : end + 1] == "]"
-        if word[0].casefold() in folded and (is_link or _UNMISTAKABLE.match(word[0])):
-            yield Span(start, end)
+        if word[0].casefold() in folded:
+            start, end = word.span()
+            is_link = text[start - 1 : start] == "[" and text[end : end + 1] == "]"
+            if is_link or _UNMISTAKABLE.match(word[0]):
+                yield Span(start, end)
 
 
 def _letters(text: str) -> str:
