@@ -99,3 +99,18 @@ def test_ids_go_out_and_are_filled_in_again(user, opened, tmp_path):
     assert "Filled in 1 of 1 item" in said(user)
     (row,) = json_lines((tmp_path / "filled.jsonl").read_text(encoding="utf-8"))
     assert row["text"] == "🐸 u/[user] says bunself"
+
+
+def test_the_export_dialog_counts_what_will_be_written(user, project, tmp_path):
+    dump = tmp_path / "dump.jsonl"
+    dump.write_text(
+        '{"id": "t1_a", "body": "bunself"}\n{"id": "t1_b", "body": "by bunself"}\n'
+        '{"id": "t1_b", "body": "[deleted]"}\n'
+    )
+    actions.mine(project, dump)
+    actions.label_type(project, actions.match_ids(project)[0], "use", annotator="Ash")
+    user.open(project.path, "Ash")
+    user.press("Ctrl+E")
+    assert user.dialog.counts.text().startswith("1 gold item.")
+    user.press("Alt+D")
+    assert user.dialog.counts.text().startswith("2 gold items.")

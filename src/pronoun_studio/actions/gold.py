@@ -60,6 +60,10 @@ class Standing:
     def adjudicated(self) -> Sequence[str]:
         return self.gold.where(lambda one: one.basis == "adjudicated").listed()
 
+    def without_deleted(self) -> "Standing":
+        """As if nobody had labelled the posts that were deleted later."""
+        return Standing(self.outcomes.where(lambda one: not one.deleted), self.unlabelled)
+
 
 def standing(project: Project, task: str) -> Standing:
     read = label_reader(project.setup.scheme(task))

@@ -11,6 +11,7 @@ from pronoun_studio.core.documents import Document, mask_document
 from pronoun_studio.formats.chains import conll, conllu, jsonl
 from pronoun_studio.formats.losses import Loss
 from pronoun_studio.pronouns.grammar.heads import head_of
+from pronoun_studio.store.project import Project
 
 PEOPLE = Loss("chain", "Left out which person was attached to {}.")
 
@@ -40,7 +41,7 @@ def chain_documents(job: Job) -> Iterator[Document]:
 
 def originals_and_shown(job: Job) -> Iterator[tuple[Document, Document]]:
     store, keys = job.project.gold_chains, Counter[str]()
-    held_back = deleted_texts(job)
+    held_back = withheld_texts(job.project, job.options.include_deleted)
     for text in store.texts():
         job.stop_if_cancelled()
         if not (document := store.get(text.id, job.annotator)):
@@ -59,10 +60,10 @@ def originals_and_shown(job: Job) -> Iterator[tuple[Document, Document]]:
         yield document, shown
 
 
-def deleted_texts(job: Job) -> set[str]:
+def withheld_texts(project: Project, include_deleted: bool) -> set[str]:
     """The ids of the texts for chains that stay out, as a deleted post or a copy of one."""
-    store, corpus = job.project.gold_chains, job.project.corpus
-    if job.options.include_deleted or not (texts := store.texts()):
+    store, corpus = project.gold_chains, project.corpus
+    if include_deleted or not (texts := store.texts()):
         return set()
     posts = {post.id: text_keys(post.text) for post in corpus.posts(deleted_only=True)}
     gone = set().union(*posts.values())

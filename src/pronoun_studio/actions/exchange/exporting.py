@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from pronoun_studio.actions.exchange.chains_out import write_chains
+from pronoun_studio.actions.exchange.chains_out import withheld_texts, write_chains
 from pronoun_studio.actions.exchange.data_set import write_data_set
 from pronoun_studio.actions.exchange.gold_out import write_gold
 from pronoun_studio.actions.exchange.job import (
@@ -91,16 +91,20 @@ def outdate_companions(files: Outputs, path: Path) -> None:
             files.outdate(companion)
 
 
-def describe_contents(project: Project, family: Family, task: str | None = None) -> str:
+def describe_contents(
+    project: Project, family: Family, task: str | None, include_deleted: bool
+) -> str:
     """What the project has for exports of that kind, in a sentence or two."""
-    texts = project.gold_chains.texts()
-    with_gold = sum(text.gold_owner is not None for text in texts)
     if family == "chains":
+        held_back = withheld_texts(project, include_deleted)
+        texts = [text for text in project.gold_chains.texts() if text.id not in held_back]
+        with_gold = sum(text.gold_owner is not None for text in texts)
         return (
             f"{counted(with_gold, 'document')} with gold chains. "
             f"Unfinished or in dispute: {len(texts) - with_gold:,}."
         )
     found = [standing(project, one) for one in ([task] if task else TASKS)]
+    found = found if include_deleted else [one.without_deleted() for one in found]
     return (
         f"{counted(sum(len(one.gold) for one in found), 'gold item')}. "
         f"{'Left out' if family == 'gold' else 'Not gold'}: "

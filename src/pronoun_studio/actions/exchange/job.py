@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -175,7 +175,7 @@ class Job:
         """As if nobody had labelled the posts that stay out."""
         standings = {task: standing(self.project, task) for task in self.tasks}
         for task, found in () if self.options.include_deleted else standings.items():
-            standings[task] = replace(found, outcomes=found.outcomes.where(lambda o: not o.deleted))
+            standings[task] = found.without_deleted()
             self.result.deleted += len(found.outcomes.where(lambda o: o.deleted and o.is_labelled))
         return standings
 

@@ -10,7 +10,7 @@ from pronoun_studio import __version__
 from pronoun_studio.actions.annotating import chain_agreement
 from pronoun_studio.actions.annotating.measuring import NO_OVERLAP
 from pronoun_studio.actions.exchange.card import INDEPENDENT, TaskFacts
-from pronoun_studio.actions.exchange.chains_out import deleted_texts
+from pronoun_studio.actions.exchange.chains_out import withheld_texts
 from pronoun_studio.actions.exchange.gold_out import task_facts
 from pronoun_studio.actions.exchange.job import Job
 from pronoun_studio.actions.measuring import kappa_curves
@@ -159,7 +159,7 @@ def _rounds(job: Job, task: str) -> list[Part]:
 
 def _chains(job: Job) -> list[Section]:
     store = job.project.gold_chains
-    held_back = deleted_texts(job)
+    held_back = withheld_texts(job.project, job.options.include_deleted)
     texts = [text for text in store.texts() if text.id not in held_back]
     job.result.deleted += len(store.texts()) - len(texts)
     if not texts:

@@ -83,6 +83,7 @@ class ExportDialog(FormDialog):
         self.format.activated.connect(self._follow_format)
         self.target.field.textChanged.connect(self._follow_name)
         self._task.currentIndexChanged.connect(self._count)
+        self.boxes["include_deleted"].toggled.connect(self._count)
         self.finished.connect(lambda: workspace.jobs.forget(_COUNTS))
         self.target.field.setFocus()
         self.target.field.selectAll()
@@ -167,7 +168,10 @@ class ExportDialog(FormDialog):
             self._select(named)
 
     def _count(self) -> None:
-        family, task = self.chosen.family, self._task.currentData()
+        with_deleted = self.boxes["include_deleted"].isChecked()
+        asked = self.chosen.family, self._task.currentData(), with_deleted
         self._workspace.jobs.run(
-            _COUNTS, lambda project: describe_contents(project, family, task), self.counts.setText
+            _COUNTS,
+            lambda project: describe_contents(project, *asked),
+            self.counts.setText,
         )
