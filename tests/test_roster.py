@@ -136,7 +136,10 @@ def test_people_and_sets_go_out_to_a_file_and_back(project, tmp_path):
         assert all("Invented" in person.note for person in actions.list_people(demo))
         actions.add_set(demo, replace(QE, plural=True))
         actions.add_person(demo, "Kim", [Entry("set", QE, privacy=2), Entry("custom", display="?")])
-        count = actions.export_people(demo, tmp_path / "out.json")
+        with pytest.raises(InputError, match="private pronouns"):
+            actions.export_people(demo, tmp_path / "out.json")
+        assert not (tmp_path / "out.json").exists()
+        count = actions.export_people(demo, tmp_path / "out.json", public=False)
         result = actions.import_people(project, tmp_path / "out.json")
         assert state(project) == state(demo)
     assert (result.added, result.sets) == (count, 1)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from PySide6.QtWidgets import QApplication
@@ -157,3 +158,14 @@ def test_long_words_do_not_widen_the_window(user, project, page):
     for key in ("Alt+W", "Alt+S", "Alt+P", "Return"):
         user.press(key)
         assert (user.dialog or user.window).width() <= 1280
+
+
+@pytest.mark.parametrize(("keys", "is_written"), [((), False), (("Alt+P",), True)])
+def test_private_pronouns_are_exported_only_when_asked(user, project, keys, is_written):
+    (entry,) = actions.parse_pronouns("xe/xem").entries
+    actions.add_person(project, "Briar", [replace(entry, privacy=1)])
+    user.open(project.path, "Ada")
+    user.press("Ctrl+4", "Alt+X", *keys)
+    user.press("Return")
+    written = project.path.with_suffix(".people.json").read_text()
+    assert ("Briar" in written, "xem" in written) == (True, is_written)

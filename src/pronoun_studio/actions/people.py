@@ -156,16 +156,27 @@ def import_people(project: Project, path: PathLike) -> PeopleImport:
 
 
 def export_people(
-    project: Project, path: PathLike, *, public: bool = False, force: bool = False
+    project: Project, path: PathLike, *, public: bool | None = None, force: bool = False
 ) -> int:
     """Write what `import_people` reads, and return how many people that is.
 
     With `public`, private entries and notes are left out, and so are the project's own sets.
+    If any entry is private, it must be given: a backup needs that entry, and a file to share must
+    not have it.
     """
     refuse_database(project, Path(path), "Export to another file.")
-    file = people_file(project, public=public)
+    if public is None and has_private_entries(project):
+        raise InputError(
+            "Some people have private pronouns. Add --public for a file to share, or --private "
+            "for a whole copy."
+        )
+    file = people_file(project, public=bool(public))
     write_output(Path(path), people_json(file), force=force)
     return len(file.people)
+
+
+def has_private_entries(project: Project) -> bool:
+    return any(entry.privacy for person in list_people(project) for entry in person.entries)
 
 
 def people_file(project: Project, *, public: bool) -> PeopleFile:

@@ -131,8 +131,11 @@ def export(
     project: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The JSON file to write.")],
     public: Annotated[
-        bool, typer.Option("--public", help="Leave out private entries, notes and own sets.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--public/--private", help="Leave out private entries, notes and own sets, or not."
+        ),
+    ] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:

@@ -3,12 +3,15 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from pronoun_studio import actions
+from pronoun_studio.actions.people import has_private_entries
 from pronoun_studio.core.errors import StudioError
 from pronoun_studio.core.wording import counted
+from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.messages import offer_details
+from pronoun_studio.gui.dialogs.paths import SavePath
 from pronoun_studio.gui.pronouns.person_dialog import PersonDialog
 from pronoun_studio.gui.pronouns.preview import Preview
 from pronoun_studio.gui.widgets import basics as ui
@@ -111,18 +114,6 @@ class PeoplePage(Page):
             warning=True,
         )
 
-    def export_file(self, path: Path) -> None:
-        try:
-            # The file dialog has asked about replacing.
-            count = actions.export_people(self.workspace.project, path, force=True)
-        except StudioError as error:
-            self.workspace.failed.emit(error)
-            return
-        self._news.say(
-            f"Exported {counted(count, 'person', 'people')} to {path.name}, "
-            "with any private entries and notes."
-        )
-
     def _show_current(self) -> None:
         if not (person := self.current):
             return
@@ -157,6 +148,25 @@ class PeoplePage(Page):
             self.import_file(Path(chosen))
 
     def _ask_to_export(self) -> None:
-        name = str(self.workspace.project.path.with_suffix(".people.json"))
-        if chosen := QFileDialog.getSaveFileName(self, "Export people", name, _FILE_TYPES)[0]:
-            self.export_file(Path(chosen))
+        ExportPeopleDialog(self, self.workspace.project, self._news).open()
+
+
+class ExportPeopleDialog(FormDialog):
+    def __init__(self, parent: QWidget, project: actions.Project, news: Strip) -> None:
+        super().__init__(parent, "Export people", "&Export")
+        self.setMinimumWidth(560)
+        self._project, self._news = project, news
+        self._target = SavePath("People", project.path.with_suffix(".people.json"), _FILE_TYPES)
+        self._whole = QCheckBox("With notes, own sets and any &private pronouns")
+        self._whole.setChecked(not has_private_entries(project))
+        add_row(self.form, "&File", self._target)
+        add_row(self.form, "", self._whole)
+        self._target.setFocus()
+
+    def submit(self) -> bool:
+        path, public = self._target.checked_path(), not self._whole.isChecked()
+        count = self.confirmed(
+            lambda force: actions.export_people(self._project, path, public=public, force=force)
+        )
+        self._news.say(f"Exported {counted(count, 'person', 'people')} to {path.name}.")
+        return True
