@@ -114,8 +114,9 @@ class Trial:
         if journal.exists() and journal.stat().st_mtime >= launched:  # a cold one may linger
             self.counts["journals"] += 1
             self.counts["hot journals"] += is_hot(journal)
-        with actions.open_project(self.project) as project:
-            require_sound(project)
+        if self.project.exists():  # a new one comes with the first save
+            with actions.open_project(self.project) as project:
+                require_sound(project)
         return said
 
 
@@ -216,6 +217,8 @@ def mine(trial: Trial, *, sample: bool) -> None:
     program = command(BATCH_RECEIVED, "mine", trial.project, dumps, "--workers", 2, *finders)
 
     def mined() -> tuple[list[str], set[object]]:
+        if not trial.project.exists():
+            return [], set()
         with actions.open_project(trial.project) as project:
             matches = list(actions.list_matches(project))
         return [match.id for match in matches], set(matches)
