@@ -122,7 +122,7 @@ def run(arguments: list[str], open_window: OpenWindow) -> None:
 
 def _agrees(error: UnconfirmedError) -> bool:
     with suppress(typer.Abort):
-        return typer.confirm(one_line(f"{error.cause} Go on, and {error.deed}?"))
+        return typer.confirm(one_line(error.question))
     return False
 
 

@@ -22,6 +22,10 @@ class UnconfirmedError(InputError):
         super().__init__(cause, deed)
         self.cause, self.deed = cause, deed
 
+    @property
+    def question(self) -> str:
+        return f"{self.cause} Go on, and {self.deed}?"
+
     def __str__(self) -> str:
         return f"{self.cause} Nothing was changed. To {self.deed}, add --force."
 

@@ -10,6 +10,7 @@ from itertools import filterfalse
 from urllib.parse import unquote
 
 from pronoun_studio.core.identity import is_profile, split_id
+from pronoun_studio.core.ids import content_id
 from pronoun_studio.core.records import Match, Span
 
 MASK, EMAIL_MASK = "[user]", "[email]"
@@ -113,6 +114,12 @@ def mask(text: str) -> Masked:
 
 def mask_text(text: str) -> str:
     return mask(text).text if _may_hold_names(text) else text
+
+
+def text_keys(text: str, shortest: int = 0) -> set[str]:
+    """Two texts are one if they share a key: formats respace a text, and exports mask it."""
+    unspaced = ("".join(version.split()) for version in {text, mask_text(text)})
+    return {content_id("text", letters) for letters in unspaced if len(letters) >= shortest}
 
 
 def mask_match(match: Match) -> Match:

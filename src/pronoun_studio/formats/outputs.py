@@ -5,8 +5,8 @@ their sizes and checksums is kept in the user's own folder.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -49,16 +49,9 @@ class Outputs(ExitStack):
             path.unlink()
 
 
-@contextmanager
-def output(path: Path, *, force: bool) -> Iterator[Path]:
-    """As `Outputs`, for one file."""
-    with Outputs(force=force) as files:
-        yield files.draft(path)
-
-
 def write_output(path: Path, text: str, *, force: bool) -> None:
-    with output(path, force=force) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+    with Outputs(force=force) as files:
+        files.draft(path).write_text(text, encoding="utf-8", newline="\n")
 
 
 def require_replaceable(paths: Iterable[Path], *, force: bool = False) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from pronoun_studio.core.identity import SHORTEST_LONE_ID, bare_id, is_reddit_id, split_id
 from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.masking import mask_text
+from pronoun_studio.core.masking import text_keys
 from pronoun_studio.core.records import COMMENT, SUBMISSION, Post
 from pronoun_studio.store.database import Database
 
@@ -45,7 +45,7 @@ def markers_for(post: Post) -> set[str]:
     """What a removal leaves behind. A post is covered if one of its `signs_of` is among them."""
     names = full_ids(post)
     names = names if len(names) == 1 else {bare_id(post.own_id)}
-    return _keys(post, names, (post.subreddit or _UNPLACED, _ANYWHERE)) | _text_keys(post.text, 0)
+    return _keys(post, names, (post.subreddit or _UNPLACED, _ANYWHERE)) | text_keys(post.text)
 
 
 def markers_for_id(source_id: str, subreddit: str | None = None) -> set[str]:
@@ -69,14 +69,7 @@ def full_ids(post: Post) -> set[str]:
 
 def signs_of_document(post_id: str | None, text: str) -> set[str]:
     """Even a short text is taken for a removed post's, unless it is known to be another's."""
-    return {post_id, *_text_keys(text, _SHORTEST_TEXT)} if post_id else _text_keys(text, 0)
-
-
-def _text_keys(text: str, shortest: int) -> set[str]:
-    """A text that went out through an export comes back respaced, and with its names masked."""
-    versions = {text, mask_text(text)}
-    unspaced = ("".join(version.split()) for version in versions)
-    return {content_id("text", letters) for letters in unspaced if len(letters) >= shortest}
+    return {post_id, *text_keys(text, _SHORTEST_TEXT)} if post_id else text_keys(text)
 
 
 def _keys(post: Post, names: Iterable[str], places: Collection[str]) -> set[str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pronoun_studio.actions.exchange.job import Job
-from pronoun_studio.actions.exchange.splits import text_keys
 from pronoun_studio.backend.docbin import docbin_bytes
 from pronoun_studio.core.documents import Document, mask_document
+from pronoun_studio.core.masking import text_keys
 from pronoun_studio.formats.chains import conll, conllu, jsonl
 from pronoun_studio.formats.losses import Loss
 from pronoun_studio.pronouns.grammar.heads import head_of

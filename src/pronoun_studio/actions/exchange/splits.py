@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from pronoun_studio.core.documents import Document
 from pronoun_studio.core.groups import Groups
-from pronoun_studio.core.ids import content_id, draw
-from pronoun_studio.core.masking import mask_text
+from pronoun_studio.core.ids import draw
+from pronoun_studio.core.masking import mask_text, text_keys
 from pronoun_studio.store.project import Project
 
 
@@ -51,8 +51,3 @@ class Splitter:
 
     def _draw(self, text: str) -> float:
         return draw(self._seed, "split", mask_text(text))
-
-
-def text_keys(text: str) -> set[str]:
-    """Two texts are one if they share a key: formats respace a text, and exports mask it."""
-    return {content_id("".join(version.split())) for version in (text, mask_text(text))}

@@ -55,8 +55,7 @@ class Message(FormDialog):
 def ask_to_force(parent: QWidget, error: Exception, again: Callable[[], object]) -> None:
     """After an attempt that failed: offer to force it, or else show why it cannot be done."""
     if isinstance(error, UnconfirmedError):
-        question = f"{error.cause} Go on, and {error.deed}?"
-        Message(parent, "Replace?", question, "Replace", again).open()
+        Message(parent, "Replace?", error.question, "Replace", again).open()
     else:
         show_error(parent, error)
 
