@@ -273,3 +273,14 @@ def test_the_rewrite_tab_can_ask_the_tagger(encoder_folder, user, page):
     user.press("Alt+G")
     user.wait(lambda: tab.table.mentions.rows[0].verbs)
     assert tab.retold.result.text == "They walk their dog."
+
+
+def test_a_saved_view_masks_user_names(encoder_folder, user, page, tmp_path):
+    user.press("Ctrl+5")
+    user.replace("Maria wrote to u/Moth_9 at moth@example.org, and she waited.")
+    answered(user)
+    for name in ("view.svg", "view.html"):
+        page.save_view(tmp_path / name)
+        saved = (tmp_path / name).read_text(encoding="utf-8")
+        assert "[user]" in saved
+        assert not any(secret in saved for secret in ("Moth_9", "example.org"))
