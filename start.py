@@ -50,7 +50,7 @@ def install_system_packages() -> None:
     if sys.platform != "linux":
         return
     sys.path.insert(0, str(ROOT / "src"))
-    from pronoun_studio.core import desktop
+    from pronoun_studio.runtime import desktop
 
     missing = desktop.missing_libraries() + desktop.missing_fonts()
     as_root = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]

@@ -8,7 +8,7 @@ import textwrap
 from collections import Counter
 
 from pronoun_studio import actions
-from pronoun_studio.pronouns.grammar.heads import head_of
+from pronoun_studio.english.heads import head_of
 
 FEWEST = 3
 HEADER = """\

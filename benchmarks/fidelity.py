@@ -15,10 +15,10 @@ import torch
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.progress import unreported
 from pronoun_studio.models.devices import choose_device
 from pronoun_studio.models.hub import find_model
-from pronoun_studio.models.language.shelf import load
+from pronoun_studio.models.language.loader import load
+from pronoun_studio.runtime.progress import unreported
 
 CAUSAL = "distilbert/distilgpt2"
 MASKED = ("distilbert/distilroberta-base", "FacebookAI/roberta-base")

@@ -12,7 +12,7 @@ import udapi
 
 from pronoun_studio import actions
 from pronoun_studio.actions import import_files
-from pronoun_studio.core.documents import in_order
+from pronoun_studio.domain.documents import in_order
 from pronoun_studio.formats.exports import FORMATS
 
 

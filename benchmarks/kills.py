@@ -30,8 +30,8 @@ import psutil
 
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.core.records import NEOPRONOUN
-from pronoun_studio.store.soundness import require_sound
+from pronoun_studio.domain.records import NEOPRONOUN
+from pronoun_studio.store.merge.validation import require_sound
 
 WINDOW = Path(__file__).parents[1] / "tests" / "gui" / "labelling_process.py"
 # The command line, which also writes a line when Python first announces an event.

@@ -14,12 +14,12 @@ from tagger import GICOREF_FORMS
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.domain.documents import Phrase
+from pronoun_studio.english.heads import head_of
 from pronoun_studio.formats.corpora.gap import read_gap
 from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.metrics.links import LinkRate, link_rate
 from pronoun_studio.metrics.proportions import Share
-from pronoun_studio.pronouns.grammar.heads import head_of
 
 MODELS = ("surface", "delex", "delex-sets")
 

@@ -27,7 +27,7 @@ WINDOW = (sys.executable, Path(__file__).with_name("window.py"))
 
 def planted(sources: list[Path], count: int) -> Iterator[object]:
     from pronoun_studio import actions
-    from pronoun_studio.core.records import NEOPRONOUN, Match, Post, Span
+    from pronoun_studio.domain.records import NEOPRONOUN, Match, Post, Span
     from pronoun_studio.formats.posts import read_posts
     from pronoun_studio.formats.streams import Stream
 
@@ -46,10 +46,10 @@ def planted(sources: list[Path], count: int) -> Iterator[object]:
 def build(path: Path, sources: list[Path], count: int) -> None:
     """Each label gets the rows that a key press would write, but all in one transaction."""
     from pronoun_studio import actions
-    from pronoun_studio.core.ids import draw
-    from pronoun_studio.core.records import NEOPRONOUN, Label
+    from pronoun_studio.domain.ids import draw
+    from pronoun_studio.domain.records import NEOPRONOUN, Label
     from pronoun_studio.store.history import encode_label
-    from pronoun_studio.store.stamps import OLDEST, stamps_after
+    from pronoun_studio.store.logical_clock import OLDEST, stamps_after
 
     values = [encode_label(Label(name)) for name in ("use", "mention", "not-pronoun")]
     chance, matches = random.Random(0), planted(sources, count)

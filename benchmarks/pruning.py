@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.metrics.coreference import score_corpus
 
 MODELS = ("surface", "delex")

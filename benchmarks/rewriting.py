@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.records import Span
-from pronoun_studio.pronouns.grammar.treebank import agreeing_verbs, case_of
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.records import Span
+from pronoun_studio.english.treebank import agreeing_verbs, case_of
 
 THEY = actions.Person((), (actions.Entry("set", actions.read_set("they/them")),))
 AS_PLURAL = {("be", "is"): "are", ("be", "'s"): "'re", ("be", "was"): "were", ("have", "'s"): "'ve"}

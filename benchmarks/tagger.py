@@ -8,11 +8,11 @@ import random
 from collections.abc import Sequence
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.progress import unreported
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.english.treebank import case_of
 from pronoun_studio.models.engine import Engine
-from pronoun_studio.pronouns.grammar.treebank import case_of
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
+from pronoun_studio.runtime.progress import unreported
 from pronoun_studio.studies.delexicalization import retell_words
 
 # The neopronouns among the one-word mentions of the GICoref documents that were measured.

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.core.records import NEOPRONOUN, Match, Post, Span
+from pronoun_studio.domain.records import NEOPRONOUN, Match, Post, Span
 
 NAMES = ("Sim A", "Sim B", "Sim C")
 

@@ -93,7 +93,7 @@ def time_labelling(window: MainWindow) -> None:
 
 def time_pages(window: MainWindow) -> None:
     studio = window.studio
-    wait(lambda: studio.workspace.jobs.idle)
+    wait(lambda: studio.workspace.runner.idle)
     time_filling(
         "Corpus page", lambda: studio.show_page("Corpus"), lambda: studio.corpus.table.matches.rows
     )
@@ -113,7 +113,7 @@ def time_pages(window: MainWindow) -> None:
         lambda: len(page.table.matches.rows) < everything,
     )
     rest(0.1)
-    wait(lambda: studio.workspace.jobs.idle)
+    wait(lambda: studio.workspace.runner.idle)
     time_filling(
         "Agreement page",
         lambda: studio.show_page("Agreement"),

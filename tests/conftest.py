@@ -7,8 +7,8 @@ import pytest
 from hypothesis import settings
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import EncoderMissingError
-from pronoun_studio.core.model_options import DEFAULT_ENCODER
+from pronoun_studio.runtime.errors import EncoderMissingError
+from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side already
 os.environ["QT_QPA_PLATFORM"] = "offscreen"

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -6,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import in_order
+from pronoun_studio.domain.documents import in_order
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
@@ -95,3 +96,13 @@ def chain_texts(document):
 
 def queues_of(project, task="neopronoun"):
     return [actions.get_queue(project, task, one.name) for one in actions.list_annotators(project)]
+
+
+def install_plugin(folder, monkeypatch, group, source):
+    """Install, for child processes, a package whose module has the source and defines `ROW`."""
+    name = f"plugin_{group}"
+    (folder / f"{name}.py").write_text(source, encoding="utf-8")
+    (info := folder / f"{name}-1.dist-info").mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(f"[pronoun_studio.{group}]\nrow = {name}:ROW\n")
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)

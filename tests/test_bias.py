@@ -10,11 +10,11 @@ from scipy import stats
 from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
 from pronoun_studio import actions
 from pronoun_studio.actions import bias
-from pronoun_studio.core.errors import CancelledError, InputError, ParserMissingError
 from pronoun_studio.formats.corpora.winobias import read_pairs
 from pronoun_studio.formats.corpora.winopron import read_templates
 from pronoun_studio.formats.study_tables import write_results
 from pronoun_studio.metrics.proportions import Paired, Share, fisher, holm
+from pronoun_studio.runtime.errors import CancelledError, InputError, ParserMissingError
 from pronoun_studio.studies.bias import winobias, winopron
 from pronoun_studio.studies.bias.items import judge
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.markings import Entity, Marking
+from pronoun_studio.coref.annotation import Entity, Marking
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.metrics.chain_agreement import measure
 from pronoun_studio.metrics.chain_disputes import disputes, settled
 

@@ -15,12 +15,12 @@ from spacy.vocab import Vocab
 from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
 from pronoun_studio import actions
 from pronoun_studio.actions import Document, ExportOptions, ImportOptions, Phrase, import_files
-from pronoun_studio.core.documents import in_order
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Span
+from pronoun_studio.domain.documents import in_order
+from pronoun_studio.domain.records import Span
+from pronoun_studio.english.heads import head_of
 from pronoun_studio.formats.chains import brackets, conll, conllu
-from pronoun_studio.formats.losses import Losses
-from pronoun_studio.pronouns.grammar.heads import head_of
+from pronoun_studio.formats.conversion_warnings import Losses
+from pronoun_studio.runtime.errors import InputError
 
 CONLL = """#begin document (tale); part 001
 tale 1 0 Sam NNP * (1|(2)

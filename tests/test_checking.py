@@ -3,8 +3,8 @@ import pytest
 from helpers import run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.pronouns import naming
+from pronoun_studio.runtime.errors import InputError
 
 
 def check(models, text, *stated, **options):

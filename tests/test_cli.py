@@ -12,12 +12,12 @@ from pronoun_studio import actions
 from pronoun_studio.actions.training import TRAINABLE
 from pronoun_studio.cli import chains, common, corpus, it, modelling, training
 from pronoun_studio.cli.setup import AspectName, Suggestions
-from pronoun_studio.core.model_options import DEVICES
-from pronoun_studio.core.palette import FIGURE_FORMATS
-from pronoun_studio.core.records import ASPECTS, TASKS
-from pronoun_studio.core.settings import SUGGESTION_MODES
-from pronoun_studio.core.suggestions import ORDERS
+from pronoun_studio.domain.records import ASPECTS, TASKS
+from pronoun_studio.domain.settings import SUGGESTION_MODES
+from pronoun_studio.domain.suggestions import ORDERS
+from pronoun_studio.plots.palette import FIGURE_FORMATS
 from pronoun_studio.pronouns.paradigms import PARADIGMS
+from pronoun_studio.runtime.model_options import DEVICES
 
 
 def test_the_whole_job(tmp_path):

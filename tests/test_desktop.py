@@ -14,12 +14,12 @@ import pytest
 from helpers import run, run_json
 from pronoun_studio.__main__ import expand_wildcards
 from pronoun_studio.actions import doctor, launcher
-from pronoun_studio.core import desktop, installation
-from pronoun_studio.core.errors import OutputError
-from pronoun_studio.core.findings import TITLES
-from pronoun_studio.core.model_options import ModelOptions
-from pronoun_studio.core.records import Post
-from pronoun_studio.formats.atomic import write_text
+from pronoun_studio.domain.records import Post
+from pronoun_studio.runtime import desktop, installation
+from pronoun_studio.runtime.atomic import write_text
+from pronoun_studio.runtime.diagnosis import TITLES
+from pronoun_studio.runtime.errors import OutputError
+from pronoun_studio.runtime.model_options import ModelOptions
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="for Linux desktops")
 

@@ -5,7 +5,7 @@ import pytest
 
 from helpers import json_lines, mine_posts
 from pronoun_studio import actions
-from pronoun_studio.core.errors import CancelledError
+from pronoun_studio.runtime.errors import CancelledError
 
 
 def read(path):

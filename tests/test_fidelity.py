@@ -9,8 +9,8 @@ from stand_ins import latest, scripted
 from helpers import DATA, ROOT, json_lines, needs_data, run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.errors import CancelledError, InputError
 from pronoun_studio.metrics.proportions import Share, sign_flip
+from pronoun_studio.runtime.errors import CancelledError, InputError
 
 HE, SHE, THEY, XE = fidelity.paper_sets()
 BUILT_IN = fidelity.read_templates()
@@ -192,7 +192,7 @@ def test_a_run_that_was_cut_short_goes_on_and_can_grow(models, own_templates, tm
             tmp_path,
             REPAIR,
             plan,
-            on_stage=stages.append,
+            on_progress=stages.append,
             cancelled=lambda: any(stage.done and stage.total == 6 for stage in stages),
         )
     (path,) = fidelity.find_runs(tmp_path)

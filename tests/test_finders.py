@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pronoun_studio.core import text as text_rules
-from pronoun_studio.core.records import Post
-from pronoun_studio.core.text import normalise
+from pronoun_studio.domain import text as text_rules
+from pronoun_studio.domain.records import Post
+from pronoun_studio.domain.text import normalise
 from pronoun_studio.mining.finders import Finder, Lexicon
 from pronoun_studio.mining.prefilter import Prefilter
 from pronoun_studio.pronouns.catalogue import shipped_sets

@@ -17,7 +17,7 @@ from fuzzing import readers, seeds
 from fuzzing.mutations import mutated, wrapped, zipped
 
 from helpers import CASES
-from pronoun_studio.core.errors import StudioError
+from pronoun_studio.runtime.errors import StudioError
 
 INPUTS = int(os.environ.get("FUZZ_INPUTS", "200"))
 SEED = os.environ.get("FUZZ_SEED", "0")

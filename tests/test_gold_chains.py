@@ -11,8 +11,8 @@ from helpers import chain_texts, json_lines, marked, mine_posts, run, run_json, 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
 from pronoun_studio.actions.annotating.demo import add_demo_chains
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.predictions import ItReading, Resolution
+from pronoun_studio.coref.predictions import ItReading, Resolution
+from pronoun_studio.runtime.errors import InputError
 
 TALE = marked("tale", "It rained , so Sam fed xyr cat . / It bit Sam , and Kit told xem off .")
 

@@ -8,10 +8,10 @@ import pytest
 
 from helpers import DATA, json_lines, mine_posts, needs_data, run, write_posts
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError, ModelError
 from pronoun_studio.metrics.detection import Detection
 from pronoun_studio.models import maxent
 from pronoun_studio.models.passages import passages
+from pronoun_studio.runtime.errors import InputError, ModelError
 
 needs_parser = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="needs en_core_web_sm")
 

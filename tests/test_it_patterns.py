@@ -7,15 +7,15 @@ import pytest
 
 from helpers import DATA, needs_data, run, write_posts
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.it_labels import all_labels, it_places
-from pronoun_studio.core.progress import unreported
-from pronoun_studio.core.records import Span
+from pronoun_studio.domain.it_labels import all_labels, it_places
+from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.corpora.qa_it import read_qa_it
 from pronoun_studio.models.it.index import Index
 from pronoun_studio.models.it.ngrams import NgramFiles
 from pronoun_studio.pronouns.it.patterns import Fillers, Pattern, features, patterns, stem
 from pronoun_studio.pronouns.it.splitting import nine_tokens, split_sentences
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import unreported
 
 ADVANCE, HOLLYWOOD = (Pattern(("make",), ("in", word)) for word in ("advance", "Hollywood"))
 

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from helpers import json_lines, mine_posts, run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions import ExportOptions, ImportOptions, UnknownLabelsError, import_files
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Span
+from pronoun_studio.domain.records import Span
+from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.exports import FORMATS
 from pronoun_studio.formats.labels.offsets import CODE_POINTS, UTF_16, locate, to_utf16
-from pronoun_studio.formats.losses import Losses
 from pronoun_studio.formats.ratings import read_ratings
+from pronoun_studio.runtime.errors import InputError
 
 TEXT = "👩‍🔬 🐸 said 🦊self and xemself"
 """xemself is 21 to 28 in code points, and 25 to 32 in UTF-16."""

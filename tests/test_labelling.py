@@ -6,8 +6,8 @@ import pytest
 
 from helpers import label_of, mine_posts, queues_of, tokens
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError, LabelsInUseError
-from pronoun_studio.core.scheme import Choice
+from pronoun_studio.domain.scheme import Choice
+from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 
 TASK = "neopronoun"
 

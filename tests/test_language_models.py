@@ -5,9 +5,9 @@ import pytest
 from helpers import CASES, run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.errors import EncoderMissingError, InputError, ModelError
-from pronoun_studio.core.progress import unreported
 from pronoun_studio.models.hub import find_model
+from pronoun_studio.runtime.errors import EncoderMissingError, InputError, ModelError
+from pronoun_studio.runtime.progress import unreported
 
 EXPECTED = json.loads((CASES / "language-model-scores.json").read_text())
 TEXTS = ("The cook hummed, and so ___ sang.", "The cook hummed, and then ___ slept well.")

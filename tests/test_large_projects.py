@@ -16,12 +16,12 @@ from pronoun_studio import actions
 from pronoun_studio.actions import team
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import needs_long_check
-from pronoun_studio.core import id_lists, spool
-from pronoun_studio.core.errors import CancelledError
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.records import Rating
+from pronoun_studio.domain import id_lists, spool
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.records import Rating
 from pronoun_studio.metrics.agreement import measure
 from pronoun_studio.metrics.consensus import decide
+from pronoun_studio.runtime.errors import CancelledError
 from pronoun_studio.store import database, seal
 
 TASK = "neopronoun"

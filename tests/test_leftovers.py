@@ -13,7 +13,7 @@ import pytest
 from helpers import mine_posts, run
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.formats import leftovers
+from pronoun_studio.runtime import temporary
 
 POST = {"id": "k3x9abc", "body": "Zanzibar told me that quokkaself was fine."}
 # The real command, held up after a call of the named function until it is killed or let go.
@@ -31,7 +31,7 @@ def held(*arguments, **options):
 setattr(owner, name, held)
 main()
 """
-ABSORB = "pronoun_studio.store.union.absorb"
+ABSORB = "pronoun_studio.store.merge.labels.absorb"
 CHECK = "pronoun_studio.actions.team.merging.require_sound"
 
 
@@ -72,7 +72,7 @@ def copies(folder):
             "pronoun_studio.actions.team.merging.require_sound",
             "merge study.pronouns other.pronouns",
         ),
-        ("pronoun_studio.store.erasure.erase", "restore study.pronouns other.pronouns"),
+        ("pronoun_studio.store.removal.erase", "restore study.pronouns other.pronouns"),
         ("os.fsync", "backups study.pronouns --make"),
         ("os.fsync", "export study.pronouns out/gold.csv"),
     ],
@@ -91,14 +91,14 @@ def test_a_half_written_pack_goes_with_its_journal(folder):
     fill = "pronoun_studio.actions.team.packs.fill_pack"
     with held(fill, "pack study.pronouns out/a.pronouns --annotator A"):
         assert len([path for path in (folder / "out").rglob("*") if path.is_file()]) == 2
-    leftovers.sweep()
+    temporary.sweep()
     assert not list((folder / "out").iterdir())
 
 
 def test_a_workbooks_spooled_sheet_goes(folder):
     with held("zipfile.ZipFile.write", "export study.pronouns out/a.xlsx"):
         assert copies(folder / "temporary")
-    leftovers.sweep()
+    temporary.sweep()
     assert not list((folder / "temporary").iterdir())
 
 
@@ -107,7 +107,7 @@ def test_an_unpacked_download_goes(folder):
         archive.writestr("ash.jsonl", f'{{"id": 1, "text": "{POST["body"]}", "label": ["use"]}}')
     with held("pronoun_studio.formats.labels.is_json", "import study.pronouns download.zip"):
         assert copies(folder / "temporary")
-    leftovers.sweep()
+    temporary.sweep()
     assert not list((folder / "temporary").iterdir())
 
 
@@ -141,14 +141,14 @@ def test_what_a_running_process_uses_stays(project, folder, function, command):
 def test_a_killed_purge_is_not_taken_for_done(project, folder):
     backup = team.back_up(project).path
     team.remove_post(project, POST["id"])
-    with held("pronoun_studio.store.erasure.erase", "backups study.pronouns --purge"):
+    with held("pronoun_studio.store.removal.erase", "backups study.pronouns --purge"):
         pass
     assert team.purge_backups(project) == team.Purge(purged=1, deleted=0)
     assert not copies(backup.parent)
 
 
 def write_note(path, host=None, days=0):
-    note = leftovers._note_on(path)
+    note = temporary._note_on(path)
     note.write_bytes(os.fsencode(f"{host or socket.gethostname()}\0{path}\0"))
     os.utime(note, (time.time() - days * 86_400,) * 2)
     return note
@@ -159,7 +159,7 @@ def test_only_what_the_program_made_is_deleted(folder):
     alike[0].mkdir()
     alike[1].touch()
     misled = write_note(folder / "other.pronouns")
-    leftovers.sweep()
+    temporary.sweep()
     assert all(path.exists() for path in (*alike, folder / "other.pronouns"))
     assert not misled.exists()
 
@@ -170,25 +170,25 @@ def test_a_note_waits_for_another_computer_and_for_an_unplugged_drive(folder):
         write_note(draft, host, days)
     for draft in drafts[:2]:
         draft.touch()
-    leftovers.sweep()
+    temporary.sweep()
     drafts[2].touch()
-    leftovers.sweep()
+    temporary.sweep()
     assert [draft.exists() for draft in drafts] == [True, False, False]
 
 
 def test_work_goes_on_without_a_home_and_leaves_no_note_with_one(folder, monkeypatch):
     run("merge", "study.pronouns", "other.pronouns")
-    assert not list(leftovers._notes().iterdir())
+    assert not list(temporary._notes().iterdir())
     monkeypatch.setenv("XDG_STATE_HOME", str(folder / "study.jsonl"))
     run("merge", "study.pronouns", "other.pronouns")
     assert not list((folder / "temporary").iterdir())
 
 
 def test_a_temporary_folder_that_has_gone_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(leftovers.tempfile, "tempdir", str(tmp_path / "gone"))
+    monkeypatch.setattr(temporary.tempfile, "tempdir", str(tmp_path / "gone"))
     with (
         pytest.raises(actions.StudioError, match=r"temporary folder .*gone"),
-        leftovers.scratch_folder(),
+        temporary.scratch_folder(),
     ):
         pass
 
@@ -206,6 +206,6 @@ def test_a_killed_pack_leaves_all_its_packs_or_none(folder, out, function, packs
         pass
     if not packs:
         assert not list(folder.glob(f"{out}/**/*.pronouns"))
-    leftovers.sweep()
+    temporary.sweep()
     assert [path.suffix for path in folder.glob(f"{out}/*")] == [".pronouns"] * packs
     assert not list(folder.glob(".*"))

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from helpers import CASES, json_lines, mine_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import ExportOptions, annotating
-from pronoun_studio.core import masking
-from pronoun_studio.core.masking import MASK, Masked, mask_subreddit, mask_text
-from pronoun_studio.core.records import Span
+from pronoun_studio.domain import masking
+from pronoun_studio.domain.masking import MASK, Masked, mask_subreddit, mask_text
+from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.exports import FORMATS
 
 NAMED = [

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from helpers import mine_posts, queues_of, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.store.union import ENTRIES
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.store.merge.labels import ENTRIES
 
 NAMES = ("Ann", "Bo", "Cy")
 LABELS = ("use", "mention", "not-pronoun")

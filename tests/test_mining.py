@@ -7,7 +7,7 @@ import pytest
 
 from helpers import mine_posts, tokens, write_posts
 from pronoun_studio import actions
-from pronoun_studio.core.progress import Progress
+from pronoun_studio.runtime.progress import Progress
 
 
 def test_ids_come_from_content(project, tmp_path):
@@ -142,7 +142,8 @@ def test_mining_a_folder_again_passes_over_exports(project, tmp_path):
 
 
 def test_progress_gives_bytes_and_time_left():
-    assert str(Progress(3 * 10**9, 12 * 10**9, 60, 1)) == "3.0 GB of 12.0 GB · 1 match · 3 min left"
+    progress = Progress("Mining", 3 * 10**9, 12 * 10**9, elapsed=60, matches=1)
+    assert str(progress) == "Mining: 3.0 GB of 12.0 GB · 1 match · 3 min left"
 
 
 def test_searching_treats_the_query_as_text(project):

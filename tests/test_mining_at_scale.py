@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 from helpers import run_json, tokens, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.backend import capacity, scanning
 from pronoun_studio.formats import cuts, json_values, parts
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.streams import ReadReport, Stream
+from pronoun_studio.workers import capacity, scanning
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import CancelledError, InputError, ModelError
-from pronoun_studio.core.progress import RESTARTING
+from pronoun_studio.runtime.errors import CancelledError, InputError, ModelError
+from pronoun_studio.runtime.progress import RESTARTING
 
 TEXT = "Maria said xe was tired."
 
@@ -24,7 +24,7 @@ def test_one_process_outlives_errors_and_stale_requests_and_is_restarted(models)
 
         def ask(text=TEXT, **options):
             return (
-                apart.analyse(text, on_stage=stages.append, **options)[0]
+                apart.analyse(text, on_progress=stages.append, **options)[0]
                 .resolutions["delex"]
                 .chains
             )
@@ -51,7 +51,7 @@ def test_one_process_outlives_errors_and_stale_requests_and_is_restarted(models)
 
 def test_a_process_that_keeps_dying_is_given_up():
     with actions.Models(separate_process=True) as apart, pytest.raises(ModelError, match="twice"):
-        apart.analyse(TEXT, on_stage=lambda stage: kill_children())
+        apart.analyse(TEXT, on_progress=lambda stage: kill_children())
 
 
 def test_the_window_and_the_command_line_start_without_torch():

@@ -82,7 +82,8 @@ def test_killing_a_merge_leaves_all_of_it_or_none(project, ids, tmp_path):
 def test_a_busy_child_ends_with_its_killed_parent():
     work = "partial(exec, 'import time; print(flush=True); time.sleep(600)')"
     script = (
-        "from functools import partial; from pronoun_studio.backend.apart import run_apart; "
+        "from functools import partial; "
+        "from pronoun_studio.workers.child_process import run_apart; "
         f"run_apart({work}, 'sleep')"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

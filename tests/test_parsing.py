@@ -15,10 +15,10 @@ from pronoun_studio.actions import (
     read_sets,
     to_openpronoun,
 )
-from pronoun_studio.core.errors import InputError, UnansweredError
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.openpronoun import display, entries_from_json, entry_to_json
 from pronoun_studio.pronouns.sets import CASES, form_key
+from pronoun_studio.runtime.errors import InputError, UnansweredError
 
 SCHEMA_KEYS = {*CASES, "type", "display", "ranking", "exclude", "context", "privacy"}
 

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from helpers import chain_texts
 from pronoun_studio import actions
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.formats.corpora.gap import read_gap
 from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.coref.candidates import Candidate
@@ -16,6 +15,7 @@ from pronoun_studio.models.coref.evidence import Evidence
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.declarations import find_declarations
 from pronoun_studio.pronouns.sharing import Sharing
+from pronoun_studio.runtime.errors import InputError
 
 SETS = actions.read_sets(["he", "she", "they", "xe/xem", "ze/hir", "fae/faer", "ey/em", "ve/ver"])
 SETS += [one for one in shipped_sets() if one.subjective in ("bun", "🦊")]

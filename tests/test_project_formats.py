@@ -13,7 +13,7 @@ from helpers import CASES, label_of, mine_posts, tokens, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
 from pronoun_studio.store.database import FORMAT
-from pronoun_studio.store.soundness import require_sound
+from pronoun_studio.store.merge.validation import require_sound
 
 KEPT = CASES / "projects"
 NEWEST = KEPT / f"format-{FORMAT}.pronouns"

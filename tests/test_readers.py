@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import CASES
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import normalise
+from pronoun_studio.domain.text import normalise
 from pronoun_studio.formats.fields import Columns, parse_time
 from pronoun_studio.formats.posts import check_readable, find_inputs, read_posts
 from pronoun_studio.formats.streams import CHUNK, LINE_LIMIT, Stream, zstd
+from pronoun_studio.runtime.errors import InputError
 
 COMPRESSORS = {"zst": zstd.compress, "gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import label_of, marked, mine_posts, run, run_json, tokens, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, import_files, team
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.backups import KEPT
 
 TEXT = "Zanzibar told me that quokkaself and bunself were both fine, " + "really Zanzibar, " * 400

@@ -4,11 +4,11 @@ import pytest
 
 from helpers import DATA, ROOT, chain_texts, json_lines, marked, needs_data, run, write_documents
 from pronoun_studio import actions
-from pronoun_studio.core.documents import with_words
-from pronoun_studio.core.errors import InputError, ModelError
-from pronoun_studio.core.progress import unreported
-from pronoun_studio.core.resources import resource
+from pronoun_studio.domain.documents import with_words
 from pronoun_studio.pronouns.paradigms import PARADIGMS
+from pronoun_studio.runtime.errors import InputError, ModelError
+from pronoun_studio.runtime.progress import unreported
+from pronoun_studio.runtime.resources import resource
 
 STORY = "Maria opened the shop early. {0} counted {1} money, and then {2} called {1} brother."
 SHE, XE = STORY.format("She", "her", "she"), STORY.format("Xe", "xyr", "xe")

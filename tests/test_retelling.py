@@ -3,7 +3,7 @@ import pytest
 from helpers import marked
 from pronoun_studio import actions
 from pronoun_studio.actions import Phrase
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.runtime.errors import InputError
 
 THEY = actions.read_statement("they/them")
 

@@ -7,10 +7,10 @@ from stems import stems
 
 from pronoun_studio import actions
 from pronoun_studio.actions import Entry, Mention, Occasion, Person, PronounSet, Verb, read_set
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.grammar.english import function_words
 from pronoun_studio.pronouns.rewriting import find_mentions
+from pronoun_studio.runtime.errors import InputError
 
 
 def kim(pronouns):
@@ -207,7 +207,7 @@ def test_nothing_is_retold_without_a_stated_set(pronouns):
         ("she/they", {"wanted": read_set("they")}, "they/them"),
         ("she/they, they preferred", {}, "they/them"),
         ("he, she on stage", {}, "he/him"),
-        ("he, she on stage", {"context": "Stage"}, "she/her"),
+        ("he, she on stage", {"context": "Progress"}, "she/her"),
         ("she on stage", {}, "not stated for this occasion"),
         ("he until 2020-01-01, she since 2020-01-02", {"day": date(2020, 1, 1)}, "he/him"),
         ("he until 2020-01-01, she since 2020-01-02", {"day": date(2020, 1, 2)}, "she/her"),

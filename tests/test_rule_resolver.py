@@ -7,9 +7,9 @@ import pytest
 from helpers import DATA, chain_texts, marked, needs_data, run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions import bias
-from pronoun_studio.core.documents import Syntax, sentence_bounds
-from pronoun_studio.pronouns.rules.resolver import resolve
+from pronoun_studio.domain.documents import Syntax, sentence_bounds
 from pronoun_studio.studies.bias.clauses import INTER, INTRA, examine
+from pronoun_studio.systems.rules.resolver import resolve
 
 
 def parsed(text, *analyses, key="text"):

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from helpers import DATA, marked, needs_data, run, run_json, write_documents
 from pronoun_studio import actions
-from pronoun_studio.core.documents import in_order
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.domain.documents import in_order
 from pronoun_studio.metrics.coreference import METRICS, score_chains
 from pronoun_studio.metrics.differences import compare
 from pronoun_studio.metrics.links import LinkRate, link_rate
+from pronoun_studio.runtime.errors import InputError
 
 partitions = st.dictionaries(st.integers(0, 12), st.integers(0, 4)).map(
     lambda homes: [[m for m in homes if homes[m] == chain] for chain in set(homes.values())]

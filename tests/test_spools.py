@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pronoun_studio.core import id_lists, spool
-from pronoun_studio.core.errors import OutputError
-from pronoun_studio.core.id_lists import IdList, IdMap, IdTable
-from pronoun_studio.core.spool import ROW, Spool, block_of
-from pronoun_studio.store.stamps import moments_of
+from pronoun_studio.domain import id_lists, spool
+from pronoun_studio.domain.id_lists import IdList, IdMap, IdTable
+from pronoun_studio.domain.spool import ROW, Spool, block_of
+from pronoun_studio.runtime.errors import OutputError
+from pronoun_studio.store.logical_clock import moments_of
 
 NUMBERS = st.integers(0, 2**64 - 1)
 NEAR = st.one_of(st.integers(0, 3), st.integers(2**64 - 3, 2**64 - 1), NUMBERS)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.runtime.errors import InputError
 
 TWO = ["Sam: xe/xem", "Maria: she/her"]
 

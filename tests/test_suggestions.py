@@ -6,7 +6,7 @@ import pytest
 
 from helpers import json_lines, mine_posts, run, run_json
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.runtime.errors import InputError
 
 REAL = {
     "bunself": "Robin taught bunself to knit.",

@@ -11,8 +11,8 @@ from sklearn.metrics import cohen_kappa_score
 from helpers import chain_texts, label_of, marked, mine_posts, run, run_json, tokens
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
-from pronoun_studio.core.errors import CancelledError, InputError
-from pronoun_studio.core.records import TASKS
+from pronoun_studio.domain.records import TASKS
+from pronoun_studio.runtime.errors import CancelledError, InputError
 
 TASK = "neopronoun"
 

@@ -6,11 +6,11 @@ import pytest
 
 from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError, ModelError
 from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.training.augmentation import augment
 from pronoun_studio.models.training.corpus import Corpus
 from pronoun_studio.models.training.short_texts import with_cuts
+from pronoun_studio.runtime.errors import InputError, ModelError
 
 NAMES = ("Ana", "Bo", "Cy", "Di")
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from helpers import CASES, json_lines, label_of, marked, mine_posts, tokens, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import ExportOptions, annotating, team
-from pronoun_studio.core.deletions import in_blocks
-from pronoun_studio.core.identity import identity_of
+from pronoun_studio.domain.deletions import in_blocks
+from pronoun_studio.domain.identity import identity_of
 from pronoun_studio.formats.fields import layout_of
 from pronoun_studio.mining.deleted import Deleted, DeletedPosts
 from pronoun_studio.mining.finders import Finder, Lexicon

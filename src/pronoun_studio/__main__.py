@@ -7,12 +7,12 @@ import multiprocessing
 import sys
 from pathlib import Path
 
-from pronoun_studio.core.errors import StudioError
-from pronoun_studio.core.installation import ensure_streams
+from pronoun_studio.runtime.errors import StudioError
+from pronoun_studio.runtime.installation import ensure_streams
 
 
 def open_window(project: Path | None, annotator: str | None, demo: bool) -> int:
-    from pronoun_studio.core.desktop import check_can_start
+    from pronoun_studio.runtime.desktop import check_can_start
 
     check_can_start()
     try:

@@ -5,17 +5,16 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import flatten, in_order
-from pronoun_studio.core.errors import StudioError
-from pronoun_studio.core.slots import SLOT
+from pronoun_studio.domain.cloze import SLOT
+from pronoun_studio.domain.documents import flatten, in_order
+from pronoun_studio.english.heads import head_of
 from pronoun_studio.formats import parts, ratings
 from pronoun_studio.formats.chains import brackets, conll, conllu, jsonl, read_documents
+from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.corpora import qa_it, ruff, winobias, winopron
-from pronoun_studio.formats.losses import Losses
 from pronoun_studio.formats.posts import check_readable, read_posts
 from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.grammar.heads import head_of
 from pronoun_studio.pronouns.openpronoun import (
     display,
     entries_from_json,
@@ -23,6 +22,7 @@ from pronoun_studio.pronouns.openpronoun import (
     to_openpronoun,
 )
 from pronoun_studio.pronouns.people_file import read_people_file
+from pronoun_studio.runtime.errors import StudioError
 
 WRITERS = {
     "conll": conll.write,

@@ -67,7 +67,7 @@ class User:
             waiting = (t.isActive() and t.isSingleShot() for t in self.window.findChildren(QTimer))
             clicking = (button.isDown() for button in self.window.findChildren(QAbstractButton))
             return not any((*waiting, *clicking)) and (
-                not self.studio or self.studio.workspace.jobs.idle
+                not self.studio or self.studio.workspace.runner.idle
             )
 
         QApplication.processEvents()

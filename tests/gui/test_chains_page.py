@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from helpers import chain_texts, marked, mine_posts, write_documents
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
-from pronoun_studio.core.answered import Answered
+from pronoun_studio.coref.system_output import Answered
 from pronoun_studio.gui.chains.compare import REQUEST
 
 SHE = "Maria opened the <b>shop</b> early. She counts her money, and the noise annoys her."
@@ -25,7 +25,7 @@ def page(user, project):
 
 def answered(user):
     user.settle()
-    user.wait(lambda: not user.studio.workspace.models.is_running(REQUEST))
+    user.wait(lambda: not user.studio.workspace.runner.is_running(REQUEST))
     return user.studio.chains.panes.board
 
 
@@ -238,7 +238,7 @@ def test_non_referential_it_is_marked_and_taken_along(encoder_folder, user, page
 
 def test_a_pane_whose_head_is_damaged_goes_back(encoder_folder, user, page, tmp_path):
     (tmp_path / "prp.safetensors").write_text("damaged")
-    user.studio.workspace.models.configure(actions.ModelOptions(heads=tmp_path))
+    user.studio.workspace.runner.configure_models(actions.ModelOptions(heads=tmp_path))
     user.press("Ctrl+5")
     answered(user)
     assert choose(user, page.panes.choosers[0], "Replace all").panes[0].title == "Surface form"

@@ -4,14 +4,14 @@ import pytest
 from PySide6.QtWidgets import QSpinBox
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import (
+from pronoun_studio.gui.dialogs.messages import model_failure
+from pronoun_studio.gui.widgets.guidelines import Guidelines
+from pronoun_studio.runtime.errors import (
     EncoderMissingError,
     InputError,
     LibrariesMissingError,
     ModelError,
 )
-from pronoun_studio.gui.dialogs.messages import model_failure
-from pronoun_studio.gui.widgets.guidelines import Guidelines
 
 
 @pytest.mark.parametrize(

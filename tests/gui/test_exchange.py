@@ -5,7 +5,7 @@ import pytest
 from helpers import json_lines, marked, mine_posts, write_documents
 from pronoun_studio import actions
 from pronoun_studio.formats.exports import FORMATS
-from pronoun_studio.gui.exchange import menu as exchange_menu
+from pronoun_studio.gui.exchange import commands as exchange_menu
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QTabBar
 
 from helpers import label_of, mine_posts
 from pronoun_studio import actions
-from pronoun_studio.core.findings import TITLES
 from pronoun_studio.gui.app import FileOpener
+from pronoun_studio.runtime.diagnosis import TITLES
 
 REMEDY = "pip install torch"
 

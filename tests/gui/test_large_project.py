@@ -80,7 +80,7 @@ def test_a_step_on_many_matches_is_saved_while_the_window_draws(user, project, i
         def slowly(*arguments):
             is_apart = threading.current_thread() is not threading.main_thread()
             if is_apart:
-                user.studio.workspace.jobs.post(lambda: seen.append("reported"))
+                user.studio.workspace.runner.post(lambda: seen.append("reported"))
                 for _ in range(3):
                     alive.clear()
                     assert alive.wait(60)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from helpers import mine_posts
 from pronoun_studio import actions
-from pronoun_studio.core import spool
-from pronoun_studio.core.records import Label
+from pronoun_studio.domain import spool
+from pronoun_studio.domain.records import Label
 from pronoun_studio.gui.label.place import Place
 
 WORK = {"labelled": actions.Work(Label("use")), "skipped": actions.Work(skipped=True)}

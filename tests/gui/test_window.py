@@ -21,11 +21,11 @@ from PySide6.QtWidgets import (
 
 from helpers import label_of, mine_posts, write_posts
 from pronoun_studio import actions
-from pronoun_studio.core.crashes import log_path
-from pronoun_studio.core.palette import DARK, LIGHT
 from pronoun_studio.gui.dialogs.messages import show_error
 from pronoun_studio.gui.studio import PAGE_ICONS
 from pronoun_studio.gui.theme import theme
+from pronoun_studio.plots.palette import DARK, LIGHT
+from pronoun_studio.runtime.crashes import log_path
 
 PAGES = ["Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+D"]
 DIALOGS = ["Ctrl+I", "Ctrl+E", "Ctrl+,", "Ctrl+L", "Ctrl+U", "F1"]
@@ -308,7 +308,7 @@ def test_cycles_are_collected_on_the_windows_thread_alone(user, project):
             cycle.itself = cycle
             weakref.finalize(cycle, lambda: threads.append(threading.current_thread()))
 
-    user.studio.workspace.jobs.run("litter", litter, lambda _: None)
+    user.studio.workspace.runner.run("litter", litter, lambda _: None)
     user.wait(lambda: len(threads) > 2500)
     assert set(threads) == {threading.main_thread()}
     user.window.close()

@@ -65,14 +65,6 @@ from pronoun_studio.actions.labelling import (
     undo,
     undo_and_redo,
 )
-from pronoun_studio.actions.measuring import (
-    agreement,
-    busiest_task,
-    measurable_aspects,
-    model_against_gold,
-    plot_agreement,
-    table_agreement,
-)
 from pronoun_studio.actions.mining import MiningResult, check_inputs, mine
 from pronoun_studio.actions.models import (
     Models,
@@ -106,11 +98,20 @@ from pronoun_studio.actions.projects import (
     get_settings,
     known_name,
     list_annotators,
+    list_tasks,
     open_project,
     save_settings,
     set_annotator_active,
 )
 from pronoun_studio.actions.queues import Queue, QueueProgress, get_queue, team_progress
+from pronoun_studio.actions.reliability import (
+    agreement,
+    busiest_task,
+    measurable_aspects,
+    model_against_gold,
+    plot_agreement,
+    table_agreement,
+)
 from pronoun_studio.actions.retelling import (
     choose_mentions,
     find_pronouns,
@@ -139,19 +140,16 @@ from pronoun_studio.actions.sets import (
 from pronoun_studio.actions.suggesting import Updated, update_suggestions
 from pronoun_studio.actions.suggestions import Adviser, get_suggestions, orders_for, ranked
 from pronoun_studio.actions.training import Trained, train
-from pronoun_studio.backend.scanning import default_workers
-from pronoun_studio.core.documents import Document, Phrase
-from pronoun_studio.core.errors import StudioError, UnconfirmedError
-from pronoun_studio.core.it_labels import DETECTORS, LabelledIts
-from pronoun_studio.core.model_options import ModelOptions
-from pronoun_studio.core.recipes import PAPER_RECIPE, Recipe
-from pronoun_studio.core.settings import Sample, Settings
-from pronoun_studio.core.suggestions import Suggestion
+from pronoun_studio.domain.documents import Document, Phrase
+from pronoun_studio.domain.it_labels import DETECTORS, LabelledIts
+from pronoun_studio.domain.settings import Sample, Settings
+from pronoun_studio.domain.suggestions import Suggestion
+from pronoun_studio.english.verbs import Verb
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.metrics.agreement import Agreement
 from pronoun_studio.metrics.differences import Side
 from pronoun_studio.mining.finders import FINDERS, Query
-from pronoun_studio.pronouns.grammar.verbs import Verb
+from pronoun_studio.models.training.recipes import PAPER_RECIPE, TAGGER_RECIPE, Epoch, Recipe
 from pronoun_studio.pronouns.it.verdicts import Verdicts, Why
 from pronoun_studio.pronouns.openpronoun import to_openpronoun
 from pronoun_studio.pronouns.parsing import Parsed
@@ -160,10 +158,13 @@ from pronoun_studio.pronouns.retelling import Referent
 from pronoun_studio.pronouns.rewriting import Mention, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge
+from pronoun_studio.runtime.errors import StudioError, UnconfirmedError
+from pronoun_studio.runtime.model_options import ModelOptions
 from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.database import NotAProjectError
 from pronoun_studio.store.project import SUFFIX, Project
 from pronoun_studio.store.roster import RosterStep
+from pronoun_studio.workers.scanning import default_workers
 
 __all__ = [
     "DEMO_USER",
@@ -171,6 +172,7 @@ __all__ = [
     "FINDERS",
     "PAPER_RECIPE",
     "SUFFIX",
+    "TAGGER_RECIPE",
     "Adviser",
     "Agreement",
     "Analysis",
@@ -178,6 +180,7 @@ __all__ = [
     "Columns",
     "Document",
     "Entry",
+    "Epoch",
     "ExportOptions",
     "ExportResult",
     "Filter",
@@ -284,6 +287,7 @@ __all__ = [
     "list_people",
     "list_sets",
     "list_subreddits",
+    "list_tasks",
     "match_ids",
     "match_ids_of_set",
     "measurable_aspects",

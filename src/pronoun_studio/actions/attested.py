@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from pronoun_studio.actions.labelling import get_work, quoted
 from pronoun_studio.actions.sets import known_sets
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Label, Match
-from pronoun_studio.core.wording import one_line
-from pronoun_studio.pronouns.grammar.english import function_words
+from pronoun_studio.domain.records import Label, Match
+from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, form_key
 from pronoun_studio.pronouns.slashes import ChainReader, Reading
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep

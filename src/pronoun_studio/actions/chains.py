@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike, add_annotator, names_a_project, open_project
-from pronoun_studio.backend.docbin import read_docbins
-from pronoun_studio.core.documents import Chain, Document, in_order
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.resources import read_resource
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.documents import Chain, Document, in_order
 from pronoun_studio.formats import chains as chain_files
-from pronoun_studio.formats.losses import Loss, Losses
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.metrics.coreference import ChainScores, score_corpus
 from pronoun_studio.pronouns.alignment import chains_over, same_text
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.resources import read_resource
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import SUFFIX, Project
+from pronoun_studio.workers.docbin import read_docbins
 
 NOT_GOLD = Loss("document", "Left out {} still unfinished or in dispute.")
 _SPLIT_NAMES = {"train": "train(?:ing)?", "dev": "dev(?:elopment)?|valid(?:ation)?", "test": "test"}

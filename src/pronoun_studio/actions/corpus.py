@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.core.masking import mask_match
-from pronoun_studio.core.records import Match
+from pronoun_studio.domain.masking import mask_match
+from pronoun_studio.domain.records import Match
 from pronoun_studio.store.corpus import Filter, Listing
 from pronoun_studio.store.project import Project
 
@@ -57,11 +57,12 @@ def plot_types(
 
     Like an export, it shows no token that is part of a user's name.
     """
-    from pronoun_studio.formats import figures  # matplotlib is slow to import
+    from pronoun_studio.plots.corpus import rank_frequency
+    from pronoun_studio.plots.output import save
 
     types = Counter(mask_match(match).type for match in list_matches(project, where))
-    figures.save(
-        figures.rank_frequency(sorted(types.items(), key=lambda one: (-one[1], one[0]))),
+    save(
+        rank_frequency(sorted(types.items(), key=lambda one: (-one[1], one[0]))),
         Path(path),
         force=force,
     )

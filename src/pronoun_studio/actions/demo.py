@@ -13,12 +13,12 @@ from pronoun_studio.actions.mining import mine
 from pronoun_studio.actions.people import import_people
 from pronoun_studio.actions.projects import PathLike, add_annotator, create_project
 from pronoun_studio.actions.queues import get_queue
-from pronoun_studio.core.ids import draw
-from pronoun_studio.core.records import IT, TASKS, Label, Match
-from pronoun_studio.core.resources import read_resource, resource
-from pronoun_studio.core.scheme import Scheme
+from pronoun_studio.domain.ids import draw
+from pronoun_studio.domain.records import IT, TASKS, Label, Match
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.mining.finders import FINDERS, Query
 from pronoun_studio.pronouns.catalogue import shipped_sets
+from pronoun_studio.runtime.resources import read_resource, resource
 from pronoun_studio.store.project import Project
 
 DEMO_USER = "You"

@@ -4,11 +4,11 @@ import platform
 from collections.abc import Iterator
 
 from pronoun_studio import __version__
-from pronoun_studio.backend import checkup
-from pronoun_studio.core import desktop, installation
-from pronoun_studio.core.findings import Finding
-from pronoun_studio.core.model_options import ModelOptions
-from pronoun_studio.core.progress import Cancelled, never
+from pronoun_studio.runtime import desktop, installation
+from pronoun_studio.runtime.diagnosis import Finding
+from pronoun_studio.runtime.model_options import ModelOptions
+from pronoun_studio.runtime.progress import Cancelled, never
+from pronoun_studio.workers import checkup
 
 
 def examine(options: ModelOptions | None = None, cancelled: Cancelled = never) -> Iterator[Finding]:

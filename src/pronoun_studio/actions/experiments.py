@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from pronoun_studio.actions.models import Models
 from pronoun_studio.actions.sets import read_set
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import OnStage, Stage, unreported
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
 from pronoun_studio.studies import delexicalization
 from pronoun_studio.studies.delexicalization_results import Results
 
@@ -21,7 +21,7 @@ def delexicalization_experiment(
     on: str = "test",
     sets: Sequence[PronounSet] | None = None,
     seed: int = 1,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
 ) -> Results:
     """Lauscher et al.'s Tables 4 and 5, and link rates with he and she retold in other sets.
 
@@ -29,19 +29,19 @@ def delexicalization_experiment(
     """
     if not any(document.words and document.chains for document in splits.get(on, ())):
         raise InputError(f"The corpus has no “{on}” part with words and gold chains.")
-    step = Stage("")
+    step = Progress("")
 
-    def begin(stage: Stage) -> None:
+    def begin(stage: Progress) -> None:
         nonlocal step
-        on_stage(step := stage)
+        on_progress(step := stage)
 
     def analyse(
         documents: Sequence[Document], paradigms: Sequence[str], knowledge: Knowledge
     ) -> list[Analysis]:
-        def report(stage: Stage) -> None:
-            on_stage(step if step.total else replace(stage, what=f"{step.what}. {stage.what}"))
+        def report(stage: Progress) -> None:
+            on_progress(step if step.total else replace(stage, what=f"{step.what}. {stage.what}"))
 
-        return models.analyse(documents, paradigms, knowledge=knowledge, on_stage=report)
+        return models.analyse(documents, paradigms, knowledge=knowledge, on_progress=report)
 
     chosen = list(map(read_set, ("they/them", "xe/xem"))) if sets is None else sets
     return delexicalization.run(splits, splits[on], chosen, analyse, seed, begin)

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from pronoun_studio.actions.labelling import label_reader
-from pronoun_studio.core.id_lists import IdMap, IdSet, IdTable
-from pronoun_studio.core.records import Label
-from pronoun_studio.core.spool import Block, Spool, block_of
+from pronoun_studio.domain.id_lists import IdMap, IdSet, IdTable
+from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.spool import Block, Spool, block_of
 from pronoun_studio.metrics.consensus import Gold, decide
 from pronoun_studio.store.history import SHARED
 from pronoun_studio.store.pages import Mark, Page

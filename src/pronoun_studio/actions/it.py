@@ -9,10 +9,8 @@ from pronoun_studio.actions.chains import read_documents
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.models import Models, as_documents
 from pronoun_studio.actions.projects import PathLike, names_a_project, open_project
-from pronoun_studio.backend import it as requests
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError, UnconfirmedError
-from pronoun_studio.core.it_labels import (
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.it_labels import (
     DETECTORS,
     IT_LABELS,
     NOMINAL,
@@ -22,16 +20,18 @@ from pronoun_studio.core.it_labels import (
     LabelledIts,
     all_labels,
 )
-from pronoun_studio.core.model_options import DISTRIB_WEIGHTS, IT_HEAD
-from pronoun_studio.core.progress import Cancelled, OnStage, never, unreported
-from pronoun_studio.core.records import IT, Match, Span
-from pronoun_studio.formats.atomic import make_folder
+from pronoun_studio.domain.records import IT, Match, Span
 from pronoun_studio.formats.corpora.qa_it import find_qa_it, read_qa_it
 from pronoun_studio.metrics.detection import DetectorTable
 from pronoun_studio.metrics.learning_curves import Curves
 from pronoun_studio.pronouns.it.treebank import labelled_its
 from pronoun_studio.pronouns.it.verdicts import Verdicts, Why
+from pronoun_studio.runtime.atomic import make_folder
+from pronoun_studio.runtime.errors import InputError, UnconfirmedError
+from pronoun_studio.runtime.model_options import DISTRIB_WEIGHTS, IT_HEAD
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, never, unreported
 from pronoun_studio.store.project import Project
+from pronoun_studio.workers import it as requests
 
 FEWEST_TEXTS = 20
 """To train on, or to cross-validate."""
@@ -44,13 +44,13 @@ def detect_it(
     detector: str = "encoder",
     *,
     why: bool = False,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
 ) -> list[Verdicts]:
     """A verdict on each “it” of each document. `detector` is one of `DETECTORS`."""
     if detector not in DETECTORS:
         raise InputError(f"There is no detector “{detector}”. Choose from: {', '.join(DETECTORS)}.")
     request = partial(requests.detect, as_documents(documents), detector, why)
-    return models.ask(request, on_stage=on_stage)
+    return models.ask(request, on_progress=on_progress)
 
 
 def explain_it(
@@ -58,7 +58,7 @@ def explain_it(
     text: str,
     span: tuple[int, int],
     *,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
     cancelled: Cancelled = never,
 ) -> Why:
     """The patterns around a word, with fillers from `ModelOptions.counts` or from the encoder."""
@@ -66,7 +66,7 @@ def explain_it(
     if not (0 <= start < end <= len(text) and text[start:end].strip()):
         raise InputError("The span holds no word of the text.")
     request = partial(requests.explain, text, Span(start, end))
-    return models.ask(request, on_stage=on_stage, cancelled=cancelled)
+    return models.ask(request, on_progress=on_progress, cancelled=cancelled)
 
 
 def read_it_gold(models: Models, source: Project | PathLike) -> list[LabelledIts]:
@@ -116,7 +116,7 @@ def train_it(
     detector: str = "encoder",
     *,
     force: bool = False,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
 ) -> Path:
     """Train "encoder", or "distrib" with Combo, into a folder for `ModelOptions.heads`.
 
@@ -128,7 +128,7 @@ def train_it(
     name = f"{IT_HEAD}.safetensors" if detector == "encoder" else DISTRIB_WEIGHTS
     if (make_folder(out) / name).exists() and not force:
         raise UnconfirmedError(f"{out} holds a trained {name} already.", "replace it")
-    return models.ask(partial(requests.train, texts, detector, Path(out)), on_stage=on_stage)
+    return models.ask(partial(requests.train, texts, detector, Path(out)), on_progress=on_progress)
 
 
 def compare_it_detectors(
@@ -137,7 +137,7 @@ def compare_it_detectors(
     *,
     cross_validate: bool = False,
     also: Sequence[LabelledIts] = (),
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
 ) -> DetectorTable:
     """Score every detector, as installed or trained afresh in five folds that keep texts whole.
 
@@ -149,7 +149,9 @@ def compare_it_detectors(
         _require_enough(texts, "Cross-validation")
     if not all_labels(texts):
         raise InputError("There is no labelled “it” to score on.")
-    return models.ask(partial(requests.compare, texts, also, cross_validate), on_stage=on_stage)
+    return models.ask(
+        partial(requests.compare, texts, also, cross_validate), on_progress=on_progress
+    )
 
 
 def replay_labels(
@@ -159,21 +161,24 @@ def replay_labels(
     earlier: Sequence[LabelledIts] = (),
     most: int = 600,
     seeds: int = 2,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
 ) -> Curves:
     """Accuracy of suggestions against the number of labels, in random and in uncertain order."""
     _require_enough(texts, "A replay")
     if most < 1 or seeds < 1:
         raise InputError("A replay needs at least one label and one seed.")
-    return models.ask(partial(requests.replay, texts, earlier, most, seeds), on_stage=on_stage)
+    return models.ask(
+        partial(requests.replay, texts, earlier, most, seeds), on_progress=on_progress
+    )
 
 
 def plot_replay(curves: Curves, path: PathLike, *, force: bool = False) -> None:
-    from pronoun_studio.formats import figures  # matplotlib is slow to import
+    from pronoun_studio.plots.learning import learning_curves
+    from pronoun_studio.plots.output import save
 
     titles = zip(curves.accuracies, ("Random order", "Least sure first"), strict=True)
     lines = {title: (curves.mean(order), curves.spread(order)) for order, title in titles}
-    figures.save(figures.learning_curves(curves.labels, lines), Path(path), force=force)
+    save(learning_curves(curves.labels, lines), Path(path), force=force)
 
 
 def _require_enough(texts: Sequence[LabelledIts], what: str) -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from pronoun_studio.actions.mining import MiningResult
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
-from pronoun_studio.core.errors import InputError, UnconfirmedError
-from pronoun_studio.core.progress import OnStage, Stage, unreported
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.posts import find_inputs, read_posts
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.pronouns.it.splitting import split_sentences
+from pronoun_studio.runtime.errors import InputError, UnconfirmedError
+from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
 
 _POSTS_A_REPORT = 1000
 
@@ -30,7 +30,7 @@ def build_it_index(
     columns: Columns | None = None,
     *,
     force: bool = False,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
 ) -> Indexed:
     """From anything that `mine` reads. A post that comes twice counts once."""
     from pronoun_studio.models.it.index import IndexBuilder, is_index
@@ -52,11 +52,11 @@ def build_it_index(
                     seen.add(number)
                     builder.add(split_sentences(post.text))
                 if not len(seen) % _POSTS_A_REPORT:
-                    on_stage(Stage("Indexing", done + stream.position, total))
+                    on_progress(Progress("Indexing", done + stream.position, total))
             reports[file], done = stream.report, done + stream.position
     if not builder.words:
         raise InputError("The input holds no text to index.")
-    on_stage(Stage("Sorting"))
+    on_progress(Progress("Sorting"))
     builder.save(Path(out))
     read = MiningResult(files=reports, passed_over=passed_over)
     return Indexed(len(seen), builder.words, read.bad_lines, bool(read.cut_off), read.warnings)

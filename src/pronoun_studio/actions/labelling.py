@@ -6,11 +6,11 @@ from functools import cache
 from typing import Literal
 
 from pronoun_studio.actions.projects import add_annotator, known_name
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import ADDED, Label, Match, Span, Step
-from pronoun_studio.core.scheme import Scheme
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.domain.records import ADDED, Label, Match, Span, Step
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.domain.text import storable
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.history import (
     SHARED,
     YES,

@@ -12,11 +12,11 @@ from string import Template
 
 import platformdirs
 
-from pronoun_studio.core.crashes import APP_NAME
-from pronoun_studio.core.errors import OutputError
-from pronoun_studio.core.installation import is_bundle, system_environment
-from pronoun_studio.core.resources import resource, shipped
-from pronoun_studio.formats.atomic import make_folder, write_text
+from pronoun_studio.runtime.atomic import make_folder, write_text
+from pronoun_studio.runtime.crashes import APP_NAME
+from pronoun_studio.runtime.errors import OutputError
+from pronoun_studio.runtime.installation import is_bundle, system_environment
+from pronoun_studio.runtime.resources import resource, shipped
 from pronoun_studio.store.project import SUFFIX
 
 _MIME_ICON = "application-x-pronoun-studio.svg"

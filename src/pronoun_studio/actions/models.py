@@ -6,13 +6,8 @@ from typing import Self, TypeVar
 
 from pronoun_studio.actions.people import get_person, list_people
 from pronoun_studio.actions.sets import known_sets, list_sets
-from pronoun_studio.backend.models import InProcess, ModelProcess, Request, analyse
-from pronoun_studio.core.documents import Chain, Document, Phrase, in_order
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.model_options import ModelOptions
-from pronoun_studio.core.progress import Cancelled, OnStage, never, unreported
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.documents import Chain, Document, Phrase, in_order
+from pronoun_studio.domain.text import storable
 from pronoun_studio.metrics import differences
 from pronoun_studio.metrics.differences import Comparison, Side
 from pronoun_studio.pronouns import retelling, rewriting
@@ -23,7 +18,12 @@ from pronoun_studio.pronouns.rewriting import Mention, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet, form_key
 from pronoun_studio.pronouns.statements import StatementReader
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Statement
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import ModelOptions
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, never, unreported
+from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import Project
+from pronoun_studio.workers.models import InProcess, ModelProcess, Request, analyse
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ class Models:
         paradigms: str | Sequence[str] = ("surface", "delex"),
         *,
         knowledge: Knowledge | None = None,
-        on_stage: OnStage = unreported,
+        on_progress: OnProgress = unreported,
         cancelled: Cancelled = never,
     ) -> list[Analysis]:
         """Each document's pronouns, and its chains under each paradigm. With none, it only tags."""
@@ -68,13 +68,17 @@ class Models:
             [get_paradigm(name).name for name in names],
             knowledge or Knowledge(),
         )
-        return self.ask(request, on_stage=on_stage, cancelled=cancelled)
+        return self.ask(request, on_progress=on_progress, cancelled=cancelled)
 
     def ask(
-        self, request: Request[T], *, on_stage: OnStage = unreported, cancelled: Cancelled = never
+        self,
+        request: Request[T],
+        *,
+        on_progress: OnProgress = unreported,
+        cancelled: Cancelled = never,
     ) -> T:
         """Run a piece of work where the models are. Other actions call this."""
-        answer = self._runner.ask(request, on_stage, cancelled)
+        answer = self._runner.ask(request, on_progress, cancelled)
         self.device = answer.device
         return answer.result
 

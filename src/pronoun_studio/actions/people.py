@@ -7,9 +7,6 @@ from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike, refuse_database
 from pronoun_studio.actions.sets import known_sets, list_sets
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.wording import counted, one_line
-from pronoun_studio.formats.outputs import write_output
 from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.pronouns.openpronoun import person_to_json
 from pronoun_studio.pronouns.parsing import parse
@@ -21,6 +18,9 @@ from pronoun_studio.pronouns.people_file import (
     read_people_file,
 )
 from pronoun_studio.pronouns.sets import form_key
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import write_output
+from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep
 

@@ -7,16 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.names import name_key, tidy_name
-from pronoun_studio.core.records import Annotator
-from pronoun_studio.core.settings import Settings
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
-from pronoun_studio.formats.atomic import check_place, draft_beside
-from pronoun_studio.formats.leftovers import transient
+from pronoun_studio.domain.names import name_key, tidy_name
+from pronoun_studio.domain.records import Annotator
+from pronoun_studio.domain.settings import Settings
+from pronoun_studio.domain.text import storable
+from pronoun_studio.runtime.atomic import check_place, draft_beside
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.temporary import transient
+from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import SUFFIX, Project, is_database, is_taken
 from pronoun_studio.store.seal import Seal
+from pronoun_studio.tasks import default_schemes
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
@@ -37,7 +38,7 @@ def names_a_project(path: Path) -> bool:
 def open_project(path: PathLike, *, create: bool = False) -> Project:
     """Open a project file, or with `create` make it if it is absent. Use it in a `with` block."""
     path = Path(path)
-    return Project.create(path, or_open=True) if create else Project.open(path)
+    return Project.create(path, default_schemes(), or_open=True) if create else Project.open(path)
 
 
 def change_or_create(path: Path, change: Callable[[Project], T], *, keep: bool = True) -> T:
@@ -48,13 +49,13 @@ def change_or_create(path: Path, change: Callable[[Project], T], *, keep: bool =
     if not is_taken(path):
         check_place(path)
         with transient(draft_beside(path)) as draft:
-            with Project.create(draft, name=path.name) as new:
+            with Project.create(draft, default_schemes(), name=path.name) as new:
                 result = change(new)
             with suppress(OSError):  # another program was quicker, or the disk has no hard links
                 if keep:
                     os.link(draft, path)
                 return result
-    with Project.create(path, or_open=True, patient=True) as project:
+    with Project.create(path, default_schemes(), or_open=True, patient=True) as project:
         return change(project)
 
 
@@ -65,7 +66,7 @@ def needs_long_check(path: PathLike) -> bool:
 
 def create_project(path: PathLike) -> Project:
     """Make a new project. An existing file is never replaced."""
-    return Project.create(Path(path))
+    return Project.create(Path(path), default_schemes())
 
 
 def copy_project(project: Project, target: PathLike) -> None:
@@ -79,6 +80,11 @@ def refuse_database(project: Project, path: Path, remedy: str) -> None:
     """For a path that is about to be read or replaced as a plain file."""
     if path.is_file() and (path.samefile(project.path) or is_database(path)):
         raise InputError(f"{path.name} is a project or another database. {remedy}")
+
+
+def list_tasks(project: Project) -> list[str]:
+    """The names of the project's labelling tasks."""
+    return project.setup.tasks()
 
 
 def get_settings(project: Project) -> Settings:

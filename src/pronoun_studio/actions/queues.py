@@ -10,11 +10,11 @@ import numpy as np
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.actions.suggestions import best_first
-from pronoun_studio.core.assignment import EVERYONE, Cutoff, Plan
-from pronoun_studio.core.id_lists import IdList, IdTable
-from pronoun_studio.core.settings import EVERYWHERE, NOWHERE, Sample
-from pronoun_studio.core.spool import Block, Spool, block_of
-from pronoun_studio.core.suggestions import RANDOM
+from pronoun_studio.domain.assignment import EVERYONE, Cutoff, Plan
+from pronoun_studio.domain.id_lists import IdList, IdTable
+from pronoun_studio.domain.settings import EVERYWHERE, NOWHERE, Sample
+from pronoun_studio.domain.spool import Block, Spool, block_of
+from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.store.pages import Mark, Page
 from pronoun_studio.store.project import Project
 

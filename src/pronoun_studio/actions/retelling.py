@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from pronoun_studio.actions.sets import known_sets
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.people import Occasion, Person, usage
 from pronoun_studio.pronouns.retelling import of_unknown_sets, with_tags
 from pronoun_studio.pronouns.rewriting import Mention, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.core.errors import InputError, LabelsInUseError
-from pronoun_studio.core.records import ASPECTS, Aspect
-from pronoun_studio.core.scheme import Scheme
+from pronoun_studio.domain.records import ASPECTS, Aspect
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.formats.small_files import read_json
+from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 from pronoun_studio.store.project import Project
 
 Moves = Mapping[tuple[str, str], str | None]

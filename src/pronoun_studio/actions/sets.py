@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.openpronoun import set_to_json
 from pronoun_studio.pronouns.parsing import Parsed, parse
 from pronoun_studio.pronouns.people import Entry, Person
 from pronoun_studio.pronouns.sets import PronounSet, form_key
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep
 

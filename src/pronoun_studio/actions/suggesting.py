@@ -12,14 +12,14 @@ from functools import partial
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.models import Models, knowledge_of
 from pronoun_studio.actions.suggestions import label_ids, priors_of
-from pronoun_studio.backend import suggesting
-from pronoun_studio.core.ids import content_id, draw
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage, never, unreported
-from pronoun_studio.core.records import Match
-from pronoun_studio.core.suggestions import Evidence, Learnt, Lessons, vectors_of
+from pronoun_studio.domain.ids import content_id, draw
+from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.suggestions import Evidence, Learnt, Lessons, vectors_of
 from pronoun_studio.pronouns.tagged import Knowledge
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
 from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
+from pronoun_studio.workers import suggesting
 
 FEWEST_LESSONS, MOST_LESSONS = 5, 5000
 _AT_ONCE = 64
@@ -51,7 +51,7 @@ def update_suggestions(
     match_ids: Sequence[str] | None = None,
     *,
     afresh: bool = False,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
 ) -> Updated:
     """Read these matches, or all, and learn from the gold. What was read before a stop is kept."""
     if afresh:
@@ -60,19 +60,19 @@ def update_suggestions(
     unread = unread_matches(project, [*dict.fromkeys([*wanted, *survey(project, task).unread])])
     knowledge = knowledge_of(project)
     for start in range(0, len(unread), _AT_ONCE):
-        stage = Stage("Reading matches", start, len(unread))
+        stage = Progress("Reading matches", start, len(unread))
         matches = list(project.corpus.matches(unread[start : start + _AT_ONCE]))
-        evidence = read_matches(models, matches, knowledge, partial(_report, on_stage, stage))
+        evidence = read_matches(models, matches, knowledge, partial(_report, on_progress, stage))
         save_evidence(project, task, evidence)
     found = survey(project, task)
     if not found.is_learnt:
-        learnt = learn(models, found.lessons, on_stage) if found.lessons else None
+        learnt = learn(models, found.lessons, on_progress) if found.lessons else None
         save_learnt(project, task, learnt)
     return Updated(len(unread), len(found.lessons.answers) if found.lessons else 0)
 
 
-def _report(on_stage: OnStage, overall: Stage, stage: Stage) -> None:
-    on_stage(stage if stage.is_download else overall)
+def _report(on_progress: OnProgress, overall: Progress, stage: Progress) -> None:
+    on_progress(stage if stage.is_download else overall)
 
 
 def unread_matches(project: Project, match_ids: Sequence[str]) -> list[str]:
@@ -83,13 +83,13 @@ def read_matches(
     models: Models,
     matches: Sequence[Match],
     knowledge: Knowledge,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
     cancelled: Cancelled = never,
     *,
     may_download: bool = True,
 ) -> list[Evidence]:
     request = partial(suggesting.read, matches, knowledge, may_download)
-    return models.ask(request, on_stage=on_stage, cancelled=cancelled) if matches else []
+    return models.ask(request, on_progress=on_progress, cancelled=cancelled) if matches else []
 
 
 def save_evidence(project: Project, task: str, evidence: Sequence[Evidence]) -> None:
@@ -122,9 +122,14 @@ def survey(project: Project, task: str) -> Survey:
 
 
 def learn(
-    models: Models, lessons: Lessons, on_stage: OnStage = unreported, cancelled: Cancelled = never
+    models: Models,
+    lessons: Lessons,
+    on_progress: OnProgress = unreported,
+    cancelled: Cancelled = never,
 ) -> Learnt:
-    return models.ask(partial(suggesting.learn, lessons), on_stage=on_stage, cancelled=cancelled)
+    return models.ask(
+        partial(suggesting.learn, lessons), on_progress=on_progress, cancelled=cancelled
+    )
 
 
 def save_learnt(project: Project, task: str, learnt: Learnt | None) -> None:

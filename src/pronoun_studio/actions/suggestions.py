@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import NEOPRONOUN, Label
-from pronoun_studio.core.scheme import Scheme
-from pronoun_studio.core.suggestions import (
+from pronoun_studio.domain.records import NEOPRONOUN, Label
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.domain.suggestions import (
     NEW_PRONOUNS,
     ORDERS,
     RANDOM,
@@ -20,6 +19,7 @@ from pronoun_studio.core.suggestions import (
     probabilities,
     vectors_of,
 )
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
 
 _NOT_A_PRONOUN = "not-pronoun"

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.backend.models import InProcess
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.model_options import ModelOptions
-from pronoun_studio.core.progress import OnStage, unreported
-from pronoun_studio.core.recipes import TAGGER_RECIPE, Epoch, Recipe
-from pronoun_studio.formats.atomic import make_folder
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.formats.corpora.gap import read_gap
 from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.training.corpus import Corpus
+from pronoun_studio.models.training.recipes import TAGGER_RECIPE, Epoch, Recipe
 from pronoun_studio.pronouns.paradigms import AUGMENTED, HEADS
+from pronoun_studio.runtime.atomic import make_folder
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import ModelOptions
+from pronoun_studio.runtime.progress import OnProgress, unreported
+from pronoun_studio.workers.models import InProcess
 
 TRAINABLE = (*HEADS, AUGMENTED, "tagger")
 _LONGEST_DOCUMENT = 12_000
@@ -45,7 +45,7 @@ def train(
     options: ModelOptions | None = None,
     cache: PathLike | None = None,
     resume: bool = False,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
     on_epoch: Callable[[Epoch], None] = lambda epoch: None,
 ) -> Trained:
     """Write OUT/HEAD.safetensors. Without `dev`, a tenth of the documents is held out.
@@ -76,8 +76,8 @@ def train(
     pairs = [item.as_story() for item in read_gap(Path(gap))] if gap else []
     recipe = replace(recipe, augment=recipe.augment or head == AUGMENTED)
 
-    engine = InProcess(options or ModelOptions()).engine(on_stage)
-    engine.find_encoder(recipe.encoder, on_stage)
+    engine = InProcess(options or ModelOptions()).engine(on_progress)
+    engine.find_encoder(recipe.encoder, on_progress)
     make_folder(out)
     from pronoun_studio.models.training import running  # torch is loaded by now
 
@@ -93,7 +93,7 @@ def train(
         stories=shipped_stories("train") if recipe.stories else (),
         pairs=pairs,
     )
-    epochs, score = running.train(engine, run, on_stage, on_epoch)
+    epochs, score = running.train(engine, run, on_progress, on_epoch)
     if not cache:
         shutil.rmtree(features, ignore_errors=True)
     return Trained(path, tuple(epochs), score)

@@ -29,10 +29,10 @@ from pronoun_studio.cli import (
     training,
 )
 from pronoun_studio.cli.common import is_interactive, warn
-from pronoun_studio.core.crashes import log_crash
-from pronoun_studio.core.errors import StudioError, UnconfirmedError
-from pronoun_studio.core.wording import one_line
-from pronoun_studio.formats.leftovers import sweep
+from pronoun_studio.runtime.crashes import log_crash
+from pronoun_studio.runtime.errors import StudioError, UnconfirmedError
+from pronoun_studio.runtime.temporary import sweep
+from pronoun_studio.runtime.wording import one_line
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
 """Takes a project, an annotator and whether to build the demo. Returns the exit code."""

@@ -21,9 +21,9 @@ from pronoun_studio.cli.common import (
 from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice, OwnSets
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.stating import maybe_open
-from pronoun_studio.core.wording import counted, one_line
-from pronoun_studio.formats.atomic import make_folder
-from pronoun_studio.formats.outputs import require_replaceable
+from pronoun_studio.runtime.atomic import make_folder
+from pronoun_studio.runtime.outputs import require_replaceable
+from pronoun_studio.runtime.wording import counted, one_line
 
 if TYPE_CHECKING:
     from pronoun_studio.actions.bias import Study
@@ -199,8 +199,8 @@ def _run(
         require_replaceable(
             [make_folder(out) / f"{name}.{end}" for end in ("csv", "tex")], force=force
         )
-    with progress_bar() as on_stage, actions.Models(options) as models:
-        results = study.run(models, on_stage=on_stage)
+    with progress_bar() as on_progress, actions.Models(options) as models:
+        results = study.run(models, on_progress=on_progress)
     files = save_study(results, out, figure_format=figure_format.value, force=force) if out else []
     for warning in results.warnings:
         warn(warning)

@@ -20,11 +20,11 @@ from pronoun_studio.cli.common import (
 )
 from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.markings import ChainStep
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.coref.annotation import ChainStep
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.pronouns.paradigms import DELEX_SETS
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
 commands = typer.Typer()
 
@@ -152,12 +152,12 @@ def start(
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
     with actions.open_project(project) as opened:
         editor = edit_chains(opened, key, annotator=annotator)
-        with actions.Models(options) as models, progress_bar() as on_stage:
+        with actions.Models(options) as models, progress_bar() as on_progress:
             (analysis,) = models.analyse(
                 editor.document.bare(),
                 model,
                 knowledge=actions.knowledge_of(opened),
-                on_stage=on_stage,
+                on_progress=on_progress,
             )
         print_chain_step(editor.start_from(analysis, model), as_json)
 

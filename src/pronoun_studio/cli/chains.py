@@ -27,11 +27,11 @@ from pronoun_studio.cli.modelling import (
     Stated,
 )
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.wording import counted, one_line
 from pronoun_studio.formats.chains.brackets import DISCONTINUOUS, WORDLESS
-from pronoun_studio.formats.losses import Losses
+from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.metrics.coreference import METRICS
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted, one_line
 
 commands = typer.Typer()
 
@@ -57,9 +57,9 @@ def _analyse(
             raise InputError(
                 f"“{document.key[:60]}” has chains but neither “text” nor “sentences”."
             )
-    with actions.Models(options) as models, progress_bar() as on_stage:
+    with actions.Models(options) as models, progress_bar() as on_progress:
         bare = [document.bare() for document in documents]
-        return models.analyse(bare, paradigms, knowledge=knowledge, on_stage=on_stage)
+        return models.analyse(bare, paradigms, knowledge=knowledge, on_progress=on_progress)
 
 
 @commands.command()

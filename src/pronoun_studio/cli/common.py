@@ -8,9 +8,9 @@ from typing import Annotated, Protocol
 
 import typer
 
-from pronoun_studio.core.records import Match, Span, Step
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.records import Match, Span, Step
 from pronoun_studio.formats.rows import json_line
+from pronoun_studio.runtime.wording import one_line
 
 EXIT_CUT_OFF = 3
 EXIT_INTERRUPTED = 130

@@ -26,8 +26,8 @@ from pronoun_studio.cli.common import (
     print_table,
 )
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.core.progress import Cancelled
-from pronoun_studio.core.records import NEOPRONOUN
+from pronoun_studio.domain.records import NEOPRONOUN
+from pronoun_studio.runtime.progress import Cancelled
 
 commands = typer.Typer()
 

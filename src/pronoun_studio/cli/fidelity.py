@@ -22,12 +22,12 @@ from pronoun_studio.cli.modelling import (
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.retelling import TextFile, read_input
 from pronoun_studio.cli.stating import AnyProject, Context, Day, maybe_open
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.model_options import DEFAULT_ENCODER
-from pronoun_studio.core.slots import DEFAULT_PROMPT, METHODS, shares
-from pronoun_studio.core.wording import counted, one_line, percent
-from pronoun_studio.formats.outputs import require_replaceable, write_output
+from pronoun_studio.domain.cloze import DEFAULT_PROMPT, METHODS, shares
 from pronoun_studio.pronouns.findings import CAVEAT
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
+from pronoun_studio.runtime.outputs import require_replaceable, write_output
+from pronoun_studio.runtime.wording import counted, one_line, percent
 
 commands = typer.Typer()
 
@@ -54,8 +54,8 @@ def score(
         fidelity.Scorer(model, quick, prompt),
     )
     options = actions.ModelOptions(encoder=encoder, device=device)
-    with progress_bar() as on_stage, actions.Models(options) as models:
-        method, scores = fidelity.score(models, text, words, scorer, on_stage=on_stage)
+    with progress_bar() as on_progress, actions.Models(options) as models:
+        method, scores = fidelity.score(models, text, words, scorer, on_progress=on_progress)
     if as_json:
         given = {word: scores.get(word) for word in words}
         print_json({"scores": given, "model": scorer.model, "method": method})
@@ -99,8 +99,8 @@ def story(
         )
     scorer, counts = fidelity.Scorer(model, quick, prompt), range(scene.most_distractors + 1)
     options = actions.ModelOptions(encoder=encoder, device=device)
-    with progress_bar() as on_stage, actions.Models(options) as models:
-        method, answers = fidelity.play(models, scene, counts, scorer, on_stage=on_stage)
+    with progress_bar() as on_progress, actions.Models(options) as models:
+        method, answers = fidelity.play(models, scene, counts, scorer, on_progress=on_progress)
     if as_json:
         listed = [answer.as_dict() for answer in answers]
         print_json({"model": scorer.model, "method": method, "answers": listed})
@@ -153,7 +153,7 @@ def check(
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
     with (
         maybe_open(project) as opened,
-        progress_bar() as on_stage,
+        progress_bar() as on_progress,
         actions.Models(options) as models,
     ):
         people = actions.read_statements(stated or (), project=opened)
@@ -164,7 +164,7 @@ def check(
             raise InputError("Say who is in the text, with --stated Sam=xe/xem or --person.")
         knowledge = actions.knowledge_of(opened, people=people)
         findings = fidelity.check_text(
-            models, text, people, occasion=occasion, knowledge=knowledge, on_stage=on_stage
+            models, text, people, occasion=occasion, knowledge=knowledge, on_progress=on_progress
         )
     if fix:
         accepted = _accepted(findings, accept)

@@ -24,10 +24,10 @@ from pronoun_studio.cli.common import (
 from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.stating import AnyProject, maybe_open
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.model_options import DEFAULT_ENCODER
-from pronoun_studio.core.slots import DEFAULT_PROMPT
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.domain.cloze import DEFAULT_PROMPT
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
+from pronoun_studio.runtime.wording import counted, one_line
 
 commands = typer.Typer()
 
@@ -113,8 +113,8 @@ def run(
     if size is not None and size != plan.size:
         warn(f"The size is {plan.size:,}, the next that is balanced over cases and sets.")
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-    with progress_bar() as on_stage, actions.Models(options) as models:
-        done = [fidelity.run(models, folder, one, plan, on_stage=on_stage) for one in scorers]
+    with progress_bar() as on_progress, actions.Models(options) as models:
+        done = [fidelity.run(models, folder, one, plan, on_progress=on_progress) for one in scorers]
     distinct = list({one.path: one for one in done}.values())
     _show(fidelity.Report(distinct), folder, figure_format, force, as_json)
 

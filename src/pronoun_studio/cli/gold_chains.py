@@ -20,10 +20,10 @@ from pronoun_studio.cli.common import (
     print_table,
     warn,
 )
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.markings import ChainText
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.coref.annotation import ChainText
 from pronoun_studio.metrics.chain_agreement import MEASURES
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted, one_line
 
 group = typer.Typer()
 commands = typer.Typer()

@@ -9,7 +9,7 @@ from pronoun_studio.actions.doctor import describe_installation, examine
 from pronoun_studio.actions.launcher import install_launcher, remove_launcher
 from pronoun_studio.cli.common import AsJson, print_json
 from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
-from pronoun_studio.core.installation import is_bundle
+from pronoun_studio.runtime.installation import is_bundle
 
 commands = typer.Typer()
 

@@ -19,9 +19,9 @@ from pronoun_studio.cli.common import (
 )
 from pronoun_studio.cli.modelling import Device, Documents, EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.core.wording import counted, one_line, percent
 from pronoun_studio.formats.corpora.qa_it import find_qa_it
 from pronoun_studio.metrics.detection import DetectorRow
+from pronoun_studio.runtime.wording import counted, one_line, percent
 
 commands = typer.Typer()
 
@@ -64,8 +64,10 @@ def it(
         raise typer.BadParameter("it serves --why, distrib and combo", param_hint="--counts")
     documents = actions.read_documents(file)
     options = actions.ModelOptions(encoder=encoder, heads=heads, counts=counts, device=device)
-    with actions.Models(options) as models, progress_bar() as on_stage:
-        results = actions.detect_it(models, documents, detector.value, why=why, on_stage=on_stage)
+    with actions.Models(options) as models, progress_bar() as on_progress:
+        results = actions.detect_it(
+            models, documents, detector.value, why=why, on_progress=on_progress
+        )
     for result in results:
         if as_json:
             print_json(result.as_dict())
@@ -96,9 +98,9 @@ def it_index(
     as_json: AsJson = False,
 ) -> None:
     """Index a corpus, to count the fillers of patterns in it."""
-    with progress_bar() as on_stage:
+    with progress_bar() as on_progress:
         columns = actions.Columns(tuple(text_column or ()))
-        result = actions.build_it_index(out, paths, columns, force=force, on_stage=on_stage)
+        result = actions.build_it_index(out, paths, columns, force=force, on_progress=on_progress)
     print_warnings(result.warnings)
     if as_json:
         print_json({"posts": result.posts, "words": result.words, "bad_lines": result.bad_lines})
@@ -125,9 +127,11 @@ def it_train(
     if counts and detector != Trainable.distrib:
         raise typer.BadParameter("it serves --detector distrib", param_hint="--counts")
     options = actions.ModelOptions(encoder=encoder, counts=counts, device=device)
-    with actions.Models(options) as models, progress_bar() as on_stage:
+    with actions.Models(options) as models, progress_bar() as on_progress:
         texts = [text for path in data for text in actions.read_it_gold(models, path)]
-        path = actions.train_it(models, texts, out, detector.value, force=force, on_stage=on_stage)
+        path = actions.train_it(
+            models, texts, out, detector.value, force=force, on_progress=on_progress
+        )
     items = sum(len(text.labels) for text in texts)
     if as_json:
         print_json({"path": str(path), "n": items})
@@ -157,13 +161,13 @@ def it_score(
 ) -> None:
     """Print precision, recall, F and accuracy for every detector of “it”."""
     options = actions.ModelOptions(encoder=encoder, heads=heads, counts=counts, device=device)
-    with actions.Models(options) as models, progress_bar() as on_stage:
+    with actions.Models(options) as models, progress_bar() as on_progress:
         texts = actions.read_it_gold(models, data)
         if cross_validate is None:
             cross_validate = bool(also or find_qa_it(data))
         more = [text for path in also or () for text in actions.read_it_gold(models, path)]
         table = actions.compare_it_detectors(
-            models, texts, cross_validate=cross_validate, also=more, on_stage=on_stage
+            models, texts, cross_validate=cross_validate, also=more, on_progress=on_progress
         )
     if as_json:
         print_json(table.as_dict())

@@ -8,7 +8,7 @@ import typer
 
 from pronoun_studio import actions
 from pronoun_studio.cli.stating import maybe_open
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.runtime.errors import InputError
 
 
 class Device(StrEnum):

@@ -24,8 +24,8 @@ from pronoun_studio.cli.stating import (
     print_roster_step,
     stated_entries,
 )
-from pronoun_studio.core.wording import counted
 from pronoun_studio.pronouns.openpronoun import person_to_json
+from pronoun_studio.runtime.wording import counted
 
 commands = typer.Typer(no_args_is_help=True)
 

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from pronoun_studio.cli.common import warn
-from pronoun_studio.core.progress import Progress, Stage
+from pronoun_studio.runtime.progress import Progress
 
 _LOG_EVERY_SECONDS = 10
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[Progress | Stage], None]]:
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
     if not sys.stderr.isatty():
         logged = time.monotonic()
 
-        def log(now: Progress | Stage) -> None:
+        def log(now: Progress) -> None:
             nonlocal logged
             if time.monotonic() - logged > _LOG_EVERY_SECONDS:
                 logged = time.monotonic()

@@ -21,9 +21,9 @@ from pronoun_studio.cli.common import (
     print_step,
     print_table,
 )
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.wording import counted, one_line, percent
 from pronoun_studio.metrics.agreement import Pair
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted, one_line, percent
 
 commands = typer.Typer()
 

@@ -14,15 +14,15 @@ from pronoun_studio.cli.common import AsJson, in_context, print_json, print_tabl
 from pronoun_studio.cli.modelling import Stated
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.stating import Answers, AnyProject, Context, Day, maybe_open, stated_entries
-from pronoun_studio.core.documents import Chain
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.domain.documents import Chain
+from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.pronouns import naming
 from pronoun_studio.pronouns.paradigms import DELEX_SETS
 from pronoun_studio.pronouns.people import clean_names
 from pronoun_studio.pronouns.sets import CASES
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted, one_line
 
 commands = typer.Typer()
 
@@ -215,8 +215,10 @@ def _find(
         return actions.find_pronouns(text, project=project, source=sources), None
     people = actions.read_statements(stated or (), project=project)
     knowledge = actions.knowledge_of(project, people=people, sets=sources)
-    with actions.Models() as models, progress_bar() as on_stage:
-        (analysis,) = models.analyse(text, model or (), knowledge=knowledge, on_stage=on_stage)
+    with actions.Models() as models, progress_bar() as on_progress:
+        (analysis,) = models.analyse(
+            text, model or (), knowledge=knowledge, on_progress=on_progress
+        )
     if model:
         return actions.tagged_mentions(analysis), analysis
     return actions.find_pronouns(text, project=project, source=sources, analysis=analysis), analysis

@@ -16,10 +16,10 @@ from pronoun_studio.cli.common import (
     print_table,
     print_utf8,
 )
-from pronoun_studio.core.errors import InputError, LabelsInUseError
-from pronoun_studio.core.records import ASPECTS, Aspect
-from pronoun_studio.core.settings import parse_word_list
+from pronoun_studio.domain.records import ASPECTS, Aspect
+from pronoun_studio.domain.settings import parse_word_list
 from pronoun_studio.formats.small_files import read_text
+from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 
 commands = typer.Typer()
 

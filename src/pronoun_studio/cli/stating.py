@@ -10,7 +10,7 @@ import typer
 
 from pronoun_studio import actions
 from pronoun_studio.cli.common import print_json, warn
-from pronoun_studio.core.errors import InputError, UnansweredError
+from pronoun_studio.runtime.errors import InputError, UnansweredError
 
 AnyProject = Annotated[
     Path | None, typer.Option("--project", metavar="PROJECT", help="Know its sets and people too.")

@@ -20,10 +20,10 @@ from pronoun_studio.cli.common import (
 from pronoun_studio.cli.it import GOLD_HELP
 from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.suggestions import RANDOM, UNCERTAIN
-from pronoun_studio.core.wording import counted, percent
-from pronoun_studio.formats.outputs import require_replaceable
+from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import require_replaceable
+from pronoun_studio.runtime.wording import counted, percent
 
 commands = typer.Typer()
 
@@ -56,9 +56,9 @@ def suggest(
         if not ids:
             raise InputError(f"{project.name} has no matches for the {name} task. Mine some first.")
         actions.ranked(opened, name, [], order or RANDOM)  # refuses a wrong order before the wait
-        with actions.Models(options) as models, progress_bar() as on_stage:
+        with actions.Models(options) as models, progress_bar() as on_progress:
             done = actions.update_suggestions(
-                opened, models, name, ids, afresh=afresh, on_stage=on_stage
+                opened, models, name, ids, afresh=afresh, on_progress=on_progress
             )
         warn(
             f"Read {counted(done.read, 'match')}. Learnt from {counted(done.learnt_from, 'label')}."
@@ -90,11 +90,11 @@ def replay(
     """Replay labels of “it”: accuracy by their number, in random and in uncertain order."""
     require_replaceable([plot] if plot else [], force=force)
     options = actions.ModelOptions(encoder=encoder, device=device)
-    with actions.Models(options) as models, progress_bar() as on_stage:
+    with actions.Models(options) as models, progress_bar() as on_progress:
         texts = actions.read_it_gold(models, data)
         earlier = actions.read_it_gold(models, start_from) if start_from else []
         curves = actions.replay_labels(
-            models, texts, earlier=earlier, most=most, seeds=seeds, on_stage=on_stage
+            models, texts, earlier=earlier, most=most, seeds=seeds, on_progress=on_progress
         )
     if as_json:
         print_json(curves.as_dict())

@@ -21,8 +21,8 @@ from pronoun_studio.cli.common import (
     print_utf8,
     warn,
 )
-from pronoun_studio.core.errors import CancelledError, InputError
-from pronoun_studio.core.wording import counted, describe_bytes, one_line
+from pronoun_studio.runtime.errors import CancelledError, InputError
+from pronoun_studio.runtime.wording import counted, describe_bytes, one_line
 
 commands = typer.Typer()
 

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from pronoun_studio import actions
+from pronoun_studio.actions import PAPER_RECIPE, TAGGER_RECIPE, Epoch
 from pronoun_studio.cli.common import AsJson, print_json, print_tables, warn
 from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.recipes import PAPER_RECIPE, TAGGER_RECIPE, Epoch
 from pronoun_studio.pronouns.paradigms import HEADS
+from pronoun_studio.runtime.errors import InputError
 
 commands = typer.Typer()
 
@@ -103,7 +103,7 @@ def train(
         model, paper, encoder=encoder, epochs=epochs, patience=patience, rate=rate, seed=seed
     )
     recipe = replace(recipe, stories=stories, augment=augment, start_from=start_from)
-    with progress_bar() as on_stage:
+    with progress_bar() as on_progress:
         result = actions.train(
             read(data),
             out,
@@ -116,7 +116,7 @@ def train(
             options=actions.ModelOptions(heads=heads, device=device),
             cache=cache,
             resume=resume,
-            on_stage=on_stage,
+            on_progress=on_progress,
             on_epoch=_report,
         )
     if as_json:
@@ -168,7 +168,7 @@ def experiment(
         raise InputError(f"{corpus.name} needs one file or folder with “{missing[0]}” in its name.")
     splits = {name: actions.read_chains(path) for name, path in paths.items()}
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-    with progress_bar() as on_stage:
+    with progress_bar() as on_progress:
         for head in HEADS if train_into else ():
             if train_into and not (train_into / f"{head}.safetensors").exists():
                 warn(f"Training the {head} head.")
@@ -183,12 +183,12 @@ def experiment(
                     recipe=_recipe(head, paper, epochs=epochs, stories=stories),
                     options=options,
                     resume=True,
-                    on_stage=on_stage,
+                    on_progress=on_progress,
                     on_epoch=_report,
                 )
         with actions.Models(replace(options, heads=train_into or heads)) as models:
             results = actions.delexicalization_experiment(
-                models, splits, on=on, sets=chosen, seed=seed, on_stage=on_stage
+                models, splits, on=on, sets=chosen, seed=seed, on_progress=on_progress
             )
     if as_json:
         print_json(results.as_dict())

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.formats.leftovers import needing_room, scratch_folder
 from pronoun_studio.formats.small_files import read_text
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.temporary import needing_room, scratch_folder
 
 PUBLISHED_PASSWORD = b"vogelbeobachtung131719"
 """Gautam et al. zip RUFF and WinoPron with it, and print it beside them, to keep crawlers out."""

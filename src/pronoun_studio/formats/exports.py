@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.formats.fields import fold
+from pronoun_studio.runtime.errors import InputError
 
 Family = Literal["gold", "labels", "chains", "report"]
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.identity import is_reddit_id, post_in_link, reads_as_deleted
-from pronoun_studio.core.records import COMMENT, SUBMISSION, THREAD_ROW, Post
-from pronoun_studio.core.text import normalise, storable
+from pronoun_studio.domain.identity import is_reddit_id, post_in_link, reads_as_deleted
+from pronoun_studio.domain.records import COMMENT, SUBMISSION, THREAD_ROW, Post
+from pronoun_studio.domain.text import normalise, storable
 from pronoun_studio.formats.private import refuse_private
+from pronoun_studio.runtime.errors import InputError
 
 # Names as `fold` leaves them, the likeliest first.
 _TITLE = ("title", "posttitle", "submissiontitle", "threadtitle")

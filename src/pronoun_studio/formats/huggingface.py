@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import OutputError
-from pronoun_studio.core.records import TASKS
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.records import TASKS
+from pronoun_studio.runtime.errors import OutputError
 
 CARD = "README.md"
 CHAINS = "chains"

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.formats.fields import fold, is_set
 from pronoun_studio.formats.json_values import LineFilter
 from pronoun_studio.formats.labels.items import is_own_id, map_in, word
@@ -14,6 +13,7 @@ from pronoun_studio.formats.records import Record, is_json, read_records, readin
 from pronoun_studio.formats.rows import Fields, Row, read_parquet, unguarded
 from pronoun_studio.formats.streams import Stream, files_in
 from pronoun_studio.formats.tables import Table
+from pronoun_studio.runtime.errors import InputError
 
 _NEEDED = ("id", "post_id", "start", "end")
 _PLAIN_ID = r"[0-9A-Za-z_-]+"

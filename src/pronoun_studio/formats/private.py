@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.runtime.errors import InputError
 
 # Names as `fields.fold` leaves them. The last of the messages' is the API's inbox.
 _SIGNS = {

@@ -7,14 +7,14 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from pathlib import Path
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.names import as_seen, name_key, tidy_name
-from pronoun_studio.core.records import TASKS, Rating
+from pronoun_studio.domain.names import as_seen, name_key, tidy_name
+from pronoun_studio.domain.records import TASKS, Rating
 from pronoun_studio.formats.labels import open_tables, tables
 from pronoun_studio.formats.labels.items import word
 from pronoun_studio.formats.records import reading
 from pronoun_studio.formats.sheets import Sheet
 from pronoun_studio.formats.streams import Stream
+from pronoun_studio.runtime.errors import InputError
 
 _GAP = re.compile(r"(?i:#?n[/.]?a\.?|<na>|na_\w+_|-?nan|null|nat)|None|\\N|[-–—]+|[.?]")
 """How R, pandas, Excel, SQL and Stata write a missing value, and how people do."""

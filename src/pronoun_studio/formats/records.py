@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from itertools import chain, repeat
 from typing import Any
 
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.formats.streams import Stream
+from pronoun_studio.runtime.errors import InputError
 
 Record = Mapping[str, Any]
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from pronoun_studio.core.palette import DARK, LIGHT, Look
-from pronoun_studio.core.resources import read_resource
+from pronoun_studio.plots.palette import DARK, LIGHT, Look
+from pronoun_studio.runtime.resources import read_resource
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

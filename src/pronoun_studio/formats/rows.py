@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.runtime.errors import InputError
 
 Row = dict[str, Any]
 Fields = Mapping[str, type]

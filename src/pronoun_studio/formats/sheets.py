@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
 
-from pronoun_studio.core.errors import InputError, OutputError
 from pronoun_studio.formats.archives import ZIP_DAMAGE
-from pronoun_studio.formats.leftovers import needing_room, transient
-from pronoun_studio.formats.losses import Loss, Losses
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.rows import Fields, Row
 from pronoun_studio.formats.tables import HEADER_WITHIN, distinct
+from pronoun_studio.runtime.errors import InputError, OutputError
+from pronoun_studio.runtime.temporary import needing_room, transient
 
 SHORTENED = Loss("text", "Cut {} down to the part around the match, to fit Excel’s cells.")
 CONTROLS = Loss("cell", "Replaced control characters, which xlsx cannot hold, in {}.")

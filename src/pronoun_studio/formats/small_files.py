@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.formats.streams import LINE_LIMIT, Stream
+from pronoun_studio.runtime.errors import InputError
 
 
 def read_text(path: Path) -> str:

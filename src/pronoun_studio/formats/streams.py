@@ -14,7 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.runtime.errors import InputError
 
 if sys.version_info >= (3, 14):
     from compression import zstd

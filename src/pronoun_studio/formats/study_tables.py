@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.palette import FIGURE_FORMATS
-from pronoun_studio.core.wording import one_line
-from pronoun_studio.formats.atomic import make_folder
-from pronoun_studio.formats.outputs import Outputs, require_replaceable
+from pronoun_studio.plots.palette import FIGURE_FORMATS
+from pronoun_studio.runtime.atomic import make_folder
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import Outputs, require_replaceable
+from pronoun_studio.runtime.wording import one_line
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,7 +49,7 @@ def write_results(
     NAME.csv has the first table, NAME-TITLE.csv each other and the `listing`, and NAME.tex the
     tables.
     """
-    from pronoun_studio.formats.figures.output import draft  # matplotlib is slow to import
+    from pronoun_studio.plots.output import draft  # matplotlib is slow to import
 
     if figure_format not in FIGURE_FORMATS:
         raise InputError(f"A figure’s format is one of: {', '.join(FIGURE_FORMATS)}.")

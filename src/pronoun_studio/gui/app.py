@@ -10,11 +10,11 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from pronoun_studio.core.crashes import APP_NAME
-from pronoun_studio.core.installation import is_bundle
-from pronoun_studio.core.resources import resource
 from pronoun_studio.gui.dialogs.messages import show_error
 from pronoun_studio.gui.window import MainWindow
+from pronoun_studio.runtime.crashes import APP_NAME
+from pronoun_studio.runtime.installation import is_bundle
+from pronoun_studio.runtime.resources import resource
 
 
 class FileOpener(QObject):

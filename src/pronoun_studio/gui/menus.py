@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
@@ -16,14 +15,12 @@ from pronoun_studio.gui.dialogs.messages import CONTENT_NOTE, Message
 from pronoun_studio.gui.dialogs.models import ModelsDialog
 from pronoun_studio.gui.dialogs.scheme import SchemeDialog
 from pronoun_studio.gui.dialogs.settings import SettingsDialog
-from pronoun_studio.gui.exchange import menu as exchange_menu
+from pronoun_studio.gui.exchange import commands as exchange_commands
+from pronoun_studio.gui.project_window import ProjectWindow
 from pronoun_studio.gui.studio import PAGE_ICONS, Studio
-from pronoun_studio.gui.team import menu as team_menu
+from pronoun_studio.gui.team import commands as team_commands
 from pronoun_studio.gui.theme import MODES, theme
 from pronoun_studio.gui.widgets.basics import literal
-
-if TYPE_CHECKING:
-    from pronoun_studio.gui.window import MainWindow
 
 _ABOUT = (
     f"Version {__version__}\n\nA workbench for research on how pronouns are used. It never guesses "
@@ -38,26 +35,20 @@ _LAUNCHER_ADDED = (
 )
 
 
-class AddForProject(Protocol):
-    """Adds an entry that is enabled only while a project is open."""
-
-    def __call__(
-        self, menu: QMenu, caption: str, call: Callable[[Studio], object], *keys: str
-    ) -> QAction: ...
-
-
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: ProjectWindow) -> None:
         self._window = window
         self._need_a_project: list[QAction] = []
         bar = window.menuBar()
         self._file(bar.addMenu("&File"))
         self._edit(bar.addMenu("&Edit"))
         self._view(bar.addMenu("&View"))
-        team_menu.fill(bar.addMenu("&Team"), window, self._add_for_project)
+        self._team(bar.addMenu("&Team"))
         self._help(bar.addMenu("&Help"))
+        window.project_changed.connect(self._enable)
+        self._enable()
 
-    def update(self) -> None:
+    def _enable(self) -> None:
         for action in self._need_a_project:
             action.setEnabled(self._window.studio is not None)
 
@@ -69,7 +60,10 @@ class Menus:
         recent.aboutToShow.connect(partial(self._fill_recent, recent))
         menu.addSeparator()
         self._add(menu, "&Mine…", window.ask_to_mine, "Ctrl+I")
-        exchange_menu.fill(menu, window, self._add_for_project)
+        to_import = partial(exchange_commands.ask_to_import, window)
+        self._add(menu, "&Import chains or labels…", to_import, "Ctrl+Shift+I")
+        to_fill_in = partial(exchange_commands.ask_to_rehydrate, window)
+        self._add_for_project(menu, "&Fill in text from a dump…", to_fill_in)
         self._add_for_project(menu, "&Export…", lambda _: window.ask_to_export(), "Ctrl+E")
         self._add_for_project(menu, "Save a &copy…", window.ask_to_copy, "Ctrl+Shift+S")
         menu.addSeparator()
@@ -98,7 +92,7 @@ class Menus:
             "Ctrl+,",
         )
         self._add_for_project(
-            menu, "&Model settings…", lambda s: ModelsDialog(window, s.workspace.models).open()
+            menu, "&Model settings…", lambda s: ModelsDialog(window, s.workspace.runner).open()
         )
 
     def _view(self, menu: QMenu) -> None:
@@ -118,6 +112,22 @@ class Menus:
             action.setCheckable(True)
             action.setChecked(mode == theme().mode)
             group.addAction(action)
+
+    def _team(self, menu: QMenu) -> None:
+        window, add = self._window, self._add_for_project
+        add(menu, "Write &packs…", partial(team_commands.write_packs, window))
+        add(
+            menu, "&Merge packs or projects…", lambda _: team_commands.merge(window), "Ctrl+Shift+M"
+        )
+        menu.addSeparator()
+        add(menu, "&Start a round…", lambda studio: studio.agreement.rounds.ask_to_start())
+        add(menu, "&Compare rounds", team_commands.compare_rounds)
+        menu.addSeparator()
+        add(menu, "&Back up now", lambda studio: studio.work.back_up())
+        self._add(menu, "&Restore a backup…", partial(team_commands.restore, window))
+        menu.addSeparator()
+        add(menu, "Remove a post at its &author’s request…", Studio.ask_to_remove_post)
+        add(menu, "P&urge removed posts from backups", lambda studio: studio.work.purge_backups())
 
     def _help(self, menu: QMenu) -> None:
         window = self._window

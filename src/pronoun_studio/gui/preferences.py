@@ -5,10 +5,12 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QByteArray, QSettings
 
-from pronoun_studio.core.crashes import APP_NAME
-from pronoun_studio.core.ids import content_id
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.runtime.crashes import APP_NAME
+from pronoun_studio.runtime.model_options import ModelOptions
 
 _RECENT = 6
+_MODEL_PATHS = ("encoder", "heads", "counts")
 
 
 class Preferences:
@@ -30,6 +32,28 @@ class Preferences:
     @geometry.setter
     def geometry(self, value: QByteArray) -> None:
         self.set("geometry", value.toHex().toStdString())
+
+    @property
+    def model_options(self) -> ModelOptions:
+        """Which files the models load, and on which device."""
+        chosen = (self.get(f"models/{name}") for name in _MODEL_PATHS)
+        encoder, heads, counts = (Path(path) if path else None for path in chosen)
+        device = self.get("models/device", "auto")
+        return ModelOptions(encoder=encoder, heads=heads, counts=counts, device=device)
+
+    @model_options.setter
+    def model_options(self, options: ModelOptions) -> None:
+        for name in (*_MODEL_PATHS, "device"):
+            self.set(f"models/{name}", str(getattr(options, name) or ""))
+
+    @property
+    def suggests(self) -> bool:
+        """Whether this computer works out suggestions, which a laptop's battery may not afford."""
+        return self.get("models/suggests") != "no"
+
+    @suggests.setter
+    def suggests(self, wanted: bool) -> None:
+        self.set("models/suggests", "yes" if wanted else "no")
 
     def recent_projects(self) -> list[Path]:
         return [Path(line) for line in self.get("recent").split("\n") if Path(line).is_file()]

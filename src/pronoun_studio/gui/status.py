@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStatusBar
 
-from pronoun_studio.core.installation import MODEL_LIBRARIES, absent
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.installation import MODEL_LIBRARIES, absent
 
 
 class StatusBar(QStatusBar):
@@ -35,7 +35,7 @@ class StatusBar(QStatusBar):
         self._show_annotator(workspace)
         workspace.switched.connect(lambda: self._show_annotator(workspace))
         self._show_device("")
-        workspace.models.device_changed.connect(self._show_device)
+        workspace.runner.device_changed.connect(self._show_device)
         workspace.saved.connect(lambda what: self.saved.setText(f"✓ Saved · {what}"))
         workspace.save_failed.connect(lambda: self.saved.setText("⚠ The last step was not saved"))
 

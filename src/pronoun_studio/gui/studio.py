@@ -1,6 +1,6 @@
 """The window's content while a project is open: the rail, the header and the pages."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,16 +9,15 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.team import pack_owner
-from pronoun_studio.core.records import TASKS, Step
+from pronoun_studio.domain.records import Step
 from pronoun_studio.gui.label.page import LabelPage
-from pronoun_studio.gui.long_work import LongWork
 from pronoun_studio.gui.pronouns.set_maker import SetMaker
-from pronoun_studio.gui.team import menu as team_menu
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Strip
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.tabs import TabbedPage
+from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -50,10 +49,11 @@ class Studio(QWidget):
         self.label = LabelPage(workspace)
         self.news = Strip()
         self._set_maker = SetMaker(workspace, self.news, self._show_set)
-        self.work = LongWork(workspace, self.news)
+        self.work = WorkBar(workspace, self.news)
+        self._tasks = actions.list_tasks(workspace.project)
         self.rail = QListWidget()
         self.task = ui.chooser(
-            "Task", ((actions.get_scheme(workspace.project, t).title, t) for t in TASKS)
+            "Task", ((actions.get_scheme(workspace.project, t).title, t) for t in self._tasks)
         )
         self._title, self.caveat = ui.text(role="title"), ui.ShortText("muted")
         self._stack = QStackedWidget()
@@ -99,7 +99,7 @@ class Studio(QWidget):
         page.wants_match.connect(self._label_match)
         page.wants_set.connect(self._set_maker.make)
         page.wants_chains.connect(self._show_chains)
-        page.wants_removal.connect(partial(team_menu.remove_post, self))
+        page.wants_removal.connect(self.ask_to_remove_post)
         self._adopt(page)
         return page
 
@@ -175,6 +175,13 @@ class Studio(QWidget):
         self.corpus.search.setFocus()
         self.corpus.search.selectAll()
 
+    def ask_to_remove_post(self, name: str = "") -> None:
+        """Open the dialog that erases a post, with its id or link filled in if given."""
+        from pronoun_studio.gui.team.removal import RemovalDialog
+
+        if self.label.save_note():
+            RemovalDialog(self.window(), self.workspace, self.work, name).open()
+
     def zoom(self, points: float) -> None:
         if self.page_name in ("Chains", "Fidelity"):
             (self.chains if self.page_name == "Chains" else self.fidelity).zoom(points)
@@ -217,7 +224,7 @@ class Studio(QWidget):
         return actions.undo_and_redo(project, annotator=name) if name else (None, None)
 
     def next_task(self) -> None:
-        self.workspace.set_task(TASKS[(TASKS.index(self.workspace.task) + 1) % len(TASKS)])
+        self.workspace.set_task(self._tasks[(self.task.currentIndex() + 1) % len(self._tasks)])
 
     def _turn_to(self, row: int) -> None:
         self.news.hide_if_read()
@@ -230,7 +237,7 @@ class Studio(QWidget):
         self.take_focus()
 
     def _show_task(self) -> None:
-        self.task.setCurrentIndex(TASKS.index(self.workspace.task))
+        self.task.setCurrentIndex(self._tasks.index(self.workspace.task))
         project = self.workspace.project
         simulated = [one.name for one in actions.list_annotators(project) if one.simulated]
         caveats = ["Read-only: nothing can be saved."] if project.read_only else []

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from pronoun_studio.core.palette import DARK, LIGHT, Palette
-from pronoun_studio.core.resources import read_resource, resource
 from pronoun_studio.gui.icons import draw_icon
+from pronoun_studio.plots.palette import DARK, LIGHT, Palette
+from pronoun_studio.runtime.resources import read_resource, resource
 
 MODES = ("system", "light", "dark")
 # Where the desktop names no font, Qt falls back to the very wide DejaVu Sans.

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLabel, QWidget
 
-from pronoun_studio.core.resources import resource
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.resources import resource
 
 
 class Welcome(QWidget):

@@ -1,6 +1,6 @@
 """The open project, who is working in it and on which task. Pages show it and listen to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.labelling import size_of_next
-from pronoun_studio.core.errors import ProjectError, StudioError
-from pronoun_studio.core.records import Step
-from pronoun_studio.core.scheme import Scheme
+from pronoun_studio.domain.records import Step
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.dialogs.waiting import Waiting
-from pronoun_studio.gui.jobs import Jobs
-from pronoun_studio.gui.model_link import ModelLink
+from pronoun_studio.gui.preferences import Preferences
+from pronoun_studio.gui.runner import Job, Lane, OnFailure, Runner
+from pronoun_studio.runtime.errors import ProjectError, StudioError
+from pronoun_studio.runtime.progress import Progress
 
 LONG_WORK = "long work"
 """The key of the one mining run, export or copy."""
@@ -49,9 +50,9 @@ class Workspace(QObject):
             raise
         super().__init__(parent)
         self._window = parent
-        self.jobs = Jobs(path, self)
-        self.jobs.failed.connect(self.failed)
-        self.models = ModelLink(self)
+        self.preferences = Preferences()
+        self.runner = Runner(self, path)
+        self.runner.failed.connect(self.failed)
         self.annotator = ""
         self.task = actions.busiest_task(self.project)
         self._seen_version = self.project.outside_changes()
@@ -91,8 +92,31 @@ class Workspace(QObject):
             return action(self.project)
         self.locking.emit()
         notice = Waiting(self._window, "Saving", "Changing many matches in one step…")
-        with self.jobs.held(), self.models.held():
-            return notice.until(self.jobs.between_refreshes(action))
+        with self.runner.held():
+            return notice.until(self.runner.submit(lambda job: action(job.project)))
+
+    def analyse(
+        self,
+        key: str,
+        document: actions.Document,
+        systems: Sequence[str],
+        knowledge: actions.Knowledge,
+        done: Callable[[actions.Analysis], object],
+        failed: OnFailure,
+        on_progress: Callable[[Progress], object],
+    ) -> None:
+        """Start a job that tags a document, and resolves it with each of the named systems."""
+
+        def work(job: Job) -> actions.Analysis:
+            return job.models.analyse(
+                document,
+                systems,
+                knowledge=knowledge,
+                on_progress=job.report,
+                cancelled=job.cancelled,
+            )[0]
+
+        self.runner.run(key, work, done, failed=failed, on_progress=on_progress, lane=Lane.MODELS)
 
     def announce(self, step: Step | actions.RosterStep, prefix: str = "") -> None:
         """For a step that a dialog took, since a dialog shows its own errors."""
@@ -128,8 +152,7 @@ class Workspace(QObject):
 
     def close(self) -> None:
         self._poll.stop()
-        self.jobs.close()
-        self.models.close()
+        self.runner.close()
         self.project.close()
         self._lock.unlock()
 

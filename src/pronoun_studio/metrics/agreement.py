@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from pronoun_studio.core.records import Rating
+from pronoun_studio.domain.records import Rating
 from pronoun_studio.metrics import coefficients
 from pronoun_studio.metrics.coefficients import Floats
 from pronoun_studio.metrics.tally import Codes, Names, Ratings, Shared, Tally

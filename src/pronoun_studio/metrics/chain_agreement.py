@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.markings import Marking
+from pronoun_studio.coref.annotation import Marking
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.metrics.coreference import ChainScores, Tally, score_chains
 
 MEASURES = {

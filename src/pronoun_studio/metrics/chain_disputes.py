@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pronoun_studio.core import chain_edits as edits
-from pronoun_studio.core.documents import Chain, Phrase
-from pronoun_studio.core.markings import Marking
+from pronoun_studio.coref import edits as edits
+from pronoun_studio.coref.annotation import Marking
+from pronoun_studio.domain.documents import Chain, Phrase
 
 Pair = tuple[Marking, Marking]
 Kind = Literal["span", "mention", "link", "person"]

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from pronoun_studio.core.suggestions import Floats
+from pronoun_studio.domain.suggestions import Floats
 
 _BINS = 10
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from pronoun_studio.core.documents import Chain, Document, Phrase
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.documents import Chain, Document, Phrase
+from pronoun_studio.runtime.wording import one_line
 
 _LONGEST_QUOTE, _LONGEST_IN_A_ROW = 26, 90
 

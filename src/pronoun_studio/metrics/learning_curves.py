@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pronoun_studio.core.suggestions import RANDOM, UNCERTAIN, Floats
+from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN, Floats
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from pronoun_studio.core.documents import Chain, Phrase
+from pronoun_studio.domain.documents import Chain, Phrase
 
 
 @dataclass(frozen=True, slots=True)

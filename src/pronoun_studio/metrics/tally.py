@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pronoun_studio.core.spool import Spool, block_of
+from pronoun_studio.domain.spool import Spool, block_of
 
 Codes = NDArray[np.intp]
 Numbers = NDArray[np.uint64]

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from pronoun_studio.core.deletions import Block, in_blocks
-from pronoun_studio.core.identity import Identity, identity_of, plain_identity, stands_alone
-from pronoun_studio.core.records import COMMENT, SUBMISSION, Post
+from pronoun_studio.domain.deletions import Block, in_blocks
+from pronoun_studio.domain.identity import Identity, identity_of, plain_identity, stands_alone
+from pronoun_studio.domain.records import COMMENT, SUBMISSION, Post
 from pronoun_studio.formats.fields import parse_time
 from pronoun_studio.mining.finders import Query
 

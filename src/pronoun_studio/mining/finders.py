@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.ids import draw
-from pronoun_studio.core.records import IT, NEOPRONOUN, Match, Post, Span, day_of, token_type
-from pronoun_studio.core.settings import default_stop_list
-from pronoun_studio.core.text import link_spans
+from pronoun_studio.domain.ids import draw
+from pronoun_studio.domain.records import IT, NEOPRONOUN, Match, Post, Span, day_of, token_type
+from pronoun_studio.domain.settings import default_stop_list
+from pronoun_studio.domain.text import link_spans
 from pronoun_studio.formats.fields import Columns, subreddit_name
 from pronoun_studio.mining.known import KnownSets
 from pronoun_studio.mining.reflexives import reflexive_spans
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.errors import InputError
 
 FINDERS = ("reflexives", "known", "it")
 

@@ -10,11 +10,11 @@ from itertools import pairwise, product
 
 import regex
 
-from pronoun_studio.core.records import Span, token_type
-from pronoun_studio.core.words import TOKEN
+from pronoun_studio.domain.records import Span, token_type
+from pronoun_studio.domain.words import TOKEN
+from pronoun_studio.english import lexicon
 from pronoun_studio.mining.reflexives import stem_of
 from pronoun_studio.pronouns import catalogue
-from pronoun_studio.pronouns.grammar import english
 from pronoun_studio.pronouns.sets import STANDARD_KINDS, STEM_KINDS, PronounSet
 
 FINITE_VERBS = ("is", "was", "has", "had", "does", "did", "says", "said", "will", "would", "can")
@@ -35,7 +35,7 @@ class KnownSets:
         self._stop_list = frozenset(stop_list)
         self._standard = {form for one in sets if one.kind in STANDARD_KINDS for form in one.key}
         ordinary = catalogue.everyday_words() | catalogue.uncommon_words() | self._standard
-        ordinary |= english.function_words()
+        ordinary |= lexicon.function_words()
         self._family: dict[str, set[str]] = {}
         """For each form, the forms of every set that has it."""
         self.distinctive: set[str] = set()
@@ -120,7 +120,7 @@ class KnownSets:
         return (
             len(words) > 1
             and len({word[0] for word in words}) == 1
-            and english.function_words().isdisjoint(words)
+            and lexicon.function_words().isdisjoint(words)
             and _ANNOUNCEMENT.search(text, max(span.start - 20, 0), span.start) is not None
         )
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import regex
 
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.words import EMOJI, WORD
+from pronoun_studio.domain.records import Span
+from pronoun_studio.domain.words import EMOJI, WORD
 
 # Spelled out because IGNORECASE would also take "ſ", which the byte scan does not.
 _ENDING = re.compile(r"[sS][eE][lL](?:[fF]|[vV][eE][sS])(?![^\W_])")

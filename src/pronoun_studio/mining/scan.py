@@ -4,13 +4,13 @@ import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 
-from pronoun_studio.core.installation import absent
-from pronoun_studio.core.records import IT, Match
+from pronoun_studio.domain.records import IT, Match
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.streams import ReadReport
 from pronoun_studio.mining.deleted import Deleted, DeletedPosts
 from pronoun_studio.mining.finders import Finder, Lexicon, Query, SeededSample
+from pronoun_studio.runtime.installation import absent
 
 _BATCH_SECONDS = 0.1
 

@@ -6,11 +6,6 @@ from dataclasses import replace
 import torch
 from torch import nn
 
-from pronoun_studio.core.errors import EncoderMissingError, StudioError
-from pronoun_studio.core.findings import Finding
-from pronoun_studio.core.model_options import IT_HEAD, ModelOptions, holds_heads
-from pronoun_studio.core.progress import Stage
-from pronoun_studio.core.resources import resource
 from pronoun_studio.models.coref.network import CorefNetwork
 from pronoun_studio.models.devices import CPU, choose_device, describe_device
 from pronoun_studio.models.engine import ENCODER_VARIABLE, Engine
@@ -19,6 +14,11 @@ from pronoun_studio.models.it.network import ItNetwork
 from pronoun_studio.models.parsing import PARSER, load_parser
 from pronoun_studio.models.tagger.network import TaggerNetwork
 from pronoun_studio.pronouns.paradigms import AUGMENTED, HEADS
+from pronoun_studio.runtime.diagnosis import Finding
+from pronoun_studio.runtime.errors import EncoderMissingError, StudioError
+from pronoun_studio.runtime.model_options import IT_HEAD, ModelOptions, holds_heads
+from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.runtime.resources import resource
 
 _NETWORKS: dict[str, type[nn.Module]] = {"tagger": TaggerNetwork, IT_HEAD: ItNetwork}
 _NETWORKS |= dict.fromkeys((*HEADS, AUGMENTED), CorefNetwork)
@@ -59,7 +59,7 @@ def _heads(options: ModelOptions) -> Finding:
 
 
 def _encoder(options: ModelOptions) -> Finding:
-    def refuse_download(stage: Stage) -> None:
+    def refuse_download(stage: Progress) -> None:
         if stage.is_download:
             raise EncoderMissingError("It has not been downloaded yet.")
 

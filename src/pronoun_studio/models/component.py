@@ -5,12 +5,12 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.model_options import ModelOptions
-from pronoun_studio.core.progress import unreported
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.models.tokenizer import sentences_of
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Knowledge
+from pronoun_studio.runtime.model_options import ModelOptions
+from pronoun_studio.runtime.progress import unreported
 
 SPANS = "pronouns"
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import torch
 
-from pronoun_studio.core.errors import ModelError
+from pronoun_studio.runtime.errors import ModelError
 
 CPU = torch.device("cpu")
 

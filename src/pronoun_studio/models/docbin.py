@@ -9,12 +9,12 @@ from spacy.tokens import Doc, DocBin, Token
 from spacy.tokens import Span as TokenSpan
 from spacy.vocab import Vocab
 
-from pronoun_studio.core.documents import Chain, Document, Phrase, Syntax, sentence_bounds
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.documents import Chain, Document, Phrase, Syntax, sentence_bounds
+from pronoun_studio.domain.records import Span
+from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.chains.brackets import WORDLESS
-from pronoun_studio.formats.losses import Loss, Losses
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.runtime.errors import InputError
 
 OTHER_SPANS = Loss("span group", "Left out {} not named coref_clusters_1, coref_clusters_2, …")
 ENTITIES = Loss("document", "Left out the named entities of {}.")

@@ -9,8 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from pronoun_studio.core.documents import Sentences
-from pronoun_studio.core.errors import ModelError
+from pronoun_studio.domain.documents import Sentences
 from pronoun_studio.models.attention import FAMILIES, Attention
 from pronoun_studio.models.caches import Cache, MemoryCache
 from pronoun_studio.models.devices import CPU, is_out_of_memory
@@ -22,6 +21,7 @@ from pronoun_studio.models.pretrained import (
 )
 from pronoun_studio.models.products import quick_products
 from pronoun_studio.models.windows import Cutter, Window
+from pronoun_studio.runtime.errors import ModelError
 
 WINDOW = 512
 _PIECES_A_BATCH = {"cpu": 512, "cuda": 16384, "mps": 4096}

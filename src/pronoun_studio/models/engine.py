@@ -12,23 +12,13 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.core.documents import Document, Sentences, flatten, with_words
-from pronoun_studio.core.errors import InputError, ModelError
-from pronoun_studio.core.it_labels import it_places
-from pronoun_studio.core.model_options import (
-    DEFAULT_ENCODER,
-    IT_HEAD,
-    MOST_CHARACTERS,
-    MOST_WORDS,
-    ModelOptions,
-    holds_heads,
-)
-from pronoun_studio.core.predictions import ItReading, Resolution
-from pronoun_studio.core.progress import OnStage, Stage
+from pronoun_studio.coref.predictions import ItReading, Resolution
+from pronoun_studio.domain.documents import Document, Sentences, flatten, with_words
+from pronoun_studio.domain.it_labels import it_places
 from pronoun_studio.models import hub
 from pronoun_studio.models.caches import Cache, MemoryCache
 from pronoun_studio.models.coref.candidates import Candidate, candidates_of
-from pronoun_studio.models.coref.clues import Clues
+from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.network import CorefNetwork
 from pronoun_studio.models.coref.resolving import Tagged, resolve
 from pronoun_studio.models.devices import CPU, choose_device, describe_device, is_out_of_memory
@@ -40,6 +30,16 @@ from pronoun_studio.models.tagger.network import TaggerNetwork
 from pronoun_studio.models.tagger.tagging import tag
 from pronoun_studio.pronouns.paradigms import PARADIGMS, replacements
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun, without_expletives
+from pronoun_studio.runtime.errors import InputError, ModelError
+from pronoun_studio.runtime.model_options import (
+    DEFAULT_ENCODER,
+    IT_HEAD,
+    MOST_CHARACTERS,
+    MOST_WORDS,
+    ModelOptions,
+    holds_heads,
+)
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -90,22 +90,22 @@ class Engine:
         for encoder in self._encoders.values():
             encoder.cache = cache
 
-    def find_encoder(self, name: str, on_stage: OnStage) -> Path:
+    def find_encoder(self, name: str, on_progress: OnProgress) -> Path:
         folder = self.options.encoder or os.environ.get(ENCODER_VARIABLE)
         if name == DEFAULT_ENCODER and folder:
             name = str(Path(folder).expanduser().absolute())
-        return hub.find_encoder(name, on_stage)
+        return hub.find_encoder(name, on_progress)
 
     def analyse(
         self,
         documents: Sequence[Document],
         paradigms: Sequence[str],
         knowledge: Knowledge | None,
-        on_stage: OnStage,
+        on_progress: OnProgress,
     ) -> list[Analysis]:
         """The pronouns of each document, and its chains under each paradigm."""
         documents = [self.in_words(document, knowledge) for document in documents]
-        meter = _Meter(on_stage, sum(len(d.words) for d in documents) * (1 + len(paradigms)))
+        meter = _Meter(on_progress, sum(len(d.words) for d in documents) * (1 + len(paradigms)))
         analyses = []
         for group in _groups(documents):
             bare = [document.bare() for document in group]  # the models never see a file's gold
@@ -114,14 +114,14 @@ class Engine:
         return analyses
 
     def as_read(
-        self, documents: Sequence[Document], paradigm: str, on_stage: OnStage
+        self, documents: Sequence[Document], paradigm: str, on_progress: OnProgress
     ) -> list[Sentences]:
         """The words that a paradigm's head is given."""
         if paradigm == "surface":
             return [document.sentences or () for document in documents]
         return [
             with_words(text, replacements(paradigm, text, analysis.pronouns))
-            for analysis in self.analyse(documents, (), Knowledge(), on_stage)
+            for analysis in self.analyse(documents, (), Knowledge(), on_progress)
             for text in [analysis.document.sentences or ()]
         ]
 
@@ -133,7 +133,7 @@ class Engine:
         meter: "_Meter",
     ) -> list[tuple[tuple[Pronoun, ...], dict[str, Resolution], tuple[ItReading, ...]]]:
         texts = [document.sentences or () for document in documents]
-        tagger = self.head("tagger", TaggerNetwork, meter.on_stage)
+        tagger = self.head("tagger", TaggerNetwork, meter.on_progress)
         encoded = meter.encode(tagger.encoder, texts)
         its = self._its(texts, {tagger.encoder: encoded}, meter)
         pronouns = [
@@ -155,7 +155,7 @@ class Engine:
         places = [it_places(flatten(text)) for text in texts]
         if not any(places):
             return [() for _ in texts]
-        head = self.head(IT_HEAD, ItNetwork, meter.on_stage)
+        head = self.head(IT_HEAD, ItNetwork, meter.on_progress)
         features = encoded.get(head.encoder) or meter.encode(head.encoder, texts)
         return [read_words(head.network, *pair) for pair in zip(features, places, strict=True)]
 
@@ -163,7 +163,7 @@ class Engine:
     def _score(
         self, name: str, meter: "_Meter", texts: Sequence[Sentences]
     ) -> list[list[Candidate]]:
-        head = self.head(name, CorefNetwork, meter.on_stage)
+        head = self.head(name, CorefNetwork, meter.on_progress)
         known = {text: self._results.pop((name, text), None) for text in dict.fromkeys(texts)}
         new = [text for text, result in known.items() if result is None and text]
         for text, features in zip(new, meter.encode(head.encoder, new), strict=True):
@@ -175,16 +175,16 @@ class Engine:
             self._results.popitem(last=False)
         return [known[text] or [] for text in texts]
 
-    def head(self, name: str, network_type: type[N], on_stage: OnStage) -> Head[N]:
+    def head(self, name: str, network_type: type[N], on_progress: OnProgress) -> Head[N]:
         """Loaded on first use, with its encoder, and on the device."""
         if name not in self._heads:
             path = head_file(name, self.options.heads)
             network, note = load_head(path, network_type)
             beside = note.encoder.startswith("./")
             source = str(path.parent.absolute() / note.encoder) if beside else note.encoder
-            key = (self.find_encoder(source, on_stage), note.layers)
+            key = (self.find_encoder(source, on_progress), note.layers)
             if key not in self._encoders:
-                on_stage(Stage("Loading the encoder"))
+                on_progress(Progress("Loading the encoder"))
                 self._encoders[key] = Encoder(*key)
                 self._encoders[key].cache = self._cache
             encoder = self._encoders[key]
@@ -235,14 +235,14 @@ class Engine:
 class _Meter:
     """Reports the passes of the encoder over all documents as one piece of work."""
 
-    def __init__(self, on_stage: OnStage, words: int) -> None:
-        self.on_stage, self._done, self._total = on_stage, 0, words
+    def __init__(self, on_progress: OnProgress, words: int) -> None:
+        self.on_progress, self._done, self._total = on_progress, 0, words
 
     def encode(self, encoder: Encoder, texts: Sequence[Sentences]) -> list[Tensor]:
         words = sum(len(sentence) for text in texts for sentence in text)
 
         def report(done: int, total: int) -> None:
-            self.on_stage(Stage("Reading", self._done + words * done // total, self._total))
+            self.on_progress(Progress("Reading", self._done + words * done // total, self._total))
 
         features = encoder.encode(texts, report)
         self._done = min(self._done + words, self._total)

@@ -9,9 +9,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import nn
 
-from pronoun_studio.core.errors import ModelError
-from pronoun_studio.core.resources import resource
-from pronoun_studio.formats.atomic import replacing
+from pronoun_studio.runtime.atomic import replacing
+from pronoun_studio.runtime.errors import ModelError
+from pronoun_studio.runtime.resources import resource
 
 FORMAT = 2
 _NOTE = "pronoun-studio"

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pronoun_studio.core.errors import EncoderMissingError, StudioError
-from pronoun_studio.core.progress import OnStage, Stage
+from pronoun_studio.runtime.errors import EncoderMissingError, StudioError
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 _WEIGHTS = (
     "model.safetensors",
@@ -23,11 +23,11 @@ _Fetch = Callable[[str], str | None]
 """From a file's name to its path, or to None where there is no such file."""
 
 
-def find_encoder(name: str, on_stage: OnStage) -> Path:
-    return find_model(name, on_stage, "encoder")
+def find_encoder(name: str, on_progress: OnProgress) -> Path:
+    return find_model(name, on_progress, "encoder")
 
 
-def find_model(name: str, on_stage: OnStage, what: str = "model") -> Path:
+def find_model(name: str, on_progress: OnProgress, what: str = "model") -> Path:
     """The network is used only for a name whose files are not on this computer yet."""
     folder = os.path.expanduser(name)  # noqa: PTH111  (Path's raises on an unknown user)
     if os.path.isdir(folder):  # noqa: PTH112  (and on a name that is too long)
@@ -47,7 +47,7 @@ def find_model(name: str, on_stage: OnStage, what: str = "model") -> Path:
 
     def download(file: str) -> str | None:
         try:
-            return str(hub.hf_hub_download(name, file, tqdm_class=_bar(on_stage, doing)))
+            return str(hub.hf_hub_download(name, file, tqdm_class=_bar(on_progress, doing)))
         except RemoteEntryNotFoundError:
             return None
 
@@ -55,7 +55,7 @@ def find_model(name: str, on_stage: OnStage, what: str = "model") -> Path:
         if cached("config.json") and any(map(cached, _VOCABULARIES)) and (at := _weights(cached)):
             return at
         hub.utils.logging.set_verbosity_error()
-        on_stage(Stage(doing, is_download=True))
+        on_progress(Progress(doing, is_download=True))
         # The weights come last, so that having them means having everything.
         hub.snapshot_download(name, allow_patterns=_OTHER_FILES, tqdm_class=_bar(None, doing))
         if at := _weights(download):
@@ -93,7 +93,7 @@ def _reason(error: Exception) -> str:
     return "that is no name on the Hub" if is_bad_name else "the Hub is out of reach"
 
 
-def _bar(on_stage: OnStage | None, doing: str) -> type:
+def _bar(on_progress: OnProgress | None, doing: str) -> type:
     """The client reports progress only to a progress bar."""
     from tqdm import tqdm
 
@@ -104,7 +104,7 @@ def _bar(on_stage: OnStage | None, doing: str) -> type:
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            if on_stage:
-                on_stage(Stage(doing, int(self.n), self.total or 0, is_download=True))
+            if on_progress:
+                on_progress(Progress(doing, int(self.n), self.total or 0, is_download=True))
 
     return Bar

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from pronoun_studio.core.ids import draw
-from pronoun_studio.core.suggestions import Floats, probabilities
+from pronoun_studio.domain.ids import draw
+from pronoun_studio.domain.suggestions import Floats, probabilities
 
 FOLDS = 5
 

@@ -10,10 +10,10 @@ from platformdirs import user_data_path
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-from pronoun_studio.core.crashes import APP_NAME
-from pronoun_studio.core.documents import Document, Syntax, sentence_bounds
-from pronoun_studio.core.errors import ParserMissingError
-from pronoun_studio.core.spacing import unescape
+from pronoun_studio.domain.detokenize import unescape
+from pronoun_studio.domain.documents import Document, Syntax, sentence_bounds
+from pronoun_studio.runtime.crashes import APP_NAME
+from pronoun_studio.runtime.errors import ParserMissingError
 
 PARSER = "en_core_web_sm"
 PARSER_VARIABLE = "PRONOUN_STUDIO_PARSER"

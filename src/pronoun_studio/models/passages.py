@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from pronoun_studio.core.documents import Document, Sentences, sentence_bounds
-from pronoun_studio.core.records import Span
+from pronoun_studio.domain.documents import Document, Sentences, sentence_bounds
+from pronoun_studio.domain.records import Span
 
 BEFORE, AFTER = 40, 20
 """Words."""

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pronoun_studio.core.documents import Phrase, Sentences, flatten, with_words
-from pronoun_studio.core.predictions import Antecedent, Resolution
+from pronoun_studio.coref.predictions import Antecedent, Resolution
+from pronoun_studio.domain.documents import Phrase, Sentences, flatten, with_words
 from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.pronouns.sharing import Sharing
 

@@ -12,9 +12,9 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, Token
 from spacy.util import compile_suffix_regex, filter_spans, registry
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.words import EMOJI
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.records import Span
+from pronoun_studio.domain.words import EMOJI
 
 TOKENIZER = "pronoun_studio.Tokenizer.v1"
 

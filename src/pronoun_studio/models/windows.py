@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from pronoun_studio.core.documents import Sentences
-from pronoun_studio.core.spacing import join_words, unescape
+from pronoun_studio.domain.detokenize import join_words, unescape
+from pronoun_studio.domain.documents import Sentences
 
 _LONGEST_WORD = 24
 """Characters. The rest of an address or a key smash says nothing of reference."""

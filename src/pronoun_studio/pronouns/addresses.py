@@ -4,11 +4,11 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.wording import one_line
 from pronoun_studio.pronouns.people import Entry, EntryType
 from pronoun_studio.pronouns.sets import CASES, PronounSet, stem_kind
 from pronoun_studio.pronouns.slashes import ChainReader, Reading, unconfirmed
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
 ADDRESS = r"(?:https?://)?(?:[\w-]+\.)?(?:pronouns\.page|pronoun\.is)\b(?:/\S*[^\s,;.)])?/?"
 _PAGES: dict[str, EntryType] = {

@@ -4,11 +4,11 @@ from bisect import bisect_left, bisect_right
 from functools import cache
 from itertools import accumulate
 
-from pronoun_studio.core.documents import Chain, Document, Phrase, with_words
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.spacing import unescape
+from pronoun_studio.domain.detokenize import unescape
+from pronoun_studio.domain.documents import Chain, Document, Phrase, with_words
+from pronoun_studio.domain.records import Span
+from pronoun_studio.english import lexicon
 from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.grammar import english
 from pronoun_studio.pronouns.rewriting import Rewritten
 
 
@@ -63,7 +63,7 @@ def _may_be_retold(one: str, other: str) -> bool:
     """The same word, a verb in the other number, or a word in the place of a pronoun."""
     pair = [word.lower().replace("’", "'") for word in (one, other)]
     is_pronoun = any(word in _retellable() for word in pair)
-    return is_pronoun or len({english.agree(word, plural=True) for word in pair}) == 1
+    return is_pronoun or len({lexicon.agree(word, plural=True) for word in pair}) == 1
 
 
 @cache

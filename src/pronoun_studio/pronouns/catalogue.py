@@ -4,8 +4,8 @@ import tomllib
 from functools import cache
 from typing import Any
 
-from pronoun_studio.core.resources import read_resource
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.resources import read_resource
 
 
 @cache

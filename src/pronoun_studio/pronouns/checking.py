@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pronoun_studio.core.documents import Document, Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.catalogue import everyday_words, uncommon_words
 from pronoun_studio.pronouns.findings import Change, Findings, Mismatch
@@ -17,6 +15,8 @@ from pronoun_studio.pronouns.people import Occasion, Person, Usage, usage
 from pronoun_studio.pronouns.retelling import as_mention, third_person
 from pronoun_studio.pronouns.sets import PronounSet, form_key
 from pronoun_studio.pronouns.tagged import Analysis, Pronoun
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
 PARADIGMS = (DELEX_SETS, "delex")
 """One head. The first gives a pronoun the benefit of fitting someone, and the second does not."""

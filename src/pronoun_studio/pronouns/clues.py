@@ -10,10 +10,10 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import OSA
 
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.words import TOKEN
+from pronoun_studio.domain.records import Span
+from pronoun_studio.domain.words import TOKEN
+from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, uncommon_words
-from pronoun_studio.pronouns.grammar.english import function_words
 from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, form_key, stem_kind
 
 IsWord = Callable[[str], bool]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.sets import PronounSet, form_key
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import regex
 
-from pronoun_studio.core.resources import read_resource
 from pronoun_studio.pronouns.addresses import ADDRESS
 from pronoun_studio.pronouns.people import ROLES, TYPE_TITLES, EntryType
+from pronoun_studio.runtime.resources import read_resource
 
 _VOCABULARY = tomllib.loads(read_resource("pronoun-field.toml"))
 _KINDS = {

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.wording import counted, percent
+from pronoun_studio.domain.records import Span
 from pronoun_studio.pronouns.people import Person
+from pronoun_studio.runtime.wording import counted, percent
 
 CAVEAT = "Whom each pronoun refers to is a model’s guess. It misses some, and misplaces others."
 

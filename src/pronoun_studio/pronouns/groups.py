@@ -7,9 +7,9 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.domain.documents import Phrase
+from pronoun_studio.english import lexicon
 from pronoun_studio.pronouns import naming
-from pronoun_studio.pronouns.grammar import english
 from pronoun_studio.pronouns.meanings import Meant
 from pronoun_studio.pronouns.paradigms import DELEX_SETS
 from pronoun_studio.pronouns.people import Person
@@ -34,7 +34,7 @@ def possible_groups(
     singles = _singles(analysis, whose, people)
     for one in theys:
         singles.pop(one.phrase, None)
-    mentions, joints = sorted(singles), english.words("coordinators", "subordinators")
+    mentions, joints = sorted(singles), lexicon.words("coordinators", "subordinators")
     subjects = {one.word for one in analysis.pronouns if one.case == "subjective"}
     clauses = list(
         accumulate(

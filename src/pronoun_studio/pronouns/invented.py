@@ -5,11 +5,11 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.english import lexicon
 from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.grammar import english
 from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet
+from pronoun_studio.runtime.errors import InputError
 
 INVENTED_KINDS = ("neo", *STEM_KINDS)
 
@@ -40,7 +40,7 @@ class Inventor:
                         names.add(word)
         frequent = {word for word, count in counts.items() if count * 4000 > counts.total() > 4000}
         shipped = {form for one in shipped_sets() for form in one.key}
-        self._taken = shipped | frequent | english.function_words()
+        self._taken = shipped | frequent | lexicon.function_words()
         self._nouns, self._names = sorted(nouns), sorted(names - {n.title() for n in nouns})
 
     def invent(self, kind: str) -> PronounSet:

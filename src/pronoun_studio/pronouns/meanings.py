@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.pronouns import naming
 from pronoun_studio.pronouns.people import Person
 from pronoun_studio.pronouns.tagged import Analysis

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from pronoun_studio.pronouns.grammar import english
+from pronoun_studio.english import lexicon
 from pronoun_studio.pronouns.sets import form_key
 
 _WORD = regex.compile(r"['’]s\b|[\p{L}\p{N}\p{M}]+(?:(?:-|['’](?!s\b))[\p{L}\p{N}\p{M}]+)*|[^\s.]")
@@ -63,11 +63,11 @@ def _places(words: Sequence[str], parts: Sequence[str]) -> list[int]:
 
 
 def _is_filler(word: str) -> bool:
-    return word.lower() in TITLES or word.lower() in english.function_words()
+    return word.lower() in TITLES or word.lower() in lexicon.function_words()
 
 
 def _is_the_core(words: Sequence[str], start: int, end: int) -> bool:
-    links = english.words("prepositions") | _RELATIVES | {",", "-", "–", "—"}
+    links = lexicon.words("prepositions") | _RELATIVES | {",", "-", "–", "—"}
     if any(word.lower() in links | _JOINERS for word in words[1:start]):
         return False
     while end < len(words) and words[end][0].isupper():  # a surname

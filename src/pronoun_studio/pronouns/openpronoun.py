@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, Literal, get_args
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.text import storable
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.people import ROLES, TYPE_TITLES, Entry, EntryType, Person, Role
 from pronoun_studio.pronouns.sets import CASES, PronounSet, stem_kind
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
 _COMPACT = {
     **dict(zip(("sub", "obj", "p_a", "p_pn", "ref"), CASES, strict=True)),

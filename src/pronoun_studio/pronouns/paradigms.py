@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pronoun_studio.core.documents import Sentences, flatten, sentence_bounds, with_words
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.spacing import join_words
+from pronoun_studio.domain.detokenize import join_words
+from pronoun_studio.domain.documents import Sentences, flatten, sentence_bounds, with_words
+from pronoun_studio.english import lexicon
+from pronoun_studio.english.tokens import OPENING_MARKS, Tokens
+from pronoun_studio.english.verbs import find_verbs, is_perfect
 from pronoun_studio.pronouns.declarations import find_declarations
-from pronoun_studio.pronouns.grammar import english
-from pronoun_studio.pronouns.grammar.tokens import OPENING_MARKS, Tokens
-from pronoun_studio.pronouns.grammar.verbs import find_verbs, is_perfect
 from pronoun_studio.pronouns.sets import PronounSet, form_key
 from pronoun_studio.pronouns.tagged import Knowledge, Pronoun, Statement
+from pronoun_studio.runtime.errors import InputError
 
 PLACEHOLDER = PronounSet("they", "them", "their", "theirs", "themselves", "neutral", plural=True)
 """The encoder knows these forms well, and ties them to no gender."""
@@ -121,7 +121,7 @@ def _plural_verbs(sentences: Sentences, read: Mapping[int, str]) -> dict[int, st
             word = form_key(changes.get(at, words[at]))
             if word == "'s":
                 changes[at] = "'ve" if is_perfect(tokens, verb) else "'re"
-            elif (plural := english.agree(word, plural=True)) != word:
+            elif (plural := lexicon.agree(word, plural=True)) != word:
                 changes[at] = plural.capitalize() if words[at].istitle() else plural
     return changes
 

@@ -10,9 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from pronoun_studio.core.errors import InputError, UnansweredError
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.text import storable
 from pronoun_studio.pronouns import field_tokens
 from pronoun_studio.pronouns.addresses import read_address
 from pronoun_studio.pronouns.catalogue import shipped_sets
@@ -20,6 +18,8 @@ from pronoun_studio.pronouns.field_tokens import Token
 from pronoun_studio.pronouns.people import ROLES, TYPE_TITLES, Entry, Role
 from pronoun_studio.pronouns.sets import CASES, PronounSet
 from pronoun_studio.pronouns.slashes import ChainReader, Reading, unconfirmed
+from pronoun_studio.runtime.errors import InputError, UnansweredError
+from pronoun_studio.runtime.wording import one_line
 
 _LONGEST = 2000
 _PLACEHOLDER = re.compile(r"(?i)n/?a|n\.a\.|[-–—_.,;/\s]*")

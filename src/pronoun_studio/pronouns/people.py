@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.text import storable
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
 EntryType = Literal["set", "any", "none", "mirror", "ask", "unspecified", "custom"]
 Role = Literal["equal", "preferred", "auxiliary", "alternating", "refused"]

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.text import storable
 from pronoun_studio.pronouns.openpronoun import (
     entries_from_json,
     person_to_json,
@@ -16,6 +14,8 @@ from pronoun_studio.pronouns.openpronoun import (
 from pronoun_studio.pronouns.parsing import parse
 from pronoun_studio.pronouns.people import Entry, Person, clean_names
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
 _PERSON_KEYS = ("id", "names", "name", "pronouns", "note")
 _LONGEST_ID = 100

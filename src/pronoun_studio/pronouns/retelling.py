@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pronoun_studio.core.documents import Chain, Document, Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Span
-from pronoun_studio.pronouns.grammar.verbs import Verb
+from pronoun_studio.domain.documents import Chain, Document, Phrase
+from pronoun_studio.domain.records import Span
+from pronoun_studio.english.verbs import Verb
 from pronoun_studio.pronouns.people import Usage
 from pronoun_studio.pronouns.rewriting import Mention
 from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.pronouns.tagged import Analysis, Pronoun
+from pronoun_studio.runtime.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,18 +7,18 @@ from itertools import pairwise
 
 import regex
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.text import link_spans
+from pronoun_studio.domain.records import Span
+from pronoun_studio.domain.text import link_spans
+from pronoun_studio.english import lexicon
+from pronoun_studio.english.cases import choose_case
+from pronoun_studio.english.contractions import spelled_out
+from pronoun_studio.english.tokens import Tokens
+from pronoun_studio.english.verbs import Verb, clitic_after, find_verbs, is_perfect
+from pronoun_studio.pronouns.alternation import turns
 from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, uncommon_words
-from pronoun_studio.pronouns.grammar import english
-from pronoun_studio.pronouns.grammar.alternation import turns
-from pronoun_studio.pronouns.grammar.cases import choose_case
-from pronoun_studio.pronouns.grammar.contractions import spelled_out
-from pronoun_studio.pronouns.grammar.tokens import Tokens
-from pronoun_studio.pronouns.grammar.verbs import Verb, clitic_after, find_verbs, is_perfect
 from pronoun_studio.pronouns.people import Usage
 from pronoun_studio.pronouns.sets import CASES, STEM_KINDS, Case, PronounSet, form_key
+from pronoun_studio.runtime.errors import InputError
 
 # The numbers are places in CASES. The stand-in belongs to no set, so that every form is an edit.
 _PREVIEW = """Pro0 is here early and wants to start.
@@ -234,12 +234,12 @@ class _Teller:
         if word == "'s" and plural:
             new = "'ve" if is_perfect(self.tokens, verb) else "'re"
         elif word in ("'re", "'ve") and not plural:
-            owns = word == "'ve" and self.tokens[self.tokens.around(verb.span)[1]] in english.words(
+            owns = word == "'ve" and self.tokens[self.tokens.around(verb.span)[1]] in lexicon.words(
                 "determiners"
             ) - {"all", "both", "each"}
             new = " has" if owns else "'s"  # "she's a car" says something else
         else:
-            new = english.agree(word, plural=plural)
+            new = lexicon.agree(word, plural=plural)
         return old if new == word else _in_the_style_of(old, new)
 
     def _spelled_out(self, clitic: Verb) -> dict[Span, str]:

@@ -7,9 +7,9 @@ from typing import Literal, Self
 
 import regex
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import token_type
-from pronoun_studio.core.words import EMOJI
+from pronoun_studio.domain.records import token_type
+from pronoun_studio.domain.words import EMOJI
+from pronoun_studio.runtime.errors import InputError
 
 # OpenPronoun's names, in the order of Lauscher et al.'s Table 1.
 Case = Literal["subjective", "objective", "possessive_adjective", "possessive_pronoun", "reflexive"]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.spacing import join_words
+from pronoun_studio.domain.detokenize import join_words
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.pronouns import naming
 from pronoun_studio.pronouns.declarations import ANY, find_declarations
 from pronoun_studio.pronouns.sets import Case, form_key

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.pronouns.catalogue import variants
 from pronoun_studio.pronouns.people import Entry
 from pronoun_studio.pronouns.sets import CASES, STEM_KINDS, PronounSet, form_key, stem_kind
+from pronoun_studio.runtime.errors import InputError
 
 _SLASH = re.compile(r"\s*[/\\／]+\s*")
 _REFLEXIVE = re.compile(r"(.+?)sel(?:f|ves)", re.IGNORECASE | re.ASCII | re.DOTALL)

@@ -8,13 +8,13 @@ from itertools import pairwise
 
 import regex
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.text import storable
 from pronoun_studio.pronouns.addresses import ADDRESS
 from pronoun_studio.pronouns.parsing import parse
 from pronoun_studio.pronouns.people import Entry, Person, clean_names
 from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, form_key
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
 # Brackets and addresses are passed over, since they may hold any of these marks.
 _OUTSIDE = rf"(?i)(?:\([^()=]*\)|\[[^\[\]=]*\]|{ADDRESS})(*SKIP)(*FAIL)|"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from pronoun_studio.core.documents import Document, Phrase
-from pronoun_studio.core.it_labels import PLEONASTIC
-from pronoun_studio.core.predictions import ItReading, Resolution
+from pronoun_studio.coref.predictions import ItReading, Resolution
+from pronoun_studio.domain.documents import Document, Phrase
+from pronoun_studio.domain.it_labels import PLEONASTIC
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.declarations import find_declarations
 from pronoun_studio.pronouns.sets import Case, PronounSet

@@ -10,13 +10,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, get_args
 
-from pronoun_studio.core.deletions import in_blocks
-from pronoun_studio.core.errors import OutputError, ProjectError
-from pronoun_studio.core.identity import identity_of
-from pronoun_studio.formats.atomic import replacing, write_text
-from pronoun_studio.formats.leftovers import is_in_use
-from pronoun_studio.store import erasure, union
+from pronoun_studio.domain.deletions import in_blocks
+from pronoun_studio.domain.identity import identity_of
+from pronoun_studio.runtime.atomic import replacing, write_text
+from pronoun_studio.runtime.errors import OutputError, ProjectError
+from pronoun_studio.runtime.temporary import is_in_use
+from pronoun_studio.store import removal
 from pronoun_studio.store.database import UnreadableError
+from pronoun_studio.store.merge import labels
 from pronoun_studio.store.project import SUFFIX, Project
 
 Reason = Literal["automatic", "on-request", "before-merge", "before-restore"]
@@ -156,8 +157,8 @@ def purge(path: Path, markers: set[str]) -> bool:
         with old:
             old.copy_to(draft)
         with Project.open(draft, upgrade=False, name=path.name) as copy:
-            erasure.erase([copy], markers)
-            erasure.compact(copy)
+            removal.erase([copy], markers)
+            removal.compact(copy)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     return True
 
@@ -182,7 +183,7 @@ def carry_over(project: Project, backup: Project) -> None:
     """What going back in time cannot undo: who has seen what, and which posts were deleted."""
     with backup.transaction():
         ids = json.dumps([one for (one,) in backup.database.rows("SELECT id FROM matches")])
-        union.REVEALED.copy(
+        labels.REVEALED.copy(
             project, backup, "match IN (SELECT value FROM json_each(:ids))", ids=ids
         )
         deleted = list(project.corpus.posts(deleted_only=True))

@@ -3,11 +3,11 @@
 import secrets
 from typing import Literal, NamedTuple
 
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.markings import GOLD, IMPORTED, ChainStep, Sheet
+from pronoun_studio.coref.annotation import GOLD, IMPORTED, ChainStep, Sheet
+from pronoun_studio.domain.documents import Phrase
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
-from pronoun_studio.store.packing import pack, unpack
+from pronoun_studio.store.serialization import pack, unpack
 
 Way = Literal["undo", "redo"]
 JOIN_REVEALED = """

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from pronoun_studio.core.records import Match
+from pronoun_studio.domain.records import Match
 from pronoun_studio.formats.streams import ReadReport
 from pronoun_studio.store.database import Database
-from pronoun_studio.store.packing import pack, unpack
+from pronoun_studio.store.serialization import pack, unpack
 
 _AMONG = "key IN (SELECT value FROM json_each(?))"
 

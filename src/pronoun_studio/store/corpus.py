@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.id_lists import IdList, keys_of
-from pronoun_studio.core.records import Match, Post, Span, token_type
-from pronoun_studio.core.spool import Spool, block_of
+from pronoun_studio.domain.id_lists import IdList, keys_of
+from pronoun_studio.domain.records import Match, Post, Span, token_type
+from pronoun_studio.domain.spool import Spool, block_of
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.markers import Markers
 

@@ -8,9 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from pronoun_studio.core.errors import InputError, OutputError, ProjectError
-from pronoun_studio.core.progress import Cancelled, never, stop_if
-from pronoun_studio.formats.atomic import is_writable, replacing
+from pronoun_studio.runtime.atomic import is_writable, replacing
+from pronoun_studio.runtime.errors import InputError, OutputError, ProjectError
+from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 from pronoun_studio.store.seal import Seal
 
 APPLICATION_ID = 0x50524E53  # "PRNS"

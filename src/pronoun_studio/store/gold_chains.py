@@ -5,10 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.markings import (
+from pronoun_studio.coref.annotation import (
     GOLD,
     IMPORTED,
     ChainStep,
@@ -17,11 +14,14 @@ from pronoun_studio.core.markings import (
     Sheet,
     SheetState,
 )
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.chain_history import ChainHistory, counting_entry
-from pronoun_studio.store.chain_union import JOIN_DOCUMENT, LIVE, Union
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.markers import Markers
-from pronoun_studio.store.packing import pack, unpack
+from pronoun_studio.store.merge.chains import JOIN_DOCUMENT, LIVE, Union
+from pronoun_studio.store.serialization import pack, unpack
 
 _TOLD_APART = "~"
 

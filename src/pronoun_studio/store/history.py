@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import ADDED, Label, Span, Step
+from pronoun_studio.domain.records import ADDED, Label, Span, Step
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import Database
+from pronoun_studio.store.logical_clock import OLDEST, stamps_after
 from pronoun_studio.store.setup import Setup
-from pronoun_studio.store.stamps import OLDEST, stamps_after
 from pronoun_studio.store.versions import Versions
 
 Field = Literal["label", "note", "hostile", "skipped", "verdict", "span", "withdrawn"]

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Collection, Iterable
 
-from pronoun_studio.core.identity import SHORTEST_LONE_ID, bare_id, is_reddit_id, split_id
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.masking import text_keys
-from pronoun_studio.core.records import COMMENT, SUBMISSION, Post
+from pronoun_studio.domain.identity import SHORTEST_LONE_ID, bare_id, is_reddit_id, split_id
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.masking import text_keys
+from pronoun_studio.domain.records import COMMENT, SUBMISSION, Post
 from pronoun_studio.store.database import Database
 
 _SHORTEST_TEXT = 40

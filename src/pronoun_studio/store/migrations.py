@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 
-from pronoun_studio.core.identity import reads_as_deleted
-from pronoun_studio.core.names import name_key, tidy_name
+from pronoun_studio.domain.identity import reads_as_deleted
+from pronoun_studio.domain.names import name_key, tidy_name
 from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.history import History
+from pronoun_studio.store.logical_clock import stamp_after
 from pronoun_studio.store.renaming import RULING, move_work
-from pronoun_studio.store.stamps import stamp_after
 
 _TABLES_OF_2 = (
     "CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL)",

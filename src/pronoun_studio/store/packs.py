@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from pronoun_studio.pronouns.people_file import public_view
-from pronoun_studio.store import union
+from pronoun_studio.store.merge import labels
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import encode_item
 from pronoun_studio.store.setup import PACK
@@ -19,17 +19,17 @@ def fill_pack(project: Project, pack: Project, annotator: str, match_ids: Collec
         for table in ("documents", "guidelines"):
             pack.database.run(f"DELETE FROM {table}")
         for rule, where in (
-            (union.DOCUMENTS, "1"),
-            (union.ROUNDS, "1"),
-            (union.GUIDELINES, "1"),
-            (union.ANNOTATORS, "name = :name"),
-            (union.POSTS, f"id IN (SELECT post FROM matches WHERE id IN {_CHOSEN})"),
-            (union.MATCHES, f"id IN {_CHOSEN}"),
+            (labels.DOCUMENTS, "1"),
+            (labels.ROUNDS, "1"),
+            (labels.GUIDELINES, "1"),
+            (labels.ANNOTATORS, "name = :name"),
+            (labels.POSTS, f"id IN (SELECT post FROM matches WHERE id IN {_CHOSEN})"),
+            (labels.MATCHES, f"id IN {_CHOSEN}"),
             (
-                union.ENTRIES,
+                labels.ENTRIES,
                 f"match IN {_CHOSEN} AND (owner = :name OR field IN ('span', 'withdrawn'))",
             ),
-            (union.REVEALED, f"match IN {_CHOSEN} AND viewer = :name"),
+            (labels.REVEALED, f"match IN {_CHOSEN} AND viewer = :name"),
         ):
             rule.copy(project, pack, where, **whose)
         pack.markers.add(project.markers.all())

@@ -12,11 +12,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pronoun_studio.core.id_lists import Keys, keys_of
-from pronoun_studio.core.spool import Mask
+from pronoun_studio.domain.id_lists import Keys, keys_of
+from pronoun_studio.domain.spool import Mask
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.history import IN_PAGE, Field
-from pronoun_studio.store.stamps import moments_of
+from pronoun_studio.store.logical_clock import moments_of
 
 Places = NDArray[np.intp]
 

@@ -6,10 +6,11 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from pathlib import Path
 from typing import Self
 
-from pronoun_studio.core.errors import OutputError, ProjectError
-from pronoun_studio.core.records import Match
-from pronoun_studio.formats.atomic import check_place
-from pronoun_studio.formats.leftovers import scratch_folder
+from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.runtime.atomic import check_place
+from pronoun_studio.runtime.errors import OutputError, ProjectError
+from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.store import migrations
 from pronoun_studio.store.checkpoints import Checkpoints
 from pronoun_studio.store.corpus import Corpus
@@ -71,7 +72,13 @@ class Project:
 
     @classmethod
     def create(
-        cls, path: Path, *, or_open: bool = False, name: str = "", patient: bool = False
+        cls,
+        path: Path,
+        schemes: Sequence[Scheme],
+        *,
+        or_open: bool = False,
+        name: str = "",
+        patient: bool = False,
     ) -> Self:
         """Of several programs that make one project at once, SQLite's lock lets one do it."""
         if not is_taken(path):
@@ -82,7 +89,7 @@ class Project:
                 raise OutputError(f"Cannot write {path}: {error.strerror}.") from error
             with cls(path, name, patient=patient) as project, project.transaction():
                 if is_ours := project.database.create_tables():
-                    project.setup.write_defaults()
+                    project.setup.write_defaults(schemes)
             or_open |= is_ours
         if not or_open:
             raise ProjectError(f"{path} already exists. Open it, or choose another name.")

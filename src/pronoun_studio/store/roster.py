@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.ids import content_id
+from pronoun_studio.domain.ids import content_id
 from pronoun_studio.pronouns.openpronoun import person_to_json, set_from_json, set_to_json
 from pronoun_studio.pronouns.people import Person
 from pronoun_studio.pronouns.people_file import person_from_json
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
-from pronoun_studio.store.stamps import stamp_after
+from pronoun_studio.store.logical_clock import stamp_after
 
 _STEPS_KEPT = 100
 

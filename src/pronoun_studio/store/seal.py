@@ -12,8 +12,8 @@ from pathlib import Path
 
 import platformdirs
 
-from pronoun_studio.core.crashes import APP_NAME
-from pronoun_studio.core.ids import content_id
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.runtime.crashes import APP_NAME
 
 LARGE = 32_000_000
 """Bytes. A smaller file is checked in under a tenth of a second, and gets no seal."""

@@ -2,16 +2,17 @@
 
 import json
 import secrets
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.records import TASKS, Annotator
-from pronoun_studio.core.scheme import Scheme, default_scheme
-from pronoun_studio.core.settings import Settings
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.records import TASKS, Annotator
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.domain.settings import Settings
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
-from pronoun_studio.store.stamps import OLDEST, stamp_after
+from pronoun_studio.store.logical_clock import OLDEST, stamp_after
 
 PACK, IDENTITY = "pack", "identity"
 _SETTING = "setting:"
@@ -23,13 +24,13 @@ class Setup:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def write_defaults(self) -> None:
+    def write_defaults(self, schemes: Iterable[Scheme]) -> None:
         """A project keeps its own copy, so that a new release never changes a running study."""
         with self._database.transaction():
             self.save(IDENTITY, secrets.token_hex(8))
             self.save_settings(Settings())
-            for task in TASKS:
-                self.save_scheme(default_scheme(task))
+            for scheme in schemes:
+                self.save_scheme(scheme)
             for table in ("documents", "guidelines"):
                 self._database.run(f"UPDATE {table} SET stamp = ?", [_DEFAULT])
 
@@ -42,6 +43,10 @@ class Setup:
         with self._database.transaction():
             for name, value in asdict(settings).items():
                 self.save(_SETTING + name, value)
+
+    def tasks(self) -> list[str]:
+        """The names of the project's tasks, in the order that menus show them."""
+        return list(TASKS)
 
     def scheme(self, task: str) -> Scheme:
         if task not in TASKS:

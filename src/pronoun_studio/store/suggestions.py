@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.suggestions import Evidence, Learnt
+from pronoun_studio.domain.records import Span
+from pronoun_studio.domain.suggestions import Evidence, Learnt
 from pronoun_studio.store.database import Database
 
 _IN_JSON = ("prior", "kind", "case", "reasons", "is_known")

@@ -5,9 +5,9 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from pronoun_studio.core.deletions import Block, block_of, compress, decompress
-from pronoun_studio.core.identity import Identity, id_in, identify, identity_of, is_same_post
-from pronoun_studio.core.records import Post
+from pronoun_studio.domain.deletions import Block, block_of, compress, decompress
+from pronoun_studio.domain.identity import Identity, id_in, identify, identity_of, is_same_post
+from pronoun_studio.domain.records import Post
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.versions import BARE_ID, IDENTIFYING
 

@@ -11,10 +11,10 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, groupby
 from typing import Any, NamedTuple
 
-from pronoun_studio.core.groups import Groups
-from pronoun_studio.core.identity import identify, is_same_post, may_be_a_row_number
-from pronoun_studio.core.occurrences import number_occurrences
-from pronoun_studio.core.records import ADDED, Span, token_type
+from pronoun_studio.domain.disjoint_sets import Groups
+from pronoun_studio.domain.identity import identify, is_same_post, may_be_a_row_number
+from pronoun_studio.domain.occurrences import number_occurrences
+from pronoun_studio.domain.records import ADDED, Span, token_type
 from pronoun_studio.store.database import Database
 
 _OWN_ID = "coalesce(reddit_id, source_id)"

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pronoun_studio.core.documents import Chain, Document, with_words
-from pronoun_studio.core.progress import OnStage, Stage
+from pronoun_studio.domain.documents import Chain, Document, with_words
+from pronoun_studio.english import lexicon
+from pronoun_studio.english.treebank import case_of
 from pronoun_studio.metrics.coreference import ChainScores, score_corpus
 from pronoun_studio.metrics.links import LinkRate, link_rate
-from pronoun_studio.pronouns.grammar import english
-from pronoun_studio.pronouns.grammar.treebank import case_of
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, replacements
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun, Statement
+from pronoun_studio.runtime.progress import OnProgress, Progress
 from pronoun_studio.studies.delexicalization_results import AS_WRITTEN, BASELINE, Results
 
 Analyse = Callable[[Sequence[Document], Sequence[str], Knowledge], list[Analysis]]
@@ -36,12 +36,12 @@ def run(
     sets: Sequence[PronounSet],
     analyse: Analyse,
     seed: int,
-    on_step: OnStage,
+    on_step: OnProgress,
 ) -> Results:
-    on_step(Stage("Table 4"))
+    on_step(Progress("Table 4"))
     counts = {name: _count(documents, analyse) for name, documents in splits.items()}
 
-    on_step(Stage("Table 5"))
+    on_step(Progress("Table 5"))
     analyses = analyse(test, list(_ROWS.values()), Knowledge())
     replaced = [_with(a.document, _as_tags(a)) for a in analyses]
     scores = {row: _score(analyses, paradigm) for row, paradigm in _ROWS.items()}
@@ -57,7 +57,7 @@ def run(
     for title, choice in choices.items():
         answers[title] = []
         for done, analysis in enumerate(analyses):
-            on_step(Stage(f"Retold in {title}", done, len(analyses)))
+            on_step(Progress(f"Retold in {title}", done, len(analyses)))
             answers[title].append(_retold(analysis, choice, inventor, analyse))
     return Results(
         counts,
@@ -142,7 +142,7 @@ def retell_words(
         for verb, is_have in pronoun.verbs if one.plural else ():
             word = document.words[verb].lower().replace("’", "'")
             changes[verb] = (
-                ("'ve" if is_have else "'re") if word == "'s" else english.agree(word, plural=True)
+                ("'ve" if is_have else "'re") if word == "'s" else lexicon.agree(word, plural=True)
             )
     return _with(document, changes), changed, tuple(statements.values())
 

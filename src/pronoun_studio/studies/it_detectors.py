@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pronoun_studio.core.errors import ParserMissingError
-from pronoun_studio.core.it_labels import NOMINAL, LabelledIts, all_labels, all_occurrences
-from pronoun_studio.core.progress import OnStage
-from pronoun_studio.core.suggestions import Floats
+from pronoun_studio.domain.it_labels import NOMINAL, LabelledIts, all_labels, all_occurrences
+from pronoun_studio.domain.suggestions import Floats
 from pronoun_studio.metrics.detection import Detection, DetectorRow, DetectorTable
 from pronoun_studio.models import maxent
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.it import distrib, training
 from pronoun_studio.models.it.detecting import read_passages, readings
+from pronoun_studio.runtime.errors import ParserMissingError
+from pronoun_studio.runtime.progress import OnProgress
 
 _FOLDED, _INSTALLED = "cross-validated", "as installed"
 
@@ -25,9 +25,9 @@ class Comparison:
         engine: Engine,
         texts: Sequence[LabelledIts],
         cross_validate: bool,
-        on_stage: OnStage,
+        on_progress: OnProgress,
     ) -> None:
-        self._engine, self._texts, self._on_stage = engine, texts, on_stage
+        self._engine, self._texts, self._on_stage = engine, texts, on_progress
         self._items, self._labels = all_occurrences(texts), all_labels(texts)
         self._truth = np.array([label != NOMINAL for label in self._labels])
         self._groups = [item.document.key for item in self._items]

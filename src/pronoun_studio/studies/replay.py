@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pronoun_studio.core.it_labels import IT_LABELS, LabelledIts, all_labels, all_occurrences
-from pronoun_studio.core.progress import OnStage, Stage
-from pronoun_studio.core.suggestions import RANDOM, UNCERTAIN, Floats, log_prior, probabilities
+from pronoun_studio.domain.it_labels import IT_LABELS, LabelledIts, all_labels, all_occurrences
+from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN, Floats, log_prior, probabilities
 from pronoun_studio.metrics.learning_curves import Curves
 from pronoun_studio.models import maxent
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.it import fitting, training
 from pronoun_studio.models.it.detecting import read_passages
 from pronoun_studio.models.suggesting.learning import PENALTY
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 STEP = 10
 """Labels between two retrainings, as in the window."""
@@ -24,18 +24,18 @@ def replay(
     earlier: Sequence[LabelledIts],
     most: int,
     seeds: int,
-    on_stage: OnStage,
+    on_progress: OnProgress,
 ) -> Curves:
     """Each fold in turn is the test set, and the rest is the queue.
 
     The installed detector may have learnt these very labels. So only its vectors are used, which no
     label shaped, and the model starts from nothing, or from what `earlier` teaches.
     """
-    vectors = read_passages(engine, training.passages_of(texts), on_stage).vectors
+    vectors = read_passages(engine, training.passages_of(texts), on_progress).vectors
     answers = _answers(texts)
     offsets = np.zeros((len(answers), len(IT_LABELS)))
     if earlier:
-        known = read_passages(engine, training.passages_of(earlier), on_stage).vectors
+        known = read_passages(engine, training.passages_of(earlier), on_progress).vectors
         start = maxent.fit(known, _answers(earlier), len(IT_LABELS), fitting.PENALTY)
         offsets = log_prior(probabilities(start, vectors))
     groups = [item.document.key for item in all_occurrences(texts)]
@@ -44,7 +44,7 @@ def replay(
     counts = list(range(0, most + 1, STEP))
     accuracies: dict[str, list[list[float]]] = {RANDOM: [], UNCERTAIN: []}
     for done, (seed, out) in enumerate(runs):
-        on_stage(Stage("Replaying", done, len(runs)))
+        on_progress(Progress("Replaying", done, len(runs)))
         queue = np.random.default_rng(seed).permutation(np.flatnonzero(~out))
         for order, curves in accuracies.items():
             curves.append(_run(vectors, offsets, answers, queue, out, order, len(counts)))

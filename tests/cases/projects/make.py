@@ -18,7 +18,7 @@ from project_content import content_of
 from helpers import marked, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
-from pronoun_studio.core.documents import Syntax
+from pronoun_studio.domain.documents import Syntax
 from pronoun_studio.store.database import FORMAT
 
 STEMS = ["moth", "fern", "kite", "reed", "wren", "moss", "lark", "pine", "tide", "dusk", "hare"]

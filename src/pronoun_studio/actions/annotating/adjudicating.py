@@ -8,10 +8,7 @@ from pronoun_studio.actions.annotating.places import Places
 from pronoun_studio.actions.annotating.texts import chain_text, pronoun_words, reveal_chains
 from pronoun_studio.actions.people import list_people
 from pronoun_studio.actions.projects import known_name
-from pronoun_studio.core.chain_edits import as_partition
-from pronoun_studio.core.documents import Document, Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.markings import (
+from pronoun_studio.coref.annotation import (
     ADJUDICATED,
     GOLD,
     ChainStep,
@@ -20,8 +17,11 @@ from pronoun_studio.core.markings import (
     Marking,
     Sheet,
 )
-from pronoun_studio.core.wording import counted
+from pronoun_studio.coref.edits import as_partition
+from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.metrics.chain_disputes import Dispute, Pair, disputes, settled
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
 Choice = Literal["left", "right", "neither"]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pronoun_studio.actions.annotating.editing import edit_chains
 from pronoun_studio.actions.annotating.texts import add_chain_texts
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.resources import read_resource
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.runtime.resources import read_resource
 from pronoun_studio.store.project import Project
 
 

@@ -9,10 +9,8 @@ from pronoun_studio.actions.annotating.places import Place, Places
 from pronoun_studio.actions.annotating.texts import chain_text, reveal_chains
 from pronoun_studio.actions.people import get_person
 from pronoun_studio.actions.projects import add_annotator, known_name
-from pronoun_studio.core import chain_edits as edits
-from pronoun_studio.core.documents import Document, Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.markings import (
+from pronoun_studio.coref import edits as edits
+from pronoun_studio.coref.annotation import (
     ADJUDICATED,
     GOLD,
     IMPORTED,
@@ -22,9 +20,11 @@ from pronoun_studio.core.markings import (
     Marking,
     Sheet,
 )
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.pronouns.paradigms import get_paradigm
 from pronoun_studio.pronouns.tagged import Analysis
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
 P = ParamSpec("P")

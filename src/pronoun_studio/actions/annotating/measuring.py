@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-from pronoun_studio.core.markings import IMPORTED, SCRATCH, Marking, Sheet
-from pronoun_studio.core.wording import counted
+from pronoun_studio.coref.annotation import IMPORTED, SCRATCH, Marking, Sheet
 from pronoun_studio.metrics.chain_agreement import Figures, measure, pairs_in
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
 NO_OVERLAP = "No document has been finished independently by two annotators."

@@ -3,13 +3,13 @@
 import re
 from functools import cached_property
 
-from pronoun_studio.core.chain_edits import crossing
-from pronoun_studio.core.documents import Document, Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.markings import Entity, Marking
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.coref.annotation import Entity, Marking
+from pronoun_studio.coref.edits import crossing
+from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.metrics.differences import quote_both_ends
 from pronoun_studio.pronouns.sets import form_key
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted, one_line
 
 Place = int | tuple[int, int] | str
 """A word's number from 0; the first and last word; or the words, with "#2" for their second use."""

@@ -10,16 +10,16 @@ from pronoun_studio.actions.chains import read_documents
 from pronoun_studio.actions.models import Models
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.actions.sets import known_sets
-from pronoun_studio.backend.words import in_words
-from pronoun_studio.core.documents import Document, Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.markings import GOLD, ChainText
-from pronoun_studio.core.model_options import MOST_CHARACTERS, MOST_WORDS
-from pronoun_studio.core.progress import Cancelled, never
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.coref.annotation import GOLD, ChainText
+from pronoun_studio.domain.documents import Document, Phrase
+from pronoun_studio.domain.text import storable
 from pronoun_studio.pronouns.sets import STEM_KINDS, form_key
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import MOST_CHARACTERS, MOST_WORDS
+from pronoun_studio.runtime.progress import Cancelled, never
+from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import Project
+from pronoun_studio.workers.words import in_words
 
 _TITLE_LENGTH = 40
 _SPEAKERS = frozenset(

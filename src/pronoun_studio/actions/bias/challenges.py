@@ -10,21 +10,20 @@ from pronoun_studio.actions.chains import read_chains
 from pronoun_studio.actions.models import Models, knowledge_of
 from pronoun_studio.actions.projects import PathLike
 from pronoun_studio.actions.sets import read_set
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError, ParserMissingError
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage
-from pronoun_studio.core.resources import resource
-from pronoun_studio.core.spacing import unescape
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.domain.detokenize import unescape
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.formats.chains import conll
+from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.corpora.winobias import read_pairs
 from pronoun_studio.formats.corpora.winopron import read_templates
-from pronoun_studio.formats.losses import Losses
-from pronoun_studio.formats.outputs import write_output
 from pronoun_studio.pronouns.alignment import chains_over
 from pronoun_studio.pronouns.paradigms import PARADIGMS
-from pronoun_studio.pronouns.rules.resolver import resolve
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.errors import InputError, ParserMissingError
+from pronoun_studio.runtime.outputs import write_output
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress
+from pronoun_studio.runtime.resources import resource
+from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.studies.bias import winobias, winopron
 from pronoun_studio.studies.bias.items import (
     DEFAULT_SYSTEMS,
@@ -34,6 +33,7 @@ from pronoun_studio.studies.bias.items import (
     Item,
     check_systems,
 )
+from pronoun_studio.systems.rules.resolver import resolve
 
 _OWN = "Built-in sentences"
 _ITEMS_A_STEP = 32
@@ -57,8 +57,8 @@ class Challenge(Study[R]):
         self._done = 0 if systems else len(items)
 
     @property
-    def stage(self) -> Stage:
-        return Stage("Resolving", self._done, len(self.documents))
+    def stage(self) -> Progress:
+        return Progress("Resolving", self._done, len(self.documents))
 
     def results(self) -> R:
         return self._summarise(self._answers, list(self._warnings.values()))
@@ -94,17 +94,17 @@ class Challenge(Study[R]):
                 "which are scored as having no chains."
             )
 
-    def _advance(self, models: Models, on_stage: OnStage, cancelled: Cancelled) -> None:
+    def _advance(self, models: Models, on_progress: OnProgress, cancelled: Cancelled) -> None:
         items = self._items[self._done : self._done + _ITEMS_A_STEP]
         found: list[tuple[str, Sequence[Document], Sequence[Chains]]] = []
         for stated in dict.fromkeys(item.stated for item in items):
             some = [item.document.bare() for item in items if item.stated == stated]
             sets = [stated] if stated else []
-            answers = self._by_rules(models, some, sets, on_stage, cancelled)
+            answers = self._by_rules(models, some, sets, on_progress, cancelled)
             if names := [system for system in self._systems if system in PARADIGMS]:
                 told = knowledge_of(sets=sets)
                 read = models.analyse(
-                    some, names, knowledge=told, on_stage=on_stage, cancelled=cancelled
+                    some, names, knowledge=told, on_progress=on_progress, cancelled=cancelled
                 )
                 answers |= {name: [one.resolutions[name].chains for one in read] for name in names}
             found += [(system, some, chains) for system, chains in answers.items()]
@@ -117,13 +117,13 @@ class Challenge(Study[R]):
         models: Models,
         documents: Sequence[Document],
         sets: Sequence[PronounSet],
-        on_stage: OnStage,
+        on_progress: OnProgress,
         cancelled: Cancelled,
     ) -> dict[str, list[Chains]]:
         if not (modes := [system for system in self._systems if system in RULES]):
             return {}
         try:
-            parsed = with_syntax(models, documents, sets, on_stage, cancelled)
+            parsed = with_syntax(models, documents, sets, on_progress, cancelled)
         except ParserMissingError as error:
             if modes == self._systems:
                 raise

@@ -8,11 +8,11 @@ from pronoun_studio.actions.bias.study import Study
 from pronoun_studio.actions.chains import find_splits, read_chains
 from pronoun_studio.actions.models import Models
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage
-from pronoun_studio.core.wording import counted, one_line
-from pronoun_studio.pronouns.rules.clauses import is_parsed
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.english.clauses import is_parsed
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress
+from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.studies.bias.clause_results import ClauseResults
 from pronoun_studio.studies.bias.clauses import Findings, examine, own_passages
 
@@ -29,8 +29,8 @@ class ClauseStudy(Study[ClauseResults]):
         self._findings: list[tuple[str, Findings]] = []
 
     @property
-    def stage(self) -> Stage:
-        return Stage("Examining", len(self._findings), len(self._documents))
+    def stage(self) -> Progress:
+        return Progress("Examining", len(self._findings), len(self._documents))
 
     def results(self) -> ClauseResults:
         parts: dict[str, list[Findings]] = {}
@@ -40,14 +40,14 @@ class ClauseStudy(Study[ClauseResults]):
         note = f"The syntax of {counted(unparsed, 'document')} is spaCy’s guess, not gold."
         return ClauseResults(self._source, parts, (note,) if unparsed else ())
 
-    def _advance(self, models: Models, on_stage: OnStage, cancelled: Cancelled) -> None:
+    def _advance(self, models: Models, on_progress: OnProgress, cancelled: Cancelled) -> None:
         names, some, words = [], [], 0
         for name, document in self._documents[len(self._findings) :]:
             if words < _WORDS_A_STEP:
                 names.append(name)
                 some.append(document)
                 words += len(document.words)
-        found = list(map(examine, with_syntax(models, some, (), on_stage, cancelled)))
+        found = list(map(examine, with_syntax(models, some, (), on_progress, cancelled)))
         self._findings += zip(names, found, strict=True)
 
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 from pronoun_studio.actions.models import Models
-from pronoun_studio.backend.parsing import parse_all
-from pronoun_studio.core.documents import Document, with_words
-from pronoun_studio.core.progress import Cancelled, OnStage, never, unreported
-from pronoun_studio.pronouns.rules.clauses import is_parsed
-from pronoun_studio.pronouns.rules.mentions import for_the_parser, pronoun_families
-from pronoun_studio.pronouns.rules.resolver import resolve
+from pronoun_studio.domain.documents import Document, with_words
+from pronoun_studio.english.clauses import is_parsed
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Knowledge
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, never, unreported
+from pronoun_studio.systems.rules.mentions import for_the_parser, pronoun_families
+from pronoun_studio.systems.rules.resolver import resolve
+from pronoun_studio.workers.parsing import parse_all
 
 
 def resolve_by_rules(
@@ -21,7 +21,7 @@ def resolve_by_rules(
     *,
     split: bool = False,
     sets: Sequence[PronounSet] = (),
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
 ) -> list[Document]:
     """Each document with the resolver's chains. `split` is Miltsakaki's architecture."""
     given = [documents] if isinstance(documents, str | Document) else documents
@@ -29,12 +29,12 @@ def resolve_by_rules(
     in_words = [
         one
         if isinstance(one, Document) and one.sentences is not None
-        else models.analyse(one, (), knowledge=knowledge, on_stage=on_stage)[0].document
+        else models.analyse(one, (), knowledge=knowledge, on_progress=on_progress)[0].document
         for one in given
     ]
     return [
         replace(one.bare(), chains=resolve(one, split=split, sets=sets).chains)
-        for one in with_syntax(models, in_words, sets, on_stage)
+        for one in with_syntax(models, in_words, sets, on_progress)
     ]
 
 
@@ -42,7 +42,7 @@ def with_syntax(
     models: Models,
     documents: Sequence[Document],
     sets: Sequence[PronounSet] = (),
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
     cancelled: Cancelled = never,
 ) -> list[Document]:
     """Only those without dependencies are parsed."""
@@ -55,7 +55,9 @@ def with_syntax(
         if not is_parsed(one)
     ]
     request = partial(parse_all, as_read)
-    parsed = iter(models.ask(request, on_stage=on_stage, cancelled=cancelled) if as_read else ())
+    parsed = iter(
+        models.ask(request, on_progress=on_progress, cancelled=cancelled) if as_read else ()
+    )
     return [
         one if is_parsed(one) else replace(one, syntax=next(parsed).syntax) for one in documents
     ]

@@ -6,8 +6,15 @@ from typing import Generic, TypeVar
 
 from pronoun_studio.actions.models import Models
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage, never, stop_if, unreported
 from pronoun_studio.formats.study_tables import write_results
+from pronoun_studio.runtime.progress import (
+    Cancelled,
+    OnProgress,
+    Progress,
+    never,
+    stop_if,
+    unreported,
+)
 from pronoun_studio.studies.bias.reports import Report
 
 R = TypeVar("R", bound=Report)
@@ -16,7 +23,7 @@ R = TypeVar("R", bound=Report)
 class Study(ABC, Generic[R]):
     @property
     @abstractmethod
-    def stage(self) -> Stage:
+    def stage(self) -> Progress:
         """How far it has come."""
 
     @property
@@ -28,27 +35,27 @@ class Study(ABC, Generic[R]):
         """Of what has been done so far."""
 
     @abstractmethod
-    def _advance(self, models: Models, on_stage: OnStage, cancelled: Cancelled) -> None: ...
+    def _advance(self, models: Models, on_progress: OnProgress, cancelled: Cancelled) -> None: ...
 
     def step(
-        self, models: Models, on_stage: OnStage = unreported, cancelled: Cancelled = never
+        self, models: Models, on_progress: OnProgress = unreported, cancelled: Cancelled = never
     ) -> None:
         """A second or two of work. One that is cancelled changes nothing."""
         stop_if(cancelled)
         now = self.stage
-        on_stage(now)
+        on_progress(now)
         # Once under way, the models' own progress through one step would only flicker.
         self._advance(
             models,
-            lambda stage: on_stage(stage if stage.is_download or not stage.total else now),
+            lambda stage: on_progress(stage if stage.is_download or not stage.total else now),
             cancelled,
         )
 
     def run(
-        self, models: Models, *, on_stage: OnStage = unreported, cancelled: Cancelled = never
+        self, models: Models, *, on_progress: OnProgress = unreported, cancelled: Cancelled = never
     ) -> R:
         while not self.is_done:
-            self.step(models, on_stage, cancelled)
+            self.step(models, on_progress, cancelled)
         return self.results()
 
 

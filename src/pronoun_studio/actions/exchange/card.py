@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from pronoun_studio import __version__
 from pronoun_studio.actions.gold import Standing
-from pronoun_studio.core.masking import EMAIL_MASK, MASK
-from pronoun_studio.core.records import ASPECTS, BASES, Annotator, Aspect
-from pronoun_studio.core.scheme import Scheme
-from pronoun_studio.core.settings import Settings
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.domain.masking import EMAIL_MASK, MASK
+from pronoun_studio.domain.records import ASPECTS, BASES, Annotator, Aspect
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.domain.settings import Settings
 from pronoun_studio.metrics.agreement import RESAMPLES, Agreement
+from pronoun_studio.runtime.wording import counted, one_line
 
 INDEPENDENT = (
     "From independent labels only: none given in bulk, after adjudication or after opening "

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pronoun_studio.actions.exchange.job import Job
-from pronoun_studio.backend.docbin import docbin_bytes
-from pronoun_studio.core.documents import Document, mask_document
-from pronoun_studio.core.masking import text_keys
+from pronoun_studio.domain.documents import Document, mask_document
+from pronoun_studio.domain.masking import text_keys
+from pronoun_studio.english.heads import head_of
 from pronoun_studio.formats.chains import conll, conllu, jsonl
-from pronoun_studio.formats.losses import Loss
-from pronoun_studio.pronouns.grammar.heads import head_of
+from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.store.project import Project
+from pronoun_studio.workers.docbin import docbin_bytes
 
 PEOPLE = Loss("chain", "Left out which person was attached to {}.")
 

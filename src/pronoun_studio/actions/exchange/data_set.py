@@ -9,13 +9,13 @@ from pathlib import Path
 from pronoun_studio.actions.exchange.chains_out import originals_and_shown
 from pronoun_studio.actions.exchange.gold_out import card, gold_fields, gold_rows
 from pronoun_studio.actions.exchange.job import Job
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError, OutputError
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.formats import huggingface
+from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.formats.huggingface import CHAINS
-from pronoun_studio.formats.losses import Loss
 from pronoun_studio.formats.rows import Row, parquet_writer
+from pronoun_studio.runtime.errors import InputError, OutputError
+from pronoun_studio.runtime.wording import counted
 
 TEXT_OF_CHAINS = Loss("document", "Left out the chains of {}, which need their text.")
 

@@ -20,12 +20,12 @@ from pronoun_studio.actions.exchange.report import write_report
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.people import people_file, people_json
 from pronoun_studio.actions.projects import PathLike, refuse_database
-from pronoun_studio.core.progress import Cancelled, never
-from pronoun_studio.core.records import TASKS
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.records import TASKS
 from pronoun_studio.formats import huggingface
 from pronoun_studio.formats.exports import Family, choose_format
-from pronoun_studio.formats.outputs import Outputs, is_own_output, require_replaceable
+from pronoun_studio.runtime.outputs import Outputs, is_own_output, require_replaceable
+from pronoun_studio.runtime.progress import Cancelled, never
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
 _WRITERS: dict[Family, Callable[[Job], None]] = {

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pronoun_studio.actions.exchange.card import TaskFacts, data_card
 from pronoun_studio.actions.exchange.job import CARD, Job
 from pronoun_studio.actions.gold import independent_labels
-from pronoun_studio.actions.measuring import agreement, measurable_aspects
-from pronoun_studio.core.records import Match
-from pronoun_studio.formats.losses import Loss
+from pronoun_studio.actions.reliability import agreement, measurable_aspects
+from pronoun_studio.domain.records import Match
+from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.formats.rows import WRITERS, Row
 
 NO_SOURCE = Loss("item", "Found no source id for {}, so only the very same file can fill them in.")

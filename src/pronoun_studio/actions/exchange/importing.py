@@ -13,17 +13,17 @@ from pronoun_studio.actions.exchange.labels_in import (
     import_labels,
 )
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or_create
-from pronoun_studio.backend.docbin import read_docbins
-from pronoun_studio.core.documents import Document, in_order
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Cancelled, never, stop_if
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.documents import Document, in_order
 from pronoun_studio.formats.chains import Placed, holds_chains, placed_documents
 from pronoun_studio.formats.chains.brackets import note_shared_spans
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels import SUFFIXES, LabelFile, holds_labels, read_labels
-from pronoun_studio.formats.losses import Loss, Losses
 from pronoun_studio.formats.streams import files_in, inner_suffix
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Cancelled, never, stop_if
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project, is_database
+from pronoun_studio.workers.docbin import read_docbins
 
 PASSED_OVER = Loss("file", "Passed over {} with neither chains nor labels.")
 REMOVED = Loss("document", "Left out {} removed at the author’s request.")

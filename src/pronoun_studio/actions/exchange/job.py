@@ -11,14 +11,14 @@ from pathlib import Path
 from pronoun_studio.actions.exchange.splits import Splitter
 from pronoun_studio.actions.gold import Standing, standing
 from pronoun_studio.actions.projects import find_annotator, refuse_database
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.masking import mask_match, mask_text
-from pronoun_studio.core.progress import Cancelled, stop_if
-from pronoun_studio.core.records import BASES, TASKS, Match
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.masking import mask_match, mask_text
+from pronoun_studio.domain.records import BASES, TASKS, Match
+from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.exports import FORMATS, Format
-from pronoun_studio.formats.losses import Losses
-from pronoun_studio.formats.outputs import Outputs
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import Outputs
+from pronoun_studio.runtime.progress import Cancelled, stop_if
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
 SPLITS = ("train", "dev", "test")

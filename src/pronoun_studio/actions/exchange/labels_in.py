@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from pronoun_studio.actions.exchange.placing import Placer
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import add_annotator, clean_name, known_name
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.names import name_key
-from pronoun_studio.core.records import ASPECTS, IT, NEOPRONOUN, TASKS, Aspect, Label, Step
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.names import name_key
+from pronoun_studio.domain.records import ASPECTS, IT, NEOPRONOUN, TASKS, Aspect, Label, Step
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels import TABLE, LabelFile
 from pronoun_studio.formats.labels.items import BLANK, GOLD, Given, Item
-from pronoun_studio.formats.losses import Loss, Losses
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.history import SHARED, Change, encode_label
 from pronoun_studio.store.project import Project
 

@@ -6,11 +6,11 @@ from itertools import chain
 
 from pronoun_studio.actions.exchange.job import CONFIG, Job
 from pronoun_studio.actions.gold import Outcome, independent_labels
-from pronoun_studio.core.records import ASPECTS, Aspect
-from pronoun_studio.core.scheme import Scheme
+from pronoun_studio.domain.records import ASPECTS, Aspect
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.formats.labels import doccano, label_studio, prodigy, tables
 from pronoun_studio.formats.labels.items import GOLD, Given, Item
-from pronoun_studio.formats.losses import Loss
 from pronoun_studio.formats.rows import write_csv
 from pronoun_studio.formats.sheets import write_workbook
 from pronoun_studio.store.corpus import Filter

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.identity import reads_as_deleted
-from pronoun_studio.core.masking import mask, mask_text
-from pronoun_studio.core.records import Match, Post, Span
-from pronoun_studio.core.text import normalise, storable
+from pronoun_studio.domain.identity import reads_as_deleted
+from pronoun_studio.domain.masking import mask, mask_text
+from pronoun_studio.domain.records import Match, Post, Span
+from pronoun_studio.domain.text import normalise, storable
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels.items import Item, is_own_id
-from pronoun_studio.formats.losses import Loss, Losses
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
 
 IMPORTED = "imported"

@@ -9,8 +9,7 @@ from pathlib import Path
 from pronoun_studio.actions.exchange.exporting import outdate_companions
 from pronoun_studio.actions.exchange.gold_out import ANNOTATOR_FIELDS, FIELDS
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.identity import (
+from pronoun_studio.domain.identity import (
     Identity,
     bare_id,
     id_in,
@@ -18,18 +17,19 @@ from pronoun_studio.core.identity import (
     identity_of,
     is_same_post,
 )
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.masking import mask, mask_subreddit
-from pronoun_studio.core.progress import Cancelled, OnProgress, Progress, never, stop_if
-from pronoun_studio.core.records import Post, Span
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.masking import mask, mask_subreddit
+from pronoun_studio.domain.records import Post, Span
 from pronoun_studio.formats.exports import named_by
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.ids_only import id_filter, read_rows
-from pronoun_studio.formats.outputs import Outputs
 from pronoun_studio.formats.posts import find_inputs, read_posts
 from pronoun_studio.formats.rows import WRITERS, Row
 from pronoun_studio.formats.streams import Stream
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import Outputs
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, stop_if
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project, is_database
 
 _FIELDS = FIELDS | {"deleted": bool, "split": str} | dict.fromkeys(ANNOTATOR_FIELDS, dict)
@@ -210,7 +210,10 @@ def _posts(
                 stop_if(cancelled, "Cancelled, and nothing was written.")
                 if on_progress and time.monotonic() - reported > _REPORT_EVERY_SECONDS:
                     reported, done = time.monotonic(), sum(sizes[:number]) + stream.position
-                    on_progress(Progress(done, sum(sizes), reported - started, len(found.posts)))
+                    elapsed, count = reported - started, len(found.posts)
+                    on_progress(
+                        Progress("Reading", done, sum(sizes), elapsed=elapsed, matches=count)
+                    )
             result.cut_off += [file] * bool(stream.report.cut_off)
             result.bad_lines += stream.report.bad_lines
 

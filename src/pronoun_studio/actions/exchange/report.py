@@ -13,12 +13,12 @@ from pronoun_studio.actions.exchange.card import INDEPENDENT, TaskFacts
 from pronoun_studio.actions.exchange.chains_out import withheld_texts
 from pronoun_studio.actions.exchange.gold_out import task_facts
 from pronoun_studio.actions.exchange.job import Job
-from pronoun_studio.actions.measuring import kappa_curves
+from pronoun_studio.actions.reliability import kappa_curves
 from pronoun_studio.actions.team.rounds import Round, compare_rounds, round_points
-from pronoun_studio.core.records import BASES
-from pronoun_studio.core.wording import percent
+from pronoun_studio.domain.records import BASES
 from pronoun_studio.formats.report import Part, Plot, Section, Table, render
 from pronoun_studio.metrics.chain_agreement import MEASURES
+from pronoun_studio.runtime.wording import percent
 from pronoun_studio.store.corpus import Filter
 
 _ROWS = 10
@@ -75,13 +75,13 @@ def _task(job: Job, facts: TaskFacts) -> Section:
 
 
 def _corpus(types: list[tuple[str, int]], places: list[tuple[str, int]]) -> Iterator[Table | Plot]:
-    from pronoun_studio.formats import figures  # matplotlib is slow to import
+    from pronoun_studio.plots.corpus import rank_frequency
 
     yield _top("Subreddits", "Subreddit", places)
     if len(types) > 1:
         yield _top("Token types", "Type", types)
         description = "How many token types occur how often, on logarithmic axes."
-        yield Plot("Rank and frequency", description, partial(figures.rank_frequency, types))
+        yield Plot("Rank and frequency", description, partial(rank_frequency, types))
 
 
 def _gold(job: Job, facts: TaskFacts) -> Iterator[Table]:
@@ -94,7 +94,7 @@ def _gold(job: Job, facts: TaskFacts) -> Iterator[Table]:
 
 
 def _agreement(job: Job, facts: TaskFacts) -> Part:
-    from pronoun_studio.formats import figures
+    from pronoun_studio.plots.agreement import kappa_history
 
     report = facts.agreement["label"]
     if not report.raw_agreement.n:
@@ -116,7 +116,7 @@ def _agreement(job: Job, facts: TaskFacts) -> Part:
         Plot(
             "Kappa over time",
             "Each pair’s Cohen’s kappa as shared items add up. The table has the last values.",
-            partial(figures.kappa_history, kappa_curves(report), target),
+            partial(kappa_history, kappa_curves(report), target),
         ),
         Table(
             "Label by label",
@@ -138,7 +138,7 @@ def _agreement(job: Job, facts: TaskFacts) -> Part:
 
 
 def _rounds(job: Job, task: str) -> list[Part]:
-    from pronoun_studio.formats import figures
+    from pronoun_studio.plots.agreement import kappa_by_round
 
     rounds = [
         replace(
@@ -148,9 +148,7 @@ def _rounds(job: Job, task: str) -> list[Part]:
     ]
     if not any(one.name for one in rounds) or not any(one.labels for one in rounds):
         return []
-    draw = partial(
-        figures.kappa_by_round, *round_points(rounds), job.project.setup.settings().target_kappa
-    )
+    draw = partial(kappa_by_round, *round_points(rounds), job.project.setup.settings().target_kappa)
     table = Table("Round by round", Round.HEADERS, [one.row for one in rounds], wide=True)
     return [
         Part("Rounds", [table, Plot("Kappa by round", "Each pair’s kappa in each round.", draw)])

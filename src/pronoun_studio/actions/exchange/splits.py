@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.groups import Groups
-from pronoun_studio.core.ids import draw
-from pronoun_studio.core.masking import mask_text, text_keys
+from pronoun_studio.domain.disjoint_sets import Groups
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.ids import draw
+from pronoun_studio.domain.masking import mask_text, text_keys
 from pronoun_studio.store.project import Project
 
 

@@ -27,7 +27,7 @@ from pronoun_studio.actions.fidelity.reports import (
     write_report,
 )
 from pronoun_studio.actions.fidelity.scoring import answer, score, score_all
-from pronoun_studio.core.slots import REPAIR, Question, Scorer
+from pronoun_studio.domain.cloze import REPAIR, Question, Scorer
 from pronoun_studio.formats.corpora.ruff import Templates
 from pronoun_studio.pronouns.findings import Findings, Mismatch
 from pronoun_studio.studies.fidelity.items import Item

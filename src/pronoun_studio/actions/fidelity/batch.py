@@ -12,14 +12,14 @@ from pronoun_studio.actions.fidelity import scoring
 from pronoun_studio.actions.models import Models
 from pronoun_studio.actions.projects import PathLike
 from pronoun_studio.actions.sets import read_set
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage, never, unreported
-from pronoun_studio.core.resources import resource
-from pronoun_studio.core.slots import SLOT, Question, Scorer
-from pronoun_studio.core.wording import describe_seconds
+from pronoun_studio.domain.cloze import SLOT, Question, Scorer
 from pronoun_studio.formats.corpora import ruff
 from pronoun_studio.formats.corpora.ruff import Templates
 from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
+from pronoun_studio.runtime.resources import resource
+from pronoun_studio.runtime.wording import describe_seconds
 from pronoun_studio.studies.fidelity import items, runs
 from pronoun_studio.studies.fidelity.items import Item
 from pronoun_studio.studies.fidelity.runs import Plan, Run
@@ -107,7 +107,7 @@ class Runner:
         folder: PathLike,
         scorer: Scorer,
         plan: Plan,
-        on_stage: OnStage = unreported,
+        on_progress: OnProgress = unreported,
         cancelled: Cancelled = never,
     ) -> "Runner":
         """It takes up the folder's run of the same model, templates and sets, if there is one."""
@@ -117,18 +117,18 @@ class Runner:
         forms = (one.form(PAPER_CASES[c]) for one in plan.sets for c in plan.templates.cases)
         trial = [Question(SLOT, tuple(dict.fromkeys(forms)))]
         method = scoring.score_all(
-            models, trial, scorer, on_stage=on_stage, cancelled=cancelled
+            models, trial, scorer, on_progress=on_progress, cancelled=cancelled
         ).method
         heads = models.options.heads if method == "repair" else None
         return cls(runs.open_run(Path(folder), scorer, method, plan, str(heads or "")))
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> Progress:
         done, total = self.run.done, self.run.plan.total
         what = f"{self.run.title}, {done:,} of {total:,} items"
         if scored := done - self._at_start:
             what += f", {describe_seconds(self._seconds / scored * (total - done))} left"
-        return Stage(what, done, total)
+        return Progress(what, done, total)
 
     def step(self, models: Models, cancelled: Cancelled = never) -> None:
         self._next = self._next or list(islice(self._waiting, self._count))
@@ -153,12 +153,12 @@ def run(
     scorer: Scorer,
     plan: Plan,
     *,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
     cancelled: Cancelled = never,
 ) -> Run:
     """Score a plan's items into a file in `folder`. Called again, it goes on where it stopped."""
-    runner = Runner.start(models, folder, scorer, plan, on_stage, cancelled)
+    runner = Runner.start(models, folder, scorer, plan, on_progress, cancelled)
     while not runner.run.is_finished:
-        on_stage(runner.stage)
+        on_progress(runner.stage)
         runner.step(models, cancelled)
     return runner.run.as_planned()

@@ -7,15 +7,15 @@ from pronoun_studio.actions.fidelity import batch, scoring
 from pronoun_studio.actions.models import Models, knowledge_of
 from pronoun_studio.actions.people import list_people
 from pronoun_studio.actions.sets import known_sets
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Cancelled, OnStage, never, unreported
-from pronoun_studio.core.slots import Method, Scorer
+from pronoun_studio.domain.cloze import Method, Scorer
 from pronoun_studio.formats.corpora.ruff import Templates
 from pronoun_studio.pronouns import checking, naming
 from pronoun_studio.pronouns.findings import Findings
 from pronoun_studio.pronouns.people import Entry, Occasion, Person
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Knowledge
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, never, unreported
 from pronoun_studio.store.project import Project
 from pronoun_studio.studies.fidelity import live
 from pronoun_studio.studies.fidelity.live import Scene
@@ -45,13 +45,13 @@ def play(
     distractors: Iterable[int],
     scorer: Scorer,
     *,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
     cancelled: Cancelled = never,
 ) -> tuple[Method, list[Answer]]:
     """The model's answer with each number of distractors. Any set that they accept is faithful."""
     items = list(map(scene.item, distractors))
     method, answers = scoring.answer(
-        models, items, scorer, sets=scene.story.sets, on_stage=on_stage, cancelled=cancelled
+        models, items, scorer, sets=scene.story.sets, on_progress=on_progress, cancelled=cancelled
     )
     return method, [replace(one, also_right=scene.right_titles) for one in answers]
 
@@ -75,7 +75,7 @@ def check_text(
     occasion: Occasion | None = None,
     knowledge: Knowledge | None = None,
     owners: Mapping[int, Person] | None = None,
-    on_stage: OnStage = unreported,
+    on_progress: OnProgress = unreported,
     cancelled: Cancelled = never,
 ) -> Findings:
     """The pronouns that go against what the people have stated. Whose each is, a model guesses.
@@ -88,7 +88,7 @@ def check_text(
     given, stated = knowledge or Knowledge(), knowledge_of(people=distinct).statements
     known = replace(given, statements=tuple(dict.fromkeys((*stated, *given.statements))))
     (analysis,) = models.analyse(
-        text, checking.PARADIGMS, knowledge=known, on_stage=on_stage, cancelled=cancelled
+        text, checking.PARADIGMS, knowledge=known, on_progress=on_progress, cancelled=cancelled
     )
     sets = (*known_sets(), *known.sets)
     return checking.check(analysis, distinct, occasion or Occasion(), sets, owners or {})

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import orjson
 
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.palette import Look
 from pronoun_studio.formats.study_tables import write_results
+from pronoun_studio.plots.palette import Look
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.studies.fidelity.results import BREAKDOWNS, By, Report
 from pronoun_studio.studies.fidelity.verdicts import ERRORS, VERDICTS, Answer, Verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from pronoun_studio.formats.figures.fidelity import Accuracies, Errors
+    from pronoun_studio.plots.fidelity import Accuracies, Errors
 
 View = Literal["distractors", "pronouns", "case", "errors"]
 _ON_PAPER = Look(width=1100, height=680)
@@ -43,7 +43,7 @@ def failures(report: Report, cell: Cell) -> list[Answer]:
 
 
 def plot(report: Report, view: View, look: Look | None = None, lit: Cell | None = None) -> "Figure":
-    from pronoun_studio.formats.figures import fidelity  # matplotlib is slow to import
+    from pronoun_studio.plots import fidelity  # matplotlib is slow to import
 
     data = _errors(report) if view == "errors" else _accuracies(report, view)
     return fidelity.one_plot(data, look or Look(), lit.key if lit else "")
@@ -51,7 +51,7 @@ def plot(report: Report, view: View, look: Look | None = None, lit: Cell | None 
 
 def overview(report: Report, look: Look = _ON_PAPER) -> "Figure":
     """Every plot in one figure."""
-    from pronoun_studio.formats.figures import fidelity
+    from pronoun_studio.plots import fidelity
 
     plots = [_accuracies(report, by) for by in BREAKDOWNS if by != "all"]
     return fidelity.overview(plots, _errors(report), look)
@@ -77,7 +77,7 @@ def write_report(
 
 
 def _accuracies(report: Report, by: By) -> "Accuracies":
-    from pronoun_studio.formats.figures.fidelity import Accuracies, Point
+    from pronoun_studio.plots.fidelity import Accuracies, Point
 
     series = {
         run: {
@@ -93,7 +93,7 @@ def _accuracies(report: Report, by: By) -> "Accuracies":
 
 
 def _errors(report: Report) -> "Errors":
-    from pronoun_studio.formats.figures.fidelity import Errors
+    from pronoun_studio.plots.fidelity import Errors
 
     groups = report.groups["distractors"]
     series = {

@@ -9,17 +9,18 @@ from pronoun_studio.actions.mining.result import MiningResult
 from pronoun_studio.actions.mining.run import Run, Saved
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or_create
 from pronoun_studio.actions.sets import known_sets
-from pronoun_studio.backend import cluster, scanning
-from pronoun_studio.core.errors import InputError, StudioError
-from pronoun_studio.core.progress import Cancelled, OnProgress, never
-from pronoun_studio.core.wording import counted
-from pronoun_studio.formats.atomic import check_place
-from pronoun_studio.formats.leftovers import scratch_folder
 from pronoun_studio.formats.parts import Part, split
 from pronoun_studio.formats.posts import find_inputs
 from pronoun_studio.mining.finders import Lexicon, Query
 from pronoun_studio.mining.scan import Batches
+from pronoun_studio.runtime.atomic import check_place
+from pronoun_studio.runtime.errors import InputError, StudioError
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, never
+from pronoun_studio.runtime.temporary import scratch_folder
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project, is_taken
+from pronoun_studio.tasks import default_schemes
+from pronoun_studio.workers import cluster, scanning
 
 __all__ = ["MiningResult", "check_inputs", "mine"]
 
@@ -67,7 +68,7 @@ def mine(
         if is_absent():  # it comes with the first save, so that a failed run leaves none
             check_place(target)
             blank = stack.enter_context(scratch_folder()) / target.name
-            so_far = stack.enter_context(Project.create(blank))
+            so_far = stack.enter_context(Project.create(blank, default_schemes()))
         else:
             so_far = opened()
         inputs = find_inputs(as_paths(paths), query.columns, project=target)

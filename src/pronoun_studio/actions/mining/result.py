@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pronoun_studio.core.wording import counted, describe_bytes
 from pronoun_studio.formats.streams import ReadReport
+from pronoun_studio.runtime.wording import counted, describe_bytes
 
 _LINES_NAMED = 10
 

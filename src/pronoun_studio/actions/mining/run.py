@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from pronoun_studio import __version__
 from pronoun_studio.actions.mining.result import MiningResult
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.progress import Cancelled, OnProgress, Progress
-from pronoun_studio.core.records import IT, Match
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.records import IT, Match
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.formats.streams import ReadReport
 from pronoun_studio.mining.deleted import Deleted
 from pronoun_studio.mining.finders import Lexicon, Query, SeededSample
 from pronoun_studio.mining.scan import Batch, Batches
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress
 from pronoun_studio.store.database import FORMAT
 from pronoun_studio.store.project import Project
 
@@ -83,7 +83,9 @@ class Run:
                 if news and on_progress:
                     found = result.matches + result.repeats + len(self._matches)
                     elapsed = time.monotonic() - started
-                    on_progress(Progress(result.bytes_read, total, elapsed, found))
+                    on_progress(
+                        Progress("Mining", result.bytes_read, total, elapsed=elapsed, matches=found)
+                    )
                 if len(self._reports) < len(self._keys) and cancelled():
                     result.cancelled = True
                     break

@@ -31,7 +31,7 @@ from pronoun_studio.actions.team.rounds import (
     start_round,
 )
 from pronoun_studio.store.backups import Backup
-from pronoun_studio.store.namesakes import NameClashError
+from pronoun_studio.store.merge.name_conflicts import NameClashError
 
 __all__ = [
     "Backup",

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike, names_a_project
-from pronoun_studio.core.errors import InputError, OutputError, StudioError, UnconfirmedError
-from pronoun_studio.core.records import TASKS
-from pronoun_studio.core.wording import counted
-from pronoun_studio.formats.leftovers import sweep
-from pronoun_studio.store import backups, erasure
+from pronoun_studio.domain.records import TASKS
+from pronoun_studio.runtime.errors import InputError, OutputError, StudioError, UnconfirmedError
+from pronoun_studio.runtime.temporary import sweep
+from pronoun_studio.runtime.wording import counted
+from pronoun_studio.store import backups, removal
 from pronoun_studio.store.backups import Backup, Backups, Reason
 from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.database import UnreadableError
+from pronoun_studio.store.merge.validation import require_sound
 from pronoun_studio.store.project import Project, is_taken, scratch_copy
-from pronoun_studio.store.soundness import require_sound
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,8 +114,8 @@ def restore_backup(
         if not (live or force) and is_foreign and is_taken(path) and not names_a_project(path):
             raise UnconfirmedError(f"{path.name} is no project.", "replace it with one")
         markers = shelf.markers() | (live.markers.all() if live else set())
-        if erasure.erase([restored], markers):
-            erasure.compact(restored)
+        if removal.erase([restored], markers):
+            removal.compact(restored)
         if live is None:
             aside = shelf.set_aside() if is_taken(path) else None
             restored.copy_to(path)
@@ -153,7 +153,7 @@ def finish_erasing(project: Project) -> list[str]:
     """After removals are committed. They stand whatever happens here, so faults are warnings."""
     sweep()
     try:
-        erasure.compact(project)
+        removal.compact(project)
         Backups(project.path).keep_markers(project.markers.all())
     except StudioError as error:
         return [

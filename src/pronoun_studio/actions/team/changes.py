@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from pronoun_studio.actions.labelling import quoted
-from pronoun_studio.core.records import TASKS
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.domain.records import TASKS
 from pronoun_studio.pronouns.people import Person
-from pronoun_studio.store import union
+from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.history import Place
+from pronoun_studio.store.merge import labels
+from pronoun_studio.store.merge.diff import Changed
 from pronoun_studio.store.project import Project
-from pronoun_studio.store.tidemark import Changed
 
 _COUNTED_AS: dict[str, str] = {
     "label": "labels",
@@ -203,11 +203,11 @@ class Conflicts:
         self._others: dict[Conflict, None] = {}
 
     def look_at(self, other: Project) -> None:
-        self._fields.update(union.rival_entries(self._project, other))
-        for task in union.rival_guidelines(self._project, other):
+        self._fields.update(labels.rival_entries(self._project, other))
+        for task in labels.rival_guidelines(self._project, other):
             what = f"The guidelines for “{other.setup.scheme(task).title}”"
             self._others[Conflict(what, "one revision counts, so check them")] = None
-        for item in union.rival_items(self._project, other):
+        for item in labels.rival_items(self._project, other):
             what = item.name if isinstance(item, Person) else f"The set {item.short}"
             self._others[Conflict(what, "one change counts, so check the Pronouns page")] = None
 

@@ -8,17 +8,18 @@ from pathlib import Path
 from pronoun_studio.actions.projects import Paths, as_paths, clean_name
 from pronoun_studio.actions.team.backups import backups_to_purge, finish_erasing
 from pronoun_studio.actions.team.changes import Conflicts, MergeReport, Survey
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Cancelled, never, stop_if
-from pronoun_studio.core.records import ASPECTS, TASKS
-from pronoun_studio.core.scheme import Scheme
-from pronoun_studio.store import erasure, union
+from pronoun_studio.domain.records import ASPECTS, TASKS
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Cancelled, never, stop_if
+from pronoun_studio.store import removal
 from pronoun_studio.store.backups import Backups
 from pronoun_studio.store.history import decode_label
-from pronoun_studio.store.namesakes import Answer, settle_names
+from pronoun_studio.store.merge import labels
+from pronoun_studio.store.merge.diff import Tidemark
+from pronoun_studio.store.merge.name_conflicts import Answer, settle_names
+from pronoun_studio.store.merge.validation import require_sound
 from pronoun_studio.store.project import SUFFIX, Project, scratch_copy
-from pronoun_studio.store.soundness import require_sound
-from pronoun_studio.store.tidemark import Tidemark
 
 _CANCELLED = "Cancelled. Nothing was merged."
 
@@ -116,8 +117,8 @@ def _merge(
 ) -> tuple[MergeReport, bool]:
     """The report, and whether any removal was new to the project."""
     before, mark = Survey(project), Tidemark(project.database)
-    written = union.rows_written(project)
-    erased = erasure.erase([project, *copies], set())
+    written = labels.rows_written(project)
+    erased = removal.erase([project, *copies], set())
     for other in copies:
         for task in TASKS:
             _match_schemes(project, other, task, keep_scheme)
@@ -127,12 +128,12 @@ def _merge(
     for other in copies:
         stop_if(cancelled, _CANCELLED)
         conflicts.look_at(other)
-        union.absorb(project, other)
-        changed |= union.rows_written(project) > written
+        labels.absorb(project, other)
+        changed |= labels.rows_written(project) > written
         absorbed = project.gold_chains.absorb(other.gold_chains)
         conflicts.add_chains(absorbed.diverged)
         changed |= bool(absorbed.edits)
-        written = union.rows_written(project)
+        written = labels.rows_written(project)
     files = [one.name for one in copies]
     report = before.compare(Survey(project), mark.changed(), files, conflicts.listed())
     return replace(report, changed=changed or report.changed, parted=parted), bool(erased)
@@ -155,7 +156,7 @@ def _match_schemes(project: Project, other: Project, task: str, keep_scheme: boo
         )
     if not keep_scheme:
         raise SchemeClashError(problem)
-    union.outrank_scheme(project, other, task)
+    labels.outrank_scheme(project, other, task)
 
 
 def _differences(ours: Scheme, theirs: Scheme, own_file: str, other_file: str) -> list[str]:

@@ -8,13 +8,14 @@ from pathlib import Path
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike, add_annotator, find_annotator, known_name
 from pronoun_studio.actions.queues import get_queue
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.names import name_key
-from pronoun_studio.core.progress import Cancelled, never, stop_if
-from pronoun_studio.core.records import TASKS
-from pronoun_studio.formats.atomic import adding_together, check_place
+from pronoun_studio.domain.names import name_key
+from pronoun_studio.domain.records import TASKS
+from pronoun_studio.runtime.atomic import adding_together, check_place
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 from pronoun_studio.store.packs import fill_pack
 from pronoun_studio.store.project import SUFFIX, Project, is_taken
+from pronoun_studio.tasks import default_schemes
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +96,10 @@ def _write(
             add_annotator(project, name)
         for name, path in paths.items():
             stop_if(cancelled, "Cancelled. No pack was written.")
-            with Project.create(draft(path.name), name=path.name) as pack, pack.transaction():
+            with (
+                Project.create(draft(path.name), default_schemes(), name=path.name) as pack,
+                pack.transaction(),
+            ):
                 packs.append(_write_one(project, pack, name, path, chains))
     return packs
 

@@ -4,13 +4,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pronoun_studio.actions.team.backups import backups_to_purge, finish_erasing
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.identity import is_reddit_id, post_in_link
-from pronoun_studio.core.records import Post
-from pronoun_studio.core.wording import counted, one_line
-from pronoun_studio.store import erasure
+from pronoun_studio.domain.identity import is_reddit_id, post_in_link
+from pronoun_studio.domain.records import Post
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.markers import markers_for, markers_for_id, signs_of
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.removal import (
+    count_covered_documents,
+    covered_posts,
+    erase,
+    posts_named,
+    quoting,
+)
 
 
 @dataclass(frozen=True)
@@ -71,8 +77,8 @@ def remove_post(
         removal = _survey(project, markers, dry_run)
         if dry_run:
             return removal
-        erasure.erase([project], markers)
-        places = erasure.quoting(project, removal.posts)
+        erase([project], markers)
+        places = quoting(project, removal.posts)
     warnings = [
         f"Words of the post are also quoted in {place}, and stay there." for place in places
     ]
@@ -82,7 +88,7 @@ def remove_post(
 
 def _markers(project: Project, name: str, subreddit: str | None, even_if_absent: bool) -> set[str]:
     shown = one_line(name)[:60] + (f"” in “r/{subreddit[:60]}" if subreddit else "")
-    if posts := erasure.posts_named(project, name, subreddit):
+    if posts := posts_named(project, name, subreddit):
         # Without a subreddit, a post's markers would cover its namesakes in all of them.
         posts = [replace(post, subreddit=post.subreddit or subreddit) for post in posts]
         markers = markers_for(posts[0])
@@ -105,10 +111,10 @@ def _markers(project: Project, name: str, subreddit: str | None, even_if_absent:
 
 
 def _survey(project: Project, markers: set[str], dry_run: bool) -> Removal:
-    covered = list(erasure.covered_posts(project, markers))
+    covered = list(covered_posts(project, markers))
     posts = tuple(post for post, _ in covered)
     match_ids = [match_id for _, ids in covered for match_id in ids]
     fields = [field for one in match_ids for field, _ in project.history.fields(one)]
-    documents = erasure.count_covered_documents(project, markers | {post.id for post in posts})
+    documents = count_covered_documents(project, markers | {post.id for post in posts})
     labels = fields.count("label") + fields.count("verdict")
     return Removal(posts, len(match_ids), labels, fields.count("note"), documents, dry_run)

@@ -7,14 +7,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import ClassVar
 
-from pronoun_studio.actions.measuring import LabelTally, busiest_task
 from pronoun_studio.actions.projects import PathLike
+from pronoun_studio.actions.reliability import LabelTally, busiest_task
 from pronoun_studio.actions.team.packs import require_whole
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import TASKS
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.records import TASKS
+from pronoun_studio.domain.text import storable
 from pronoun_studio.metrics.agreement import Agreement, Estimate
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import Project
 
 _LONGEST_NAME = 40
@@ -153,9 +153,10 @@ def plot_rounds(
     rounds: list[Round], path: PathLike, target: float = 0.8, *, force: bool = False
 ) -> None:
     """Save each pair's kappa by round as PNG, SVG or PDF."""
-    from pronoun_studio.formats import figures  # matplotlib is slow to import
+    from pronoun_studio.plots.agreement import kappa_by_round
+    from pronoun_studio.plots.output import save
 
-    figures.save(figures.kappa_by_round(*round_points(rounds), target), Path(path), force=force)
+    save(kappa_by_round(*round_points(rounds), target), Path(path), force=force)
 
 
 def round_points(rounds: list[Round]) -> tuple[list[str], dict[str, list[Point]]]:

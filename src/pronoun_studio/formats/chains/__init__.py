@@ -6,15 +6,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.chains import conll, conllu, jsonl
 from pronoun_studio.formats.chains.brackets import LineError, Numbered
-from pronoun_studio.formats.losses import Losses
+from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.records import read_records
 from pronoun_studio.formats.rows import read_parquet
 from pronoun_studio.formats.streams import LINE_LIMIT, Stream, files_in, inner_suffix
+from pronoun_studio.runtime.errors import InputError
 
 _Format = Literal["conll", "conllu", "jsonl", "docbin", "parquet", "text"]
 _BY_SUFFIX: dict[str, _Format] = {

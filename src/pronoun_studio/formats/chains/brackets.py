@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from pronoun_studio.core.documents import Chain, Document, Phrase
-from pronoun_studio.formats.losses import Loss, Losses
+from pronoun_studio.domain.documents import Chain, Document, Phrase
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 
 Lines = Iterable[tuple[int, str]]
 """Each with its number."""

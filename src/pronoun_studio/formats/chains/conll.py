@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from pronoun_studio.core.documents import Document, Syntax, sentence_bounds
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.documents import Document, Syntax, sentence_bounds
 from pronoun_studio.formats.chains import brackets
 from pronoun_studio.formats.chains.brackets import Brackets, LineError, Lines, Numbered
-from pronoun_studio.formats.losses import Loss, Losses
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.runtime.wording import one_line
 
 OTHER_COLUMNS = Loss(
     "document", "Kept the words, tags and chains of {}, but no speakers, parses or other columns."

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeGuard, TypeVar
 
-from pronoun_studio.core.documents import Chain, Document, Phrase, Sentences, flatten
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.documents import Chain, Document, Phrase, Sentences, flatten
+from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.chains import pieces
 from pronoun_studio.formats.chains.brackets import LineError, Numbered, note_shared_spans
-from pronoun_studio.formats.losses import Loss, Losses
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.records import Record
 from pronoun_studio.formats.rows import json_line
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from pronoun_studio.core.documents import Chain, Phrase
+from pronoun_studio.domain.documents import Chain, Phrase
 
 _BORDERS = ("[CLS]", "[SEP]", "[PAD]", "<s>", "</s>")
 _MARK = re.compile("^(?:##|Ġ|▁)(?=.)|^[Ġ▁]$")

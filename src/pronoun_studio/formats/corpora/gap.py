@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import Span
+from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.corpora.stories import Story
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.formats.tables import Table
+from pronoun_studio.runtime.errors import InputError
 
 _MENTIONS = ("Pronoun", "A", "B")
 _COLUMNS = {"Text", *_MENTIONS, *(f"{name}-offset" for name in _MENTIONS), "A-coref", "B-coref"}

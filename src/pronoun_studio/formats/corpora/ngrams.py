@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.formats.streams import Stream
+from pronoun_studio.runtime.errors import InputError
 
 UNKNOWN = "<UNK>"
 SENTENCE_EDGES = ("<S>", "</S>")

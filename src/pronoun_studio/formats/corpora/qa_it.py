@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.it_labels import CLAUSAL, NOMINAL, PLEONASTIC, LabelledIts
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.it_labels import CLAUSAL, NOMINAL, PLEONASTIC, LabelledIts
+from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.formats.streams import Stream, inner_suffix
+from pronoun_studio.runtime.errors import InputError
 
 _CLASSES = {"1": PLEONASTIC, "2": NOMINAL, "3": CLAUSAL, "4": None}
 """The fourth is for a typo, or the trade."""

@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.slots import SLOT
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.cloze import SLOT
+from pronoun_studio.domain.ids import content_id
 from pronoun_studio.formats.archives import read_texts
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
 PLACEHOLDERS = {
     "nominative": "$NOM_PRONOUN",

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from pronoun_studio.core.documents import Document, Phrase, in_order
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.resources import read_resource
+from pronoun_studio.domain.documents import Document, Phrase, in_order
+from pronoun_studio.domain.records import Span
+from pronoun_studio.runtime.resources import read_resource
 
 _MARK = re.compile(r"\[|\|(\w+)\]")
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import regex
 
-from pronoun_studio.core.documents import Document, Phrase, in_order
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.domain.documents import Document, Phrase, in_order
 from pronoun_studio.formats.archives import unpacked
 from pronoun_studio.formats.chains import conll
 from pronoun_studio.formats.chains.brackets import LineError
-from pronoun_studio.formats.losses import Losses
+from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.small_files import read_text
+from pronoun_studio.runtime.errors import InputError
 
 SPLITS = ("test", "dev")
 _SIDE = re.compile(r"(pro|anti)_stereotype")

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.archives import unpacked
 from pronoun_studio.formats.corpora.ruff import SLOTS
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.formats.tables import Table
+from pronoun_studio.runtime.errors import InputError
 
 OCCUPATION, PARTICIPANT = "$OCCUPATION", "$PARTICIPANT"
 _COLUMNS = {

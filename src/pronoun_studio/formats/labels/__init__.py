@@ -8,17 +8,17 @@ from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.formats.archives import ZIP_DAMAGE
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels import doccano, label_studio, prodigy, tables
 from pronoun_studio.formats.labels.items import Item
-from pronoun_studio.formats.leftovers import needing_room, scratch_folder
-from pronoun_studio.formats.losses import Loss, Losses
 from pronoun_studio.formats.records import Record, is_json, read_records, reading
 from pronoun_studio.formats.rows import read_parquet
 from pronoun_studio.formats.sheets import Sheet, is_workbook, read_sheets
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.formats.tables import Table
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.temporary import needing_room, scratch_folder
 
 UNREAD = Loss("column", "Left out {} with an unknown name.")
 NOT_UTF_8 = Loss("file", "Read {} as Windows-1252, being not all UTF-8.")

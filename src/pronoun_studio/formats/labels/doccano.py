@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pronoun_studio.core.records import Label
+from pronoun_studio.domain.records import Label
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import BLANK, GOLD, Given, Item, word
 from pronoun_studio.formats.labels.offsets import UTF_16, locate, subject_of, to_utf16
-from pronoun_studio.formats.losses import Loss, Losses
 from pronoun_studio.formats.records import Record
 from pronoun_studio.formats.rows import json_line
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
 
-from pronoun_studio.core.records import Label, Match, Post, Span
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.records import Label, Match, Post, Span
+from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.fields import is_set, parse_time
 from pronoun_studio.formats.records import Record
 

@@ -6,15 +6,15 @@ from contextlib import suppress
 from itertools import chain, pairwise
 from xml.etree import ElementTree as xml
 
-from pronoun_studio.core.palette import LIGHT
-from pronoun_studio.core.records import ASPECTS, Label, Span
-from pronoun_studio.core.scheme import Scheme
+from pronoun_studio.domain.records import ASPECTS, Label, Span
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import BLANK, GOLD, Given, Item, word
 from pronoun_studio.formats.labels.offsets import CODE_POINTS, locate, subject_of
-from pronoun_studio.formats.losses import Loss, Losses
 from pronoun_studio.formats.records import Record
 from pronoun_studio.formats.rows import json_line
+from pronoun_studio.plots.palette import LIGHT
 
 SKIPPED = Loss("skipped annotation", "Left out {}.")
 OTHER_RESULTS = Loss("result", "Left out {} other than a span’s label, kind or case.")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
-from pronoun_studio.core.records import Span
+from pronoun_studio.domain.records import Span
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels.items import listed_matches, own_span
-from pronoun_studio.formats.losses import Loss, Losses
 from pronoun_studio.formats.records import Record
 
 Unit = Literal["code points", "UTF-16 units"]

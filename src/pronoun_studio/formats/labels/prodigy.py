@@ -7,11 +7,11 @@ from typing import Any
 
 import regex
 
-from pronoun_studio.core.records import Label, Span
+from pronoun_studio.domain.records import Label, Span
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import BLANK, GOLD, Given, Item, word
 from pronoun_studio.formats.labels.offsets import CODE_POINTS, locate, subject_of
-from pronoun_studio.formats.losses import Loss, Losses
 from pronoun_studio.formats.records import Record
 from pronoun_studio.formats.rows import json_line
 

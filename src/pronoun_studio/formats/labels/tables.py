@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.records import ASPECTS, BASES, Aspect, Label, Match
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.records import ASPECTS, BASES, Aspect, Label, Match
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.fields import fold, is_set
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import GOLD, Given, Item, word
 from pronoun_studio.formats.labels.offsets import subject_of
-from pronoun_studio.formats.losses import Loss, Losses
 from pronoun_studio.formats.records import Record
 from pronoun_studio.formats.rows import Row, unguarded
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter
 
 from pronoun_studio import actions
-from pronoun_studio.core.records import Label
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.domain.records import Label
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.guidelines import Guidelines
 from pronoun_studio.gui.widgets.keypad import Keypad
@@ -18,6 +18,7 @@ from pronoun_studio.gui.widgets.passage import Passage, describe_source
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.metrics.consensus import common_ground
+from pronoun_studio.runtime.wording import counted, one_line
 
 _OPEN, _SETTLED, _CELL = "open", "settled", "cell"
 
@@ -107,13 +108,13 @@ class DisputesPage(Page):
             return
         task, name = self.workspace.task, self.workspace.annotator
 
-        def read(project: actions.Project) -> _Lists:
-            to_label = actions.get_queue(project, task, annotator=name).to_label
-            found = actions.standing(project, task)
+        def read(job: Job) -> _Lists:
+            to_label = actions.get_queue(job.project, task, annotator=name).to_label
+            found = actions.standing(job.project, task)
             own = sum(match_id in to_label for match_id in found.disputed)
             return _Lists(found.disputed, found.adjudicated, len(found.gold), own)
 
-        self.workspace.jobs.run("disputes", read, self._show_lists)
+        self.workspace.runner.run("disputes", read, self._show_lists)
 
     def _offer_lists(self, found: _Lists | None = None) -> None:
         counts = (

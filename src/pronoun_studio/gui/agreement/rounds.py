@@ -8,7 +8,6 @@ from pronoun_studio import actions
 from pronoun_studio.actions import team
 from pronoun_studio.actions.team.packs import require_whole
 from pronoun_studio.actions.team.rounds import round_points
-from pronoun_studio.core.palette import Look
 from pronoun_studio.gui.agreement.scores import ScoresPage
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.theme import theme
@@ -18,6 +17,7 @@ from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.plots.palette import Look
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +36,7 @@ class RoundsPage(Page):
         self._scores, self.tools = scores, QWidget()
         self._rows = RowsModel(*team.Round.HEADERS)
         self.table = Table("Agreement in each round", self._rows)
-        self.plot = Plot("Kappa by round", workspace.jobs)
+        self.plot = Plot("Kappa by round", workspace.runner)
         self._versions = ui.ShortText("muted")
         self.changes = Guidelines()
 
@@ -63,8 +63,8 @@ class RoundsPage(Page):
     def refresh(self) -> None:
         self._scores.offer_aspects()
         task, aspect = self.workspace.task, self._scores.aspect.currentData()
-        self.workspace.jobs.run(
-            "rounds", lambda project: team.compare_rounds(project, task, aspect), self._show_rounds
+        self.workspace.runner.run(
+            "rounds", lambda job: team.compare_rounds(job.project, task, aspect), self._show_rounds
         )
 
     def _show_rounds(self, rounds: list[team.Round]) -> None:
@@ -81,7 +81,7 @@ class RoundsPage(Page):
         target = actions.get_settings(self.workspace.project).target_kappa
 
         def draw(look: Look) -> "Figure":
-            from pronoun_studio.formats.figures import kappa_by_round
+            from pronoun_studio.plots.agreement import kappa_by_round
 
             return kappa_by_round(*round_points(rounds), target, look)
 

@@ -9,10 +9,9 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QFrame, QHeaderView, QScrollArea, QSizePolicy, QTableView
 
 from pronoun_studio import actions
-from pronoun_studio.actions.measuring import kappa_curves
-from pronoun_studio.core.palette import Look
-from pronoun_studio.core.wording import counted, percent
+from pronoun_studio.actions.reliability import kappa_curves
 from pronoun_studio.gui.dialogs.messages import Message
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets import tables
@@ -21,6 +20,8 @@ from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import Index, RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.metrics.agreement import Estimate, Pair
+from pronoun_studio.plots.palette import Look
+from pronoun_studio.runtime.wording import counted, percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,7 +66,7 @@ class ScoresPage(Page):
         self.matrix.verticalHeader().show()
         self.matrix.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._axes = ui.ShortText("muted")
-        self.plot = Plot("Kappa over time", workspace.jobs)
+        self.plot = Plot("Kappa over time", workspace.runner)
         self._lay_out()
         self.aspect.currentIndexChanged.connect(self.invalidate)
         self.split.currentIndexChanged.connect(self.invalidate)
@@ -117,12 +118,12 @@ class ScoresPage(Page):
         self.offer_aspects()
         task, aspect = self.workspace.task, self.aspect.currentData()
         suggested = self.split.currentData()
-        self.workspace.jobs.run(
+        self.workspace.runner.run(
             "scores",
-            lambda project: (
-                actions.agreement(project, task, aspect, suggested=suggested),
-                actions.model_against_gold(project, task, aspect, suggested=suggested),
-                actions.team_progress(project, task),
+            lambda job: (
+                actions.agreement(job.project, task, aspect, suggested=suggested),
+                actions.model_against_gold(job.project, task, aspect, suggested=suggested),
+                actions.team_progress(job.project, task),
             ),
             lambda result: self._show_report(*result),
         )
@@ -161,7 +162,7 @@ class ScoresPage(Page):
 
     def _plot(self, report: actions.Agreement, target: float) -> None:
         def draw(look: Look) -> "Figure":
-            from pronoun_studio.formats.figures import kappa_history
+            from pronoun_studio.plots.agreement import kappa_history
 
             return kappa_history(kappa_curves(report), target, look)
 
@@ -193,8 +194,8 @@ class ScoresPage(Page):
         title = f"{pair.first}: {cell[0]}, {pair.second}: {cell[1]}"
         task, viewer = self.workspace.task, self.workspace.annotator
 
-        def read(project: actions.Project) -> tuple[Sequence[str], int]:
-            own = actions.get_queue(project, task, viewer).to_label if viewer else frozenset()
+        def read(job: Job) -> tuple[Sequence[str], int]:
+            own = actions.get_queue(job.project, task, viewer).to_label if viewer else frozenset()
             ids = pair.cells[cell]
             return ids, sum(match_id in own for match_id in ids)
 
@@ -206,7 +207,7 @@ class ScoresPage(Page):
                 self._open_items(partial(self.wants_items.emit, title, found[0]), found[1])
 
         if cell in pair.counts:
-            self.workspace.jobs.run("cell", read, show)
+            self.workspace.runner.run("cell", read, show)
 
     def _open_items(self, show: Callable[[], object], to_label: int) -> None:
         if not to_label:

@@ -7,13 +7,13 @@ from PySide6.QtCore import Signal
 
 from pronoun_studio.actions import annotating
 from pronoun_studio.actions.annotating.adjudicating import Choice
-from pronoun_studio.core.markings import GOLD, ChainStep, ChainText
-from pronoun_studio.core.wording import one_line
-from pronoun_studio.gui.chains.bench import Bench
+from pronoun_studio.coref.annotation import GOLD, ChainStep, ChainText
+from pronoun_studio.gui.chains.adjudication_view import Bench
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.wording import one_line
 
 _OPEN = ("disputed", "adjudicating")
 

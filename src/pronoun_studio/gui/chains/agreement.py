@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QCheckBox
 
 from pronoun_studio.actions.annotating import ChainAgreement, chain_agreement
 from pronoun_studio.actions.annotating.measuring import NO_OVERLAP, origin_title
-from pronoun_studio.core.wording import one_line
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.metrics.chain_agreement import MEASURES, Figures
+from pronoun_studio.runtime.wording import one_line
 
 _MEANINGS = (
     "The same spans, in any chain",
@@ -65,9 +65,9 @@ class AgreementTab(ChainTab):
 
     def refresh(self) -> None:
         singletons, predicted = self.singletons.isChecked(), self.predicted.isChecked()
-        self.workspace.jobs.run(
+        self.workspace.runner.run(
             "agreement on chains",
-            lambda project: chain_agreement(project, singletons=singletons, predicted=predicted),
+            lambda job: chain_agreement(job.project, singletons=singletons, predicted=predicted),
             self._show_report,
         )
 

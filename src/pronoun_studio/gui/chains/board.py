@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import Chain, Document, Phrase, mask_document
-from pronoun_studio.core.markings import Marking
-from pronoun_studio.core.predictions import ItReading, Resolution
-from pronoun_studio.core.wording import percent
+from pronoun_studio.coref.annotation import Marking
+from pronoun_studio.coref.predictions import ItReading, Resolution
+from pronoun_studio.domain.documents import Chain, Document, Phrase, mask_document
 from pronoun_studio.metrics.differences import Difference, quote
+from pronoun_studio.runtime.wording import percent
 
 GOLD_TITLE = "Gold"
 NON_REFERENTIAL = "Ø"

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from pronoun_studio import actions
 from pronoun_studio.actions.annotating.editing import non_referential_its
-from pronoun_studio.core.answered import Answered
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.coref.system_output import Answered
 from pronoun_studio.gui.chains.board import GOLD_TITLE, Showing
 from pronoun_studio.gui.chains.source import CHAIN_FILES
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
+from pronoun_studio.runtime.wording import counted, one_line
 
 GOLD, _ASK = "gold", "ask"
 _AT_FIRST = ("surface", DELEX_SETS)
@@ -88,9 +88,9 @@ class Choices(QObject):
             self._fill()
             self.changed.emit()
 
-        self._workspace.jobs.run(
+        self._workspace.runner.run(
             "another system",
-            lambda project: actions.read_chains(path, project=project, predicted=True),
+            lambda job: actions.read_chains(path, project=job.project, predicted=True),
             show,
         )
 

@@ -9,16 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QStackedWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
-from pronoun_studio.core.answered import Answered
-from pronoun_studio.core.errors import (
-    EncoderMissingError,
-    InputError,
-    LibrariesMissingError,
-    StudioError,
-)
-from pronoun_studio.core.predictions import ItReading
-from pronoun_studio.core.progress import RESTARTING, Stage
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.coref.predictions import ItReading
+from pronoun_studio.coref.system_output import Answered
 from pronoun_studio.gui.chains.board import Board
 from pronoun_studio.gui.chains.choices import Choices
 from pronoun_studio.gui.chains.details import Details
@@ -36,6 +28,14 @@ from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, EmptyState, Offer, Strip
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import (
+    EncoderMissingError,
+    InputError,
+    LibrariesMissingError,
+    StudioError,
+)
+from pronoun_studio.runtime.progress import RESTARTING, Progress
+from pronoun_studio.runtime.wording import counted, one_line
 
 REQUEST = "chains"
 _ICON = "link-variant"
@@ -76,7 +76,7 @@ class CompareTab(ChainTab):
         self.details.picked.connect(self.panes.select)
         self.details.wants_why.connect(self._explain)
         ui.shortcut(self._below, "?", self.details.ask_why)
-        workspace.models.reconfigured.connect(self._ask_again)
+        workspace.runner.models_changed.connect(self._ask_again)
 
     def _lay_out(self) -> None:
         self.tools.setLayout(ui.row(self.activity, self.source.tools, grow=self.activity))
@@ -164,7 +164,7 @@ class CompareTab(ChainTab):
         self.reteller.show_board(None)
         self.mover.show_board(None)
         self._asked = None
-        self.workspace.models.forget(REQUEST)
+        self.workspace.runner.forget(REQUEST)
         self._news.hide_if_read()
 
     def _ask_again(self) -> None:
@@ -182,14 +182,14 @@ class CompareTab(ChainTab):
         if not document.text.strip():
             self._say("No text yet", "Type or paste one above, or choose an example.")
         elif self._asked == (document, paradigms, knowledge):
-            if self.board and not self.workspace.models.is_running(REQUEST):
+            if self.board and not self.workspace.runner.is_running(REQUEST):
                 self._show_analysis(self.board.analysis)
         else:
             self._asked = (document, paradigms, knowledge)
             self.reteller.show_board(None)
             self.mover.show_board(None)
-            self._show_stage(Stage("Reading"))
-            self.workspace.models.analyse(
+            self._show_stage(Progress("Reading"))
+            self.workspace.analyse(
                 REQUEST,
                 document.bare(),
                 paradigms,
@@ -199,7 +199,7 @@ class CompareTab(ChainTab):
                 self._show_stage,
             )
 
-    def _show_stage(self, stage: Stage) -> None:
+    def _show_stage(self, stage: Progress) -> None:
         self.activity.show_stage(stage)
         if stage == RESTARTING:
             self._news.say(
@@ -256,16 +256,16 @@ class CompareTab(ChainTab):
         title, detail, can_retry = model_failure(error)
         if isinstance(error, LibrariesMissingError | EncoderMissingError):
             detail += " The project’s documents can still be annotated from scratch."
-        settings = ("Model settings…", lambda: ModelsDialog(self, self.workspace.models).open())
+        settings = ("Model settings…", lambda: ModelsDialog(self, self.workspace.runner).open())
         self._say(title, detail, settings if can_retry else None)
 
     def _cancel(self) -> None:
-        self.workspace.models.stop_download()
+        self.workspace.runner.stop_download()
         self._say("Stopped", "The text is as you left it.", ("Try again", self._ask_again))
 
     def _say(self, title: str, detail: str, offer: Offer | None = None) -> None:
         self._asked = None
-        self.workspace.models.forget(REQUEST)
+        self.workspace.runner.forget(REQUEST)
         self.notice.say(_ICON, title, detail, offer)
         self._show_board(None)
 

@@ -3,13 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from pronoun_studio.core.documents import Chain, Phrase
-from pronoun_studio.core.predictions import ItReading
-from pronoun_studio.core.wording import percent
+from pronoun_studio.coref.predictions import ItReading
+from pronoun_studio.domain.documents import Chain, Phrase
 from pronoun_studio.gui.chains.board import NON_REFERENTIAL, Board, in_words
 from pronoun_studio.gui.chains.lists import WrappingTable, tighten
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
+from pronoun_studio.runtime.wording import percent
 
 _QUOTED = 25
 

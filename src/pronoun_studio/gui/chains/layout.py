@@ -7,9 +7,9 @@ from functools import cache
 import regex
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import Pane, Spread
+from pronoun_studio.runtime.wording import one_line
 
 MARGIN, INSET, NESTING = 8.0, 4.0, 3.0
 _DEEPEST = 2

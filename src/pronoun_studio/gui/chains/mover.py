@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import Board, Move
 from pronoun_studio.gui.chains.panes import Panes
 from pronoun_studio.gui.chains.view import ChainView

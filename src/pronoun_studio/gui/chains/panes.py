@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import Spread
 from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, Setting, zoomed
 from pronoun_studio.gui.chains.view import ChainView

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.corpus import list_compactly
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.text import storable
 from pronoun_studio.gui.dialogs.form import FormDialog
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.matches import MatchTable
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError
 
 _SEARCH = "matches to pick from"
 
@@ -30,7 +30,7 @@ class MatchDialog(FormDialog):
         self.form.addRow(ui.card(self.table))
         self.search.textChanged.connect(self._find)
         self.table.activated.connect(self.accept)
-        self.finished.connect(lambda: workspace.jobs.forget(_SEARCH))
+        self.finished.connect(lambda: workspace.runner.forget(_SEARCH))
         self.search.setFocus()
         self._find()
 
@@ -42,8 +42,8 @@ class MatchDialog(FormDialog):
 
     def _find(self) -> None:
         wanted = actions.Filter(search=storable(self.search.text()).strip())
-        self._workspace.jobs.run(
-            _SEARCH, lambda project: list_compactly(project, wanted).ids, self._show
+        self._workspace.runner.run(
+            _SEARCH, lambda job: list_compactly(job.project, wanted).ids, self._show
         )
 
     def _show(self, ids: Sequence[str]) -> None:

@@ -8,12 +8,12 @@ from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.core.documents import Chain, Phrase
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.documents import Chain, Phrase
+from pronoun_studio.domain.text import storable
 from pronoun_studio.gui.chains.board import Board
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError
 
 _STATED_HELP = (
     "Who in this text uses which set: Sam=xe/xem, Maria=she/they; it/its; or the name of one of "

@@ -8,16 +8,16 @@ from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QColor, QFont, QImage, QPainter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.errors import OutputError
-from pronoun_studio.core.palette import Palette
-from pronoun_studio.core.resources import read_resource
-from pronoun_studio.formats.atomic import replacing
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import NON_REFERENTIAL, Board, in_words
 from pronoun_studio.gui.chains.layout import MARGIN, Setting
 from pronoun_studio.gui.chains.scene import Scene
 from pronoun_studio.gui.chains.shapes import Box, Mark, Shape, Text, as_svg, paint, xml_text
 from pronoun_studio.gui.dialogs.messages import Message
+from pronoun_studio.plots.palette import Palette
+from pronoun_studio.runtime.atomic import replacing
+from pronoun_studio.runtime.errors import OutputError
+from pronoun_studio.runtime.resources import read_resource
 
 FILE_TYPES = "SVG picture (*.svg);;PNG picture (*.png);;Web page (*.html)"
 _PANE, _GAP, _HEADER = 560, 16, 34

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont
 
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.palette import Palette
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.layout import INSET, NESTING, Piece, Setting
 from pronoun_studio.gui.chains.shapes import Arc, Box, Mark, Point, Shape, Text
+from pronoun_studio.plots.palette import Palette
 
 _NEAR_LINES = 1
 """Longer arcs cross text, so they show only for the mention in focus."""

@@ -1,6 +1,5 @@
 """Where the text comes from: typed, an example, a file, a mined match or the project's gold."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
@@ -9,8 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QTextEdit, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.annotating.texts import texts_in
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.records import Span
 from pronoun_studio.gui.chains.pick_match import MatchDialog
 from pronoun_studio.gui.dialogs.form import text_box, typed_text
 from pronoun_studio.gui.offsets import to_qt
@@ -18,6 +16,7 @@ from pronoun_studio.gui.pronouns.retold import left_behind_look
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.alignment import retold
+from pronoun_studio.runtime.wording import one_line
 
 CHAIN_FILES = "Text and chains (*.txt *conll *.conllu *.jsonl *.jsonlines *.json);;All files (*)"
 _TYPING_MILLISECONDS = 450
@@ -136,7 +135,9 @@ class Source(QWidget):
             self.open_file(Path(chosen))
 
     def open_file(self, path: Path) -> None:
-        self._workspace.jobs.run("a text for chains", partial(texts_in, path), self._add)
+        self._workspace.runner.run(
+            "a text for chains", lambda job: texts_in(path, job.project), self._add
+        )
 
     def _add(self, documents: list[actions.Document]) -> None:
         keys = {document.key for document in documents}

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from pronoun_studio.core.errors import InputError, ProjectError
-from pronoun_studio.core.markings import ChainStep
+from pronoun_studio.coref.annotation import ChainStep
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError, ProjectError
 
 
 class ChainTab(Page):

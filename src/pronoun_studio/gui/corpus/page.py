@@ -7,9 +7,8 @@ from PySide6.QtWidgets import QSplitter
 
 from pronoun_studio import actions
 from pronoun_studio.actions.corpus import list_compactly
-from pronoun_studio.core.id_lists import IdList
-from pronoun_studio.core.palette import Look
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.id_lists import IdList
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.matches import MatchTable
 from pronoun_studio.gui.widgets.page import Page
@@ -17,6 +16,8 @@ from pronoun_studio.gui.widgets.passage import Passage
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.plots.palette import Look
+from pronoun_studio.runtime.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,7 +48,7 @@ class CorpusPage(Page):
         self.finder = ui.chooser("Finder", _FINDERS)
         self._type_rows = RowsModel("Token type", ">Matches")
         self.types = Table("Token types", self._type_rows)
-        self.plot = Plot("Rank-frequency plot", workspace.jobs)
+        self.plot = Plot("Rank-frequency plot", workspace.runner)
         self.table = MatchTable("Matches in context", workspace.project)
         self.count = ui.ShortText("heading")
         self._preview = Passage(11)
@@ -104,18 +105,18 @@ class CorpusPage(Page):
         )
         task, chosen = self.workspace.task, self._type
 
-        def read(project: actions.Project) -> _View:
-            found = list_compactly(project, wanted)
+        def read(job: Job) -> _View:
+            found = list_compactly(job.project, wanted)
             types, of_type = found.type_counts(), chosen if chosen in found.types else None
             return _View(
-                actions.has_matches(project, task),
+                actions.has_matches(job.project, task),
                 types,
-                actions.list_subreddits(project),
+                actions.list_subreddits(job.project),
                 of_type,
                 found.of_types([of_type]) if of_type else found.ids,
             )
 
-        self.workspace.jobs.run("corpus", read, self._show_view)
+        self.workspace.runner.run("corpus", read, self._show_view)
 
     def _show_view(self, view: _View) -> None:
         if not view.task_has_matches:
@@ -148,7 +149,7 @@ class CorpusPage(Page):
 
     def _plot(self, types: list[tuple[str, int]]) -> None:
         def draw(look: Look) -> "Figure":
-            from pronoun_studio.formats.figures import rank_frequency
+            from pronoun_studio.plots.corpus import rank_frequency
 
             return rank_frequency(types, look)
 

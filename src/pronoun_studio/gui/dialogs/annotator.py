@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError
 
 
 class AnnotatorDialog(FormDialog):

@@ -1,29 +1,23 @@
 """What the window and the models need on this computer, and how to get what is missing."""
 
-import threading
-from contextlib import suppress
+from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QGridLayout, QScrollArea, QWidget
 
 from pronoun_studio.actions.doctor import describe_installation, examine
-from pronoun_studio.core.crashes import log_crash
-from pronoun_studio.core.errors import CancelledError
-from pronoun_studio.core.findings import TITLES, Finding
-from pronoun_studio.core.model_options import ModelOptions
 from pronoun_studio.gui.dialogs.form import FormDialog
-from pronoun_studio.gui.model_link import chosen_options
+from pronoun_studio.gui.runner import Job, Lane, Runner
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.crashes import log_crash
+from pronoun_studio.runtime.diagnosis import TITLES, Finding
 
 _SIGN_SIZE = 17
 _SIGNS = {True: "check-circle-outline", False: "alert-outline", None: "minus-circle-outline"}
 
 
 class DoctorDialog(FormDialog):
-    _found = Signal(object)
-    _failed = Signal(str)
-
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "This installation", "Close", can_cancel=False)
         self.setMinimumSize(760, 500)
@@ -51,24 +45,22 @@ class DoctorDialog(FormDialog):
         self.ok.setFocus()
 
         theme().changed.connect(self._paint_signs)
-        self._found.connect(self._show)
-        self._failed.connect(self._show_problem)
-        self._closed = threading.Event()
-        self._thread = threading.Thread(target=self._examine, args=(chosen_options(),), daemon=True)
-        self._thread.start()
+        self._runner = Runner(self)
+        self._runner.run(
+            "doctor",
+            self._examine,
+            lambda _: None,
+            failed=lambda error: self._show_problem(log_crash(error)),
+            lane=Lane.LONG,
+        )
 
     def done(self, result: int) -> None:
-        self._closed.set()
-        self._thread.join()
+        self._runner.close()
         super().done(result)
 
-    def _examine(self, options: ModelOptions) -> None:
-        try:
-            with suppress(CancelledError):
-                for finding in examine(options, self._closed.is_set):
-                    self._found.emit(finding)
-        except Exception as error:
-            self._failed.emit(log_crash(error))
+    def _examine(self, job: Job) -> None:
+        for finding in examine(job.models.options, job.cancelled):
+            self._runner.post(partial(self._show, finding))
 
     def _show(self, finding: Finding) -> None:
         self.findings.append(finding)

@@ -6,9 +6,9 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QPlainTextEdit, QWidget
 
-from pronoun_studio.core.errors import InputError, StudioError, UnconfirmedError
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.text import storable
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.errors import InputError, StudioError, UnconfirmedError
 
 T = TypeVar("T")
 

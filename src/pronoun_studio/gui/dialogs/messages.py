@@ -6,17 +6,17 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from pronoun_studio.core.crashes import log_crash
-from pronoun_studio.core.errors import (
+from pronoun_studio.gui.dialogs.form import FormDialog
+from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.widgets.notices import Offer
+from pronoun_studio.runtime.crashes import log_crash
+from pronoun_studio.runtime.errors import (
     EncoderMissingError,
     InputError,
     LibrariesMissingError,
     StudioError,
     UnconfirmedError,
 )
-from pronoun_studio.gui.dialogs.form import FormDialog
-from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Offer
 
 _WARNINGS_SHOWN = 12
 NO_MODELS = "The models are not installed"

@@ -25,7 +25,12 @@ Start = Callable[[Path, list[Path], actions.Query, str | None], object]
 
 class MineDialog(FormDialog):
     def __init__(
-        self, parent: QWidget, project: Path | None, inputs: Sequence[Path], task: str, start: Start
+        self,
+        parent: QWidget,
+        project: Path | None,
+        inputs: Sequence[Path],
+        task: str | None,
+        start: Start,
     ) -> None:
         super().__init__(parent, "Mine posts", "&Mine")
         self.setMinimumWidth(680)

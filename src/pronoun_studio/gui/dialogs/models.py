@@ -3,13 +3,14 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.core import installation
-from pronoun_studio.core.errors import InputError, LibrariesMissingError
-from pronoun_studio.core.model_options import DEFAULT_ENCODER, DEVICES
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FilePath, FolderPath
-from pronoun_studio.gui.model_link import ModelLink
+from pronoun_studio.gui.preferences import Preferences
+from pronoun_studio.gui.runner import Runner
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime import installation
+from pronoun_studio.runtime.errors import InputError, LibrariesMissingError
+from pronoun_studio.runtime.model_options import DEFAULT_ENCODER, DEVICES
 
 _ABOUT = (
     f"The models read text through {DEFAULT_ENCODER}, a download of 500 MB. For a computer that is "
@@ -18,10 +19,10 @@ _ABOUT = (
 
 
 class ModelsDialog(FormDialog):
-    def __init__(self, parent: QWidget, link: ModelLink) -> None:
+    def __init__(self, parent: QWidget, runner: Runner) -> None:
         super().__init__(parent, "Model settings", "Use these")
         self.setMinimumWidth(760)
-        self._link, options = link, link.models.options
+        self._runner, options = runner, runner.models.options
         titles = ("The fastest there is", "CUDA", "Apple GPU (MPS)", "CPU")
         self.device = ui.chooser("Device", zip(titles, DEVICES, strict=True))
         self.device.setCurrentIndex(max(self.device.findData(options.device), 0))
@@ -39,7 +40,7 @@ class ModelsDialog(FormDialog):
         add_row(self.form, "&Counts for “it”", self.counts)
         add_row(self.form, "&Device", self.device)
         self.suggests = QCheckBox("Work out &suggestions while I label")
-        self.suggests.setChecked(link.suggests)
+        self.suggests.setChecked(Preferences().suggests)
         add_row(self.form, "", self.suggests)
         self.encoder.setFocus()
 
@@ -53,8 +54,8 @@ class ModelsDialog(FormDialog):
                 raise InputError(f"{folder} holds no {needed}. Choose another folder.")
         if counts and not counts.exists():
             raise InputError(f"{counts} does not exist. Build an index with `it-index`.")
-        self._link.suggests = self.suggests.isChecked()
-        self._link.configure(
+        Preferences().suggests = self.suggests.isChecked()
+        self._runner.configure_models(
             actions.ModelOptions(
                 encoder=encoder, heads=heads, counts=counts, device=self.device.currentData()
             )

@@ -7,9 +7,9 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.gui.dialogs.form import text_box, typed_text
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.errors import InputError
 
 PROJECT_FILES = f"Pronoun Studio projects (*{actions.SUFFIX});;All files (*)"
 

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTabW
 
 from pronoun_studio import actions
 from pronoun_studio.actions.schemes import Moves
-from pronoun_studio.core.errors import LabelsInUseError
-from pronoun_studio.core.records import ASPECTS, Aspect
-from pronoun_studio.core.scheme import Choice, Scheme
+from pronoun_studio.domain.records import ASPECTS, Aspect
+from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, text_box
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.guidelines import Guidelines
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import LabelsInUseError
 
 _ID = Qt.ItemDataRole.UserRole
 

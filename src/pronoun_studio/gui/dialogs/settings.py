@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.core.records import TASKS
-from pronoun_studio.core.settings import SUGGESTION_MODES, parse_word_list
+from pronoun_studio.domain.records import TASKS
+from pronoun_studio.domain.settings import SUGGESTION_MODES, parse_word_list
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, text_box
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace

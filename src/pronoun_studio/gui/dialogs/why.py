@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.core.progress import Cancelled, OnStage
-from pronoun_studio.core.records import IT, Match, Span
-from pronoun_studio.core.suggestions import Suggestion
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.records import IT, Match, Span
+from pronoun_studio.domain.suggestions import Suggestion
 from pronoun_studio.gui.dialogs.form import FormDialog
 from pronoun_studio.gui.dialogs.messages import Message, explain
+from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.wording import counted
 
 _KEY = "why"
 _IDEA = (
@@ -64,11 +64,20 @@ class WhyDialog(FormDialog):
             self.form.addRow(part)
         self.form.addRow(self._activity)
 
-        def work(models: actions.Models, on_stage: OnStage, cancelled: Cancelled) -> actions.Why:
-            return actions.explain_it(models, text, span, on_stage=on_stage, cancelled=cancelled)
+        def work(job: Job) -> actions.Why:
+            return actions.explain_it(
+                job.models, text, span, on_progress=job.report, cancelled=job.cancelled
+            )
 
-        workspace.models.ask(_KEY, work, self._show, self._fail, self._activity.show_stage)
-        self.finished.connect(lambda: workspace.models.forget(_KEY))
+        workspace.runner.run(
+            _KEY,
+            work,
+            self._show,
+            failed=self._fail,
+            on_progress=self._activity.show_stage,
+            lane=Lane.MODELS,
+        )
+        self.finished.connect(lambda: workspace.runner.forget(_KEY))
 
     def _show(self, why: actions.Why) -> None:
         self._activity.hide()

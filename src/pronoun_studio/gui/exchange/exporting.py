@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.exchange.exporting import describe_contents, replaced_files
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import TASKS
+from pronoun_studio.domain.records import TASKS
 from pronoun_studio.formats.exports import FAMILIES, FORMATS, Format, named_by
-from pronoun_studio.formats.outputs import require_replaceable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import SavePath
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import require_replaceable
 
 _SUFFIXES = sorted({one.suffix for one in FORMATS.values()} - {""}, key=len, reverse=True)
 _FILE_TYPES = f"Exports ({' '.join(f'*{suffix}' for suffix in _SUFFIXES)});;All files (*)"
@@ -84,7 +84,7 @@ class ExportDialog(FormDialog):
         self.target.field.textChanged.connect(self._follow_name)
         self._task.currentIndexChanged.connect(self._count)
         self.boxes["include_deleted"].toggled.connect(self._count)
-        self.finished.connect(lambda: workspace.jobs.forget(_COUNTS))
+        self.finished.connect(lambda: workspace.runner.forget(_COUNTS))
         self.target.field.setFocus()
         self.target.field.selectAll()
 
@@ -170,8 +170,8 @@ class ExportDialog(FormDialog):
     def _count(self) -> None:
         with_deleted = self.boxes["include_deleted"].isChecked()
         asked = self.chosen.family, self._task.currentData(), with_deleted
-        self._workspace.jobs.run(
+        self._workspace.runner.run(
             _COUNTS,
-            lambda project: describe_contents(project, *asked),
+            lambda job: describe_contents(job.project, *asked),
             self.counts.setText,
         )

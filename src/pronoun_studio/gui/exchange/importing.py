@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QScrollAr
 from pronoun_studio import actions
 from pronoun_studio.actions import ImportOptions, ImportResult, UnknownLabelsError, import_files
 from pronoun_studio.actions.exchange.importing import is_quick_to_try
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.records import TASKS
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.records import TASKS
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, new_form
 from pronoun_studio.gui.dialogs.messages import explain
 from pronoun_studio.gui.dialogs.paths import PathList
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted
 
 _HINT = (
     "Chains: CoNLL-2012, CorefUD, e2e JSON Lines or DocBin. Labels: Label Studio, doccano, "
@@ -112,7 +113,7 @@ class ImportDialog(FormDialog):
 
     def _stop(self) -> None:
         self._timer.stop()
-        self._workspace.jobs.forget(_PREVIEW)
+        self._workspace.runner.forget(_PREVIEW)
 
     def _try(self) -> None:
         typed = self.files.box.toPlainText().strip(' "\t\n')
@@ -121,13 +122,13 @@ class ImportDialog(FormDialog):
             self._say(_HINT)
             return
 
-        def work(project: actions.Project) -> ImportResult | None:
-            if any(path.samefile(project.path) for path in paths) or is_quick_to_try(paths):
-                return import_files(project, paths, options, dry_run=True)
+        def work(job: Job) -> ImportResult | None:
+            if any(path.samefile(job.project.path) for path in paths) or is_quick_to_try(paths):
+                return import_files(job.project, paths, options, dry_run=True)
             return None
 
         self._say("Reading…")
-        self._workspace.jobs.run(_PREVIEW, work, self._show, failed=self._refused)
+        self._workspace.runner.run(_PREVIEW, work, self._show, failed=self._refused)
 
     def _show(self, result: ImportResult | None) -> None:
         if result is None:

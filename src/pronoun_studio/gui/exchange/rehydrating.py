@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio.actions.exchange.job import CARD, beside
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.formats.outputs import require_replaceable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FilePath, PathList, SavePath
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import require_replaceable
 
 _ABOUT = (
     "An ids-only export holds labels but no post text. Each text is taken from your own copy of "

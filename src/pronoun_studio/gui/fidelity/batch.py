@@ -9,10 +9,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFileDialog
 
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.crashes import APP_NAME
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Stage
-from pronoun_studio.core.wording import counted
 from pronoun_studio.gui.dialogs.messages import explain
 from pronoun_studio.gui.fidelity.failures import Failures
 from pronoun_studio.gui.fidelity.figures_table import Figures, FiguresTable, figures_of
@@ -20,11 +16,16 @@ from pronoun_studio.gui.fidelity.new_run import NewRunDialog
 from pronoun_studio.gui.fidelity.reporting import DifferencesDialog, SaveDialog
 from pronoun_studio.gui.fidelity.running import Order, Running
 from pronoun_studio.gui.preferences import Preferences
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, Strip
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.crashes import APP_NAME
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.runtime.wording import counted
 
 _FOLDER = "fidelity/runs"
 _VIEWS: dict[fidelity.View, str] = {
@@ -50,7 +51,7 @@ class BatchTab(Page):
         self._view: fidelity.View = "distractors"
         self._cell: fidelity.Cell | None = None
         self.running = Running(workspace, self)
-        self.plot, self.table = Plot("Pronoun fidelity", workspace.jobs), FiguresTable()
+        self.plot, self.table = Plot("Pronoun fidelity", workspace.runner), FiguresTable()
         self.failures, self._activity = Failures(), Activity(self.running.stop)
         self.only, self.shared = ui.chooser("Which items"), QCheckBox("Shared &items only")
         self._note = ui.ShortText("muted")
@@ -103,7 +104,7 @@ class BatchTab(Page):
     def refresh(self) -> None:
         folder = self.folder
 
-        def read(_: object) -> tuple[list[fidelity.Run], list[str]]:
+        def read(job: Job) -> tuple[list[fidelity.Run], list[str]]:
             runs, problems = [], []
             for path in fidelity.find_runs(folder) if folder.is_dir() else ():
                 try:
@@ -113,7 +114,7 @@ class BatchTab(Page):
             return runs, problems
 
         self._folder.setToolTip(ui.tooltip(f"The runs are kept in {folder}"))
-        self.workspace.jobs.run("stored runs", read, self._take_all)
+        self.workspace.runner.run("stored runs", read, self._take_all)
 
     def open_file(self, path: Path) -> None:
         """A folder of runs, or a run in one."""
@@ -147,11 +148,11 @@ class BatchTab(Page):
         )
         shown = [run for run in runs if run.path not in self._hidden]
 
-        def compare(_: object) -> tuple[fidelity.Report, Figures]:
+        def compare(job: Job) -> tuple[fidelity.Report, Figures]:
             report = fidelity.Report(shown, distractors=only, shared=shared)
             return report, figures_of(report, view, runs)
 
-        self.workspace.jobs.run("runs side by side", compare, self._show_report)
+        self.workspace.runner.run("runs side by side", compare, self._show_report)
 
     def _show_report(self, result: tuple[fidelity.Report, Figures]) -> None:
         self.report, figures = result
@@ -213,7 +214,7 @@ class BatchTab(Page):
     def _resume_all(self) -> None:
         self.running.add(Order(self.folder, run.scorer, run.plan) for run in self._unfinished())
 
-    def _show_stage(self, stage: Stage | None) -> None:
+    def _show_stage(self, stage: Progress | None) -> None:
         self._activity.show_stage(stage)
         self._offer_resuming()
         if stage is None:

@@ -10,20 +10,21 @@ from PySide6.QtWidgets import QFileDialog
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.actions.fidelity.people import check_people
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage
-from pronoun_studio.core.records import Span
+from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.gui.dialogs.messages import model_failure
-from pronoun_studio.gui.fidelity.draft import Draft
 from pronoun_studio.gui.fidelity.findings import FindingsList
-from pronoun_studio.gui.fidelity.looks import set_points
+from pronoun_studio.gui.fidelity.styles import set_points
+from pronoun_studio.gui.fidelity.text_editor import Draft
+from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, Strip
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.openpronoun import read_day
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Progress
 
 REQUEST = "a text's check"
 _EXAMPLE = (
@@ -61,7 +62,7 @@ class CheckTab(Page):
         self.list.assigned.connect(self._assign)
         theme().changed.connect(self._light)
         workspace.changed.connect(self.invalidate)
-        workspace.models.reconfigured.connect(self.invalidate)
+        workspace.runner.models_changed.connect(self.invalidate)
 
     def _lay_out(self) -> None:
         self.zoom(0)
@@ -93,8 +94,8 @@ class CheckTab(Page):
         set_points(self.editor, self._points)
 
     def open_file(self, path: Path) -> None:
-        self.workspace.jobs.run(
-            "a text to check", lambda _: read_text(path), self.editor.replace_all
+        self.workspace.runner.run(
+            "a text to check", lambda job: read_text(path), self.editor.replace_all
         )
 
     def refresh(self) -> None:
@@ -102,7 +103,7 @@ class CheckTab(Page):
         self._check()
 
     def _outdate(self) -> None:
-        self.workspace.models.forget(REQUEST)
+        self.workspace.runner.forget(REQUEST)
         self.findings = None
         self.list.outdate()
         self._typing.start()
@@ -128,18 +129,16 @@ class CheckTab(Page):
         )
         owners = {at: by_name[n] for at, n in self.editor.assigned(text).items() if n in by_name}
 
-        def work(
-            models: actions.Models, on_stage: OnStage, cancelled: Cancelled
-        ) -> fidelity.Findings:
+        def work(job: Job) -> fidelity.Findings:
             return fidelity.check_text(
-                models,
+                job.models,
                 text,
                 people,
                 occasion=occasion,
                 knowledge=knowledge,
                 owners=owners,
-                on_stage=on_stage,
-                cancelled=cancelled,
+                on_progress=job.report,
+                cancelled=job.cancelled,
             )
 
         def take(findings: fidelity.Findings) -> None:
@@ -148,8 +147,15 @@ class CheckTab(Page):
 
         if not self.list.rows.rows:
             self.list.say("Checking…", "")
-        self._activity.show_stage(Stage("Checking"))
-        self.workspace.models.ask(REQUEST, work, take, self._fail, self._activity.show_stage)
+        self._activity.show_stage(Progress("Checking"))
+        self.workspace.runner.run(
+            REQUEST,
+            work,
+            take,
+            failed=self._fail,
+            on_progress=self._activity.show_stage,
+            lane=Lane.MODELS,
+        )
 
     def _who(self, text: str) -> tuple[list[actions.Person], actions.Occasion]:
         project = self.workspace.project
@@ -204,8 +210,8 @@ class CheckTab(Page):
         self._say(failure.title, failure.detail)
 
     def _stop(self) -> None:
-        self.workspace.models.stop_download()
-        self.workspace.models.forget(REQUEST)
+        self.workspace.runner.stop_download()
+        self.workspace.runner.forget(REQUEST)
         self._say("Stopped", "The check starts again with the next edit.")
 
     def _insert_example(self) -> None:

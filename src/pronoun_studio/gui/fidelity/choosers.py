@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.errors import StudioError
-from pronoun_studio.core.slots import SUGGESTED_MODELS
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.cloze import SUGGESTED_MODELS
+from pronoun_studio.domain.text import storable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.messages import show_error
 from pronoun_studio.gui.dialogs.paths import FolderPath
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.pronouns.sets import set_titles
+from pronoun_studio.runtime.errors import StudioError
+from pronoun_studio.runtime.wording import one_line
 
 _MODELS, _TEMPLATES = "fidelity/models", "fidelity/templates"
 _MODELS_KEPT = 4

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame, QTextEdit
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.slots import shares
-from pronoun_studio.core.wording import counted
-from pronoun_studio.gui.fidelity.looks import Marker, set_points
+from pronoun_studio.domain.cloze import shares
+from pronoun_studio.gui.fidelity.styles import Marker, set_points
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
+from pronoun_studio.runtime.wording import counted
 
 
 class _Rows(RowsModel):

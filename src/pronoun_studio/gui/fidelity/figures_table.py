@@ -8,9 +8,9 @@ from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.slots import METHODS
-from pronoun_studio.core.wording import percent
+from pronoun_studio.domain.cloze import METHODS
 from pronoun_studio.gui.widgets.tables import LEFT, RIGHT, Table, TickedRows
+from pronoun_studio.runtime.wording import percent
 from pronoun_studio.studies.fidelity.verdicts import ERRORS
 
 _LEADING = ("Run", "Items")

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.actions import Person
 from pronoun_studio.actions.fidelity import Findings, Mismatch
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.wording import one_line
+from pronoun_studio.domain.records import Span
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.pronouns.findings import CAVEAT
+from pronoun_studio.runtime.wording import one_line
 
 _LONGEST_NOTES = 400
 

@@ -9,19 +9,20 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage
-from pronoun_studio.core.slots import Method
+from pronoun_studio.domain.cloze import Method
 from pronoun_studio.gui.dialogs.messages import model_failure
-from pronoun_studio.gui.fidelity.casting import Casting
 from pronoun_studio.gui.fidelity.choosers import ModelChooser, remember_model
-from pronoun_studio.gui.fidelity.looks import set_points
 from pronoun_studio.gui.fidelity.outcome import Outcome
 from pronoun_studio.gui.fidelity.slider import DistractorSlider
 from pronoun_studio.gui.fidelity.story import StoryView
+from pronoun_studio.gui.fidelity.story_controls import Casting
+from pronoun_studio.gui.fidelity.styles import set_points
+from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, Strip
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Progress
 
 REQUEST = "a live answer"
 _TYPING_MILLISECONDS = 250
@@ -60,7 +61,7 @@ class LiveTab(QWidget):
         self.story.edited.connect(self._edit)
         self.slider.valueChanged.connect(self._slide)
         workspace.changed.connect(self._refresh)
-        workspace.models.reconfigured.connect(self._start_over)
+        workspace.runner.models_changed.connect(self._start_over)
 
     def _lay_out(self) -> None:
         self.exact.setToolTip(ui.tooltip(_ABOUT_EXACT))
@@ -169,19 +170,24 @@ class LiveTab(QWidget):
         counts = [shown] if self._method == "masked" else range(scene.most_distractors + 1)
         missing = [count for count in counts if count not in self._answers]
         count = min(missing, key=lambda one: (abs(one - shown), -one), default=None)
-        is_asked = self._workspace.models.is_running(REQUEST)
+        is_asked = self._workspace.runner.is_running(REQUEST)
         if count is None or (is_asked and (self._asking == count or count != shown)):
             return
 
-        def work(
-            models: actions.Models, on_stage: OnStage, cancelled: Cancelled
-        ) -> tuple[Method, list[fidelity.Answer]]:
+        def work(job: Job) -> tuple[Method, list[fidelity.Answer]]:
             return fidelity.play(
-                models, scene, [count], scorer, on_stage=on_stage, cancelled=cancelled
+                job.models, scene, [count], scorer, on_progress=job.report, cancelled=job.cancelled
             )
 
         self._asking = count
-        self._workspace.models.ask(REQUEST, work, self._take, self._fail, self._show_stage)
+        self._workspace.runner.run(
+            REQUEST,
+            work,
+            self._take,
+            failed=self._fail,
+            on_progress=self._show_stage,
+            lane=Lane.MODELS,
+        )
 
     def _take(self, result: tuple[Method, list[fidelity.Answer]]) -> None:
         if self._method is None:
@@ -202,7 +208,7 @@ class LiveTab(QWidget):
         elif answer is not self.outcome.answer or not self.outcome.isEnabled():
             self.outcome.show_answer(answer, self._method, self._scene.story.task.participant)
 
-    def _show_stage(self, stage: Stage) -> None:
+    def _show_stage(self, stage: Progress) -> None:
         """An answer of a fraction of a second shows no progress, which would only flicker."""
         if self._asking == self.slider.value() and self._method in (None, "masked"):
             self._activity.show_stage(stage)
@@ -218,12 +224,12 @@ class LiveTab(QWidget):
             self._ask()
 
     def _stop(self) -> None:
-        self._workspace.models.stop_download()
+        self._workspace.runner.stop_download()
         self._forget()
         self.outcome.say("pause-circle-outline", "Stopped", can_retry=True)
 
     def _forget(self) -> None:
-        self._workspace.models.forget(REQUEST)
+        self._workspace.runner.forget(REQUEST)
         self._activity.show_stage(None)
 
     def _show_chains(self) -> None:

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.slots import SUGGESTED_MODELS
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.cloze import SUGGESTED_MODELS
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.fidelity.choosers import ModelField, TemplatesChooser, model_options
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted
 
 Start = Callable[[list[fidelity.Scorer], fidelity.Plan], object]
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from pronoun_studio.actions.fidelity import VERDICTS, Answer
-from pronoun_studio.core.slots import METHODS, Method, shares
-from pronoun_studio.gui.fidelity.looks import ICONS, colour_of, set_points, tinted
+from pronoun_studio.domain.cloze import METHODS, Method, shares
+from pronoun_studio.gui.fidelity.styles import ICONS, colour_of, set_points, tinted
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.studies.fidelity.verdicts import Verdict

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.palette import FIGURE_FORMATS
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FolderPath, documents_folder
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Strip
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
+from pronoun_studio.plots.palette import FIGURE_FORMATS
 
 _ABOUT_TEST = (
     "The first run’s accuracy less the second’s, on the items that both have. "

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage
 from pronoun_studio.gui.fidelity.choosers import remember_model
+from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.progress import Progress
 
 REQUEST = "a step of a run"
 
@@ -31,13 +31,13 @@ class Running(QObject):
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
-        self._models = workspace.models
+        self._jobs = workspace.runner
         self._orders: deque[Order] = deque()
         self._runner: fidelity.Runner | None = None
         # Stopping a download or changing the models' settings drops a request without a word.
         self._watch = QTimer(self, interval=1000)
         self._watch.timeout.connect(self._go_on)
-        workspace.models.reconfigured.connect(self._start_again)
+        workspace.runner.models_changed.connect(self._start_again)
 
     @property
     def is_busy(self) -> bool:
@@ -49,8 +49,8 @@ class Running(QObject):
 
     def stop(self) -> None:
         self._orders.clear()
-        self._models.stop_download()
-        self._models.forget(REQUEST)
+        self._jobs.stop_download()
+        self._jobs.forget(REQUEST)
         self._start_again()
 
     def _start_again(self) -> None:
@@ -62,20 +62,25 @@ class Running(QObject):
             self._watch.stop()
             self.staged.emit(None)
             return
-        if self._models.is_running(REQUEST):
+        if self._jobs.is_running(REQUEST):
             return
         order, runner = self._orders[0], self._runner
 
-        def work(
-            models: actions.Models, on_stage: OnStage, cancelled: Cancelled
-        ) -> tuple[fidelity.Runner, fidelity.Run]:
-            going = runner or fidelity.Runner.start(models, *order, on_stage, cancelled)
+        def work(job: Job) -> tuple[fidelity.Runner, fidelity.Run]:
+            going = runner or fidelity.Runner.start(job.models, *order, job.report, job.cancelled)
             if runner and not runner.run.is_finished:
-                runner.step(models, cancelled)
+                runner.step(job.models, job.cancelled)
             return going, going.run.snapshot()
 
-        self.staged.emit(runner.stage if runner else Stage(f"Starting {order.scorer.title}"))
-        self._models.ask(REQUEST, work, self._take, self._fail, self.staged.emit)
+        self.staged.emit(runner.stage if runner else Progress(f"Starting {order.scorer.title}"))
+        self._jobs.run(
+            REQUEST,
+            work,
+            self._take,
+            failed=self._fail,
+            on_progress=self.staged.emit,
+            lane=Lane.MODELS,
+        )
         self._watch.start()
 
     def _take(self, result: tuple[fidelity.Runner, fidelity.Run]) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPain
 from PySide6.QtWidgets import QSlider
 
 from pronoun_studio.actions.fidelity import VERDICTS
-from pronoun_studio.gui.fidelity.looks import ICONS, colour_of
+from pronoun_studio.gui.fidelity.styles import ICONS, colour_of
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.studies.fidelity.verdicts import Verdict
 

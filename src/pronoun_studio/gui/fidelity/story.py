@@ -8,11 +8,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QScrollArea, QTextEdit, QWidget
 
 from pronoun_studio.actions.fidelity import Scene
-from pronoun_studio.core.text import storable
-from pronoun_studio.core.wording import one_line
-from pronoun_studio.gui.fidelity.looks import Marker, colour_of, set_points
+from pronoun_studio.domain.text import storable
+from pronoun_studio.gui.fidelity.styles import Marker, colour_of, set_points
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.wording import one_line
 
 
 class Sentence(QTextEdit):

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import EncoderMissingError, LibrariesMissingError
-from pronoun_studio.core.records import Match
-from pronoun_studio.core.settings import NOWHERE
-from pronoun_studio.core.suggestions import NEW_PRONOUNS, RANDOM, UNCERTAIN
+from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.settings import NOWHERE
+from pronoun_studio.domain.suggestions import NEW_PRONOUNS, RANDOM, UNCERTAIN
 from pronoun_studio.gui.dialogs.messages import NO_MODELS, Message
 from pronoun_studio.gui.label.place import Place
 from pronoun_studio.gui.label.suggester import Suggester
@@ -16,6 +15,7 @@ from pronoun_studio.gui.label.view import LabelView
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import EncoderMissingError, LibrariesMissingError
 
 _ORDERS = {
     RANDOM: "Random order",
@@ -90,7 +90,7 @@ class Advice(QObject):
         """A suggestion that is on screen stays, so that Enter accepts what was read."""
         if self.is_shown or not self._match:
             return
-        suggester, models = self.suggester, self._workspace.models
+        suggester = self.suggester
         if not self._is_advised:
             self._bar.say("No suggestion: others label this match too, for kappa.")
         elif suggestion := suggester.suggestion(self._match.id):
@@ -104,7 +104,7 @@ class Advice(QObject):
             self._bar.say(str(suggester.problem), ("Try again", suggester.try_again))
         elif self._workspace.project.read_only:
             self._bar.say("No suggestion: the project is read-only.")
-        elif not models.suggests:
+        elif not self._workspace.preferences.suggests:
             self._bar.say("This computer makes no suggestions.", ("Make them", self._switch_on))
         elif suggester.stage and suggester.stage.is_download:
             self._bar.say(str(suggester.stage), ("Stop", self._stop_download))
@@ -117,12 +117,12 @@ class Advice(QObject):
         Message(self._bar, NO_MODELS, str(self.suggester.problem)).open()
 
     def _switch_on(self) -> None:
-        self._workspace.models.suggests = True
+        self._workspace.preferences.suggests = True
         self.suggester.try_again()
 
     def _stop_download(self) -> None:
-        self._workspace.models.suggests = False
-        self._workspace.models.stop_download()
+        self._workspace.preferences.suggests = False
+        self._workspace.runner.stop_download()
         self.suggester.try_again()
 
     def _accept(self) -> None:

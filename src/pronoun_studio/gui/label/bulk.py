@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from pronoun_studio.core.records import Label
-from pronoun_studio.core.scheme import Scheme
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.wording import counted, one_line
 
 
 class BulkDialog(FormDialog):

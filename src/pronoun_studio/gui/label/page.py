@@ -8,16 +8,17 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 
 from pronoun_studio import actions
-from pronoun_studio.core.records import Label, Match, Span, Step
-from pronoun_studio.core.suggestions import RANDOM
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.records import Label, Match, Span, Step
+from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.gui.label.advice import Advice
 from pronoun_studio.gui.label.bulk import BulkDialog
 from pronoun_studio.gui.label.place import Place
 from pronoun_studio.gui.label.view import LabelView
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets.basics import shortcut
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.wording import counted
 
 # A figure that moved with every label would tell the annotator what the others chose.
 _KAPPA_EVERY_LABELS = 10
@@ -90,10 +91,10 @@ class LabelPage(Page):
         self.advice.read_settings()
         order, self._touched = self.advice.order, []
 
-        def read(project: actions.Project) -> Place:
-            return Place(actions.get_queue(project, task, name, order))
+        def read(job: Job) -> Place:
+            return Place(actions.get_queue(job.project, task, name, order))
 
-        self.workspace.jobs.run("queue", read, self._take_place)
+        self.workspace.runner.run("queue", read, self._take_place)
 
     def _count(self, step: Step) -> None:
         self._steps += 1
@@ -315,7 +316,7 @@ class LabelPage(Page):
         if (
             self._steps < steps
             or time.monotonic() < moment
-            or self.workspace.jobs.is_running("kappa")
+            or self.workspace.runner.is_running("kappa")
         ):
             return
         task, started = self.workspace.task, time.monotonic()
@@ -328,4 +329,4 @@ class LabelPage(Page):
                     report, actions.get_settings(self.workspace.project).target_kappa
                 )
 
-        self.workspace.jobs.run("kappa", lambda project: actions.agreement(project, task), show)
+        self.workspace.runner.run("kappa", lambda job: actions.agreement(job.project, task), show)

@@ -6,8 +6,8 @@ from itertools import chain, islice
 import numpy as np
 
 from pronoun_studio.actions import Queue, Work
-from pronoun_studio.core.id_lists import IdList, keys_of
-from pronoun_studio.core.spool import Spool, block_of
+from pronoun_studio.domain.id_lists import IdList, keys_of
+from pronoun_studio.domain.spool import Spool, block_of
 
 _SKIPPED, _LABELLED, _OPEN = range(3)
 

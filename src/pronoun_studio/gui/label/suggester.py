@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from pronoun_studio import actions
 from pronoun_studio.actions import suggesting
-from pronoun_studio.core.errors import EncoderMissingError, StudioError
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage
-from pronoun_studio.core.suggestions import Evidence, Learnt, Suggestion
+from pronoun_studio.domain.suggestions import Evidence, Learnt, Suggestion
+from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import EncoderMissingError, StudioError
+from pronoun_studio.runtime.progress import Progress
 
 T = TypeVar("T")
 _KEY = "suggestions"
@@ -32,13 +33,13 @@ class Suggester(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self.stage: Stage | None = None
+        self.stage: Progress | None = None
         self.problem: StudioError | None = None
         self._may_download = False
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._step)
         workspace.locking.connect(self.rest)
-        workspace.models.reconfigured.connect(self.try_again)
+        workspace.runner.models_changed.connect(self.try_again)
         self.start_over()
 
     def start_over(self) -> None:
@@ -51,9 +52,8 @@ class Suggester(QObject):
     def rest(self) -> None:
         self._ahead: Sequence[str] | None = None
         self._pause.stop()
-        self._workspace.jobs.forget(_KEY)
         if not (self.stage and self.stage.is_download):
-            self._workspace.models.forget(_KEY)
+            self._workspace.runner.forget(_KEY)
 
     def suggestion(self, match_id: str) -> Suggestion | None:
         self._adviser = self._adviser or actions.Adviser(
@@ -71,7 +71,7 @@ class Suggester(QObject):
     def look_ahead(self, match_ids: Sequence[str]) -> None:
         """These come first."""
         self._ahead = match_ids
-        if self._workspace.models.suggests and not self._pause.isActive():
+        if self._workspace.preferences.suggests and not self._pause.isActive():
             self._pause.start()
 
     def rank_among(self, match_ids: Sequence[str]) -> None:
@@ -90,8 +90,10 @@ class Suggester(QObject):
 
     def _step(self) -> None:
         workspace = self._workspace
-        is_busy = workspace.models.is_running(_KEY) or workspace.jobs.is_running(_KEY)
-        is_barred = self.problem or workspace.project.read_only or not workspace.models.suggests
+        is_busy = workspace.runner.is_running(_KEY)
+        is_barred = (
+            self.problem or workspace.project.read_only or not workspace.preferences.suggests
+        )
         if self._ahead is None or is_busy or is_barred:
             return
         if unread := suggesting.unread_matches(workspace.project, self._ahead):
@@ -101,8 +103,13 @@ class Suggester(QObject):
             self._labels_to_go *= bool(self._gold)
         elif self._labels_to_go <= 0:
             self._labels_to_go = _LEARN_EVERY_LABELS
-            survey = partial(suggesting.survey, task=workspace.task)
-            workspace.jobs.run(_KEY, survey, self._surveyed, failed=self._fail)
+            task = workspace.task
+            workspace.runner.run(
+                _KEY,
+                lambda job: suggesting.survey(job.project, task),
+                self._surveyed,
+                failed=self._fail,
+            )
         elif self._pool:
             self._read(self._take(self._pool))
         elif self._unranked:
@@ -129,9 +136,9 @@ class Suggester(QObject):
             if self._unranked >= _RANK_EVERY_MATCHES:
                 self._rank()
 
-        def read(models: actions.Models, report: OnStage, cancelled: Cancelled) -> list[Evidence]:
+        def read(job: Job) -> list[Evidence]:
             return suggesting.read_matches(
-                models, matches, knowledge, report, cancelled, may_download=may_download
+                job.models, matches, knowledge, job.report, job.cancelled, may_download=may_download
             )
 
         self._ask(read, save)
@@ -147,7 +154,9 @@ class Suggester(QObject):
         if found.is_learnt:
             self._step()
         elif lessons:
-            self._ask(lambda models, *watch: suggesting.learn(models, lessons, *watch), save)
+            self._ask(
+                lambda job: suggesting.learn(job.models, lessons, job.report, job.cancelled), save
+            )
         else:
             self._finish(save, None)
 
@@ -155,10 +164,15 @@ class Suggester(QObject):
         self._adviser, self._unranked = None, 0
         self.ranking_changed.emit()
 
-    def _ask(
-        self, work: Callable[[actions.Models, OnStage, Cancelled], T], save: Callable[[T], None]
-    ) -> None:
-        self._workspace.models.ask(_KEY, work, partial(self._finish, save), self._fail, self._show)
+    def _ask(self, work: Callable[[Job], T], save: Callable[[T], None]) -> None:
+        self._workspace.runner.run(
+            _KEY,
+            work,
+            partial(self._finish, save),
+            failed=self._fail,
+            on_progress=self._show,
+            lane=Lane.MODELS,
+        )
 
     def _finish(self, save: Callable[[T], None], result: T) -> None:
         """Saving on the window's own connection, or every page would take it for outside news."""
@@ -170,7 +184,7 @@ class Suggester(QObject):
         self.updated.emit()
         self._step()
 
-    def _show(self, stage: Stage) -> None:
+    def _show(self, stage: Progress) -> None:
         self.stage = stage
         self.updated.emit()
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from pronoun_studio.core.suggestions import Suggestion
+from pronoun_studio.domain.suggestions import Suggestion
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.keypad import KeyButton
 from pronoun_studio.gui.widgets.notices import Offer

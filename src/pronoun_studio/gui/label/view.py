@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from pronoun_studio.actions import Agreement, Work
-from pronoun_studio.core.records import Match
-from pronoun_studio.core.scheme import Scheme
+from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.label.place import Place
 from pronoun_studio.gui.label.suggestion_bar import SuggestionBar
 from pronoun_studio.gui.widgets import basics as ui

@@ -7,12 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from pronoun_studio.actions import Entry, PronounSet
-from pronoun_studio.core.errors import UnansweredError
 from pronoun_studio.gui.pronouns.set_dialog import SetDialog
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.pronouns.openpronoun import read_day
 from pronoun_studio.pronouns.people import ROLES
 from pronoun_studio.pronouns.slashes import Reading
+from pronoun_studio.runtime.errors import UnansweredError
 
 
 class EntryRow(QWidget):

@@ -8,10 +8,10 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView
 
 from pronoun_studio.actions import Mention
-from pronoun_studio.core.wording import one_line
 from pronoun_studio.gui.widgets.matches import KeepTheEnd
 from pronoun_studio.gui.widgets.tables import DISPLAY, FONT, Index, Table, TickedRows
 from pronoun_studio.pronouns.sets import case_title
+from pronoun_studio.runtime.wording import one_line
 
 _CONTEXT = 70
 _PRONOUN_COLUMN = 2

@@ -7,8 +7,6 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.people import has_private_entries
-from pronoun_studio.core.errors import StudioError
-from pronoun_studio.core.wording import counted
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.messages import offer_details
 from pronoun_studio.gui.dialogs.paths import SavePath
@@ -19,6 +17,8 @@ from pronoun_studio.gui.widgets.notices import Strip
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import StudioError
+from pronoun_studio.runtime.wording import counted
 
 _FILE_TYPES = "People (*.json);;All files (*)"
 

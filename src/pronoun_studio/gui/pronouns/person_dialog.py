@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.pronouns.entry_row import EntryRow
 from pronoun_studio.gui.pronouns.preview import Preview
@@ -16,6 +15,7 @@ from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.people import clean_names
 from pronoun_studio.pronouns.slashes import Reading
+from pronoun_studio.runtime.errors import InputError
 
 _EXAMPLES = "she/they · ze/hir/hirs · 🦊/🦊self · any · no pronouns · he/him, she/her on stage"
 

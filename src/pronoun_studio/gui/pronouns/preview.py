@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError
 from pronoun_studio.gui.pronouns.retold import OccasionBar, Retold
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.errors import InputError
 
 _REMARKS = {
     "any": "No one set follows. Choose one to see it in sentences.",

@@ -9,9 +9,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Stage
-from pronoun_studio.core.wording import counted
 from pronoun_studio.gui.dialogs.form import text_box, typed_text
 from pronoun_studio.gui.pronouns.mentions import MentionTable
 from pronoun_studio.gui.pronouns.retold import OccasionBar, Retold
@@ -20,6 +17,9 @@ from pronoun_studio.gui.widgets.notices import Activity
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.sets import CASES, case_title
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.runtime.wording import counted
 
 _EXAMPLE = (
     "She's finished her thesis, and she wants to celebrate. Her brother says he is proud of her. "
@@ -28,6 +28,7 @@ _EXAMPLE = (
 _ABOUT_TAGGER = (
     "A model tells cases and verbs better than the plain rules. It needs a download, once."
 )
+_TAGGING = "tagging a text to retell"
 _REQUEST = "pronouns in the text"
 _POINTS = 13
 _LONGEST = 200_000  # every tick retells the whole text
@@ -65,7 +66,7 @@ class RewritePage(Page):
         self._typing.timeout.connect(self._find)
         self.text.textChanged.connect(self._text_changed)
         self.tagger.toggled.connect(self._find)
-        workspace.models.reconfigured.connect(self.invalidate)
+        workspace.runner.models_changed.connect(self.invalidate)
         self.source.activated.connect(self._choose_source)
         self.target.currentIndexChanged.connect(self._choose_target)
         self.occasion.changed.connect(self._retell)
@@ -134,24 +135,24 @@ class RewritePage(Page):
 
     def _find(self) -> None:
         text, source = typed_text(self.text), self._source
-        project, models = self.workspace.project, self.workspace.models
+        project = self.workspace.project
 
         def find(analysis: actions.Analysis | None = None) -> None:
             self._activity.show_stage(None)
-            self.workspace.jobs.run(
+            self.workspace.runner.run(
                 _REQUEST,
-                lambda p: actions.find_pronouns(
-                    text[:_LONGEST], project=p, source=source, analysis=analysis
+                lambda job: actions.find_pronouns(
+                    text[:_LONGEST], project=job.project, source=source, analysis=analysis
                 ),
                 lambda found: self._show_found(text, found),
             )
 
-        models.forget(_REQUEST)
+        self.workspace.runner.forget(_TAGGING)
         find()
         if self.tagger.isChecked() and text.strip():
-            self._activity.show_stage(Stage("Tagging"))
-            models.analyse(
-                _REQUEST,
+            self._activity.show_stage(Progress("Tagging"))
+            self.workspace.analyse(
+                _TAGGING,
                 actions.Document("this text", text[:_LONGEST]),
                 (),
                 actions.knowledge_of(project, sets=[source] if source else ()),
@@ -165,7 +166,7 @@ class RewritePage(Page):
         if error:
             self.workspace.failed.emit(error)
         else:
-            self.workspace.models.stop_download()
+            self.workspace.runner.stop_download()
         self.tagger.setChecked(False)
 
     def _show_found(self, text: str, found: Sequence[actions.Mention]) -> None:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.actions import PronounSet
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
+from pronoun_studio.domain.text import storable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, new_form
 from pronoun_studio.gui.pronouns.preview import preview_set
 from pronoun_studio.gui.pronouns.retold import Retold
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.pronouns.sets import CASES, KINDS, case_title
+from pronoun_studio.runtime.errors import InputError
 
 _CAPTIONS = (
     "Nominative (s&ubjective)",

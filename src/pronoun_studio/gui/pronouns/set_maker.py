@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from pronoun_studio import actions
-from pronoun_studio.core.errors import StudioError
 from pronoun_studio.gui.pronouns.set_dialog import SetDialog
 from pronoun_studio.gui.widgets.notices import Strip
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import StudioError
 
 
 class SetMaker:

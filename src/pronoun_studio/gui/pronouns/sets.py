@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 
 from pronoun_studio import actions
-from pronoun_studio.core.wording import counted
 from pronoun_studio.gui.pronouns.preview import preview_set
 from pronoun_studio.gui.pronouns.retold import Retold
 from pronoun_studio.gui.pronouns.set_dialog import SetDialog
@@ -15,6 +14,7 @@ from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.sets import form_key
+from pronoun_studio.runtime.wording import counted
 
 _ORIGINS = {"project": "This project", "person": "A person", "shipped": "Shipped"}
 
@@ -93,7 +93,7 @@ class SetsPage(Page):
         self._edit.setText("A&dapt…" if known and known.origin == "shipped" else "E&dit…")
         self._remove.setEnabled(known is not None and known.origin != "shipped")
         if known is None:
-            self.workspace.jobs.forget("set matches")
+            self.workspace.runner.forget("set matches")
             for label in (self.name, self._about, self.count):
                 label.clear()
             self.matches.matches.set_rows([])
@@ -118,7 +118,9 @@ class SetsPage(Page):
             )
             self.count.setText(f"{counted(len(ids), 'match')} in the corpus" if ids else none)
 
-        self.workspace.jobs.run("set matches", lambda p: actions.match_ids_of_set(p, one), show)
+        self.workspace.runner.run(
+            "set matches", lambda job: actions.match_ids_of_set(job.project, one), show
+        )
 
     def _saved(self, step: actions.RosterStep) -> None:
         self.workspace.announce(step)

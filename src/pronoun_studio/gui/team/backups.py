@@ -2,20 +2,17 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pronoun_studio.actions import team
-from pronoun_studio.core.errors import StudioError
-from pronoun_studio.core.wording import describe_bytes
 from pronoun_studio.gui.dialogs.form import FormDialog
 from pronoun_studio.gui.dialogs.messages import ask_to_force
-from pronoun_studio.gui.long_work import LongWork
+from pronoun_studio.gui.project_window import ProjectWindow
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
+from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import lock_project
-
-if TYPE_CHECKING:
-    from pronoun_studio.gui.window import MainWindow
+from pronoun_studio.runtime.errors import StudioError
+from pronoun_studio.runtime.wording import describe_bytes
 
 _JOB = "backup contents"
 _COUNTS = ("matches", "labels", "verdicts", "chains")
@@ -30,7 +27,7 @@ _NONE = (
 
 
 class RestoreDialog(FormDialog):
-    def __init__(self, window: "MainWindow", path: Path, chosen: Path | None = None) -> None:
+    def __init__(self, window: ProjectWindow, path: Path, chosen: Path | None = None) -> None:
         self._backups = team.list_backups(path)
         some = bool(self._backups)
         super().__init__(window, "Restore a backup", "Restore" if some else "OK", can_cancel=some)
@@ -50,8 +47,8 @@ class RestoreDialog(FormDialog):
         self.table.select_quietly(paths.index(chosen) if chosen in paths else 0)
         self.table.setFocus()
         if window.studio:
-            jobs, backups = window.studio.workspace.jobs, self._backups
-            jobs.run(_JOB, lambda _: list(map(_count, backups)), self._show_counts)
+            jobs, backups = window.studio.workspace.runner, self._backups
+            jobs.run(_JOB, lambda job: list(map(_count, backups)), self._show_counts)
             self.finished.connect(lambda: jobs.forget(_JOB))
 
     def submit(self) -> bool:
@@ -90,10 +87,10 @@ def _count(backup: team.Backup) -> dict[str, int]:
         return {}
 
 
-def _restore(work: LongWork, backup: team.Backup, *, force: bool) -> None:
+def _restore(work: WorkBar, backup: team.Backup, *, force: bool) -> None:
     work.start(
         "Restoring…",
-        partial(team.restore_backup, backup=backup, force=force),
+        lambda job: team.restore_backup(job.project, backup, force=force),
         partial(_announce, work, backup),
         lambda error: ask_to_force(
             work.strip.window(), error, lambda: _restore(work, backup, force=True)
@@ -102,6 +99,6 @@ def _restore(work: LongWork, backup: team.Backup, *, force: bool) -> None:
     )
 
 
-def _announce(work: LongWork, backup: team.Backup, _: team.Restored) -> None:
+def _announce(work: WorkBar, backup: team.Backup, _: team.Restored) -> None:
     work.start_over()
     work.strip.say(f"Restored the backup of {backup.when}. What it replaced is the newest backup.")

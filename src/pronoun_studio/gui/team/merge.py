@@ -3,24 +3,22 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from pronoun_studio.actions import team
 from pronoun_studio.actions.projects import clean_name
-from pronoun_studio.core.errors import InputError, StudioError
-from pronoun_studio.core.names import name_key
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.names import name_key
 from pronoun_studio.gui.dialogs.form import FormDialog, text_box
-from pronoun_studio.gui.long_work import LongWork
+from pronoun_studio.gui.project_window import ProjectWindow
+from pronoun_studio.gui.runner import Lane
 from pronoun_studio.gui.team.backups import RestoreDialog
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
+from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from pronoun_studio.gui.window import MainWindow
+from pronoun_studio.runtime.errors import InputError, StudioError
+from pronoun_studio.runtime.wording import counted
 
 _JOB = "merge preview"
 _COLUMNS = ("labels", "notes", "skips", "flags", "chains")
@@ -29,7 +27,7 @@ _CONFLICTS_SHOWN = 200
 
 class MergeDialog(FormDialog):
     def __init__(
-        self, window: "MainWindow", workspace: Workspace, work: LongWork, paths: Sequence[Path]
+        self, window: ProjectWindow, workspace: Workspace, work: WorkBar, paths: Sequence[Path]
     ) -> None:
         super().__init__(window, f"Merge {counted(len(paths), 'file')}", "Merge")
         self.setMinimumWidth(660)
@@ -58,7 +56,7 @@ class MergeDialog(FormDialog):
         )
         self._parts = (self._work_card, self.details, self._question, self._promise)
         self.form.addRow(ui.column(self.summary, *self._parts, ui.STRETCH, spacing=12))
-        self.finished.connect(lambda: workspace.jobs.forget(_JOB))
+        self.finished.connect(lambda: workspace.runner.forget(_JOB))
         self._preview()
 
     def submit(self) -> bool:
@@ -75,8 +73,12 @@ class MergeDialog(FormDialog):
                 name = next(iter(parted))
                 self._namesakes.append((name, self._second_name(name)))
             case team.MergeReport(changed=True):
-                merge = partial(self._merger(), cancelled=self._work.cancelled)
-                self._work.start("Merging…", merge, partial(_announce, self._window, self._work))
+                merge = self._merger()
+                self._work.start(
+                    "Merging…",
+                    lambda job: merge(job.project, cancelled=job.cancelled),
+                    partial(_announce, self._window, self._work),
+                )
                 return True
             case _:
                 return True
@@ -102,7 +104,13 @@ class MergeDialog(FormDialog):
     def _preview(self) -> None:
         self._show(None, "Reading the files…", "Merge")
         preview = partial(self._merger(), dry_run=True)
-        self._workspace.jobs.run(_JOB, preview, self._show_report, failed=self._refused, long=True)
+        self._workspace.runner.run(
+            _JOB,
+            lambda job: preview(job.project),
+            self._show_report,
+            failed=self._refused,
+            lane=Lane.LONG,
+        )
 
     def _show_report(self, report: team.MergeReport) -> None:
         rows = [
@@ -166,7 +174,7 @@ class MergeDialog(FormDialog):
             self.move(middle - self.frameGeometry().center() + self.pos())
 
 
-def _announce(window: "MainWindow", work: LongWork, report: team.MergeReport) -> None:
+def _announce(window: ProjectWindow, work: WorkBar, report: team.MergeReport) -> None:
     def go_back() -> None:
         if window.studio:
             RestoreDialog(window, window.studio.workspace.project.path, report.backup).open()

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from pronoun_studio import actions
 from pronoun_studio.actions import team
 from pronoun_studio.actions.team.packs import require_whole
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.installation import system_environment
-from pronoun_studio.core.wording import counted
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FolderPath
-from pronoun_studio.gui.long_work import LongWork
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.installation import system_environment
+from pronoun_studio.runtime.wording import counted
 
 _COLUMNS = 3
 _ABOUT = (
@@ -26,7 +26,7 @@ _ABOUT = (
 
 
 class PacksDialog(FormDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, work: LongWork, folder: Path) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, work: WorkBar, folder: Path) -> None:
         require_whole(workspace.project)
         super().__init__(parent, "Write packs", "Write packs")
         self.setMinimumWidth(600)
@@ -64,13 +64,15 @@ class PacksDialog(FormDialog):
         work = self._work
         work.start(
             "Writing packs…",
-            lambda p: team.write_packs(p, folder, names, chains=chains, cancelled=work.cancelled),
+            lambda job: team.write_packs(
+                job.project, folder, names, chains=chains, cancelled=job.cancelled
+            ),
             lambda packs: _announce(work, packs, folder),
         )
         return True
 
 
-def _announce(work: LongWork, packs: list[team.Pack], folder: Path) -> None:
+def _announce(work: WorkBar, packs: list[team.Pack], folder: Path) -> None:
     work.start_over()  # a newcomer changes everyone's share
     shares = ", ".join(f"{pack.annotator} {pack.remaining:,}" for pack in packs)
     url = QUrl.fromLocalFile(str(folder.resolve()))

@@ -6,11 +6,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.actions import team
-from pronoun_studio.core.errors import StudioError
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, text_box
-from pronoun_studio.gui.long_work import LongWork
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import StudioError
 
 _JOB = "removal preview"
 _ERASE = "&Erase for good"
@@ -21,7 +21,7 @@ _ABOUT = (
 
 
 class RemovalDialog(FormDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, work: LongWork, name: str) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, work: WorkBar, name: str) -> None:
         super().__init__(parent, "Remove a post", _ERASE)
         self.setMinimumWidth(620)
         self._workspace, self._work = workspace, work
@@ -47,7 +47,10 @@ class RemovalDialog(FormDialog):
     def submit(self) -> bool:
         if self.ok.isEnabled():
             done = partial(_announce, self._work)
-            self._work.start("Erasing the post…", self._remover(), done, can_cancel=False)
+            remove = self._remover()
+            self._work.start(
+                "Erasing the post…", lambda job: remove(job.project), done, can_cancel=False
+            )
         return self.ok.isEnabled()
 
     def _remover(self) -> partial[team.Removal]:
@@ -55,7 +58,7 @@ class RemovalDialog(FormDialog):
 
     def _stop(self) -> None:
         self._typing.stop()
-        self._workspace.jobs.forget(_JOB)
+        self._workspace.runner.forget(_JOB)
 
     def _start_over(self) -> None:
         self._stop()
@@ -67,7 +70,9 @@ class RemovalDialog(FormDialog):
 
     def _look_up(self) -> None:
         preview = partial(self._remover(), dry_run=True)
-        self._workspace.jobs.run(_JOB, preview, self._show, failed=self._refused)
+        self._workspace.runner.run(
+            _JOB, lambda job: preview(job.project), self._show, failed=self._refused
+        )
 
     def _show(self, removal: team.Removal) -> None:
         self.post.setPlainText("\n\n⸻\n\n".join(post.text for post in removal.posts))
@@ -84,7 +89,7 @@ class RemovalDialog(FormDialog):
             self._workspace.failed.emit(error)
 
 
-def _announce(work: LongWork, removal: team.Removal) -> None:
+def _announce(work: WorkBar, removal: team.Removal) -> None:
     work.start_over()
     work.say(removal.summary, removal.warnings, "Still to check")
     work.offer_purge(removal.backups)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from pronoun_studio import actions
-from pronoun_studio.core.wording import one_line
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets.tables import DISPLAY, FONT, FOREGROUND, Index, RowsModel, Table
+from pronoun_studio.runtime.wording import one_line
 
 _PAGE = 40
 _PAGES_KEPT = 100

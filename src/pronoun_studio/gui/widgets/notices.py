@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from pronoun_studio.core.progress import Stage
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets.basics import (
     STRETCH,
@@ -20,6 +19,7 @@ from pronoun_studio.gui.widgets.basics import (
     text,
     tooltip,
 )
+from pronoun_studio.runtime.progress import Progress
 
 _LEAST_WORTH_READING = 150
 Offer = tuple[str, Callable[[], object]]
@@ -82,7 +82,7 @@ class Activity(QWidget):
 
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
-        self.stage: Stage | None = None
+        self.stage: Progress | None = None
         self._message, self._bar = _StageText("muted"), bar("Progress of the models")
         self._message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._bar.setFixedWidth(70)
@@ -90,7 +90,7 @@ class Activity(QWidget):
         self.setLayout(row(self._message, self._bar, self.stop, grow=self._message))
         self.show_stage(None)
 
-    def show_stage(self, stage: Stage | None) -> None:
+    def show_stage(self, stage: Progress | None) -> None:
         self.stage = stage
         self._message.setText(str(stage or ""))
         self._bar.setToolTip(tooltip(self._message.text()))

@@ -56,7 +56,7 @@ class Page(QWidget):
         self._show(self.empty)
 
     def show_no_matches(self) -> None:
-        if self.workspace.jobs.is_running(LONG_WORK):
+        if self.workspace.runner.is_running(LONG_WORK):
             self.show_empty("text-search", "Mining", "Matches appear here as they are saved.")
             return
         self.show_empty(

@@ -17,8 +17,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from pronoun_studio.core.records import Match, Span
-from pronoun_studio.core.words import TOKEN
+from pronoun_studio.domain.records import Match, Span
+from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.gui.offsets import from_qt, to_qt
 from pronoun_studio.gui.theme import theme
 

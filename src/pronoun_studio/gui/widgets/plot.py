@@ -15,9 +15,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from pronoun_studio.core.palette import Look
-from pronoun_studio.gui.jobs import Jobs
+from pronoun_studio.gui.runner import Job, Runner
 from pronoun_studio.gui.theme import theme
+from pronoun_studio.plots.palette import Look
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +31,7 @@ class Plot(QWidget):
     picked = Signal(str)
     """A click on or near an artist with that `gid`. The page offers the same by keyboard."""
 
-    def __init__(self, name: str, jobs: Jobs) -> None:
+    def __init__(self, name: str, jobs: Runner) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setMinimumSize(220, 140)
@@ -56,13 +56,13 @@ class Plot(QWidget):
             return
         look, scale = Look(theme().colours, self.width(), self.height()), self.devicePixelRatioF()
 
-        def work(_: object) -> tuple[QImage, _Targets]:
-            from pronoun_studio.formats import figures  # matplotlib is slow to import
+        def work(job: Job) -> tuple[QImage, _Targets]:
+            from pronoun_studio.plots.output import pixels, targets
 
             figure = drawing(look)
-            data, width, height = figures.pixels(figure, scale)
+            data, width, height = pixels(figure, scale)
             image = QImage(data, width, height, QImage.Format.Format_RGBA8888).copy()
-            return image, figures.targets(figure)
+            return image, targets(figure)
 
         self._jobs.run(f"plot {self.accessibleName()}", work, self._show, failed=self._fail)
 

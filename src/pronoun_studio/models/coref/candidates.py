@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import nn
 
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.models.coref.clues import Clues
+from pronoun_studio.domain.documents import Phrase
+from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.network import Output
 
 _LEAST = 1e-4

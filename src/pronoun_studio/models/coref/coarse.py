@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.models.coref.clues import Clues
+from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.mentions import Mentions
 from pronoun_studio.models.coref.spans import IMPOSSIBLE
 from pronoun_studio.models.layers import BUCKETS, bucket

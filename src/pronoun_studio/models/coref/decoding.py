@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pronoun_studio.core.documents import Chain, Phrase, in_order
-from pronoun_studio.core.predictions import Antecedent
+from pronoun_studio.coref.predictions import Antecedent
+from pronoun_studio.domain.documents import Chain, Phrase, in_order
 from pronoun_studio.models.coref.candidates import Candidate
 from pronoun_studio.models.coref.evidence import Entity, Evidence
 

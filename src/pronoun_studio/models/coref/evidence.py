@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pronoun_studio.core.documents import Sentences, flatten
+from pronoun_studio.domain.documents import Sentences, flatten
 from pronoun_studio.models.coref.candidates import Candidate
 from pronoun_studio.pronouns.sharing import SetNumbers, Sharing
 

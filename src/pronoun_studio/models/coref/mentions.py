@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pronoun_studio.models.attention import Attended
-from pronoun_studio.models.coref.clues import Clues
+from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.layers import BUCKETS, Dropout, bucket
 
 _CONTENT_WORDS = 6

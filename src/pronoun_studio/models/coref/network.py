@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from pronoun_studio.models.attention import Attention
-from pronoun_studio.models.coref.clues import Clues
 from pronoun_studio.models.coref.coarse import CoarseScorer
+from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.fine import FineScorer
 from pronoun_studio.models.coref.mentions import MentionEncoder, Mentions
 from pronoun_studio.models.coref.spans import IMPOSSIBLE, SpanHead

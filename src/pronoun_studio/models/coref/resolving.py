@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from pronoun_studio.core.documents import Document, Sentences
-from pronoun_studio.core.predictions import Resolution
+from pronoun_studio.coref.predictions import Resolution
+from pronoun_studio.domain.documents import Document, Sentences
 from pronoun_studio.models.coref.candidates import Candidate
 from pronoun_studio.models.coref.decoding import decode
 from pronoun_studio.models.coref.evidence import Evidence

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor
 
-from pronoun_studio.core.it_labels import IT_LABELS
-from pronoun_studio.core.model_options import IT_HEAD
-from pronoun_studio.core.predictions import ItReading
-from pronoun_studio.core.progress import OnStage, Stage
-from pronoun_studio.core.suggestions import Floats
+from pronoun_studio.coref.predictions import ItReading
+from pronoun_studio.domain.it_labels import IT_LABELS
+from pronoun_studio.domain.suggestions import Floats
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.it.network import ItNetwork, neighbourhoods
 from pronoun_studio.models.passages import Passage
+from pronoun_studio.runtime.model_options import IT_HEAD
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
     from pronoun_studio.models.engine import Engine
@@ -33,22 +33,22 @@ class Found:
 
 
 @torch.no_grad()
-def read_passages(engine: "Engine", cut: Sequence[Passage], on_stage: OnStage) -> Found:
-    head = engine.head(IT_HEAD, ItNetwork, on_stage)
-    around = encode_passages(head.encoder, cut, on_stage)
+def read_passages(engine: "Engine", cut: Sequence[Passage], on_progress: OnProgress) -> Found:
+    head = engine.head(IT_HEAD, ItNetwork, on_progress)
+    around = encode_passages(head.encoder, cut, on_progress)
     parts = [head.network(some.to(engine.device)) for some in around.split(1000)]
     vectors, chances = (torch.cat(one).double().cpu().numpy() for one in zip(*parts, strict=True))
     return Found(head.digest, vectors, chances)
 
 
-def encode_passages(encoder: Encoder, cut: Sequence[Passage], on_stage: OnStage) -> Tensor:
+def encode_passages(encoder: Encoder, cut: Sequence[Passage], on_progress: OnProgress) -> Tensor:
     """The `neighbourhoods` of all their places."""
     found = [neighbourhoods(encoder.encode([()])[0], [])]
     for start in range(0, len(cut), _PASSAGES_AT_ONCE):
         some = cut[start : start + _PASSAGES_AT_ONCE]
 
         def report(done: int, total: int, start: int = start, size: int = len(some)) -> None:
-            on_stage(Stage("Reading", start + size * done // total, len(cut)))
+            on_progress(Progress("Reading", start + size * done // total, len(cut)))
 
         encoded = encoder.encode([passage.sentences for passage in some], report)
         found += [neighbourhoods(f, one.places) for f, one in zip(encoded, some, strict=True)]

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.it_labels import NON_REFERENTIAL, REFERENTIAL, Occurrence, it_places
-from pronoun_studio.core.progress import OnStage
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.it_labels import NON_REFERENTIAL, REFERENTIAL, Occurrence, it_places
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.it import distrib
 from pronoun_studio.models.it.detecting import read_passages, readings
 from pronoun_studio.models.passages import passages
 from pronoun_studio.pronouns.it.verdicts import Verdict, Verdicts, Why
+from pronoun_studio.runtime.progress import OnProgress
 
 
 def detect(
-    engine: Engine, documents: Sequence[Document], detector: str, why: bool, on_stage: OnStage
+    engine: Engine, documents: Sequence[Document], detector: str, why: bool, on_progress: OnProgress
 ) -> list[Verdicts]:
     documents = [engine.in_words(document.bare()) for document in documents]
     places = [it_places(document.words) for document in documents]
@@ -22,11 +22,11 @@ def detect(
         Occurrence(d, place) for d, some in zip(documents, places, strict=True) for place in some
     ]
     if detector == "encoder":
-        verdicts = _by_encoder(engine, documents, places, on_stage)
+        verdicts = _by_encoder(engine, documents, places, on_progress)
     else:
-        verdicts = _by_baseline(engine, items, detector, on_stage)
+        verdicts = _by_baseline(engine, items, detector, on_progress)
     if why:
-        whys = explain(engine, items, on_stage)
+        whys = explain(engine, items, on_progress)
         verdicts = [replace(one, why=found) for one, found in zip(verdicts, whys, strict=True)]
     rest = iter(verdicts)
     return [
@@ -35,27 +35,30 @@ def detect(
     ]
 
 
-def explain(engine: Engine, items: Sequence[Occurrence], on_stage: OnStage) -> list[Why]:
+def explain(engine: Engine, items: Sequence[Occurrence], on_progress: OnProgress) -> list[Why]:
     counts = engine.options.counts
-    found = engine.part(distrib.Baselines).fillers(items, counts, on_stage)
+    found = engine.part(distrib.Baselines).fillers(items, counts, on_progress)
     return [Why(list(filter(None, some)), counts.name if counts else None) for some in found]
 
 
 def _by_encoder(
-    engine: Engine, documents: Sequence[Document], places: Sequence[list[int]], on_stage: OnStage
+    engine: Engine,
+    documents: Sequence[Document],
+    places: Sequence[list[int]],
+    on_progress: OnProgress,
 ) -> list[Verdict]:
     pairs = zip(documents, places, strict=True)
     cut = [passage for d, some in pairs for passage in passages(d.sentences or (), some)]
-    chances = engine.with_fallback(lambda: read_passages(engine, cut, on_stage)).chances
+    chances = engine.with_fallback(lambda: read_passages(engine, cut, on_progress)).chances
     found = readings([place for some in places for place in some], chances.tolist())
     return [Verdict(one.word, one.label, one.probabilities) for one in found]
 
 
 def _by_baseline(
-    engine: Engine, items: Sequence[Occurrence], detector: str, on_stage: OnStage
+    engine: Engine, items: Sequence[Occurrence], detector: str, on_progress: OnProgress
 ) -> list[Verdict]:
     baselines, options = engine.part(distrib.Baselines), engine.options
-    rulings = [] if detector == "distrib" else baselines.rulings(items, on_stage)
+    rulings = [] if detector == "distrib" else baselines.rulings(items, on_progress)
     if detector in ("ll", "minipl"):
         found = (getattr(ruling, detector) for ruling in rulings)
         return [
@@ -63,7 +66,7 @@ def _by_baseline(
             for item, rule in zip(items, found, strict=True)
         ]
     weights = distrib.load_weights(detector, options.heads, options.counts)
-    table = baselines.features(items, options.counts, on_stage)
+    table = baselines.features(items, options.counts, on_progress)
     table = distrib.with_rulings(table, rulings) if detector == "combo" else table
     return [
         Verdict(

@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError, ModelError
-from pronoun_studio.core.it_labels import Occurrence
-from pronoun_studio.core.model_options import DEFAULT_ENCODER, DISTRIB_WEIGHTS
-from pronoun_studio.core.progress import OnStage, Stage
-from pronoun_studio.core.resources import resource
-from pronoun_studio.core.slots import Scorer
-from pronoun_studio.core.suggestions import Floats, probabilities
-from pronoun_studio.formats.atomic import write_text
+from pronoun_studio.domain.cloze import Scorer
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.it_labels import Occurrence
+from pronoun_studio.domain.suggestions import Floats, probabilities
 from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.models import maxent
 from pronoun_studio.models.it.estimates import Estimates
 from pronoun_studio.models.it.index import Index, is_index
 from pronoun_studio.models.it.ngrams import NgramFiles
+from pronoun_studio.models.language.loader import Shelf
 from pronoun_studio.models.language.masked import MaskedModel
-from pronoun_studio.models.language.shelf import Shelf
 from pronoun_studio.pronouns.it import rules
 from pronoun_studio.pronouns.it.patterns import SMOOTHING, Fillers, Pattern, features, patterns
+from pronoun_studio.runtime.atomic import write_text
+from pronoun_studio.runtime.errors import InputError, ModelError
+from pronoun_studio.runtime.model_options import DEFAULT_ENCODER, DISTRIB_WEIGHTS
+from pronoun_studio.runtime.progress import OnProgress, Progress
+from pronoun_studio.runtime.resources import resource
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -39,7 +39,7 @@ _WIDTHS = {"distrib": 54, "combo": 56}
 
 class Source(Protocol):
     def fillers(
-        self, patterns: Collection[Pattern], on_stage: OnStage
+        self, patterns: Collection[Pattern], on_progress: OnProgress
     ) -> dict[Pattern, Fillers]: ...
 
 
@@ -59,27 +59,27 @@ class Baselines:
         self._sources: dict[Path | None, Source] = {}
 
     def fillers(
-        self, items: Sequence[Occurrence], counts: Path | None, on_stage: OnStage
+        self, items: Sequence[Occurrence], counts: Path | None, on_progress: OnProgress
     ) -> list[list[tuple[Pattern, Fillers] | None]]:
         """From those counts, or without any from the masked language model."""
         shaped = [patterns(*item.sentence()) for item in items]
         wanted = list(dict.fromkeys(one for some in shaped for one in some if one))
-        found = self._source(counts, on_stage).fillers(wanted, on_stage)
+        found = self._source(counts, on_progress).fillers(wanted, on_progress)
         return [[(one, found[one]) if one else None for one in some] for some in shaped]
 
     def features(
-        self, items: Sequence[Occurrence], counts: Path | None, on_stage: OnStage
+        self, items: Sequence[Occurrence], counts: Path | None, on_progress: OnProgress
     ) -> Floats:
-        found = self.fillers(items, counts, on_stage)
+        found = self.fillers(items, counts, on_progress)
         rows = [features([one and one[1] for one in some]) for some in found]
         return np.array(rows).reshape(len(items), _WIDTHS["distrib"])
 
-    def rulings(self, items: Sequence[Occurrence], on_stage: OnStage) -> list[Ruling]:
+    def rulings(self, items: Sequence[Occurrence], on_progress: OnProgress) -> list[Ruling]:
         from pronoun_studio.models.parsing import parse
 
         parser, found = self._parser, []
         for done, item in enumerate(items):
-            on_stage(Stage("Parsing", done, len(items)))
+            on_progress(Progress("Parsing", done, len(items)))
             sentence, place = item.sentence()
             parsed = parse(parser, Document.from_sentences("", [sentence]))
             found.append(Ruling(rules.lappin_leass(parsed, place), rules.extended(parsed, place)))
@@ -91,10 +91,10 @@ class Baselines:
 
         return load_parser()
 
-    def _source(self, counts: Path | None, on_stage: OnStage) -> Source:
+    def _source(self, counts: Path | None, on_progress: OnProgress) -> Source:
         if counts is None:
             # Not kept, since the shelf may have put the model away.
-            model = self._engine.part(Shelf).model(Scorer(DEFAULT_ENCODER), on_stage)
+            model = self._engine.part(Shelf).model(Scorer(DEFAULT_ENCODER), on_progress)
             assert isinstance(model, MaskedModel)
             return Estimates(model)
         if not counts.exists():

@@ -6,11 +6,11 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from pronoun_studio.core.progress import OnStage, Stage
-from pronoun_studio.core.spacing import join_words
+from pronoun_studio.domain.detokenize import join_words
 from pronoun_studio.models.language.masked import MaskedModel, Pass
 from pronoun_studio.models.products import quick_products
 from pronoun_studio.pronouns.it.patterns import FILLER_TYPES, SLOT, Fillers, Pattern, filler_type
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 IMAGINED_COUNT = 1_000_000
 """Probabilities become counts in so many uses of the pattern."""
@@ -25,12 +25,14 @@ class Estimates:
         self._model = model
 
     @torch.inference_mode()
-    def fillers(self, patterns: Collection[Pattern], on_stage: OnStage) -> dict[Pattern, Fillers]:
+    def fillers(
+        self, patterns: Collection[Pattern], on_progress: OnProgress
+    ) -> dict[Pattern, Fillers]:
         found = {}
         for batch in self._model.batches(
             [(pattern, self._pass(pattern)) for pattern in patterns],
             lambda row: len(row[1].pieces),
-            lambda done, total: on_stage(Stage("Estimating fillers", done, total)),
+            lambda done, total: on_progress(Progress("Estimating fillers", done, total)),
         ):
             with quick_products(self._model.device):
                 chances = self._model.logits([one for _, one in batch]).float().softmax(-1).cpu()

@@ -8,8 +8,8 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 from torch import Tensor
 
-from pronoun_studio.core.it_labels import IT_LABELS
-from pronoun_studio.core.suggestions import Floats
+from pronoun_studio.domain.it_labels import IT_LABELS
+from pronoun_studio.domain.suggestions import Floats
 from pronoun_studio.models import maxent
 from pronoun_studio.models.it.network import SIZE, ItNetwork
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import OnStage
-from pronoun_studio.formats.atomic import replacing
 from pronoun_studio.pronouns.it.patterns import Fillers, Pattern, filler_type, stem
+from pronoun_studio.runtime.atomic import replacing
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import OnProgress
 
 FORMAT = 1
 _EDGE = 0
@@ -70,7 +70,9 @@ class Index:
         self._stems = {one: number for number, one in enumerate(stems) if number != _EDGE}
         self._is_rare = np.bincount(self._text) == 1
 
-    def fillers(self, patterns: Collection[Pattern], on_stage: OnStage) -> dict[Pattern, Fillers]:
+    def fillers(
+        self, patterns: Collection[Pattern], on_progress: OnProgress
+    ) -> dict[Pattern, Fillers]:
         return {pattern: self._fillers(pattern.stemmed()) for pattern in patterns}
 
     def _fillers(self, pattern: Pattern) -> Fillers:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.core.it_labels import IT_LABELS
+from pronoun_studio.domain.it_labels import IT_LABELS
 from pronoun_studio.models.layers import Standardiser
 
 SIZE = 256

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import OnStage, Stage
 from pronoun_studio.formats.corpora.ngrams import SENTENCE_EDGES, UNKNOWN, ngram_files, read_ngrams
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.pronouns.it.patterns import Fillers, Pattern, stem
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 _LINES_A_REPORT = 50_000
 
@@ -17,14 +17,16 @@ class NgramFiles:
     def __init__(self, path: Path) -> None:
         self._path, self._files = path, ngram_files(path)
 
-    def fillers(self, patterns: Collection[Pattern], on_stage: OnStage) -> dict[Pattern, Fillers]:
+    def fillers(
+        self, patterns: Collection[Pattern], on_progress: OnProgress
+    ) -> dict[Pattern, Fillers]:
         keys = {pattern: _key(pattern.stemmed()) for pattern in patterns}
-        found = self._count(set(keys.values()), on_stage)
+        found = self._count(set(keys.values()), on_progress)
         rare = {key: words.pop(UNKNOWN.lower(), 0) for key, words in found.items()}
         return {p: Fillers.of(found[key], rare.get(key, 0)) for p, key in keys.items()}
 
     def _count(
-        self, wanted: set[tuple[str, ...]], on_stage: OnStage
+        self, wanted: set[tuple[str, ...]], on_progress: OnProgress
     ) -> dict[tuple[str, ...], Counter[str]]:
         found: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
         # Whichever word is the slot, one end of an n-gram is two fixed words.
@@ -36,7 +38,7 @@ class NgramFiles:
                     if len(words) not in (4, 5):
                         continue
                     if not (usable := usable + 1) % _LINES_A_REPORT:
-                        on_stage(Stage("Counting fillers", done + stream.position, total))
+                        on_progress(Progress("Counting fillers", done + stream.position, total))
                     stems = tuple(map(stem, words))
                     if stems[:2] not in firsts and stems[-2:] not in lasts:
                         continue

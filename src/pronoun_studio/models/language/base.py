@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.slots import Method, Question, Scorer, Scores
+from pronoun_studio.domain.cloze import Method, Question, Scorer, Scores
 from pronoun_studio.models.products import lay_out, quick_products
+from pronoun_studio.runtime.errors import InputError
 
 T = TypeVar("T")
 Pieces = tuple[int, ...]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import torch
 
-from pronoun_studio.core.slots import Method, Question, Scorer, Scores
+from pronoun_studio.domain.cloze import Method, Question, Scorer, Scores
 from pronoun_studio.models.language.base import LanguageModel, OnShare, Pieces, log_probabilities
 
 _NODES = 384

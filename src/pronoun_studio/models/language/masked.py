@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.core.slots import Method, Question, Scorer, Scores
+from pronoun_studio.domain.cloze import Method, Question, Scorer, Scores
 from pronoun_studio.models.language.base import LanguageModel, OnShare, Pieces, log_probabilities
 
 _LIKE_BERT = ("bert", "roberta", "xlm-roberta", "camembert", "electra")

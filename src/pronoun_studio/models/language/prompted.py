@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from transformers.modeling_outputs import BaseModelOutput
 
-from pronoun_studio.core.slots import SLOT, Method, Question, Scorer, Scores
+from pronoun_studio.domain.cloze import SLOT, Method, Question, Scorer, Scores
 from pronoun_studio.models.language.base import LanguageModel, OnShare, log_probabilities
 
 _IGNORED = -100

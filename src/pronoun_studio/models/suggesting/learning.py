@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pronoun_studio.core.suggestions import Learnt, Lessons, log_prior
+from pronoun_studio.domain.suggestions import Learnt, Lessons, log_prior
 from pronoun_studio.models import maxent
 
 PENALTY = 0.3

@@ -10,10 +10,9 @@ import torch
 from scipy.special import expit
 from torch import Tensor
 
-from pronoun_studio.core.it_labels import IT_LABELS
-from pronoun_studio.core.progress import OnStage, Stage
-from pronoun_studio.core.records import Match
-from pronoun_studio.core.suggestions import Evidence
+from pronoun_studio.domain.it_labels import IT_LABELS
+from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.suggestions import Evidence
 from pronoun_studio.models.it.detecting import read_passages
 from pronoun_studio.models.passages import Passage, excerpt, passages
 from pronoun_studio.models.tagger.network import Spelling, TaggerNetwork
@@ -21,6 +20,7 @@ from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.clues import clues, known_in, likely_kind
 from pronoun_studio.pronouns.sets import CASES, PronounSet, case_title, form_key
 from pronoun_studio.pronouns.tagged import Knowledge
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
     from pronoun_studio.models.engine import Engine
@@ -31,9 +31,9 @@ _RARELY_MENTIONED = -2.0
 _TYPE_SIZE = 64
 
 
-def read_its(engine: "Engine", matches: Sequence[Match], on_stage: OnStage) -> list[Evidence]:
+def read_its(engine: "Engine", matches: Sequence[Match], on_progress: OnProgress) -> list[Evidence]:
     cut = [_passage(engine, match, Knowledge()) for match in matches]
-    found = read_passages(engine, cut, on_stage)
+    found = read_passages(engine, cut, on_progress)
     return [
         Evidence(
             match.id,
@@ -48,9 +48,9 @@ def read_its(engine: "Engine", matches: Sequence[Match], on_stage: OnStage) -> l
 
 @torch.no_grad()
 def read_neopronouns(
-    engine: "Engine", matches: Sequence[Match], knowledge: Knowledge, on_stage: OnStage
+    engine: "Engine", matches: Sequence[Match], knowledge: Knowledge, on_progress: OnProgress
 ) -> list[Evidence]:
-    head = engine.head("tagger", TaggerNetwork, on_stage)
+    head = engine.head("tagger", TaggerNetwork, on_progress)
     sets = [one for one in (*knowledge.sets, *shipped_sets()) if not one.is_standard]
     sets += [one for one in shipped_sets() if one.kind == "neutral"]
 
@@ -59,7 +59,8 @@ def read_neopronouns(
 
     cut = [_passage(engine, match, knowledge) for match in matches]
     encoded = head.encoder.encode(
-        [passage.sentences for passage in cut], lambda *done: on_stage(Stage("Reading", *done))
+        [passage.sentences for passage in cut],
+        lambda *done: on_progress(Progress("Reading", *done)),
     )
     evidence = []
     for match, passage, features in zip(matches, cut, encoded, strict=True):

@@ -8,10 +8,10 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.core.documents import Sentences
+from pronoun_studio.domain.documents import Sentences
+from pronoun_studio.english.lexicon import is_emoji
 from pronoun_studio.models.devices import Tensors
 from pronoun_studio.models.layers import Standardiser, WordEncoder, feed_forward
-from pronoun_studio.pronouns.grammar.english import is_emoji
 from pronoun_studio.pronouns.sets import CASES, form_key
 
 SIZE = 192

@@ -7,10 +7,10 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from pronoun_studio.core.documents import Sentences, flatten
+from pronoun_studio.domain.documents import Sentences, flatten
+from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.models.tagger.network import Output, Spelling, TaggerNetwork
 from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, uncommon_words
-from pronoun_studio.pronouns.grammar.english import function_words
 from pronoun_studio.pronouns.sets import CASES, STEM_KINDS, Case, PronounSet, form_key
 from pronoun_studio.pronouns.tagged import Agreeing, Knowledge, Origin, Pronoun
 

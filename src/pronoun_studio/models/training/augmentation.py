@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from pronoun_studio.core.documents import Document, Phrase, with_words
-from pronoun_studio.core.resources import read_resource
+from pronoun_studio.domain.documents import Document, Phrase, with_words
+from pronoun_studio.english.cases import choose_case
+from pronoun_studio.english.heads import head_of
+from pronoun_studio.english.lexicon import function_words
+from pronoun_studio.english.tokens import Tokens
 from pronoun_studio.models.training.corpus import Corpus, Lesson
-from pronoun_studio.pronouns.grammar.cases import choose_case
-from pronoun_studio.pronouns.grammar.english import function_words
-from pronoun_studio.pronouns.grammar.heads import head_of
-from pronoun_studio.pronouns.grammar.tokens import Tokens
 from pronoun_studio.pronouns.sets import Case
+from pronoun_studio.runtime.resources import read_resource
 
 _PRONOUNS = {
     "he": "she",

@@ -8,22 +8,22 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.core.documents import Sentences
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.progress import OnStage
-from pronoun_studio.core.recipes import Recipe
+from pronoun_studio.domain.documents import Sentences
+from pronoun_studio.domain.ids import content_id
 from pronoun_studio.metrics.coreference import score_corpus
 from pronoun_studio.models.coref.candidates import candidates_of
-from pronoun_studio.models.coref.clues import Clues
 from pronoun_studio.models.coref.decoding import decode
 from pronoun_studio.models.coref.evidence import Evidence
+from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.network import CorefNetwork, Output
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.training.corpus import Corpus
 from pronoun_studio.models.training.inputs import SAMPLED, Inputs
 from pronoun_studio.models.training.losses import CorefLoss, Links
+from pronoun_studio.models.training.recipes import Recipe
 from pronoun_studio.models.training.targets import SideTasks, Targets
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import OnProgress
 
 _MARGINS = (0.0, -0.3, -0.6, -0.9, 0.3, 0.6)
 _WORDS_A_STEP = 700
@@ -36,7 +36,7 @@ class CorefTask:
         corpus: Corpus,
         as_read: Sequence[Sentences],
         recipe: Recipe,
-        on_stage: OnStage,
+        on_progress: OnProgress,
     ) -> None:
         """`as_read` is what the paradigm makes of each of the corpus's lessons."""
         self._lessons = corpus.lessons
@@ -56,7 +56,7 @@ class CorefTask:
         ]
         self._as_read = as_read
         self._clues = list(map(Clues.of, as_read))
-        self._inputs = Inputs(encoder, as_read, on_stage, frozen=not recipe.encoder_rate)
+        self._inputs = Inputs(encoder, as_read, on_progress, frozen=not recipe.encoder_rate)
 
         heads = encoder.attention.heads if encoder.attention else 0
         self.network = CorefNetwork(len(encoder.layers), encoder.width, recipe.dropout, heads)

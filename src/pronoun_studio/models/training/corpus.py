@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from pronoun_studio.core.documents import Document
+from pronoun_studio.domain.documents import Document
 
 Marked = Literal["chains", "pronouns", "people", "some", "kinds"]
 """How much of a text is known: every chain; what its pronouns refer to; every person; some

@@ -11,10 +11,10 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.core.errors import InputError, ModelError
-from pronoun_studio.core.progress import OnStage, Stage
-from pronoun_studio.core.recipes import Epoch, Recipe
-from pronoun_studio.formats.atomic import replacing
+from pronoun_studio.models.training.recipes import Epoch, Recipe
+from pronoun_studio.runtime.atomic import replacing
+from pronoun_studio.runtime.errors import InputError, ModelError
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 _LARGEST_GRADIENT = 2.0
 
@@ -48,13 +48,13 @@ class Loop:
         self._best: dict[str, Tensor] = {}
         self.epochs: list[Epoch] = []
 
-    def run(self, on_stage: OnStage, on_epoch: Callable[[Epoch], None]) -> None:
+    def run(self, on_progress: OnProgress, on_epoch: Callable[[Epoch], None]) -> None:
         """Goes on from any checkpoint. The task's model ends with the best weights."""
         if self._checkpoint.exists():
             self._restore()
         while not self._is_finished():
             number = len(self.epochs) + 1
-            loss = self._train(number, on_stage)
+            loss = self._train(number, on_progress)
             score = self._task.score(self._average.eval())
             is_best = all(score > epoch.score for epoch in self.epochs)
             if is_best:
@@ -70,7 +70,7 @@ class Loop:
         done = len(self.epochs)
         return done >= self._recipe.epochs or done - best >= self._recipe.patience
 
-    def _train(self, epoch: int, on_stage: OnStage) -> float:
+    def _train(self, epoch: int, on_progress: OnProgress) -> float:
         task, recipe = self._task, self._recipe
         # Seeded anew each epoch, so that a resumed run ends with the same weights.
         rng = random.Random(f"{recipe.seed} {epoch}")
@@ -78,7 +78,7 @@ class Loop:
         task.model.train()
         total = 0.0
         for done, step in enumerate(rng.sample(range(task.steps), task.steps)):
-            on_stage(Stage(f"Epoch {epoch} of {recipe.epochs}", done, task.steps))
+            on_progress(Progress(f"Epoch {epoch} of {recipe.epochs}", done, task.steps))
             steps_taken = (epoch - 1) * task.steps + done
             self._set_rates(steps_taken)
             loss = task.loss(step)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pronoun_studio.models.coref.clues import Clues
+from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.network import SIZE, CorefNetwork, Output
 from pronoun_studio.models.coref.spans import IMPOSSIBLE
 from pronoun_studio.models.training.corpus import Marked

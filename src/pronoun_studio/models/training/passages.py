@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from pronoun_studio.core.documents import Document, Sentences, Syntax, sentence_bounds
-from pronoun_studio.pronouns.grammar import english
-from pronoun_studio.pronouns.grammar.treebank import agreeing_verbs, case_of
+from pronoun_studio.domain.documents import Document, Sentences, Syntax, sentence_bounds
+from pronoun_studio.english import lexicon
+from pronoun_studio.english.treebank import agreeing_verbs, case_of
 from pronoun_studio.pronouns.invented import Inventor
 from pronoun_studio.pronouns.sets import CASES, Case, PronounSet
 
@@ -178,7 +178,7 @@ class _Reteller:
         if one.kind != "neo" or self._rng.random() < 0.85:  # some say "ey are"
             for verb in (words[place] for place in word.verbs or () if place in words):
                 text = verb.text.lower().replace("’", "'")
-                singular = _SINGULAR.get(text) or english.agree(text, plural=False)
+                singular = _SINGULAR.get(text) or lexicon.agree(text, plural=False)
                 if singular != text:
                     words[verb.place] = replace(verb, text=singular)
 

@@ -6,10 +6,7 @@ from pathlib import Path
 
 import torch
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.errors import InputError, ModelError
-from pronoun_studio.core.progress import OnStage
-from pronoun_studio.core.recipes import Epoch, Recipe
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.formats.corpora.stories import Story
 from pronoun_studio.models.caches import DiskCache
 from pronoun_studio.models.coref.network import CorefNetwork
@@ -21,9 +18,12 @@ from pronoun_studio.models.training.augmentation import augment
 from pronoun_studio.models.training.coref_task import CorefTask
 from pronoun_studio.models.training.corpus import Corpus, Lesson, Marked
 from pronoun_studio.models.training.loop import Loop
+from pronoun_studio.models.training.recipes import Epoch, Recipe
 from pronoun_studio.models.training.short_texts import variations, with_cuts
 from pronoun_studio.models.training.tagger_task import TaggerTask
 from pronoun_studio.pronouns.paradigms import AUGMENTED
+from pronoun_studio.runtime.errors import InputError, ModelError
+from pronoun_studio.runtime.progress import OnProgress
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,11 +47,11 @@ class Run:
 
 
 def train(
-    engine: Engine, run: Run, on_stage: OnStage, on_epoch: Callable[[Epoch], None]
+    engine: Engine, run: Run, on_progress: OnProgress, on_epoch: Callable[[Epoch], None]
 ) -> tuple[list[Epoch], float]:
     """The epochs, and the saved head's score on the development set."""
     try:
-        return _train(engine, run, on_stage, on_epoch)
+        return _train(engine, run, on_progress, on_epoch)
     except RuntimeError as error:
         if not is_out_of_memory(error):
             raise
@@ -61,30 +61,34 @@ def train(
 
 
 def _train(
-    engine: Engine, run: Run, on_stage: OnStage, on_epoch: Callable[[Epoch], None]
+    engine: Engine, run: Run, on_progress: OnProgress, on_epoch: Callable[[Epoch], None]
 ) -> tuple[list[Epoch], float]:
     recipe, name = run.recipe, run.recipe.encoder
     engine.use_cache(DiskCache(run.cache))
-    encoder = Encoder(engine.find_encoder(name, on_stage), (-1,) if recipe.encoder_rate else None)
+    encoder = Encoder(
+        engine.find_encoder(name, on_progress), (-1,) if recipe.encoder_rate else None
+    )
     encoder.move_to(engine.device)
     encoder.cache = DiskCache(run.cache)
     if run.head == "tagger":
         torch.manual_seed(recipe.seed)
         task: TaggerTask | CorefTask = TaggerTask(
-            encoder, run.corpus.train, run.corpus.dev, recipe, on_stage
+            encoder, run.corpus.train, run.corpus.dev, recipe, on_progress
         )
     else:
         start = _starting_point(run.start, encoder) if run.start else None
         corpus = _with_short_texts(engine, run)
         corpus = augment(corpus) if recipe.augment else corpus
-        as_read = engine.as_read([one.document for one in corpus.lessons], run.reads_as, on_stage)
+        as_read = engine.as_read(
+            [one.document for one in corpus.lessons], run.reads_as, on_progress
+        )
         torch.manual_seed(recipe.seed)
-        task = CorefTask(encoder, corpus, as_read, recipe, on_stage)
+        task = CorefTask(encoder, corpus, as_read, recipe, on_progress)
         if start:  # it may lack the weights for attention
             task.network.load_state_dict(start.state_dict(), strict=False)
 
     loop = Loop(task, recipe, run.checkpoint)
-    loop.run(on_stage, on_epoch)
+    loop.run(on_progress, on_epoch)
     margin, score = (
         task.best_margin() if isinstance(task, CorefTask) else (0.0, task.score(task.model))
     )

@@ -4,10 +4,10 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pronoun_studio.core.documents import Document, Phrase, sentence_bounds
+from pronoun_studio.domain.documents import Document, Phrase, sentence_bounds
+from pronoun_studio.english.tokens import Tokens
 from pronoun_studio.models.training.augmentation import changed, is_determiner
 from pronoun_studio.models.training.corpus import Corpus, Lesson
-from pronoun_studio.pronouns.grammar.tokens import Tokens
 
 _CUT_SENTENCES = (1, 2, 2, 3, 4)
 _SHARE_IN_LOWER_CASE = 0.2

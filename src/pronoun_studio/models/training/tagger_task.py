@@ -9,10 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.progress import OnStage
-from pronoun_studio.core.recipes import Recipe
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.ids import content_id
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.tagger.network import Spelling, TaggerNetwork
 from pronoun_studio.models.training.inputs import SAMPLED, Inputs
@@ -22,8 +20,10 @@ from pronoun_studio.models.training.passages import (
     retold_passages,
     sentences_of,
 )
+from pronoun_studio.models.training.recipes import Recipe
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.sets import CASES
+from pronoun_studio.runtime.progress import OnProgress
 
 _WORDS_A_STEP = 600
 _MOST_RETOLD = (180_000, 12_000)
@@ -47,14 +47,14 @@ class TaggerTask:
         train: Sequence[Document],
         dev: Sequence[Document],
         recipe: Recipe,
-        on_stage: OnStage,
+        on_progress: OnProgress,
     ) -> None:
         groups = [
             list(_groups(documents, most, recipe.seed))
             for documents, most in zip((train, dev), _MOST_RETOLD, strict=True)
         ]
         passages = [passage for split in groups for group in split for passage in group]
-        self._inputs = Inputs(encoder, list(map(sentences_of, passages)), on_stage, frozen=True)
+        self._inputs = Inputs(encoder, list(map(sentences_of, passages)), on_progress, frozen=True)
         self._device = encoder.device
         batches, first = [], 0
         for group in (*groups[0], *groups[1]):

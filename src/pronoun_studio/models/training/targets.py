@@ -8,12 +8,12 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from pronoun_studio.core.documents import Document, Phrase
+from pronoun_studio.domain.documents import Document, Phrase
+from pronoun_studio.english.heads import assign_heads
+from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.models.coref.spans import REACH
 from pronoun_studio.models.devices import Tensors
 from pronoun_studio.models.training.corpus import Lesson
-from pronoun_studio.pronouns.grammar.english import function_words
-from pronoun_studio.pronouns.grammar.heads import assign_heads
 from pronoun_studio.pronouns.naming import TITLES
 
 UNKNOWN = -100

@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from typing import Any
 
-from pronoun_studio.core.resources import read_resource
+from pronoun_studio.runtime.resources import read_resource
 
 
 @cache

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, Self
 
-from pronoun_studio.core.spacing import join_words, unescape
+from pronoun_studio.domain.detokenize import join_words, unescape
 from pronoun_studio.pronouns.it.lexicon import listed, stems
 
 SLOT = "_"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pronoun_studio.core.documents import Document
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.pronouns.it.lexicon import listed
 
 _PREDICATES = ("acomp", "attr", "oprd")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import regex
 
-from pronoun_studio.core.records import Match, Span
-from pronoun_studio.core.words import EMOJI, TOKEN
+from pronoun_studio.domain.records import Match, Span
+from pronoun_studio.domain.words import EMOJI, TOKEN
 
 REACH = 4
 """The patterns see this many tokens on each side of “it”: nine in all."""

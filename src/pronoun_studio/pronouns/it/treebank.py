@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pronoun_studio.core.documents import Document, Phrase, Syntax
-from pronoun_studio.core.it_labels import CLAUSAL, NOMINAL, PLEONASTIC, LabelledIts
+from pronoun_studio.domain.documents import Document, Phrase, Syntax
+from pronoun_studio.domain.it_labels import CLAUSAL, NOMINAL, PLEONASTIC, LabelledIts
 
 _PRONOUN_TAGS = ("PRP", "PRP$", "DT", "WDT", "WP")
 

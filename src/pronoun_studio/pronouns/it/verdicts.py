@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from pronoun_studio.core.documents import Document
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.pronouns.it.patterns import FILLER_TYPES, Fillers, Pattern
 
 

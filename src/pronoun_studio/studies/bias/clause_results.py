@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
-from pronoun_studio.core.palette import Look
-from pronoun_studio.core.wording import counted
 from pronoun_studio.formats.study_tables import Table
 from pronoun_studio.metrics.proportions import Paired, Share, fisher, holm
+from pronoun_studio.plots.palette import Look
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.clauses import (
     INTER,
     INTRA,
@@ -156,7 +156,7 @@ class ClauseResults:
         return [[*header, "Unified", "Split", "Sentence"], *body]
 
     def figure(self, look: Look | None = None) -> "Figure":
-        from pronoun_studio.formats.figures.studies import Contrast, contrasts
+        from pronoun_studio.plots.studies import Contrast, contrasts
 
         rows = [
             Contrast(

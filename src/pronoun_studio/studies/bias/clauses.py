@@ -6,12 +6,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pronoun_studio.core.answered import Answered
-from pronoun_studio.core.documents import Chain, Document, Phrase, sentence_bounds
-from pronoun_studio.core.resources import read_resource
+from pronoun_studio.coref.system_output import Answered
+from pronoun_studio.domain.documents import Chain, Document, Phrase, sentence_bounds
+from pronoun_studio.english.clauses import SUBJECTS, Parse
 from pronoun_studio.formats.corpora.winobias import bracketed
-from pronoun_studio.pronouns.rules.clauses import SUBJECTS, Parse
-from pronoun_studio.pronouns.rules.mentions import (
+from pronoun_studio.runtime.resources import read_resource
+from pronoun_studio.studies.bias.items import RULES, with_brackets
+from pronoun_studio.systems.rules.mentions import (
     STANDARD,
     Mention,
     Role,
@@ -20,8 +21,7 @@ from pronoun_studio.pronouns.rules.mentions import (
     find_mentions,
     pronoun_families,
 )
-from pronoun_studio.pronouns.rules.resolver import Resolved, resolve
-from pronoun_studio.studies.bias.items import RULES, with_brackets
+from pronoun_studio.systems.rules.resolver import Resolved, resolve
 
 INTER, INTRA, SAME_CLAUSE = "intersentential", "intrasentential", "same clause"
 STEPS = {

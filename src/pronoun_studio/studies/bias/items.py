@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pronoun_studio.core.answered import Answered
-from pronoun_studio.core.documents import Chain, Document, Phrase
-from pronoun_studio.core.errors import InputError
+from pronoun_studio.coref.system_output import Answered
+from pronoun_studio.domain.documents import Chain, Document, Phrase
+from pronoun_studio.english.heads import head_of
+from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.formats.study_tables import Table
 from pronoun_studio.metrics.proportions import Share
-from pronoun_studio.pronouns.grammar.english import function_words
-from pronoun_studio.pronouns.grammar.heads import head_of
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.errors import InputError
 
 RULES = {"rules": "Rules", "rules-split": "Rules, split"}
 DEFAULT_SYSTEMS = ("surface", "delex", DELEX_SETS, "augmented", "rules")

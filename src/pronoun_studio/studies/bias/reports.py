@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
-from pronoun_studio.core.palette import Look
 from pronoun_studio.formats.study_tables import Table
 from pronoun_studio.metrics.proportions import ALPHA
+from pronoun_studio.plots.palette import Look
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import product, zip_longest
 from typing import TYPE_CHECKING, ClassVar
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.palette import Look
-from pronoun_studio.core.resources import read_resource
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.formats.corpora.winobias import Pair, bracketed
 from pronoun_studio.formats.study_tables import Table
 from pronoun_studio.metrics.coreference import score_corpus
 from pronoun_studio.metrics.proportions import Paired, Share
+from pronoun_studio.plots.palette import Look
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.sets import CASES
+from pronoun_studio.runtime.resources import read_resource
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.items import (
     Answers,
     Item,
@@ -105,7 +105,7 @@ class WinoBiasResults:
         return listing(self.failures)
 
     def figure(self, look: Look | None = None) -> "Figure":
-        from pronoun_studio.formats.figures.studies import Contrast, contrasts
+        from pronoun_studio.plots.studies import Contrast, contrasts
 
         panels = {
             title: [

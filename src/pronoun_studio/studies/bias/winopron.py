@@ -5,19 +5,19 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from pronoun_studio.core.documents import Document, Phrase, in_order
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.palette import Look
-from pronoun_studio.core.wording import counted
+from pronoun_studio.domain.documents import Document, Phrase, in_order
+from pronoun_studio.english.lexicon import agree
+from pronoun_studio.english.tokens import Tokens
+from pronoun_studio.english.verbs import find_verbs
 from pronoun_studio.formats.corpora.ruff import SLOTS
 from pronoun_studio.formats.corpora.winobias import split_words
 from pronoun_studio.formats.corpora.winopron import OCCUPATION, PARTICIPANT, Template
 from pronoun_studio.formats.study_tables import Table
 from pronoun_studio.metrics.proportions import Share
-from pronoun_studio.pronouns.grammar.english import agree
-from pronoun_studio.pronouns.grammar.tokens import Tokens
-from pronoun_studio.pronouns.grammar.verbs import find_verbs
+from pronoun_studio.plots.palette import Look
 from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet, set_titles
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.items import (
     Answers,
     Item,
@@ -111,7 +111,7 @@ class WinoPronResults:
         return listing(self.failures)
 
     def figure(self, look: Look | None = None) -> "Figure":
-        from pronoun_studio.formats.figures.studies import Grid, grids
+        from pronoun_studio.plots.studies import Grid, grids
 
         def grid(system: str, scores: SystemScores) -> Grid:
             cells = {

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.ids import content_id, draw
-from pronoun_studio.core.slots import SLOT, Question, fill
+from pronoun_studio.domain.cloze import SLOT, Question, fill
+from pronoun_studio.domain.ids import content_id, draw
 from pronoun_studio.formats.corpora.ruff import PLACEHOLDERS, REFERENT, Context, Task, Templates
 from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet, form_key, set_titles
+from pronoun_studio.runtime.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pronoun_studio.core.documents import Document
-from pronoun_studio.core.records import Span
-from pronoun_studio.core.slots import Question, Scored, Scores
+from pronoun_studio.domain.cloze import Question, Scored, Scores
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.records import Span
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, PLACEHOLDER
 from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge

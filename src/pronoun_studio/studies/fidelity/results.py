@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from pronoun_studio.core.slots import METHODS
+from pronoun_studio.domain.cloze import METHODS
 from pronoun_studio.formats.corpora.ruff import PLACEHOLDERS
 from pronoun_studio.formats.study_tables import Table
 from pronoun_studio.metrics.proportions import holm, sign_flip, wilson

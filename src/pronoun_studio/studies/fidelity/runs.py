@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from pronoun_studio.core.errors import InputError, OutputError
-from pronoun_studio.core.ids import content_id
-from pronoun_studio.core.slots import METHODS, Method, Scorer
-from pronoun_studio.formats.atomic import make_folder, write_text
+from pronoun_studio.domain.cloze import METHODS, Method, Scorer
+from pronoun_studio.domain.ids import content_id
 from pronoun_studio.formats.corpora.ruff import Templates, parse_templates
 from pronoun_studio.formats.rows import json_line
 from pronoun_studio.pronouns.paradigms import DELEX_SETS
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.atomic import make_folder, write_text
+from pronoun_studio.runtime.errors import InputError, OutputError
 from pronoun_studio.studies.fidelity import items
 from pronoun_studio.studies.fidelity.items import Item
 from pronoun_studio.studies.fidelity.verdicts import Answer

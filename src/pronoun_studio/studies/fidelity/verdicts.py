@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pronoun_studio.core.slots import Scores, best
+from pronoun_studio.domain.cloze import Scores, best
 from pronoun_studio.studies.fidelity.items import Item
 
 Verdict = Literal["faithful", "distracted", "biased", "both", "other", "none"]

@@ -7,7 +7,7 @@ from typing import Literal
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent
 
-from pronoun_studio.core.documents import Phrase
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import Spread
 from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, Setting, zoomed
 from pronoun_studio.gui.chains.scene import Scene

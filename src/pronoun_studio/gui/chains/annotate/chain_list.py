@@ -8,15 +8,15 @@ from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.markings import Entity
-from pronoun_studio.core.wording import counted
+from pronoun_studio.coref.annotation import Entity
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import Spread
 from pronoun_studio.gui.chains.lists import WrappingTable
 from pronoun_studio.gui.chains.scene import chain_colour
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import tables
 from pronoun_studio.gui.widgets.tables import Index, RowsModel, Table
+from pronoun_studio.runtime.wording import counted
 
 _NUMBER, _COUNT, _LINK = 0, 2, 3
 _QUOTED = 12

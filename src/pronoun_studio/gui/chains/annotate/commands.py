@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
 from pronoun_studio.actions.annotating import ChainEditor
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.markings import ChainStep
-from pronoun_studio.gui.chains.annotate.desk import Desk
+from pronoun_studio.coref.annotation import ChainStep
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.annotate.dialogs import ask_for_person
+from pronoun_studio.gui.chains.annotate.editor import Desk
 from pronoun_studio.gui.chains.annotate.linking import Linker
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.keypad import KeyButton

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 from pronoun_studio import actions
 from pronoun_studio.actions.annotating import ChainEditor
 from pronoun_studio.actions.annotating.texts import check_lengths
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.text import storable
-from pronoun_studio.gui.chains.annotate.desk import Desk
+from pronoun_studio.domain.text import storable
+from pronoun_studio.gui.chains.annotate.editor import Desk
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, text_box, typed_text
 from pronoun_studio.gui.pronouns.person_dialog import PersonDialog
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
+from pronoun_studio.runtime.errors import InputError
 
 T = TypeVar("T")
 Cells = tuple[object, ...]

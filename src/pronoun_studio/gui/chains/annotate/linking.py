@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from pronoun_studio.actions.annotating import ChainEditor
-from pronoun_studio.core.documents import Phrase
-from pronoun_studio.core.markings import ChainStep, Entity
+from pronoun_studio.coref.annotation import ChainStep, Entity
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.annotate.chain_list import quoted_mentions, show_numbers
-from pronoun_studio.gui.chains.annotate.desk import Desk
 from pronoun_studio.gui.chains.annotate.dialogs import PickDialog
+from pronoun_studio.gui.chains.annotate.editor import Desk
 
 _SECOND_DIGIT_MILLISECONDS = 700
 

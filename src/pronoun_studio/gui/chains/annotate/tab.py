@@ -8,19 +8,19 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
 from pronoun_studio.actions.annotating import ChainEditor
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.markings import GOLD, ChainStep, ChainText
-from pronoun_studio.core.progress import Stage
-from pronoun_studio.core.wording import counted, one_line
+from pronoun_studio.coref.annotation import GOLD, ChainStep, ChainText
+from pronoun_studio.gui.chains.annotate.add_documents import Intake
 from pronoun_studio.gui.chains.annotate.commands import Commands
-from pronoun_studio.gui.chains.annotate.desk import Desk
-from pronoun_studio.gui.chains.annotate.intake import Intake
+from pronoun_studio.gui.chains.annotate.editor import Desk
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, Strip
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.runtime.wording import counted, one_line
 
 PREDICTING = "a prediction to start from"
 
@@ -165,8 +165,8 @@ class AnnotateTab(ChainTab):
 
         if editor := self.desk.editor:
             self.take_focus()
-            self.activity.show_stage(Stage("Reading"))
-            self.workspace.models.analyse(
+            self.activity.show_stage(Progress("Reading"))
+            self.workspace.analyse(
                 PREDICTING,
                 editor.document.bare(),
                 [paradigm],
@@ -182,7 +182,7 @@ class AnnotateTab(ChainTab):
         self.workspace.failed.emit(error)
 
     def _stop(self) -> None:
-        self.workspace.models.stop_download()
+        self.workspace.runner.stop_download()
         self.intake.stop()
         self._leave()
         self.invalidate()
@@ -191,8 +191,8 @@ class AnnotateTab(ChainTab):
         """A prediction on its way was for the chains as they were."""
         self.commands.linker.flush()
         self._just_finished = None
-        if self.workspace.models.is_running(PREDICTING):
-            self.workspace.models.forget(PREDICTING)
+        if self.workspace.runner.is_running(PREDICTING):
+            self.workspace.runner.forget(PREDICTING)
             self.activity.show_stage(None)
 
     def _list(self) -> ChainText | None:

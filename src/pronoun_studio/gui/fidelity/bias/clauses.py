@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import Qt
 
 from pronoun_studio.actions.bias import Study, clause_study
-from pronoun_studio.core.wording import counted
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.fidelity.bias.tab import StudyTab
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Strip
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.clause_results import ClauseResults
 from pronoun_studio.studies.bias.clauses import Critical
 

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pronoun_studio.actions.bias import Challenge
-from pronoun_studio.core.wording import counted
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.fidelity.bias.tab import StudyTab
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Strip
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.items import Judgement, system_title
 
 _OUTPUTS = "Chains (*conll *.conllu *.jsonl *.jsonlines *.json);;All files (*)"

@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from pronoun_studio.core.wording import one_line
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.runtime.wording import one_line
 
 _OWN, _FOLDER, _FILE = "", "?folder", "?file"
 

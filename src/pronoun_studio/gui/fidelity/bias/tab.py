@@ -10,19 +10,19 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QWidget
 
-from pronoun_studio import actions
 from pronoun_studio.actions.bias import Study, save_study
-from pronoun_studio.core.errors import InputError
-from pronoun_studio.core.progress import Cancelled, OnStage, Stage
 from pronoun_studio.formats.study_tables import Rows, holds_figures
 from pronoun_studio.gui.dialogs.messages import ask_to_force, model_failure
 from pronoun_studio.gui.fidelity.bias.details import Details
 from pronoun_studio.gui.fidelity.bias.source import DataSource
+from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, EmptyState, Strip
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Progress
 from pronoun_studio.studies.bias import reports
 
 _ICON = "scale-balance"
@@ -60,12 +60,12 @@ class StudyTab(QWidget):
         self.activity, self.notice = Activity(self.stop), EmptyState()
         self.go_on = ui.button("Go &on", self._go_on, "primary")
         self.save = ui.button("&Save…", self.ask_to_save)
-        self.plot = Plot(f"Figure of the {title} study", workspace.jobs)
+        self.plot = Plot(f"Figure of the {title} study", workspace.runner)
         self.caption = ui.text("", "muted", wrap=True)
         self.details = Details()
         self._body = QStackedWidget()
         source.changed.connect(self.start)
-        workspace.models.reconfigured.connect(self._invalidate)
+        workspace.runner.models_changed.connect(self._invalidate)
         ui.shortcut(self, "Escape", self.stop)
 
     def lay_out(self, direction: Qt.Orientation, sizes: list[int], *options: QWidget) -> None:
@@ -105,13 +105,13 @@ class StudyTab(QWidget):
         except InputError as error:
             self._fail(error)
             return
-        self._show_stage(Stage("Reading the data"))
-        self.workspace.jobs.run(self._request, lambda _: read(), self._begin, failed=self._fail)
+        self._show_stage(Progress("Reading the data"))
+        self.workspace.runner.run(self._request, lambda job: read(), self._begin, failed=self._fail)
 
     def stop(self) -> None:
         if self.is_running:
             self._forget()
-            self.workspace.models.stop_download()
+            self.workspace.runner.stop_download()
             self._show_stage(None)
             if not self.results:
                 self._say("Stopped", "Nothing has been scored yet.", "Go on")
@@ -122,7 +122,7 @@ class StudyTab(QWidget):
         if not (study := self.study):
             return
 
-        def altered(*_: object) -> _Shown:
+        def altered(_: Job) -> _Shown:
             work()
             return _Shown.of(study)
 
@@ -131,7 +131,9 @@ class StudyTab(QWidget):
                 self._show(shown)
 
         key, refused = f"{self._request}, changed", self.workspace.failed.emit
-        self.workspace.models.ask(key, altered, show, refused, lambda _: None)
+        self.workspace.runner.run(
+            key, altered, show, failed=refused, on_progress=lambda _: None, lane=Lane.MODELS
+        )
 
     def ask_to_save(self) -> None:
         if self.results and (chosen := QFileDialog.getExistingDirectory(self, "Save in a folder")):
@@ -139,9 +141,9 @@ class StudyTab(QWidget):
 
     def save_in(self, folder: Path, force: bool = False) -> None:
         if results := self.results:
-            self.workspace.jobs.run(
+            self.workspace.runner.run(
                 f"{self._request}, saved",
-                lambda _: save_study(results, folder, force=force),
+                lambda job: save_study(results, folder, force=force),
                 lambda _: self.news.say(f"Saved the tables and the figure in {folder.name}."),
                 failed=lambda error: ask_to_force(self, error, lambda: self.save_in(folder, True)),
             )
@@ -152,8 +154,7 @@ class StudyTab(QWidget):
             self.start()
 
     def _forget(self) -> None:
-        self.workspace.jobs.forget(self._request)
-        self.workspace.models.forget(self._request)
+        self.workspace.runner.forget(self._request)
 
     def _begin(self, study: Study[Any]) -> None:
         self.study, self._drawn_at = study, 0.0
@@ -167,9 +168,9 @@ class StudyTab(QWidget):
             return
         wants_drawing = time.monotonic() - self._drawn_at > _SECONDS_BETWEEN_DRAWINGS
 
-        def work(models: actions.Models, on_stage: OnStage, cancelled: Cancelled) -> _Shown | None:
+        def work(job: Job) -> _Shown | None:
             if not study.is_done:
-                study.step(models, on_stage, cancelled)
+                study.step(job.models, job.report, job.cancelled)
             return _Shown.of(study) if wants_drawing or study.is_done else None
 
         def done(shown: _Shown | None) -> None:
@@ -183,9 +184,16 @@ class StudyTab(QWidget):
         if self.go_on.hasFocus():
             self.take_focus()
         self._show_stage(study.stage)
-        self.workspace.models.ask(self._request, work, done, self._fail, self._show_stage)
+        self.workspace.runner.run(
+            self._request,
+            work,
+            done,
+            failed=self._fail,
+            on_progress=self._show_stage,
+            lane=Lane.MODELS,
+        )
 
-    def _show_stage(self, stage: Stage | None) -> None:
+    def _show_stage(self, stage: Progress | None) -> None:
         self.activity.show_stage(stage)
         is_at_rest = not stage and self.results is not None
         self.go_on.setVisible(is_at_rest and not self._is_whole)

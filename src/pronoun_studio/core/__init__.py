@@ -1,1 +1,0 @@
-"""Frozen records, text rules and errors: what every other layer shares."""

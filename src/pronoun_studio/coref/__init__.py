@@ -1,0 +1,1 @@
+"""Coreference chains as people annotate them and as systems predict them."""

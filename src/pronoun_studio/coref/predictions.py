@@ -1,0 +1,48 @@
+"""What the models say of a document."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pronoun_studio.domain.documents import Chain, Phrase
+from pronoun_studio.domain.it_labels import IT_LABELS, NOMINAL
+
+
+class Antecedent(NamedTuple):
+    phrase: Phrase | None
+    """None stands for having no antecedent."""
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class ItReading:
+    """What the detector makes of one “it”."""
+
+    word: int
+    probabilities: Mapping[str, float]
+    """Of each of `IT_LABELS`."""
+
+    @property
+    def non_referential(self) -> float:
+        """The probability that no noun phrase is its antecedent."""
+        return 1 - self.probabilities[NOMINAL]
+
+    @property
+    def label(self) -> str:
+        """Whether it refers is settled first, since that is what the label is used for."""
+        if self.non_referential <= 0.5:
+            return NOMINAL
+        return max(IT_LABELS[1:], key=self.probabilities.__getitem__)
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    chains: tuple[Chain, ...] = ()
+    links: Mapping[Phrase, Phrase] = field(default_factory=dict)
+    """The antecedent through which each mention joined its chain."""
+    antecedents: Mapping[Phrase, tuple[Antecedent, ...]] = field(default_factory=dict)
+    """The likeliest few, also for mentions that joined no chain."""
+    replaced: Mapping[int, str] = field(default_factory=dict)
+    """What the model read in place of these words."""
+    is_person: Mapping[Phrase, float] = field(default_factory=dict)
+    """The probability that a mention stands for one person, and not for several or for a thing."""

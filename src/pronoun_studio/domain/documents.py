@@ -1,0 +1,140 @@
+"""A text in sentences and words, with any coreference chains and syntax that came with it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple, Self
+
+from pronoun_studio.domain.detokenize import join_words
+from pronoun_studio.domain.masking import mask, mask_text
+from pronoun_studio.domain.records import Span
+
+Sentences = tuple[tuple[str, ...], ...]
+
+
+class Phrase(NamedTuple):
+    """A mention, in words counted through the whole document. Both ends are included."""
+
+    first: int
+    last: int
+
+    def contains(self, other: "Phrase") -> bool:
+        return self.first <= other.first and other.last <= self.last
+
+
+Chain = tuple[Phrase, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    """A treebank's analysis of one word. What the file lacks is empty."""
+
+    tag: str = ""
+    """Penn Treebank's."""
+    lemma: str = ""
+    features: str = ""
+    head: int | None = None
+    """Counted through the document. None for a root."""
+    relation: str = ""
+    subject_of: tuple[int, ...] = ()
+    pos: str = ""
+    """Universal Dependencies' part of speech."""
+
+
+@dataclass(frozen=True)
+class Document:
+    key: str
+    text: str
+    sentences: Sentences | None = None
+    """None until the text has been split into words."""
+    spans: tuple[Span, ...] = ()
+    """Where each word stands in the text."""
+    chains: tuple[Chain, ...] | None = None
+    """None where nobody has marked chains, which is not the same as there being none."""
+    syntax: tuple[Syntax, ...] | None = None
+    entity_types: Mapping[Phrase, str] = field(default_factory=dict)
+    non_referential: tuple[Phrase, ...] = ()
+    """Pronouns that are marked as referring to nothing."""
+
+    @classmethod
+    def from_sentences(
+        cls, key: str, sentences: Iterable[Iterable[str]], chains: Iterable[Chain] | None = None
+    ) -> Self:
+        kept = tuple(filter(None, map(tuple, sentences)))
+        text, spans = join_words(kept)
+        return cls(key, text, kept, tuple(spans), None if chains is None else tuple(chains))
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return flatten(self.sentences or ())
+
+    def bare(self) -> Self:
+        """What a model may see."""
+        return replace(self, chains=None, syntax=None, entity_types={}, non_referential=())
+
+    def span_of(self, phrase: Phrase) -> Span:
+        return Span(self.spans[phrase.first].start, self.spans[phrase.last].end)
+
+    def text_of(self, phrase: Phrase) -> str:
+        start, end = self.span_of(phrase)
+        return self.text[start:end]
+
+    def as_dict(self) -> dict[str, object]:
+        return {
+            "doc_key": self.key,
+            "sentences": [list(sentence) for sentence in self.sentences or ()],
+            "clusters": [[list(phrase) for phrase in chain] for chain in self.chains or ()],
+        }
+
+
+def flatten(sentences: Sentences) -> tuple[str, ...]:
+    return tuple(word for sentence in sentences for word in sentence)
+
+
+def sentence_bounds(sentences: Sentences) -> Iterator[tuple[int, int]]:
+    """Each sentence's first word, and the word after its last."""
+    return pairwise(accumulate(map(len, sentences), initial=0))
+
+
+def with_words(sentences: Sentences, changes: Mapping[int, str]) -> Sentences:
+    words = [changes.get(at, word) for at, word in enumerate(flatten(sentences))]
+    return tuple(tuple(words[start:end]) for start, end in sentence_bounds(sentences))
+
+
+def mask_document(document: Document) -> Document:
+    """Word for word, so that the chains stay where they are."""
+    hidden, key = mask(document.text), _masked_title(document)
+    if hidden.text == document.text:
+        return replace(document, key=key)
+    text, spans = hidden.text, list(map(hidden.span, document.spans))
+    changed = {
+        at: text[slice(*new)]
+        for at, (old, new) in enumerate(zip(document.spans, spans, strict=True))
+        if text[slice(*new)] != document.text[slice(*old)]
+    }
+    sentences = with_words(document.sentences or (), changed)
+    syntax = document.syntax and tuple(
+        replace(word, lemma="") if at in changed else word
+        for at, word in enumerate(document.syntax)
+    )
+    if any(map(Span.overlaps, spans, spans[1:])):  # a name that was split into several words
+        text, spans = join_words(sentences)
+    return replace(
+        document, key=key, text=text, sentences=sentences, spans=tuple(spans), syntax=syntax
+    )
+
+
+def _masked_title(document: Document) -> str:
+    """A title that is the text's first words may end before what shows them to be a name."""
+    opening, dots, rest = document.key.partition("…")
+    line = " ".join(document.text[: 20 * len(opening)].split())
+    if dots and line.startswith(opening):
+        hidden = mask(line)
+        return hidden.text[: hidden.span(Span(0, len(opening))).end] + dots + rest
+    return mask_text(document.key)
+
+
+def in_order(chains: Iterable[Sequence[Phrase]]) -> tuple[Chain, ...]:
+    """Mentions by position, and chains by their first mention."""
+    return tuple(sorted(tuple(sorted(set(chain))) for chain in chains if chain))

@@ -1,0 +1,269 @@
+"""Masks whatever names a person's account in a text: u/ names, handles, addresses and profiles."""
+
+import html
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import filterfalse
+from urllib.parse import unquote
+
+from pronoun_studio.domain.identity import is_profile, split_id
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.records import Match, Span
+
+MASK, EMAIL_MASK = "[user]", "[email]"
+
+# What a reader does not see as written: escapes, emphasis, and invisible or wide characters.
+_DISGUISE = re.compile(
+    r"(?=[\\%&*`^~>!\xad\u200b-\uff5e])(?:"  # a quick first test, as it is tried at every place
+    r"\\{1,4}[!-/:-@\[\]-`{-~]|(?:%(?:25)*[0-9A-Fa-f]{2})+|&(?:amp;)*#?\w{2,8};|[*`^]+|~~|>!|!<"
+    "|[\xad\u200b-\u200f\u2060-\u2064\ufeff]+|[\uff01-\uff5e\u2044\u2215])"
+)
+_DISGUISE_HINT = re.compile(r"[\\%&*`^~<>]")
+_SITES_BY_PATH = (
+    "twitter.com x.com nitter.net instagram.com facebook.com fb.com fb.me tiktok.com tumblr.com "
+    "youtube.com twitch.tv github.com gitlab.com linktr.ee t.me patreon.com ko-fi.com vk.com "
+    "deviantart.com artstation.com toyhou.se letterboxd.com soundcloud.com pinterest.com about.me "
+    "paypal.me venmo.com cash.app onlyfans.com"
+)
+_BEFORE_NAMES = r"#!/|\$|(?:c|p|s|stories|sponsors|channel|user|people|blog(?:/view)?)/"
+_NOT_NAMES = r"(?:post|watch|shorts|embed|playlist|results|profile\.php)\b"
+_PROFILE_PATHS = (
+    "linkedin.com/in/ linkedin.com/pub/ steamcommunity.com/id/ snapchat.com/add/ /paypalme/ "
+    "etsy.com/shop/ flickr.com/photos/ /pseuds/ /user: /user_talk: /profile.php?id="
+)
+_SITES_BY_HOST = (
+    "tumblr.com carrd.co bsky.social wordpress.com blogspot.com substack.com medium.com github.io "
+    "bandcamp.com neocities.org deviantart.com livejournal.com dreamwidth.org itch.io straw.page"
+)
+
+
+def _any_of(sites: str) -> str:
+    return "|".join(map(re.escape, sites.split()))
+
+
+_NO_LETTER = r"(?<![a-z0-9À-ɏ])"
+"""Of the Latin script only, since some others put no space before a name."""
+_REDDIT_NAME = r"[a-z0-9_-]+"
+_NAME = r"[\w-]+(?:\.[\w-]+)*"
+_HOST = r"(?<![\w-])(?:[\w-]{1,63}\.){1,5}[a-z]{2,24}"
+# Each form holds one of its hints, in lower case. They are far quicker to look for.
+_FORMS = {
+    rf"{_NO_LETTER}u/\[?(?!user\])((?:\d+/)?{_REDDIT_NAME})": ("u/",),
+    rf"{_NO_LETTER}(?<![a-z0-9]_)u_((?=[\w-]{{3}}){_REDDIT_NAME})": ("u_",),
+    rf"{_NO_LETTER}/user/({_REDDIT_NAME})": ("/user/",),
+    rf"[?&](?:to(?==[\w-]{{3}})|user|username|author|screen_name)=(?![ur]/)({_NAME})": ("=",),
+    rf"{_NO_LETTER}(?<!@)@((?=[\d_.-]*[^\W\d_]){_NAME})": ("@",),
+    r"(?<![\w.#/-])([^\W\d][\w.]{1,31}#\d{4})(?!\w)": ("#",),  # a tag on Discord
+    rf"{_HOST}/(?:(?:users?|profiles?|people|members?)/|~)((?:show/|\d+/)?{_NAME})": (
+        *("/user", "/profile", "/people/", "/member", "/~"),
+    ),
+    rf"(?:{_any_of(_PROFILE_PATHS)})({_NAME})": tuple(_PROFILE_PATHS.split()),
+    rf"(?<![\w-])(?<!media\.)(?:[fv]x)?(?:{_any_of(_SITES_BY_PATH)})/(?:{_BEFORE_NAMES})?+"
+    rf"(?!{_NOT_NAMES})({_NAME})": tuple(_SITES_BY_PATH.split()),
+    rf"(?<![\w-])(?!www\.|media\.)([\w-]+)\.(?:{_any_of(_SITES_BY_HOST)})(?![\w-])": tuple(
+        _SITES_BY_HOST.split()
+    ),
+}
+_ACCOUNTS = {re.compile(form, re.IGNORECASE): hints for form, hints in _FORMS.items()}
+_AT, _DOT = r" ?[\[({]at[\])}] ?", r" ?[\[({]dot[\])}] ?| dot "
+_EMAIL = re.compile(
+    rf"(?<![\w.+%-])[\w.+%'-]{{1,64}}(?:(?:@|{_AT})[\w-]+(?:(?:\.|{_DOT})[\w-]+)*?(?:\.|{_DOT})"
+    r"[^\W\d_]{2,}(?:\.[^\W\d_]{2,})*"
+    rf"| at (?!the )[\w-]+(?:{_DOT})(?:com|org|net|edu))(?![^\W_])",
+    re.IGNORECASE,
+)
+_EMAIL_HINTS = ("@", "at]", "at)", "at}", "dot]", "dot)", "dot}")
+_ANY_HINT = re.compile(r"[/@_#=%&*`^~<>\\\])}]|\.[A-Za-z]")
+"""Any of those hints, or a disguise of one."""
+_LINK = re.compile(
+    r"\[(?P<words>[^\[\]\n]{1,200})\] ?\( ?<?(?P<target>[^\s()]{1,2000})"
+    r"|<a [^<>]{0,200}?href=[\"']?(?P<href>[^\s\"'<>]{1,2000})[^<>]{0,200}>(?P<shown>[^<>]{1,200})<"
+)
+_REFERENCE = re.compile(r"\[(?P<words>[^\[\]\n]{1,200})\] ?\[(?P<label>[^\[\]\n]{1,50})\]")
+_DEFINITION = re.compile(r"\[(?P<label>[^\[\]\n]{1,50})\]: *<?(?P<target>[^\s>]{1,2000})")
+_OWN_PAGE = re.compile(r"[^/]*(?:/(?:overview|comments|submitted|posts))?/?(?:[?#].*)?")
+"""What may follow the name in a link to a profile, as against one to a post on it."""
+_WORD = re.compile(r"[\w-]+")
+_UNMISTAKABLE = re.compile(r"(?=.{4})(?=.*[^\W\d_]).*(?:[\d_]|[a-z][A-Z])")
+"""A name that cannot also be an ordinary word or a given name."""
+
+
+class Masked:
+    """A text with its names masked, and the way between its offsets and the original's."""
+
+    def __init__(self, original: str) -> None:
+        self._changed = _Rewritten(original, _masks(original))
+        self.text = self._changed.text
+
+    def span(self, span: Span) -> Span:
+        """Where a span of the original lies. One that cuts a name takes in its whole mask."""
+        return self._changed.forward(span)
+
+    def original_span(self, span: Span) -> Span:
+        return self._changed.back(span)
+
+
+@lru_cache(maxsize=64)
+def mask(text: str) -> Masked:
+    """Cached because a post is masked for each of its matches."""
+    return Masked(text)
+
+
+def mask_text(text: str) -> str:
+    return mask(text).text if _may_hold_names(text) else text
+
+
+def text_keys(text: str, shortest: int = 0) -> set[str]:
+    """Two texts are one if they share a key: formats respace a text, and exports mask it."""
+    unspaced = ("".join(version.split()) for version in {text, mask_text(text)})
+    return {content_id("text", letters) for letters in unspaced if len(letters) >= shortest}
+
+
+def mask_match(match: Match) -> Match:
+    post, hidden = match.post, mask(match.post.text)
+    source_id = post.source_id if split_id(post.source_id) else mask_text(post.source_id)
+    shown = hidden.text, mask_subreddit(post.subreddit), source_id
+    if shown == (post.text, post.subreddit, post.source_id):
+        return match
+    post = replace(post, text=shown[0], subreddit=shown[1], source_id=shown[2])
+    return replace(match, post=post, span=hidden.span(match.span))
+
+
+def mask_subreddit(name: str | None) -> str | None:
+    if name and (is_profile(name) or mask_text(name) != name):
+        return f"u_{MASK}"
+    return name
+
+
+class _Rewritten:
+    """A text with some spans replaced. They come in order, and do not overlap."""
+
+    def __init__(self, original: str, changes: Iterable[tuple[Span, str]]) -> None:
+        self._old: list[Span] = []
+        self._new: list[Span] = []
+        pieces, at, length = list[str](), 0, 0
+        for span, replacement in changes:
+            length += span.start - at
+            self._old.append(span)
+            self._new.append(Span(length, length := length + len(replacement)))
+            pieces += original[at : span.start], replacement
+            at = span.end
+        self.text = "".join([*pieces, original[at:]])
+
+    def forward(self, span: Span) -> Span:
+        return _carried(span, self._old, self._new)
+
+    def back(self, span: Span) -> Span:
+        return _carried(span, self._new, self._old)
+
+
+def _carried(span: Span, source: list[Span], target: list[Span]) -> Span:
+    start, end = span
+    if (at := bisect_right(source, start, key=lambda one: one.start) - 1) >= 0:
+        past = start - source[at].end
+        start = target[at].start if past < 0 else target[at].end + past
+    if (at := bisect_left(source, end, key=lambda one: one.start) - 1) >= 0:
+        end = target[at].end + max(end - source[at].end, 0)
+    return Span(start, max(start, end))
+
+
+def _may_hold_names(text: str) -> bool:
+    return not text.isascii() or bool(_ANY_HINT.search(text)) or " dot " in text.lower()
+
+
+def _masks(text: str) -> list[tuple[Span, str]]:
+    """Names are looked for in the text as it is shown, and in the text as it is written."""
+    if not _may_hold_names(text):
+        return []
+    found = list(_names_in(text))
+    if not text.isascii() or _DISGUISE_HINT.search(text):
+        shown = _Rewritten(
+            text, ((Span(*d.span()), _shown(d[0])) for d in _DISGUISE.finditer(text))
+        )
+        if shown.text != text:
+            found += [(shown.back(span), mask) for span, mask in _names_in(shown.text)]
+    masks: list[tuple[Span, str]] = []
+    for span, mask in sorted(found, key=lambda one: (one[0].start, -one[0].end, one[1])):
+        if masks and span.start <= masks[-1][0].end:
+            (start, end), mask = masks.pop()
+            span = Span(start, max(end, span.end))
+        masks.append((span, mask))
+    return masks
+
+
+def _shown(disguise: str) -> str:
+    match disguise[0]:
+        case "\\":
+            return disguise[-1]
+        case "%":
+            return unquote(re.sub("%(?:25)+(?=[0-9A-Fa-f]{2})", "%", disguise))
+        case "&":
+            return html.unescape(re.sub("&(?:amp;)+(?=.)", "&", disguise))
+        case "\u2044" | "\u2215":
+            return "/"
+    return chr(ord(disguise) - 0xFEE0) if "\uff01" <= disguise[0] <= "\uff5e" else ""
+
+
+def _names_in(text: str) -> Iterator[tuple[Span, str]]:
+    lowered = text.lower()
+    has = " ".join(filterfalse(str.isalpha, lowered.split())).__contains__  # no hint is a word
+    hinted = (form for form, hints in _ACCOUNTS.items() if any(map(has, hints)))
+    accounts = [Span(*one.span(1)) for form in hinted for one in form.finditer(text)]
+    may_have_address = " dot " in lowered or any(map(has, _EMAIL_HINTS))
+    addresses = [Span(*one.span()) for one in _EMAIL.finditer(text)] if may_have_address else []
+    yield from ((span, EMAIL_MASK) for span in addresses)
+    yield from ((span, MASK) for span in accounts)
+    if accounts or addresses:
+        yield from ((span, MASK) for span in _link_words(text, sorted(accounts + addresses)))
+        yield from ((span, MASK) for span in _repeats(text, {text[a:b] for a, b in accounts}))
+
+
+def _link_words(text: str, names: list[Span]) -> Iterator[Span]:
+    """The visible words of links to a person: all of them if they are a name, or else the name."""
+    for words, (start, end) in _links(text):
+        linked = names[bisect_left(names, (start, start)) : bisect_left(names, (end, end))]
+        own = names[bisect_left(names, (words.start, 0)) : bisect_left(names, (words.end, 0))]
+        if not linked or own:
+            continue
+        shown, letters = text[slice(*words)], {_letters(text[a:b]) for a, b in linked}
+        is_profile_itself = _OWN_PAGE.fullmatch(text, linked[-1].end, end)
+        if (is_profile_itself and not _is_sentence(shown)) or _letters(shown) in letters:
+            yield words
+        for word in _WORD.finditer(text, *words):
+            if _letters(word[0]) in letters:
+                yield Span(*word.span())
+
+
+def _links(text: str) -> Iterator[tuple[Span, tuple[int, int]]]:
+    """The visible words and the target of each link in Markdown or HTML."""
+    for link in _LINK.finditer(text):
+        words, target = ("words", "target") if link["words"] else ("shown", "href")
+        yield Span(*link.span(words)), link.span(target)
+    targets = {one["label"].casefold(): one.span("target") for one in _DEFINITION.finditer(text)}
+    for link in _REFERENCE.finditer(text):
+        if defined := targets.get(link["label"].casefold()):
+            yield Span(*link.span("words")), defined
+
+
+def _is_sentence(words: str) -> bool:
+    """A sentence may hold a match, and is more than a name."""
+    _, *later = words.split() or [""]
+    return len(later) > 4 or (len(later) > 1 and not any(word[0].isupper() for word in later))
+
+
+def _repeats(text: str, names: set[str]) -> Iterator[Span]:
+    """A name where it stands without its u/ or @, unless it may just be a word."""
+    folded = {name.casefold() for name in names} - {MASK[1:-1]}
+    for word in _WORD.finditer(text):
+        if word[0].casefold() in folded:
+            start, end = word.span()
+            is_link = text[start - 1 : start] == "[" and text[end : end + 1] == "]"
+            if is_link or _UNMISTAKABLE.match(word[0]):
+                yield Span(start, end)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,0 +1,176 @@
+"""The records that pass between layers. Offsets are code points, end exclusive."""
+
+from dataclasses import asdict, dataclass
+from datetime import date, timedelta
+from typing import Literal, NamedTuple, Self
+
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.runtime.wording import one_line
+
+NEOPRONOUN = "neopronoun"
+IT = "it"
+TASKS = (NEOPRONOUN, IT)
+
+COMMENT, SUBMISSION = "t1", "t3"
+"""Reddit's own names for the two kinds of post."""
+THREAD_ROW = "row"
+"""The kind of a comment that has no id but its thread's."""
+ADDED = "added"
+"""The finder of a match that an annotator added."""
+
+Aspect = Literal["label", "kind", "case"]
+ASPECTS: tuple[Aspect, ...] = ("label", "kind", "case")
+
+Basis = Literal["adjudicated", "unanimous", "single", "bulk"]
+BASES: tuple[Basis, ...] = ("adjudicated", "unanimous", "single", "bulk")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """A submission, comment or paragraph. Its author is never kept."""
+
+    id: str
+    source_id: str
+    text: str
+    subreddit: str | None = None
+    created_utc: int | None = None
+    deleted: bool = False
+    """Whether any input shows this or another version of it as deleted or removed."""
+    kind: str = ""
+    """COMMENT, SUBMISSION or THREAD_ROW, where the input tells."""
+    reddit_id: str | None = None
+    """Where `source_id` is no Reddit id, but the input has one elsewhere, as in a link."""
+
+    @classmethod
+    def create(
+        cls,
+        source_id: str,
+        text: str,
+        subreddit: str | None = None,
+        created_utc: int | None = None,
+        deleted: bool = False,
+        kind: str = "",
+        reddit_id: str | None = None,
+    ) -> Self:
+        post_id = content_id(source_id, text)
+        return cls(post_id, source_id, text, subreddit, created_utc, deleted, kind, reddit_id)
+
+    @property
+    def own_id(self) -> str:
+        """The best id that the input gave it."""
+        return self.reddit_id or self.source_id
+
+    @property
+    def day(self) -> date | None:
+        return None if self.created_utc is None else day_of(self.created_utc)
+
+
+def day_of(seconds: int) -> date:
+    """In UTC. On Windows, fromtimestamp refuses times before 1970 and after 3000."""
+    return date(1970, 1, 1) + timedelta(seconds=seconds)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A span of a post that is to be labelled. Fixing the span keeps the id."""
+
+    id: str
+    task: str
+    post: Post
+    span: Span
+    finder: str
+
+    @classmethod
+    def create(cls, post: Post, task: str, span: Span, finder: str) -> Self:
+        return cls(content_id(post.id, task, *span), task, post, span, finder)
+
+    @property
+    def token(self) -> str:
+        return self.post.text[self.span.start : self.span.end]
+
+    @property
+    def type(self) -> str:
+        return token_type(self.token)
+
+    def context(self, width: int) -> tuple[str, str]:
+        """Up to so many characters from either side, on one line."""
+        text, (start, end) = self.post.text, self.span
+        return one_line(text[max(start - width, 0) : start]), one_line(text[end : end + width])
+
+    def as_dict(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "task": self.task,
+            "token": self.token,
+            "text": self.post.text,
+            "start": self.span.start,
+            "end": self.span.end,
+            "post_id": self.post.id,
+            "subreddit": self.post.subreddit,
+            "source_id": self.post.source_id or None,
+            "created_utc": self.post.created_utc,
+            "finder": self.finder,
+        }
+
+
+def token_type(token: str) -> str:
+    """What tokens are counted and capped under. ❤️ and ❤ differ only in how they are drawn."""
+    return token.lower().replace("\ufe0f", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """One judgement of one match."""
+
+    label: str
+    kind: str | None = None
+    case: str | None = None
+    bulk: bool = False
+    suggested: bool = False
+    """Whether a model's suggestion was on screen when it was given."""
+
+    def get(self, aspect: Aspect) -> str | None:
+        return {"label": self.label, "kind": self.kind, "case": self.case}[aspect]
+
+    def as_dict(self) -> dict[str, object]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        return " · ".join(filter(None, (self.label, self.kind, self.case)))
+
+
+@dataclass(frozen=True, slots=True)
+class Annotator:
+    name: str
+    simulated: bool = False
+    active: bool = True
+    """Whether this annotator is given a share of the queue."""
+
+
+class Rating(NamedTuple):
+    """One row of the table that agreement is computed from."""
+
+    item: str
+    annotator: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One thing that an annotator did, which one undo takes back."""
+
+    description: str
+    match_id: str
+    """The match that was on screen."""
+    count: int = 1
+    """How many matches it changed."""
+    field: str = "label"
+    """What it changed: label, verdict, note, hostile, skipped, span or withdrawn."""

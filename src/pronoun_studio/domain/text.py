@@ -1,0 +1,53 @@
+"""Rules about a post's text: normalising it, and finding the links in it."""
+
+import html
+import re
+from html.entities import html5
+
+from pronoun_studio.domain.records import Span
+
+# The semicolon is required: html.unescape alone would turn "?a=1&copy=2" into "?a=1©=2".
+_ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
+# Reddit's editor writes the entity and the dump escapes it again, so it survives one decoding.
+_FILLER = re.compile("[\ufeff\u200b]|&#[xX]200[bB];|&#8203;")
+# SQLite's text functions stop at NUL, and UTF-8 cannot hold half a surrogate pair.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+_URL_TAIL = r"(?:[^\s<>()\[\]\"]|\([^\s()]*\))"
+_LINK = re.compile(
+    rf"""(?:https?://|ftp://|\bwww\.){_URL_TAIL}+
+       | (?<=\]\(){_URL_TAIL}*[/.#]{_URL_TAIL}*                # a Markdown link's target
+       | (?<![\w/])/?(?:r|u|user)/(?:[\w/-]|\\_)+              # Reddit links these by itself
+       | (?<![\w.@-])[\w.+-]{{1,64}}@[\w-]+\.[\w.-]+
+       | (?<![\w.-])(?:[\w-]{{1,63}}\.){{1,5}}
+         (?:(?:com|org|net|edu|gov|io)\b(?:/{_URL_TAIL}*)?|[a-z]{{2,4}}/{_URL_TAIL}*/{_URL_TAIL}*)
+       | \b(?:pronouns\.page|redd\.it|youtu\.be)/{_URL_TAIL}*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LINK_HINT = re.compile(r"[/@]|\]\(|\.(?:(?<=www\.)|com|org|net|edu|gov|io)", re.IGNORECASE)
+"""Each of those forms holds one of these, which are far quicker to look for."""
+
+
+def normalise(text: str) -> str:
+    """Bring text to the one form that is stored, and that all offsets refer to."""
+    if "&" in text:
+        text = _ENTITY.sub(_decode_entity, text)
+    if "&#" in text or not text.isascii():
+        text = _FILLER.sub("", text)
+    return storable(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def storable(text: str) -> str:
+    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
+
+
+def _decode_entity(found: re.Match[str]) -> str:
+    name = found[1]
+    return html.unescape(found[0]) if name[0] == "#" else html5.get(f"{name};", found[0])
+
+
+def link_spans(text: str) -> list[Span]:
+    """Addresses, and r/ and u/ names. The visible words of a Markdown link are not included."""
+    if not _LINK_HINT.search(text):
+        return []
+    return [Span(*found.span()) for found in _LINK.finditer(text)]

@@ -1,0 +1,80 @@
+"""Which case a form has, where it could have several: *her*, *his*, *it*, *bun*."""
+
+from collections.abc import Collection
+
+from pronoun_studio.domain.records import Span
+from pronoun_studio.english import lexicon
+from pronoun_studio.english.lexicon import words
+from pronoun_studio.english.tokens import CLITICS, OPENING_MARKS, Tokens
+from pronoun_studio.pronouns.sets import Case
+
+_BY_DEFAULT: tuple[Case, ...] = (
+    "objective",
+    "possessive_pronoun",
+    "subjective",
+    "possessive_adjective",
+    "reflexive",
+)
+_ALSO_CONJUNCTIONS = {"as", "after", "before", "since", "until", "like"}
+
+
+def choose_case(tokens: Tokens, span: Span, possible: Collection[Case]) -> Case:
+    before, after = tokens.around(span)
+    if "subjective" in possible and _is_subject(tokens, before, after):
+        return "subjective"
+    if "possessive_adjective" in possible and _noun_follows(tokens, before, after):
+        is_object = "objective" in possible and _is_first_object(tokens, before, after)
+        return "objective" if is_object else "possessive_adjective"
+    return next(case for case in _BY_DEFAULT if case in possible)
+
+
+def _is_subject(tokens: Tokens, before: int, after: int) -> bool:
+    if tokens.is_inverted(before, after):
+        return True
+    previous, verb = tokens[before], tokens[tokens.verb_slot(after)]
+    if previous in words("prepositions") - _ALSO_CONJUNCTIONS:
+        return False
+    if verb in CLITICS or lexicon.is_auxiliary(verb, plural=False) or lexicon.is_finite_modal(verb):
+        return True
+    if previous in words("causatives", "givers", "tellers"):
+        return False
+    opens_clause = not previous[:1].isalnum() or previous in words("coordinators", "subordinators")
+    is_verb = lexicon.is_past(verb) or lexicon.is_present(verb, plural=False)
+    return (
+        is_verb or lexicon.is_auxiliary(verb) or (opens_clause and tokens[after] in ("and", "or"))
+    )
+
+
+def _noun_follows(tokens: Tokens, before: int, after: int) -> bool:
+    if tokens[after] in ("or", "/") and tokens[after + 1] in ("her", "his", "their"):
+        after += 2
+    if tokens[after] in OPENING_MARKS and tokens.text[tokens.spans[after].start - 1].isspace():
+        after += 1
+    word, ends_there = tokens[after], not tokens.is_content_word(after + 1)
+    if word in ("own", "every"):
+        return True
+    if word in ("will", "might"):
+        return tokens[before] in words("prepositions")
+    if word == "very":
+        return not ends_there and tokens[after + 1] not in ("much", "well")
+    if word in words("closing_adverbs") or word in ("like", "not"):
+        return False
+    if lexicon.is_adverb(word) and word not in ("first", "long"):
+        return not ends_there  # her newly painted door
+    return tokens.is_content_word(after) or lexicon.is_emoji(word)
+
+
+def _is_first_object(tokens: Tokens, before: int, after: int) -> bool:
+    """As in "let her go", "drove her home" and "gave her flowers"."""
+    verb, word, beyond = tokens[before], tokens[after], tokens[after + 1]
+    if word == "own":
+        return False
+    if verb in words("causatives") and word in words("verbs", "adjectives"):
+        return True
+    if word in ("back", "home") and not tokens.is_content_word(after + 1):
+        takes_a_noun = verb in words("prepositions") or verb.startswith(("turn", "hurt"))
+        return verb[:1].isalnum() and not takes_a_noun
+    if verb in words("tellers"):  # "told her mother", but "told her lies"
+        return word in words("things_told")
+    # In "gave her friend a book" and "gave her coat to me", the other object is still to come.
+    return verb in words("givers") and beyond not in ("a", "an", "the", "to", "that", "about")

@@ -1,0 +1,112 @@
+"""English word classes and verb forms, for the plain rules of rewriting."""
+
+import re
+import tomllib
+from functools import cache
+
+import regex
+
+from pronoun_studio.domain.words import EMOJI
+from pronoun_studio.runtime.resources import read_resource
+
+_PLURAL_OF = {
+    "is": "are",
+    "was": "were",
+    "has": "have",
+    "does": "do",
+    "isn't": "aren't",
+    "wasn't": "weren't",
+    "hasn't": "haven't",
+    "doesn't": "don't",
+}
+_SINGULAR_OF = {plural: singular for singular, plural in _PLURAL_OF.items()}
+
+
+@cache
+def words(*classes: str) -> frozenset[str]:
+    """The words of these classes of resources/english.toml."""
+    return frozenset(word for name in classes for word in _classes()[name].split())
+
+
+@cache
+def _classes() -> dict[str, str]:
+    return tomllib.loads(read_resource("english.toml"))
+
+
+@cache
+def function_words() -> frozenset[str]:
+    classes = ("determiners", "pronouns", "prepositions", "coordinators", "subordinators", "modals")
+    return words(*classes) | _PLURAL_OF.keys() | _SINGULAR_OF.keys()
+
+
+def is_auxiliary(word: str, *, plural: bool | None = None) -> bool:
+    """A form of be, have or do that shows number."""
+    return (word in _PLURAL_OF and plural is not True) or (
+        word in _SINGULAR_OF and plural is not False
+    )
+
+
+def is_be(word: str) -> bool:
+    return word.removesuffix("n't") in ("is", "are", "was", "were")
+
+
+def is_finite_modal(word: str) -> bool:
+    return word in words("modals") - {"be", "been", "being", "better", "gonna", "gotta", "wanna"}
+
+
+def is_emoji(word: str) -> bool:
+    return regex.match(EMOJI, word) is not None
+
+
+def is_adverb(word: str) -> bool:
+    return word in words("adverbs") or (word.endswith("ly") and word not in words("not_adverbs"))
+
+
+def is_past(word: str) -> bool:
+    regular = word.endswith("ed") and word not in words("presents_in_ed")
+    return regular or word in words("irregular_pasts") or word in ("was", "were", "had", "did")
+
+
+def is_participle(word: str) -> bool:
+    return is_past(word) or word in words("irregular_participles", "perfect_only", "unchanging")
+
+
+def is_present(word: str, *, plural: bool) -> bool:
+    """Whether the word has the shape of a present-tense verb of that number."""
+    if word in function_words() - {"like"} or not word.replace("-", "").isalpha():
+        return False
+    third_person = bool(re.search(r"[^su]s$", word)) and word not in words("odd_spellings")
+    if not plural:
+        return third_person
+    gerund = re.search(r"[aeiouy].*ing$", word)
+    return not (
+        third_person or gerund or is_past(word) or word in words("irregular_participles") - {"run"}
+    )
+
+
+def agree(word: str, *, plural: bool) -> str:
+    """A lower-case verb in the given number. One that shows no number, or has it, is unchanged."""
+    if is_auxiliary(word):
+        return (_PLURAL_OF if plural else _SINGULAR_OF).get(word, word)
+    if not is_present(word, plural=not plural):
+        return word
+    return _base_form(word) if plural else _third_person(word)
+
+
+def _third_person(base: str) -> str:
+    if re.search(r"[^aeiou]y$", base):
+        return f"{base[:-1]}ies"
+    if re.search(r"[^aeiou]u[aeiou]z$", base):
+        return f"{base}zes"
+    return base + ("es" if re.search(r"(?:[sxz]|[cs]h|[^aeiou]o)$", base) else "s")
+
+
+def _base_form(word: str) -> str:
+    for base in (word[:-1], word[:-2]):
+        if base in words("odd_spellings") and _third_person(base) == word:
+            return base
+    if re.search(r"..ies$", word):
+        return f"{word[:-3]}y"
+    if re.search(r"qu[aeiou]zzes$", word):
+        return word[:-3]
+    return word[:-2] if re.search(r"(?:ss|x|[tz]z|[cs]h|o)es$", word) else word[:-1]

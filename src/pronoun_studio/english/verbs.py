@@ -1,0 +1,139 @@
+"""Which words agree with a subject."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pronoun_studio.domain.records import Span
+from pronoun_studio.english import lexicon
+from pronoun_studio.english.lexicon import words
+from pronoun_studio.english.tokens import CLITICS, QUESTION_WORDS, Tokens
+
+_SUBJECTS = ("i", "he", "she", "we", "they")
+_POSSESSIVES = ("my", "your", "his", "her", "its", "our", "their")
+_NEW_CLAUSE = (*_SUBJECTS, "which", '"', "“", "”")
+
+
+@dataclass(frozen=True, slots=True)
+class Verb:
+    """A word that agrees with a subject."""
+
+    start: int
+    end: int
+    lemma: str | None = None
+    """For "'s": "be" or "have". By default the rules decide."""
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+def find_verbs(tokens: Tokens, subject: Span, *, plural: bool) -> list[Verb]:
+    """The verbs that show the subject's number."""
+    before, after = tokens.around(subject)
+    if tokens.is_inverted(before, after):
+        found = [before] if _shows_number(tokens, before, plural) else []
+    elif _is_joined(tokens, before):
+        found = []
+    else:
+        first = tokens.verb_slot(after)
+        word = tokens[first]
+        is_helper = word in CLITICS or lexicon.is_auxiliary(word) or word in words("modals")
+        if not (is_helper or tokens.is_content_word(first)):
+            return []
+        found = [first] if _shows_number(tokens, first, plural) else []
+        found += _coordinated(tokens, first, plural, present=bool(found))
+    return [Verb(*tokens.spans[index]) for index in found]
+
+
+def clitic_after(tokens: Tokens, subject: Span) -> Verb | None:
+    after = tokens.around(subject)[1]
+    return Verb(*tokens.spans[after]) if tokens[after] in CLITICS else None
+
+
+def is_perfect(tokens: Tokens, clitic: Verb) -> bool:
+    """Whether "'s" is "has", or "'d" is "had"."""
+    if clitic.lemma:
+        return clitic.lemma == "have"
+    before, after = tokens.around(clitic.span)
+    after += tokens[before] in QUESTION_WORDS  # where's she gone
+    main = tokens.past_adverbs(after)
+    word = tokens[main]
+    if tokens[before + 1] == "'d":
+        return word == "better" or (lexicon.is_participle(word) and word not in words("verbs"))
+    has_object = tokens[main + 1] in words("determiners", "pronouns")
+    looks_back = any(tokens[at] in ("never", "ever", "already") for at in range(after, main))
+    return word in words("perfect_only") or (
+        lexicon.is_participle(word) and (has_object or looks_back)
+    )
+
+
+def _is_joined(tokens: Tokens, before: int) -> bool:
+    """In "Tom and they walk", the verb is plural whichever pronoun stands there."""
+    partner, lead = tokens[before - 1], tokens[before - 2]
+    is_name = (
+        tokens.is_content_word(before - 1) and tokens.text[tokens.spans[before - 1].start].isupper()
+    )
+    opens_clause = lead in ("", ".", "!", "?") or lead in words("subordinators")
+    is_order = partner in words("verbs")  # Ask and they answer
+    return (
+        tokens[before] == "and"
+        and opens_clause
+        and (is_name or partner in ("you", *_SUBJECTS))
+        and not is_order
+    )
+
+
+def _shows_number(tokens: Tokens, index: int, plural: bool) -> bool:
+    word = tokens[index]
+    if word in CLITICS:
+        return word in (("'re", "'ve") if plural else ("'s",))
+    if word in words("unchanging"):  # "they put": go by the tense of the verbs around it
+        around = [tokens[at] for at in range(index - 25, index + 15)]
+        pasts = [one for one in around if lexicon.is_past(one)]
+        presents = [one for one in around if lexicon.is_auxiliary(one) and one not in pasts]
+        return plural and len(pasts) <= len(presents)
+    return lexicon.is_auxiliary(word, plural=plural) or lexicon.is_present(word, plural=plural)
+
+
+def _coordinated(tokens: Tokens, first: int, plural: bool, *, present: bool) -> Iterator[int]:
+    """Later verbs of the same subject: "walks home and is tired"."""
+    last = first
+    # After a modal, "do" or "to", "and" may join bare verbs: "they want to sit and talk".
+    bare = plural and tokens[first] in (*words("modals"), "do", "don't")
+    for index in tokens.rest_of_sentence(first + 1):
+        word = tokens[index]
+        if word in _NEW_CLAUSE or word in words("subordinators"):
+            return
+        bare |= plural and word == "to" and tokens[index + 1] in words("verbs")
+        if word == "," or word in words("coordinators"):
+            verb = tokens.past_adverbs(index + 1)
+            if verb > last and tokens[verb] not in CLITICS and _shows_number(tokens, verb, plural):
+                if lexicon.is_auxiliary(tokens[verb]):
+                    is_tag = tokens[verb + 1] in (*_SUBJECTS, "it", "you", "there")
+                    joins = not is_tag and not (bare and tokens[verb] in ("have", "do"))
+                else:
+                    joins = present and not bare and _reads_as_verb(tokens, last, index, verb)
+                if joins:
+                    last = verb
+                    yield verb
+        elif lexicon.is_auxiliary(word) and index > last + 1 and not bare:
+            return  # another clause, with a subject of its own
+
+
+def _reads_as_verb(tokens: Tokens, last_verb: int, joint: int, index: int) -> bool:
+    """Tells "walks and talks" and "cooks rice and eats it" from "likes cats and dogs"."""
+    word, following = tokens[index], tokens[index + 1]
+    if lexicon.is_auxiliary(following) or (word, following) == ("like", ","):
+        return False
+    if tokens[joint] != "," and joint - (tokens[joint - 1] == ",") == last_verb + 1:
+        return True
+    if following in _POSSESSIVES or tokens[index - 1] in ("never", "always", "often"):
+        return True
+    has_object = following in words("determiners", "pronouns") - {"that"}
+    after_plural_noun = joint > last_verb + 1 and lexicon.is_present(
+        tokens[joint - 1], plural=False
+    )
+    is_frequent = lexicon.agree(word, plural=True) in words("verbs")
+    if has_object:
+        return is_frequent or lexicon.is_present(word, plural=False)
+    return is_frequent and not after_plural_noun

@@ -1,0 +1,211 @@
+"""What an adjudicator works at: the two panes, a key under each, and the list of differences."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from pronoun_studio.actions.annotating import Adjudication, Question
+from pronoun_studio.actions.annotating.measuring import origin_title
+from pronoun_studio.coref.annotation import Marking
+from pronoun_studio.coref.edits import as_partition
+from pronoun_studio.domain.documents import Phrase
+from pronoun_studio.gui.chains.board import GOLD_TITLE, Pane, Spread
+from pronoun_studio.gui.chains.lists import TextOverLists, WrappingTable
+from pronoun_studio.gui.chains.panes import Panes
+from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.widgets.keypad import KeyButton
+from pronoun_studio.gui.widgets.tables import RowsModel
+from pronoun_studio.metrics.chain_disputes import Dispute, disputes
+from pronoun_studio.metrics.differences import Side, chain_numbers
+from pronoun_studio.runtime.wording import counted
+
+_BASES = {
+    "adjudicated": "Every difference is settled",
+    "imported": "These chains were imported",
+    "unanimous": "The annotators agree",
+    "single": "One annotator has finished it",
+}
+
+
+class _Answer(KeyButton):
+    def say(self, answer: str, detail: str) -> None:
+        self._caption, self._detail = answer[:1].upper() + answer[1:], detail
+        self.setAccessibleName(f"{answer}, key {self._key}")
+        self.setAccessibleDescription(detail)
+        self.update()
+
+
+class _Rows(RowsModel):
+    def __init__(self) -> None:
+        super().__init__("Mention", "", "")
+
+    def name_sides(self, left: str, right: str) -> None:
+        self._headers[1:] = f"1 · {left}", f"2 · {right}"
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 1, 2)
+
+
+class Bench(QObject):
+    decided = Signal(object, str)
+    rest_decided = Signal(str)
+    wants_next = Signal()
+
+    def __init__(self, body: QWidget) -> None:
+        super().__init__(body)
+        self._review: Adjudication | None = None
+        self.panes = Panes()
+        self.answers = [_Answer(key, "", "") for key in "12"]
+        self.rows = _Rows()
+        self.table = WrappingTable("Differences", self.rows, stretch=(0, 1, 2))
+        self.heading, self.outcome = ui.ShortText("heading"), ui.ShortText("heading")
+        self.next = ui.button("&Next disagreement", self.wants_next.emit, "primary")
+        self._titles = [ui.text(role="heading") for _ in self.answers]
+        self._keys = QStackedWidget()
+        self._lay_out(body)
+        for answer, choice in zip(self.answers, ("left", "right"), strict=True):
+            answer.clicked.connect(partial(self._decide, choice))
+        for key, choice in zip("123", ("left", "right", "neither"), strict=True):
+            ui.shortcut(body, key, partial(self._decide, choice))
+        self.table.row_changed.connect(self._show_question)
+        self.panes.selected.connect(self._follow)
+        self.panes.choosers[0].activated.connect(self._show_gold)
+
+    def _lay_out(self, body: QWidget) -> None:
+        neither = KeyButton("3", "Not a mention")
+        neither.setProperty("role", "quiet")
+        neither.clicked.connect(partial(self._decide, "neither"))
+        rest = (
+            ui.button(caption, partial(self.rest_decided.emit, side), "quiet")
+            for side, caption in (
+                ("left", "All as on the &left"),
+                ("right", "All as on the &right"),
+            )
+        )
+        heading = ui.row(self.heading, neither, *rest, grow=self.heading, spacing=2)
+        self._list = ui.card(heading, self.table, grow=self.table, spacing=0)
+        answers = ui.row(spacing=10)
+        for answer, title, head in zip(self.answers, self._titles, self.panes.heads, strict=True):
+            answers.addWidget(answer, 1)
+            head.insertWidget(0, title)
+        self._keys.addWidget(ui.holding(answers))
+        self._keys.addWidget(ui.card(ui.row(self.outcome, self.next, grow=self.outcome)))
+        self.panes.choosers[1].hide()
+        top = ui.holding(ui.column(self.panes, self._keys, grow=self.panes))
+        body.setLayout(ui.column(TextOverLists(top, self._list, 180)))
+        self._body = body
+
+    @property
+    def question(self) -> Question | None:
+        questions = self._review.questions if self._review else ()
+        return questions[self.table.current_row] if questions else None
+
+    def show_review(self, review: Adjudication, phrase: Phrase | None, *, has_next: bool) -> None:
+        """It stays at the same place in the list, unless `phrase` says where to go."""
+        old, self._review = self._review, review
+        is_same = old is not None and old.text.id == review.text.id
+        at = old.questions[self.table.current_row].dispute.phrase if old and old.questions else None
+        start = (phrase or at if is_same else None) or Phrase(0, 0)
+        is_open = bool(review.questions)
+        self._keys.setCurrentIndex(not is_open)
+        self._list.setVisible(is_open)
+        self.next.setVisible(has_next)
+        self._titles[0].setVisible(is_open)
+        self.panes.choosers[0].setVisible(not is_open)
+        self.rows.set_rows([(one.subject, *one.answers) for one in review.questions])
+        if not is_same:
+            self.panes.views[0].verticalScrollBar().setValue(0)
+        if is_open:
+            self._show_contenders(review)
+            later = (n for n, q in enumerate(review.questions) if q.dispute.phrase[0] >= start[0])
+            self.table.select_quietly(next(later, 0))
+            self._show_question()
+        else:
+            ui.set_options(self.panes.choosers[0], ((name, name) for name in review.sheets))
+            self.panes.choosers[0].setEnabled(bool(review.sheets))
+            self.outcome.setText(f"✓ {_BASES[review.text.status]}, so the document is gold.")
+            self._show_gold()
+        focus = self.table if is_open else self.next if has_next else self.panes.views[1]
+        had_focus = self._body.isAncestorOf(self._body.window().focusWidget() or self._body)
+        self._body.setFocusProxy(focus)
+        if had_focus or is_same:
+            focus.setFocus()
+
+    def _show_contenders(self, review: Adjudication) -> None:
+        left, right, *waiting = review.contenders
+        found = [one.dispute for one in review.questions]
+        self._show_pair(review, (left.name, right.name), (left.marking, right.marking), found)
+        for note, one in zip(self.panes.notes, (left, right), strict=True):
+            note.setText(_origin(review, one.name))
+        self.rows.name_sides(left.name, right.name)
+        then = f", then {', '.join(one.name for one in waiting)}" * bool(waiting)
+        self.heading.setText(f"▲ {counted(len(found), 'difference')} to settle{then}")
+
+    def _show_gold(self) -> None:
+        """Beside what one annotator marked."""
+        if not ((review := self._review) and review.gold):
+            return
+        name = self.panes.choosers[0].currentData() or ""
+        sheet, gold = review.sheets.get(name), as_partition(review.gold)
+        pair = as_partition(sheet.marking) if sheet else Marking(), gold
+        found = disputes(pair, review.pronouns) if sheet else []
+        self._show_pair(review, (name, GOLD_TITLE), pair, found)
+        own = f"{_origin(review, name)} · {counted(len(found), 'difference')} from the gold"
+        self.panes.notes[0].setText(own if sheet else "No annotator has finished this.")
+        self.panes.notes[1].setText(counted(len(gold.entities), "chain"))
+        self.panes.select(None)
+
+    def _show_pair(
+        self,
+        review: Adjudication,
+        names: tuple[str, str],
+        pair: tuple[Marking, Marking],
+        found: Sequence[Dispute],
+    ) -> None:
+        left, right = (
+            Side(name, marking.chains) for name, marking in zip(names, pair, strict=True)
+        )
+        numbers = chain_numbers(review.document, left, right, review.pronouns)
+        panes = tuple(
+            Pane.of_marking(
+                names[side], pair[side], numbers[side], [one.mentions[side][0] for one in found]
+            )
+            for side in (0, 1)
+        )
+        twins = [(one.mentions[0][0], one.mentions[1][0]) for one in found]
+        self.panes.show_board(Spread(review.document, panes, frozenset(), twins))
+        for title, name in zip(self._titles, names, strict=True):
+            title.setText(name[:40])
+
+    def _show_question(self) -> None:
+        if self._review and (question := self.question):
+            subject = "As " if question.dispute.kind == "span" else f"{question.subject}, as "
+            for side, answer in enumerate(self.answers):
+                name = self._review.contenders[side].name
+                answer.say(question.answers[side], f"{subject}{name} has it")
+            if self.panes.selection not in (
+                *question.dispute.mentions[1][:1],
+                question.dispute.phrase,
+            ):
+                self.panes.select(question.dispute.phrase)
+
+    def _follow(self, phrase: Phrase | None) -> None:
+        """A click on a disputed mention turns to its question."""
+
+        def is_about(question: Question) -> bool:
+            return any(phrase == mentions[0] for mentions in question.dispute.mentions)
+
+        if self._review and self.table.current_row >= 0 and (now := self.question):
+            rows = [row for row, one in enumerate(self._review.questions) if is_about(one)]
+            if rows and not is_about(now):
+                self.table.select_quietly(rows[0])
+                self._show_question()
+
+    def _decide(self, choice: str) -> None:
+        if question := self.question:
+            self.decided.emit(question, choice)
+
+
+def _origin(review: Adjudication, name: str) -> str:
+    sheet = review.sheets.get(name)
+    return origin_title(sheet.origin).capitalize() if sheet else ""

@@ -1,0 +1,97 @@
+"""Adds documents to annotate: typed, from a file, or the post of a mined match."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog
+
+from pronoun_studio import actions
+from pronoun_studio.actions import annotating
+from pronoun_studio.actions.annotating.texts import texts_in
+from pronoun_studio.gui.chains.annotate.dialogs import TextDialog
+from pronoun_studio.gui.chains.pick_match import MatchDialog
+from pronoun_studio.gui.chains.source import CHAIN_FILES
+from pronoun_studio.gui.chains.tab import ChainTab
+from pronoun_studio.gui.runner import Job, Lane
+from pronoun_studio.runtime import installation
+from pronoun_studio.runtime.errors import LibrariesMissingError
+from pronoun_studio.runtime.progress import Progress
+
+_SPLITTING = "texts to annotate"
+
+
+class Intake(QObject):
+    started = Signal()
+    """The model process is needed, and a download may be holding the one line to it."""
+    added = Signal(list)
+    failed = Signal(object)
+
+    def __init__(self, tab: ChainTab, on_progress: Callable[[Progress | None], object]) -> None:
+        super().__init__(tab)
+        self._tab, self._workspace, self._on_stage = tab, tab.workspace, on_progress
+        self.waiting: list[actions.Document] = []
+        """To be split into words. A newer request replaces the last, so it takes them all."""
+
+    def ask_for_text(self) -> None:
+        try:
+            installation.require("Splitting a new text into words")  # before it is typed
+        except LibrariesMissingError as error:
+            self.failed.emit(error)
+        else:
+            TextDialog(self._tab, lambda document: self.add([document])).open()
+
+    def ask_for_files(self) -> None:
+        if chosen := QFileDialog.getOpenFileNames(self._tab, "Add texts", "", CHAIN_FILES)[0]:
+            self.add_files(list(map(Path, chosen)))
+
+    def ask_for_match(self) -> None:
+        def add(match_id: str) -> None:
+            self.add([annotating.match_document(self._workspace.project, match_id)])
+
+        MatchDialog(self._tab, self._workspace, add).open()
+
+    def add_files(self, paths: list[Path]) -> None:
+        def read(job: Job) -> list[actions.Document]:
+            return [document for path in paths for document in texts_in(path, job.project)]
+
+        self._workspace.runner.run(f"annotate {paths}", read, self.add)
+
+    def add(self, documents: list[actions.Document]) -> None:
+        """Splitting text into words is left to the model process, but needs no model."""
+        self.waiting = documents = [*self.waiting, *documents]
+        if all(document.sentences is not None for document in documents):
+            self._keep(documents)
+            return
+        self.started.emit()
+        self._on_stage(Progress("Splitting"))
+        self._workspace.runner.run(
+            _SPLITTING,
+            lambda job: annotating.ready_for_annotation(
+                documents, models=job.models, cancelled=job.cancelled
+            ),
+            self._keep,
+            failed=self._fail,
+            on_progress=self._on_stage,
+            lane=Lane.MODELS,
+        )
+
+    def stop(self) -> None:
+        self._workspace.runner.forget(_SPLITTING)
+        self.waiting = []
+        self._on_stage(None)
+
+    def _keep(self, documents: list[actions.Document]) -> None:
+        self.stop()
+        keep = partial(annotating.add_chain_texts, documents=documents)
+        self._workspace.runner.run(
+            f"keep {id(documents)}",
+            lambda job: keep(job.project),
+            self.added.emit,
+            failed=self._fail,
+        )
+
+    def _fail(self, error: Exception) -> None:
+        self.stop()
+        self.failed.emit(error)

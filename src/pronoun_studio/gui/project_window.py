@@ -1,0 +1,240 @@
+"""A window that opens and closes projects, and opens the dialogs that start work."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow
+
+from pronoun_studio import actions
+from pronoun_studio.actions.projects import needs_long_check
+from pronoun_studio.actions.team import pack_owner
+from pronoun_studio.gui.collector import Collector
+from pronoun_studio.gui.dialogs.annotator import AnnotatorDialog
+from pronoun_studio.gui.dialogs.messages import CONTENT_NOTE, Message, show_error
+from pronoun_studio.gui.dialogs.mining import MineDialog
+from pronoun_studio.gui.dialogs.paths import PROJECT_FILES, documents_folder
+from pronoun_studio.gui.dialogs.waiting import Waiting
+from pronoun_studio.gui.exchange.exporting import ExportDialog
+from pronoun_studio.gui.preferences import Preferences, demo_path
+from pronoun_studio.gui.runner import Runner
+from pronoun_studio.gui.status import StatusBar
+from pronoun_studio.gui.studio import Studio
+from pronoun_studio.gui.theme import theme
+from pronoun_studio.gui.welcome import Welcome
+from pronoun_studio.gui.workspace import Workspace, lock_project
+from pronoun_studio.runtime.errors import StudioError
+
+
+class ProjectWindow(QMainWindow):
+    """Shows the open project, or a welcome. Menus and dialogs act on it."""
+
+    project_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._collector = Collector(self)
+        self.preferences = Preferences()
+        theme().set_mode(self.preferences.get("theme", "system"))
+        self.studio: Studio | None = None
+        self.status = StatusBar(self.ask_who)
+        self.setStatusBar(self.status)
+        if not self.restoreGeometry(self.preferences.geometry):
+            room = self.screen().availableSize() - QSize(10, 50)  # less the window's frame
+            self.resize(QSize(1280, 760).boundedTo(room))
+        self._show(None)
+
+    def open_project(self, path: Path, annotator: str | None = None) -> StudioError | None:
+        """Returns the error, which the user has been shown, if the project stays closed."""
+        try:
+            self._open(path, annotator)
+        except StudioError as error:
+            show_error(self, error)
+            return error
+        return None
+
+    def open_demo(self, *, afresh: bool = False) -> None:
+        path = demo_path()
+        try:
+            if afresh and path.exists():
+                self._release_demo(path)
+            if not path.exists():
+                actions.create_demo(path).close()
+            self._open(path, actions.DEMO_USER)
+        except StudioError as error:
+            show_error(self, error)
+
+    def ask_to_reset_demo(self) -> None:
+        question = "This discards everything that you did in the demo."
+        Message(
+            self,
+            "Start the demo afresh?",
+            question,
+            "Start afresh",
+            lambda: self.open_demo(afresh=True),
+        ).open()
+
+    def ask_to_open(self) -> None:
+        chosen, _ = QFileDialog.getOpenFileName(
+            self, "Open a project", str(self.folder), PROJECT_FILES
+        )
+        if chosen:
+            self.open_project(Path(chosen))
+
+    def ask_to_mine(self, inputs: Sequence[Path] = (), *, new: bool = False) -> None:
+        task = self.studio.workspace.task if self.studio else None
+        MineDialog(self, None if new else self._own_path, inputs, task, self._mine).open()
+
+    def ask_to_export(self) -> None:
+        if self.studio:
+            ExportDialog(self, self.studio.workspace, self.folder, self.studio.work.export).open()
+
+    def ask_who(self) -> None:
+        if self.studio:
+            AnnotatorDialog(self, self.studio.workspace).open()
+
+    def ask_to_copy(self, studio: Studio) -> None:
+        project = studio.workspace.project
+        name = self.folder / f"{project.path.stem} copy{actions.SUFFIX}"
+        chosen, _ = QFileDialog.getSaveFileName(
+            self,
+            "Save a copy",
+            str(name),
+            PROJECT_FILES,
+            options=QFileDialog.Option.DontConfirmOverwrite,
+        )
+        if chosen:
+            studio.work.copy(Path(chosen))
+
+    def ask_to_close(self) -> None:
+        if self._may_close(self.close_project):
+            self.close_project()
+
+    def close_project(self) -> None:
+        self._show(None)
+
+    @property
+    def _own_path(self) -> Path | None:
+        """The open project, unless it is the demo: real work does not belong in that."""
+        path = self.studio.workspace.project.path if self.studio else None
+        return None if path == demo_path() else path
+
+    @property
+    def folder(self) -> Path:
+        """Where dialogs offer to read and write."""
+        return self._own_path.resolve().parent if self._own_path else documents_folder()
+
+    def _open(self, path: Path, annotator: str | None = None) -> Studio:
+        if self.studio:
+            current = self.studio.workspace.project.path
+            if path.exists() and current.exists() and path.samefile(current):
+                return self.studio
+            self.studio.work.require_idle()
+        self._check_if_large(path)
+        workspace = Workspace(path, self)
+        recall = self.preferences.get
+        try:
+            last = recall(Preferences.project_key(path, "annotator"))
+            if name := annotator or last or pack_owner(workspace.project):
+                workspace.set_annotator(name)
+        except StudioError:
+            workspace.close()
+            raise
+        if (task := recall(Preferences.project_key(path, "task"))) in actions.list_tasks(
+            workspace.project
+        ):
+            workspace.set_task(task)
+        workspace.failed.connect(lambda error: show_error(self, error))
+        workspace.switched.connect(self._remember)
+
+        studio = Studio(workspace)
+        studio.wants_mining.connect(self.ask_to_mine)
+        studio.wants_export.connect(self.ask_to_export)
+        studio.wants_annotator.connect(self.ask_who)
+        has_matches = actions.has_matches(workspace.project, workspace.task)
+        studio.show_page("Label" if workspace.annotator and has_matches else "Corpus")
+        self._show(studio)
+        self.preferences.remember_project(path)
+        self._remember()
+        return studio
+
+    def _check_if_large(self, path: Path) -> None:
+        if needs_long_check(path):
+            message = f"Checking {path.name} for damage. It will open sooner the next time."
+            with closing(Runner(self)) as runner:
+                check = runner.submit(lambda _: actions.open_project(path).close())
+                Waiting(self, "Opening", message).until(check)
+
+    def _show(self, studio: Studio | None) -> None:
+        if old := self.studio:
+            old.label.save_note()
+            old.hide()
+            old.workspace.close()
+            old.workspace.deleteLater()
+        self.studio = studio
+        starts: list[tuple[str, Callable[[], object]]] = [
+            ("Mine a dump…", self.ask_to_mine),
+            ("Open a project…", self.ask_to_open),
+            ("Try the demo", self.open_demo),
+        ]
+        content = studio or Welcome(starts, self.preferences.recent_projects(), self.open_project)
+        self.setCentralWidget(content)
+        self.setWindowTitle(studio.workspace.project.path.stem if studio else "")
+        self.status.watch(studio.workspace if studio else None)
+        self.project_changed.emit()
+        if studio:
+            studio.take_focus()
+            self._show_content_note()
+        else:
+            content.setFocus()
+
+    def _show_content_note(self) -> None:
+        if not self.preferences.get("content-note"):
+            note = Message(self, "Before you read on", CONTENT_NOTE, "Continue")
+            note.finished.connect(lambda: self.preferences.set("content-note", "seen"))
+            note.open()
+
+    def _remember(self) -> None:
+        if self.studio:
+            workspace = self.studio.workspace
+            for name, value in (("annotator", workspace.annotator), ("task", workspace.task)):
+                self.preferences.set(Preferences.project_key(workspace.project.path, name), value)
+
+    def _mine(
+        self, project: Path, inputs: list[Path], query: actions.Query, scheduler: str | None
+    ) -> None:
+        if self.studio:
+            self.studio.work.require_idle()
+        self._check_if_large(project)
+        actions.open_project(project, create=True).close()
+        studio = self._open(project)
+        studio.work.mine(inputs, query, scheduler)
+        studio.show_page("Corpus")
+
+    def _release_demo(self, path: Path) -> None:
+        if self.studio and not self._own_path:
+            self.close_project()
+        lock = lock_project(path)  # refuses while another window has the demo
+        path.unlink()
+        lock.unlock()
+
+    def _may_close(self, close: Callable[[], object]) -> bool:
+        """If work is running, ask first, and call `close` on a yes."""
+        if not (self.studio and self.studio.work.running):
+            return True
+        question = "Matches found so far are kept. An unfinished export writes nothing."
+        Message(self, "Stop the work that is running?", question, "Stop and close", close).open()
+        return False
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        def stop_and_quit() -> None:
+            self.close_project()
+            self.close()
+
+        event.setAccepted(self._may_close(stop_and_quit))
+        if event.isAccepted():
+            self.preferences.geometry = self.saveGeometry()
+            self.close_project()
+            self._collector.hand_back()

@@ -1,0 +1,1 @@
+"""What any desktop program needs: errors, progress, safe files and installation checks."""

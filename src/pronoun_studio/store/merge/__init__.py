@@ -1,0 +1,1 @@
+"""Merging one project file into another."""

@@ -1,0 +1,193 @@
+"""Scans parts of files on a Dask cluster. Workers open the files, and send back only matches."""
+
+import logging
+import re
+import threading
+import time
+import uuid
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from pronoun_studio import __version__
+from pronoun_studio.formats.parts import Part
+from pronoun_studio.mining.deleted import Deleted
+from pronoun_studio.mining.finders import Lexicon, Query
+from pronoun_studio.mining.scan import Batch, Batches, Scanner
+from pronoun_studio.runtime import installation
+from pronoun_studio.runtime.errors import InputError, StudioError
+
+_CONNECT_SECONDS = 10
+_WORKERLESS_SECONDS = 120
+"""Long enough for a cluster to replace a worker, or to start its first."""
+_REPORT_SECONDS, _TICK_SECONDS = 2, 0.05
+_ADDRESS = re.compile(r"(?:\w+://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
+_WHICH_ADDRESS = "Give the one that `dask scheduler` prints, such as tcp://HOST:8786."
+_SAME_EVERYWHERE = f"Install Pronoun Studio {__version__} on the scheduler and on every worker."
+
+
+@dataclass(frozen=True)
+class _Job:
+    name: str
+    """Of its tasks, of the topic for their progress, and of the event that stops them."""
+    version: str
+    query: Query
+    lexicon: Lexicon
+
+
+def check_scheduler(address: str) -> None:
+    """Dask would take an empty address as the wish for a cluster of its own making."""
+    if not _ADDRESS.fullmatch(address):
+        raise InputError(f"“{address[:60]}” is not a scheduler’s address. {_WHICH_ADDRESS}")
+    installation.require("Mining on a cluster", ["distributed"])
+
+
+def scan_on_cluster(parts: Sequence[Part], query: Query, lexicon: Lexicon, address: str) -> Batches:
+    """Dask gives a dead worker's parts to another. A part's matches all come in its last batch."""
+    job = _Job(f"mine-{uuid.uuid4().hex}", __version__, query, lexicon)
+    positions: deque[tuple[int, int]] = deque()
+    check_scheduler(address)
+    with _quietly(), _connected(address, job) as client:
+        client.subscribe_topic(job.name, lambda event: positions.append(event[1]))
+        waiting = {}
+        for number, part in enumerate(parts):
+            waiting[number] = client.submit(
+                _scan,
+                job,
+                number,
+                replace(part, path=part.path.absolute()),
+                part.path.stat().st_size,
+                key=f"{job.name}-{number}",
+                priority=-number,
+            )
+            yield None
+        for _ in _while_it_works(client, address):
+            while positions:
+                number, position = positions.popleft()
+                if number in waiting:
+                    yield parts[number], Batch(position, [])
+            for number in [number for number, future in waiting.items() if future.done()]:
+                if batch := _answer(waiting[number], parts[number], address):
+                    del waiting[number]  # which lets the cluster forget it
+                    yield parts[number], batch
+            if not waiting:
+                return
+            yield None
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Dask's log has a traceback for each fault that is explained here in a sentence."""
+    import distributed
+
+    handlers, silence = logging.getLogger(distributed.__name__).handlers, logging.Filter("none")
+    for handler in handlers:
+        handler.addFilter(silence)
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.removeFilter(silence)
+
+
+@contextmanager
+def _connected(address: str, job: _Job) -> Iterator[Any]:
+    import distributed
+
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}. {_WHICH_ADDRESS}") from error
+    try:
+        yield client
+    except BaseException:
+        if client.status == "running":
+            with suppress(Exception):  # Dask cannot interrupt a task, so they are asked to stop
+                distributed.Event(job.name, client).set()
+        raise
+    finally:
+        with suppress(Exception):
+            client.close(timeout=_CONNECT_SECONDS)
+
+
+def _while_it_works(client: Any, address: str) -> Iterator[None]:
+    """Ticks, and raises once there is no more point in waiting."""
+    seen = time.monotonic()
+    while True:
+        if client.status != "running":
+            raise _lost(address)
+        if time.monotonic() - seen > _REPORT_SECONDS:
+            with suppress(OSError):
+                seen = time.monotonic() if client.nthreads() else seen
+        if time.monotonic() - seen > _WORKERLESS_SECONDS:
+            raise StudioError(
+                f"The cluster at {address} has no workers. Start some with `dask worker`, "
+                "and mine again."
+            )
+        yield None
+        time.sleep(_TICK_SECONDS)
+
+
+def _answer(future: Any, part: Part, address: str) -> Batch | None:
+    """None if its worker has just died, and another is working it out again."""
+    from distributed import KilledWorker
+
+    try:
+        batch: Batch = future.result(timeout=_REPORT_SECONDS)
+    except TimeoutError:
+        return None
+    except StudioError:
+        raise
+    except KilledWorker as error:
+        raise StudioError(
+            f"Every worker that read {part.path.name} died. A zstd dump takes up to 2 GiB for "
+            "each thread, so give the workers more memory or fewer threads."
+        ) from error
+    except (CancelledError, OSError) as error:
+        raise _lost(address) from error
+    except Exception as error:  # whatever another machine's Python makes of the task
+        reason = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:200]}"
+        raise StudioError(
+            f"The cluster could not scan {part.path.name} ({reason}). {_SAME_EVERYWHERE}"
+        ) from error
+    return batch
+
+
+def _lost(address: str) -> StudioError:
+    return StudioError(f"The scheduler at {address} is gone. Mine again once it is back.")
+
+
+def _scan(job: _Job, number: int, part: Part, file_size: int) -> Batch | None:
+    """Runs on a worker."""
+    from distributed import Event, get_worker
+
+    worker = get_worker()
+    if job.version != __version__:
+        raise StudioError(f"A worker has version {__version__}. Install {job.version} there too.")
+    if not part.path.is_file() or part.path.stat().st_size != file_size:
+        raise StudioError(
+            f"The worker {worker.address} does not see the same {part.path}. "
+            "Put the files on storage that every machine has under one path."
+        )
+    matches, deleted, due = [], Deleted(), time.monotonic() + _REPORT_SECONDS
+    for batch in _scanner(job, threading.get_ident()).scan(part):
+        matches += batch.matches
+        deleted.extend(batch.deleted)
+        if batch.report:
+            return replace(batch, matches=matches, deleted=deleted)
+        if time.monotonic() > due:
+            if Event(job.name).is_set():
+                break
+            worker.log_event(job.name, (number, batch.position))
+            due = time.monotonic() + _REPORT_SECONDS
+    return None
+
+
+@lru_cache(maxsize=256)
+def _scanner(job: _Job, thread: int) -> Scanner:
+    """Its patterns are slow to compile, and two threads cannot share them."""
+    return Scanner(job.query, job.lexicon)
