@@ -1,5 +1,7 @@
 """The manual keeps up with the product."""
 
+import importlib
+import pkgutil
 import re
 import subprocess
 import sys
@@ -90,3 +92,10 @@ def test_the_python_page_lists_only_what_the_api_has():
     listed = set(re.findall(r"`(\w+)`", "".join(table)))
     assert listed
     assert listed <= set(actions.__all__)
+
+
+def test_every_name_of_the_api_is_its_modules_own():
+    """Once imported, a module of `actions` would hide a function of the same name."""
+    assert not {module.name for module in pkgutil.iter_modules(actions.__path__)} & {*dir(actions)}
+    for name, module in actions.MODULES.items():
+        assert getattr(actions, name) is getattr(importlib.import_module(module), name)

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import ROOT, json_lines
 from pronoun_studio import actions
-from pronoun_studio.cli.app import run
+from pronoun_studio.cli.main import run
 from pronoun_studio.formats.streams import zstd
 
 BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)

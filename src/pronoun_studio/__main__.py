@@ -12,37 +12,42 @@ from pronoun_studio.runtime.installation import ensure_streams
 
 
 def open_window(project: Path | None, annotator: str | None, demo: bool) -> int:
+    """Open the window on a project or the demo, and return the exit code once it closes."""
     from pronoun_studio.runtime.desktop import check_can_start
 
     check_can_start()
+    gc.disable()  # modules last to the end, so looking for garbage among them only costs time
     try:
         from pronoun_studio.gui.app import run
     except ImportError as error:
         raise StudioError(
             f"The window cannot start ({error}). `pronoun-studio doctor` says what to do."
         ) from error
+    gc.freeze()
+    gc.enable()
     return run(project, annotator, demo=demo)
 
 
 def expand_wildcards(arguments: list[str]) -> list[str]:
-    """As a Unix shell would, but only for *, since ? and [ are common in a note or a sentence."""
+    """Replace each argument that has a * by the files that it matches, as a Unix shell would.
+
+    ? and [ are left alone, since they are common in a note or a sentence.
+    """
     expanded = []
     for argument in arguments:
         pattern = "*".join(map(glob.escape, argument.split("*")))
-        found = glob.glob(pattern) if "*" in argument else []  # noqa: PTH207  (may be absolute)
-        expanded += sorted(found) or [argument]
+        paths = glob.glob(pattern) if "*" in argument else []  # noqa: PTH207  (may be absolute)
+        expanded += sorted(paths) or [argument]
     return expanded
 
 
 def main() -> None:
+    """Run the program with the arguments of this process."""
     ensure_streams()
     multiprocessing.freeze_support()
-    gc.disable()  # modules last to the end, so looking for garbage among them only costs time
     # Imported here because each mining worker loads this module afresh.
-    from pronoun_studio.cli.app import run
+    from pronoun_studio.cli.main import run
 
-    gc.freeze()
-    gc.enable()
     arguments = sys.argv[1:]
     if sys.platform == "win32":
         arguments = expand_wildcards(arguments)

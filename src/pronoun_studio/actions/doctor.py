@@ -12,9 +12,10 @@ from pronoun_studio.workers import checkup
 
 
 def examine(options: ModelOptions | None = None, cancelled: Cancelled = never) -> Iterator[Finding]:
-    """The quick checks come first. Nothing is downloaded or changed.
+    """Check the installation, and yield a finding for each check, the quick ones first.
 
-    It starts child processes, so a script needs the `if __name__ == "__main__"` guard.
+    `options` says which models to try. Nothing is downloaded or changed. It starts child
+    processes, so a script needs the `if __name__ == "__main__"` guard.
     """
     if missing := desktop.missing_libraries(x11=desktop.uses_x11()):
         detail = f"Missing: {', '.join(missing)}"
@@ -28,6 +29,7 @@ def examine(options: ModelOptions | None = None, cancelled: Cancelled = never) -
 
 
 def describe_installation() -> str:
+    """One line with the versions of the program, of Python and of the system."""
     kind = "desktop bundle" if installation.is_bundle() else "Python package"
     return (
         f"Pronoun Studio {__version__} ({kind}), Python {platform.python_version()}, "

@@ -32,7 +32,7 @@ _MAKE_SHORTCUT = (
 
 
 def install_launcher() -> list[Path]:
-    """For this user, and this copy of the program where it is now. Returns what it wrote."""
+    """Add this copy of the program to the user's application menu. Returns the files written."""
     _refuse_on_macos()
     if sys.platform == "win32":
         return [_install_on_windows(_window_command())]
@@ -48,7 +48,7 @@ def install_launcher() -> list[Path]:
 
 
 def remove_launcher() -> list[Path]:
-    """Returns what it removed. Projects and preferences stay."""
+    """Take the program out of the application menu. Returns the files removed."""
     _refuse_on_macos()
     if sys.platform == "win32":
         _unregister()
@@ -92,7 +92,7 @@ def _linux_files() -> dict[Path, Path]:
 
 
 def desktop_command(words: list[str]) -> str:
-    """An Exec line is escaped twice: as a command, and then as a value of the file."""
+    """A command as a desktop entry's Exec line: escaped as a command, then as a file's value."""
     if "%" in words[0]:  # GLib looks for the program before it reads %% as %
         words = ["env", *words]
     escaped = (re.sub(r'["`$\\]', r"\\\g<0>", word) for word in words)
@@ -112,7 +112,7 @@ def _refresh_linux_caches() -> None:
 
 
 def registry_values(command: list[str]) -> dict[str, str]:
-    """The default value of each key under the user's Software\\Classes, parents first."""
+    """The Windows registry keys under Software\\Classes that open projects with `command`."""
     program, *arguments = command
     return {
         SUFFIX: _PROGRAM_ID,

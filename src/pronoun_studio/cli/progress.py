@@ -13,6 +13,7 @@ _LOG_EVERY_SECONDS = 10
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """Give a function that shows progress on standard error until the block ends."""
     if not sys.stderr.isatty():
         logged = time.monotonic()
 

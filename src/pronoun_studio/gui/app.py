@@ -32,6 +32,7 @@ class FileOpener(QObject):
 
 
 def create_application() -> QApplication:
+    """Make Qt's application object, with the program's name and icon."""
     if sys.platform == "win32" and not is_bundle():  # or the taskbar would show Python's icon
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_NAME)
     application = QApplication([APP_NAME])
@@ -44,6 +45,7 @@ def create_application() -> QApplication:
 
 
 def run(project: Path | None, annotator: str | None, *, demo: bool) -> int:
+    """Show the window, on a project or the demo if asked, and return the exit code."""
     application = create_application()
     window = MainWindow()
 

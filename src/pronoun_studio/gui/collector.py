@@ -8,8 +8,10 @@ _MILLISECONDS = 500
 
 
 class Collector(QTimer):
-    """Left alone, Python collects at any allocation on any thread. A job's thread would then
-    destroy Qt objects that belong to the window's, which Qt does not allow."""
+    """Runs the cycle collector from a timer, in place of Python's own schedule.
+
+    Python collects on any thread, and would there destroy Qt objects that belong to the window's.
+    """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=_MILLISECONDS)
@@ -18,13 +20,13 @@ class Collector(QTimer):
         self.start()
 
     def hand_back(self) -> None:
-        """Once the jobs have ended."""
+        """Let Python collect by itself again. Call it once the jobs have ended."""
         self.stop()
         gc.enable()
 
 
 def collect_if_due() -> None:
-    """The oldest generation that has passed its threshold, with those that are younger."""
+    """Collect the oldest generation that has passed its threshold, and the younger ones."""
     counts = zip(gc.get_count(), gc.get_threshold(), strict=True)
     if due := [generation for generation, (count, most) in enumerate(counts) if count > most]:
         gc.collect(max(due))

@@ -17,11 +17,12 @@ _SIDES = (20, 40, 64, 128, 256)
 
 @cache
 def draw_icon(name: str, colour: str) -> QIcon:
-    if not (found := _font()):  # another release may keep its files elsewhere
+    """The Material Design icon of that name, in a colour."""
+    if not (loaded := _font()):  # another release may keep its files elsewhere
         import qtawesome
 
         return QIcon(qtawesome.icon(f"mdi6.{name}", color=colour))
-    font, glyph, icon = QFont(found[0]), chr(int(found[1][name], 16)), QIcon()
+    font, glyph, icon = QFont(loaded[0]), chr(int(loaded[1][name], 16)), QIcon()
     for side in _SIDES:
         picture = QPixmap(side, side)
         picture.fill(Qt.GlobalColor.transparent)

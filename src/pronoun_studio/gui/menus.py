@@ -36,6 +36,8 @@ _LAUNCHER_ADDED = (
 
 
 class Menus:
+    """Fills a window's menu bar. Entries that need a project are enabled while one is open."""
+
     def __init__(self, window: ProjectWindow) -> None:
         self._window = window
         self._need_a_project: list[QAction] = []

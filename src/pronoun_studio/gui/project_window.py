@@ -47,7 +47,7 @@ class ProjectWindow(QMainWindow):
         self._show(None)
 
     def open_project(self, path: Path, annotator: str | None = None) -> StudioError | None:
-        """Returns the error, which the user has been shown, if the project stays closed."""
+        """Open a project as an annotator. If that fails, show the error and return it."""
         try:
             self._open(path, annotator)
         except StudioError as error:
@@ -56,6 +56,7 @@ class ProjectWindow(QMainWindow):
         return None
 
     def open_demo(self, *, afresh: bool = False) -> None:
+        """Open the demo, which is made first if it is absent or is wanted `afresh`."""
         path = demo_path()
         try:
             if afresh and path.exists():
@@ -67,6 +68,7 @@ class ProjectWindow(QMainWindow):
             show_error(self, error)
 
     def ask_to_reset_demo(self) -> None:
+        """Start the demo afresh, if the user agrees."""
         question = "This discards everything that you did in the demo."
         Message(
             self,
@@ -77,6 +79,7 @@ class ProjectWindow(QMainWindow):
         ).open()
 
     def ask_to_open(self) -> None:
+        """Let the user choose a project, and open it."""
         chosen, _ = QFileDialog.getOpenFileName(
             self, "Open a project", str(self.folder), PROJECT_FILES
         )
@@ -84,18 +87,22 @@ class ProjectWindow(QMainWindow):
             self.open_project(Path(chosen))
 
     def ask_to_mine(self, inputs: Sequence[Path] = (), *, new: bool = False) -> None:
+        """Open the Mine dialog with these inputs, for the open project or a `new` one."""
         task = self.studio.workspace.task if self.studio else None
         MineDialog(self, None if new else self._own_path, inputs, task, self._mine).open()
 
     def ask_to_export(self) -> None:
+        """Open the Export dialog."""
         if self.studio:
             ExportDialog(self, self.studio.workspace, self.folder, self.studio.work.export).open()
 
     def ask_who(self) -> None:
+        """Open the dialog that switches the annotator."""
         if self.studio:
             AnnotatorDialog(self, self.studio.workspace).open()
 
     def ask_to_copy(self, studio: Studio) -> None:
+        """Let the user choose a name, and save a copy of the project under it."""
         project = studio.workspace.project
         name = self.folder / f"{project.path.stem} copy{actions.SUFFIX}"
         chosen, _ = QFileDialog.getSaveFileName(
@@ -109,10 +116,12 @@ class ProjectWindow(QMainWindow):
             studio.work.copy(Path(chosen))
 
     def ask_to_close(self) -> None:
+        """Close the project. If long work is running, ask first."""
         if self._may_close(self.close_project):
             self.close_project()
 
     def close_project(self) -> None:
+        """Close the project, which stops any work on it."""
         self._show(None)
 
     @property

@@ -11,6 +11,8 @@ from pronoun_studio.runtime.installation import MODEL_LIBRARIES, absent
 
 
 class StatusBar(QStatusBar):
+    """The line at the foot of the window."""
+
     def __init__(self, choose_annotator: Callable[[], object]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._name: str | None = None
@@ -28,6 +30,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.device)
 
     def watch(self, workspace: Workspace | None) -> None:
+        """Follow this workspace from now on, or hide if there is none."""
         self.setVisible(workspace is not None)
         if workspace is None:
             return

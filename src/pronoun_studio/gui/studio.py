@@ -39,6 +39,8 @@ _TASK_PAGES = ("Corpus", "Label", "Agreement")
 
 
 class Studio(QWidget):
+    """The pages of one open project, and the ways from one to another."""
+
     wants_mining = Signal()
     wants_export = Signal()
     wants_annotator = Signal()
@@ -93,6 +95,7 @@ class Studio(QWidget):
     # These are built on first use, which keeps them out of the time to launch.
     @cached_property
     def corpus(self) -> "CorpusPage":
+        """The Corpus page."""
         from pronoun_studio.gui.corpus.page import CorpusPage
 
         page = CorpusPage(self.workspace)
@@ -105,6 +108,7 @@ class Studio(QWidget):
 
     @cached_property
     def agreement(self) -> "AgreementPage":
+        """The Agreement page."""
         from pronoun_studio.gui.agreement.page import AgreementPage
 
         page = AgreementPage(self.workspace)
@@ -114,6 +118,7 @@ class Studio(QWidget):
 
     @cached_property
     def pronouns(self) -> "PronounsPage":
+        """The Pronouns page."""
         from pronoun_studio.gui.pronouns.page import PronounsPage
 
         page = PronounsPage(self.workspace, self.news)
@@ -123,6 +128,7 @@ class Studio(QWidget):
 
     @cached_property
     def chains(self) -> "ChainsPage":
+        """The Chains page."""
         from pronoun_studio.gui.chains.page import ChainsPage
 
         page = ChainsPage(self.workspace, self.news)
@@ -131,6 +137,7 @@ class Studio(QWidget):
 
     @cached_property
     def fidelity(self) -> "FidelityPage":
+        """The Fidelity page."""
         from pronoun_studio.gui.fidelity.page import FidelityPage
 
         page = FidelityPage(self.workspace, self.news)
@@ -153,24 +160,30 @@ class Studio(QWidget):
 
     @property
     def page_name(self) -> str:
+        """The name of the page on screen."""
         return self._title.text()
 
     def show_page(self, name: str) -> None:
+        """Turn to the page of that name."""
         self.rail.setCurrentRow(list(PAGE_ICONS).index(name))
         self.take_focus()
 
     def take_focus(self) -> None:
+        """Give the keyboard to the page on screen."""
         self._page.take_focus()
 
     def show_disputes(self) -> None:
+        """Turn to the Disagreements tab, with the list that it last showed."""
         self.agreement.show_disputes()
         self.show_page("Agreement")
 
     def show_open_disputes(self) -> None:
+        """Turn to the list of disagreements that are not settled."""
         self.agreement.disputes.shown.setCurrentIndex(0)
         self.show_disputes()
 
     def find_in_corpus(self) -> None:
+        """Turn to the Corpus page, with the cursor in its search field."""
         self.show_page("Corpus")
         self.corpus.search.setFocus()
         self.corpus.search.selectAll()
@@ -183,6 +196,7 @@ class Studio(QWidget):
             RemovalDialog(self.window(), self.workspace, self.work, name).open()
 
     def zoom(self, points: float) -> None:
+        """Make the text of the page on screen larger by so many points, or smaller."""
         if self.page_name in ("Chains", "Fidelity"):
             (self.chains if self.page_name == "Chains" else self.fidelity).zoom(points)
             return
@@ -198,22 +212,24 @@ class Studio(QWidget):
         return own
 
     def undo(self) -> None:
+        """Undo the last step of the page on screen."""
         if undoer := self._undoer:
             undoer.undo()
 
     def redo(self) -> None:
+        """Redo the last undone step of the page on screen."""
         if undoer := self._undoer:
             undoer.redo()
 
     def open_on_page(self, paths: list[Path]) -> bool:
-        """Whether the page on screen has a use for dropped files."""
+        """Hand dropped files to the page on screen. Returns whether it had a use for them."""
         if self.page_name == "Chains":
             self.chains.open_files(paths)
             return True
         return self.page_name == "Fidelity" and self.fidelity.open_file(paths[0])
 
     def undo_and_redo(self) -> tuple[str | None, str | None]:
-        """What each would do. Sets and people have their own list, which their page uses."""
+        """Descriptions of the steps that undo and redo would take on the page on screen."""
         project, name = self.workspace.project, self.workspace.annotator
         if self.page_name == "Pronouns":
             return actions.roster_undo_and_redo(project)
@@ -224,6 +240,7 @@ class Studio(QWidget):
         return actions.undo_and_redo(project, annotator=name) if name else (None, None)
 
     def next_task(self) -> None:
+        """Switch to the project's next task."""
         self.workspace.set_task(self._tasks[(self.task.currentIndex() + 1) % len(self._tasks)])
 
     def _turn_to(self, row: int) -> None:
@@ -239,7 +256,7 @@ class Studio(QWidget):
     def _show_task(self) -> None:
         self.task.setCurrentIndex(self._tasks.index(self.workspace.task))
         project = self.workspace.project
-        simulated = [one.name for one in actions.list_annotators(project) if one.simulated]
+        simulated = [who.name for who in actions.list_annotators(project) if who.simulated]
         caveats = ["Read-only: nothing can be saved."] if project.read_only else []
         if owner := pack_owner(project):
             caveats.append(f"{owner}’s pack. When you are done, send this file back.")
@@ -259,13 +276,13 @@ class Studio(QWidget):
         self.chains.source.show_match(match_id)
         self.show_page("Chains")
 
-    def _show_document(self, document: actions.Document) -> None:
+    def _show_document(self, document: "actions.Document") -> None:
         self.chains.source.show_document(document)
         self.show_page("Chains")
 
-    def _show_set(self, one: actions.PronounSet) -> None:
+    def _show_set(self, pronoun_set: "actions.PronounSet") -> None:
         self.news.hide_if_read()
-        self.pronouns.show_set(one)
+        self.pronouns.show_set(pronoun_set)
         self.show_page("Pronouns")
 
     def _follow(self, step: Step) -> None:

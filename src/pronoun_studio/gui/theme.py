@@ -18,6 +18,8 @@ _BETTER_FALLBACKS = ("Inter", "Noto Sans", "Cantarell", "Liberation Sans")
 
 
 class Theme(QObject):
+    """The application's colours and style sheet. `changed` tells drawn widgets to repaint."""
+
     changed = Signal()
 
     def __init__(self, application: QApplication) -> None:
@@ -34,6 +36,7 @@ class Theme(QObject):
         application.styleHints().colorSchemeChanged.connect(self._apply)
 
     def set_mode(self, mode: str) -> None:
+        """Switch to one of `MODES`."""
         if mode != self.mode:
             self.mode = mode
             self._apply()
@@ -55,6 +58,7 @@ class Theme(QObject):
 
 @cache
 def theme() -> Theme:
+    """The application's one theme."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     return Theme(application)
@@ -71,8 +75,8 @@ def _qt_palette(colours: Palette) -> QPalette:
         ((role.Highlight, role.Link, role.Accent), colours.accent),
         ((role.HighlightedText,), colours.on_accent),
     ):
-        for one in roles:
-            palette.setColor(one, QColor(colour))
-    for one in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(colours.faint))
+        for part in roles:
+            palette.setColor(part, QColor(colour))
+    for part in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(colours.faint))
     return palette

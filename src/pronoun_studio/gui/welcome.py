@@ -13,6 +13,8 @@ from pronoun_studio.runtime.resources import resource
 
 
 class Welcome(QWidget):
+    """Offers ways to start, each a caption with its action, and the recent projects."""
+
     def __init__(
         self,
         starts: Sequence[tuple[str, Callable[[], object]]],
@@ -44,9 +46,9 @@ class Welcome(QWidget):
                 ui.text("Recent projects", "muted"), alignment=Qt.AlignmentFlag.AlignCenter
             )
         for path in recent:
-            one = ui.button(ui.literal(path.name), partial(open_recent, path), "quiet")
-            one.setToolTip(ui.tooltip(str(path)))
-            lines.addWidget(one, alignment=Qt.AlignmentFlag.AlignCenter)
+            button = ui.button(ui.literal(path.name), partial(open_recent, path), "quiet")
+            button.setToolTip(ui.tooltip(str(path)))
+            lines.addWidget(button, alignment=Qt.AlignmentFlag.AlignCenter)
         lines.addStretch(1)
         self.setLayout(lines)
         self.setFocusProxy(buttons[0])

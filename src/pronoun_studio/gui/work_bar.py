@@ -23,6 +23,8 @@ _BACKUP_MILLISECONDS = 600_000
 
 
 class WorkBar:
+    """Starts one long job at a time and shows it in `strip`. It also makes the timed backups."""
+
     def __init__(self, workspace: Workspace, strip: Strip) -> None:
         self._workspace, self.strip = workspace, strip
         self._is_cancelled = False
@@ -33,9 +35,12 @@ class WorkBar:
 
     @property
     def running(self) -> bool:
+        """Whether a long job is under way."""
         return self._workspace.runner.is_running(LONG_WORK)
 
     def mine(self, inputs: list[Path], query: actions.Query, scheduler: str | None = None) -> None:
+        """Mine the inputs into the project, on the Dask cluster at `scheduler` if one is given."""
+
         def done(result: actions.MiningResult) -> None:
             self._show_mined(result)
             if result.matches and (query.finders == (IT,) or IT not in query.finders):
@@ -56,6 +61,7 @@ class WorkBar:
         )
 
     def export(self, path: Path, options: actions.ExportOptions, force: bool = False) -> None:
+        """Export the project to a path. `force` replaces any file there."""
         self.start(
             f"Exporting to {path.name}…",
             lambda job: actions.export(
@@ -67,6 +73,7 @@ class WorkBar:
         )
 
     def copy(self, path: Path) -> None:
+        """Save a copy of the project at a path."""
         self.start(
             f"Copying to {path.name}…",
             lambda job: actions.copy_project(job.project, path),
@@ -74,6 +81,7 @@ class WorkBar:
         )
 
     def back_up(self) -> None:
+        """Make a backup now."""
         self.start(
             "Backing up…",
             lambda job: team.back_up(job.project),
@@ -82,6 +90,7 @@ class WorkBar:
         )
 
     def purge_backups(self) -> None:
+        """Erase removed posts from the project's backups."""
         self.start(
             "Purging the backups…",
             lambda job: team.purge_backups(job.project),
@@ -90,6 +99,7 @@ class WorkBar:
         )
 
     def offer_purge(self, backups: Sequence[Path]) -> None:
+        """Ask whether to purge these backups, which may hold removed text, if there are any."""
         if backups:
             question = (
                 f"{counted(len(backups), 'backup')} may still hold the removed text. Purging "
@@ -99,17 +109,18 @@ class WorkBar:
             Message(window, title, question, "Purge the backups", self.purge_backups).open()
 
     def start_over(self) -> None:
-        """After work that may have changed anything: matches, schemes or settings."""
+        """Have every page reload, after work that may have changed anything."""
         self._workspace.switched.emit()
 
     def say(
         self, summary: str, warnings: Sequence[str], title: str, *, warning: bool = True
     ) -> None:
-        """Any warnings go behind a button, in a box with the title."""
+        """Show the summary of finished work. A button opens any warnings under the title."""
         offer = offer_details(self.strip, title, warnings)
         self.strip.say(summary, offer, warning=warning and bool(warnings))
 
     def require_idle(self) -> None:
+        """Raise `StudioError` if a long job is under way."""
         if self.running:
             raise StudioError(
                 "Mining, an export or a merge is still running. Wait for it, or cancel it."
@@ -124,7 +135,7 @@ class WorkBar:
         *,
         can_cancel: bool = True,
     ) -> None:
-        """`failed` takes the place of the usual message."""
+        """Run `work` under a title, then call `done` with its result or `failed` with its error."""
         self.require_idle()
         self._is_cancelled = False
         self.strip.say(title, ("&Cancel", self._cancel) if can_cancel else None, lasting=True)

@@ -28,6 +28,8 @@ AnyStep = TypeVar("AnyStep", Step, actions.RosterStep)
 
 
 class Workspace(QObject):
+    """What the pages share: the project, the annotator, the task and the background runner."""
+
     switched = Signal()
     """Another task or annotator, or new settings: everything on screen is out of date."""
     changed = Signal()
@@ -62,14 +64,17 @@ class Workspace(QObject):
 
     @property
     def scheme(self) -> Scheme:
+        """The label scheme of the current task."""
         return actions.get_scheme(self.project, self.task)
 
     def set_task(self, task: str) -> None:
+        """Switch every page to the task of that name."""
         if task != self.task:
             self.task = task
             self.switched.emit()
 
     def set_annotator(self, name: str) -> None:
+        """Switch every page to the annotator of that name."""
         self.annotator = actions.known_name(self.project, name)
         self.switched.emit()
 
@@ -87,7 +92,7 @@ class Workspace(QObject):
         return step
 
     def save(self, action: Callable[[actions.Project], T], matches: int) -> T:
-        """A step on so many matches. A long one is taken behind a notice."""
+        """Run an action that changes so many matches. With thousands, a notice shows meanwhile."""
         if matches < _MANY_MATCHES:
             return action(self.project)
         self.locking.emit()
@@ -119,15 +124,17 @@ class Workspace(QObject):
         self.runner.run(key, work, done, failed=failed, on_progress=on_progress, lane=Lane.MODELS)
 
     def announce(self, step: Step | actions.RosterStep, prefix: str = "") -> None:
-        """For a step that a dialog took, since a dialog shows its own errors."""
+        """Tell the pages of a saved step. `prefix` goes before its description."""
         if isinstance(step, Step) or step.changed:
             self.saved.emit(prefix + step.description)
             self.changed.emit()
 
     def undo(self) -> None:
+        """Undo the annotator's last step."""
         self._travel("undo", actions.undo, "Undone: ")
 
     def redo(self) -> None:
+        """Redo the annotator's last undone step."""
         self._travel("redo", actions.redo, "Redone: ")
 
     def _travel(
@@ -141,16 +148,19 @@ class Workspace(QObject):
             self.travelled.emit(step)
 
     def look_for_outside_changes(self) -> None:
+        """Tell the pages if another connection has saved to the project since the last look."""
         version = self.project.outside_changes()
         if version not in (None, self._seen_version):
             self._seen_version = version
             self.announce_outside_change()
 
     def announce_outside_change(self) -> None:
+        """Tell the pages that the data changed other than by a step in this window."""
         self.changed_outside.emit()
         self.changed.emit()
 
     def close(self) -> None:
+        """Stop all background work, and release the project."""
         self._poll.stop()
         self.runner.close()
         self.project.close()
@@ -158,7 +168,7 @@ class Workspace(QObject):
 
 
 def lock_project(path: Path) -> QLockFile:
-    """One window to a file. The lock of a process that has died is taken over."""
+    """Lock a project for this window. The lock of a process that has died is taken over."""
     lock = QLockFile(f"{path.resolve()}.lock")
     lock.setStaleLockTime(0)
     # Any other failure means a full disk or a read-only folder, which saving will report.

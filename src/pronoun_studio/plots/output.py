@@ -11,12 +11,13 @@ from pronoun_studio.runtime.outputs import Outputs
 
 
 def save(figure: Figure, path: Path, *, force: bool = False) -> None:
+    """Write a figure as PNG, SVG or PDF, by the path's suffix. `force` replaces any file."""
     with Outputs(force=force) as files:
         draft(figure, path, files)
 
 
 def draft(figure: Figure, path: Path, files: Outputs) -> None:
-    """As one of several files."""
+    """Write a figure as one of several `files`, which appear together."""
     file_format = path.suffix.removeprefix(".").lower()
     if file_format not in FIGURE_FORMATS:
         raise InputError(f"A plot’s name must end in one of: .{', .'.join(FIGURE_FORMATS)}.")
@@ -24,7 +25,7 @@ def draft(figure: Figure, path: Path, files: Outputs) -> None:
 
 
 def pixels(figure: Figure, scale: float) -> tuple[bytes, int, int]:
-    """RGBA bytes, with their width and height."""
+    """Draw a figure for a screen of the given scale. Returns RGBA bytes, width and height."""
     figure.set_dpi(96 * scale)
     data, (width, height) = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     return data, width, height

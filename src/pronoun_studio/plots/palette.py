@@ -7,6 +7,8 @@ FIGURE_FORMATS = ("png", "svg", "pdf")
 
 @dataclass(frozen=True, slots=True)
 class Palette:
+    """The colours of one theme, by what each is used for."""
+
     window: str
     surface: str
     rail: str

@@ -12,6 +12,7 @@ APP_NAME = "pronoun-studio"
 
 
 def log_path() -> Path:
+    """The file that tracebacks are written to."""
     return platformdirs.user_log_path(APP_NAME, appauthor=False) / "errors.log"
 
 

@@ -42,6 +42,7 @@ _COMMAND_LINE = "Everything also works from the command line: see `pronoun-studi
 
 
 def check_can_start() -> None:
+    """Raise `StudioError` with a remedy if there is no display, or Qt lacks a system library."""
     if problem := display_problem():
         raise StudioError(f"{problem} {_COMMAND_LINE}")
     if missing := missing_libraries(x11=uses_x11()):
@@ -49,11 +50,13 @@ def check_can_start() -> None:
 
 
 def uses_x11() -> bool:
+    """Whether Qt would draw through X11, if this is Linux."""
     platform = os.environ.get("QT_QPA_PLATFORM", "")
     return platform == "xcb" or not (platform or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def display_problem() -> str | None:
+    """Why no window can open on this Linux display, or None if one can."""
     if not _IS_LINUX:
         return None
     display, wayland = os.environ.get("DISPLAY"), os.environ.get("WAYLAND_DISPLAY")
@@ -66,19 +69,20 @@ def display_problem() -> str | None:
 
 
 def missing_libraries(*, x11: bool = True) -> list[str]:
-    """As Debian package names. Elsewhere than on Linux, Qt brings all that it needs."""
+    """The Debian packages of the system libraries that Qt lacks. Only Linux needs any."""
     needed = _ALWAYS | _FOR_X11 if x11 else _ALWAYS
     return [package for library, package in needed.items() if _IS_LINUX and not _loads(library)]
 
 
 def missing_fonts() -> list[str]:
-    """On Linux. Without these, emojiself pronouns, or all text, show as boxes."""
+    """The Debian packages without which emojiself pronouns, or all text, show as boxes."""
     samples = {"A": "fonts-noto-core", _EMOJI: "fonts-noto-color-emoji"}
     missing = [package for sample, package in samples.items() if not _font_with(sample)]
     return missing if shutil.which("fc-list") else ["fontconfig", *missing]
 
 
 def emoji_font() -> str | None:
+    """The name of an installed font that has emoji, or None."""
     if _IS_LINUX:
         return _font_with(_EMOJI)
     own = {
@@ -89,12 +93,14 @@ def emoji_font() -> str | None:
 
 
 def emoji_font_advice() -> str:
+    """A sentence that says how to get an emoji font on this system."""
     if _IS_LINUX:
         return _apt_advice(missing_fonts())
     return "Restore the system’s fonts, or install Noto Color Emoji."
 
 
 def install_advice(packages: list[str]) -> str:
+    """A message that says how to install the given Debian packages."""
     return f"Qt needs system packages that are missing. {_apt_advice(packages)}"
 
 

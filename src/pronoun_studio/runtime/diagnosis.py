@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """The result of one check: what was found and, for a problem, what to do."""
+
     key: str
     ok: bool | None
     """None if it could not be checked, for lack of something else."""
@@ -17,6 +19,7 @@ class Finding:
 
     @property
     def verdict(self) -> str:
+        """The result in a word or two."""
         return {True: "OK", False: "Problem", None: "Not checked"}[self.ok]
 
 

@@ -24,6 +24,7 @@ class UnconfirmedError(InputError):
 
     @property
     def question(self) -> str:
+        """The message as a question to answer with yes or no."""
         return f"{self.cause} Go on, and {self.deed}?"
 
     def __str__(self) -> str:

@@ -16,23 +16,24 @@ _NAMES = MODEL_LIBRARIES | {"distributed": "Dask"}
 
 
 def is_bundle() -> bool:
-    """The desktop bundle has its own Python, into which nothing can be installed."""
+    """Whether this is the desktop bundle, into whose Python nothing can be installed."""
     return bool(getattr(sys, "frozen", False))
 
 
 def absent(modules: Iterable[str]) -> list[str]:
-    """Quick, since it imports none of them."""
+    """Those of the named modules that are not installed. It imports none of them."""
     return [module for module in modules if not find_spec(module)]
 
 
 def require(work: str, modules: Iterable[str] = MODEL_LIBRARIES) -> None:
+    """Raise `LibrariesMissingError`, naming the `work` that needs them, if modules are absent."""
     if missing := absent(modules):
         raise LibrariesMissingError(f"{work} needs {why_absent(missing)} {how_to_get(missing)}")
 
 
 @contextmanager
 def loading_libraries() -> Iterator[None]:
-    """Around an import of the models. A library can be installed and yet fail to load."""
+    """Turn a failed import of the models inside the block into `LibrariesMissingError`."""
     try:
         yield
     except (ImportError, OSError) as error:
@@ -43,6 +44,7 @@ def loading_libraries() -> Iterator[None]:
 
 
 def why_absent(modules: list[str]) -> str:
+    """The end of a sentence that names the absent modules and says why they are absent."""
     *others, last = (_NAMES.get(module, module) for module in modules)
     names = f"{', '.join(others)} and {last}" if others else last
     if is_bundle():
@@ -51,6 +53,7 @@ def why_absent(modules: list[str]) -> str:
 
 
 def how_to_get(modules: list[str]) -> str:
+    """A sentence that says how to get the absent modules on this system."""
     if is_bundle():
         return (
             "Use the full version, which opens the same projects: install Python 3.11 or later, "
@@ -64,7 +67,7 @@ def how_to_get(modules: list[str]) -> str:
 
 
 def ensure_streams() -> None:
-    """A Windows program without a console has none, and libraries print regardless."""
+    """Give a Windows program without a console null streams, since libraries print regardless."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
@@ -72,7 +75,7 @@ def ensure_streams() -> None:
 
 @contextmanager
 def system_environment() -> Iterator[None]:
-    """For starting other programs, which must not load the Linux bundle's libraries."""
+    """Hide the Linux bundle's libraries from other programs that start inside the block."""
     ours = os.environ.get("LD_LIBRARY_PATH") if is_bundle() else None
     if ours:
         os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH_ORIG", "")

@@ -11,8 +11,10 @@ def shipped(*parts: str) -> Path:
 
 
 def resource(*parts: str) -> Path:
+    """The path of a file or folder under `resources/`."""
     return shipped("resources", *parts)
 
 
 def read_resource(*parts: str) -> str:
+    """The text of a file under `resources/`."""
     return resource(*parts).read_text(encoding="utf-8")

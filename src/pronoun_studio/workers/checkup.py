@@ -16,6 +16,7 @@ _CRASHED = "Loading crashed the process."
 
 
 def try_qt(cancelled: Cancelled) -> Finding:
+    """Check in a child process that Qt loads."""
     try:
         return run_apart(_qt, "Qt", cancelled)
     except DiedError:
@@ -23,18 +24,19 @@ def try_qt(cancelled: Cancelled) -> Finding:
 
 
 def try_models(options: ModelOptions, cancelled: Cancelled) -> list[Finding]:
+    """Check in a child process that the model libraries, and the models of `options`, load."""
     if missing := installation.absent(MODEL_LIBRARIES):
         detail = f"The models need {installation.why_absent(missing)}"
-        found = [Finding("model_libraries", False, detail, installation.how_to_get(missing))]
+        findings = [Finding("model_libraries", False, detail, installation.how_to_get(missing))]
     else:
         try:
-            found = run_apart(partial(_models, options), "the models", cancelled)
+            findings = run_apart(partial(_models, options), "the models", cancelled)
         except DiedError:
             detail = f"{_CRASHED} Memory may be short."
-            found = [_broken("model_libraries", detail, list(MODEL_LIBRARIES))]
-    if not found[0].ok:
-        found += [Finding(key, None, "Needs the model libraries.") for key in _NEED_LIBRARIES]
-    return found
+            findings = [_broken("model_libraries", detail, list(MODEL_LIBRARIES))]
+    if not findings[0].ok:
+        findings += [Finding(key, None, "Needs the model libraries.") for key in _NEED_LIBRARIES]
+    return findings
 
 
 def _qt() -> Finding:

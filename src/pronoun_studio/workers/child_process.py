@@ -34,13 +34,17 @@ class Child:
         theirs.close()
 
     def stop(self) -> None:
+        """Kill the process and close its pipe."""
         self.process.kill()
         self.process.join()
         self.pipe.close()
 
 
 def run_apart(work: Callable[[], T], library: str, cancelled: Cancelled = never) -> T:
-    """One piece of work in a child. It and its result must pickle."""
+    """Call `work` in a child process and return its result. Both must pickle.
+
+    `library` names what ran, for the message if the child dies.
+    """
     child = Child(_answer)
     try:
         child.pipe.send(work)
@@ -59,7 +63,7 @@ def run_apart(work: Callable[[], T], library: str, cancelled: Cancelled = never)
 
 
 def reply_of(work: Callable[[], T]) -> T | Exception:
-    """An unforeseen error travels as its traceback, since it may not pickle."""
+    """The result of `work`, or its error. An unforeseen one may not pickle, so it becomes text."""
     try:
         return work()
     except StudioError as error:

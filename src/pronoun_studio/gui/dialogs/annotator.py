@@ -10,11 +10,15 @@ from pronoun_studio.runtime.errors import InputError
 
 
 class AnnotatorDialog(FormDialog):
+    """Sets the workspace's annotator to a known or a new name."""
+
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Who is working?", "Continue")
         self._workspace = workspace
         names = [
-            one.name for one in actions.list_annotators(workspace.project) if not one.simulated
+            annotator.name
+            for annotator in actions.list_annotators(workspace.project)
+            if not annotator.simulated
         ]
         self._name = ui.chooser("Name", ((name, name) for name in names))
         ui.allow_typing(self._name)
@@ -27,6 +31,7 @@ class AnnotatorDialog(FormDialog):
             editor.selectAll()
 
     def submit(self) -> bool:
+        """Switch to the name, unless a simulated annotator has it."""
         name = self._name.currentText()
         known = actions.find_annotator(self._workspace.project, name)
         if known and known.simulated:

@@ -18,6 +18,8 @@ _SIGNS = {True: "check-circle-outline", False: "alert-outline", None: "minus-cir
 
 
 class DoctorDialog(FormDialog):
+    """Runs the checks of `doctor`, and lists each finding as it comes."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "This installation", "Close", can_cancel=False)
         self.setMinimumSize(760, 500)
@@ -55,6 +57,7 @@ class DoctorDialog(FormDialog):
         )
 
     def done(self, result: int) -> None:
+        """Stop the checks as the dialog closes."""
         self._runner.close()
         super().done(result)
 

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class FormDialog(QDialog):
-    """Its button calls `submit`. An error shows above the buttons, and what was typed stays."""
+    """A dialog whose button calls `submit`. An error shows in it, and what was typed stays."""
 
     def __init__(self, parent: QWidget, title: str, verb: str, *, can_cancel: bool = True) -> None:
         super().__init__(parent)
@@ -53,6 +53,7 @@ class FormDialog(QDialog):
             raise InputError(f"{error.cause} {verb} again to {error.deed}.") from error
 
     def open(self) -> None:
+        """Show the dialog, at a height that fits its content."""
         # The buttons were made first, but belong last in the tab order.
         last = self.previousInFocusChain()
         while last and last is not self and (last.focusProxy() or not _takes_tab(last)):
@@ -65,6 +66,7 @@ class FormDialog(QDialog):
         self._fit(shrink=not has_size)
 
     def accept(self) -> None:
+        """Call `submit`, and close if that succeeds."""
         try:
             if self.submit():
                 super().accept()
@@ -91,6 +93,7 @@ def _takes_tab(widget: QWidget) -> bool:
 
 
 def new_form() -> QFormLayout:
+    """An empty form layout with the dialogs' spacing."""
     form = QFormLayout(verticalSpacing=9, horizontalSpacing=14)
     form.setContentsMargins(0, 0, 0, 0)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -100,7 +103,7 @@ def new_form() -> QFormLayout:
 def add_row(
     form: QFormLayout, caption: str, content: QWidget | QLayout, buddy: QWidget | None = None
 ) -> None:
-    """`buddy` takes the focus on the caption's & key, where the content is a layout."""
+    """Add a captioned row to a form. The caption's & key focuses `buddy`, or else the content."""
     label = ui.text(caption)
     label.setFixedHeight(label.fontMetrics().height() + 14)
     if target := buddy or (content if isinstance(content, QWidget) else None):
@@ -109,11 +112,12 @@ def add_row(
 
 
 def text_box(name: str, value: str = "", hint: str = "") -> QPlainTextEdit:
+    """A box for several lines of plain text, with an accessible `name` and a `hint` while empty."""
     box = QPlainTextEdit(value, tabChangesFocus=True, placeholderText=hint)
     box.setAccessibleName(name)
     return box
 
 
 def typed_text(box: QPlainTextEdit) -> str:
-    """toPlainText would turn no-break spaces into plain ones."""
+    """The text in a box, with its no-break spaces, which Qt's toPlainText would lose."""
     return storable(box.document().toRawText().replace("\u2029", "\n"))

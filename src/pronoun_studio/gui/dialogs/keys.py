@@ -55,6 +55,8 @@ _OTHERS = "Alt and an underlined letter reach a tab or a control. The menus show
 
 
 class KeysDialog(FormDialog):
+    """Lists the keys in a tab for each page, and opens on the tab of `page`."""
+
     def __init__(self, parent: QWidget, page: str) -> None:
         super().__init__(parent, "Keys", "Close", can_cancel=False)
         self.setMinimumWidth(680)

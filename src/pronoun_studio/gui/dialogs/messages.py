@@ -29,6 +29,8 @@ CONTENT_NOTE = (
 
 
 class Message(FormDialog):
+    """A message with one button, or a question with two."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -48,6 +50,7 @@ class Message(FormDialog):
             self.accepted.connect(then)
 
     def open(self) -> None:
+        """Show the message, no taller than its text needs."""
         super().open()
         self._fit(shrink=True)
 
@@ -61,9 +64,11 @@ def ask_to_force(parent: QWidget, error: Exception, again: Callable[[], object])
 
 
 def offer_details(parent: QWidget, title: str, warnings: Sequence[str]) -> Offer | None:
-    """A button for a line of news, with any warnings behind it."""
-    shown, more = list(warnings[:_WARNINGS_SHOWN]), len(warnings) - _WARNINGS_SHOWN
-    details = "\n\n".join(shown + [f"And {more:,} more."] * (more > 0))
+    """A button that shows the warnings under a title, or None if there are none."""
+    shown = list(warnings[:_WARNINGS_SHOWN])
+    if more := len(warnings) - len(shown):
+        shown.append(f"And {more:,} more.")
+    details = "\n\n".join(shown)
     return ("Details…", lambda: Message(parent, title, details).open()) if shown else None
 
 
@@ -73,6 +78,8 @@ def explain(error: BaseException) -> str:
 
 
 class ModelFailure(NamedTuple):
+    """Why the models gave no answer, in words for the user."""
+
     title: str
     detail: str
     can_retry: bool
@@ -93,6 +100,7 @@ def model_failure(error: Exception) -> ModelFailure:
 
 
 def show_error(parent: QWidget, error: BaseException) -> None:
+    """Show an error in a message box, unless the same one is on screen."""
     message = explain(error)
     # A fault in painting or polling would otherwise stack boxes without end.
     if all(box.message.text() != message or box.isHidden() for box in parent.findChildren(Message)):

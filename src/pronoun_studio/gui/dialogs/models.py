@@ -19,6 +19,8 @@ _ABOUT = (
 
 
 class ModelsDialog(FormDialog):
+    """Edits this computer's model settings."""
+
     def __init__(self, parent: QWidget, runner: Runner) -> None:
         super().__init__(parent, "Model settings", "Use these")
         self.setMinimumWidth(760)
@@ -45,6 +47,7 @@ class ModelsDialog(FormDialog):
         self.encoder.setFocus()
 
     def submit(self) -> bool:
+        """Check the chosen folders, and restart the models with them."""
         encoder, heads, counts = (
             None if field.is_empty else field.path.absolute()
             for field in (self.encoder, self.heads, self.counts)

@@ -15,6 +15,7 @@ PROJECT_FILES = f"Pronoun Studio projects (*{actions.SUFFIX});;All files (*)"
 
 
 def documents_folder() -> Path:
+    """The user's Documents folder, or else their home."""
     folder = Path(
         QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     )
@@ -45,10 +46,12 @@ class FilePath(QWidget):
 
     @property
     def is_empty(self) -> bool:
+        """Whether nothing is typed."""
         return not self.field.text().strip()
 
     @property
     def path(self) -> Path:
+        """The typed path. Raises `InputError` if there is none."""
         return _typed_path(self.field.text(), self._what)
 
     def _browse(self) -> None:
@@ -60,6 +63,8 @@ class FilePath(QWidget):
 
 
 class FolderPath(FilePath):
+    """A folder to read or write."""
+
     _what = "a folder"
 
     def _ask(self) -> str:
@@ -67,11 +72,14 @@ class FolderPath(FilePath):
 
 
 class SavePath(FilePath):
+    """A file to write, of one of the `file_types` in Qt's notation."""
+
     def __init__(self, name: str, path: Path, file_types: str) -> None:
         super().__init__(name, path)
         self._file_types = file_types
 
     def checked_path(self) -> Path:
+        """The typed path. Raises `InputError` if its folder does not exist."""
         if not (path := self.path).parent.is_dir():
             raise InputError(f"The folder {path.parent} does not exist.")
         return path
@@ -91,11 +99,14 @@ class ProjectPath(SavePath):
 
     @property
     def path(self) -> Path:
+        """The typed path, with the projects' suffix added to a new name that has none."""
         path = super().path
         return path if path.suffix or path.exists() else path.with_suffix(actions.SUFFIX)
 
 
 class PathList(QWidget):
+    """Files and folders, one to a line."""
+
     def __init__(self, paths: Sequence[Path], hint: str) -> None:
         super().__init__()
         self.box = text_box("Files and folders", "\n".join(map(str, paths)), hint)
@@ -110,7 +121,7 @@ class PathList(QWidget):
         self.setFocusProxy(self.box)
 
     def paths(self, what: str) -> list[Path]:
-        """At least one. `what` is asked for if there is none."""
+        """The typed paths. If there is none, raises `InputError` that asks for `what`."""
         lines = [line for line in typed_text(self.box).splitlines() if line.strip(' "\t')]
         return [_typed_path(line, what) for line in lines or [""]]
 

@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 
 class Waiting(QDialog):
+    """A modal notice with a busy bar."""
+
     def __init__(self, parent: QWidget, title: str, message: str) -> None:
         super().__init__(parent, modal=True)
         self.setWindowTitle(title)
@@ -33,4 +35,4 @@ class Waiting(QDialog):
         return future.result()
 
     def reject(self) -> None:
-        """It goes when the work is done."""
+        """Ignore Esc: the notice goes when the work is done."""

@@ -25,6 +25,7 @@ def offer(window: ProjectWindow, paths: Sequence[Path]) -> bool:
 
 
 def ask_to_import(window: ProjectWindow, paths: Sequence[Path] = ()) -> None:
+    """Open the Import dialog with these files. With no project open, first ask for one."""
     from pronoun_studio.gui.exchange.importing import ImportDialog
 
     if studio := window.studio:
@@ -70,6 +71,7 @@ def _import(studio: Studio, paths: list[Path], options: ImportOptions) -> None:
 
 
 def ask_to_rehydrate(window: ProjectWindow, studio: Studio) -> None:
+    """Open the dialog that fills the text back into an ids-only export."""
     from pronoun_studio.gui.exchange.rehydrating import RehydrateDialog
 
     RehydrateDialog(window, window.folder, partial(_rehydrate, studio)).open()

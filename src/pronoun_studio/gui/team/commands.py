@@ -11,6 +11,7 @@ from pronoun_studio.gui.studio import Studio
 
 
 def merge(window: ProjectWindow, paths: Sequence[Path] = ()) -> None:
+    """Open the Merge dialog for these files, or first ask which."""
     from pronoun_studio.gui.team.merge import MergeDialog
 
     if not (studio := window.studio):
@@ -25,18 +26,20 @@ def merge(window: ProjectWindow, paths: Sequence[Path] = ()) -> None:
 
 
 def write_packs(window: ProjectWindow, studio: Studio) -> None:
+    """Open the dialog that writes packs."""
     from pronoun_studio.gui.team.packs import PacksDialog
 
     PacksDialog(window, studio.workspace, studio.work, window.folder).open()
 
 
 def compare_rounds(studio: Studio) -> None:
+    """Show the Agreement page's Rounds tab."""
     studio.agreement.show_rounds()
     studio.show_page("Agreement")
 
 
 def restore(window: ProjectWindow) -> None:
-    """With no project open, this is also the way back for one that is too damaged to open."""
+    """Open the list of backups. With no project open, as when one is damaged, first ask whose."""
     from pronoun_studio.gui.team.backups import RestoreDialog
 
     if window.studio:
