@@ -4,12 +4,12 @@ from functools import partial
 from importlib import import_module
 
 from pronoun_studio.runtime import installation
+from pronoun_studio.runtime.child_process import DiedError, run_apart
 from pronoun_studio.runtime.diagnosis import Finding
 from pronoun_studio.runtime.installation import MODEL_LIBRARIES
 from pronoun_studio.runtime.model_options import ModelOptions
 from pronoun_studio.runtime.progress import Cancelled
 from pronoun_studio.runtime.wording import one_line
-from pronoun_studio.workers.child_process import DiedError, run_apart
 
 _NEED_LIBRARIES = ("device", "heads", "encoder", "parser")
 _CRASHED = "Loading crashed the process."
