@@ -11,7 +11,6 @@ from pronoun_studio.domain.text import storable
 from pronoun_studio.metrics import differences
 from pronoun_studio.metrics.differences import Comparison, Side
 from pronoun_studio.pronouns import retelling, rewriting
-from pronoun_studio.pronouns.paradigms import DELEX_SETS, get_paradigm
 from pronoun_studio.pronouns.people import Person, Usage
 from pronoun_studio.pronouns.retelling import Referent, as_mention, third_person
 from pronoun_studio.pronouns.rewriting import Mention, Rewritten
@@ -19,11 +18,13 @@ from pronoun_studio.pronouns.sets import PronounSet, form_key
 from pronoun_studio.pronouns.statements import StatementReader
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Statement
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.model_options import ModelOptions
+from pronoun_studio.runtime.model_options import DELEX_SETS, ModelOptions
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, never, unreported
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import Project
-from pronoun_studio.workers.models import InProcess, ModelProcess, Request, analyse
+from pronoun_studio.systems import SYSTEMS
+from pronoun_studio.workers.model_requests import analyse
+from pronoun_studio.workers.models import InProcess, ModelProcess, Request
 
 T = TypeVar("T")
 
@@ -54,19 +55,27 @@ class Models:
     def analyse(
         self,
         documents: str | Document | Iterable[str | Document],
-        paradigms: str | Sequence[str] = ("surface", "delex"),
+        systems: str | Sequence[str] = ("surface", "delex"),
         *,
         knowledge: Knowledge | None = None,
+        tag: bool = True,
         on_progress: OnProgress = unreported,
         cancelled: Cancelled = never,
     ) -> list[Analysis]:
-        """Each document's pronouns, and its chains under each paradigm. With none, it only tags."""
-        names = [paradigms] if isinstance(paradigms, str) else dict.fromkeys(paradigms)
+        """Find each document's pronouns, and its chains according to each system.
+
+        `documents` are texts or `Document`s. `systems` are names, as `resolve --model` takes
+        them; with none, it only tags. `knowledge` comes from `knowledge_of`. With `tag=False`
+        the analyses list no pronouns, and the encoder is loaded only if a system uses it.
+        `on_progress` is called as the work goes on, and it stops once `cancelled()` is true.
+        """
+        names = [systems] if isinstance(systems, str) else dict.fromkeys(systems)
         request = partial(
             analyse,
             as_documents(documents),
-            [get_paradigm(name).name for name in names],
+            [SYSTEMS[name].name for name in names],
             knowledge or Knowledge(),
+            tag=tag,
         )
         return self.ask(request, on_progress=on_progress, cancelled=cancelled)
 

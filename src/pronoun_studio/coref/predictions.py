@@ -1,8 +1,9 @@
 """What the models say of a document."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 from pronoun_studio.domain.documents import Chain, Phrase
 from pronoun_studio.domain.it_labels import IT_LABELS, NOMINAL
@@ -21,6 +22,11 @@ class ItReading:
     word: int
     probabilities: Mapping[str, float]
     """Of each of `IT_LABELS`."""
+
+    @classmethod
+    def of(cls, word: int, probabilities: Sequence[float]) -> Self:
+        """Make one from probabilities in the order of `IT_LABELS`."""
+        return cls(word, dict(zip(IT_LABELS, probabilities, strict=True)))
 
     @property
     def non_referential(self) -> float:
@@ -46,3 +52,9 @@ class Resolution:
     """What the model read in place of these words."""
     is_person: Mapping[Phrase, float] = field(default_factory=dict)
     """The probability that a mention stands for one person, and not for several or for a thing."""
+
+    @classmethod
+    def of_chains(cls, chains: Sequence[Chain]) -> Self:
+        """Make one from chains alone. Each mention then points to the one before it."""
+        links = {later: earlier for chain in chains for earlier, later in pairwise(chain)}
+        return cls(tuple(chains), links)

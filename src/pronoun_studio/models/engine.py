@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,24 +12,22 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 import torch
 from torch import Tensor, nn
 
-from pronoun_studio.coref.predictions import ItReading, Resolution
-from pronoun_studio.domain.documents import Document, Sentences, flatten, with_words
+from pronoun_studio.coref.predictions import ItReading
+from pronoun_studio.domain.documents import Document, Sentences, with_words
 from pronoun_studio.domain.it_labels import it_places
 from pronoun_studio.models import hub
 from pronoun_studio.models.caches import Cache, MemoryCache
 from pronoun_studio.models.coref.candidates import Candidate, candidates_of
 from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.network import CorefNetwork
-from pronoun_studio.models.coref.resolving import Tagged, resolve
 from pronoun_studio.models.devices import CPU, choose_device, describe_device, is_out_of_memory
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.heads import HeadNote, head_file, load_head
-from pronoun_studio.models.it.detecting import read_words
-from pronoun_studio.models.it.network import ItNetwork
+from pronoun_studio.models.it.network import ItNetwork, neighbourhoods
 from pronoun_studio.models.tagger.network import TaggerNetwork
 from pronoun_studio.models.tagger.tagging import tag
-from pronoun_studio.pronouns.paradigms import PARADIGMS, replacements
-from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun, without_expletives
+from pronoun_studio.pronouns.paradigms import replacements
+from pronoun_studio.pronouns.tagged import Analysis, Knowledge, without_expletives
 from pronoun_studio.runtime.errors import InputError, ModelError
 from pronoun_studio.runtime.model_options import (
     DEFAULT_ENCODER,
@@ -47,7 +45,6 @@ if TYPE_CHECKING:
 N = TypeVar("N", bound=nn.Module)
 P = TypeVar("P")
 ENCODER_VARIABLE = "PRONOUN_STUDIO_ENCODER"
-_WORDS_AT_ONCE = 20_000
 _RESULTS_KEPT = 32
 
 
@@ -77,7 +74,8 @@ class Engine:
 
     @property
     def device_name(self) -> str:
-        return describe_device(self.device) + " (the GPU ran out of memory)" * self._fell_back
+        name = describe_device(self.device)
+        return f"{name} (the GPU ran out of memory)" if self._fell_back else name
 
     def part(self, make: "Callable[[Engine], P]") -> P:
         """The one `make(engine)`, kept for the next request."""
@@ -96,22 +94,19 @@ class Engine:
             name = str(Path(folder).expanduser().absolute())
         return hub.find_encoder(name, on_progress)
 
-    def analyse(
-        self,
-        documents: Sequence[Document],
-        paradigms: Sequence[str],
-        knowledge: Knowledge | None,
-        on_progress: OnProgress,
+    def tag(
+        self, documents: Sequence[Document], knowledge: Knowledge | None, on_progress: OnProgress
     ) -> list[Analysis]:
-        """The pronouns of each document, and its chains under each paradigm."""
+        """Find each document's pronouns, and judge each "it". All are held in memory at once."""
         documents = [self.in_words(document, knowledge) for document in documents]
-        meter = _Meter(on_progress, sum(len(d.words) for d in documents) * (1 + len(paradigms)))
-        analyses = []
-        for group in _groups(documents):
-            bare = [document.bare() for document in group]  # the models never see a file's gold
-            answers = self.with_fallback(partial(self._answer, bare, paradigms, knowledge, meter))
-            analyses += [Analysis(d, *answer) for d, answer in zip(group, answers, strict=True)]
-        return analyses
+        return self.with_fallback(partial(self._tag, documents, knowledge, on_progress))
+
+    def analyse(self, *given: Any, **named: Any) -> Any:  # MOVED: workers.model_requests.analyse
+        from importlib import import_module
+
+        documents, systems, knowledge, on_progress = (*given, *named.values())
+        request = import_module("pronoun_studio.workers.model_requests").analyse
+        return request(documents, systems, knowledge, self, on_progress)
 
     def as_read(
         self, documents: Sequence[Document], paradigm: str, on_progress: OnProgress
@@ -125,48 +120,46 @@ class Engine:
             for text in [analysis.document.sentences or ()]
         ]
 
-    def _answer(
-        self,
-        documents: Sequence[Document],
-        paradigms: Sequence[str],
-        knowledge: Knowledge | None,
-        meter: "_Meter",
-    ) -> list[tuple[tuple[Pronoun, ...], dict[str, Resolution], tuple[ItReading, ...]]]:
-        texts = [document.sentences or () for document in documents]
-        tagger = self.head("tagger", TaggerNetwork, meter.on_progress)
-        encoded = meter.encode(tagger.encoder, texts)
-        its = self._its(texts, {tagger.encoder: encoded}, meter)
-        pronouns = [
-            without_expletives(tag(tagger.network, features.to(self.device), text, knowledge), some)
-            for text, features, some in zip(texts, encoded, its, strict=True)
-        ]
-        tagged = list(map(Tagged, documents, pronouns))
-        resolutions: list[dict[str, Resolution]] = [{} for _ in texts]
-        for paradigm in paradigms:
-            score = partial(self._score, PARADIGMS[paradigm].head, meter)
-            results = resolve(tagged, paradigm, knowledge or Knowledge(), score)
-            for kept, result in zip(resolutions, results, strict=True):
-                kept[paradigm] = result
-        return list(zip(pronouns, resolutions, its, strict=True))
-
-    def _its(
-        self, texts: Sequence[Sentences], encoded: Mapping[Encoder, list[Tensor]], meter: "_Meter"
-    ) -> list[tuple[ItReading, ...]]:
-        places = [it_places(flatten(text)) for text in texts]
-        if not any(places):
-            return [() for _ in texts]
-        head = self.head(IT_HEAD, ItNetwork, meter.on_progress)
-        features = encoded.get(head.encoder) or meter.encode(head.encoder, texts)
-        return [read_words(head.network, *pair) for pair in zip(features, places, strict=True)]
+    def candidates(
+        self, head: str, texts: Sequence[Sentences], on_progress: OnProgress
+    ) -> list[list[Candidate]]:
+        """Run the named coreference head: each text's mentions, with their likely antecedents."""
+        return self.with_fallback(partial(self._candidates, head, texts, on_progress))
 
     @torch.no_grad()
-    def _score(
-        self, name: str, meter: "_Meter", texts: Sequence[Sentences]
+    def _tag(
+        self, documents: Sequence[Document], knowledge: Knowledge | None, on_progress: OnProgress
+    ) -> list[Analysis]:
+        texts = [document.sentences or () for document in documents]
+        tagger = self.head("tagger", TaggerNetwork, on_progress)
+        encoded = _encode(tagger.encoder, texts, on_progress)
+        places = [it_places(document.words) for document in documents]
+        its: list[tuple[ItReading, ...]] = [() for _ in texts]
+        if any(places):
+            detector = self.head(IT_HEAD, ItNetwork, on_progress)
+            is_shared = detector.encoder is tagger.encoder
+            features = encoded if is_shared else _encode(detector.encoder, texts, on_progress)
+            its = list(map(partial(self._judge_its, detector.network), features, places))
+        analyses = []
+        for document, text, vectors, judged in zip(documents, texts, encoded, its, strict=True):
+            pronouns = tag(tagger.network, vectors.to(self.device), text, knowledge)
+            analyses.append(Analysis(document, without_expletives(pronouns, judged), {}, judged))
+        return analyses
+
+    def _judge_its(
+        self, network: ItNetwork, features: Tensor, places: Sequence[int]
+    ) -> tuple[ItReading, ...]:
+        chances = network(neighbourhoods(features, places).to(self.device))[1].tolist()
+        return tuple(map(ItReading.of, places, chances))
+
+    @torch.no_grad()
+    def _candidates(
+        self, name: str, texts: Sequence[Sentences], on_progress: OnProgress
     ) -> list[list[Candidate]]:
-        head = self.head(name, CorefNetwork, meter.on_progress)
+        head = self.head(name, CorefNetwork, on_progress)
         known = {text: self._results.pop((name, text), None) for text in dict.fromkeys(texts)}
         new = [text for text, result in known.items() if result is None and text]
-        for text, features in zip(new, meter.encode(head.encoder, new), strict=True):
+        for text, features in zip(new, _encode(head.encoder, new, on_progress), strict=True):
             clues = Clues.of(text).to(self.device)
             output = head.network(features.to(self.device), clues, head.encoder.attention)
             known[text] = candidates_of(output, clues, head.note.margin)
@@ -232,32 +225,5 @@ class Engine:
         return document
 
 
-class _Meter:
-    """Reports the passes of the encoder over all documents as one piece of work."""
-
-    def __init__(self, on_progress: OnProgress, words: int) -> None:
-        self.on_progress, self._done, self._total = on_progress, 0, words
-
-    def encode(self, encoder: Encoder, texts: Sequence[Sentences]) -> list[Tensor]:
-        words = sum(len(sentence) for text in texts for sentence in text)
-
-        def report(done: int, total: int) -> None:
-            self.on_progress(Progress("Reading", self._done + words * done // total, self._total))
-
-        features = encoder.encode(texts, report)
-        self._done = min(self._done + words, self._total)
-        return features
-
-
-def _groups(documents: Sequence[Document]) -> Iterator[list[Document]]:
-    """Enough to fill batches with windows of like length, and few enough to hold in memory."""
-    group: list[Document] = []
-    words = 0
-    for document in documents:
-        if group and words + len(document.words) > _WORDS_AT_ONCE:
-            yield group
-            group, words = [], 0
-        group.append(document)
-        words += len(document.words)
-    if group:
-        yield group
+def _encode(encoder: Encoder, texts: Sequence[Sentences], on_progress: OnProgress) -> list[Tensor]:
+    return encoder.encode(texts, lambda done, total: on_progress(Progress("Reading", done, total)))

@@ -27,8 +27,8 @@ def load_parser() -> Language:
     if chosen or not find_spec(PARSER):
         folder = Path(chosen).expanduser() if chosen else own
         # A release keeps the pipeline a folder or two below its top.
-        found = (path for depth in range(4) for path in folder.glob("*/" * depth + "config.cfg"))
-        source = next(found, folder / "config.cfg").parent
+        configs = (path for depth in range(4) for path in folder.glob("*/" * depth + "config.cfg"))
+        source = next(configs, folder / "config.cfg").parent
     try:
         nlp = spacy.load(source, exclude=["ner"])
     except (OSError, ValueError, ImportError) as error:
@@ -47,14 +47,14 @@ def _advice(source: str | Path, own: Path) -> str:
 
 
 def parse(nlp: Language, document: Document) -> Document:
-    """The document, which is in words already, with spaCy's analysis as its syntax.
+    """Return the document, which is in words already, with spaCy's analysis as its syntax.
 
     The relations are spaCy's own (dobj, acomp, attr, prep), not Universal Dependencies'.
     """
     sentences = document.sentences or ()
     docs = (
-        Doc(nlp.vocab, [_plain(word) for word in one], sent_starts=_one_sentence(len(one)))
-        for one in sentences
+        Doc(nlp.vocab, [_plain(word) for word in words], sent_starts=_one_sentence(len(words)))
+        for words in sentences
     )
     syntax = (
         _syntax(token, start)

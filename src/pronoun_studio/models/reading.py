@@ -43,6 +43,6 @@ class Reading:
                 back(own): tuple(Antecedent(other and back(other), p) for other, p in listed)
                 for own, listed in result.antecedents.items()
             },
-            self._changes,
+            {self._places[at]: word for at, word in result.replaced.items()} | dict(self._changes),
             {back(phrase): chance for phrase, chance in result.is_person.items()},
         )

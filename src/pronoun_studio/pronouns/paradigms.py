@@ -12,6 +12,9 @@ from pronoun_studio.pronouns.declarations import find_declarations
 from pronoun_studio.pronouns.sets import PronounSet, form_key
 from pronoun_studio.pronouns.tagged import Knowledge, Pronoun, Statement
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import AUGMENTED as AUGMENTED  # MOVED
+from pronoun_studio.runtime.model_options import DELEX_SETS as DELEX_SETS  # MOVED
+from pronoun_studio.runtime.model_options import HEADS as HEADS  # MOVED
 
 PLACEHOLDER = PronounSet("they", "them", "their", "theirs", "themselves", "neutral", plural=True)
 """The encoder knows these forms well, and ties them to no gender."""
@@ -26,10 +29,6 @@ class Paradigm:
     about: str
 
 
-DELEX_SETS = "delex-sets"
-"""The default wherever the product needs to know whose a pronoun is."""
-AUGMENTED = "augmented"
-"""Zhao et al.'s remedy for bias, which changes the training data and not the reading."""
 PARADIGMS = {
     paradigm.name: paradigm
     for paradigm in (
@@ -42,8 +41,6 @@ PARADIGMS = {
         Paradigm(AUGMENTED, "Augmented", AUGMENTED, "Learnt from texts with genders swapped."),
     )
 }
-HEADS = ("surface", "delex", "prp")
-"""Those of Lauscher et al.'s experiment."""
 
 
 def get_paradigm(name: str) -> Paradigm:

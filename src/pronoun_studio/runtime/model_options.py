@@ -5,6 +5,12 @@ from pathlib import Path
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 DEVICES = ("auto", "cuda", "mps", "cpu")
+DELEX_SETS = "delex-sets"
+"""The default system wherever the product needs to know whose a pronoun is."""
+HEADS = ("surface", "delex", "prp")
+"""The coreference heads of Lauscher et al.'s experiment."""
+AUGMENTED = "augmented"
+"""The head with Zhao et al.'s remedy for bias, which changes the training data."""
 IT_HEAD = "it"
 DISTRIB_WEIGHTS = "distrib.json"
 MOST_WORDS = 50_000

@@ -1,1 +1,60 @@
-"""The table of coreference systems."""
+"""The table of coreference systems. Commands, studies and the window offer what is in it.
+
+Another package adds a `System` with an entry point in the group `pronoun_studio.systems`.
+"""
+
+from functools import partial
+
+from pronoun_studio.coref.predictions import Resolution
+from pronoun_studio.runtime.model_options import AUGMENTED, DELEX_SETS
+from pronoun_studio.runtime.registry import Registry
+from pronoun_studio.systems.interface import Context, System, with_paradigm
+from pronoun_studio.systems.neural import delex_with_sets, trained_head
+from pronoun_studio.systems.rules import by_rules
+
+__all__ = ["SYSTEMS", "Context", "Resolution", "System", "with_paradigm"]
+
+SYSTEMS = Registry(
+    "system",
+    [
+        System("surface", "Surface form", trained_head("surface"), "Reads the text as written."),
+        System(
+            "delex",
+            "Delexicalized",
+            with_paradigm("delex", trained_head("delex")),
+            "Reads he, she, they and any new set alike.",
+        ),
+        System(DELEX_SETS, "Delex with sets", delex_with_sets, "Sees which pronouns share a set."),
+        System(
+            "bucket",
+            "Bucketing",
+            with_paradigm("bucket", trained_head("surface")),
+            "Reads he, she, and one form for all others.",
+        ),
+        System(
+            "posthoc",
+            "Post-hoc",
+            with_paradigm("posthoc", trained_head("surface")),
+            "Reads a stated set as its owner’s name.",
+        ),
+        System(
+            "prp",
+            "Replace all",
+            with_paradigm("prp", trained_head("prp")),
+            "Reads every pronoun as PRP or PRP$, even I and it.",
+        ),
+        System(
+            AUGMENTED,
+            "Augmented",
+            trained_head(AUGMENTED),
+            "Learnt from texts with genders swapped.",
+        ),
+        System("rules", "Rules", by_rules, "Goes by agreement and grammatical role."),
+        System(
+            "rules-split",
+            "Rules, split",
+            partial(by_rules, split=True),
+            "Goes by the verb’s focus in subordinate clauses.",
+        ),
+    ],
+)

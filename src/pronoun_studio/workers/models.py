@@ -3,15 +3,13 @@
 import gc
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from pronoun_studio.domain.documents import Document
-from pronoun_studio.pronouns.tagged import Analysis, Knowledge
 from pronoun_studio.runtime import installation
 from pronoun_studio.runtime.errors import ModelError
 from pronoun_studio.runtime.model_options import ModelOptions
@@ -36,16 +34,6 @@ class Answer(Generic[T]):
     device: str
 
 
-def analyse(
-    documents: Sequence[Document],
-    paradigms: Sequence[str],
-    knowledge: Knowledge,
-    engine: "Engine",
-    on_progress: OnProgress,
-) -> list[Analysis]:
-    return engine.analyse(documents, paradigms, knowledge, on_progress)
-
-
 class InProcess:
     """For scripts and commands, which have no window to keep alive."""
 
@@ -64,9 +52,9 @@ class InProcess:
         return self._engine
 
     def ask(self, request: Request[T], on_progress: OnProgress, cancelled: Cancelled) -> Answer[T]:
-        def report(stage: Progress) -> None:
+        def report(progress: Progress) -> None:
             stop_if(cancelled)
-            on_progress(stage)
+            on_progress(progress)
 
         engine = self.engine(report)
         return Answer(request(engine, report), engine.device_name)
@@ -152,10 +140,10 @@ def _serve(pipe: Connection, options: ModelOptions) -> None:
     models = InProcess(options)
     downloading = False
 
-    def report(stage: Progress) -> None:
+    def report(progress: Progress) -> None:
         nonlocal downloading
-        downloading = stage.is_download
-        pipe.send(stage)
+        downloading = progress.is_download
+        pipe.send(progress)
 
     def is_stale() -> bool:
         """The next request would only have to begin a download again, so that goes on."""

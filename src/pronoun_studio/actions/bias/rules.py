@@ -5,14 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from pronoun_studio.actions.models import Models
-from pronoun_studio.domain.documents import Document, with_words
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.english.clauses import is_parsed
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Knowledge
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, never, unreported
-from pronoun_studio.systems.rules.mentions import for_the_parser, pronoun_families
+from pronoun_studio.systems import rules
 from pronoun_studio.systems.rules.resolver import resolve
-from pronoun_studio.workers.parsing import parse_all
 
 
 def resolve_by_rules(
@@ -29,7 +28,9 @@ def resolve_by_rules(
     in_words = [
         one
         if isinstance(one, Document) and one.sentences is not None
-        else models.analyse(one, (), knowledge=knowledge, on_progress=on_progress)[0].document
+        else models.analyse(one, (), knowledge=knowledge, tag=False, on_progress=on_progress)[
+            0
+        ].document
         for one in given
     ]
     return [
@@ -46,18 +47,7 @@ def with_syntax(
     cancelled: Cancelled = never,
 ) -> list[Document]:
     """Only those without dependencies are parsed."""
-    families = pronoun_families(sets)
-    as_read = [
-        replace(
-            one.bare(), sentences=with_words(one.sentences or (), for_the_parser(one, families))
-        )
-        for one in documents
-        if not is_parsed(one)
-    ]
-    request = partial(parse_all, as_read)
-    parsed = iter(
-        models.ask(request, on_progress=on_progress, cancelled=cancelled) if as_read else ()
-    )
-    return [
-        one if is_parsed(one) else replace(one, syntax=next(parsed).syntax) for one in documents
-    ]
+    if all(map(is_parsed, documents)):
+        return list(documents)
+    request = partial(rules.with_syntax, documents, sets)
+    return models.ask(request, on_progress=on_progress, cancelled=cancelled)

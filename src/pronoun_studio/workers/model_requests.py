@@ -1,0 +1,99 @@
+"""Requests for the model process: splitting texts into words, tagging, and resolving chains."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.pronouns.tagged import Analysis, Knowledge
+from pronoun_studio.runtime import installation
+from pronoun_studio.runtime.progress import OnProgress, Progress
+from pronoun_studio.systems import SYSTEMS
+from pronoun_studio.systems.interface import Context, run_checked
+
+if TYPE_CHECKING:
+    from pronoun_studio.models.engine import Engine
+
+_WORDS_AT_ONCE = 20_000
+
+
+def analyse(
+    documents: Sequence[Document],
+    systems: Sequence[str],
+    knowledge: Knowledge,
+    engine: "Engine",
+    on_progress: OnProgress,
+    *,
+    tag: bool = True,
+) -> list[Analysis]:
+    """Find each document's chains with each named system, and with `tag` its pronouns too."""
+    documents = [engine.in_words(document, knowledge) for document in documents]
+    passes = len(systems) + tag
+    meter = _Meter(on_progress, passes * sum(len(document.words) for document in documents))
+    analyses = []
+    for group in _groups(documents):
+        # No system sees a file's gold chains, but one may use its syntax.
+        given = [replace(document.bare(), syntax=document.syntax) for document in group]
+        context = Context(engine, knowledge, meter.report)
+        begin_pass = partial(meter.begin, sum(len(document.words) for document in group))
+        tagged = [Analysis(document, (), {}) for document in given]
+        if tag:
+            begin_pass()
+            tagged = context.tag(given)
+        answers = {}
+        for name in systems:
+            begin_pass()
+            answers[name] = run_checked(SYSTEMS[name].resolve, given, context)
+        for at, document in enumerate(group):
+            resolutions = {name: answers[name][at] for name in systems}
+            analyses.append(replace(tagged[at], document=document, resolutions=resolutions))
+    return analyses
+
+
+def in_words(documents: Sequence[Document], *_: object) -> list[Document]:
+    """Split texts into words, with no encoder. No project's sets count, so every laptop agrees."""
+    installation.require("Splitting a text into words", ["spacy"])
+    with installation.loading_libraries():
+        from pronoun_studio.models.tokenizer import split_words
+
+    return [split_words(_pipeline(), document) for document in documents]
+
+
+@cache
+def _pipeline() -> Any:
+    from pronoun_studio.models.tokenizer import blank_pipeline
+
+    return blank_pipeline()
+
+
+class _Meter:
+    """Reports all passes over all documents as one piece of work, which never runs backwards."""
+
+    def __init__(self, on_progress: OnProgress, total: int) -> None:
+        self._on_progress, self._total = on_progress, total
+        self._start = self._words = self._done = 0
+
+    def begin(self, words: int) -> None:
+        self._start, self._words = self._start + self._words, words
+
+    def report(self, progress: Progress) -> None:
+        if progress.total and not progress.is_download:
+            done = self._start + self._words * progress.done // progress.total
+            self._done = max(self._done, done)
+            progress = Progress(progress.what, self._done, self._total)
+        self._on_progress(progress)
+
+
+def _groups(documents: Sequence[Document]) -> Iterator[list[Document]]:
+    """Enough to fill batches with windows of like length, and few enough to hold in memory."""
+    group: list[Document] = []
+    words = 0
+    for document in documents:
+        if group and words + len(document.words) > _WORDS_AT_ONCE:
+            yield group
+            group, words = [], 0
+        group.append(document)
+        words += len(document.words)
+    if group:
+        yield group
