@@ -3,68 +3,49 @@
 import io
 import json
 import os
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
 from pronoun_studio.runtime.errors import EncoderMissingError, StudioError
-from pronoun_studio.runtime.progress import OnProgress, Progress
+from pronoun_studio.runtime.progress import OnProgress, Progress, stop_if
 
-_WEIGHTS = (
-    "model.safetensors",
-    "model.safetensors.index.json",
-    "pytorch_model.bin",
-    "pytorch_model.bin.index.json",
+_DOWNLOADS = (
+    ["config.json", "tokenizer*", "*_tokens*.json", "vocab.*", "merges.txt", "*.model"],
+    ["model.safetensors", "model.safetensors.index.json", "model*-of-*.safetensors"],
+    ["pytorch_model*.bin", "pytorch_model.bin.index.json"],
 )
+"""Fetched in turn until the model is whole, so pickles come only where there is nothing else."""
 _VOCABULARIES = ("tokenizer.json", "vocab.json", "vocab.txt", "spiece.model", "tokenizer.model")
-_OTHER_FILES = ["config.json", "tokenizer*", "*_tokens*.json", "vocab.*", "merges.txt", "*.model"]
-
-_Fetch = Callable[[str], str | None]
-"""From a file's name to its path, or to None where there is no such file."""
-
-
-def find_encoder(name: str, on_progress: OnProgress) -> Path:
-    return find_model(name, on_progress, "encoder")
 
 
 def find_model(name: str, on_progress: OnProgress, what: str = "model") -> Path:
-    """The network is used only for a name whose files are not on this computer yet."""
+    """The folder of a model, given as a folder or a name on the Hub. Messages call it `what`.
+
+    The network is used only if files are missing. `on_progress` hears of that first, and may
+    raise to refuse the download.
+    """
     folder = os.path.expanduser(name)  # noqa: PTH111  (Path's raises on an unknown user)
     if os.path.isdir(folder):  # noqa: PTH112  (and on a name that is too long)
         return Path(folder)
     if Path(name).is_absolute() or name.startswith((".", "~")):
         raise EncoderMissingError(f"There is no folder {name}. Choose the one with the {what}.")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import huggingface_hub
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    hub: Any = huggingface_hub
-    doing = f"Downloading the {what}"
-
-    def cached(file: str) -> str | None:
-        path = hub.try_to_load_from_cache(name, file)
-        return path if isinstance(path, str) else None
-
-    def download(file: str) -> str | None:
-        try:
-            return str(hub.hf_hub_download(name, file, tqdm_class=_bar(on_progress, doing)))
-        except RemoteEntryNotFoundError:
-            return None
+    from huggingface_hub import try_to_load_from_cache
 
     try:
-        if cached("config.json") and any(map(cached, _VOCABULARIES)) and (at := _weights(cached)):
-            return at
-        hub.utils.logging.set_verbosity_error()
-        on_progress(Progress(doing, is_download=True))
-        # The weights come last, so that having them means having everything.
-        hub.snapshot_download(name, allow_patterns=_OTHER_FILES, tqdm_class=_bar(None, doing))
-        if at := _weights(download):
-            return at
+        config = try_to_load_from_cache(name, "config.json")
+        cached = Path(config).parent if isinstance(config, str) else None
+        if cached and _has_weights(cached) and any((cached / f).exists() for f in _VOCABULARIES):
+            return cached
+        for patterns in _DOWNLOADS:
+            snapshot = _download(name, patterns, f"Downloading the {what}", on_progress)
+            if _has_weights(snapshot):
+                return snapshot
     except StudioError:
         raise
     except Exception as error:  # the client, its HTTP library and the disk each have their own
-        reason = _reason(error)
-        remedy = "Go online once" if "Hub" not in reason or "reach" in reason else "Check its name"
+        reason, remedy = _explain(error)
         raise EncoderMissingError(
             f"The {what} {name} is not on this computer, and could not be downloaded "
             f"({reason}). {remedy}, or choose a folder that holds it."
@@ -72,39 +53,62 @@ def find_model(name: str, on_progress: OnProgress, what: str = "model") -> Path:
     raise EncoderMissingError(f"{name} has no weights for PyTorch. Choose another {what}.")
 
 
-def _weights(fetch: _Fetch) -> Path | None:
-    """The folder of the first kind of weights that is whole. Large models come in shards."""
-    for file in _WEIGHTS:
-        if path := fetch(file):
-            is_index = file.endswith(".json")
-            shards = json.loads(Path(path).read_bytes())["weight_map"].values() if is_index else ()
-            if all(map(fetch, sorted(set(shards)))):
-                return Path(path).parent
-    return None
+def find_encoder(name: str, on_progress: OnProgress) -> Path:
+    """`find_model`, with messages that speak of the encoder."""
+    return find_model(name, on_progress, "encoder")
 
 
-def _reason(error: Exception) -> str:
-    if isinstance(error, OSError) and error.errno:
-        return os.strerror(error.errno).lower()
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status:
-        return f"the Hub answered {status}"
-    is_bad_name = type(error).__name__ == "HFValidationError"
-    return "that is no name on the Hub" if is_bad_name else "the Hub is out of reach"
+def _has_weights(folder: Path) -> bool:
+    for file in ("model.safetensors", "pytorch_model.bin"):
+        index = folder / f"{file}.index.json"  # large models come in shards
+        shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else [file]
+        if all((folder / shard).exists() for shard in set(shards)):
+            return True
+    return False
 
 
-def _bar(on_progress: OnProgress | None, doing: str) -> type:
-    """The client reports progress only to a progress bar."""
+def _download(name: str, patterns: list[str], doing: str, on_progress: OnProgress) -> Path:
+    """The client blocks until its threads end, so it runs apart, and Ctrl+C need not wait."""
+    import huggingface_hub
     from tqdm import tqdm
 
+    hub: Any = huggingface_hub
+    progress, abandoned = Progress(doing, is_download=True), False
+
     class Bar(tqdm):  # type: ignore[misc]
+        """The client reports only to a progress bar."""
+
         def __init__(self, *arguments: Any, **options: Any) -> None:
             options.pop("name", None)
             super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
 
         def update(self, n: float | None = 1) -> None:
+            nonlocal progress
+            stop_if(lambda: abandoned)
             self.n += n or 0
-            if on_progress:
-                on_progress(Progress(doing, int(self.n), self.total or 0, is_download=True))
+            if self.unit == "B" and self.n > progress.done:
+                progress = Progress(doing, int(self.n), self.total or 0, is_download=True)
 
-    return Bar
+    on_progress(progress)
+    hub.logging.set_verbosity_error()
+    thread = ThreadPoolExecutor(1)
+    try:
+        call = thread.submit(hub.snapshot_download, name, allow_patterns=patterns, tqdm_class=Bar)
+        while wait([call], timeout=0.1).not_done:
+            on_progress(progress)
+        return Path(call.result())
+    finally:
+        abandoned = True
+        thread.shutdown(wait=False)
+
+
+def _explain(error: Exception) -> tuple[str, str]:
+    """Why a download failed, and what to do."""
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno).lower(), "Go online once"
+    for cause in (error, error.__cause__):
+        if status := getattr(getattr(cause, "response", None), "status_code", None):
+            return f"the Hub answered {status}", "Check its name"
+    if type(error).__name__ == "HFValidationError":
+        return "that is no name on the Hub", "Check its name"
+    return "the Hub is out of reach", "Go online once"
