@@ -1,12 +1,11 @@
 """Hands a frozen network's matrix products to oneDNN, in the same precision.
 
-torch's default, MKL, is slower on AMD processors, above all on a few rows.
+torch's default, MKL, is slower on AMD processors. docs/fidelity.md has the figures.
 """
 
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 from typing import Any
 
 import torch
@@ -14,15 +13,20 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 from transformers.pytorch_utils import Conv1D
 
+# Each length of text makes new kernels. Keeping them all, as by default, fragments the heap.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+
 
 def quick_products(device: torch.device) -> AbstractContextManager[object]:
-    """For a pass that needs no gradient. Anywhere else it changes nothing."""
-    applies = device.type == "cpu" and not torch.is_grad_enabled() and _is_available()
-    return _OneDnn() if applies else nullcontext()
+    """A block in which linear layers use oneDNN, on an x86 CPU and without gradients."""
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    applies = device.type == "cpu" and is_x86 and torch.backends.mkldnn.is_available()
+    return _OneDnn() if applies and not torch.is_grad_enabled() else nullcontext()
 
 
 def lay_out(network: nn.Module) -> None:
-    """GPT-2 keeps its weights transposed. This changes their order in memory, not their values."""
+    """Reorder GPT-2's transposed weights in memory, as oneDNN needs. No value changes."""
     for layer in network.modules():
         if isinstance(layer, Conv1D):
             layer.weight.data = layer.weight.data.T.contiguous().T
@@ -50,20 +54,5 @@ def _suit(rows: Tensor, weight: Tensor, bias: Tensor | None) -> bool:
 
 
 def _linear(rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    product: Tensor = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
-    return product
-
-
-@cache
-def _is_available() -> bool:
-    """The operator is the one that torch's compiler calls, and is not public, so it is tried."""
-    if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
-        return False
-    # Each length of text makes new kernels. Keeping them all, as by default, fragments the heap.
-    for cache_size in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(cache_size, "16")
-    rows, weight, bias = torch.eye(2, 3), torch.arange(12.0).view(4, 3), torch.ones(4)
-    try:
-        return torch.equal(_linear(rows, weight, bias), rows @ weight.T + bias)
-    except (AttributeError, RuntimeError):
-        return False
+    """torch picks oneDNN for an input in oneDNN's layout."""
+    return nn.functional.linear(rows.to_mkldnn(), weight, bias).to_dense()
