@@ -1,16 +1,23 @@
 """What the tagger finds, and what it should not.
 
 python benchmarks/tagger.py FOLDER_OF_CONLLU [--gicoref FILE] [--errors]
+python benchmarks/tagger.py FOLDER_OF_CONLLU --bonuses
 """
 
 import argparse
 import random
 from collections.abc import Sequence
+from itertools import cycle
+from unittest.mock import patch
 
 from pronoun_studio import actions
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.english.treebank import case_of
+from pronoun_studio.formats.corpora.stories import shipped_stories
+from pronoun_studio.models.caches import MemoryCache
 from pronoun_studio.models.engine import Engine
+from pronoun_studio.models.tagger import tagging
+from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
 from pronoun_studio.runtime.progress import unreported
 from pronoun_studio.studies.delexicalization import retell_words
@@ -75,6 +82,42 @@ class Benchmark:
                         results.append(first in cases)
             print(f"GICoref, {title}: {share(sum(results), len(results))}")
 
+    def bonuses(self, documents: Sequence[Document]) -> None:
+        """Switch off each bonus in turn. Sentences stand alone, where context helps least."""
+        self._engine.use_cache(MemoryCache(1 << 30))
+        alone = [Document.from_sentences(d.key, [s]) for d in documents for s in d.sentences]
+        inventor = Inventor(documents, random.Random(2), held_out=True)
+        sets = cycle(one for one in shipped_sets() if not one.is_standard)
+        kinds, nothing = cycle(INVENTED_KINDS[:4]), actions.Knowledge()
+        cases = {"stories": [], "known": [], "unseen": [], "stated": []}
+        for story in shipped_stories("dev"):
+            told = story.over(self._engine.in_words(Document(story.key, story.text)))
+            people = map(actions.read_statement, story.stated)
+            forms = {f for p in people for one in p.sets if not one.is_standard for f in one.key}
+            mentions = (first for chain in told.chains for first, last in chain if first == last)
+            gold = {at for at in mentions if told.words[at].lower() in forms}
+            cases["stories"].append((told, nothing, gold))
+        for analysis in self.tag(alone):
+            if retell_words(analysis, shipped_sets()[0], inventor)[1]:
+                told, changed, _ = retell_words(analysis, next(sets), inventor)
+                cases["known"].append((told, nothing, set(changed)))
+                told, changed, stated = retell_words(analysis, next(kinds), inventor)
+                cases["unseen"].append((told, nothing, set(changed)))
+                cases["stated"].append((told, actions.Knowledge(statements=stated), set(changed)))
+        print({name: sum(len(gold) for *_, gold in some) for name, some in cases.items()})
+        for switched_off in ([], *([name] for name in tagging.BONUSES), list(tagging.BONUSES)):
+            with patch.dict(tagging.BONUSES, dict.fromkeys(switched_off, 0.0)):
+                hits = dict.fromkeys(cases, 0)
+                for name, some in cases.items():
+                    for told, knowledge, gold in some:
+                        (analysis,) = self._engine.analyse([told], (), knowledge, unreported)
+                        hits[name] += len(gold & found(analysis).keys())
+                origins = [p.origin for a in self.tag(alone) for p in a.pronouns]
+            false = origins.count("new") + origins.count("known")
+            print(
+                f"without {switched_off}: found {hits}; {false} in the text as written", flush=True
+            )
+
 
 def found(analysis: actions.Analysis) -> dict[int, str]:
     return {
@@ -91,8 +134,12 @@ def main() -> None:
     parser.add_argument("folder")
     parser.add_argument("--gicoref", metavar="FILE")
     parser.add_argument("--errors", action="store_true", help="print each one, but not GICoref's")
+    parser.add_argument("--bonuses", action="store_true", help="what each bonus is worth")
     options = parser.parse_args()
     benchmark = Benchmark(options.errors)
+    if options.bonuses:
+        benchmark.bonuses(actions.read_documents(options.folder))
+        return
     analyses = benchmark.tag(actions.read_documents(options.folder))
     benchmark.false_pronouns(analyses)
     benchmark.unseen_sets(analyses)

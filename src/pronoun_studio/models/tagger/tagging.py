@@ -14,8 +14,7 @@ from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, unco
 from pronoun_studio.pronouns.sets import CASES, STEM_KINDS, Case, PronounSet, form_key
 from pronoun_studio.pronouns.tagged import Agreeing, Knowledge, Origin, Pronoun
 
-# What knowing a form adds to its log-odds. Context can still overrule it: "the fae stole it".
-_TELLING, _IN_USE, _UNCOMMON = 8.0, 3.0, 1.5
+BONUSES = {"unambiguous": 8.0, "in use": 3.0, "uncommon": 1.5, "reflexive": 3.0}
 _STANDARD_SUBJECTS = ("he", "she", "they")
 
 
@@ -128,13 +127,13 @@ class _Lexicon:
         for stem in (key.removesuffix("self") for key in reflexives if key.endswith("self")):
             if stem in present and stem not in function_words():
                 for key in (stem, f"{stem}s"):
-                    self.bonus.setdefault(key, _IN_USE)
+                    self.bonus.setdefault(key, BONUSES["reflexive"])
 
     def _add(self, one: PronounSet, *, in_use: bool) -> None:
         for key in one.key:
             self.sets.setdefault(key, one)
-            prior = _IN_USE if in_use else _UNCOMMON * (key in uncommon_words())
-            bonus = _TELLING if _is_telling(one, key) else prior
+            prior = BONUSES["in use"] if in_use else BONUSES["uncommon"] * (key in uncommon_words())
+            bonus = BONUSES["unambiguous"] if _is_telling(one, key) else prior
             self.bonus[key] = max(self.bonus.get(key, 0.0), bonus)
 
 
