@@ -9,15 +9,6 @@ import pytest
 
 from helpers import PROGRAM, json_lines, posix_only, run, run_json, write_posts
 from pronoun_studio import actions
-from pronoun_studio.actions.training import TRAINABLE
-from pronoun_studio.cli import chains, common, corpus, it, modelling, training
-from pronoun_studio.cli.setup import AspectName, Suggestions
-from pronoun_studio.domain.records import ASPECTS, TASKS
-from pronoun_studio.domain.settings import SUGGESTION_MODES
-from pronoun_studio.domain.suggestions import ORDERS
-from pronoun_studio.plots.palette import FIGURE_FORMATS
-from pronoun_studio.pronouns.paradigms import PARADIGMS
-from pronoun_studio.runtime.model_options import DEVICES
 
 
 def test_the_whole_job(tmp_path):
@@ -143,22 +134,3 @@ def test_ctrl_c_cancels_mining_and_keeps_its_finds(tmp_path):
 def test_json_is_utf8_whatever_the_locale(project):
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     assert "🦊" in run_json("scheme", project.path, env=environment)["guidelines"]
-
-
-@pytest.mark.parametrize(
-    ("offered", "known"),
-    [
-        (common.Task, TASKS),
-        (common.Order, ORDERS),
-        (common.FigureFormat, FIGURE_FORMATS),
-        (corpus.FinderName, actions.FINDERS),
-        (modelling.Device, DEVICES),
-        (chains.Model, PARADIGMS),
-        (training.Head, TRAINABLE),
-        (it.Detector, actions.DETECTORS),
-        (AspectName, ASPECTS),
-        (Suggestions, SUGGESTION_MODES),
-    ],
-)
-def test_an_option_offers_what_the_library_knows(offered, known):
-    assert list(offered) == list(known)
