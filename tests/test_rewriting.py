@@ -207,7 +207,7 @@ def test_nothing_is_retold_without_a_stated_set(pronouns):
         ("she/they", {"wanted": read_set("they")}, "they/them"),
         ("she/they, they preferred", {}, "they/them"),
         ("he, she on stage", {}, "he/him"),
-        ("he, she on stage", {"context": "Progress"}, "she/her"),
+        ("he, she on stage", {"context": "Stage"}, "she/her"),
         ("she on stage", {}, "not stated for this occasion"),
         ("he until 2020-01-01, she since 2020-01-02", {"day": date(2020, 1, 1)}, "he/him"),
         ("he until 2020-01-01, she since 2020-01-02", {"day": date(2020, 1, 2)}, "she/her"),

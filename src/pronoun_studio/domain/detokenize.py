@@ -23,12 +23,12 @@ _ESCAPES = {
 
 
 def unescape(word: str) -> str:
-    """The Penn Treebank's spellings of punctuation, as a reader knows them."""
+    """A word as a reader knows it, if the Penn Treebank spells it otherwise: ( for -LRB-."""
     return _ESCAPES.get(word, word)
 
 
 def join_words(sentences: Sequence[Sequence[str]]) -> tuple[str, list[Span]]:
-    """The text, and where each word stands in it."""
+    """Join sentences of words into a text. Returns it, and where each word stands in it."""
     pieces: list[str] = []
     spans: list[Span] = []
     length = 0

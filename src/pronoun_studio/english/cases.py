@@ -4,35 +4,30 @@ from collections.abc import Collection
 
 from pronoun_studio.domain.records import Span
 from pronoun_studio.english import lexicon
-from pronoun_studio.english.lexicon import words
-from pronoun_studio.english.tokens import CLITICS, OPENING_MARKS, Tokens
-from pronoun_studio.pronouns.sets import Case
+from pronoun_studio.english.lexicon import CLITICS, words
+from pronoun_studio.english.pronoun_forms import Case
+from pronoun_studio.english.tokens import OPENING_MARKS, Tokens
 
-_BY_DEFAULT: tuple[Case, ...] = (
-    "objective",
-    "possessive_pronoun",
-    "subjective",
-    "possessive_adjective",
-    "reflexive",
-)
+_BY_DEFAULT = ("objective", "possessive_pronoun", "subjective", "possessive_adjective", "reflexive")
 _ALSO_CONJUNCTIONS = {"as", "after", "before", "since", "until", "like"}
 
 
 def choose_case(tokens: Tokens, span: Span, possible: Collection[Case]) -> Case:
+    """The case of the pronoun at `span`, among those that its form can have."""
     before, after = tokens.around(span)
     if "subjective" in possible and _is_subject(tokens, before, after):
         return "subjective"
     if "possessive_adjective" in possible and _noun_follows(tokens, before, after):
         is_object = "objective" in possible and _is_first_object(tokens, before, after)
         return "objective" if is_object else "possessive_adjective"
-    return next(case for case in _BY_DEFAULT if case in possible)
+    return min(possible, key=_BY_DEFAULT.index)
 
 
 def _is_subject(tokens: Tokens, before: int, after: int) -> bool:
     if tokens.is_inverted(before, after):
         return True
     previous, verb = tokens[before], tokens[tokens.verb_slot(after)]
-    if previous in words("prepositions") - _ALSO_CONJUNCTIONS:
+    if previous in words("prepositions") and previous not in _ALSO_CONJUNCTIONS:
         return False
     if verb in CLITICS or lexicon.is_auxiliary(verb, plural=False) or lexicon.is_finite_modal(verb):
         return True
@@ -77,4 +72,4 @@ def _is_first_object(tokens: Tokens, before: int, after: int) -> bool:
     if verb in words("tellers"):  # "told her mother", but "told her lies"
         return word in words("things_told")
     # In "gave her friend a book" and "gave her coat to me", the other object is still to come.
-    return verb in words("givers") and beyond not in ("a", "an", "the", "to", "that", "about")
+    return verb in words("givers") and beyond not in (*lexicon.ARTICLES, "to", "that", "about")

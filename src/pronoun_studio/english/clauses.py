@@ -1,10 +1,13 @@
 """Finite clauses and their arguments, read off dependencies: Universal ones, or spaCy's."""
 
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
 
 from pronoun_studio.domain.documents import Document, Phrase, Syntax
+from pronoun_studio.runtime.resources import read_resource
 
 SUBJECTS = ("nsubj", "nsubjpass")
 OBJECTS = ("obj", "dobj")
@@ -23,7 +26,7 @@ _DEEPEST = 20
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    """Each is known by the word that heads it."""
+    """A finite clause. Its numbers are the indexes of the words that head clauses."""
 
     head: int
     unit: int
@@ -36,10 +39,13 @@ class Clause:
 
 
 def is_parsed(document: Document) -> bool:
+    """Whether the document has dependency relations."""
     return any(word.relation for word in document.syntax or ())
 
 
 class Parse:
+    """A document's dependency trees, and in `clause_of` each word's clause. Words go by index."""
+
     def __init__(self, document: Document) -> None:
         self.document, self.words = document, document.words
         self.syntax: tuple[Syntax, ...] = document.syntax or ()
@@ -55,15 +61,16 @@ class Parse:
                     self.clause_of[at] = self._clause(at, self.clause_of[head])
 
     def relation(self, at: int) -> str:
-        """Without its subtype."""
+        """A word's relation to its head, without the subtype."""
         whole = self.syntax[at].relation
         return "relcl" if whole.endswith("relcl") else whole.partition(":")[0]
 
     def children(self, at: int, *relations: str) -> list[int]:
+        """A word's dependents: all, or those with one of the relations."""
         return [c for c in self._children[at] if not relations or self.relation(c) in relations]
 
     def subtree(self, at: int) -> Iterator[int]:
-        """Each word after its head."""
+        """A word and all that depends on it, each after its head."""
         seen, waiting = {at}, [at]
         while waiting:
             yield (word := waiting.pop())
@@ -71,15 +78,17 @@ class Parse:
             seen.update(self._children[word])
 
     def root_of(self, phrase: Phrase) -> int:
+        """The word of a phrase whose head is outside it, by preference a noun or pronoun."""
         inside = range(phrase.first, phrase.last + 1)
         roots = [at for at in inside if self.syntax[at].head not in inside] or [phrase.last]
         return next((at for at in roots if self.syntax[at].tag[:2] in ("NN", "PR")), roots[0])
 
     def is_passive(self, verb: int) -> bool:
+        """Whether the verb has a passive subject or auxiliary."""
         return any(self.syntax[child].relation.endswith("pass") for child in self._children[verb])
 
     def subject(self, verb: int) -> int | None:
-        """Its own, or the one that is understood, as in "Sam came and left" or "told Sam to go"."""
+        """A verb's subject, which may be understood: "Sam came and left", "told Sam to go"."""
         for _ in range(_DEEPEST):
             head, relation = self.syntax[verb].head, self.relation(verb)
             if own := self.children(verb, *SUBJECTS):
@@ -92,7 +101,7 @@ class Parse:
         return None
 
     def complements(self, verb: int) -> list[int]:
-        """Objects, then the nouns of prepositional phrases."""
+        """A verb's objects, then the nouns of its prepositional phrases."""
         governed = [
             noun
             for preposition in self.children(verb, "prep", "agent", "dative")
@@ -139,3 +148,39 @@ class Parse:
         """Direct speech is a main clause: it has quotation marks, or stands before its verb."""
         marks = (self.syntax[child].tag for child in self.children(at, "punct"))
         return at < (self.syntax[at].head or 0) or any(tag in _QUOTE_TAGS for tag in marks)
+
+
+def _governing_verb(parse: Parse, clause: Clause) -> int | None:
+    """The word that a subordinate clause depends on."""
+    at = clause.edge
+    while at is not None and parse.relation(at) in ("conj", "parataxis"):
+        at = parse.syntax[at].head
+    return None if at is None else parse.syntax[at].head
+
+
+def focused(parse: Parse, clause: Clause) -> int | None:
+    """The main clause's argument that its verb and this clause's connective put in focus.
+
+    This is an approximation, from resources/verb-focus.toml. None if that has no preference.
+    """
+    if clause.kind != "adverbial" or (verb := _governing_verb(parse, clause)) is None:
+        return None
+    if not (preferences := _focus_by_verb().get(parse.syntax[verb].lemma.lower())):
+        return None
+    is_cause = clause.connective in _focus_lexicon()["causal_connectives"].split()
+    wants_subject = preferences["cause" if is_cause else "otherwise"] == "subject"
+    if wants_subject != parse.is_passive(verb):
+        return parse.subject(verb)
+    return next(iter(parse.complements(verb)), None)
+
+
+@cache
+def _focus_lexicon() -> dict[str, Any]:
+    return tomllib.loads(read_resource("verb-focus.toml"))
+
+
+@cache
+def _focus_by_verb() -> dict[str, dict[str, str]]:
+    return {
+        verb: row for row in _focus_lexicon()["classes"].values() for verb in row["verbs"].split()
+    }

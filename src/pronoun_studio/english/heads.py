@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from pronoun_studio.domain.documents import Document, Phrase, Syntax
-from pronoun_studio.english.lexicon import words
+from pronoun_studio.english.lexicon import RELATIVE_PRONOUNS, words
 
-_AFTER_THE_HEAD = (",", "(", ":", "—", "--", "who", "whom", "whose", "which", "that", "where")
+_AFTER_THE_HEAD = (",", "(", ":", "—", "--", *RELATIVE_PRONOUNS, "where")
+_MINOR = ("punct", "case", "cc", "det", "mark", "dep")
 
 
 def assign_heads(document: Document, phrases: Iterable[Phrase]) -> dict[Phrase, int]:
-    """A head serves one mention: the shortest that has it."""
+    """Each phrase's head. Of phrases that share a head, only the shortest is kept."""
     taken: dict[int, Phrase] = {}
     for phrase in sorted(phrases, key=lambda phrase: phrase.last - phrase.first):
         taken.setdefault(head_of(document, phrase), phrase)
@@ -17,7 +18,10 @@ def assign_heads(document: Document, phrases: Iterable[Phrase]) -> dict[Phrase, 
 
 
 def head_of(document: Document, phrase: Phrase) -> int:
-    """In "Sam and Kim" it is "and", so that "Sam" keeps its own (D'Oosterlinck et al. 2023)."""
+    """The index of a phrase's head, by the document's syntax or else by position.
+
+    In "Sam and Kim" it is "and", so that "Sam" keeps its own (D'Oosterlinck et al. 2023).
+    """
     if document.syntax and document.syntax[phrase.first].relation:
         return _by_syntax(document.syntax, phrase)
     return _by_position(document.words, phrase)
@@ -30,9 +34,6 @@ def _by_syntax(syntax: Sequence[Syntax], phrase: Phrase) -> int:
     conjuncts = {at for at in inside if syntax[at].head == head and syntax[at].relation == "conj"}
     joints = [at for at in inside if syntax[at].head in conjuncts and syntax[at].relation == "cc"]
     return joints[-1] if joints else head
-
-
-_MINOR = ("punct", "case", "cc", "det", "mark", "dep")
 
 
 def _by_position(text: Sequence[str], phrase: Phrase) -> int:

@@ -1,21 +1,20 @@
-"""Which words agree with a subject."""
+"""Finds the verbs that agree with a subject."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pronoun_studio.domain.records import Span
 from pronoun_studio.english import lexicon
-from pronoun_studio.english.lexicon import words
-from pronoun_studio.english.tokens import CLITICS, QUESTION_WORDS, Tokens
+from pronoun_studio.english.lexicon import CLITICS, QUESTION_WORDS, words
+from pronoun_studio.english.pronoun_forms import POSSESSIVES, SUBJECTS
+from pronoun_studio.english.tokens import Tokens
 
-_SUBJECTS = ("i", "he", "she", "we", "they")
-_POSSESSIVES = ("my", "your", "his", "her", "its", "our", "their")
-_NEW_CLAUSE = (*_SUBJECTS, "which", '"', "“", "”")
+_NEW_CLAUSE = (*SUBJECTS, "which", '"', "“", "”")
 
 
 @dataclass(frozen=True, slots=True)
 class Verb:
-    """A word that agrees with a subject."""
+    """A word that agrees with a subject, from offset `start` up to `end` in the text."""
 
     start: int
     end: int
@@ -24,28 +23,30 @@ class Verb:
 
     @property
     def span(self) -> Span:
+        """Where it stands in the text."""
         return Span(self.start, self.end)
 
 
 def find_verbs(tokens: Tokens, subject: Span, *, plural: bool) -> list[Verb]:
-    """The verbs that show the subject's number."""
+    """The verbs that show the subject's number. `plural` is the number that it has now."""
     before, after = tokens.around(subject)
     if tokens.is_inverted(before, after):
-        found = [before] if _shows_number(tokens, before, plural) else []
+        verbs = [before] if _shows_number(tokens, before, plural) else []
     elif _is_joined(tokens, before):
-        found = []
+        verbs = []
     else:
         first = tokens.verb_slot(after)
         word = tokens[first]
-        is_helper = word in CLITICS or lexicon.is_auxiliary(word) or word in words("modals")
-        if not (is_helper or tokens.is_content_word(first)):
+        is_auxiliary = word in CLITICS or lexicon.is_auxiliary(word) or word in words("modals")
+        if not (is_auxiliary or tokens.is_content_word(first)):
             return []
-        found = [first] if _shows_number(tokens, first, plural) else []
-        found += _coordinated(tokens, first, plural, present=bool(found))
-    return [Verb(*tokens.spans[index]) for index in found]
+        verbs = [first] if _shows_number(tokens, first, plural) else []
+        verbs += _coordinated(tokens, first, plural, present=bool(verbs))
+    return [Verb(*tokens.spans[index]) for index in verbs]
 
 
 def clitic_after(tokens: Tokens, subject: Span) -> Verb | None:
+    """The "'s" or the like that follows a subject, if one does."""
     after = tokens.around(subject)[1]
     return Verb(*tokens.spans[after]) if tokens[after] in CLITICS else None
 
@@ -78,7 +79,7 @@ def _is_joined(tokens: Tokens, before: int) -> bool:
     return (
         tokens[before] == "and"
         and opens_clause
-        and (is_name or partner in ("you", *_SUBJECTS))
+        and (is_name or partner in ("you", *SUBJECTS))
         and not is_order
     )
 
@@ -89,8 +90,8 @@ def _shows_number(tokens: Tokens, index: int, plural: bool) -> bool:
         return word in (("'re", "'ve") if plural else ("'s",))
     if word in words("unchanging"):  # "they put": go by the tense of the verbs around it
         around = [tokens[at] for at in range(index - 25, index + 15)]
-        pasts = [one for one in around if lexicon.is_past(one)]
-        presents = [one for one in around if lexicon.is_auxiliary(one) and one not in pasts]
+        pasts = [other for other in around if lexicon.is_past(other)]
+        presents = [other for other in around if lexicon.is_auxiliary(other) and other not in pasts]
         return plural and len(pasts) <= len(presents)
     return lexicon.is_auxiliary(word, plural=plural) or lexicon.is_present(word, plural=plural)
 
@@ -109,7 +110,7 @@ def _coordinated(tokens: Tokens, first: int, plural: bool, *, present: bool) -> 
             verb = tokens.past_adverbs(index + 1)
             if verb > last and tokens[verb] not in CLITICS and _shows_number(tokens, verb, plural):
                 if lexicon.is_auxiliary(tokens[verb]):
-                    is_tag = tokens[verb + 1] in (*_SUBJECTS, "it", "you", "there")
+                    is_tag = tokens[verb + 1] in (*SUBJECTS, "it", "you", "there")
                     joins = not is_tag and not (bare and tokens[verb] in ("have", "do"))
                 else:
                     joins = present and not bare and _reads_as_verb(tokens, last, index, verb)
@@ -127,9 +128,9 @@ def _reads_as_verb(tokens: Tokens, last_verb: int, joint: int, index: int) -> bo
         return False
     if tokens[joint] != "," and joint - (tokens[joint - 1] == ",") == last_verb + 1:
         return True
-    if following in _POSSESSIVES or tokens[index - 1] in ("never", "always", "often"):
+    if following in POSSESSIVES or tokens[index - 1] in ("never", "always", "often"):
         return True
-    has_object = following in words("determiners", "pronouns") - {"that"}
+    has_object = following in words("determiners", "pronouns") and following != "that"
     after_plural_noun = joint > last_verb + 1 and lexicon.is_present(
         tokens[joint - 1], plural=False
     )

@@ -4,29 +4,24 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.sets import PronounSet, form_key
+from pronoun_studio.pronouns.sets import PronounSet, SetIndex, form_key, shipped_sets
 
 ANY = frozenset({"any", "all"})
 _ENCLOSURES = {("(", ")"), ("[", "]"), (",", ",")}
 
 
 class Declaration(NamedTuple):
+    """Forms that slashes join, and the words that they stand in."""
+
     phrase: Phrase
     """With any brackets or commas that hold nothing else."""
     forms: tuple[str, ...]
     """As `form_key` spells them."""
 
-    def sets(self, known: Sequence[PronounSet]) -> Iterator[PronounSet]:
-        """For each subject form, the first known set that has most of the forms."""
-        for form in self.forms:
-            if fitting := [one for one in known if one.key[0] == form]:
-                yield max(fitting, key=lambda one: len(set(one.key) & set(self.forms)))
-
 
 def find_declarations(words: Sequence[str], own: Sequence[PronounSet] = ()) -> list[Declaration]:
-    """`own` are sets beyond those that ship."""
-    keys, known = [*map(form_key, words), "", ""], (*own, *shipped_sets())
+    """The declarations among a text's words. `own` are sets beyond those that ship."""
+    keys, known = [*map(form_key, words), "", ""], SetIndex((*own, *shipped_sets()))
     declarations, first = [], 0
     while first < len(words):
         last = first
@@ -43,13 +38,22 @@ def find_declarations(words: Sequence[str], own: Sequence[PronounSet] = ()) -> l
     return declarations
 
 
-def _are_pronouns(forms: Sequence[str], known: Sequence[PronounSet], *, is_announced: bool) -> bool:
+def declared_sets(words: Sequence[str], own: Sequence[PronounSet] = ()) -> Iterator[PronounSet]:
+    """For each subject form in a declaration, the first known set that has most of its forms."""
+    known = SetIndex((*own, *shipped_sets()))
+    for _, forms in find_declarations(words, own):
+        declared = set(forms)
+        for fitting in filter(None, map(known.with_subject, forms)):
+            yield max(fitting, key=lambda pronouns: len(declared.intersection(pronouns.key)))
+
+
+def _are_pronouns(forms: Sequence[str], known: SetIndex, *, is_announced: bool) -> bool:
     if not all(forms):
         return False
     if set(forms) == {"he", "she"}:  # in running text, "he/she" is itself a pronoun
         return is_announced
-    is_listed = [form in ANY or any(form in one.key for one in known) for form in forms]
-    if any(forms[0] == one.key[0] for one in known):
+    is_listed = [form in ANY or bool(known.having(form)) for form in forms]
+    if known.with_subject(forms[0]):
         return is_announced or all(is_listed)
     is_one_family = len({form[0] for form in forms}) == 1 and not forms[0].isdigit()
     return (forms[-1].endswith("self") and not is_listed[0]) or (is_announced and is_one_family)

@@ -1,78 +1,105 @@
 """Tells whether a mention is a person by name: "Dr. Sam Lee" is Sam, but "Sam's sister" is not."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
 from pronoun_studio.english import lexicon
+from pronoun_studio.english.lexicon import TITLES as TITLES  # MOVED
 from pronoun_studio.pronouns.sets import form_key
 
-_WORD = regex.compile(r"['’]s\b|[\p{L}\p{N}\p{M}]+(?:(?:-|['’](?!s\b))[\p{L}\p{N}\p{M}]+)*|[^\s.]")
-_ASIDE = regex.compile(r"\s*[(\[][^()\[\]]*[)\]]?|[\"“”*_]")
-_RELATIVES = frozenset({"who", "whom", "whose", "that", "which"})
-_ARTICLES = frozenset({"a", "an", "the"})
+_WORD = r"['’]s\b|[\p{L}\p{N}\p{M}]+(?:(?:-|['’](?!s\b))[\p{L}\p{N}\p{M}]+)*|[^\s.]"
+_ASIDE = r"(?:(?<!\s)\s+)?[(\[][^()\[\]]*[)\]]?|[\"“”*_]"
 _JOINERS = frozenset({"and", "or", "nor", "&"})
-# They only show that the capitalised word before a surname is not another first name.
-TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "doctor", "prof", "professor"})
 
 WHOLE, PART = 2, 1
 
 
+class NameIndex:
+    """Looks people up by a mention, however many there are. Each is given as their names."""
+
+    def __init__(self, people: Iterable[Iterable[str]]) -> None:
+        self._whole: dict[tuple[str, ...], list[tuple[int, list[str]]]] = defaultdict(list)
+        self._parts: dict[str, list[tuple[int, list[str], str]]] = defaultdict(list)
+        for person, names in enumerate(people):
+            for name in filter(None, map(_words, names)):
+                if len(name) > 1 and name[0].lower() in lexicon.ARTICLES:  # "the pilot", "a pilot"
+                    del name[0]
+                self._whole[tuple(map(form_key, name))].append((person, name))
+                for part in name:
+                    if part[0].isupper() and part.lower() not in lexicon.TITLES:
+                        self._parts[form_key(part)].append((person, name, part))
+        self._lengths = set(map(len, self._whole))
+
+    def find(self, mention: str) -> int | None:
+        """The place of the one person whom it names best. A shared surname names nobody."""
+        best = None
+        for person, degree in self._fits(_words(mention)):
+            if best and degree < best[1]:
+                break
+            if best and person != best[0]:
+                return None
+            best = person, degree
+        return best[0] if best else None
+
+    def _fits(self, words: list[str]) -> Iterator[tuple[int, int]]:
+        """Whose names the mention is built around: whole names first, then single words."""
+        keys = tuple(map(form_key, words))
+        # Past a word that links, as in "a friend of Sam", a name is no longer the core.
+        links = (at for at in range(1, len(words)) if _is_link(keys[at]) or keys[at] in _JOINERS)
+        starts = range(next(links, len(words) - 1) + 1)
+        for at, end in ((at, at + length) for at in starts for length in self._lengths):
+            for person, name in self._whole.get(keys[at:end], ()) if end <= len(keys) else ():
+                if _may_be(words, at, name[0]) and _ends_the_core(words, end):
+                    yield person, WHOLE
+        for at in starts:
+            if keys[at] in self._parts and _ends_the_core(words, at + 1):
+                beside = [*words[max(at - 1, 0) : at], *words[at + 1 : at + 2]]
+                other_names = set(filter(_is_a_name, beside))
+                for person, name, part in self._parts[keys[at]]:
+                    if _may_be(words, at, part) and other_names.issubset(name):
+                        yield person, PART
+
+
 def fit(mention: str, name: str) -> int:
     """WHOLE where the mention is built around the name, PART around one word of it, or else 0."""
-    words, parts = _words(mention), _words(name)
-    if len(parts) > 1 and parts[0].lower() in _ARTICLES:  # "the pilot" was once "a pilot"
-        parts = parts[1:]
-    if any(_is_the_core(words, at, at + len(parts)) for at in _places(words, parts)):
-        return WHOLE
-    proper = [part for part in parts if part[0].isupper() and part.lower() not in TITLES]
-    for at in (at for part in proper for at in _places(words, [part])):
-        beside = [*words[max(at - 1, 0) : at], *words[at + 1 : at + 2]]
-        is_another = any(w[0].isupper() and w not in parts and not _is_filler(w) for w in beside)
-        if not is_another and _is_the_core(words, at, at + 1):
-            return PART
-    return 0
+    return next((degree for _, degree in NameIndex([[name]])._fits(_words(mention))), 0)
 
 
-def best_fit(mention: str, people: Sequence[Sequence[str]]) -> int | None:
-    """Which of these people, each with their names, it is. A shared surname names neither."""
-    fits = [max((fit(mention, name) for name in names), default=0) for names in people]
-    best = max(fits, default=0)
-    return fits.index(best) if best and fits.count(best) == 1 else None
+def best_fit(mention: str, people: Sequence[Sequence[str]]) -> int | None:  # MOVED: NameIndex
+    return NameIndex(people).find(mention)
 
 
 def occurs(name: str, text: str) -> bool:
-    """As whole words, and with its capitals."""
+    """Whether a name stands in a text as whole words, and with its capitals."""
     edge = r"[\p{L}\p{N}\p{M}]"
-    return bool(regex.search(rf"(?<!{edge}){regex.escape(name)}(?!{edge})", text))
+    return name in text and bool(regex.search(rf"(?<!{edge}){regex.escape(name)}(?!{edge})", text))
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(_ASIDE.sub("", text))
+    return regex.findall(_WORD, regex.sub(_ASIDE, "", text))
 
 
-def _places(words: Sequence[str], parts: Sequence[str]) -> list[int]:
-    """The name Will is not the word "will", unless that is all the mention is."""
-    keys, wanted = list(map(form_key, words)), list(map(form_key, parts))
-    return [
-        at
-        for at in range(len(words) if parts else 0)
-        if keys[at : at + len(parts)] == wanted
-        and not (at and words[at].islower() and parts[0].istitle())
-    ]
+def _may_be(words: Sequence[str], at: int, name: str) -> bool:
+    """The name Will is not the word "will", unless that opens the mention."""
+    return not (at and words[at].islower() and name.istitle())
 
 
-def _is_filler(word: str) -> bool:
-    return word.lower() in TITLES or word.lower() in lexicon.function_words()
+def _is_a_name(word: str) -> bool:
+    lower = word.lower()
+    return word[0].isupper() and not (lower in lexicon.TITLES or lower in lexicon.function_words())
 
 
-def _is_the_core(words: Sequence[str], start: int, end: int) -> bool:
-    links = lexicon.words("prepositions") | _RELATIVES | {",", "-", "–", "—"}
-    if any(word.lower() in links | _JOINERS for word in words[1:start]):
-        return False
+def _is_link(word: str) -> bool:
+    return word in lexicon.words("prepositions") or word in (*lexicon.RELATIVE_PRONOUNS, *",-–—")
+
+
+def _ends_the_core(words: Sequence[str], end: int) -> bool:
+    """Whether the words from `end` on only add to a name, and make it no one else's."""
     while end < len(words) and words[end][0].isupper():  # a surname
         end += 1
     rest = [form_key(word) for word in words[end:]]
     if rest[:1] == [","] and _JOINERS & set(rest) and words[end + 1][0].isupper():  # a list
         return False
-    return not rest or rest == ["'s"] or rest[0] in links | _ARTICLES
+    return not rest or rest == ["'s"] or _is_link(rest[0]) or rest[0] in lexicon.ARTICLES

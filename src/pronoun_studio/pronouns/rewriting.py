@@ -11,8 +11,8 @@ from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.text import link_spans
 from pronoun_studio.english import lexicon
 from pronoun_studio.english.cases import choose_case
-from pronoun_studio.english.contractions import spelled_out
 from pronoun_studio.english.tokens import Tokens
+from pronoun_studio.english.tokens import with_apostrophe as spelled_out
 from pronoun_studio.english.verbs import Verb, clitic_after, find_verbs, is_perfect
 from pronoun_studio.pronouns.alternation import turns
 from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, uncommon_words

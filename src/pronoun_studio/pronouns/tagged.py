@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pronoun_studio.coref.predictions import ItReading, Resolution
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.domain.it_labels import PLEONASTIC
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.declarations import find_declarations
-from pronoun_studio.pronouns.sets import Case, PronounSet
+from pronoun_studio.english.pronoun_forms import Case
+from pronoun_studio.pronouns.declarations import declared_sets
+from pronoun_studio.pronouns.sets import PronounSet
 
 Origin = Literal["standard", "known", "new", "other"]
 """He, she or they; a form of a known or stated set; one told by its context; I, you or it."""
 
 
 class Agreeing(NamedTuple):
+    """A verb that agrees with a subject pronoun, by the index of its word."""
+
     word: int
     is_have: bool
     """Whether an "'s" stands for "has"."""
@@ -23,6 +26,8 @@ class Agreeing(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Pronoun:
+    """A pronoun that the tagger found: its word's index, its case, and its set if that is known."""
+
     word: int
     case: Case
     origin: Origin
@@ -34,20 +39,21 @@ class Pronoun:
 
     @property
     def phrase(self) -> Phrase:
+        """The words that it takes up."""
         return Phrase(self.word, self.word + self.has_clitic)
 
 
 def without_expletives(
     pronouns: Iterable[Pronoun], its: Iterable[ItReading]
 ) -> tuple[Pronoun, ...]:
-    """Where someone's pronoun is “it”, the one in "it is raining" is still nobody's.
+    """The pronouns, with an “it” such as that of "it is raining" taken out of anyone's set.
 
     A clausal one stays theirs, since the detector never met a person who goes by “it”.
     """
-    nobodys = {one.word for one in its if one.probabilities[PLEONASTIC] > 0.5}
+    nobodys = {it.word for it in its if it.probabilities[PLEONASTIC] > 0.5}
     return tuple(
-        replace(one, origin="other", source=None) if one.word in nobodys else one
-        for one in pronouns
+        replace(pronoun, origin="other", source=None) if pronoun.word in nobodys else pronoun
+        for pronoun in pronouns
     )
 
 
@@ -63,6 +69,8 @@ class Statement:
 
 @dataclass(frozen=True, slots=True)
 class Knowledge:
+    """What the user can tell the models: further sets, and who in a text uses which."""
+
     sets: tuple[PronounSet, ...] = ()
     """Beyond those that ship."""
     statements: tuple[Statement, ...] = ()
@@ -71,16 +79,16 @@ class Knowledge:
 
     @property
     def all_sets(self) -> tuple[PronounSet, ...]:
-        return (*(one for statement in self.statements for one in statement.sets), *self.sets)
+        """The sets of the statements, then the others."""
+        return (*(each for statement in self.statements for each in statement.sets), *self.sets)
 
     def stated_sets(self, words: Sequence[str]) -> list[PronounSet]:
-        """By the user, or by the text itself, as in "Sam (it/its)"."""
-        known = (*self.all_sets, *shipped_sets())
-        declared = (one for some in find_declarations(words, known) for one in some.sets(known))
-        return [*(one for statement in self.statements for one in statement.sets), *declared]
+        """The sets that the user states, or the words themselves, as in "Sam (it/its)"."""
+        stated = (each for statement in self.statements for each in statement.sets)
+        return [*stated, *declared_sets(words, self.all_sets)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Analysis:
     """What the models make of one document."""
 
@@ -88,19 +96,20 @@ class Analysis:
     """In words, and with whatever gold it came with."""
     pronouns: tuple[Pronoun, ...]
     resolutions: Mapping[str, Resolution]
-    """By paradigm."""
+    """By the name of the coreference system."""
     its: tuple[ItReading, ...] = ()
 
-    @property
+    @cached_property
     def pronoun_phrases(self) -> frozenset[Phrase]:
+        """The words that each pronoun takes up."""
         return frozenset(pronoun.phrase for pronoun in self.pronouns)
 
     def resolved(self, paradigm: str) -> Document:
-        """The document with a paradigm's chains in place of any gold."""
+        """The document with chains in place of any gold. `paradigm` names the system."""
         return replace(self.document.bare(), chains=self.resolutions[paradigm].chains)
 
     def tags_as_dict(self, *, every: bool = False) -> dict[str, object]:
-        """With `every`, I, you and it are among the spans."""
+        """The pronouns as JSON. I, you and it are among them only with `every`."""
         document = self.document
         spans = [
             {
