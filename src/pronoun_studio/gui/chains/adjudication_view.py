@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pronoun_studio.actions.annotating import Adjudication, Question
@@ -42,8 +42,7 @@ class _Rows(RowsModel):
         super().__init__("Mention", "", "")
 
     def name_sides(self, left: str, right: str) -> None:
-        self._headers[1:] = f"1 · {left}", f"2 · {right}"
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 1, 2)
+        self.set_headers("Mention", f"1 · {left}", f"2 · {right}")
 
 
 class Bench(QObject):

@@ -23,17 +23,19 @@ from PySide6.QtWidgets import (
 _MENU_KEYS = (Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_U)
 
 STRETCH = None
+"""In a row or a column, a gap that takes the spare room."""
 Part = QWidget | QLayout | None
 
 
 def text(content: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """A label that shows plain text. `role` picks its look from the style sheet."""
     label = QLabel(content, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     label.setProperty("role", role)
     return label
 
 
 def set_role(widget: QWidget, role: str) -> None:
-    """Qt reads the style sheet again only when it is told to."""
+    """Change a widget's role, and have Qt apply the style sheet again."""
     widget.setProperty("role", role)
     widget.style().unpolish(widget)
     widget.style().polish(widget)
@@ -59,20 +61,21 @@ class ShortText(QLabel):
 
 
 def tooltip(content: str) -> str:
-    """Qt guesses whether a tooltip is HTML, so make it certain."""
+    """Plain text as a tooltip. It is escaped, or Qt would guess whether it is HTML."""
     return f"<qt>{html.escape(content)}</qt>" if content else ""
 
 
 def literal(content: str) -> str:
-    """For buttons, menus and tabs, where & marks a shortcut."""
+    """Escape text for a button, menu or tab, where & would mark a shortcut."""
     return content.replace("&", "&&")
 
 
 def button(caption: str, on_click: Callable[[], object], role: str = "") -> QPushButton:
-    made = QPushButton(caption, autoDefault=False)
-    made.setProperty("role", role)
-    made.clicked.connect(lambda: on_click())
-    return made
+    """A push button that calls `on_click` with no arguments."""
+    widget = QPushButton(caption, autoDefault=False)
+    widget.setProperty("role", role)
+    widget.clicked.connect(lambda: on_click())
+    return widget
 
 
 class _Field(QLineEdit):
@@ -89,33 +92,35 @@ class _Field(QLineEdit):
 
 
 def field(name: str, value: str = "", hint: str = "") -> QLineEdit:
-    made = _Field(value, placeholderText=hint)
-    made.setAccessibleName(name)
-    return made
+    """A one-line text field. `name` is for screen readers, and `hint` shows while it is empty."""
+    widget = _Field(value, placeholderText=hint)
+    widget.setAccessibleName(name)
+    return widget
 
 
 def number(
     name: str, value: int, low: int, high: int, *, none: str = "", unit: str = ""
 ) -> QSpinBox:
-    """`none` is what the lowest value reads as."""
-    made = QSpinBox(minimum=low, maximum=high, suffix=unit)
-    made.setSpecialValueText(none)
-    made.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-    made.setValue(value)
-    made.setAccessibleName(name)
-    return made
+    """A field for a whole number from `low` to `high`. `none` is shown in place of `low`."""
+    widget = QSpinBox(minimum=low, maximum=high, suffix=unit)
+    widget.setSpecialValueText(none)
+    widget.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+    widget.setValue(value)
+    widget.setAccessibleName(name)
+    return widget
 
 
 def chooser(name: str, options: Iterable[tuple[str, object]] = ()) -> QComboBox:
-    made = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
-    made.setAccessibleName(name)
-    made.setMaximumWidth(280)
-    set_options(made, options)
-    return made
+    """A drop-down list of (caption, value) options. `name` is for screen readers."""
+    widget = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+    widget.setAccessibleName(name)
+    widget.setMaximumWidth(280)
+    set_options(widget, options)
+    return widget
 
 
 def allow_typing(box: QComboBox) -> None:
-    """With no completion, which would turn a new "Sam" into the listed "Samira"."""
+    """Make a chooser editable. It does not complete, or a new "Sam" would become "Samira"."""
     box.setEditable(True)
     box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     box.setCompleter(None)  # type: ignore[arg-type]
@@ -134,27 +139,30 @@ def set_options(box: QComboBox, options: Iterable[tuple[str, object]]) -> None:
 
 
 def bar(name: str) -> QProgressBar:
-    made = QProgressBar(textVisible=False)
-    made.setAccessibleName(name)
-    return made
+    """A progress bar without text. `name` is for screen readers."""
+    widget = QProgressBar(textVisible=False)
+    widget.setAccessibleName(name)
+    return widget
 
 
 def shortcut(
     scope: QWidget, key: str, action: Callable[[], object], *, repeat: bool = False
 ) -> QShortcut:
-    """Works while the focus is in `scope`, unless a text field wants the key."""
-    made = QShortcut(QKeySequence(key), scope)
-    made.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-    made.setAutoRepeat(repeat)
-    made.activated.connect(action)
-    return made
+    """Bind a key while the focus is in `scope`, unless a text field wants that key."""
+    binding = QShortcut(QKeySequence(key), scope)
+    binding.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    binding.setAutoRepeat(repeat)
+    binding.activated.connect(action)
+    return binding
 
 
 def row(*parts: Part, grow: Part = None, spacing: int = 8) -> QBoxLayout:
+    """Lay out widgets and layouts side by side. The part `grow` takes the spare room."""
     return _fill(QHBoxLayout(), parts, grow, spacing)
 
 
 def column(*parts: Part, grow: Part = None, spacing: int = 8) -> QBoxLayout:
+    """Lay out widgets and layouts from top to bottom. The part `grow` takes the spare room."""
     return _fill(QVBoxLayout(), parts, grow, spacing)
 
 
@@ -172,21 +180,24 @@ def _fill(layout: QBoxLayout, parts: Iterable[Part], grow: Part, spacing: int) -
 
 
 def holding(layout: QLayout) -> QWidget:
-    made = QWidget()
-    made.setLayout(layout)
-    return made
+    """Wrap a layout in a widget, so that it can be hidden or stacked."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 def card(*parts: Part, grow: Part = None, spacing: int = 6) -> QFrame:
-    made = QFrame()
-    made.setProperty("role", "card")
+    """A framed panel with its parts in a column."""
+    widget = QFrame()
+    widget.setProperty("role", "card")
     layout = column(*parts, grow=grow, spacing=spacing)
     layout.setContentsMargins(14, 10, 14, 10)
-    made.setLayout(layout)
-    return made
+    widget.setLayout(layout)
+    return widget
 
 
 def clear(layout: QLayout) -> None:
+    """Empty a layout, and delete its widgets."""
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()

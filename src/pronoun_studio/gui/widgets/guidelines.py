@@ -20,6 +20,8 @@ _DIALECT = _FEATURE.MarkdownDialectGitHub | _FEATURE.MarkdownNoHTML
 
 
 class Guidelines(QTextEdit):
+    """A read-only view of Markdown. It shows no HTML and loads no pictures."""
+
     def __init__(self) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setProperty("role", "bare")
@@ -27,6 +29,7 @@ class Guidelines(QTextEdit):
         self._markdown: str | None = ""
 
     def show_markdown(self, markdown: str) -> None:
+        """Render the text. If it is the one on screen, the scroll position is kept."""
         if markdown == self._markdown:
             return
         self._markdown = markdown
@@ -48,7 +51,7 @@ class Guidelines(QTextEdit):
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def show_changes(self, lines: Iterable[str]) -> None:
-        """Each is a line of Markdown behind "+ " or "- ", as it came or went."""
+        """Show a diff: lines of Markdown that begin with "+ " if added, or "- " if removed."""
         self._markdown = None
         self.clear()
         cursor, spacing = QTextCursor(self.document()), QTextBlockFormat()

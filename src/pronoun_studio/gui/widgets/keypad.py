@@ -13,20 +13,26 @@ from pronoun_studio.gui.widgets.basics import clear, column, holding, row, short
 from pronoun_studio.gui.widgets.flow import FlowLayout
 
 _LABELS_IN_A_ROW = 4
-_CENTRED = Qt.AlignmentFlag.AlignVCenter
 
 
 class KeyButton(QPushButton):
     """A button with a key cap. Checked, it gains a thick border: never colour alone."""
 
     def __init__(self, key: str, caption: str, detail: str | None = None) -> None:
-        """With a `detail`, even an empty one, the button is large."""
+        """With a `detail`, even an empty one, the button is large and has a second line."""
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._key, self._caption, self._detail = key, caption, detail
         self._cap, self._margin = (18, 6) if detail is None else (28, 11)
         self.setAccessibleName(f"{caption}, key {key}")
         self.setAccessibleDescription(detail or "")
+
+    def set_caption(self, caption: str, detail: str) -> None:
+        """Change both lines of a large button."""
+        self._caption, self._detail = caption, detail
+        self.setAccessibleName(f"{caption}, key {self._key}")
+        self.setAccessibleDescription(detail)
+        self.update()
 
     def _caption_font(self) -> QFont:
         font = self.font()
@@ -37,12 +43,9 @@ class KeyButton(QPushButton):
 
     def sizeHint(self) -> QSize:
         metrics = QFontMetrics(self._caption_font())
-        width = (
-            min(metrics.horizontalAdvance(self._caption), 220) + self._cap + 3 * self._margin + 3
-        )
-        return QSize(
-            width, metrics.height() + 12 if self._detail is None else 2 * metrics.height() + 16
-        )
+        width = min(metrics.horizontalAdvance(self._caption), 220)
+        height = metrics.height() + 12 if self._detail is None else 2 * metrics.height() + 16
+        return QSize(width + self._cap + 3 * self._margin + 3, height)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
@@ -80,11 +83,11 @@ def _write(painter: QPainter, area: QRect, content: str, font: QFont, colour: st
     painter.setFont(font)
     painter.setPen(QColor(colour))
     shown = painter.fontMetrics().elidedText(content, Qt.TextElideMode.ElideRight, area.width())
-    painter.drawText(area, _CENTRED, shown)
+    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
 class Keypad(QWidget):
-    """Kind and case are toggled; a label's key then gives the whole judgement."""
+    """A scheme's buttons. Kind and case are toggled first, then a label's key sends all three."""
 
     chosen = Signal(object)
     details_changed = Signal()
@@ -108,7 +111,7 @@ class Keypad(QWidget):
         self.setLayout(column(self._labels, *self._detail_rows.values(), spacing=6))
 
     def set_scheme(self, scheme: Scheme) -> bool:
-        """Returns whether the buttons had to be made anew."""
+        """Show the buttons of a scheme. Returns False if they were shown already."""
         if scheme == self._scheme:
             return False
         self._scheme = scheme
@@ -126,6 +129,7 @@ class Keypad(QWidget):
         return True
 
     def show_label(self, label: Label | None) -> None:
+        """Check the buttons of a saved label, or none."""
         self._shown = label
         for (aspect, name), key in self.buttons.items():
             key.setChecked(label is not None and label.get(aspect) == name)

@@ -1,4 +1,4 @@
-"""What a page says when it is empty, and the strips above the pages."""
+"""What a page says when it is empty, the models' progress, and the banners above the pages."""
 
 from collections.abc import Callable
 
@@ -7,22 +7,12 @@ from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from pronoun_studio.gui.theme import theme
-from pronoun_studio.gui.widgets.basics import (
-    STRETCH,
-    ShortText,
-    bar,
-    button,
-    column,
-    literal,
-    row,
-    set_role,
-    text,
-    tooltip,
-)
+from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.runtime.progress import Progress
 
 _LEAST_WORTH_READING = 150
 Offer = tuple[str, Callable[[], object]]
+"""A button's caption, and what a click on it does."""
 
 
 class EmptyState(QWidget):
@@ -32,21 +22,21 @@ class EmptyState(QWidget):
         super().__init__()
         self._icon_name = ""
         self._action: Callable[[], object] = lambda: None
-        self._icon, self.title, self.detail = (
-            QLabel(),
-            text(role="title"),
-            text("", "muted", wrap=True),
-        )
-        self.button = button("", lambda: self._action(), "primary")
+        self._icon, self.title = QLabel(), ui.text(role="title")
+        self.detail = ui.text("", "muted", wrap=True)
+        self.button = ui.button("", lambda: self._action(), "primary")
         for label in (self._icon, self.title, self.detail):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.detail.setFixedWidth(460)
-        centred = (row(STRETCH, part, STRETCH) for part in (self.detail, self.button))
-        self.setLayout(column(STRETCH, self._icon, self.title, *centred, STRETCH, spacing=12))
+        centred = (ui.row(ui.STRETCH, part, ui.STRETCH) for part in (self.detail, self.button))
+        self.setLayout(
+            ui.column(ui.STRETCH, self._icon, self.title, *centred, ui.STRETCH, spacing=12)
+        )
         self.setFocusProxy(self.button)
         theme().changed.connect(self._paint_icon)
 
     def say(self, icon: str, title: str, detail: str = "", offer: Offer | None = None) -> None:
+        """Show a message under the theme's icon of that name, and a button for any `offer`."""
         self._icon_name = icon
         self._paint_icon()
         self.title.setText(title)
@@ -54,7 +44,7 @@ class EmptyState(QWidget):
         self.button.setVisible(offer is not None)
         self.button.setAccessibleDescription(f"{title}. {detail}")
         if offer:
-            self.button.setText(literal(offer[0]))
+            self.button.setText(ui.literal(offer[0]))
             self._action = offer[1]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -69,7 +59,7 @@ class EmptyState(QWidget):
             self._icon.setPixmap(icon.pixmap(52, 52))
 
 
-class _StageText(ShortText):
+class _ProgressText(ui.ShortText):
     def paintEvent(self, event: QPaintEvent) -> None:
         """In a crowded toolbar a word and a half would say nothing. The bar's tooltip has it."""
         needed = self.fontMetrics().horizontalAdvance(self.text())
@@ -82,36 +72,40 @@ class Activity(QWidget):
 
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
-        self.stage: Progress | None = None
-        self._message, self._bar = _StageText("muted"), bar("Progress of the models")
+        self.progress: Progress | None = None
+        self._message, self._bar = _ProgressText("muted"), ui.bar("Progress of the models")
         self._message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._bar.setFixedWidth(70)
-        self.stop = button("Stop", cancel, "quiet")
-        self.setLayout(row(self._message, self._bar, self.stop, grow=self._message))
-        self.show_stage(None)
+        self.stop = ui.button("Stop", cancel, "quiet")
+        self.setLayout(ui.row(self._message, self._bar, self.stop, grow=self._message))
+        self.show_progress(None)
 
-    def show_stage(self, stage: Progress | None) -> None:
-        self.stage = stage
-        self._message.setText(str(stage or ""))
-        self._bar.setToolTip(tooltip(self._message.text()))
+    def show_progress(self, progress: Progress | None) -> None:
+        """Show how far the work is, with a Stop button. None hides both."""
+        self.progress = progress
+        self._message.setText(str(progress or ""))
+        self._bar.setToolTip(ui.tooltip(self._message.text()))
         for part in (self._bar, self.stop):
-            part.setVisible(stage is not None)
-        self._bar.setRange(0, 0 if stage and not stage.done else 1000)
-        self._bar.setValue(1000 * stage.done // stage.total if stage and stage.total else 0)
+            part.setVisible(progress is not None)
+        done, total = (progress.done, progress.total) if progress else (0, 0)
+        self._bar.setRange(0, 0 if progress and not done else 1000)
+        self._bar.setValue(1000 * done // total if total else 0)
+
+    show_stage, stage = show_progress, property(lambda self: self.progress)  # MOVED
 
 
-class Strip(QFrame):
+class Banner(QFrame):
     """A line of news above the page, with a progress bar or a button where it needs them."""
 
     def __init__(self) -> None:
         super().__init__()
         self._action: Callable[[], object] = lambda: None
-        self.message = text(wrap=True)
-        self.bar = bar("Progress")
+        self.message = ui.text(wrap=True)
+        self.bar = ui.bar("Progress")
         self.bar.setFixedWidth(240)
-        self.button = button("", lambda: self._action())
-        self._close = button("Dismiss", self.hide, "quiet")
-        layout = row(self.message, self.bar, self.button, self._close, grow=self.message)
+        self.button = ui.button("", lambda: self._action())
+        self._close = ui.button("Dismiss", self.hide, "quiet")
+        layout = ui.row(self.message, self.bar, self.button, self._close, grow=self.message)
         layout.setContentsMargins(12, 5, 6, 5)
         self.setLayout(layout)
         self.hide()
@@ -124,7 +118,8 @@ class Strip(QFrame):
         warning: bool = False,
         lasting: bool = False,
     ) -> None:
-        set_role(self, "warning" if warning else "notice")
+        """Show a message, with a button if there is an `offer`. A `lasting` one has no Dismiss."""
+        ui.set_role(self, "warning" if warning else "notice")
         self.message.setText(message)
         self.bar.hide()
         self._close.setVisible(not lasting)
@@ -135,12 +130,15 @@ class Strip(QFrame):
         self.show()
 
     def hide_if_read(self) -> None:
-        """Good news makes way once work goes on. Warnings and running work stay."""
+        """Hide good news, once the user works on. Warnings and lasting messages stay."""
         if self.property("role") == "notice" and not self._close.isHidden():
             self.hide()
 
     def show_progress(self, share: float | None) -> None:
-        """None is work of unknown length."""
+        """Show a bar that is filled to `share`, from 0 to 1. None is work of unknown length."""
         self.bar.setRange(0, 0 if share is None else 1000)
         self.bar.setValue(round((share or 0) * 1000))
         self.bar.show()
+
+
+Strip = Banner  # MOVED

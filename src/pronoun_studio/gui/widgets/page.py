@@ -27,13 +27,15 @@ class Page(QWidget):
         workspace.switched.connect(self.start_over)
 
     def refresh(self) -> None:
+        """Read what the page shows from the project. Every page implements this."""
         raise NotImplementedError
 
     def start_over(self) -> None:
-        """The task, the annotator or the settings changed."""
+        """Drop the page's state, because the task, the annotator or the settings changed."""
         self.invalidate()
 
     def invalidate(self) -> None:
+        """Refresh now if the page is on screen, or else when it is next shown."""
         self._stale = not self.isVisible()
         if not self._stale:
             self.refresh()
@@ -43,19 +45,24 @@ class Page(QWidget):
             self.invalidate()
 
     def take_focus(self) -> None:
+        """Give the keyboard to the body, or to the empty state if that is shown."""
         self._shown.setFocus()
 
     def show_body(self) -> None:
+        """Show the page's content in place of an empty state."""
         self._show(self.body)
 
     def show_nothing(self) -> None:
+        """Go blank, so that outdated content is not seen while new content loads."""
         self._show(self._blank)
 
     def show_empty(self, icon: str, title: str, detail: str, offer: Offer | None = None) -> None:
+        """Show an empty state in place of the body. The arguments are those of `EmptyState.say`."""
         self.empty.say(icon, title, detail, offer)
         self._show(self.empty)
 
     def show_no_matches(self) -> None:
+        """Say that the task has no matches yet, and offer to mine unless that is under way."""
         if self.workspace.runner.is_running(LONG_WORK):
             self.show_empty("text-search", "Mining", "Matches appear here as they are saved.")
             return
@@ -67,6 +74,7 @@ class Page(QWidget):
         )
 
     def show_no_annotator(self, why: str) -> None:
+        """Ask for an annotator's name. `why` says what the page needs it for."""
         offer = ("Choose a name…", self.wants_annotator.emit)
         self.show_empty("account-edit-outline", "Who is working?", why, offer)
 

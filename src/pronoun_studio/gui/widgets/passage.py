@@ -1,8 +1,8 @@
 """A post in large type with its match lit, in which a span can be picked by mouse or keyboard."""
 
+import re
 from bisect import bisect_left, bisect_right
 
-import regex
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -18,19 +18,19 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextEdit
 
 from pronoun_studio.domain.records import Match, Span
-from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.gui.offsets import from_qt, to_qt
 from pronoun_studio.gui.theme import theme
 
 # Characters on each side of the match. Laying out a whole long post would slow every key press.
 _NEAR, _SHOWN, _WHOLE = 160, 900, 50_000
-_SENTENCE_END = regex.compile(r"[.!?]\s|\n")
-_WORD, _CHARACTER = regex.compile(TOKEN), regex.compile(r"\X")
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _SCROLL_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _STEPS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
 
 
 class Passage(QTextEdit):
+    """Shows a match in its post, at a font size of `points`. Distant context is dimmed."""
+
     picked = Signal(object)
     """The span that was picked, or None if picking was cancelled."""
 
@@ -53,27 +53,32 @@ class Passage(QTextEdit):
 
     @property
     def is_cut(self) -> bool:
+        """Whether only a part of the post is on screen."""
         return self._match is not None and self._visible != (0, len(self._match.post.text))
 
     def show_match(self, match: Match | None, only: Span | None = None) -> None:
+        """Show a match with its context, or just the part `only` of its post. None clears."""
         self._match, self._only, self._whole, self.picking = match, only, False, None
         self._draw()
 
     def toggle_whole(self) -> None:
+        """Switch between the whole post and the part around the match."""
         self._whole = not self._whole
         self._draw()
 
     def zoom(self, points: float) -> None:
+        """Change the font size by so many points."""
         self._points = min(max(self._points + points, 9), 40)
         self._draw()
 
     def start_picking(self) -> None:
-        """Begin from what the mouse selected, or else from the match."""
+        """Let the user pick a span, starting from the mouse's selection or else from the match."""
         if self._match:
             self._pick(self._mouse_selection() or self._match.span)
             self.setFocus()
 
     def finish_picking(self, keep: bool) -> None:
+        """Stop picking, and emit `picked`: with the span if `keep`, or else with None."""
         span, self.picking = self.picking, None
         self._draw()
         self.picked.emit(span if keep else None)
@@ -87,7 +92,7 @@ class Passage(QTextEdit):
         reach = _WHOLE if self._whole else _SHOWN
         self._visible = left, right = self._only or _around(post, match.span, reach)
         near = _sentences_around(post, match.span, self._visible)
-        before, after = "… " * (left > 0), " …" * (right < len(post))
+        before, after = "… " if left else "", " …" if right < len(post) else ""
 
         colours = theme().colours
         lit = self._format(colours.on_highlight)
@@ -119,10 +124,10 @@ class Passage(QTextEdit):
             self._pick(self.picking)
 
     def _format(self, colour: str) -> QTextCharFormat:
-        made = QTextCharFormat()
-        made.setFontPointSize(self._points)
-        made.setForeground(QColor(colour))
-        return made
+        style = QTextCharFormat()
+        style.setFontPointSize(self._points)
+        style.setForeground(QColor(colour))
+        return style
 
     def _cursor(self, span: Span) -> QTextCursor:
         cursor = QTextCursor(self.document())
@@ -158,15 +163,21 @@ class Passage(QTextEdit):
 
     def _move(self, match: Match, span: Span, step: int, modifiers: Qt.KeyboardModifier) -> Span:
         """Arrows go word by word. With Shift they move the end, and with Ctrl the start."""
-        text, (start, end) = match.post.text, span
+        import regex  # slow to import, and the window opens without it
+
+        from pronoun_studio.domain.words import TOKEN
+
+        text, (start, end), (left, right) = match.post.text, span, self._visible
         if not modifiers & (
             Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
         ):
-            words = [Span(*word.span()) for word in _WORD.finditer(text, *self._visible)]
+            words = [
+                Span(*word.span()) for word in regex.compile(TOKEN).finditer(text, left, right)
+            ]
             ahead = (w for w in words[::step] if (w.end > end if step > 0 else w.start < start))
             return next(ahead, span)
         # By grapheme, so that an edge never falls inside a joined emoji.
-        edges = [self._visible.start, *(c.end() for c in _CHARACTER.finditer(text, *self._visible))]
+        edges = [left, *(c.end() for c in regex.compile(r"\X").finditer(text, left, right))]
         moves_end = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
         edge = end if moves_end else start
         index = bisect_right(edges, edge) if step > 0 else bisect_left(edges, edge) - 1
@@ -215,7 +226,7 @@ def _around(text: str, span: Span, reach: int) -> Span:
 
 def _sentences_around(text: str, span: Span, limit: Span) -> Span:
     """The match's sentence, and its neighbours as far as they lie near it."""
-    ends = [found.end() for found in _SENTENCE_END.finditer(text, *limit)]
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, *limit)]
     starts = [edge for edge in (limit.start, *ends) if edge <= span.start]
     stops = [edge for edge in (*ends, limit.end) if edge >= span.end]
     return Span(
@@ -225,6 +236,7 @@ def _sentences_around(text: str, span: Span, limit: Span) -> Span:
 
 
 def describe_source(match: Match) -> str:
+    """The subreddit and day of a match's post, as far as they are known."""
     post = match.post
     day = post.day.isoformat() if post.day else None
     return " · ".join(filter(None, (post.subreddit and f"r/{post.subreddit}", day)))

@@ -28,15 +28,17 @@ _NEAR_PIXELS = 12
 
 
 class Plot(QWidget):
+    """A figure that is drawn again whenever its size or the theme changes."""
+
     picked = Signal(str)
     """A click on or near an artist with that `gid`. The page offers the same by keyboard."""
 
-    def __init__(self, name: str, jobs: Runner) -> None:
+    def __init__(self, name: str, runner: Runner) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setMinimumSize(220, 140)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._jobs = jobs
+        self._runner = runner
         self._drawing: Drawing | None = None
         self.image = QImage()
         self._targets: _Targets = {}
@@ -46,6 +48,7 @@ class Plot(QWidget):
         theme().changed.connect(self._settle.start)
 
     def show_figure(self, drawing: Drawing, description: str) -> None:
+        """Show the figure that `drawing` makes. `description` is for screen readers."""
         self._drawing = drawing
         self.setAccessibleDescription(description)
         self.update()
@@ -64,12 +67,12 @@ class Plot(QWidget):
             image = QImage(data, width, height, QImage.Format.Format_RGBA8888).copy()
             return image, targets(figure)
 
-        self._jobs.run(f"plot {self.accessibleName()}", work, self._show, failed=self._fail)
+        self._runner.run(f"plot {self.accessibleName()}", work, self._show, failed=self._fail)
 
     def _fail(self, error: Exception) -> None:
         self._drawing = None
         self._show((QImage(), {}))
-        self._jobs.failed.emit(error)
+        self._runner.failed.emit(error)
 
     def _show(self, drawn: tuple[QImage, _Targets]) -> None:
         self.image, self._targets = drawn
@@ -89,8 +92,8 @@ class Plot(QWidget):
             y = max(area.top() - point.y(), point.y() - area.bottom(), 0)
             return x + y, (area.center() - point).manhattanLength()
 
-        found = min(((distance(area), key) for key, area in self.areas().items()), default=None)
-        return found[1] if found and found[0][0] <= _NEAR_PIXELS else None
+        nearest = min(((distance(area), key) for key, area in self.areas().items()), default=None)
+        return nearest[1] if nearest and nearest[0][0] <= _NEAR_PIXELS else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         shapes = Qt.CursorShape

@@ -32,16 +32,24 @@ _CHECK = Role.CheckStateRole.value
 
 
 class RowsModel(QAbstractTableModel):
-    """Rows of values. A header that begins with > is right-aligned, and a value past the last
-    column is the row's tooltip."""
+    """Rows of values under headers. A header that begins with > is right-aligned.
+
+    A value past the last column is the row's tooltip.
+    """
 
     def __init__(self, *headers: str) -> None:
         super().__init__()
         self.rows: Sequence[Any] = []
+        self.set_headers(*headers)
+
+    def set_headers(self, *headers: str) -> None:
+        """Rename the columns. Their number must stay the same."""
         self._headers = [header.removeprefix(">") for header in headers]
         self._alignments = [RIGHT if header.startswith(">") else LEFT for header in headers]
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(len(headers) - 1, 0))
 
     def set_rows(self, rows: Sequence[Any]) -> None:
+        """Replace all rows."""
         if len(rows) == len(self.rows) > 0:  # keeps the selection and the scroll position
             self.rows = rows
             self.dataChanged.emit(
@@ -59,10 +67,12 @@ class RowsModel(QAbstractTableModel):
         return len(self._headers)
 
     def cells(self, row: int) -> Sequence[object]:
+        """The values of a row. A subclass may work them out from a record in `rows`."""
         cells: Sequence[object] = self.rows[row]
         return cells
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
+        """A cell's text, alignment or tooltip, as Qt asks for it."""
         if role == DISPLAY:
             value = self.cells(index.row())[index.column()]
             return f"{value:,}" if isinstance(value, int) else str(value)
@@ -80,19 +90,23 @@ class RowsModel(QAbstractTableModel):
 
 
 class TickedRows(RowsModel):
-    """With a box in the first column, which a click or Space ticks."""
+    """Rows with a check box in the first column, which a click or Space ticks."""
 
     def is_ticked(self, row: int) -> bool:
+        """Whether the row's box is ticked. Subclasses implement this."""
         raise NotImplementedError
 
     def toggle(self, row: int) -> None:
+        """Tick or untick the row's box. Subclasses implement this."""
         raise NotImplementedError
 
     def flags(self, index: Index) -> Qt.ItemFlag:
+        """Tell Qt that the first column can be ticked."""
         usual = super().flags(index)
         return usual | Qt.ItemFlag.ItemIsUserCheckable if index.column() == 0 else usual
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
+        """As `RowsModel.data`, and the state of the box."""
         if role == _CHECK and index.column() == 0:
             return Qt.CheckState.Checked if self.is_ticked(index.row()) else Qt.CheckState.Unchecked
         return super().data(index, role)
@@ -104,6 +118,8 @@ class TickedRows(RowsModel):
 
 
 class Table(QTableView):
+    """A read-only table with one selected row. The `stretch` columns share the spare width."""
+
     row_changed = Signal(int)
 
     def __init__(
@@ -131,7 +147,7 @@ class Table(QTableView):
 
     @property
     def current_row(self) -> int:
-        """-1 where there is none."""
+        """The index of the selected row, or -1."""
         return self.currentIndex().row()
 
     def fit_rows(self, most: int) -> None:
@@ -140,6 +156,7 @@ class Table(QTableView):
         self.setFixedHeight(self.verticalHeader().defaultSectionSize() * (rows + 1) + 8)
 
     def select_quietly(self, row: int) -> None:
+        """Select a row without emitting `row_changed`."""
         blocked = self.blockSignals(True)
         self.setCurrentIndex(self.model().index(row, 0))
         self.blockSignals(blocked)

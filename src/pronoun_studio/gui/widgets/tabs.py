@@ -9,7 +9,7 @@ from pronoun_studio.gui.widgets import basics as ui
 
 
 class TabbedPage(QWidget):
-    """A tab has `take_focus`, and may have a widget of `tools`."""
+    """Shows one tab at a time. A tab has `take_focus`, and may have a widget of `tools`."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -22,7 +22,7 @@ class TabbedPage(QWidget):
         self.setLayout(ui.column(top, self._stack, grow=self._stack, spacing=4))
 
     def set_tabs(self, tabs: Mapping[str, QWidget | Callable[[], QWidget]]) -> None:
-        """By title. One given as a function is built when it is first shown."""
+        """Add the tabs, by title. One that is given as a function is built when first shown."""
         self._makers = list(tabs.values())
         for index, (title, tab) in enumerate(tabs.items()):
             self._bar.addTab(title)
@@ -33,12 +33,15 @@ class TabbedPage(QWidget):
 
     @property
     def tab(self) -> Any:
+        """The tab on screen."""
         return self._built[self._bar.currentIndex()]
 
     def turn_to(self, tab: QWidget) -> None:
-        self._bar.setCurrentIndex(next(at for at, one in self._built.items() if one is tab))
+        """Show a tab that has been built."""
+        self._bar.setCurrentIndex(next(at for at, built in self._built.items() if built is tab))
 
     def take_focus(self) -> None:
+        """Give the keyboard to the tab on screen."""
         self.tab.take_focus()
 
     def _build(self, index: int) -> None:
