@@ -56,13 +56,13 @@ def test_every_edit_is_one_step_of_undo_and_redo(project, ada):
         (lambda: ada.remove("Kit"), [["Sam", "xyr"], cat, ["Sam", "xem"]]),
         (lambda: ada.mark_non_referential(9), [["Sam", "xyr"], ["xyr cat"], ["Sam", "xem"]]),
     ]
-    sheets = [ada.sheet]
+    annotations = [ada.annotation]
     for edit, chains in steps:
         edit()
         assert chain_texts(ada.marked) == chains
-        sheets.append(ada.sheet)
+        annotations.append(ada.annotation)
     assert ada.marked.non_referential == ((9, 9),)
-    entities = ada.sheet.marking.entities
+    entities = ada.annotation.marking.entities
     assert [(one.number, bool(one.person)) for one in entities] == [
         (1, True),
         (2, False),
@@ -71,9 +71,9 @@ def test_every_edit_is_one_step_of_undo_and_redo(project, ada):
 
     with actions.open_project(project.path) as again:
         later = editor(again, "ADA")
-        assert [later.undo() and later.sheet for _ in steps] == sheets[-2::-1]
+        assert [later.undo() and later.annotation for _ in steps] == annotations[-2::-1]
         assert later.undo() is None
-        assert [later.redo() and later.sheet for _ in steps] == sheets[1:]
+        assert [later.redo() and later.annotation for _ in steps] == annotations[1:]
         later.undo()
         later.mark("Kit")
         assert later.undo_and_redo() == ("Mark “Kit”", None)
@@ -114,10 +114,10 @@ def test_a_refused_edit_says_why_and_saves_nothing(project, ada, edit, arguments
     for place, name in (("xyr cat", "Tom"), ("Kit", "Kit")):
         actions.add_person(project, [name], "it/its")
         ada.attach(place, name)
-    before = ada.sheet, ada.undo_and_redo()
+    before = ada.annotation, ada.undo_and_redo()
     with pytest.raises(InputError, match=said):
         getattr(ada, edit)(*arguments)
-    assert (ada.sheet, ada.undo_and_redo()) == before
+    assert (ada.annotation, ada.undo_and_redo()) == before
 
 
 def test_a_word_of_digits_is_told_from_a_word_s_number(project):
@@ -148,7 +148,11 @@ def test_a_start_from_a_prediction_is_recorded_beside_agreement(project, ada):
     assert annotating.chain_agreement(project, predicted=False).overall.conll_f1 is None
 
     ada.clear()
-    assert (ada.marked.chains, ada.sheet.origin, ada.sheet.finished) == ((), "delex", False)
+    assert (ada.marked.chains, ada.annotation.origin, ada.annotation.finished) == (
+        (),
+        "delex",
+        False,
+    )
     with pytest.raises(InputError, match="Gold chains cannot be cleared"):
         editor(project, "Bo", gold=True).clear()
 
@@ -281,12 +285,12 @@ def test_projects_join_alike_in_any_order(tmp_path):
             counts = [joined.gold_chains.absorb(one.gold_chains) for one in (*order, *order)]
             texts = annotating.list_chain_texts(joined)
             own = next(text for text in texts if text.status == "disputed")
-            results.append((texts, editor(joined, "Ada", own.key).sheet))
+            results.append((texts, editor(joined, "Ada", own.key).annotation))
         assert [sum(c.edits for c in counts[:3]), sum(c.edits for c in counts[3:])] == [7, 0]
         assert [name for one in counts[:3] for _, name in one.diverged] == ["Ada"]
     assert all(result == results[0] for result in results)
     assert sorted(text.key for text in texts) == sorted(f"tale~{text.id[:6]}" for text in texts)
-    assert results[0][1] == editor(laptops[1], "Ada").sheet
+    assert results[0][1] == editor(laptops[1], "Ada").annotation
     for laptop in laptops:
         laptop.close()
 

@@ -14,7 +14,9 @@ from pronoun_studio.metrics.links import LinkRate, link_rate
 from pronoun_studio.runtime.errors import InputError
 
 partitions = st.dictionaries(st.integers(0, 12), st.integers(0, 4)).map(
-    lambda homes: [[m for m in homes if homes[m] == chain] for chain in set(homes.values())]
+    lambda entity_of: [
+        [m for m in entity_of if entity_of[m] == chain] for chain in set(entity_of.values())
+    ]
 )
 
 

@@ -40,11 +40,11 @@ def test_annotating_by_keyboard_alone(user, tab):
     user.press("Ctrl+Left", "X", "Ctrl+Left", "Return")
     assert chain_texts(saved(user))[1] == ["xyr cat", "It"]
     user.press("Ctrl+Right")
-    assert tab.desk.canvas.accessibleDescription() == "“xyr” is mention 2 of 3 in chain 1: Sam."
+    assert tab.view.canvas.accessibleDescription() == "“xyr” is mention 2 of 3 in chain 1: Sam."
     user.press("Left", "Shift+Right", "M")
-    assert "would cut across “xyr cat”" in tab.desk.message.text()
+    assert "would cut across “xyr cat”" in tab.view.message.text()
     user.press("N", "7")
-    assert "no chain 7" in tab.desk.message.text()
+    assert "no chain 7" in tab.view.message.text()
 
     user.press("L")
     assert [row[1] for row in user.dialog.rows.rows] == ["Sam", "xyr cat"]
@@ -54,7 +54,7 @@ def test_annotating_by_keyboard_alone(user, tab):
     assert user.dialog.rows.rows[user.dialog.table.current_row][0] == "Nobody"
     user.type("wr")
     user.press("Return", "Ctrl+Left", "S")
-    assert [tab.desk.chains.chains.cells(row)[:3] for row in range(3)] == [
+    assert [tab.view.chains.chains.cells(row)[:3] for row in range(3)] == [
         (1, "Sam\nPerson: Wren", 2),
         (2, "xyr cat", 2),
         (3, "Sam", 2),
@@ -69,11 +69,11 @@ def test_annotating_by_keyboard_alone(user, tab):
     user.press("Ctrl+Z")
     assert (tab.chooser.currentText(), actions.gold_keys(user.project)) == ("● tale", [])
     user.become("Bo")
-    assert (tab.chooser.currentText(), tab.desk.chains.chains.rows) == ("○ tale", [])
+    assert (tab.chooser.currentText(), tab.view.chains.chains.rows) == ("○ tale", [])
 
 
 def test_annotating_by_mouse_alone(user, tab):
-    canvas, chains = tab.desk.canvas, tab.desk.chains
+    canvas, chains = tab.view.canvas, tab.view.chains
     view = canvas.viewport()
 
     def at(word):
@@ -89,8 +89,8 @@ def test_annotating_by_mouse_alone(user, tab):
     QTest.mouseClick(view, LEFT, Qt.KeyboardModifier.ControlModifier, at(6))
     drag(at(5), at(7))
     QTest.mouseClick(tab.commands.buttons["M"], LEFT)
-    (piece,) = canvas.setting.pieces(0, actions.Phrase(5, 7))
-    drag(QPoint(round(piece.left), at(5).y()), at(6))
+    (part,) = canvas.text_layout.parts(0, actions.Phrase(5, 7))
+    drag(QPoint(round(part.left), at(5).y()), at(6))
     drag(at(9), at(7))
     assert chain_texts(saved(user)) == [["Sam", "xyr"], ["xyr cat", "It"]]
 
@@ -137,8 +137,8 @@ def test_numbers_of_two_digits_and_a_change_from_outside(user, tab):
     user.press("Right", "End")
     for key in ("1", "2", "Left", "1", "Left", "3"):  # quickly, with no wait for a second digit
         QTest.keySequence(user.window.windowHandle(), key)
-    homes = tab.desk.sheet.marking.homes
-    assert [homes[at, at].number for at in (18, 17, 16)] == [12, 1, 3]
+    entity_of = tab.view.annotation.marking.entity_of
+    assert [entity_of[at, at].number for at in (18, 17, 16)] == [12, 1, 3]
 
 
 def test_from_agreement_to_adjudicated_gold(user, project):
@@ -155,13 +155,13 @@ def test_from_agreement_to_adjudicated_gold(user, project):
     )
     assert (tab.review, own.counts_for_agreement) == (None, True)
     user.press("Return")
-    assert (len(tab.bench.rows.rows), own.counts_for_agreement) == (4, False)
-    assert [view.selected.last - view.selected.first for view in tab.bench.panes.views] == [5, 1]
+    assert (len(tab.view.rows.rows), own.counts_for_agreement) == (4, False)
+    assert [view.selected.last - view.selected.first for view in tab.view.panes.views] == [5, 1]
 
     user.press("Down", "2", "Ctrl+Z")
-    assert tab.bench.question.subject == "“Alder” and 3 more"
+    assert tab.view.question.subject == "“Alder” and 3 more"
     user.press("1", "1", "2", "2")
-    assert tab.bench.outcome.text().startswith("✓ Every difference is settled")
+    assert tab.view.outcome.text().startswith("✓ Every difference is settled")
     gold = actions.gold_document(project, "The allotment")
     assert ["xyr neighbour", "Alder", "They", "Alder", "them"] in chain_texts(gold)
     assert len(gold.non_referential) == 1
@@ -169,9 +169,9 @@ def test_from_agreement_to_adjudicated_gold(user, project):
     user.press("Alt+D", "N", "0")
     assert len(actions.gold_document(project, "The allotment").non_referential) == 2
     user.press("Ctrl+Z", "Ctrl+Z")
-    assert user.studio.chains.annotate.desk.editor.owner == "Lee"
+    assert user.studio.chains.annotate.view.editor.owner == "Lee"
     user.press("Alt+J")
-    assert len(tab.bench.rows.rows) == 1
+    assert len(tab.view.rows.rows) == 1
     assert annotating.chain_agreement(project) == report
 
 
@@ -182,10 +182,10 @@ def test_a_typed_text_is_annotated_without_the_encoder(offline, user, project):
     assert "no words" in user.dialog.error.text()
     user.type("Fox's <b>fed</b> 🦊self.")
     user.press("Ctrl+Return")
-    user.wait(lambda: tab.desk.editor)
+    user.wait(lambda: tab.view.editor)
     user.press("Right", "M", "N", "1")
     assert chain_texts(saved(user, "Fox's <b>fed</b> 🦊self.")) == [["Fox", "🦊self"]]
     tab.predict("delex")
     user.wait(lambda: user.dialog)
     assert "roberta-base" in user.dialog.message.text()
-    assert len(tab.desk.sheet.marking.homes) == 2
+    assert len(tab.view.annotation.marking.entity_of) == 2

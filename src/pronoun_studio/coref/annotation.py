@@ -1,4 +1,4 @@
-"""One person's chains over one document, as they are edited and kept."""
+"""The chains that people mark in a document. The records' field names are file format."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,25 +11,36 @@ from pronoun_studio.domain.ids import content_id
 GOLD = ""
 """The owner of imported and adjudicated chains, of which a document has one set for the team."""
 SCRATCH, IMPORTED, ADJUDICATED = "scratch", "import", "adjudication"
+"""The origins of an annotation that did not start from a prediction."""
 
 Status = Literal[
     "imported", "adjudicated", "unanimous", "single", "disputed", "adjudicating", "open"
 ]
-GOLD_STATUSES: tuple[Status, ...] = ("imported", "adjudicated", "unanimous", "single")
+
+
+def origin_title(origin: str) -> str:
+    """How an annotation began, in words: "imported", "from scratch", "from delex"."""
+    return "imported" if origin == IMPORTED else f"from {origin}"
 
 
 @dataclass(frozen=True, slots=True)
 class Entity:
+    """A chain as it is edited: its mentions, its number, and the person that it is about."""
+
     mentions: Chain
     person: str | None = None
     """The id of one of the project's people."""
     number: int = field(default=0, compare=False)
     """It stays while the chain is edited, so that its colour and its key do."""
 
+    def person_name(self, names: Mapping[str, str]) -> str:
+        """The person's name, given the project's names by id. Empty if there is no person."""
+        return names.get(self.person, "a removed person") if self.person else ""
+
 
 @dataclass(frozen=True)
-class Marking:
-    """Two are equal if they say the same. `of` puts the parts in order."""
+class Markup:
+    """A document's chains and non-referential marks. Two are equal if they say the same."""
 
     entities: tuple[Entity, ...] = ()
     non_referential: tuple[Phrase, ...] = ()
@@ -43,7 +54,7 @@ class Marking:
         non_referential: Iterable[Phrase] = (),
         types: Mapping[Phrase, str] | None = None,
     ) -> Self:
-        """Drops empty chains, and gives new ones the lowest free numbers."""
+        """Make a markup in order. Empty chains go, and new ones get the lowest free numbers."""
         tidy = (Entity(tuple(sorted(set(e.mentions))), e.person, e.number) for e in entities)
         kept = sorted((e for e in tidy if e.mentions), key=lambda entity: entity.mentions)
         free = iter(sorted(set(range(1, len(kept) + 1)) - {entity.number for entity in kept}))
@@ -55,34 +66,65 @@ class Marking:
 
     @classmethod
     def from_document(cls, document: Document) -> Self:
-        entities = (Entity(one, None, at) for at, one in enumerate(document.chains or (), 1))
+        """The markup that a document carries, with chains numbered in the document's order."""
+        entities = (Entity(chain, None, at) for at, chain in enumerate(document.chains or (), 1))
         return cls.of(entities, document.non_referential, document.entity_types)
 
     @property
     def chains(self) -> tuple[Chain, ...]:
+        """The mentions of each entity."""
         return tuple(entity.mentions for entity in self.entities)
 
     @cached_property
-    def homes(self) -> dict[Phrase, Entity]:
+    def entity_of(self) -> dict[Phrase, Entity]:
         """Each mention's chain. A span that a file puts in two counts for the first."""
         return {phrase: e for e in reversed(self.entities) for phrase in e.mentions}
 
     @cached_property
     def phrases(self) -> frozenset[Phrase]:
         """All that is marked, as a mention or as non-referential."""
-        return frozenset((*self.homes, *self.non_referential))
+        return frozenset((*self.entity_of, *self.non_referential))
 
     @property
     def digest(self) -> str:
-        """The same for equal markings."""
+        """A hash that is the same for equal markups."""
         said = [(list(map(tuple, e.mentions)), e.person) for e in self.entities]
         return content_id(said, list(map(tuple, self.non_referential)))
 
     def numbered(self, number: int) -> Entity | None:
+        """The entity with that number, if there is one."""
         return next((entity for entity in self.entities if entity.number == number), None)
 
+    def nearest(self, phrase: Phrase) -> list[Entity]:
+        """The chains that a phrase is not in, those mentioned most recently before it first."""
+
+        def distance(entity: Entity) -> tuple[bool, int]:
+            return min((p > phrase, abs(phrase.first - p.last)) for p in entity.mentions)
+
+        return sorted((e for e in self.entities if phrase not in e.mentions), key=distance)
+
+    def crossing(self, phrase: Phrase) -> Phrase | None:
+        """A marked phrase that overlaps this one, though neither lies inside the other."""
+        crossed = (
+            other
+            for word in range(phrase.first, phrase.last + 1)
+            for other in self._by_edge.get(word, ())
+            if not (phrase.contains(other) or other.contains(phrase))
+        )
+        return min(crossed, default=None)
+
+    @cached_property
+    def _by_edge(self) -> dict[int, list[Phrase]]:
+        """The marked phrases that begin or end at each word."""
+        by_edge: dict[int, list[Phrase]] = {}
+        for phrase in self.phrases:
+            for word in phrase:
+                by_edge.setdefault(word, []).append(phrase)
+        return by_edge
+
     def over(self, document: Document) -> Document:
-        types = {phrase: kind for phrase, kind in self.types.items() if phrase in self.homes}
+        """The document with this markup in place of its own."""
+        types = {phrase: kind for phrase, kind in self.types.items() if phrase in self.entity_of}
         return replace(
             document, chains=self.chains, non_referential=self.non_referential, entity_types=types
         )
@@ -90,25 +132,25 @@ class Marking:
 
 @dataclass(frozen=True, slots=True)
 class Contender:
-    """Somebody's chains in an adjudication, with the decisions so far applied to them."""
+    """One annotator's markup in an adjudication, with the decisions so far applied to it."""
 
     name: str
-    marking: Marking
+    marking: Markup
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
-    """An owner's work on a document."""
+class Annotation:
+    """The work of one owner, an annotator or `GOLD`, on one document."""
 
-    marking: Marking = field(default_factory=Marking)
+    marking: Markup = field(default_factory=Markup)
     origin: str = SCRATCH
-    """One of the three above, or the paradigm whose prediction it started from."""
+    """`SCRATCH`, `IMPORTED`, `ADJUDICATED`, or the system whose prediction it started from."""
     finished: bool = False
     contenders: tuple[Contender, ...] = ()
     """While an adjudication is under way."""
 
     def over(self, document: Document) -> Document:
-        """Imported chains keep the order that their file gave them."""
+        """The document with these chains. Imported ones keep the order of their file."""
         marked = self.marking.over(document)
         if self.origin != IMPORTED:
             return marked
@@ -117,8 +159,8 @@ class Sheet:
 
 
 @dataclass(frozen=True, slots=True)
-class SheetState:
-    """What can be said of a sheet without reading its chains."""
+class AnnotationState:
+    """What can be said of a annotation without reading its chains."""
 
     origin: str
     finished: bool
@@ -134,15 +176,17 @@ class ChainText:
     """Its title. Where two documents share one, each has the start of its id added."""
     words: int
     post_id: str | None
-    progress: Mapping[str, SheetState]
+    progress: Mapping[str, AnnotationState]
     """By owner."""
 
     @property
     def finished_by(self) -> list[str]:
-        return sorted(name for name, one in self.progress.items() if name and one.finished)
+        """The annotators who have finished it, by name."""
+        return sorted(name for name, state in self.progress.items() if name and state.finished)
 
     @property
     def status(self) -> Status:
+        """How far the document is on its way to gold."""
         if gold := self.progress.get(GOLD):
             if not gold.finished:
                 return "adjudicating"
@@ -153,13 +197,23 @@ class ChainText:
         return "unanimous" if len(digests) > 1 else "single" if digests else "open"
 
     @property
+    def has_disputes(self) -> bool:
+        """Whether there is something left to adjudicate."""
+        return self.status in ("disputed", "adjudicating")
+
+    @property
     def gold_owner(self) -> str | None:
-        """Whose sheet holds the gold chains. None where there are none yet."""
-        if self.status not in GOLD_STATUSES:
+        """Whose annotation holds the gold chains. None where there are none yet."""
+        if self.status == "open" or self.has_disputes:
             return None
         return GOLD if GOLD in self.progress else self.finished_by[0]
 
+    def needs(self, annotator: str) -> bool:
+        """Whether the annotator has yet to finish it. Imported or adjudicated ones need nobody."""
+        return annotator not in self.finished_by and GOLD not in self.progress
+
     def as_dict(self) -> dict[str, object]:
+        """The document's line in `chains list --json`."""
         return {
             "doc_key": self.key,
             "id": self.id,
@@ -168,8 +222,8 @@ class ChainText:
             "status": self.status,
             "gold": self.gold_owner is not None,
             "annotators": {
-                name: {"finished": one.finished, "started_from": one.origin}
-                for name, one in sorted(self.progress.items())
+                name: {"finished": state.finished, "started_from": state.origin}
+                for name, state in sorted(self.progress.items())
                 if name
             },
         }
@@ -180,7 +234,15 @@ class ChainStep:
     """One edit of a document's chains, which one undo takes back."""
 
     description: str
-    sheet: Sheet | None
+    annotation: Annotation | None
     """As the step left it. None where an undo went back to before the first edit."""
     phrase: Phrase | None = None
     """The place in the text that it was about."""
+
+    @property
+    def sheet(self) -> Annotation | None:
+        """Another name for `annotation`."""
+        return self.annotation
+
+
+Marking = Markup  # MOVED

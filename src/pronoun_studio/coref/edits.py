@@ -1,87 +1,81 @@
-"""The edits of a marking. Each gives a new one, and leaves checking to its caller."""
+"""The edits of a markup. Each returns a new one, and leaves the checks to its caller."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from pronoun_studio.coref.annotation import Entity, Marking
+from pronoun_studio.coref.annotation import Entity, Markup
 from pronoun_studio.domain.documents import Phrase
 
 
-def without(marking: Marking, phrases: Collection[Phrase]) -> Marking:
-    """Neither as mentions nor as non-referential."""
-    return Marking.of(
-        (_less(entity, phrases) for entity in marking.entities),
-        (phrase for phrase in marking.non_referential if phrase not in phrases),
-        marking.types,
+def without(markup: Markup, phrases: Collection[Phrase]) -> Markup:
+    """Remove the phrases, whether they are mentions or non-referential marks."""
+    removed = set(phrases)
+    return Markup.of(
+        (_less(entity, removed) for entity in markup.entities),
+        set(markup.non_referential) - removed,
+        markup.types,
     )
 
 
-def with_chain(marking: Marking, phrases: Collection[Phrase], person: str | None = None) -> Marking:
-    """The phrases leave wherever they were, and make a chain of their own."""
-    rest = without(marking, phrases)
-    return _holding(rest, (*rest.entities, Entity(tuple(phrases), person)))
+def with_chain(markup: Markup, phrases: Collection[Phrase], person: str | None = None) -> Markup:
+    """Take the phrases from wherever they are, and make a new chain of them."""
+    rest = without(markup, phrases)
+    return _with_entities(rest, (*rest.entities, Entity(tuple(phrases), person)))
 
 
-def joined(marking: Marking, phrases: Collection[Phrase], to: Phrase) -> Marking:
-    """The phrases move to the chain of `to`. A chain that moves whole takes its person along."""
-    if to not in marking.homes:
-        marking = with_chain(marking, [to])
-    target, moved = marking.homes[to], set(phrases) - {to}
-    emptied = (e.person for e in marking.entities if e.person and moved.issuperset(e.mentions))
+def joined(markup: Markup, phrases: Collection[Phrase], to: Phrase) -> Markup:
+    """Move the phrases to the chain of `to`. A chain that moves whole takes its person along."""
+    if to not in markup.entity_of:
+        markup = with_chain(markup, [to])
+    target, moved = markup.entity_of[to], set(phrases) - {to}
+    emptied = (e.person for e in markup.entities if e.person and moved.issuperset(e.mentions))
     grown = Entity((*target.mentions, *moved), target.person or next(emptied, None), target.number)
-    return Marking.of(
-        (grown if entity is target else _less(entity, moved) for entity in marking.entities),
-        (phrase for phrase in marking.non_referential if phrase not in moved),
-        marking.types,
+    return Markup.of(
+        (grown if entity is target else _less(entity, moved) for entity in markup.entities),
+        set(markup.non_referential) - moved,
+        markup.types,
     )
 
 
-def resized(marking: Marking, old: Phrase, new: Phrase) -> Marking:
+def resized(markup: Markup, old: Phrase, new: Phrase) -> Markup:
+    """Change the span of a mention or a mark from `old` to `new`."""
+
     def moved(phrases: Iterable[Phrase]) -> tuple[Phrase, ...]:
         return tuple(new if phrase == old else phrase for phrase in phrases)
 
-    return Marking.of(
-        (replace(entity, mentions=moved(entity.mentions)) for entity in marking.entities),
-        moved(marking.non_referential),
-        dict(zip(moved(marking.types), marking.types.values(), strict=True)),
+    return Markup.of(
+        (replace(entity, mentions=moved(entity.mentions)) for entity in markup.entities),
+        moved(markup.non_referential),
+        dict(zip(moved(markup.types), markup.types.values(), strict=True)),
     )
 
 
-def with_non_referential(marking: Marking, phrases: Collection[Phrase]) -> Marking:
-    rest = without(marking, phrases)
-    return Marking.of(rest.entities, (*rest.non_referential, *phrases), rest.types)
+def with_non_referential(markup: Markup, phrases: Collection[Phrase]) -> Markup:
+    """Mark the phrases as non-referential, which takes them out of their chains."""
+    rest = without(markup, phrases)
+    return Markup.of(rest.entities, (*rest.non_referential, *phrases), rest.types)
 
 
-def with_person(marking: Marking, phrase: Phrase, person: str | None) -> Marking:
-    home = marking.homes[phrase]
-    entities = (replace(e, person=person) if e is home else e for e in marking.entities)
-    return _holding(marking, entities)
+def with_person(markup: Markup, phrase: Phrase, person: str | None) -> Markup:
+    """Attach a person's id to the chain of a mention. None detaches the person."""
+    home = markup.entity_of[phrase]
+    entities = (replace(e, person=person) if e is home else e for e in markup.entities)
+    return _with_entities(markup, entities)
 
 
-def as_partition(marking: Marking) -> Marking:
-    """A file may put a span in two chains, or in one and mark it non-referential too."""
+def as_partition(markup: Markup) -> Markup:
+    """Leave each span in one place. A file may have it in two chains, or as non-referential too."""
     entities = (
-        replace(entity, mentions=tuple(p for p in entity.mentions if marking.homes[p] is entity))
-        for entity in marking.entities
+        replace(entity, mentions=tuple(p for p in entity.mentions if markup.entity_of[p] is entity))
+        for entity in markup.entities
     )
-    return with_non_referential(_holding(marking, entities), marking.non_referential)
+    return with_non_referential(_with_entities(markup, entities), markup.non_referential)
 
 
-def crossing(marking: Marking, phrase: Phrase) -> Phrase | None:
-    """A marked phrase that overlaps this one, though neither lies inside the other."""
-    first, last = phrase
-    crossed = (
-        other
-        for other in marking.phrases
-        if other.first < first <= other.last < last or first < other.first <= last < other.last
-    )
-    return min(crossed, default=None)
-
-
-def _less(entity: Entity, phrases: Collection[Phrase]) -> Entity:
+def _less(entity: Entity, phrases: set[Phrase]) -> Entity:
     kept = tuple(p for p in entity.mentions if p not in phrases)
     return entity if kept == entity.mentions else replace(entity, mentions=kept)
 
 
-def _holding(marking: Marking, entities: Iterable[Entity]) -> Marking:
-    return Marking.of(entities, marking.non_referential, marking.types)
+def _with_entities(markup: Markup, entities: Iterable[Entity]) -> Markup:
+    return Markup.of(entities, markup.non_referential, markup.types)

@@ -1,14 +1,20 @@
-"""How far annotators agree on chains: the usual F1 scores, and Krippendorff's alpha with MASI."""
+"""How far annotators agree on chains: the usual F1 scores, and Krippendorff's alpha with MASI.
+
+Each two annotators of a document are compared once. Every figure is a sum of those comparisons.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations
+from operator import add
 from statistics import fmean
+from typing import NamedTuple
 
-from pronoun_studio.coref.annotation import Marking
+from pronoun_studio.coref.annotation import Markup
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.metrics.coreference import ChainScores, Tally, score_chains
+from pronoun_studio.metrics.coreference import ChainScores, MetricCounts, Partition
 
 MEASURES = {
     "mention_f1": "Mention F1",
@@ -16,15 +22,11 @@ MEASURES = {
     "lea_f1": "LEA F1",
     "alpha_masi": "α with MASI",
 }
-Value = frozenset[Hashable]
-Markings = Mapping[str, Marking]
-"""One document's, by annotator."""
-_UNMARKED, _NON_REFERENTIAL = frozenset(["unmarked"]), frozenset(["non-referential"])
 
 
 @dataclass(frozen=True, slots=True)
-class Figures:
-    """A figure that is not defined is None."""
+class AgreementFigures:
+    """Agreement on some documents. A figure that is not defined is None."""
 
     documents: int = 0
     mentions: int = 0
@@ -36,85 +38,129 @@ class Figures:
 
     @property
     def values(self) -> list[float | None]:
-        """In the order of `MEASURES`."""
+        """The figures in the order of `MEASURES`."""
         return [getattr(self, name) for name in MEASURES]
 
     @property
     def texts(self) -> list[str]:
+        """The `values` as they are shown."""
         return ["–" if value is None else f"{value:.3f}" for value in self.values]
 
 
-def pairs_in(documents: Iterable[Markings]) -> dict[tuple[str, str], list[Markings]]:
-    """For each two annotators, their markings of the documents that both have done."""
-    pairs: defaultdict[tuple[str, str], list[Markings]] = defaultdict(list)
-    for markings in documents:
-        for names in combinations(sorted(markings), 2):
-            pairs[names].append({name: markings[name] for name in names})
-    return {names: pairs[names] for names in sorted(pairs)}
+class ComparedDocument:
+    """One document's markups, given by annotator, with each two of them compared."""
+
+    def __init__(self, markups: Mapping[str, Markup]) -> None:
+        self.coders = {name: _Coder(markups[name]) for name in sorted(markups)}
+        self.pairs = {
+            (a, b): self.coders[a].compare(self.coders[b]) for a, b in combinations(self.coders, 2)
+        }
 
 
-def measure(documents: Sequence[Markings]) -> Figures:
-    """The F1 scores are means over pairs of annotators. Alpha takes everyone at once."""
-    scored = [_f1_scores(shared) for shared in pairs_in(documents).values()]
-    mention, conll, lea = (_mean([scores[at] for scores in scored]) for at in range(3))
-    units = [unit for at, markings in enumerate(documents) for unit in _units(at, markings)]
-    return Figures(len(documents), len(units), mention, conll, lea, alpha_masi(units))
+def measure(
+    documents: Sequence[ComparedDocument], pair: tuple[str, str] | None = None
+) -> AgreementFigures:
+    """Measure agreement between all annotators, or a `pair` that did all of these documents.
+
+    The F1 scores are means over pairs of annotators. Alpha takes everyone at once.
+    """
+    by_pair: defaultdict[tuple[str, str], list[_Comparison]] = defaultdict(list)
+    spans = values = marked = non_referential = 0
+    observed = alike = 0.0
+    for document in documents:
+        coders = [document.coders[name] for name in pair or document.coders]
+        units = len(frozenset().union(*(coder.phrases for coder in coders)))
+        spans, values = spans + units, values + units * len(coders)
+        for coder in coders:
+            marked += len(coder.phrases)
+            non_referential += len(coder.non_referential)
+            alike += coder.alike_within
+        for names in [pair] if pair else document.pairs:
+            comparison = document.pairs[names]
+            by_pair[names].append(comparison)
+            observed += 2 * comparison.distance / (len(coders) - 1)
+            alike += 2 * comparison.alike
+    # Every two values are at distance 1, less what they have alike. "Unmarked" and
+    # "non-referential" are the only values that recur in several documents.
+    expected = values**2 - alike - non_referential**2 - (values - marked) ** 2
+    alpha = 1 - observed * (values - 1) / expected if expected else None
+    scores = list(map(_f1_scores, by_pair.values()))
+    mention, conll, lea = (_mean(row[at] for row in scores) for at in range(3))
+    return AgreementFigures(len(documents), spans, mention, conll, lea, alpha)
 
 
-def alpha_masi(units: Iterable[Sequence[Value]]) -> float | None:
-    """Each unit holds the set that each of its annotators gave it."""
-    values: Counter[Value] = Counter()
-    observed = 0.0
-    for unit in (unit for unit in units if len(unit) > 1):
-        values.update(unit)
-        observed += 2 * sum(1 - _masi(a, b) for a, b in combinations(unit, 2)) / (len(unit) - 1)
-    # Sets with no member in common are at distance 1, so only the few others are compared.
-    holding: defaultdict[Hashable, list[Value]] = defaultdict(list)
-    for value in values:
-        for member in value:
-            holding[member].append(value)
-    alike = sum(
-        count * values[other] * _masi(value, other)
-        for value, count in values.items()
-        for other in {other for member in value for other in holding[member]}
-    )
-    total = values.total()
-    return 1 - observed * (total - 1) / (total**2 - alike) if len(values) > 1 else None
+def mean_of(pairs: Sequence[AgreementFigures], documents: int, mentions: int) -> AgreementFigures:
+    """Average several pairs' figures. The two counts cannot be averaged, so they are given."""
+    columns = zip(*(pair.values for pair in pairs), strict=True)
+    return AgreementFigures(documents, mentions, *map(_mean, columns))
 
 
-def _masi(one: Value, other: Value) -> float:
-    """Similarity: Jaccard's, weighted by whether one set holds the other."""
-    if one is other:
-        return 1
-    common = len(one & other)
-    holds = (common == len(one)) + (common == len(other))
-    return common / (len(one) + len(other) - common) * (1 + holds) / 3
+class _Comparison(NamedTuple):
+    mentions: MetricCounts
+    scores: ChainScores
+    distance: float
+    """Between the two annotators' values for a span, summed over the spans."""
+    alike: float
+    """The similarity of their chains, summed over every mention of one with each of the other."""
 
 
-def _units(document: int, markings: Markings) -> list[list[Value]]:
-    """A unit is a span that anyone marked. Its value is the chain that it is in."""
-    readings = []
-    for marking in markings.values():
-        values: dict[Phrase, Value] = dict.fromkeys(marking.non_referential, _NON_REFERENTIAL)
-        for chain in reversed(marking.chains):
-            values |= dict.fromkeys(chain, frozenset((document, phrase) for phrase in chain))
-        readings.append(values)
-    spans = sorted({phrase for values in readings for phrase in values})
-    return [[values.get(phrase, _UNMARKED) for values in readings] for phrase in spans]
+class _Coder:
+    """One annotator's markup. For alpha, a span's value is the set of mentions in its chain."""
+
+    def __init__(self, markup: Markup) -> None:
+        self.phrases, self._chains = markup.phrases, markup.chains
+        self.non_referential = markup.phrases.difference(markup.entity_of)
+        self._partition = Partition(self._chains)
+        self._holders: dict[Phrase, list[int]] = {}
+        """The chains that a span is in. An imported file may put it in several."""
+        for index, chain in enumerate(self._chains):
+            for phrase in chain:
+                self._holders.setdefault(phrase, []).append(index)
+        self.alike_within = self._alike(self, self._similarities(self))
+
+    def compare(self, other: "_Coder") -> _Comparison:
+        ours, theirs, similarities = self._partition, other._partition, self._similarities(other)
+        overlaps = ours.overlaps(theirs)
+        both = overlaps.total()
+        agreed = sum([count * similarities[chains] for chains, count in overlaps.items()])
+        agreed += len(self.non_referential & other.non_referential)
+        return _Comparison(
+            MetricCounts(both, len(ours.chain_of), both, len(theirs.chain_of)),
+            ours.score(theirs, overlaps),
+            len(self.phrases | other.phrases) - agreed,
+            self._alike(other, similarities),
+        )
+
+    def _similarities(self, other: "_Coder") -> dict[tuple[int, int], float]:
+        """MASI for each two chains that share a mention. For all others it is 0."""
+        theirs = other._holders
+        shared = Counter(
+            [(a, b) for p, own in self._holders.items() for b in theirs.get(p, ()) for a in own]
+        )
+        return {
+            (a, b): _masi(common, len(self._chains[a]), len(other._chains[b]))
+            for (a, b), common in shared.items()
+        }
+
+    def _alike(self, other: "_Coder", similarities: Mapping[tuple[int, int], float]) -> float:
+        ours, theirs = self._partition.sizes, other._partition.sizes
+        return sum([ours[a] * theirs[b] * masi for (a, b), masi in similarities.items()])
 
 
-def _mean(figures: Sequence[float | None]) -> float | None:
+def _masi(common: int, size: int, other_size: int) -> float:
+    """Jaccard's similarity of two sets, weighted by whether one holds the other."""
+    holds = (common == size) + (common == other_size)
+    return common / (size + other_size - common) * (1 + holds) / 3
+
+
+def _mean(figures: Iterable[float | None]) -> float | None:
     defined = [figure for figure in figures if figure is not None]
     return fmean(defined) if defined else None
 
 
-def _f1_scores(documents: Iterable[Markings]) -> tuple[float | None, ...]:
-    mentions, scores = Tally(), ChainScores()
-    for markings in documents:
-        one, other = markings.values()
-        both = len(one.homes.keys() & other.homes.keys())
-        mentions += Tally(both, len(one.homes), both, len(other.homes))
-        scores += score_chains(one.chains, other.chains)
+def _f1_scores(comparisons: Sequence[_Comparison]) -> tuple[float | None, ...]:
+    mentions = reduce(add, (comparison.mentions for comparison in comparisons))
+    scores = reduce(add, (comparison.scores for comparison in comparisons))
     if not mentions.in_key + mentions.in_response:
         return None, None, None
     # With no link on either side MUC is 0/0, which would cap full agreement at two thirds.

@@ -1,26 +1,28 @@
 """MUC, B-cubed, CEAF-phi4 and LEA, as counts that add over documents."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
 Chains = Iterable[Iterable[Hashable]]
 METRICS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAF-φ4", "lea": "LEA"}
 _IN_CONLL = ("muc", "bcub", "ceafe")
+_LARGEST_DENSE = 100_000
+"""Cells. For a small table the dense solver is much quicker, but it is quadratic."""
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
-    """A ratio with nothing under it is 0, as in the official scorer."""
+class MetricCounts:
+    """One metric's two ratios, as counts. A ratio over nothing is 0, as in the CoNLL scorer."""
 
     found: float = 0
     in_key: float = 0
     right: float = 0
     in_response: float = 0
 
-    def __add__(self, other: Self) -> "Tally":
-        return Tally(
+    def __add__(self, other: Self) -> "MetricCounts":
+        return MetricCounts(
             self.found + other.found,
             self.in_key + other.in_key,
             self.right + other.right,
@@ -29,29 +31,37 @@ class Tally:
 
     @property
     def recall(self) -> float:
+        """The share of the key that was found."""
         return self.found / self.in_key if self.in_key else 0.0
 
     @property
     def precision(self) -> float:
+        """The share of the response that is right."""
         return self.right / self.in_response if self.in_response else 0.0
 
     @property
     def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
         total = self.precision + self.recall
         return 2 * self.precision * self.recall / total if total else 0.0
 
     def as_dict(self) -> dict[str, float]:
+        """Precision, recall and F1, by name."""
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1}
 
 
 @dataclass(frozen=True, slots=True)
 class ChainScores:
-    tallies: dict[str, Tally] = field(default_factory=lambda: dict.fromkeys(METRICS, Tally()))
+    """The counts of every metric. Index it by a key of `METRICS`."""
+
+    tallies: dict[str, MetricCounts] = field(
+        default_factory=lambda: dict.fromkeys(METRICS, MetricCounts())
+    )
 
     def __add__(self, other: Self) -> "ChainScores":
         return ChainScores({name: self[name] + other[name] for name in METRICS})
 
-    def __getitem__(self, metric: str) -> Tally:
+    def __getitem__(self, metric: str) -> MetricCounts:
         return self.tallies[metric]
 
     @property
@@ -62,78 +72,77 @@ class ChainScores:
 
     @property
     def conll_f1(self) -> float:
+        """The mean F1 of MUC, B-cubed and CEAF."""
         return self.average["f1"]
 
     def as_dict(self) -> dict[str, object]:
+        """The scores as `score --json` prints them."""
         return {name: self[name].as_dict() for name in METRICS} | {"conll_f1": self.conll_f1}
 
 
 def score_corpus(pairs: Iterable[tuple[Chains, Chains]]) -> ChainScores:
+    """Score many documents, each given as (key, response), by adding up their counts."""
     return sum((score_chains(key, response) for key, response in pairs), ChainScores())
 
 
 def score_chains(key: Chains, response: Chains) -> ChainScores:
-    keys, responses = _partition(key), _partition(response)
-    forward, backward = _overlaps(keys, responses), _overlaps(responses, keys)
-    tallies = {
-        name: Tally(*side(keys, responses, forward), *side(responses, keys, backward))
-        for name, side in (("muc", _muc), ("bcub", _b_cubed), ("lea", _lea))
-    }
-    aligned = _best_alignment(keys, responses, forward)
-    return ChainScores(tallies | {"ceafe": Tally(aligned, len(keys), aligned, len(responses))})
+    """Score a system's chains, the `response`, against the right ones, the `key`."""
+    keys, responses = Partition(key), Partition(response)
+    return keys.score(responses, keys.overlaps(responses))
 
 
-_Partition = Sequence[set[Hashable]]
-_Overlaps = Sequence[Counter[int]]
-"""For each chain, how many mentions it shares with each chain of the other side."""
+class Partition:
+    """Chains, indexed for scoring. A mention that is in two counts for the first."""
+
+    def __init__(self, chains: Chains) -> None:
+        self.chain_of: dict[Hashable, int] = {}
+        for index, chain in enumerate(chains):
+            for mention in chain:
+                self.chain_of.setdefault(mention, index)
+        self.sizes = Counter(self.chain_of.values())
+
+    def overlaps(self, other: "Partition") -> Counter[tuple[int, int]]:
+        """How many mentions each chain shares with each of the other's, where it shares any."""
+        theirs = other.chain_of
+        return Counter([(own, theirs[m]) for m, own in self.chain_of.items() if m in theirs])
+
+    def score(self, response: "Partition", overlaps: Counter[tuple[int, int]]) -> ChainScores:
+        """Score the response with this as the key, given their `overlaps`."""
+        kept_links = overlaps.total() - len(overlaps)
+        cells = [(n, self.sizes[k], response.sizes[r]) for (k, r), n in overlaps.items()]
+        aligned = _best_alignment(overlaps, [2 * n / (k + r) for n, k, r in cells])
+
+        def credit(side: Partition, cells: list[tuple[int, int, int]]) -> list[tuple[float, int]]:
+            """Each metric's ratio. A cell is: mentions shared, this chain's size, the other's."""
+            mentions, chains = len(side.chain_of), len(side.sizes)
+            b_cubed = sum([n * n / size for n, size, _ in cells])
+            lea = sum([n * (n - 1) / (size - 1) for n, size, _ in cells if n > 1])
+            lea += cells.count((1, 1, 1))  # a singleton's one link is to itself
+            muc = kept_links, mentions - chains
+            return [muc, (b_cubed, mentions), (aligned, chains), (lea, mentions)]
+
+        swapped = [(n, r, k) for n, k, r in cells]
+        sides = zip(METRICS, credit(self, cells), credit(response, swapped), strict=True)
+        return ChainScores({name: MetricCounts(*ours, *theirs) for name, ours, theirs in sides})
 
 
-def _partition(chains: Chains) -> _Partition:
-    """A mention that is marked twice counts for the first chain that has it."""
-    seen: set[Hashable] = set()
-    partition = []
-    for chain in chains:
-        if own := set(chain) - seen:
-            partition.append(own)
-            seen |= own
-    return partition
-
-
-def _overlaps(ours: _Partition, theirs: _Partition) -> _Overlaps:
-    home = {mention: index for index, chain in enumerate(theirs) for mention in chain}
-    return [Counter(home[mention] for mention in chain if mention in home) for chain in ours]
-
-
-def _muc(ours: _Partition, _: _Partition, overlaps: _Overlaps) -> tuple[float, float]:
-    kept_links = sum(shared.total() - len(shared) for shared in overlaps)
-    return kept_links, sum(len(chain) - 1 for chain in ours)
-
-
-def _b_cubed(ours: _Partition, _: _Partition, overlaps: _Overlaps) -> tuple[float, float]:
-    credit = sum(
-        count * count / len(chain)
-        for chain, shared in zip(ours, overlaps, strict=True)
-        for count in shared.values()
-    )
-    return credit, sum(map(len, ours))
-
-
-def _lea(ours: _Partition, theirs: _Partition, overlaps: _Overlaps) -> tuple[float, float]:
-    credit = 0.0
-    for chain, shared in zip(ours, overlaps, strict=True):
-        if len(chain) == 1:  # its one link is to itself
-            credit += any(len(theirs[other]) == 1 for other in shared)
-        else:
-            credit += sum(count * (count - 1) for count in shared.values()) / (len(chain) - 1)
-    return credit, sum(map(len, ours))
-
-
-def _best_alignment(keys: _Partition, responses: _Partition, overlaps: _Overlaps) -> float:
+def _best_alignment(pairs: Iterable[tuple[int, int]], similarities: list[float]) -> float:
+    """The highest total similarity of pairs of chains, with no chain in two pairs."""
     import numpy as np
     from scipy.optimize import linear_sum_assignment  # slow to import
+    from scipy.sparse import csr_array, eye_array, hstack
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-    similarity = np.zeros((len(keys), len(responses)))
-    for row, shared in enumerate(overlaps):
-        for column, count in shared.items():
-            similarity[row, column] = 2 * count / (len(keys[row]) + len(responses[column]))
-    return float(similarity[linear_sum_assignment(similarity, maximize=True)].sum())
+    if not similarities:
+        return 0.0
+    rows, columns = zip(*pairs, strict=True)
+    height, width = max(rows) + 1, max(columns) + 1
+    if height * width <= _LARGEST_DENSE:
+        table = np.zeros((height, width))
+        table[rows, columns] = similarities
+        return float(table[linear_sum_assignment(table, maximize=True)].sum())
+    # This solver must match every row and takes 0 for no edge. So each row gets a spare column,
+    # and every weight is raised by 1.
+    raised = csr_array((np.add(similarities, 1), (rows, columns)))
+    graph = hstack([raised, eye_array(height)], format="csr")
+    return float((graph[min_weight_full_bipartite_matching(graph, maximize=True)] - 1).sum())

@@ -1,4 +1,4 @@
-"""Where two sets of chains over one text part ways, and which chain answers to which."""
+"""Where two sets of chains over one text differ, and which chain corresponds to which."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -12,6 +12,8 @@ _LONGEST_QUOTE, _LONGEST_IN_A_ROW = 26, 90
 
 @dataclass(frozen=True, slots=True)
 class Side:
+    """One of the two sets of chains that are compared."""
+
     name: str
     """As in "linked by delex"."""
     chains: tuple[Chain, ...]
@@ -19,6 +21,8 @@ class Side:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
+    """A mention that the two sides treat differently, with a sentence that says how."""
+
     phrases: tuple[Phrase, Phrase]
     """On the left and on the right. They differ only where the two disagree on a span."""
     words: str
@@ -26,14 +30,17 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """The differences between two sides, and the numbers that their chains are shown with."""
+
     numbers: tuple[dict[Phrase, int], dict[Phrase, int]]
-    """Each mention's chain, from 1. Chains that answer to each other share a number."""
+    """Each mention's chain, from 1. Chains that correspond share a number."""
     differences: tuple[Difference, ...]
 
 
 def compare(
     document: Document, left: Side, right: Side, pronouns: Collection[Phrase] = ()
 ) -> Comparison:
+    """Compare two sides' chains. A chain is named after a mention that is not in `pronouns`."""
     return _Comparer(document, left, right, pronouns).compare()
 
 
@@ -45,12 +52,13 @@ def chain_numbers(
 
 
 def quote(document: Document, phrase: Phrase) -> str:
+    """A phrase's text on one line, cut at the end if it is long."""
     text = one_line(document.text_of(phrase))
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1].rstrip() + "…"
 
 
 def quote_both_ends(document: Document, phrase: Phrase, longest: int) -> str:
-    """A long phrase loses its middle, since two spans may differ at either end."""
+    """A phrase's text, less its middle if it is long, since two spans may differ at either end."""
     text, half = one_line(document.text_of(phrase)), longest // 2
     return text if len(text) <= longest else f"{text[:half].rstrip()}…{text[-half:].lstrip()}"
 
@@ -68,16 +76,19 @@ class _Comparer:
             left.chains,
             tuple(tuple(self._on_left.get(p, p) for p in chain) for chain in right.chains),
         )
-        self._home = [
+        self._chain_of = [
             {p: at for at, chain in enumerate(side) for p in chain} for side in self._chains
         ]
-        self._names = [[self._name(chain) for chain in side] for side in self._chains]
+        # The best name for a chain comes first: its noun phrases, then its pronouns.
+        self._names = [
+            [sorted(chain, key=pronouns.__contains__) for chain in side] for side in self._chains
+        ]
         self._numbers = self._number()
 
     def compare(self) -> Comparison:
         on_right = {ours: theirs for theirs, ours in self._on_left.items()}
         differences = []
-        for phrase in sorted(self._home[0].keys() | self._home[1].keys()):
+        for phrase in sorted(self._chain_of[0].keys() | self._chain_of[1].keys()):
             other = on_right.get(phrase, phrase)
             if self._is_linked_differently(phrase):
                 said = sorted((self._link(side, phrase) for side in (0, 1)), key=_weakest_last)
@@ -110,12 +121,12 @@ class _Comparer:
         pairs: dict[Phrase, Phrase] = {}
         taken = set()
         for phrase in filter(self._is_noun, sorted(right - left)):
-            found = [
+            likes = [
                 free[key] for key in enumerate(phrase) if key in free and free[key] not in taken
             ]
-            if found:
-                pairs[phrase] = found[0]
-                taken.add(found[0])
+            if likes:
+                pairs[phrase] = likes[0]
+                taken.add(likes[0])
         return pairs
 
     def _quote(self, phrase: Phrase) -> str:
@@ -124,34 +135,33 @@ class _Comparer:
     def _is_noun(self, phrase: Phrase) -> bool:
         return phrase not in self._pronouns
 
-    def _name(self, chain: Chain) -> Phrase:
-        return next(filter(self._is_noun, chain), chain[0])
-
     def _is_linked_differently(self, phrase: Phrase) -> bool:
-        homes = [home.get(phrase) for home in self._home]
+        chains = [chain_of.get(phrase) for chain_of in self._chain_of]
         sizes = [
-            0 if at is None else len(side[at]) for side, at in zip(self._chains, homes, strict=True)
+            0 if at is None else len(side[at])
+            for side, at in zip(self._chains, chains, strict=True)
         ]
-        if homes[0] is None or homes[1] is None or min(sizes) < 2:
+        if chains[0] is None or chains[1] is None or min(sizes) < 2:
             return max(sizes) > 1
-        names = self._names[0][homes[0]], self._names[1][homes[1]]
-        is_moved = self._numbers[0][homes[0]] != self._numbers[1][homes[1]]
+        names = self._names[0][chains[0]][0], self._names[1][chains[1]][0]
+        is_moved = self._numbers[0][chains[0]] != self._numbers[1][chains[1]]
         return is_moved or self._is_noun(names[0]) != self._is_noun(names[1])
 
     def _link(self, side: int, phrase: Phrase) -> str:
-        by, at = self._sides[side].name, self._home[side].get(phrase)
-        others = () if at is None else tuple(p for p in self._chains[side][at] if p != phrase)
-        if not others:
+        by, at = self._sides[side].name, self._chain_of[side].get(phrase)
+        names = () if at is None else self._names[side][at]
+        if not (name := next((p for p in names if p != phrase), None)):
             return f"unlinked by {by}"
-        name = self._name(others)
-        only = " only" * (not self._is_noun(name) and not self._is_noun(phrase))
+        only = "" if self._is_noun(name) or self._is_noun(phrase) else " only"
         return f"linked{only} to {self._quote(name)} by {by}"
 
     def _number(self) -> tuple[Sequence[int], Sequence[int]]:
         shared: Counter[tuple[int, int]] = Counter()
-        for phrase in sorted(self._home[0].keys() & self._home[1].keys()):
+        for phrase in sorted(self._chain_of[0].keys() & self._chain_of[1].keys()):
             # Who a chain is about shows in its noun phrases more than in its pronouns.
-            shared[self._home[0][phrase], self._home[1][phrase]] += 1 + 9 * self._is_noun(phrase)
+            shared[self._chain_of[0][phrase], self._chain_of[1][phrase]] += (
+                10 if self._is_noun(phrase) else 1
+            )
         partner: dict[int, int] = {}
         taken = set()
         for (ours, theirs), _ in shared.most_common():

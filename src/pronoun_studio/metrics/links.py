@@ -9,6 +9,8 @@ from pronoun_studio.domain.documents import Chain, Phrase
 
 @dataclass(frozen=True, slots=True)
 class LinkRate:
+    """How many pronouns were linked to a right noun phrase, of how many."""
+
     linked: int = 0
     pronouns: int = 0
 
@@ -17,6 +19,7 @@ class LinkRate:
 
     @property
     def rate(self) -> float | None:
+        """The share that was linked, or None if there were no pronouns."""
         return self.linked / self.pronouns if self.pronouns else None
 
 
@@ -26,15 +29,16 @@ def link_rate(
     counted: Collection[int],
     pronouns: Collection[int],
 ) -> LinkRate:
-    """Of the `counted` words whose gold chain has a noun phrase: those that share a chain with one.
+    """Count the `counted` words that the response links to a noun phrase of their gold chain.
 
-    A noun phrase is any mention but the `pronouns`.
+    A noun phrase is any mention but the `pronouns`. Words whose gold chain has none are left out.
     """
-    predicted = {phrase: set(chain) for chain in response for phrase in chain}
+    predicted = {phrase: number for number, chain in enumerate(response) for phrase in chain}
     total = LinkRate()
     for chain in key:
         nouns = {p for p in chain if not (p.first == p.last and p.first in pronouns)}
+        with_noun = {predicted[noun] for noun in nouns if noun in predicted}
         for first, last in chain if nouns else ():
             if first == last and first in counted:
-                total += LinkRate(bool(nouns & predicted.get(Phrase(first, last), set())), 1)
+                total += LinkRate(int(predicted.get(Phrase(first, last)) in with_noun), 1)
     return total

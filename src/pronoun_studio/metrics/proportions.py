@@ -12,11 +12,14 @@ _Z = 1.959963984540054
 
 @dataclass(frozen=True, slots=True)
 class Share:
+    """So many right answers out of a total. Shares add."""
+
     right: int = 0
     total: int = 0
 
     @classmethod
     def of(cls, outcomes: Iterable[bool]) -> Self:
+        """Count the outcomes that are True."""
         listed = list(outcomes)
         return cls(sum(listed), len(listed))
 
@@ -25,13 +28,16 @@ class Share:
 
     @property
     def rate(self) -> float | None:
+        """The share that is right, or None of nothing."""
         return self.right / self.total if self.total else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
+        """Wilson's 95% interval for the rate, or None of nothing."""
         return wilson(self.right, self.total) if self.total else None
 
     def as_dict(self) -> dict[str, object]:
+        """The counts, the rate and its interval, for JSON."""
         return {
             "right": self.right,
             "total": self.total,
@@ -51,20 +57,24 @@ class Paired:
 
     @classmethod
     def of(cls, outcomes: Iterable[tuple[bool, bool]]) -> Self:
+        """Count items, each given as (right under the first, right under the second)."""
         listed = list(outcomes)
         kinds = ((True, True), (True, False), (False, True), (False, False))
         return cls(*map(listed.count, kinds))
 
     @property
     def total(self) -> int:
+        """The number of items."""
         return self.both + self.only_first + self.only_second + self.neither
 
     @property
     def first(self) -> Share:
+        """The share that is right under the first condition."""
         return Share(self.both + self.only_first, self.total)
 
     @property
     def second(self) -> Share:
+        """The share that is right under the second condition."""
         return Share(self.both + self.only_second, self.total)
 
     @property
@@ -74,7 +84,7 @@ class Paired:
 
     @property
     def p_value(self) -> float | None:
-        """McNemar's exact test: what swapping within pairs at random tends to. Two-sided."""
+        """The two-sided p-value of the gap, by McNemar's exact test."""
         from scipy.special import bdtr
 
         fewer, more = sorted((self.only_first, self.only_second))
@@ -114,7 +124,7 @@ def sign_flip(gains: Sequence[int]) -> float:
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Adjusted for testing them all."""
+    """Adjust p-values for testing them all, by Holm's method. A None stays None."""
     ranked = sorted((p, at) for at, p in enumerate(p_values) if p is not None)
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0

@@ -3,7 +3,7 @@
 import secrets
 from typing import Literal, NamedTuple
 
-from pronoun_studio.coref.annotation import GOLD, IMPORTED, ChainStep, Sheet
+from pronoun_studio.coref.annotation import GOLD, IMPORTED, Annotation, ChainStep
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
@@ -27,7 +27,9 @@ def counting_entry(independent: bool) -> str:
     return _INDEPENDENT if independent else "l.entry"
 
 
-class Edit(NamedTuple):
+class ChainEntry(NamedTuple):
+    """One row of the history, without the annotation that it left."""
+
     id: str
     parent: str | None
     actor: str
@@ -39,31 +41,40 @@ class Edit(NamedTuple):
 
 
 class ChainHistory:
+    """Reads and appends entries. An `owner` is an annotator or `GOLD`; an `actor` made the edit."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def sheet(self, document_id: str, owner: str, *, independent: bool = False) -> Sheet | None:
-        """With `independent`, as it was before its owner saw anyone else's."""
+    def annotation(
+        self, document_id: str, owner: str, *, independent: bool = False
+    ) -> Annotation | None:
+        """The owner's current work. With `independent`, as it was before they saw others'."""
         value = self._database.value(
             "SELECT value FROM chain_latest AS l JOIN chain_entries AS e "
             f"ON e.id = {counting_entry(independent)} WHERE l.document = ? AND l.owner = ?",
             [document_id, owner],
         )
-        return unpack(Sheet, value) if value else None
+        return unpack(Annotation, value) if value else None
 
-    def imported(self, document_id: str) -> Sheet | None:
+    sheet = annotation  # MOVED
+
+    def imported(self, document_id: str) -> Annotation | None:
         """The gold as it was last imported, whatever has become of it since."""
         value = self._database.value(
             "SELECT value FROM chain_entries WHERE document = ? AND owner = ? AND origin = ? "
             "ORDER BY clock DESC, id DESC LIMIT 1",
             [document_id, GOLD, IMPORTED],
         )
-        return unpack(Sheet, value) if value else None
+        return unpack(Annotation, value) if value else None
 
     def record(
         self, document_id: str, owner: str, actor: str, step: ChainStep, cause: str = "do"
     ) -> ChainStep:
-        sheet = step.sheet
+        """Append a step, and return it. `cause` is "do", "undo" or "redo"."""
+        state: tuple[object, ...] = (None,) * 4
+        if work := step.annotation:
+            state = work.origin, work.finished, work.marking.digest, pack(work)
         with self._database.transaction():
             clock, parent = self._head(document_id, owner)
             self._database.run(
@@ -72,18 +83,13 @@ class ChainHistory:
                 f"VALUES ({', '.join('?' * 14)})",
                 [
                     *(secrets.token_hex(12), document_id, owner, clock + 1, parent, actor, cause),
-                    *(step.description, *(step.phrase or (None, None))),
-                    *(
-                        (sheet.origin, sheet.finished, sheet.marking.digest, pack(sheet))
-                        if sheet
-                        else [None] * 4
-                    ),
+                    *(step.description, *(step.phrase or (None, None)), *state),
                 ],
             )
         return step
 
-    def travel(self, document_id: str, owner: str, actor: str, way: Way) -> ChainStep | None:
-        """Undo or redo, by adding an entry. None if there is nothing to."""
+    def undo_or_redo(self, document_id: str, owner: str, actor: str, way: Way) -> ChainStep | None:
+        """Undo or redo, by appending an entry. Returns None if there is nothing to do."""
         with self._database.transaction():
             if not (edit := self.next_edits(document_id, owner)[way == "redo"]):
                 return None
@@ -96,13 +102,15 @@ class ChainHistory:
                 [edit.parent if way == "undo" else edit.id],
             )
             phrase = None if edit.first is None else Phrase(edit.first, edit.last or 0)
-            step = ChainStep(edit.description, unpack(Sheet, value) if value else None, phrase)
+            step = ChainStep(edit.description, unpack(Annotation, value) if value else None, phrase)
             return self.record(document_id, owner, actor, step, way)
 
-    def next_edits(self, document_id: str, owner: str) -> tuple[Edit | None, Edit | None]:
+    def next_edits(
+        self, document_id: str, owner: str
+    ) -> tuple[ChainEntry | None, ChainEntry | None]:
         """What an undo would take back, and what a redo would bring back."""
-        done: list[Edit] = []
-        undone: list[Edit] = []
+        done: list[ChainEntry] = []
+        undone: list[ChainEntry] = []
         for edit in self.lineage(document_id, owner):
             if edit.actor == GOLD:  # imported gold is nobody's step, and no undo takes it away
                 done, undone = [], []
@@ -115,13 +123,12 @@ class ChainHistory:
                 del source[-1:]
         return done[-1] if done else None, undone[-1] if undone else None
 
-    def lineage(self, document_id: str, owner: str) -> list[Edit]:
+    def lineage(self, document_id: str, owner: str) -> list[ChainEntry]:
         """The entries that led to the current one, oldest first. A merge can leave others."""
-        rows = self._database.rows(
-            f"SELECT {', '.join(Edit._fields)} FROM chain_entries WHERE document = ? AND owner = ?",
-            [document_id, owner],
-        )
-        edits = {row[0]: Edit(*row) for row in rows}
+        columns = ", ".join(ChainEntry._fields)
+        sql = f"SELECT {columns} FROM chain_entries WHERE document = ? AND owner = ?"
+        rows = self._database.rows(sql, [document_id, owner])
+        edits = {row[0]: ChainEntry(*row) for row in rows}
         line, at = [], self._head(document_id, owner)[1]
         while at in edits:
             line.append(edits.pop(at))
@@ -129,17 +136,19 @@ class ChainHistory:
         return line[::-1]
 
     def is_blind(self, document_id: str, viewer: str) -> bool:
+        """Whether the viewer has never been shown others' chains of the document."""
         sql = "SELECT 1 FROM chain_revealed WHERE document = ? AND viewer = ?"
         return not self._database.value(sql, [document_id, viewer])
 
     def reveal(self, document_id: str, viewer: str) -> None:
+        """Record that the viewer has been shown others' chains of the document."""
         if self.is_blind(document_id, viewer):
             with self._database.transaction():
                 clock = self._head(document_id, viewer)[0]
                 self._database.run(JOIN_REVEALED, [document_id, viewer, clock])
 
     def rename(self, old: str, new: str) -> None:
-        """If `new` has chains of a document too, the higher (clock, id) counts, as in a merge."""
+        """Give `old`'s work to `new`. Where both have some, the higher (clock, id) counts."""
         names, run = {"old": old, "new": new}, self._database.run
         with self._database.transaction():
             run("UPDATE chain_entries SET owner = :new WHERE owner = :old", names)

@@ -1,18 +1,19 @@
 """A project's documents for coreference, each with its annotators' chains and its gold."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from pronoun_studio.coref.annotation import (
     GOLD,
     IMPORTED,
+    Annotation,
+    AnnotationState,
     ChainStep,
     ChainText,
-    Marking,
-    Sheet,
-    SheetState,
+    Markup,
 )
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.ids import content_id
@@ -28,6 +29,8 @@ _TOLD_APART = "~"
 
 @dataclass(frozen=True, slots=True)
 class Absorbed:
+    """What a merge brought in."""
+
     documents: int
     """New to the project."""
     edits: int
@@ -36,26 +39,31 @@ class Absorbed:
 
 
 class GoldChains:
+    """The documents of one project. Their chains are in `history`."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self.history = ChainHistory(database)
 
     def keys(self, annotator: str | None = None) -> list[str]:
-        """Of the documents with gold chains, or of those that the annotator has finished."""
+        """The titles of the gold documents, or of those that the annotator has finished."""
         return [text.key for text in self.texts() if _owner(text, annotator) is not None]
 
     def get(self, key: str, annotator: str | None = None) -> Document | None:
-        """With its gold chains, or with the annotator's finished ones."""
+        """A document with its gold chains, or with the annotator's finished ones."""
         text = self.find(key)
         if text is None or (owner := _owner(text, annotator)) is None:
             return None
-        sheet = self.history.sheet(text.id, owner) or Sheet()
-        return sheet.over(self.document(text))
+        annotation = self.history.annotation(text.id, owner) or Annotation()
+        return annotation.over(self.document(text))
 
     def save(
         self, document: Document, annotator: str | None = None, *, post_id: str | None = None
     ) -> None:
-        """As gold, which displaces another text of that key, or as an annotator's finished work."""
+        """Import a document with its chains, as gold or as an annotator's finished work.
+
+        Gold displaces another text with the same title, unless annotators have worked on that.
+        """
         with self._database.transaction():
             old = self.find(document.key)
             if old and annotator is None and self.document(old).words != document.words:
@@ -66,9 +74,9 @@ class GoldChains:
                     )
                 self.set_removed(old.id, True)
             document_id = self.add(document, post_id, overwrite=annotator is None)
-            sheet = Sheet(Marking.from_document(document), IMPORTED, finished=True)
+            annotation = Annotation(Markup.from_document(document), IMPORTED, finished=True)
             owner = annotator or GOLD
-            self.history.record(document_id, owner, owner, ChainStep("Import chains", sheet))
+            self.history.record(document_id, owner, owner, ChainStep("Import chains", annotation))
 
     def add(
         self, document: Document, post_id: str | None = None, *, overwrite: bool = False
@@ -95,7 +103,7 @@ class GoldChains:
         return document_id
 
     def set_removed(self, document_id: str, removed: bool) -> None:
-        """A removed document keeps its history, which comes back if it is added again."""
+        """Remove a document or bring it back. Its history is kept either way."""
         with self._database.transaction():
             self._database.run(
                 "UPDATE chain_documents SET removals = removals + 1 "
@@ -104,19 +112,19 @@ class GoldChains:
             )
 
     def texts(self, *, independent: bool = False) -> list[ChainText]:
-        """By key. With `independent`, everyone's progress from before they saw others' chains."""
+        """List the documents. With `independent`, as each owner left them before seeing others."""
         return self._texts("1", [], independent)
 
     def find(self, key: str) -> ChainText | None:
-        """By the key that `texts` gives it, or by its id."""
-        namesakes = self._texts(
+        """Look up a document by the title that `texts` gives it, or by its id."""
+        same_key = self._texts(
             "d.key IN (?, ?, (SELECT key FROM chain_documents WHERE id = ?))",
             [key, key.rpartition(_TOLD_APART)[0], key],
         )
-        return next((text for text in namesakes if key in (text.key, text.id)), None)
+        return next((text for text in same_key if key in (text.key, text.id)), None)
 
     def document(self, text: ChainText) -> Document:
-        """Without chains."""
+        """Read a document's text and words, without chains."""
         value = self._database.value("SELECT value FROM chain_documents WHERE id = ?", [text.id])
         return replace(unpack(Document, value), key=text.key)
 
@@ -148,13 +156,14 @@ class GoldChains:
             return len(target.texts())
 
     def rename(self, old: str, new: str) -> None:
+        """Give the chains of the annotator `old` to `new`."""
         self.history.rename(old, new)
 
     def forget(self, is_removed: Callable[[str | None, str], bool]) -> int:
         """Erase documents, history and all, by their post's id and their text. Returns how many."""
         with self._database.transaction():
             rows = self._database.rows("SELECT id, post, value FROM chain_documents")
-            gone = [[one] for one, post, v in rows if is_removed(post, unpack(Document, v).text)]
+            gone = [[id_] for id_, post, v in rows if is_removed(post, unpack(Document, v).text)]
             return self._database.run_many("DELETE FROM chain_documents WHERE id = ?", gone)
 
     def _texts(self, where: str, values: list[str], independent: bool = False) -> list[ChainText]:
@@ -166,15 +175,18 @@ class GoldChains:
             f"WHERE {LIVE} AND {where} ORDER BY d.key, d.id",
             values,
         )
-        found: defaultdict[tuple[str, str, int, str], dict[str, SheetState]] = defaultdict(dict)
-        for row in rows:
-            progress, (owner, origin, finished, digest) = found[row[:4]], row[4:]
-            if digest:
-                progress[owner] = SheetState(origin, bool(finished), digest)
-        uses = Counter(key for _, key, _, _ in found)
+        texts = []
+        for (document_id, key, words, post), own in groupby(rows, key=lambda row: row[:4]):
+            progress = {
+                owner: AnnotationState(origin, bool(finished), digest)
+                for *_, owner, origin, finished, digest in own
+                if digest
+            }
+            texts.append(ChainText(document_id, key, words, post, progress))
+        uses = Counter(text.key for text in texts)
         return [
-            ChainText(one, key + f"{_TOLD_APART}{one[:6]}" * (uses[key] > 1), words, post, progress)
-            for (one, key, words, post), progress in found.items()
+            replace(t, key=f"{t.key}{_TOLD_APART}{t.id[:6]}") if uses[t.key] > 1 else t
+            for t in texts
         ]
 
 

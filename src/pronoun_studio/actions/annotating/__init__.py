@@ -1,6 +1,6 @@
 """Gold chains: annotating them, measuring agreement on them, and adjudicating them."""
 
-from pronoun_studio.actions.annotating.adjudicating import (
+from pronoun_studio.actions.annotating.adjudication import (
     Adjudication,
     Question,
     restart_adjudication,
@@ -8,8 +8,8 @@ from pronoun_studio.actions.annotating.adjudicating import (
     settle_all,
     settle_difference,
 )
+from pronoun_studio.actions.annotating.agreement import ChainAgreement, chain_agreement
 from pronoun_studio.actions.annotating.editing import ChainEditor, edit_chains
-from pronoun_studio.actions.annotating.measuring import ChainAgreement, chain_agreement
 from pronoun_studio.actions.annotating.texts import (
     add_chain_texts,
     chain_text,

@@ -11,7 +11,7 @@ from pronoun_studio.store.project import Project
 
 
 def add_demo_chains(project: Project, annotators: Sequence[str]) -> None:
-    """The annotators take the written readings of each text in turn, one edit at a time."""
+    """Add the demo's texts, and have each annotator mark one of a text's written readings."""
     with project.transaction():
         for entry in tomllib.loads(read_resource("chain-demo.toml"))["documents"]:
             sentences = (line.split() for line in entry["text"].splitlines())

@@ -13,6 +13,7 @@ from pronoun_studio.actions.sets import known_sets
 from pronoun_studio.coref.annotation import GOLD, ChainText
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.domain.text import storable
+from pronoun_studio.english.pronoun_forms import FIRST_AND_SECOND_PERSON
 from pronoun_studio.pronouns.sets import STEM_KINDS, form_key
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import MOST_CHARACTERS, MOST_WORDS
@@ -22,17 +23,15 @@ from pronoun_studio.store.project import Project
 from pronoun_studio.workers.words import in_words
 
 _TITLE_LENGTH = 40
-_SPEAKERS = frozenset(
-    "i me my mine myself we us our ours ourselves you your yours yourself yourselves".split()  # noqa: SIM905
-)
 
 
 def list_chain_texts(project: Project) -> list[ChainText]:
+    """List the project's documents by title, each with its status and its annotators' progress."""
     return project.gold_chains.texts()
 
 
 def chain_text(project: Project, key: str) -> ChainText:
-    """By its title or its id."""
+    """Look up a document by its title or id. Raises InputError if there is none."""
     if text := project.gold_chains.find(key):
         return text
     raise InputError(
@@ -41,7 +40,7 @@ def chain_text(project: Project, key: str) -> ChainText:
 
 
 def texts_in(path: Path, project: Project | None = None) -> list[Document]:
-    """Those that are not blank. `project` is one that is open, in case the path is its own."""
+    """Read a file's documents, less blank ones. Pass any open `project`, in case it is the file."""
     documents = read_documents(path, project=project)
     if not (documents := [document for document in documents if document.text.strip()]):
         raise InputError(f"{path.name} holds no text.")
@@ -49,7 +48,7 @@ def texts_in(path: Path, project: Project | None = None) -> list[Document]:
 
 
 def match_document(project: Project, match_id: str) -> Document:
-    """The post that a match is in, to add as a document."""
+    """The post that a match is in, as a document for `add_chain_texts`."""
     post = project.corpus.match(match_id).post
     return Document(_post_title(post.id), post.text)
 
@@ -57,9 +56,10 @@ def match_document(project: Project, match_id: str) -> Document:
 def add_chain_texts(
     project: Project, documents: str | Document | Iterable[str | Document]
 ) -> list[ChainText]:
-    """Keep texts for annotation, without any chains that they carry. Adding one again is harmless.
+    """Add `documents` to annotate: one or several strings or Documents, without their chains.
 
     A text with no title is named by its first words, and a title that is taken gains a number.
+    Adding a text again is harmless.
     """
     split = ready_for_annotation(
         [documents] if isinstance(documents, str | Document) else documents
@@ -71,7 +71,7 @@ def add_chain_texts(
             post = posts.get(document.text)
             title = document.key or (_post_title(post) if post else _first_words(document.text))
             ids.append(project.gold_chains.add(_titled(project, document, title), post))
-        return [chain_text(project, one) for one in ids]
+        return [chain_text(project, document_id) for document_id in ids]
 
 
 def ready_for_annotation(
@@ -80,8 +80,8 @@ def ready_for_annotation(
     models: Models | None = None,
     cancelled: Cancelled = never,
 ) -> list[Document]:
-    """In words. That needs spaCy, which is loaded here or else where the `models` run."""
-    given = [Document("", storable(one)) if isinstance(one, str) else one for one in documents]
+    """Check texts and split them into words. spaCy is loaded here, or else where `models` run."""
+    given = [Document("", storable(d)) if isinstance(d, str) else d for d in documents]
     check_lengths(given)
     if any(document.sentences is None for document in given):
         split = partial(in_words, given)
@@ -91,6 +91,7 @@ def ready_for_annotation(
 
 
 def check_lengths(documents: Iterable[Document]) -> None:
+    """Raise InputError for a document that is blank or too long to annotate."""
     for document in documents:
         name = f"“{one_line(document.key)[:60]}”" if document.key else "That text"
         if not document.text.strip():
@@ -116,16 +117,16 @@ def reveal_chains(project: Project, key: str, *, viewer: str) -> None:
 
 
 def pronoun_words(project: Project, document: Document) -> frozenset[Phrase]:
-    """Words that look like a known pronoun. No model is asked, so none sways the annotator.
+    """Find the words that look like a known pronoun, with no model that might sway the annotator.
 
     Forms that are also common words, such as "star", count once the set's reflexive appears.
     """
     keys = {word: form_key(word) for word in set(document.words)}
-    present, forms = set(keys.values()), set(_SPEAKERS)
-    for one in known_sets(project):
-        is_plain = one.kind in STEM_KINDS or one.subjective in ("one", "per", "co", "e")
-        if not is_plain or one.kind == "emojiself" or one.key[-1] in present:
-            forms.update(one.key)
+    present, forms = set(keys.values()), set(FIRST_AND_SECOND_PERSON)
+    for known in known_sets(project):
+        is_common = known.kind in STEM_KINDS or known.subjective in ("one", "per", "co", "e")
+        if not is_common or known.kind == "emojiself" or known.key[-1] in present:
+            forms.update(known.key)
     return frozenset(
         Phrase(at, at) for at, word in enumerate(document.words) if keys[word] in forms
     )

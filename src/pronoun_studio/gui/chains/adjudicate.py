@@ -6,16 +6,13 @@ from functools import partial
 from PySide6.QtCore import Signal
 
 from pronoun_studio.actions import annotating
-from pronoun_studio.actions.annotating.adjudicating import Choice
 from pronoun_studio.coref.annotation import GOLD, ChainStep, ChainText
-from pronoun_studio.gui.chains.adjudication_view import Bench
+from pronoun_studio.gui.chains.adjudication_view import AdjudicationView
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import one_line
-
-_OPEN = ("disputed", "adjudicating")
 
 
 class AdjudicateTab(ChainTab):
@@ -35,10 +32,10 @@ class AdjudicateTab(ChainTab):
         self.restart = ui.button("&Start afresh…", self._ask_to_restart)
         self.edit_gold = ui.button("E&dit the gold", self._edit_gold)
         self.tools.setLayout(ui.row(ui.STRETCH, self.chooser, self.restart, self.edit_gold))
-        self.bench = Bench(self.body)
-        self.bench.decided.connect(self._settle)
-        self.bench.rest_decided.connect(self._settle_rest)
-        self.bench.wants_next.connect(self._go_to_next)
+        self.view = AdjudicationView(self.body)
+        self.view.decided.connect(partial(self._decide, annotating.settle_difference))
+        self.view.rest_decided.connect(partial(self._decide, annotating.settle_all))
+        self.view.wants_next.connect(self._go_to_next)
         self.chooser.activated.connect(lambda: self.go_to(self.chooser.currentData()))
 
     def go_to(self, key: str) -> None:
@@ -69,24 +66,26 @@ class AdjudicateTab(ChainTab):
             self._show_review(text.id)
 
     def undo(self) -> None:
-        self._travel(annotating.ChainEditor.undo, "Undone: ")
+        if self.review:
+            self._step(self._editor(self.review).undo, "Undone: ")
 
     def redo(self) -> None:
-        self._travel(annotating.ChainEditor.redo, "Redone: ")
+        if self.review:
+            self._step(self._editor(self.review).redo, "Redone: ")
 
     def undo_and_redo(self) -> tuple[str | None, str | None]:
         return self._editor(self.review).undo_and_redo() if self.review else (None, None)
 
     def zoom(self, points: float) -> None:
-        self.bench.panes.zoom(points)
+        self.view.panes.zoom(points)
 
     def _list(self) -> None:
         texts = annotating.list_chain_texts(self.workspace.project)
         self._texts = sorted(
-            (text for text in texts if text.status != "open"), key=lambda t: t.status not in _OPEN
+            (text for text in texts if text.status != "open"), key=lambda t: not t.has_disputes
         )
         titles = (
-            (f"{'▲' if t.status in _OPEN else '✓'} {one_line(t.key)[:60]} · {t.status}", t.id)
+            (f"{'▲' if t.has_disputes else '✓'} {one_line(t.key)[:60]} · {t.status}", t.id)
             for t in self._texts
         )
         ui.set_options(self.chooser, titles)
@@ -95,7 +94,7 @@ class AdjudicateTab(ChainTab):
     def _choose(self) -> ChainText | None:
         """Gold is shown only when asked for, since seeing it ends an annotator's blindness."""
         wanted = (text for text in self._texts if self._wanted in (text.id, text.key))
-        text = next(wanted, None) or next((t for t in self._texts if t.status in _OPEN), None)
+        text = next(wanted, None) or next((t for t in self._texts if t.has_disputes), None)
         self._wanted = text.id if text else None
         self.chooser.setPlaceholderText("Choose a gold document")
         self.chooser.setCurrentIndex(self._texts.index(text) if text else -1)
@@ -135,34 +134,22 @@ class AdjudicateTab(ChainTab):
         workspace = self.workspace
         self.review = annotating.review_chains(workspace.project, key, viewer=workspace.annotator)
         text = self.review.text
-        has_next = any(one.status in _OPEN and one.id != text.id for one in self._texts)
+        has_next = any(other.has_disputes and other.id != text.id for other in self._texts)
         self.show_body()
-        self.bench.show_review(self.review, step.phrase if step else None, has_next=has_next)
+        self.view.show_review(self.review, step.phrase if step else None, has_next=has_next)
         self.restart.setEnabled(GOLD in text.progress and bool(text.finished_by))
         self.edit_gold.setEnabled(self.review.gold is not None)
 
-    def _step(
-        self, action: Callable[..., ChainStep | None], *what: object, prefix: str = ""
-    ) -> None:
-        if not (review := self.review):
-            return
-        project, name = self.workspace.project, self.workspace.annotator
-        step = self.take(partial(action, project, review.text.id, *what, adjudicator=name), prefix)
+    def _decide(self, action: Callable[..., ChainStep], *what: object) -> None:
+        if review := self.review:
+            project, name = self.workspace.project, self.workspace.annotator
+            self._step(partial(action, project, review.text.id, *what, adjudicator=name))
+
+    def _step(self, action: Callable[[], ChainStep | None], prefix: str = "") -> None:
+        step = self.take(action, prefix)
         self._list()
         if text := self._choose():
             self._show_review(text.id, step if prefix else None)
-
-    def _settle(self, question: annotating.Question, choice: Choice) -> None:
-        self._step(annotating.settle_difference, question, choice)
-
-    def _settle_rest(self, choice: Choice) -> None:
-        self._step(annotating.settle_all, choice)
-
-    def _travel(
-        self, way: Callable[[annotating.ChainEditor], ChainStep | None], prefix: str
-    ) -> None:
-        if review := self.review:
-            self._step(lambda *_, **__: way(self._editor(review)), prefix=prefix)
 
     def _editor(self, review: annotating.Adjudication) -> annotating.ChainEditor:
         project, name = self.workspace.project, self.workspace.annotator
@@ -175,7 +162,7 @@ class AdjudicateTab(ChainTab):
             "The decisions so far are set aside, and the annotators’ chains are compared as they "
             "are now. The document is not gold until they are settled. Undo takes this back.",
             "Start afresh",
-            lambda: self._step(annotating.restart_adjudication),
+            partial(self._decide, annotating.restart_adjudication),
         ).open()
 
     def _edit_gold(self) -> None:

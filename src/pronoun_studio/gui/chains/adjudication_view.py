@@ -7,9 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pronoun_studio.actions.annotating import Adjudication, Question
-from pronoun_studio.actions.annotating.measuring import origin_title
-from pronoun_studio.coref.annotation import Marking
-from pronoun_studio.coref.edits import as_partition
+from pronoun_studio.coref.annotation import origin_title
+from pronoun_studio.coref.disputes import Dispute, Pair
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import GOLD_TITLE, Pane, Spread
 from pronoun_studio.gui.chains.lists import TextOverLists, WrappingTable
@@ -17,11 +16,10 @@ from pronoun_studio.gui.chains.panes import Panes
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.keypad import KeyButton
 from pronoun_studio.gui.widgets.tables import RowsModel
-from pronoun_studio.metrics.chain_disputes import Dispute, disputes
 from pronoun_studio.metrics.differences import Side, chain_numbers
 from pronoun_studio.runtime.wording import counted
 
-_BASES = {
+_WHY_GOLD = {
     "adjudicated": "Every difference is settled",
     "imported": "These chains were imported",
     "unanimous": "The annotators agree",
@@ -29,23 +27,7 @@ _BASES = {
 }
 
 
-class _Answer(KeyButton):
-    def say(self, answer: str, detail: str) -> None:
-        self._caption, self._detail = answer[:1].upper() + answer[1:], detail
-        self.setAccessibleName(f"{answer}, key {self._key}")
-        self.setAccessibleDescription(detail)
-        self.update()
-
-
-class _Rows(RowsModel):
-    def __init__(self) -> None:
-        super().__init__("Mention", "", "")
-
-    def name_sides(self, left: str, right: str) -> None:
-        self.set_headers("Mention", f"1 · {left}", f"2 · {right}")
-
-
-class Bench(QObject):
+class AdjudicationView(QObject):
     decided = Signal(object, str)
     rest_decided = Signal(str)
     wants_next = Signal()
@@ -54,8 +36,8 @@ class Bench(QObject):
         super().__init__(body)
         self._review: Adjudication | None = None
         self.panes = Panes()
-        self.answers = [_Answer(key, "", "") for key in "12"]
-        self.rows = _Rows()
+        self.answers = [KeyButton(key, "", "") for key in "12"]
+        self.rows = RowsModel("Mention", "", "")
         self.table = WrappingTable("Differences", self.rows, stretch=(0, 1, 2))
         self.heading, self.outcome = ui.ShortText("heading"), ui.ShortText("heading")
         self.next = ui.button("&Next disagreement", self.wants_next.emit, "primary")
@@ -75,11 +57,8 @@ class Bench(QObject):
         neither.setProperty("role", "quiet")
         neither.clicked.connect(partial(self._decide, "neither"))
         rest = (
-            ui.button(caption, partial(self.rest_decided.emit, side), "quiet")
-            for side, caption in (
-                ("left", "All as on the &left"),
-                ("right", "All as on the &right"),
-            )
+            ui.button(f"All as on the &{side}", partial(self.rest_decided.emit, side), "quiet")
+            for side in ("left", "right")
         )
         heading = ui.row(self.heading, neither, *rest, grow=self.heading, spacing=2)
         self._list = ui.card(heading, self.table, grow=self.table, spacing=0)
@@ -111,7 +90,7 @@ class Bench(QObject):
         self.next.setVisible(has_next)
         self._titles[0].setVisible(is_open)
         self.panes.choosers[0].setVisible(not is_open)
-        self.rows.set_rows([(one.subject, *one.answers) for one in review.questions])
+        self.rows.set_rows([(q.subject, *q.answers) for q in review.questions])
         if not is_same:
             self.panes.views[0].verticalScrollBar().setValue(0)
         if is_open:
@@ -120,9 +99,9 @@ class Bench(QObject):
             self.table.select_quietly(next(later, 0))
             self._show_question()
         else:
-            ui.set_options(self.panes.choosers[0], ((name, name) for name in review.sheets))
-            self.panes.choosers[0].setEnabled(bool(review.sheets))
-            self.outcome.setText(f"✓ {_BASES[review.text.status]}, so the document is gold.")
+            ui.set_options(self.panes.choosers[0], ((name, name) for name in review.annotations))
+            self.panes.choosers[0].setEnabled(bool(review.annotations))
+            self.outcome.setText(f"✓ {_WHY_GOLD[review.text.status]}, so the document is gold.")
             self._show_gold()
         focus = self.table if is_open else self.next if has_next else self.panes.views[1]
         had_focus = self._body.isAncestorOf(self._body.window().focusWidget() or self._body)
@@ -132,46 +111,40 @@ class Bench(QObject):
 
     def _show_contenders(self, review: Adjudication) -> None:
         left, right, *waiting = review.contenders
-        found = [one.dispute for one in review.questions]
-        self._show_pair(review, (left.name, right.name), (left.marking, right.marking), found)
-        for note, one in zip(self.panes.notes, (left, right), strict=True):
-            note.setText(_origin(review, one.name))
-        self.rows.name_sides(left.name, right.name)
-        then = f", then {', '.join(one.name for one in waiting)}" * bool(waiting)
-        self.heading.setText(f"▲ {counted(len(found), 'difference')} to settle{then}")
+        differences = [question.dispute for question in review.questions]
+        self._show_pair(review, (left.name, right.name), (left.marking, right.marking), differences)
+        for note, side in zip(self.panes.notes, (left, right), strict=True):
+            note.setText(_origin(review, side.name))
+        self.rows.set_headers("Mention", f"1 · {left.name}", f"2 · {right.name}")
+        then = f", then {', '.join(side.name for side in waiting)}" if waiting else ""
+        self.heading.setText(f"▲ {counted(len(differences), 'difference')} to settle{then}")
 
     def _show_gold(self) -> None:
         """Beside what one annotator marked."""
         if not ((review := self._review) and review.gold):
             return
         name = self.panes.choosers[0].currentData() or ""
-        sheet, gold = review.sheets.get(name), as_partition(review.gold)
-        pair = as_partition(sheet.marking) if sheet else Marking(), gold
-        found = disputes(pair, review.pronouns) if sheet else []
-        self._show_pair(review, (name, GOLD_TITLE), pair, found)
-        own = f"{_origin(review, name)} · {counted(len(found), 'difference')} from the gold"
-        self.panes.notes[0].setText(own if sheet else "No annotator has finished this.")
-        self.panes.notes[1].setText(counted(len(gold.entities), "chain"))
+        pair, differences = review.beside_gold(name)
+        self._show_pair(review, (name, GOLD_TITLE), pair, differences)
+        own = f"{_origin(review, name)} · {counted(len(differences), 'difference')} from the gold"
+        self.panes.notes[0].setText(own if name else "No annotator has finished this.")
+        self.panes.notes[1].setText(counted(len(pair[1].entities), "chain"))
         self.panes.select(None)
 
     def _show_pair(
         self,
         review: Adjudication,
         names: tuple[str, str],
-        pair: tuple[Marking, Marking],
-        found: Sequence[Dispute],
+        pair: Pair,
+        differences: Sequence[Dispute],
     ) -> None:
-        left, right = (
-            Side(name, marking.chains) for name, marking in zip(names, pair, strict=True)
-        )
+        left, right = Side(names[0], pair[0].chains), Side(names[1], pair[1].chains)
         numbers = chain_numbers(review.document, left, right, review.pronouns)
+        twins = [(dispute.mentions[0][0], dispute.mentions[1][0]) for dispute in differences]
         panes = tuple(
-            Pane.of_marking(
-                names[side], pair[side], numbers[side], [one.mentions[side][0] for one in found]
-            )
+            Pane.of_marking(names[side], pair[side], numbers[side], [both[side] for both in twins])
             for side in (0, 1)
         )
-        twins = [(one.mentions[0][0], one.mentions[1][0]) for one in found]
         self.panes.show_board(Spread(review.document, panes, frozenset(), twins))
         for title, name in zip(self._titles, names, strict=True):
             title.setText(name[:40])
@@ -181,22 +154,16 @@ class Bench(QObject):
             subject = "As " if question.dispute.kind == "span" else f"{question.subject}, as "
             for side, answer in enumerate(self.answers):
                 name = self._review.contenders[side].name
-                answer.say(question.answers[side], f"{subject}{name} has it")
-            if self.panes.selection not in (
-                *question.dispute.mentions[1][:1],
-                question.dispute.phrase,
-            ):
+                caption = question.answers[side]
+                answer.set_caption(caption[:1].upper() + caption[1:], f"{subject}{name} has it")
+            if not _is_about(question, self.panes.selection):
                 self.panes.select(question.dispute.phrase)
 
     def _follow(self, phrase: Phrase | None) -> None:
         """A click on a disputed mention turns to its question."""
-
-        def is_about(question: Question) -> bool:
-            return any(phrase == mentions[0] for mentions in question.dispute.mentions)
-
         if self._review and self.table.current_row >= 0 and (now := self.question):
-            rows = [row for row, one in enumerate(self._review.questions) if is_about(one)]
-            if rows and not is_about(now):
+            rows = [row for row, q in enumerate(self._review.questions) if _is_about(q, phrase)]
+            if rows and not _is_about(now, phrase):
                 self.table.select_quietly(rows[0])
                 self._show_question()
 
@@ -205,6 +172,10 @@ class Bench(QObject):
             self.decided.emit(question, choice)
 
 
+def _is_about(question: Question, phrase: Phrase | None) -> bool:
+    return any(phrase == mentions[0] for mentions in question.dispute.mentions)
+
+
 def _origin(review: Adjudication, name: str) -> str:
-    sheet = review.sheets.get(name)
-    return origin_title(sheet.origin).capitalize() if sheet else ""
+    annotation = review.annotations.get(name)
+    return origin_title(annotation.origin).capitalize() if annotation else ""

@@ -4,12 +4,17 @@ from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from pronoun_studio.actions.annotating import ChainAgreement, chain_agreement
-from pronoun_studio.actions.annotating.measuring import NO_OVERLAP, origin_title
+from pronoun_studio.actions.annotating.agreement import (
+    BY_ANNOTATOR,
+    NO_OVERLAP,
+    least_first,
+    row_title,
+)
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.metrics.chain_agreement import MEASURES, Figures
+from pronoun_studio.metrics.chain_agreement import MEASURES
 from pronoun_studio.runtime.wording import one_line
 
 _MEANINGS = (
@@ -30,6 +35,8 @@ class AgreementTab(ChainTab):
         self.report: ChainAgreement | None = None
         self.singletons = QCheckBox("Count chains of one &mention")
         self.predicted = QCheckBox("Count work begun from a &prediction")
+        self.all_pairs = QCheckBox("List &every pair")
+        self._pairs_heading, self._pairs_note = ui.text(role="heading"), ui.text(role="muted")
         self.figures = [ui.text(role="figure") for _ in MEASURES]
         self.caveat = ui.text(role="error", wrap=True)
         self.pairs = RowsModel("Annotators", "Started", ">Documents", ">Mentions", *_FIGURES)
@@ -41,6 +48,7 @@ class AgreementTab(ChainTab):
         for box in (self.singletons, self.predicted):
             box.setChecked(True)
             box.toggled.connect(self.invalidate)
+        self.all_pairs.toggled.connect(self._show_pairs)
         self.table.activated.connect(self._open)
 
     def _lay_out(self) -> None:
@@ -56,7 +64,8 @@ class AgreementTab(ChainTab):
             ui.text("Least agreement first. Enter opens one for adjudication.", "muted"),
             ui.STRETCH,
         )
-        pairs = ui.card(ui.text("Pairs", "heading"), self._pair_table, spacing=2)
+        pairs_heading = ui.row(self._pairs_heading, self._pairs_note, ui.STRETCH, self.all_pairs)
+        pairs = ui.card(pairs_heading, self._pair_table, spacing=2)
         documents = ui.card(heading, self.table, grow=self.table, spacing=2)
         self.body.setLayout(
             ui.column(tiles, self.caveat, pairs, documents, grow=documents, spacing=10)
@@ -74,47 +83,44 @@ class AgreementTab(ChainTab):
     def _show_report(self, report: ChainAgreement) -> None:
         self.report = report
         if not report.documents:
-            detail = NO_OVERLAP + " Work begun from a prediction is left out." * (
-                not self.predicted.isChecked()
-            )
+            detail = NO_OVERLAP
+            if not self.predicted.isChecked():
+                detail += " Work begun from a prediction is left out."
             offer = ("Annotate", self.wants_annotating.emit)
             self.show_empty("scale-balance", "No agreement to measure yet", detail, offer)
             return
-        for label, title, text in zip(
-            self.figures, MEASURES.values(), report.overall.texts, strict=True
-        ):
+        overall = zip(self.figures, MEASURES.values(), report.overall.texts, strict=True)
+        for label, title, text in overall:
             label.setText(text)
             label.setAccessibleName(f"{title} {text}")
         self.caveat.setText(report.caveat or "")
         self.caveat.setVisible(bool(report.caveat))
-        self.pairs.set_rows(
+        self._show_pairs()
+        documents = least_first(report.documents)
+        self._keys = list(documents)
+        self.documents.set_rows(
             [
-                (
-                    " and ".join(names),
-                    report.starts(*names),
-                    one.documents,
-                    one.mentions,
-                    *one.texts,
-                )
-                for names, one in report.pairs.items()
+                (one_line(key), started := report.starts_of(key), row.mentions, *row.texts, started)
+                for key, row in documents.items()
             ]
         )
-        self._pair_table.fit_rows(4)
-        self._keys = sorted(report.documents, key=lambda key: _rank(report.documents[key]))
-        self.documents.set_rows([_document_row(report, key) for key in self._keys])
         self.table.select_quietly(max(self.table.current_row, 0))
         self.show_body()
 
+    def _show_pairs(self) -> None:
+        if not (report := self.report):
+            return
+        all_pairs = self.all_pairs.isChecked() or not report.has_many_pairs
+        self.all_pairs.setVisible(report.has_many_pairs)
+        self._pairs_heading.setText("Pairs" if all_pairs else "Annotators")
+        self._pairs_note.setText("" if all_pairs else BY_ANNOTATOR)
+        self.pairs.set_rows(
+            [
+                (row_title(names), report.starts(*names), row.documents, row.mentions, *row.texts)
+                for names, row in report.rows(all_pairs=all_pairs).items()
+            ]
+        )
+        self._pair_table.fit_rows(4)
+
     def _open(self, index: QModelIndex) -> None:
         self.wants_document.emit(self._keys[index.row()])
-
-
-def _rank(figures: Figures) -> float:
-    """Two annotators who both found nothing to mark agree."""
-    return next((one for one in (figures.conll_f1, figures.mention_f1) if one is not None), 1)
-
-
-def _document_row(report: ChainAgreement, key: str) -> tuple[object, ...]:
-    started = ", ".join(f"{name} {origin_title(one)}" for name, one in report.origins[key].items())
-    figures = report.documents[key]
-    return one_line(key), started, figures.mentions, *figures.texts, started

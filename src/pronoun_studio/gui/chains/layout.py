@@ -1,4 +1,4 @@
-"""Sets a text in lines. Both panes share one setting, so each word has one place in both."""
+"""Sets a text in lines. Both panes share one layout, so each word has one place in both."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ def zoomed(size: float, points: float) -> float:
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class BoxPart:
     """The part of a mention's box that lies on one line."""
 
     phrase: Phrase
@@ -49,10 +49,10 @@ class _Boxes:
     """For each mention: before it, after it, and how many levels of boxes it holds."""
 
 
-class Setting:
+class TextLayout:
     def __init__(
         self,
-        board: Spread,
+        text: Spread,
         font: QFont,
         width: float,
         *,
@@ -60,7 +60,7 @@ class Setting:
         steady: bool = False,
     ) -> None:
         """With `steady`, words stay on their lines as boxes come and go, as far as they can."""
-        self.board, self.font, self.width, self._is_steady = board, font, width, steady
+        self.text, self.font, self.width, self._is_steady = text, font, width, steady
         self.small = QFont(font)
         self.small.setPointSizeF(font.pointSizeF() * 0.66)
         self.small.setWeight(QFont.Weight.Bold)
@@ -69,17 +69,17 @@ class Setting:
         self.line_height = self.text_height + _ROOM_FOR_ARCS
         self.advance = cache(self._metrics.horizontalAdvance)
         self._small_advance = cache(QFontMetricsF(self.small).horizontalAdvance)
-        shown = {word: self._fitted(one_line(word)) for word in set(board.document.words)}
-        words = [shown[word] for word in board.document.words]
+        shown = {word: self._fitted(one_line(word)) for word in set(text.document.words)}
+        words = [shown[word] for word in text.document.words]
         self.words = [
             [pane.resolution.replaced.get(at, w) for at, w in enumerate(words)]
             if as_read
             else words
-            for pane in board.panes
+            for pane in text.panes
         ]
         rooms = self._badge_rooms()
-        self._boxes = [_nested(pane, rooms, len(words)) for pane in board.panes]
-        self.is_replaced = [pane.resolution.replaced if as_read else {} for pane in board.panes]
+        self._boxes = [_nested(pane, rooms, len(words)) for pane in text.panes]
+        self.is_replaced = [pane.resolution.replaced if as_read else {} for pane in text.panes]
         self.lines: list[range] = []
         self.line_of: list[int] = []
         self.left: list[float] = []
@@ -97,34 +97,34 @@ class Setting:
     def word_near(self, line: int, x: float) -> int:
         return min(self.lines[line], key=lambda at: max(self.left[at] - x, x - self.right[at]))
 
-    def pieces(self, side: int, phrase: Phrase) -> list[Piece]:
+    def parts(self, side: int, phrase: Phrase) -> list[BoxPart]:
         """Of its box, or else of its bare words. Cut on demand, since few are ever in view."""
         boxes, (first, last) = self._boxes[side], phrase
         before, after, depth = boxes.rims.get(phrase, (0, 0, 0))
-        pieces = []
+        parts = []
         for line in range(self.line_of[first], self.line_of[last] + 1):
             start, end = max(first, self.lines[line][0]), min(last, self.lines[line][-1])
             left = self.left[start] - max(before if start == first else boxes.before[start], 2)
             right = self.right[end] + max(after if end == last else boxes.after[end], 2)
-            pieces.append(Piece(phrase, line, left, right, min(depth, _DEEPEST), end == last))
-        return pieces
+            parts.append(BoxPart(phrase, line, left, right, min(depth, _DEEPEST), end == last))
+        return parts
 
-    def pieces_in(self, side: int, lines: range) -> Iterator[Piece]:
+    def parts_in(self, side: int, lines: range) -> Iterator[BoxPart]:
         """Outer before inner."""
         for phrase in reversed(self._boxes[side].rims):
             if self.line_of[phrase.last] >= lines.start and self.line_of[phrase.first] < lines.stop:
-                yield from (piece for piece in self.pieces(side, phrase) if piece.line in lines)
+                yield from (part for part in self.parts(side, phrase) if part.line in lines)
 
     def badge_width(self, badge: str) -> float:
         """All digits get one width, so that another number moves nothing."""
-        return self._small_advance(badge.translate(_ALL_ZERO)) + 3 * bool(badge)
+        return self._small_advance(badge.translate(_ALL_ZERO)) + 3 if badge else 0
 
     def _badge_rooms(self) -> dict[Phrase, float]:
         """An unmarked pronoun has room for the number that it is about to get."""
         rooms: dict[Phrase, float] = {}
-        for pane in self.board.panes:
+        for pane in self.text.panes:
             for phrase in pane.phrases:
-                badge = pane.badge(phrase) or "0" * (phrase in pane.unmarked)
+                badge = pane.badge(phrase) or ("0" if phrase in pane.unmarked else "")
                 rooms[phrase] = max(self.badge_width(badge), rooms.get(phrase, 0))
         return rooms
 
@@ -139,7 +139,7 @@ class Setting:
         return word if "".join(letters) == word else "".join(letters) + "…"
 
     def _break_lines(self) -> None:
-        document = self.board.document
+        document = self.text.document
         before = _widest([boxes.before for boxes in self._boxes])
         after = _widest([boxes.after for boxes in self._boxes])
         widths = _widest([list(map(self.advance, words)) for words in self.words])
@@ -182,3 +182,6 @@ def _nested(pane: Pane, rooms: dict[Phrase, float], words: int) -> _Boxes:
 
 def _widest(panes: list[list[float]]) -> list[float]:
     return list(map(max, *panes)) if len(panes) > 1 else panes[0]
+
+
+Setting = TextLayout  # MOVED

@@ -8,7 +8,7 @@ from pronoun_studio.gui.chains.agreement import AgreementTab
 from pronoun_studio.gui.chains.annotate.tab import AnnotateTab
 from pronoun_studio.gui.chains.compare import CompareTab
 from pronoun_studio.gui.chains.tab import ChainTab
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tabs import TabbedPage
 from pronoun_studio.gui.workspace import Workspace
 
@@ -16,7 +16,7 @@ _TITLES = ("&Compare", "Ann&otate", "A&greement", "Ad&judicate")
 
 
 class ChainsPage(TabbedPage):
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__("Comparing, annotating, agreement or adjudication")
         self.compare, self.annotate = CompareTab(workspace, news), AnnotateTab(workspace, news)
         self.agreement, self.adjudicate = AgreementTab(workspace), AdjudicateTab(workspace)
@@ -26,7 +26,7 @@ class ChainsPage(TabbedPage):
 
         self.source.replaced.connect(lambda: self.turn_to(self.compare))
         self.compare.wants_annotating.connect(self._annotate)
-        self.annotate.intake.started.connect(self.compare.give_way)
+        self.annotate.adder.started.connect(self.compare.give_way)
         self.agreement.wants_document.connect(self._adjudicate)
         self.adjudicate.wants_gold_edit.connect(self._edit_gold)
         for part in (self.agreement, self.adjudicate):
@@ -35,7 +35,7 @@ class ChainsPage(TabbedPage):
     def open_files(self, paths: list[Path]) -> None:
         """Dropped files are for annotating, or else the first is for comparing."""
         if self.tab is self.annotate:
-            self.annotate.intake.add_files(paths)
+            self.annotate.adder.add_files(paths)
         else:
             self.source.open_file(paths[0])
 
@@ -55,7 +55,7 @@ class ChainsPage(TabbedPage):
 
     def _annotate(self, document: actions.Document) -> None:
         self.turn_to(self.annotate)
-        self.annotate.intake.add([document])
+        self.annotate.adder.add([document])
 
     def _adjudicate(self, key: str) -> None:
         self.adjudicate.go_to(key)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import NON_REFERENTIAL, Board, in_words
-from pronoun_studio.gui.chains.layout import MARGIN, Setting
+from pronoun_studio.gui.chains.layout import MARGIN, TextLayout
 from pronoun_studio.gui.chains.scene import Scene
 from pronoun_studio.gui.chains.shapes import Box, Mark, Shape, Text, as_svg, paint, xml_text
 from pronoun_studio.gui.dialogs.messages import Message
@@ -42,7 +42,7 @@ def ask_where(parent: QWidget, save: Callable[[Path], object]) -> None:
 
 def save_view(path: Path, board: Board, font: QFont, colours: Palette, *, as_read: bool) -> None:
     board = board.masked()
-    picture = _Picture(board, Setting(board, font, _PANE, as_read=as_read), colours)
+    picture = _Picture(board, TextLayout(board, font, _PANE, as_read=as_read), colours)
     match path.suffix.lower():
         case ".svg":
             content = picture.svg().encode()
@@ -57,24 +57,25 @@ def save_view(path: Path, board: Board, font: QFont, colours: Palette, *, as_rea
 
 
 class _Picture:
-    def __init__(self, board: Board, setting: Setting, colours: Palette) -> None:
-        self._board, self._setting, self._colours = board, setting, colours
+    def __init__(self, board: Board, layout: TextLayout, colours: Palette) -> None:
+        self._board, self._setting, self._colours = board, layout, colours
+        self._its = {it.word: it for it in board.analysis.its}
         self._width = 2 * (_PANE + 2 * _GAP) + _GAP
-        self._height = round(setting.height) + _HEADER + 3 * _GAP
+        self._height = round(layout.height) + _HEADER + 3 * _GAP
 
     def _panes(self) -> Iterator[tuple[int, int, list[Shape]]]:
         """Each with its corner."""
-        setting, colours = self._setting, self._colours
-        bold = QFont(setting.font)
+        layout, colours = self._setting, self._colours
+        bold = QFont(layout.font)
         bold.setBold(True)
-        for side, pane in enumerate(setting.board.panes):
-            frame = QRectF(-_GAP / 2, -_HEADER, _PANE + _GAP, setting.height + _HEADER)
+        for side, pane in enumerate(layout.text.panes):
+            frame = QRectF(-_GAP / 2, -_HEADER, _PANE + _GAP, layout.height + _HEADER)
             shapes = [
                 Box(frame, colours.border, 0),
                 Text((MARGIN, -8), pane.title, bold, colours.text),
-                *Scene(setting, side, colours).shapes(range(len(setting.lines))),
+                *Scene(layout, side, colours).shapes(range(len(layout.lines))),
             ]
-            plain, y = QFont(setting.small), setting.height + _GAP + 4
+            plain, y = QFont(layout.small), layout.height + _GAP + 4
             plain.setBold(False)
             if side == 0 and self._board.differences:
                 shapes += [
@@ -96,7 +97,7 @@ class _Picture:
             f'height="{self._height}" viewBox="0 0 {self._width} {self._height}" '
             f'font-family="{xml_text(self._setting.font.family())}, sans-serif">\n'
             f"<title>{self._title}</title>\n"
-            f"<desc>{xml_text('. '.join(one.words for one in board.differences))}</desc>\n"
+            f"<desc>{xml_text('. '.join(d.words for d in board.differences))}</desc>\n"
             f'<rect width="{self._width}" height="{self._height}" '
             f'fill="{self._colours.surface}"/>\n' + "\n".join(groups) + "\n</svg>\n"
         )
@@ -120,7 +121,7 @@ class _Picture:
 
     def html(self) -> str:
         board, colours = self._board, self._colours
-        differences = "".join(f"<li>{xml_text(one.words)}</li>\n" for one in board.differences)
+        differences = "".join(f"<li>{xml_text(d.words)}</li>\n" for d in board.differences)
         titles = "".join(f"<th>{xml_text(pane.title)}</th>" for pane in board.panes)
         rows = "".join(
             f"<tr><td>{number}</td>"
@@ -150,7 +151,7 @@ class _Picture:
         )
 
     def _with_reading(self, phrase: Phrase) -> str:
-        it = self._board.it_at(phrase)
+        it = self._its.get(phrase.first) if phrase.first == phrase.last else None
         return xml_text(self._board.quote(phrase) + (f" ({in_words(it)})" if it else ""))
 
     @property

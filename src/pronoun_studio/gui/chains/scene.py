@@ -1,4 +1,4 @@
-"""Turns one pane of a setting into shapes: boxes at the back, then arcs, then words."""
+"""Turns one pane of a layout into shapes: boxes at the back, then arcs, then words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont
 
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.layout import INSET, NESTING, Piece, Setting
+from pronoun_studio.gui.chains.layout import INSET, NESTING, BoxPart, TextLayout
 from pronoun_studio.gui.chains.shapes import Arc, Box, Mark, Point, Shape, Text
 from pronoun_studio.plots.palette import Palette
 
@@ -21,7 +21,7 @@ def chain_colour(colours: Palette, number: int) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    setting: Setting
+    layout: TextLayout
     side: int
     colours: Palette
     lit: int | None = None
@@ -34,49 +34,46 @@ class Scene:
     """Whether the other chains fade while one is lit."""
 
     def shapes(self, lines: range) -> Iterator[Shape]:
-        for piece in self.setting.pieces_in(self.side, lines):
-            yield from self._box(piece)
+        for part in self.layout.parts_in(self.side, lines):
+            yield from self._box(part)
         yield from self._arcs(lines)
         yield from self._selection(lines)
         yield from self._words(lines)
 
-    def area(self, piece: Piece) -> QRectF:
-        setting, rim = self.setting, piece.depth * NESTING
-        top = setting.top(piece.line) - rim
-        return QRectF(piece.left, top, piece.right - piece.left, setting.text_height + 2 * rim)
-
-    def _colour(self, number: int) -> str:
-        return chain_colour(self.colours, number)
+    def area(self, part: BoxPart) -> QRectF:
+        layout, rim = self.layout, part.depth * NESTING
+        top = layout.top(part.line) - rim
+        return QRectF(part.left, top, part.right - part.left, layout.text_height + 2 * rim)
 
     @property
     def _is_dimmed(self) -> bool:
         return self.dims and self.lit is not None
 
-    def _box(self, piece: Piece) -> Iterator[Shape]:
-        setting, colours, area = self.setting, self.colours, self.area(piece)
-        pane = setting.board.panes[self.side]
-        number, badge = pane.numbers.get(piece.phrase), pane.badge(piece.phrase)
+    def _box(self, part: BoxPart) -> Iterator[Shape]:
+        layout, colours, area = self.layout, self.colours, self.area(part)
+        pane = layout.text.panes[self.side]
+        number, badge = pane.numbers.get(part.phrase), pane.badge(part.phrase)
         yield Box(area, colours.surface, 1, 0)  # or a nested box's colour would mix with the outer
         if number is None:
-            yield Box(area, colours.muted, 0.14 * bool(badge), dashed=not badge)
+            yield Box(area, colours.muted, 0.14 if badge else 0, dashed=not badge)
         else:
             is_lit = number == self.lit
             fill = 0.38 if is_lit else 0.07 if self._is_dimmed else 0.18
-            yield Box(area, self._colour(number), fill, 2 if is_lit else 1, chain=number)
-        if piece.is_last and badge:
-            x = area.right() - setting.badge_width(badge) - INSET / 2 + 2
-            y = setting.top(piece.line) + setting.ascent + 1.5
-            yield Text((x, y), badge, setting.small, colours.text)
-        if piece.is_last and piece.phrase in pane.differing:
+            yield Box(area, chain_colour(colours, number), fill, 2 if is_lit else 1, chain=number)
+        if part.is_last and badge:
+            x = area.right() - layout.badge_width(badge) - INSET / 2 + 2
+            y = layout.top(part.line) + layout.ascent + 1.5
+            yield Text((x, y), badge, layout.small, colours.text)
+        if part.is_last and part.phrase in pane.differing:
             yield Mark((area.left() + 8, area.bottom() + 1.5), colours.warning)
 
     def _selection(self, lines: range) -> Iterator[Shape]:
         if not (phrase := self.selected):
             return
-        pieces, colours = self.setting.pieces(self.side, phrase), self.colours
-        is_marked = phrase in self.setting.board.panes[self.side].marked
-        for piece in (piece for piece in pieces if piece.line in lines):
-            area = self.area(piece).adjusted(-2, -2, 2, 2)
+        parts, colours = self.layout.parts(self.side, phrase), self.colours
+        is_marked = phrase in self.layout.text.panes[self.side].marked
+        for part in (part for part in parts if part.line in lines):
+            area = self.area(part).adjusted(-2, -2, 2, 2)
             if not is_marked:
                 yield Box(area, colours.accent, 0.2, 0)
             yield Box(area, colours.text, 0, 1.5)
@@ -84,21 +81,21 @@ class Scene:
             yield Arc(self._curve(phrase, self.target), colours.accent, 1, 2.5)
 
     def _words(self, lines: range) -> Iterator[Shape]:
-        setting = self.setting
-        slanted = QFont(setting.font)
+        layout = self.layout
+        slanted = QFont(layout.font)
         slanted.setItalic(True)
         for line in lines:
-            y = setting.top(line) + setting.ascent
-            for at in setting.lines[line]:
-                word = setting.words[self.side][at]
-                x = (setting.left[at] + setting.right[at] - setting.advance(word)) / 2
-                if at in setting.is_replaced[self.side]:
+            y = layout.top(line) + layout.ascent
+            for at in layout.lines[line]:
+                word = layout.words[self.side][at]
+                x = (layout.left[at] + layout.right[at] - layout.advance(word)) / 2
+                if at in layout.is_replaced[self.side]:
                     yield Text((x, y), word, slanted, self.colours.accent)
                 else:
-                    yield Text((x, y), word, setting.font, self.colours.text)
+                    yield Text((x, y), word, layout.font, self.colours.text)
 
     def _arcs(self, lines: range) -> Iterator[Shape]:
-        pane, line_of = self.setting.board.panes[self.side], self.setting.line_of
+        pane, line_of = self.layout.text.panes[self.side], self.layout.line_of
         for later, earlier in pane.resolution.links.items():
             own, other = line_of[later.first], line_of[earlier.last]
             is_shown = own - other <= _NEAR_LINES or later == self.focus
@@ -106,17 +103,12 @@ class Scene:
                 number = pane.numbers[later]
                 is_lit = number == self.lit
                 opacity = 0.95 if is_lit else 0.2 if self._is_dimmed else 0.6
-                yield Arc(
-                    self._curve(later, earlier),
-                    self._colour(number),
-                    opacity,
-                    1.8 if is_lit else 1.2,
-                    number,
-                )
+                curve, colour = self._curve(later, earlier), chain_colour(self.colours, number)
+                yield Arc(curve, colour, opacity, 1.8 if is_lit else 1.2, number)
 
     def _curve(self, later: Phrase, earlier: Phrase) -> tuple[Point, Point, Point, Point]:
-        own = self.setting.pieces(self.side, later)[0]
-        other = self.setting.pieces(self.side, earlier)[-1]
+        own = self.layout.parts(self.side, later)[0]
+        other = self.layout.parts(self.side, earlier)[-1]
         ours, theirs = self.area(own), self.area(other)
         x, y = ours.center().x() - 3, ours.top()
         to = theirs.center().x() + 4

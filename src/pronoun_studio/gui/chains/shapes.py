@@ -93,7 +93,8 @@ def as_svg(shape: Shape) -> str:
     match shape:
         case Text(at=(x, y), font=font):
             metrics = QFontMetricsF(font)
-            style = ' font-weight="600"' * font.bold() + ' font-style="italic"' * font.italic()
+            style = ' font-weight="600"' if font.bold() else ""
+            style += ' font-style="italic"' if font.italic() else ""
             # textLength keeps words inside their boxes for a reader who lacks the font.
             return (
                 f'<text x="{x:.1f}" y="{y:.1f}" font-size="{QFontInfo(font).pixelSize()}"{style} '
@@ -101,11 +102,12 @@ def as_svg(shape: Shape) -> str:
                 f'lengthAdjust="spacingAndGlyphs">{xml_text(shape.text)}</text>'
             )
         case Box(area=area):
+            dashes = ' stroke-dasharray="4 2"' if shape.dashed else ""
             return (
                 f'<rect class="c{shape.chain or 0}" x="{area.x():.1f}" y="{area.y():.1f}" '
                 f'width="{area.width():.1f}" height="{area.height():.1f}" rx="{_RADIUS}" '
                 f'fill="{shape.colour}" fill-opacity="{shape.fill}" stroke="{shape.colour}" '
-                f'stroke-width="{shape.line}"' + ' stroke-dasharray="4 2"' * shape.dashed + "/>"
+                f'stroke-width="{shape.line}"{dashes}/>'
             )
         case Arc(points=points):
             start, *rest = (f"{x:.1f},{y:.1f}" for x, y in points)

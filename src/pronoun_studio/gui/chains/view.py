@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.layout import Setting
+from pronoun_studio.gui.chains.layout import TextLayout
 from pronoun_studio.gui.chains.scene import Scene
 from pronoun_studio.gui.chains.shapes import paint
 from pronoun_studio.gui.theme import theme
@@ -27,7 +27,7 @@ class ChainView(QAbstractScrollArea):
         self.setMinimumHeight(70)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._side = side
-        self.setting: Setting | None = None
+        self.text_layout: TextLayout | None = None
         self.lit: int | None = None
         self.selected: Phrase | None = None
         self._focus: Phrase | None = None
@@ -38,10 +38,12 @@ class ChainView(QAbstractScrollArea):
         """The width for text. It leaves out the scroll bar even while that is hidden."""
         return self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
 
-    def show_setting(self, setting: Setting | None) -> None:
-        self.setting = setting
+    def show_layout(self, layout: TextLayout | None) -> None:
+        self.text_layout = layout
         self._fit_scroll_bar()
         self.viewport().update()
+
+    show_setting, setting = show_layout, property(lambda self: self.text_layout)  # MOVED
 
     def light(self, chain: int | None, selected: Phrase | None, focus: Phrase | None) -> None:
         if (chain, selected, focus) != (self.lit, self.selected, self._focus):
@@ -50,64 +52,63 @@ class ChainView(QAbstractScrollArea):
 
     def centre_of(self, phrase: Phrase) -> QPointF | None:
         """In the viewport."""
-        if not self.setting:
+        if not self.text_layout:
             return None
-        pieces = self.setting.pieces(self._side, phrase)
-        return self._scene(self.setting).area(pieces[0]).center() - self._offset
+        parts = self.text_layout.parts(self._side, phrase)
+        return self._scene(self.text_layout).area(parts[0]).center() - self._offset
 
     def reveal(self, phrase: Phrase) -> None:
-        if setting := self.setting:
-            top, bar = setting.top(setting.line_of[phrase.first]), self.verticalScrollBar()
-            if (
-                not bar.value()
-                <= top
-                <= bar.value() + self.viewport().height() - setting.text_height
-            ):
-                bar.setValue(round(top - self.viewport().height() / 2))
+        if layout := self.text_layout:
+            top, bar = layout.top(layout.line_of[phrase.first]), self.verticalScrollBar()
+            height = self.viewport().height()
+            if not 0 <= top - bar.value() <= height - layout.text_height:
+                bar.setValue(round(top - height / 2))
 
     def phrase_at(self, point: QPointF) -> Phrase | None:
         """The innermost."""
-        if not (setting := self.setting):
+        if not (layout := self.text_layout):
             return None
-        scene, lines, point = self._scene(setting), self._lines(setting), point + self._offset
-        for piece in reversed(list(setting.pieces_in(self._side, lines))):
-            if scene.area(piece).contains(point):
-                return piece.phrase
+        scene, lines, point = self._scene(layout), self._lines(layout), point + self._offset
+        for part in reversed(list(layout.parts_in(self._side, lines))):
+            if scene.area(part).contains(point):
+                return part.phrase
         # A pronoun in no chain has no box, but its scores say why it has none.
-        line = int((point.y() - setting.top(0)) // setting.line_height)
-        for at in setting.lines[line] if line in lines else ():
-            if setting.left[at] <= point.x() <= setting.right[at]:
-                return next((p for p in setting.board.pronouns if at in p), None)
+        line = int((point.y() - layout.top(0)) // layout.line_height)
+        for at in layout.lines[line] if line in lines else ():
+            if layout.left[at] <= point.x() <= layout.right[at]:
+                return next((p for p in layout.text.pronouns if at in p), None)
         return None
 
-    def line_at(self, setting: Setting, point: QPointF) -> int:
+    def line_at(self, layout: TextLayout, point: QPointF) -> int:
         """The nearest."""
-        middle = (point + self._offset).y() - setting.top(0) - setting.text_height / 2
-        return min(max(round(middle / setting.line_height), 0), len(setting.lines) - 1)
+        middle = (point + self._offset).y() - layout.top(0) - layout.text_height / 2
+        return min(max(round(middle / layout.line_height), 0), len(layout.lines) - 1)
 
     @property
     def _offset(self) -> QPointF:
         return QPointF(0, self.verticalScrollBar().value())
 
-    def _scene(self, setting: Setting) -> Scene:
-        return Scene(setting, self._side, theme().colours, self.lit, self.selected, self._focus)
+    def _scene(self, layout: TextLayout) -> Scene:
+        return Scene(layout, self._side, theme().colours, self.lit, self.selected, self._focus)
 
-    def _lines(self, setting: Setting) -> range:
+    def _lines(self, layout: TextLayout) -> range:
         top = self.verticalScrollBar().value()
-        first, last = (int(y // setting.line_height) for y in (top, top + self.viewport().height()))
-        return range(max(first - 1, 0), min(last + 2, len(setting.lines)))
+        first, last = (int(y // layout.line_height) for y in (top, top + self.viewport().height()))
+        return range(max(first - 1, 0), min(last + 2, len(layout.lines)))
 
     def _fit_scroll_bar(self) -> None:
         bar, height = self.verticalScrollBar(), self.viewport().height()
-        bar.setRange(0, max(round(self.setting.height) - 8 - height, 0) if self.setting else 0)
+        bar.setRange(
+            0, max(round(self.text_layout.height) - 8 - height, 0) if self.text_layout else 0
+        )
         bar.setPageStep(height)
         bar.setSingleStep(20)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if setting := self.setting:
+        if layout := self.text_layout:
             with QPainter(self.viewport()) as painter:
                 painter.translate(-self._offset)
-                paint(painter, self._scene(setting).shapes(self._lines(setting)))
+                paint(painter, self._scene(layout).shapes(self._lines(layout)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll_bar()
@@ -127,9 +128,9 @@ class ChainView(QAbstractScrollArea):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.picked.emit(None)
-        elif self.setting and (step := _STEPS.get(event.key())):
-            board, now = self.setting.board, self.selected
-            order = sorted(board.panes[self._side].phrases | board.pronouns)[::step]
+        elif self.text_layout and (step := _STEPS.get(event.key())):
+            text, now = self.text_layout.text, self.selected
+            order = sorted(text.panes[self._side].phrases | text.pronouns)[::step]
             ahead = (p for p in order if now is None or (p > now if step > 0 else p < now))
             self.picked.emit(next(ahead, now))
         else:

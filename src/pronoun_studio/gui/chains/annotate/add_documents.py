@@ -1,20 +1,21 @@
 """Adds documents to annotate: typed, from a file, or the post of a mined match."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
-from pronoun_studio.actions.annotating.texts import texts_in
-from pronoun_studio.gui.chains.annotate.dialogs import TextDialog
+from pronoun_studio.actions.annotating.texts import check_lengths, texts_in
+from pronoun_studio.domain.text import storable
 from pronoun_studio.gui.chains.pick_match import MatchDialog
 from pronoun_studio.gui.chains.source import CHAIN_FILES
 from pronoun_studio.gui.chains.tab import ChainTab
+from pronoun_studio.gui.dialogs.form import FormDialog, add_row, text_box, typed_text
 from pronoun_studio.gui.runner import Job, Lane
+from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.runtime import installation
 from pronoun_studio.runtime.errors import LibrariesMissingError
 from pronoun_studio.runtime.progress import Progress
@@ -22,7 +23,7 @@ from pronoun_studio.runtime.progress import Progress
 _SPLITTING = "texts to annotate"
 
 
-class Intake(QObject):
+class DocumentAdder(QObject):
     started = Signal()
     """The model process is needed, and a download may be holding the one line to it."""
     added = Signal(list)
@@ -30,7 +31,7 @@ class Intake(QObject):
 
     def __init__(self, tab: ChainTab, on_progress: Callable[[Progress | None], object]) -> None:
         super().__init__(tab)
-        self._tab, self._workspace, self._on_stage = tab, tab.workspace, on_progress
+        self._tab, self._workspace, self._on_progress = tab, tab.workspace, on_progress
         self.waiting: list[actions.Document] = []
         """To be split into words. A newer request replaces the last, so it takes them all."""
 
@@ -40,7 +41,7 @@ class Intake(QObject):
         except LibrariesMissingError as error:
             self.failed.emit(error)
         else:
-            TextDialog(self._tab, lambda document: self.add([document])).open()
+            _TextDialog(self._tab, lambda document: self.add([document])).open()
 
     def ask_for_files(self) -> None:
         if chosen := QFileDialog.getOpenFileNames(self._tab, "Add texts", "", CHAIN_FILES)[0]:
@@ -65,7 +66,7 @@ class Intake(QObject):
             self._keep(documents)
             return
         self.started.emit()
-        self._on_stage(Progress("Splitting"))
+        self._on_progress(Progress("Splitting"))
         self._workspace.runner.run(
             _SPLITTING,
             lambda job: annotating.ready_for_annotation(
@@ -73,21 +74,20 @@ class Intake(QObject):
             ),
             self._keep,
             failed=self._fail,
-            on_progress=self._on_stage,
+            on_progress=self._on_progress,
             lane=Lane.MODELS,
         )
 
     def stop(self) -> None:
         self._workspace.runner.forget(_SPLITTING)
         self.waiting = []
-        self._on_stage(None)
+        self._on_progress(None)
 
     def _keep(self, documents: list[actions.Document]) -> None:
         self.stop()
-        keep = partial(annotating.add_chain_texts, documents=documents)
         self._workspace.runner.run(
             f"keep {id(documents)}",
-            lambda job: keep(job.project),
+            lambda job: annotating.add_chain_texts(job.project, documents),
             self.added.emit,
             failed=self._fail,
         )
@@ -95,3 +95,22 @@ class Intake(QObject):
     def _fail(self, error: Exception) -> None:
         self.stop()
         self.failed.emit(error)
+
+
+class _TextDialog(FormDialog):
+    def __init__(self, parent: QWidget, then: Callable[[actions.Document], object]) -> None:
+        super().__init__(parent, "Add a text", "&Add")
+        self._then = then
+        self.text = text_box("Text", hint="Type or paste it here. It cannot be changed later.")
+        self.title = ui.field("Title", hint="By default, its first words")
+        self.title.setMaxLength(120)
+        self.text.setMinimumSize(560, 260)
+        add_row(self.form, "Te&xt", self.text)
+        add_row(self.form, "T&itle", self.title)
+        self.text.setFocus()
+
+    def submit(self) -> bool:
+        document = actions.Document(storable(self.title.text()).strip(), typed_text(self.text))
+        check_lengths([document])
+        self._then(document)
+        return True

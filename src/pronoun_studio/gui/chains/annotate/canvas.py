@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent
 
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.board import Spread
-from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, Setting, zoomed
+from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, TextLayout, zoomed
 from pronoun_studio.gui.chains.scene import Scene
 from pronoun_studio.gui.chains.view import ChainView
 
@@ -61,7 +61,7 @@ class Canvas(ChainView):
         self.target: Phrase | None = None
         """The mention that the selection is being dragged onto."""
         self._resizing = QTimer(self, singleShot=True)
-        self._resizing.timeout.connect(self._set)
+        self._resizing.timeout.connect(self._lay_out)
         self.resized.connect(self._follow_width)
         self.hovered.connect(self._light)
 
@@ -70,12 +70,12 @@ class Canvas(ChainView):
             self.selected = self.fixing = self._drag = None
             self.verticalScrollBar().setValue(0)
         self.spread = spread
-        self._set()
+        self._lay_out()
         self._light(None)
 
     def zoom(self, points: float) -> None:
         self._points = zoomed(self._points, points)
-        self._set()
+        self._lay_out()
 
     def select(
         self, phrase: Phrase | None, anchor: int | None = None, *, reveal: bool = True
@@ -107,35 +107,35 @@ class Canvas(ChainView):
         focus = self.target or hovered or self.fixing or next(iter(self.around), None)
         self.light(self.spread.lit_by(focus)[0] if self.spread else None, self.selected, focus)
 
-    def _scene(self, setting: Setting) -> Scene:
-        return replace(super()._scene(setting), target=self.target, dims=False)
+    def _scene(self, layout: TextLayout) -> Scene:
+        return replace(super()._scene(layout), target=self.target, dims=False)
 
     def _follow_width(self) -> None:
-        if self.setting and self.setting.width != self.room:
-            self._resizing.start(120 * (len(self.setting.left) > LAID_OUT_AT_ONCE))
+        if self.text_layout and self.text_layout.width != self.room:
+            self._resizing.start(120 if len(self.text_layout.left) > LAID_OUT_AT_ONCE else 0)
 
-    def _set(self) -> None:
+    def _lay_out(self) -> None:
         if self.spread:
             font = QFont(self.font())
             font.setPointSizeF(self._points)
-            self.show_setting(Setting(self.spread, font, max(self.room, 150), steady=True))
+            self.show_layout(TextLayout(self.spread, font, max(self.room, 150), steady=True))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         modifiers, key = event.modifiers(), event.key()
         if key != Key.Key_Shift:  # some keyboards need it for a second digit
             self.pressed.emit()
         step = {Key.Key_Left.value: -1, Key.Key_Right.value: 1}.get(key, 0)
-        if not (setting := self.setting) or (word := self._word_for(setting, key, step)) is None:
+        if not (layout := self.text_layout) or (word := self._word_for(layout, key, step)) is None:
             super(ChainView, self).keyPressEvent(event)  # it scrolls by pages
         elif self.selected is None:
-            first = setting.lines[self.line_at(setting, QPointF(0, setting.line_height / 2))].start
+            first = layout.lines[self.line_at(layout, QPointF(0, layout.line_height / 2))].start
             self.select(Phrase(first, first))
         elif step and self.fixing:
-            self._move_edge(setting, step, start=bool(modifiers & Modifier.ControlModifier))
+            self._move_edge(layout, step, start=bool(modifiers & Modifier.ControlModifier))
         elif step and modifiers & Modifier.ControlModifier:
-            self.select_next(setting.board.panes[0].marked, step)
+            self.select_next(layout.text.panes[0].marked, step)
         elif modifiers & Modifier.ShiftModifier:
-            self._extend(min(max(self._head + step, 0), len(setting.left) - 1) if step else word)
+            self._extend(min(max(self._head + step, 0), len(layout.left) - 1) if step else word)
         else:
             self.select(Phrase(word, word))
 
@@ -149,44 +149,44 @@ class Canvas(ChainView):
         ahead = [phrase for phrase in phrases if now is None or place(phrase) > place(now)]
         self.select(min(ahead or phrases, key=place, default=now))
 
-    def _word_for(self, setting: Setting, key: int, step: int) -> int | None:
+    def _word_for(self, layout: TextLayout, key: int, step: int) -> int | None:
         first, last = self.selected or (0, 0)
-        head, end = self._head, len(setting.left) - 1
+        head, end = self._head, len(layout.left) - 1
         if step:
             return min(last + 1, end) if step > 0 else max(first - 1, 0)
         if key in (Key.Key_Up, Key.Key_Down):
-            line = setting.line_of[head] + (1 if key == Key.Key_Down else -1)
-            middle = (setting.left[head] + setting.right[head]) / 2
-            return setting.word_near(line, middle) if 0 <= line < len(setting.lines) else head
+            line = layout.line_of[head] + (1 if key == Key.Key_Down else -1)
+            middle = (layout.left[head] + layout.right[head]) / 2
+            return layout.word_near(line, middle) if 0 <= line < len(layout.lines) else head
         return {Key.Key_Home.value: 0, Key.Key_End.value: end}.get(key)
 
     def _extend(self, word: int) -> None:
         self.select(Phrase(min(word, self._anchor), max(word, self._anchor)), self._anchor)
 
-    def _move_edge(self, setting: Setting, step: int, *, start: bool) -> None:
+    def _move_edge(self, layout: TextLayout, step: int, *, start: bool) -> None:
         first, last = self.selected or (0, 0)
         first, last = (first + step, last) if start else (first, last + step)
-        if 0 <= first <= last < len(setting.left):
+        if 0 <= first <= last < len(layout.left):
             self.select(Phrase(first, last))
 
     def word_at(self, point: QPointF) -> int:
         """The nearest."""
-        assert self.setting
-        return self.setting.word_near(self.line_at(self.setting, point), point.x())
+        assert self.text_layout
+        return self.text_layout.word_near(self.line_at(self.text_layout, point), point.x())
 
     def _far_end(self, point: QPointF) -> int | None:
         """If the pointer is on an edge of the selected mention: the word at its other end."""
-        setting, phrase = self.setting, self.selected
-        if not (setting and phrase and phrase in setting.board.panes[0].marked) or self.fixing:
+        layout, phrase = self.text_layout, self.selected
+        if not (layout and phrase and phrase in layout.text.panes[0].marked) or self.fixing:
             return None
-        pieces, line = setting.pieces(0, phrase), self.line_at(setting, point)
-        first, last = pieces[0], pieces[-1]
+        parts, line = layout.parts(0, phrase), self.line_at(layout, point)
+        first, last = parts[0], parts[-1]
         if line == last.line and abs(point.x() - last.right) <= _GRIP:
             return phrase.first
         return phrase.last if line == first.line and abs(point.x() - first.left) <= _GRIP else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if not self.setting:
+        if not self.text_layout:
             return
         self.pressed.emit()
         point, word = event.position(), self.word_at(event.position())

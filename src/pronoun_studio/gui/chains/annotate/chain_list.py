@@ -1,6 +1,6 @@
 """The list of chains beside the text. It says in words what the boxes show."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -22,16 +22,12 @@ _NUMBER, _COUNT, _LINK = 0, 2, 3
 _QUOTED = 12
 
 
-def person_of(entity: Entity, people: Mapping[str, str]) -> str:
-    return people.get(entity.person, "a removed person") if entity.person else ""
-
-
 def quoted_mentions(spread: Spread, entity: Entity) -> str:
-    more = " …" * (len(entity.mentions) > _QUOTED)
+    more = " …" if len(entity.mentions) > _QUOTED else ""
     return " · ".join(map(spread.quote, entity.mentions[:_QUOTED])) + more
 
 
-class NumberCaps(QStyledItemDelegate):
+class _NumberBadges(QStyledItemDelegate):
     """A chain's number, in the colour of its boxes."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -54,7 +50,7 @@ class NumberCaps(QStyledItemDelegate):
 
 
 def show_numbers(table: Table) -> None:
-    table.setItemDelegateForColumn(_NUMBER, NumberCaps(table))
+    table.setItemDelegateForColumn(_NUMBER, _NumberBadges(table))
     table.horizontalHeader().hide()
     table.horizontalHeader().setSectionResizeMode(_NUMBER, QHeaderView.ResizeMode.Fixed)
     table.setColumnWidth(_NUMBER, 38)
@@ -76,7 +72,7 @@ class _Rows(RowsModel):
             count = counted(len(self.rows[index.row()].mentions), "mention")
             return f"Chain {number}, {title}, {count}: {mentions}"
         if index.column() == _LINK and role == tables.DISPLAY:
-            return "Link" * (self.rows[index.row()].number in self.linkable)
+            return "Link" if self.rows[index.row()].number in self.linkable else ""
         if index.column() >= _COUNT and role == tables.FOREGROUND:
             colours = theme().colours
             return QColor(colours.accent if index.column() == _LINK else colours.muted)
@@ -107,8 +103,9 @@ class ChainList(WrappingTable):
 
         @cache
         def row(entity: Entity) -> tuple[object, ...]:
-            name, person = spread.quote(spread.namesake(entity.mentions)), person_of(entity, people)
-            title = name + f"\nPerson: {person}" * bool(person)
+            title = spread.quote(spread.namesake(entity.mentions))
+            if entity.person:
+                title += f"\nPerson: {entity.person_name(people)}"
             return entity.number, title, len(entity.mentions), "", quoted_mentions(spread, entity)
 
         scrolled = self.verticalScrollBar().value()

@@ -7,16 +7,19 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
+from pronoun_studio import actions
 from pronoun_studio.actions.annotating import ChainEditor
 from pronoun_studio.coref.annotation import ChainStep
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.annotate.dialogs import ask_for_person
-from pronoun_studio.gui.chains.annotate.editor import Desk
+from pronoun_studio.gui.chains.annotate.editor import EditorView
 from pronoun_studio.gui.chains.annotate.linking import Linker
+from pronoun_studio.gui.chains.annotate.pick_dialog import PickDialog
+from pronoun_studio.gui.pronouns.person_dialog import PersonDialog
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.keypad import KeyButton
 
 _CHAINS_IN_MENU = 8
+_SOMEONE_NEW = ""
 _WORDING = {
     "N": ("Next", "Go to the next unmarked pronoun. Shift+N goes back"),
     "M": ("New chain", "Mark the selection as a mention, in a chain of its own"),
@@ -39,14 +42,14 @@ class _Command(NamedTuple):
 
 
 class Commands(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk, self._canvas, self.linker = desk, desk.canvas, Linker(desk)
+    def __init__(self, view: EditorView) -> None:
+        super().__init__(view)
+        self._view, self._canvas, self.linker = view, view.canvas, Linker(view)
         self.buttons = {key: self._add_button(key) for key in _WORDING}
         self._bind()
-        desk.shown.connect(self._update)
-        desk.chains.wants_link.connect(partial(self._do, self.linker.link))
-        desk.chains.wants_mention.connect(partial(self._do, self._visit))
+        view.shown.connect(self._update)
+        view.chains.wants_link.connect(partial(self._do, self.linker.link))
+        view.chains.wants_mention.connect(partial(self._do, self._visit))
         self._canvas.double_clicked.connect(partial(self._run, "M"))
         self._canvas.stretched.connect(self._stretch)
         self._canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -54,25 +57,25 @@ class Commands(QObject):
 
     def _commands(self) -> dict[str, _Command]:
         """Those that mark take the selection. The others take the mention that it lies in."""
-        desk, marking, linker = self._desk, self._desk.sheet.marking, self.linker
-        phrase, mention, entity = self._canvas.selected, desk.mention, desk.entity
+        view, markup, linker = self._view, self._view.markup, self.linker
+        phrase, mention, entity = self._canvas.selected, view.mention, view.entity
         chain = entity.mentions if entity else ()
 
         def edit(method: Callable[..., ChainStep], on: Phrase | None, applies: object) -> _Command:
-            return _Command(partial(desk.edit, method, on), on and applies)
+            return _Command(partial(view.edit, method, on), on and applies)
 
-        is_referential = phrase not in marking.non_referential
+        is_referential = phrase not in markup.non_referential
         return {
-            "N": _Command(partial(self._next, 1), desk.unmarked),
-            "M": edit(ChainEditor.mark, phrase, phrase not in marking.homes),
-            "L": _Command(linker.ask_to_link, phrase and len(marking.entities) > (phrase in chain)),
+            "N": _Command(partial(self._next, 1), view.unmarked),
+            "M": edit(ChainEditor.mark, phrase, phrase not in markup.entity_of),
+            "L": _Command(linker.ask_to_link, phrase and len(markup.entities) > (phrase in chain)),
             "0": edit(ChainEditor.mark_non_referential, phrase, is_referential),
             "A": edit(ChainEditor.link_alike, mention, chain),
             "U": edit(ChainEditor.unlink, mention, len(chain) > 1),
-            "G": _Command(linker.ask_to_merge, chain and len(marking.entities) > 1),
+            "G": _Command(linker.ask_to_merge, chain and len(markup.entities) > 1),
             "S": edit(ChainEditor.split, mention, mention in chain[1:]),
             "X": _Command(self._start_fixing, mention),
-            "P": _Command(partial(ask_for_person, desk), chain),
+            "P": _Command(partial(_ask_for_person, view), chain),
             "D": edit(ChainEditor.remove, mention, True),
         }
 
@@ -83,11 +86,11 @@ class Commands(QObject):
         button.setToolTip(ui.tooltip(about))
         button.setAccessibleDescription(about)
         button.clicked.connect(lambda: self._run(key))
-        self._desk.keys.addWidget(button)
+        self._view.keys.addWidget(button)
         return button
 
     def _bind(self) -> None:
-        body = self._desk.tab.body
+        body = self._view.tab.body
         letters = {key: key for key in _WORDING if key.isalpha()}
         for pressed, key in (letters | {"Del": "D", "Backspace": "D"}).items():
             ui.shortcut(body, pressed, partial(self._run, key), repeat=key == "N")
@@ -121,14 +124,14 @@ class Commands(QObject):
             self.linker.type_digit(digit)
 
     def _next(self, step: int) -> None:
-        self._canvas.select_next(self._desk.unmarked, step)
+        self._canvas.select_next(self._view.unmarked, step)
 
     def _visit(self, number: int) -> None:
-        if entity := self._desk.sheet.marking.numbered(number):
+        if entity := self._view.markup.numbered(number):
             self._canvas.select_next(frozenset(entity.mentions), 1)
 
     def _start_fixing(self) -> None:
-        self._canvas.fixing = self._desk.mention
+        self._canvas.fixing = self._view.mention
         self._canvas.select(self._canvas.fixing)
 
     def _stretch(self, old: Phrase, new: Phrase) -> None:
@@ -136,7 +139,7 @@ class Commands(QObject):
             self._canvas.fixing = None
             self._canvas.select(old)
         else:
-            self._desk.edit(ChainEditor.fix_span, old, new)
+            self._view.edit(ChainEditor.fix_span, old, new)
 
     def _confirm(self) -> None:
         if self.linker.digits:
@@ -157,11 +160,37 @@ class Commands(QObject):
             return
         menu = QMenu(self._canvas)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for entity in self.linker.nearest(phrase)[:_CHAINS_IN_MENU]:
-            caption = f"Link to {ui.literal(self._desk.title(entity))}\t{entity.number}"
+        for entity in self._view.markup.nearest(phrase)[:_CHAINS_IN_MENU]:
+            caption = f"Link to {ui.literal(self._view.title(entity))}\t{entity.number}"
             menu.addAction(caption, partial(self._do, self.linker.link, entity.number))
         menu.addSeparator()
         for key, command in self._commands().items():
             if command.applies and key != "N":
                 menu.addAction(f"{_WORDING[key][0]}\t{key}", partial(self._run, key))
         menu.popup(self._canvas.viewport().mapToGlobal(point))
+
+
+def _ask_for_person(view: EditorView) -> None:
+    """Nobody is proposed: a name in the text does not say who is meant."""
+    workspace, phrase, entity = view.tab.workspace, view.mention, view.entity
+    if entity is None:
+        return
+
+    def attach_new(step: actions.RosterStep) -> None:
+        workspace.announce(step)
+        view.edit(ChainEditor.attach, phrase, step.people[0].id)
+
+    def attach(choice: str | None) -> None:
+        if choice == _SOMEONE_NEW:
+            PersonDialog(view.tab, workspace, None, attach_new).open()
+        elif choice != entity.person:
+            view.edit(ChainEditor.attach, phrase, choice)
+
+    people = actions.list_people(workspace.project)
+    options = [
+        (("Nobody", "Detach the person" if entity.person else ""), None),
+        (("Someone new…", "Add a person to the project"), _SOMEONE_NEW),
+        *(((", ".join(person.names), person.summary), person.id) for person in people),
+    ]
+    title = f"Who is {view.quote(view.spread.namesake(entity.mentions))}?"
+    PickDialog(view.tab, title, "Choose", ("Name", "Pronouns"), options, attach).open()

@@ -1,6 +1,6 @@
 """One document being annotated: its text, its chains, and the keys that edit them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -8,11 +8,18 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
-from pronoun_studio.actions.annotating.measuring import origin_title
-from pronoun_studio.coref.annotation import GOLD, SCRATCH, ChainStep, Entity, Sheet
+from pronoun_studio.coref.annotation import (
+    GOLD,
+    SCRATCH,
+    Annotation,
+    ChainStep,
+    Entity,
+    Markup,
+    origin_title,
+)
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.annotate.canvas import Canvas
-from pronoun_studio.gui.chains.annotate.chain_list import ChainList, person_of
+from pronoun_studio.gui.chains.annotate.chain_list import ChainList
 from pronoun_studio.gui.chains.board import Pane, Spread
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.theme import theme
@@ -28,7 +35,7 @@ _HOW_TO_LINK = (
 )
 
 
-class Desk(QObject):
+class EditorView(QObject):
     edited = Signal(object)
     shown = Signal()
     """The selection or the chains on screen changed."""
@@ -37,7 +44,7 @@ class Desk(QObject):
         super().__init__(tab)
         self.tab = tab
         self.editor: annotating.ChainEditor | None = None
-        self.sheet, self.people = Sheet(), dict[str, str]()
+        self.annotation, self.people = Annotation(), dict[str, str]()
         self.unmarked: frozenset[Phrase] = frozenset()
         """Pronouns that are still to be decided."""
         self._pronouns: frozenset[Phrase] = frozenset()
@@ -48,6 +55,8 @@ class Desk(QObject):
         self._lay_out(tab.body)
         self.canvas.moved.connect(self.show_selection)
         theme().changed.connect(self.show_selection)
+
+    sheet = property(lambda self: self.annotation)  # MOVED
 
     def _lay_out(self, body: QWidget) -> None:
         text = ui.card(self.message, self.canvas, self.state, grow=self.canvas, spacing=4)
@@ -61,13 +70,18 @@ class Desk(QObject):
         body.setFocusProxy(self.canvas)
 
     @property
+    def markup(self) -> Markup:
+        """The chains on screen."""
+        return self.annotation.marking
+
+    @property
     def mention(self) -> Phrase | None:
         """What the selection is, or lies in: a mention, or a non-referential mark."""
         return next(iter(self.canvas.around), None)
 
     @property
     def entity(self) -> Entity | None:
-        return self.sheet.marking.homes.get(mention) if (mention := self.mention) else None
+        return self.markup.entity_of.get(mention) if (mention := self.mention) else None
 
     @property
     def spread(self) -> Spread:
@@ -78,11 +92,8 @@ class Desk(QObject):
         return f"“{self.spread.quote(phrase)}”"
 
     def title(self, entity: Entity) -> str:
-        name, person = (
-            self.spread.quote(self.spread.namesake(entity.mentions)),
-            person_of(entity, self.people),
-        )
-        return f"{name} ({person})" if person else name
+        name = self.spread.quote(self.spread.namesake(entity.mentions))
+        return f"{name} ({entity.person_name(self.people)})" if entity.person else name
 
     def open(self, editor: annotating.ChainEditor | None) -> None:
         old, self.editor = self.editor, editor
@@ -90,7 +101,7 @@ class Desk(QObject):
             project = editor.project
             self._pronouns = annotating.pronoun_words(project, editor.document)
             self.people = {person.id: person.name for person in actions.list_people(project)}
-            self._show(editor, editor.sheet)
+            self._show(editor, editor.annotation)
             if not old or (old.id, old.owner) != (editor.id, editor.owner):
                 self.canvas.fixing = None
                 self.canvas.select(None)
@@ -103,8 +114,10 @@ class Desk(QObject):
         if not (editor and (step := self.tab.take(partial(edit, editor, *what), prefix))):
             return None
         self.canvas.fixing = None
-        if editor.owner != GOLD or (step.sheet and step.sheet.finished):  # or it is gold no more
-            self._show(editor, step.sheet or Sheet())
+        if editor.owner != GOLD or (
+            step.annotation and step.annotation.finished
+        ):  # or it is gold no more
+            self._show(editor, step.annotation or Annotation())
             self.canvas.select(step.phrase or self.canvas.selected)
         self.edited.emit(step)
         return step
@@ -112,7 +125,8 @@ class Desk(QObject):
     def say(self, message: str, *, warning: bool = False) -> None:
         self.message.setText(message)
         self.message.setToolTip(ui.tooltip(message))
-        self.message.setStyleSheet(f"color: {theme().colours.warning}; font-weight: 600" * warning)
+        style = f"color: {theme().colours.warning}; font-weight: 600"
+        self.message.setStyleSheet(style if warning else "")
         self.canvas.setAccessibleDescription(message)
 
     def show_selection(self) -> None:
@@ -122,30 +136,32 @@ class Desk(QObject):
         self.chains.show_selection(linkable, entity.number if entity else None)
         self.shown.emit()
 
-    def _show(self, editor: annotating.ChainEditor, sheet: Sheet) -> None:
-        self.sheet, marking = sheet, sheet.marking
-        self.unmarked = self._pronouns - marking.phrases
-        numbers = {phrase: entity.number for phrase, entity in marking.homes.items()}
-        pane = Pane.of_marking("", marking, numbers, unmarked=self.unmarked)
+    def _show(self, editor: annotating.ChainEditor, annotation: Annotation) -> None:
+        self.annotation, markup = annotation, annotation.marking
+        self.unmarked = self._pronouns - markup.phrases
+        numbers = {phrase: entity.number for phrase, entity in markup.entity_of.items()}
+        pane = Pane.of_marking("", markup, numbers, unmarked=self.unmarked)
         spread = Spread(editor.document, (pane,), self._pronouns)
         self.canvas.show_spread(spread)
-        self.chains.show_chains(spread, marking.entities, self.people)
+        self.chains.show_chains(spread, markup.entities, self.people)
         whose = "Gold chains" if editor.owner == GOLD else "Your chains"
-        self._heading.setText(f"{whose} ({len(marking.entities):,})")
-        left = f"{counted(len(self.unmarked), 'pronoun')} unmarked (dashed)" * bool(self.unmarked)
-        parts = (*self._standing(editor), counted(len(numbers), "mention"), left)
-        self.state.setText(" · ".join(filter(None, parts)))
+        self._heading.setText(f"{whose} ({len(markup.entities):,})")
+        self.state.setText(" · ".join(self._status(editor)))
         self.show_selection()
 
-    def _standing(self, editor: annotating.ChainEditor) -> tuple[str, ...]:
+    def _status(self, editor: annotating.ChainEditor) -> Iterator[str]:
         if editor.owner == GOLD:
-            return ("These are the gold chains",)
-        origin = self.sheet.origin
-        return (
-            "✓ Finished" * self.sheet.finished,
-            "Others’ chains seen: edits stay out of agreement" * (not editor.counts_for_agreement),
-            origin_title(origin).capitalize() * (origin != SCRATCH),
-        )
+            yield "These are the gold chains"
+        else:
+            if self.annotation.finished:
+                yield "✓ Finished"
+            if not editor.counts_for_agreement:
+                yield "Others’ chains seen: edits stay out of agreement"
+            if self.annotation.origin != SCRATCH:
+                yield origin_title(self.annotation.origin).capitalize()
+        yield counted(len(self.markup.entity_of), "mention")
+        if self.unmarked:
+            yield f"{counted(len(self.unmarked), 'pronoun')} unmarked (dashed)"
 
     def _describe(self) -> str:
         phrase, mention, entity = self.canvas.selected, self.mention, self.entity

@@ -9,25 +9,25 @@ from pronoun_studio.actions.annotating import ChainEditor
 from pronoun_studio.coref.annotation import ChainStep, Entity
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.annotate.chain_list import quoted_mentions, show_numbers
-from pronoun_studio.gui.chains.annotate.dialogs import PickDialog
-from pronoun_studio.gui.chains.annotate.editor import Desk
+from pronoun_studio.gui.chains.annotate.editor import EditorView
+from pronoun_studio.gui.chains.annotate.pick_dialog import PickDialog
 
 _SECOND_DIGIT_MILLISECONDS = 700
 
 
 class Linker(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk, self._canvas = desk, desk.canvas
+    def __init__(self, view: EditorView) -> None:
+        super().__init__(view)
+        self._view, self._canvas = view, view.canvas
         self._last_chain: int | None = None
         self.digits: tuple[str, Phrase] | None = None
         """The start of a chain's number, and what it is for."""
         self._waiting = QTimer(self, singleShot=True, interval=_SECOND_DIGIT_MILLISECONDS)
         self._waiting.timeout.connect(self.flush)
-        desk.shown.connect(self._remember_chain)
+        view.shown.connect(self._remember_chain)
         self._canvas.pressed.connect(self.flush)
         self._canvas.dropped.connect(self._drop)
-        self._canvas.added.connect(partial(desk.edit, ChainEditor.link))
+        self._canvas.added.connect(partial(view.edit, ChainEditor.link))
 
     def type_digit(self, digit: str) -> None:
         """A number counts at once, unless it is also the start of another chain's."""
@@ -35,9 +35,9 @@ class Linker(QObject):
             return
         typed = (self.digits[0] if self.digits else "") + digit
         self.digits = (typed, phrase)
-        numbers = (str(entity.number) for entity in self._desk.sheet.marking.entities)
+        numbers = (str(entity.number) for entity in self._view.markup.entities)
         if any(number.startswith(typed) and number != typed for number in numbers):
-            self._desk.say(f"Chain {typed}… Type another digit, or go on.")
+            self._view.say(f"Chain {typed}… Type another digit, or go on.")
             self._waiting.start()
         else:
             self.flush()
@@ -51,10 +51,10 @@ class Linker(QObject):
 
     def link(self, number: int, phrase: Phrase | None = None) -> None:
         """By default, the selection."""
-        if not (entity := self._desk.sheet.marking.numbered(number)):
-            self._desk.say(f"There is no chain {number}. M begins a new one.", warning=True)
+        if not (entity := self._view.markup.numbered(number)):
+            self._view.say(f"There is no chain {number}. M begins a new one.", warning=True)
         elif phrase := phrase or self._canvas.selected:
-            self._desk.edit(ChainEditor.link, phrase, self._namesake(entity))
+            self._view.edit(ChainEditor.link, phrase, self._namesake(entity))
 
     def link_again(self) -> None:
         if self._last_chain:
@@ -64,45 +64,36 @@ class Linker(QObject):
         self._ask("Link {} to", "Link", self._canvas.selected, ChainEditor.link)
 
     def ask_to_merge(self) -> None:
-        self._ask("Merge the chain of {} with", "Merge", self._desk.mention, ChainEditor.merge)
-
-    def nearest(self, phrase: Phrase) -> list[Entity]:
-        """The other chains, by how lately each was mentioned."""
-
-        def distance(entity: Entity) -> tuple[bool, int]:
-            return min((p > phrase, abs(phrase.first - p.last)) for p in entity.mentions)
-
-        entities = self._desk.sheet.marking.entities
-        return sorted((one for one in entities if phrase not in one.mentions), key=distance)
+        self._ask("Merge the chain of {} with", "Merge", self._view.mention, ChainEditor.merge)
 
     def _ask(
         self, title: str, verb: str, phrase: Phrase | None, edit: Callable[..., ChainStep]
     ) -> None:
-        desk = self._desk
+        view = self._view
         if phrase is None:
             return
         options = [
-            ((one.number, desk.title(one), quoted_mentions(desk.spread, one)), self._namesake(one))
-            for one in self.nearest(phrase)
+            ((e.number, view.title(e), quoted_mentions(view.spread, e)), self._namesake(e))
+            for e in view.markup.nearest(phrase)
         ]
-        title, then = title.format(desk.quote(phrase)), partial(desk.edit, edit, phrase)
-        dialog = PickDialog(desk.tab, title, verb, ("Number", "Chain", "Mentions"), options, then)
+        title, then = title.format(view.quote(phrase)), partial(view.edit, edit, phrase)
+        dialog = PickDialog(view.tab, title, verb, ("Number", "Chain", "Mentions"), options, then)
         show_numbers(dialog.table)
         dialog.open()
 
     def _drop(self, phrase: Phrase, target: Phrase) -> None:
         """A chain's first mention brings the rest along, as an antecedent does."""
-        homes = self._desk.sheet.marking.homes
-        own = homes[phrase].mentions if phrase in homes else ()
-        leads = len(own) > 1 and own[0] == phrase and target in homes
-        self._desk.edit(ChainEditor.merge if leads else ChainEditor.link, phrase, target)
+        entity_of = self._view.markup.entity_of
+        own = entity_of[phrase].mentions if phrase in entity_of else ()
+        leads = len(own) > 1 and own[0] == phrase and target in entity_of
+        self._view.edit(ChainEditor.merge if leads else ChainEditor.link, phrase, target)
 
     def _namesake(self, entity: Entity) -> Phrase:
         """Not a span that an imported file also puts in another chain."""
-        homes = self._desk.sheet.marking.homes
-        own = tuple(phrase for phrase in entity.mentions if homes[phrase] is entity)
-        return self._desk.spread.namesake(own or entity.mentions)
+        entity_of = self._view.markup.entity_of
+        own = tuple(phrase for phrase in entity.mentions if entity_of[phrase] is entity)
+        return self._view.spread.namesake(own or entity.mentions)
 
     def _remember_chain(self) -> None:
-        if (entity := self._desk.entity) and self._canvas.selected in entity.mentions:
+        if (entity := self._view.entity) and self._canvas.selected in entity.mentions:
             self._last_chain = entity.number

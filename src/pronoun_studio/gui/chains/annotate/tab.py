@@ -8,25 +8,26 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
 from pronoun_studio.actions.annotating import ChainEditor
-from pronoun_studio.coref.annotation import GOLD, ChainStep, ChainText
-from pronoun_studio.gui.chains.annotate.add_documents import Intake
+from pronoun_studio.coref.annotation import ChainStep, ChainText
+from pronoun_studio.gui.chains.annotate.add_documents import DocumentAdder
 from pronoun_studio.gui.chains.annotate.commands import Commands
-from pronoun_studio.gui.chains.annotate.editor import Desk
+from pronoun_studio.gui.chains.annotate.editor import EditorView
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Activity, Strip
+from pronoun_studio.gui.widgets.notices import Activity, Banner
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.progress import Progress
 from pronoun_studio.runtime.wording import counted, one_line
+from pronoun_studio.systems import SYSTEMS
 
-PREDICTING = "a prediction to start from"
+_PREDICTING = "a prediction to start from"
 
 
 class AnnotateTab(ChainTab):
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__(workspace)
         self._news = news
         self._texts: list[ChainText] = []
@@ -34,19 +35,20 @@ class AnnotateTab(ChainTab):
         self._is_gold = False
         self._just_finished: str | None = None
         """The document that Finish moved on from, which the next undo goes back to."""
-        self.desk = Desk(self)
-        self.commands = Commands(self.desk)
+        self.view = EditorView(self)
+        self.commands = Commands(self.view)
         self.chooser = ui.chooser("Document to annotate")
         self.activity = Activity(self._stop)
-        self.intake = Intake(self, self.activity.show_stage)
+        self.adder = DocumentAdder(self, self.activity.show_progress)
         self.add, self.start = _menu_button("&Documents"), _menu_button("&Start from")
         self.finish = ui.button("", self._ask_to_finish, "primary")
+        self.desk, self.intake = self.view, self.adder  # MOVED
         self._lay_out()
         self.chooser.activated.connect(lambda: self.go_to(self.chooser.currentData()))
-        self.intake.started.connect(self.invalidate)
-        self.intake.added.connect(self._show_added)
-        self.intake.failed.connect(self._fail)
-        self.desk.edited.connect(self._follow_edit)
+        self.adder.started.connect(self.invalidate)
+        self.adder.added.connect(self._show_added)
+        self.adder.failed.connect(self._fail)
+        self.view.edited.connect(self._follow_edit)
         ui.shortcut(self.body, "Ctrl+Return", self.finish.click)
         for key, step in (("Ctrl+PgUp", -1), ("Ctrl+PgDown", 1)):
             ui.shortcut(self.body, key, partial(self._turn, step))
@@ -58,16 +60,17 @@ class AnnotateTab(ChainTab):
         parts = (self.activity, self.chooser, self.add, self.start, self.finish)
         self.tools.setLayout(ui.row(*parts, grow=self.activity))
         menu = self.add.menu()
-        menu.addAction("Add a &typed or pasted text…", self.intake.ask_for_text)
-        menu.addAction("Add from &files…", self.intake.ask_for_files)
-        menu.addAction("Add a mined &match’s post…", self.intake.ask_for_match)
+        menu.addAction("Add a &typed or pasted text…", self.adder.ask_for_text)
+        menu.addAction("Add from &files…", self.adder.ask_for_files)
+        menu.addAction("Add a mined &match’s post…", self.adder.ask_for_match)
         menu.addSeparator()
         self._remove = menu.addAction("&Remove this document…", self._ask_to_remove)
-        for name in dict.fromkeys([DELEX_SETS, *PARADIGMS]):
-            self.start.menu().addAction(PARADIGMS[name].title, partial(self._ask_to_predict, name))
-        self.start.menu().setDefaultAction(self.start.menu().actions()[0])
-        self.start.menu().addSeparator()
-        self._clear = self.start.menu().addAction("&Nothing: clear my chains", self.clear)
+        menu = self.start.menu()
+        for system in sorted(SYSTEMS, key=lambda system: system.name != DELEX_SETS):
+            menu.addAction(ui.literal(system.title), partial(self._ask_to_predict, system.name))
+        menu.setDefaultAction(menu.actions()[0])
+        menu.addSeparator()
+        self._clear = menu.addAction("&Nothing: clear my chains", self._clear_chains)
 
     def go_to(self, key: str, *, gold: bool = False) -> None:
         self._leave()
@@ -79,7 +82,7 @@ class AnnotateTab(ChainTab):
     def start_over(self) -> None:
         self._leave()
         self._is_gold = False
-        self.desk.open(None)
+        self.view.open(None)
         self.show_nothing()
         super().start_over()
 
@@ -92,38 +95,38 @@ class AnnotateTab(ChainTab):
         project, editor = self.workspace.project, None
         if text and name:
             editor = annotating.edit_chains(project, text.id, annotator=name, gold=self._is_gold)
-        self.desk.open(editor)
+        self.view.open(editor)
         self._show_tools()
         if editor:
             self.show_body()
         elif not name:
             self.show_no_annotator("Each annotator’s chains are saved under their name.")
-        elif self.intake.waiting:
+        elif self.adder.waiting:
             self.show_empty("link-variant", "Splitting the text into words…", "")
         else:
             detail = "Drop files here, or add a text or the post of a mined match under Documents."
-            offer = ("Add a text…", self.intake.ask_for_text)
+            offer = ("Add a text…", self.adder.ask_for_text)
             self.show_empty("link-variant", "No documents to annotate yet", detail, offer)
 
     def undo(self) -> None:
         self.commands.linker.flush()
         if self._just_finished:
             self.go_to(self._just_finished)
-        self.desk.edit(ChainEditor.undo, prefix="Undone: ")
+        self.view.edit(ChainEditor.undo, prefix="Undone: ")
 
     def redo(self) -> None:
         self.commands.linker.flush()
-        self.desk.edit(ChainEditor.redo, prefix="Redone: ")
+        self.view.edit(ChainEditor.redo, prefix="Redone: ")
 
     def undo_and_redo(self) -> tuple[str | None, str | None]:
-        last, undone = self.desk.editor.undo_and_redo() if self.desk.editor else (None, None)
+        last, undone = self.view.editor.undo_and_redo() if self.view.editor else (None, None)
         return "Finish the last document" if self._just_finished else last, undone
 
     def zoom(self, points: float) -> None:
-        self.desk.canvas.zoom(points)
+        self.view.canvas.zoom(points)
 
     def refuse(self, error: InputError) -> None:
-        self.desk.say(str(error), warning=True)
+        self.view.say(str(error), warning=True)
 
     def _show_added(self, texts: list[ChainText]) -> None:
         self.announce(f"Add {counted(len(texts), 'document')}")
@@ -139,7 +142,7 @@ class AnnotateTab(ChainTab):
             self.take(partial(remove, key))
             self.invalidate()
 
-        if editor := self.desk.editor:
+        if editor := self.view.editor:
             question = (
                 f"“{one_line(editor.document.key)[:80]}” leaves everyone’s list, the gold and "
                 "agreement. Adding the same text again brings its chains back."
@@ -147,43 +150,43 @@ class AnnotateTab(ChainTab):
             then = partial(confirm, editor.id)
             Message(self, "Remove this document?", question, "Remove", then).open()
 
-    def clear(self) -> None:
+    def _clear_chains(self) -> None:
         self.take_focus()
-        self.desk.edit(ChainEditor.clear)
+        self.view.edit(ChainEditor.clear)
 
-    def _ask_to_predict(self, paradigm: str) -> None:
-        if not self.desk.sheet.marking.phrases:
-            self.predict(paradigm)
+    def _ask_to_predict(self, system: str) -> None:
+        if not self.view.markup.phrases:
+            self.predict(system)
             return
         question = "The prediction takes the place of your chains. Undo brings them back."
-        Message(self, "Start again?", question, "Replace", partial(self.predict, paradigm)).open()
+        Message(self, "Start again?", question, "Replace", partial(self.predict, system)).open()
 
-    def predict(self, paradigm: str) -> None:
+    def predict(self, system: str) -> None:
         def start(analysis: actions.Analysis) -> None:
-            self.activity.show_stage(None)
-            self.desk.edit(ChainEditor.start_from, analysis, paradigm)
+            self.activity.show_progress(None)
+            self.view.edit(ChainEditor.start_from, analysis, system)
 
-        if editor := self.desk.editor:
+        if editor := self.view.editor:
             self.take_focus()
-            self.activity.show_stage(Progress("Reading"))
+            self.activity.show_progress(Progress("Reading"))
             self.workspace.analyse(
-                PREDICTING,
-                editor.document.bare(),
-                [paradigm],
+                _PREDICTING,
+                editor.document,
+                [system],
                 actions.knowledge_of(self.workspace.project),
                 start,
                 self._fail,
-                self.activity.show_stage,
+                self.activity.show_progress,
             )
 
     def _fail(self, error: Exception) -> None:
-        self.activity.show_stage(None)
+        self.activity.show_progress(None)
         self.invalidate()
         self.workspace.failed.emit(error)
 
     def _stop(self) -> None:
         self.workspace.runner.stop_download()
-        self.intake.stop()
+        self.adder.stop()
         self._leave()
         self.invalidate()
 
@@ -191,9 +194,9 @@ class AnnotateTab(ChainTab):
         """A prediction on its way was for the chains as they were."""
         self.commands.linker.flush()
         self._just_finished = None
-        if self.workspace.runner.is_running(PREDICTING):
-            self.workspace.runner.forget(PREDICTING)
-            self.activity.show_stage(None)
+        if self.workspace.runner.is_running(_PREDICTING):
+            self.workspace.runner.forget(_PREDICTING)
+            self.activity.show_progress(None)
 
     def _list(self) -> ChainText | None:
         """Only the annotator's own progress shows. Returns the document to open."""
@@ -210,29 +213,26 @@ class AnnotateTab(ChainTab):
         return f"{'○' if own is None else '✓' if own.finished else '●'} {one_line(text.key)[:80]}"
 
     def _to_do(self) -> list[ChainText]:
-        """From the open document on. Imported and adjudicated ones need nobody."""
+        """The documents that need this annotator, from the open one on."""
         at = max(self.chooser.findData(self._wanted), 0)
-        return [
-            text
-            for text in (*self._texts[at:], *self._texts[:at])
-            if self.workspace.annotator not in text.finished_by and GOLD not in text.progress
-        ]
+        in_turn = (*self._texts[at:], *self._texts[:at])
+        return [text for text in in_turn if text.needs(self.workspace.annotator)]
 
     def _show_tools(self) -> None:
-        is_open, is_finished = self.desk.editor is not None, self.desk.sheet.finished
+        is_open, is_finished = self.view.editor is not None, self.view.annotation.finished
         for part in (self.chooser, self.finish, self._remove):
             part.setEnabled(is_open)
         self.start.setEnabled(is_open and not self._is_gold)
-        self._clear.setEnabled(bool(self.desk.sheet.marking.phrases))
+        self._clear.setEnabled(bool(self.view.markup.phrases))
         own = "&Reopen" if is_open and is_finished else "F&inish"
         self.finish.setText("&Leave the gold" if self._is_gold else own)
 
     def _follow_edit(self, step: ChainStep) -> None:
         self._leave()
         self._news.hide_if_read()
-        if self._is_gold and not (step.sheet and step.sheet.finished):
+        if self._is_gold and not (step.annotation and step.annotation.finished):
             self.invalidate()  # an undo went back into the adjudication
-        elif editor := self.desk.editor:
+        elif editor := self.view.editor:
             at = self.chooser.currentIndex()
             self._texts[at] = annotating.chain_text(editor.project, editor.id)
             self.chooser.setItemText(at, self._title(self._texts[at]))
@@ -244,19 +244,19 @@ class AnnotateTab(ChainTab):
     def _ask_to_finish(self) -> None:
         """One Ctrl+Enter too many would otherwise make gold of a text that nobody has read."""
         self.commands.linker.flush()
-        if self.desk.sheet.finished or self.desk.sheet.marking.phrases:
+        if self.view.annotation.finished or self.view.markup.phrases:
             self._finish()
             return
         question = "It will count as having no chains, in agreement and in the gold."
         Message(self, "Finish with nothing marked?", question, "Finish", self._finish).open()
 
     def _finish(self) -> None:
-        if not (editor := self.desk.editor):
+        if not (editor := self.view.editor):
             return
-        finishing = not self.desk.sheet.finished
+        finishing = not self.view.annotation.finished
         if self._is_gold:
             self.go_to(editor.id)
-        elif self.desk.edit(ChainEditor.finish, finishing) and finishing:
+        elif self.view.edit(ChainEditor.finish, finishing) and finishing:
             if following := self._to_do():
                 self.go_to(following[0].id)
                 self._just_finished = editor.id

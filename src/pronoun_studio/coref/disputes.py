@@ -1,6 +1,6 @@
-"""Two annotators' chains as a list of questions. Each answer brings the two closer together.
+"""The differences between two annotators' chains, and what deciding one does.
 
-A decision is applied to both markings, so the list shrinks, and when it is empty they are equal.
+A decision is applied to both markups, so the list shrinks, and when it is empty they are equal.
 """
 
 from bisect import bisect_left
@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pronoun_studio.coref import edits as edits
-from pronoun_studio.coref.annotation import Marking
+from pronoun_studio.coref import edits
+from pronoun_studio.coref.annotation import Markup
 from pronoun_studio.domain.documents import Chain, Phrase
 
-Pair = tuple[Marking, Marking]
+Pair = tuple[Markup, Markup]
 Kind = Literal["span", "mention", "link", "person"]
 _KINDS: tuple[Kind, ...] = ("span", "mention", "link", "person")
 _SIDES = (0, 1)
@@ -21,6 +21,8 @@ _SIDES = (0, 1)
 
 @dataclass(frozen=True, slots=True)
 class Dispute:
+    """One difference between the left markup and the right."""
+
     kind: Kind
     """Where a mention ends; whether it is one; which chain it is in; or who that chain is."""
     mentions: tuple[Chain, Chain]
@@ -30,26 +32,27 @@ class Dispute:
 
     @property
     def phrase(self) -> Phrase:
+        """The first mention that it is about, as the left side spans it."""
         return self.mentions[0][0]
 
 
 def disputes(pair: Pair, pronouns: Collection[Phrase] = ()) -> list[Dispute]:
-    """In the order of the text. Each marking must hold a span at most once."""
+    """List the differences in the order of the text. Each markup must hold a span at most once."""
     left, right = pair
-    twins = _twins(pair, pronouns)
-    shared = {phrase: phrase for phrase in left.homes.keys() & right.homes.keys()} | twins
-    found = [
-        *(Dispute("span", ((ours,), (theirs,))) for ours, theirs in twins.items()),
+    matching = _matching_spans(pair, pronouns)
+    shared = {
+        phrase: phrase for phrase in left.entity_of.keys() & right.entity_of.keys()
+    } | matching
+    differences = [
+        *(Dispute("span", ((ours,), (theirs,))) for ours, theirs in matching.items()),
         *_one_sided(pair, (set(shared), set(shared.values()))),
         *_links(pair, shared),
     ]
-    return sorted(
-        found, key=lambda one: (one.phrase.first, -one.phrase.last, _KINDS.index(one.kind))
-    )
+    return sorted(differences, key=lambda d: (d.phrase.first, -d.phrase.last, _KINDS.index(d.kind)))
 
 
 def settled(pair: Pair, dispute: Dispute, winner: int | None) -> Pair:
-    """The other side gives way to the winner, 0 or 1. With None, neither keeps the mention."""
+    """Decide a dispute for the `winner`, 0 or 1. With None, neither side keeps the mention."""
     if winner is None:
         left, right = (edits.without(pair[side], dispute.mentions[side][:1]) for side in _SIDES)
         return left, right
@@ -57,36 +60,37 @@ def settled(pair: Pair, dispute: Dispute, winner: int | None) -> Pair:
     return (pair[0], changed) if winner == 0 else (changed, pair[1])
 
 
-def _given_way(loser: Marking, model: Marking, dispute: Dispute, winner: int) -> Marking:
+def _given_way(loser: Markup, winning: Markup, dispute: Dispute, winner: int) -> Markup:
+    """The loser's markup, changed to say what the winner's says on the dispute."""
     wanted, own = dispute.mentions[winner], dispute.mentions[1 - winner]
-    anchor, home = dispute.anchors[winner], model.homes.get(wanted[0])
+    anchor, entity = dispute.anchors[winner], winning.entity_of.get(wanted[0])
     if dispute.kind == "span":
         return edits.resized(loser, own[0], wanted[0])
-    if home is None:
-        is_marked = wanted[0] in model.non_referential
+    if entity is None:
+        is_marked = wanted[0] in winning.non_referential
         return (edits.with_non_referential if is_marked else edits.without)(loser, own)
     if dispute.kind == "person":
-        return edits.with_person(loser, own[0], home.person)
+        return edits.with_person(loser, own[0], entity.person)
     if anchor is None:
-        return edits.with_chain(loser, own, home.person)
+        return edits.with_chain(loser, own, entity.person)
     # Where a chain begins, its later mentions come along, so that no link is lost unasked.
     begins = dispute.kind == "link" and dispute.anchors[1 - winner] is None
-    later = [p for p in loser.homes[own[0]].mentions if p > own[0]] if begins else []
+    later = [p for p in loser.entity_of[own[0]].mentions if p > own[0]] if begins else []
     return edits.joined(loser, [*own, *later], anchor)
 
 
-def _twins(pair: Pair, pronouns: Collection[Phrase]) -> dict[Phrase, Phrase]:
-    """Noun phrases that only one side has, with their overlapping likes on the other.
+def _matching_spans(pair: Pair, pronouns: Collection[Phrase]) -> dict[Phrase, Phrase]:
+    """Noun phrases that only one side has, each with one on the other side that shares an edge.
 
     Two that are linked to the same mention are paired first, and then those that overlap most.
     """
-    left_homes, right_homes = (marking.homes for marking in pair)
+    on_left, on_right = (markup.entity_of for markup in pair)
     meeting = {
-        (left_homes[phrase].number, right_homes[phrase].number)
-        for phrase in left_homes.keys() & right_homes.keys()
+        (on_left[phrase].number, on_right[phrase].number)
+        for phrase in on_left.keys() & on_right.keys()
     }
     ours, theirs = (
-        [p for p in pair[side].homes if p not in pair[1 - side].phrases and p not in pronouns]
+        [p for p in pair[side].entity_of if p not in pair[1 - side].phrases and p not in pronouns]
         for side in _SIDES
     )
     covering: defaultdict[int, list[Phrase]] = defaultdict(list)
@@ -98,20 +102,21 @@ def _twins(pair: Pair, pronouns: Collection[Phrase]) -> dict[Phrase, Phrase]:
     def unlikeness(both: tuple[Phrase, Phrase]) -> tuple[bool, float, tuple[Phrase, Phrase]]:
         firsts, lasts = zip(*both, strict=True)
         overlap = (min(lasts) - max(firsts) + 1) / (max(lasts) - min(firsts) + 1)
-        chains = left_homes[both[0]].number, right_homes[both[1]].number
+        chains = on_left[both[0]].number, on_right[both[1]].number
         return chains not in meeting, -overlap, both
 
-    twins: dict[Phrase, Phrase] = {}
+    matching: dict[Phrase, Phrase] = {}
     taken = set()
     for left, right in sorted(overlapping, key=unlikeness):
         shares_edge = left.first == right.first or left.last == right.last
-        if shares_edge and left not in twins and right not in taken:
-            twins[left] = right
+        if shares_edge and left not in matching and right not in taken:
+            matching[left] = right
             taken.add(right)
-    return twins
+    return matching
 
 
 def _one_sided(pair: Pair, shared: tuple[set[Phrase], set[Phrase]]) -> Iterator[Dispute]:
+    """The disputes about what only one side has marked."""
     for side in _SIDES:
         own, other = pair[side], pair[1 - side]
         for phrase in set(own.non_referential) - other.phrases:
@@ -121,7 +126,7 @@ def _one_sided(pair: Pair, shared: tuple[set[Phrase], set[Phrase]]) -> Iterator[
             if alone == entity.mentions and other.phrases.isdisjoint(alone):
                 yield Dispute("mention", (alone, alone))
                 continue
-            in_both = [p for p in entity.mentions if p in other.homes]
+            in_both = [p for p in entity.mentions if p in other.entity_of]
             for phrase in alone:
                 anchor = _nearest(in_both, phrase)
                 anchors = (anchor, None) if side == 0 else (None, anchor)
@@ -137,7 +142,9 @@ def _links(pair: Pair, shared: dict[Phrase, Phrase]) -> Iterator[Dispute]:
     """Mentions that both sides put together are one group. What is open is where each belongs."""
     groups: defaultdict[tuple[int, int], list[tuple[Phrase, Phrase]]] = defaultdict(list)
     for ours, theirs in sorted(shared.items()):
-        groups[pair[0].homes[ours].number, pair[1].homes[theirs].number].append((ours, theirs))
+        groups[pair[0].entity_of[ours].number, pair[1].entity_of[theirs].number].append(
+            (ours, theirs)
+        )
     starts: tuple[dict[int, tuple[Phrase, Phrase]], ...] = ({}, {})
     for numbers, group in groups.items():
         left, right = zip(*group, strict=True)
@@ -149,5 +156,5 @@ def _links(pair: Pair, shared: dict[Phrase, Phrase]) -> Iterator[Dispute]:
         )
         if any(anchors):
             yield Dispute("link", (left, right), anchors)
-        elif pair[0].homes[left[0]].person != pair[1].homes[right[0]].person:
+        elif pair[0].entity_of[left[0]].person != pair[1].entity_of[right[0]].person:
             yield Dispute("person", (left, right))

@@ -1,0 +1,260 @@
+"""Settling annotators' chains, difference by difference, into gold."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pronoun_studio.actions.annotating.places import Places
+from pronoun_studio.actions.annotating.texts import chain_text, pronoun_words, reveal_chains
+from pronoun_studio.actions.people import list_people
+from pronoun_studio.actions.projects import known_name
+from pronoun_studio.coref.annotation import (
+    ADJUDICATED,
+    GOLD,
+    Annotation,
+    ChainStep,
+    ChainText,
+    Contender,
+    Markup,
+)
+from pronoun_studio.coref.disputes import Dispute, Pair, disputes, settled
+from pronoun_studio.coref.edits import as_partition
+from pronoun_studio.domain.documents import Document, Phrase
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import counted
+from pronoun_studio.store.project import Project
+
+Choice = Literal["left", "right", "neither"]
+_WINNERS = {"left": 0, "right": 1, "neither": None}
+_IMPORTED = "Imported gold"
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A difference between the two sides, in words."""
+
+    dispute: Dispute
+    subject: str
+    answers: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Adjudication:
+    """Everyone's finished chains for a document, and what is left to settle."""
+
+    text: ChainText
+    document: Document
+    pronouns: frozenset[Phrase]
+    annotations: Mapping[str, Annotation]
+    """By annotator."""
+    gold: Markup | None
+    contenders: tuple[Contender, ...]
+    """The first two are the left and the right. Any others then meet the outcome, one by one."""
+    questions: tuple[Question, ...]
+
+    @property
+    def sheets(self) -> Mapping[str, Annotation]:
+        """Another name for `annotations`."""
+        return self.annotations
+
+    def beside_gold(self, annotator: str) -> tuple[Pair, list[Dispute]]:
+        """An annotator's markup and the gold, with their differences. Empty for an unknown name."""
+        work, gold = self.annotations.get(annotator), as_partition(self.gold or Markup())
+        pair = as_partition(work.marking) if work else Markup(), gold
+        return pair, disputes(pair, self.pronouns) if work else []
+
+    def as_dict(self) -> dict[str, object]:
+        """What `chains differences --json` prints."""
+        return {
+            "doc_key": self.text.key,
+            "status": self.text.status,
+            "sides": [contender.name for contender in self.contenders[:2]],
+            "waiting": [contender.name for contender in self.contenders[2:]],
+            "differences": [
+                {
+                    "number": number,
+                    "kind": question.dispute.kind,
+                    "mention": list(question.dispute.phrase),
+                    "subject": question.subject,
+                    "left": question.answers[0],
+                    "right": question.answers[1],
+                }
+                for number, question in enumerate(self.questions, 1)
+            ],
+        }
+
+
+def review_chains(project: Project, key: str, *, viewer: str) -> Adjudication:
+    """Get everyone's chains of the document with the title or id `key`, and what is left to settle.
+
+    The `viewer` has then seen them, so their later edits of the document stay out of agreement.
+    """
+    store = project.gold_chains
+    with project.snapshot():
+        text = chain_text(project, key)
+        document = store.document(text)
+        annotations = {
+            name: store.history.annotation(text.id, name) or Annotation()
+            for name in text.finished_by
+        }
+        shared = store.history.annotation(text.id, GOLD)
+        pronouns = pronoun_words(project, document)
+        people = {person.id: person.name for person in list_people(project)}
+    reveal_chains(project, key, viewer=viewer)
+    gold, contenders = None, shared.contenders if shared else _contenders(annotations)
+    if (owner := text.gold_owner) is not None:
+        gold, contenders = (shared or annotations[owner]).marking, ()
+    questions: tuple[Question, ...] = ()
+    if len(contenders) > 1:
+        wording = _Wording(document, _pair(contenders), pronouns, people)
+        questions = tuple(map(wording.question, disputes(_pair(contenders), pronouns)))
+    return Adjudication(text, document, pronouns, annotations, gold, contenders, questions)
+
+
+def settle_difference(
+    project: Project, key: str, difference: Question | int, choice: Choice, *, adjudicator: str
+) -> ChainStep:
+    """Decide one difference in the document `key`. Deciding the last makes the document gold.
+
+    `difference` is one of `review_chains`'s questions, or its number from 1. `choice` is "left",
+    "right", or "neither" to remove the mention from both. Only the `adjudicator` can undo it.
+    """
+    with project.transaction():
+        review = _under_way(project, key, adjudicator)
+        known = dict(enumerate(review.questions, 1))
+        question = known.get(difference) if isinstance(difference, int) else difference
+        if question is None or question not in review.questions:
+            left = counted(len(known), "difference")
+            raise InputError(f"That is not among the {left} still open. List them again.")
+        winner = _winner(choice, review.contenders)
+        pair = settled(_pair(review.contenders), question.dispute, winner)
+        phrase = question.dispute.phrase
+        if winner is None:
+            description = f"Settle {Places(review.document).quote(phrase)}: no mention"
+        elif question.dispute.kind == "person":  # a name here would outlive the person's removal
+            description = f"Settle who {question.subject} is"
+        else:
+            description = f"Settle {question.subject}: {question.answers[winner]}"
+        return _record(project, review, pair, adjudicator, description, phrase)
+
+
+def settle_all(project: Project, key: str, choice: Choice, *, adjudicator: str) -> ChainStep:
+    """Decide all open differences in the document `key` for one `choice`: "left" or "right"."""
+    with project.transaction():
+        review = _under_way(project, key, adjudicator)
+        if (winner := _winner(choice, review.contenders)) is None:
+            raise InputError("Take the rest from the left or from the right.")
+        name, markup = review.contenders[winner].name, review.contenders[winner].marking
+        description = f"Settle {counted(len(review.questions), 'difference')} as {name} has it"
+        return _record(project, review, (markup, markup), adjudicator, description, None)
+
+
+def restart_adjudication(project: Project, key: str, *, adjudicator: str) -> ChainStep:
+    """Begin again from the annotators' chains as they are now, and from any imported gold."""
+    with project.transaction():
+        review = review_chains(project, key, viewer=adjudicator)
+        annotations = dict(review.annotations)
+        if imported := project.gold_chains.history.imported(review.text.id):
+            annotations = {_IMPORTED: imported} | annotations
+        contenders = _contenders(annotations)
+        if len(contenders) < (1 if review.text.status in ("adjudicating", "adjudicated") else 2):
+            raise InputError(f"Nobody’s finished chains for “{review.text.key[:60]}” differ.")
+        step = ChainStep("Start the adjudication afresh", _annotation_of(contenders))
+        name = known_name(project, adjudicator)
+        return project.gold_chains.history.record(review.text.id, GOLD, name, step)
+
+
+def _under_way(project: Project, key: str, adjudicator: str) -> Adjudication:
+    review = review_chains(project, key, viewer=adjudicator)
+    if not review.questions:
+        raise InputError(f"“{review.text.key[:60]}” has no open differences.")
+    return review
+
+
+def _winner(choice: str, contenders: Sequence[Contender]) -> int | None:
+    if choice not in _WINNERS:
+        left, right = (contender.name for contender in contenders[:2])
+        raise InputError(f"Choose left ({left}), right ({right}) or neither.")
+    return _WINNERS[choice]
+
+
+def _record(
+    project: Project,
+    review: Adjudication,
+    pair: Pair,
+    adjudicator: str,
+    description: str,
+    phrase: Phrase | None,
+) -> ChainStep:
+    moved = (Contender(old.name, new) for old, new in zip(review.contenders, pair, strict=False))
+    step = ChainStep(description, _annotation_of(_fused((*moved, *review.contenders[2:]))), phrase)
+    name = known_name(project, adjudicator)
+    return project.gold_chains.history.record(review.text.id, GOLD, name, step)
+
+
+def _annotation_of(contenders: tuple[Contender, ...]) -> Annotation:
+    if len(contenders) > 1:
+        return Annotation(origin=ADJUDICATED, contenders=contenders)
+    return Annotation(contenders[0].marking, ADJUDICATED, finished=True)
+
+
+def _contenders(annotations: Mapping[str, Annotation]) -> tuple[Contender, ...]:
+    return _fused(
+        [Contender(name, as_partition(work.marking)) for name, work in annotations.items()]
+    )
+
+
+def _fused(contenders: Sequence[Contender]) -> tuple[Contender, ...]:
+    """Make one contender of those whose markups are the same."""
+    kept: dict[str, Contender] = {}
+    for contender in contenders:
+        digest = contender.marking.digest
+        if same := kept.get(digest):
+            types = {**contender.marking.types, **same.marking.types}
+            name = f"{same.name} + {contender.name}"
+            kept[digest] = Contender(name, replace(same.marking, types=types))
+        else:
+            kept[digest] = contender
+    return tuple(kept.values())
+
+
+def _pair(contenders: Sequence[Contender]) -> Pair:
+    return contenders[0].marking, contenders[1].marking
+
+
+class _Wording:
+    """Puts disputes into words."""
+
+    def __init__(
+        self, document: Document, pair: Pair, pronouns: frozenset[Phrase], people: Mapping[str, str]
+    ) -> None:
+        self._quote, self._pair, self._people = Places(document).quote, pair, people
+        self._nouns = [
+            {e.number: [p for p in e.mentions if p not in pronouns] for e in markup.entities}
+            for markup in pair
+        ]
+
+    def question(self, dispute: Dispute) -> Question:
+        subject = self._quote(dispute.phrase)
+        if more := len(dispute.mentions[0]) - 1:
+            subject += f" and {more:,} more"
+        return Question(dispute, subject, (self._answer(dispute, 0), self._answer(dispute, 1)))
+
+    def _answer(self, dispute: Dispute, side: int) -> str:
+        markup, own, first = (
+            self._pair[side],
+            set(dispute.mentions[side]),
+            dispute.mentions[side][0],
+        )
+        if dispute.kind == "span":
+            return f"the span is {self._quote(first)}"
+        if not (entity := markup.entity_of.get(first)):
+            return "non-referential" if first in markup.phrases else "not marked"
+        if dispute.kind == "person":
+            return f"is {entity.person_name(self._people)}" if entity.person else "no person"
+        only_earlier = dispute.kind == "link" and dispute.anchors[side] is None
+        for mentions in (self._nouns[side][entity.number], entity.mentions):
+            other = next((phrase for phrase in mentions if phrase not in own), None)
+            if other and (other < first or not only_earlier):
+                return f"linked to {self._quote(other)}"
+        return "a chain of its own" if len(entity.mentions) > 1 else "a mention on its own"
