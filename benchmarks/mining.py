@@ -20,7 +20,8 @@ from pathlib import Path
 from pronoun_studio import actions
 from pronoun_studio.formats.fields import layout_of
 from pronoun_studio.formats.streams import Stream
-from pronoun_studio.mining.finders import Finder, Lexicon
+from pronoun_studio.mining.search import Lexicon
+from pronoun_studio.tasks.neopronoun.known import KnownSets
 
 RUNS = 3
 
@@ -38,10 +39,9 @@ def write_input(dumps: list[Path], target: Path, size: float) -> None:
 
 def baseline(path: Path) -> tuple[float, set[str]]:
     """What a researcher would write. Turning its hits into matches is left out of its time."""
-    finder = Finder(actions.Query().finders, Lexicon())
-    assert finder.known
-    words = finder.known.distinctive | finder.known.before_verb
-    words |= {f"{first} ?/ ?{second}" for first, second in finder.known.pairs if first.isascii()}
+    searcher, known = actions.Query().searcher(Lexicon()), KnownSets(Lexicon())
+    words = known.distinctive | known.before_verb
+    words |= {f"{first} ?/ ?{second}" for first, second in known.pairs if first.isascii()}
     patterns = {
         "default": re.compile(rf"\Ssel(?:f|ves)\b|\b(?:{'|'.join(sorted(words))})\b", re.I),
         "reflexives": re.compile(r"\w+sel(?:f|ves)\b", re.I),
@@ -60,7 +60,7 @@ def baseline(path: Path) -> tuple[float, set[str]]:
         print(f"json.loads + regex for {name}: {seconds[name]:.1f} s")
     posts = (layout_of(tuple(hit), actions.Columns()).post(hit) for hit in hits.values())
     # The ratio is taken against the quicker of the two, though that one looks for less.
-    return min(seconds.values()), {match.id for post in posts for match in finder.find(post)}
+    return min(seconds.values()), {match.id for post in posts for match in searcher.find(post)}
 
 
 def product(path: Path, project: Path, workers: int) -> tuple[float, float, set[str]]:

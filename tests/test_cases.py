@@ -6,6 +6,7 @@ import pytest
 
 from helpers import CASES, DATA, json_lines, needs_data, run, run_json
 from pronoun_studio import actions
+from pronoun_studio.tasks import all_finders
 
 EXIT_CODES = {"ok": 0, "warning": 0, "incomplete": 3, "error": 1}
 
@@ -51,7 +52,9 @@ def test_agreement_case(path, case):
 @needs_data
 def test_every_real_reddit_file_mines(project):
     folder = DATA / "reddit"
-    result = actions.mine(project, folder, actions.Query(actions.FINDERS, it_sample=300), workers=2)
+    result = actions.mine(
+        project, folder, actions.Query(tuple(all_finders()), it_sample=300), workers=2
+    )
     assert set(result.files) == {
         p for p in folder.rglob("*") if p.is_file() and "LICENSE" not in p.name
     }

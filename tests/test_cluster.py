@@ -10,7 +10,7 @@ from cluster import Cluster
 from helpers import run_json, write_posts
 from pronoun_studio import actions
 from pronoun_studio.formats import parts
-from pronoun_studio.mining.finders import Lexicon
+from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.workers import cluster as backend
 
 QUERY = actions.Query(("reflexives", "known", "it"), it_sample=50)

@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 from pronoun_studio.domain import text as text_rules
 from pronoun_studio.domain.records import Post
 from pronoun_studio.domain.text import normalise
-from pronoun_studio.mining.finders import Finder, Lexicon
 from pronoun_studio.mining.prefilter import Prefilter
+from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.tasks.query import Query
 
 
 def find(text, *finders):
-    return [match.token for match in Finder(finders, Lexicon()).find(Post.create("", text))]
+    return [match.token for match in Query(finders).searcher(Lexicon()).find(Post.create("", text))]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ OWN_SETS = (
     PronounSet("žé", "žém", "žér", "žérs", "žémself"),
     PronounSet("🌙", "🌙", "🌙s", "🌙s", "🌙self", "emojiself"),
 )
-FINDER = Finder(("reflexives", "known"), Lexicon(sets=(*shipped_sets(), *OWN_SETS)))
+FINDER = Query().searcher(Lexicon(sets=(*shipped_sets(), *OWN_SETS)))
 PREFILTER = Prefilter(FINDER, lambda block, lines: lines)
 WORDS = sorted({form for one in (*shipped_sets(), *OWN_SETS) for form in one.forms})
 PIECES = st.one_of(

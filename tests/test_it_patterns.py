@@ -7,15 +7,22 @@ import pytest
 
 from helpers import DATA, needs_data, run, write_posts
 from pronoun_studio import actions
-from pronoun_studio.domain.it_labels import all_labels, it_places
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.it_labels import all_labels, find_its, it_spans
 from pronoun_studio.domain.records import Span
+from pronoun_studio.english.it_patterns import (
+    Fillers,
+    Pattern,
+    features,
+    nine_tokens,
+    patterns,
+    split_sentences,
+    stem,
+)
 from pronoun_studio.formats.corpora.qa_it import read_qa_it
-from pronoun_studio.models.it.index import Index
-from pronoun_studio.models.it.ngrams import NgramFiles
-from pronoun_studio.pronouns.it.patterns import Fillers, Pattern, features, patterns, stem
-from pronoun_studio.pronouns.it.splitting import nine_tokens, split_sentences
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import unreported
+from pronoun_studio.tasks.it.counts import Index, NgramFiles
 
 ADVANCE, HOLLYWOOD = (Pattern(("make",), ("in", word)) for word in ("advance", "Hollywood"))
 
@@ -122,8 +129,14 @@ def test_nine_tokens_stay_in_the_sentence(text, shown):
 
 
 def test_the_trade_and_compounds_are_no_pronouns():
-    (words,) = split_sentences("The IT desk has it, do-it-yourself: STOP IT NOW")
-    assert it_places(words) == [4, 13]
+    for text, places in {
+        "The IT desk has it, do-it-yourself": [4],
+        "I LOVE IT": [2],
+        "Our UK IT desk says I LOVE IT": [],
+    }.items():
+        document = Document.from_sentences("", split_sentences(text))
+        assert find_its(document) == places
+        assert len(list(it_spans(text))) == len(places)
 
 
 def test_a_row_of_qa_it(tmp_path):

@@ -14,12 +14,13 @@ from pronoun_studio.actions.people import import_people
 from pronoun_studio.actions.projects import PathLike, add_annotator, create_project
 from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.domain.ids import draw
-from pronoun_studio.domain.records import IT, TASKS, Label, Match
+from pronoun_studio.domain.records import Label, Match
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.mining.finders import FINDERS, Query
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.runtime.resources import read_resource, resource
 from pronoun_studio.store.project import Project
+from pronoun_studio.tasks import it, neopronoun
+from pronoun_studio.tasks.query import Query
 
 DEMO_USER = "You"
 _SLIP_RATES = {"Sim A": 0.04, "Sim B": 0.09}
@@ -30,7 +31,7 @@ _SHARE_DONE = 0.9
 def create_demo(path: PathLike) -> Project:
     project = create_project(path)
     try:
-        mine(project, resource("demo", "posts.jsonl"), Query(finders=FINDERS))
+        mine(project, resource("demo", "posts.jsonl"), Query(("reflexives", "known", "it")))
         with project.transaction():
             project.setup.save_settings(replace(project.setup.settings(), overlap=0.6))
             add_annotator(project, DEMO_USER)
@@ -38,7 +39,7 @@ def create_demo(path: PathLike) -> Project:
                 add_annotator(project, name, simulated=True)
             readings = dict(_readings(project))
             for name in _SLIP_RATES:
-                for task in TASKS:
+                for task in project.setup.tasks():
                     _simulate(project, name, project.setup.scheme(task), readings)
             add_demo_chains(project, list(_SLIP_RATES))
             import_people(project, resource("demo", "people.json"))
@@ -55,10 +56,10 @@ def _readings(project: Project) -> Iterator[tuple[str, tuple[Label, bool]]]:
     lines = read_resource("demo", "posts.jsonl").splitlines()
     records: dict[str, Any] = {record["id"]: record for record in map(json.loads, lines)}
     its_seen: defaultdict[str, int] = defaultdict(int)
-    cases = project.setup.scheme(TASKS[0]).names("case")
+    cases = neopronoun.TASK.scheme.names("case")
     for match in list_matches(project):
         record = records[match.post.source_id]
-        if match.task == IT:
+        if match.task == it.TASK.name:
             reading = Label(record["it"][its_seen[match.post.id]])
             its_seen[match.post.id] += 1
         else:

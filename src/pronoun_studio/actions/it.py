@@ -20,18 +20,20 @@ from pronoun_studio.domain.it_labels import (
     LabelledIts,
     all_labels,
 )
-from pronoun_studio.domain.records import IT, Match, Span
+from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.formats.corpora.qa_it import find_qa_it, read_qa_it
 from pronoun_studio.metrics.detection import DetectorTable
 from pronoun_studio.metrics.learning_curves import Curves
-from pronoun_studio.pronouns.it.treebank import labelled_its
-from pronoun_studio.pronouns.it.verdicts import Verdicts, Why
 from pronoun_studio.runtime.atomic import make_folder
 from pronoun_studio.runtime.errors import InputError, UnconfirmedError
 from pronoun_studio.runtime.model_options import DISTRIB_WEIGHTS, IT_HEAD
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, never, unreported
 from pronoun_studio.store.project import Project
-from pronoun_studio.workers import it as requests
+from pronoun_studio.tasks import it
+from pronoun_studio.tasks.it import suggester
+from pronoun_studio.tasks.it.treebank import labelled_its
+from pronoun_studio.tasks.it.verdicts import Verdicts, Why
+from pronoun_studio.workers import task_requests as requests
 
 FEWEST_TEXTS = 20
 """To train on, or to cross-validate."""
@@ -65,7 +67,7 @@ def explain_it(
     start, end = span
     if not (0 <= start < end <= len(text) and text[start:end].strip()):
         raise InputError("The span holds no word of the text.")
-    request = partial(requests.explain, text, Span(start, end))
+    request = partial(suggester.explain, text, Span(start, end))
     return models.ask(request, on_progress=on_progress, cancelled=cancelled)
 
 
@@ -102,9 +104,11 @@ def _project_gold(project: Project) -> list[tuple[Match, str]]:
     """A label that the project added counts as what it collapses to."""
     labels = {
         choice.name: choice.id if choice.id in IT_LABELS else _COLLAPSED.get(choice.collapses_to)
-        for choice in project.setup.scheme(IT).choices["label"]
+        for choice in project.setup.scheme(it.TASK.name).choices["label"]
     }
-    gold = {i: one for i, one in standing(project, IT).gold.items() if one.basis != "bulk"}
+    gold = {
+        i: one for i, one in standing(project, it.TASK.name).gold.items() if one.basis != "bulk"
+    }
     found = ((m, labels[gold[m.id].label.label]) for m in project.corpus.matches(list(gold)))
     return [(match, label) for match, label in found if label]
 

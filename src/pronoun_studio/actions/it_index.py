@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pronoun_studio.actions.mining import MiningResult
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
+from pronoun_studio.english.it_patterns import split_sentences
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.posts import find_inputs, read_posts
 from pronoun_studio.formats.streams import Stream
-from pronoun_studio.pronouns.it.splitting import split_sentences
 from pronoun_studio.runtime.errors import InputError, UnconfirmedError
 from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
 
@@ -33,7 +33,7 @@ def build_it_index(
     on_progress: OnProgress = unreported,
 ) -> Indexed:
     """From anything that `mine` reads. A post that comes twice counts once."""
-    from pronoun_studio.models.it.index import IndexBuilder, is_index
+    from pronoun_studio.tasks.it.counts import IndexBuilder, is_index
 
     columns = columns or Columns()
     # `it-index DUMP OTHER`, with the output forgotten, must not cost the first dump.

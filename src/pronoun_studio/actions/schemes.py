@@ -14,6 +14,7 @@ from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 from pronoun_studio.store.project import Project
+from pronoun_studio.tasks import TASKS
 
 Moves = Mapping[tuple[str, str], str | None]
 """For a removed (aspect, name), the name that its items take. None takes the choice off them."""
@@ -21,6 +22,17 @@ Moves = Mapping[tuple[str, str], str | None]
 
 def get_scheme(project: Project, task: str) -> Scheme:
     return project.setup.scheme(task)
+
+
+def add_task(project: Project, task: str) -> None:
+    """Give a project an installed task, with its default scheme, unless it has the task already."""
+    with project.transaction():
+        if task not in project.setup.tasks():
+            scheme = TASKS[task].scheme
+            scheme.check()
+            for aspect in ASPECTS:
+                scheme = _with_ids(scheme, scheme, aspect)
+            project.setup.add_task(scheme)
 
 
 def save_scheme(project: Project, scheme: Scheme, moves: Moves | None = None) -> Scheme:
@@ -68,7 +80,7 @@ def _with_ids(scheme: Scheme, old: Scheme, aspect: Aspect) -> Scheme:
     given = [choice.id for choice in scheme.choices[aspect] if choice.id]
     if len(given) != len(set(given)):
         raise InputError(f"Two {aspect}s share an id. Leave the id out of a new one.")
-    by_name = {one.name: one.id for one in old.choices[aspect] if one.id not in given}
+    by_name = {c.name: c.id for c in old.choices[aspect] if c.id and c.id not in given}
     taken = {*given, *(one.id for one in old.choices[aspect])}
     choices = []
     for choice in scheme.choices[aspect]:

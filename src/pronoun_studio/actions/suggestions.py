@@ -1,131 +1,296 @@
-"""The suggestions that a project holds. Reading them needs no model."""
+"""Suggestions: the models read matches and learn from the gold, and the project stores the result.
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+`update_suggestions` does all the work at once. A `SuggestionSchedule` takes the same steps a few
+matches at a time, so that labelling never waits. Reading stored suggestions needs no model.
+"""
 
-import numpy as np
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, Protocol
 
-from pronoun_studio.domain.records import NEOPRONOUN, Label
-from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.domain.suggestions import (
-    NEW_PRONOUNS,
-    ORDERS,
-    RANDOM,
-    UNCERTAIN,
-    Evidence,
-    Floats,
-    Suggestion,
-    log_prior,
-    probabilities,
-    vectors_of,
-)
+from pronoun_studio.actions.gold import standing
+from pronoun_studio.actions.models import Models, knowledge_of
+from pronoun_studio.domain.ids import draw
+from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.suggestions import Correction, Evidence, Suggestion, TrainingSet
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
+from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
+from pronoun_studio.tasks import task_named
+from pronoun_studio.workers import task_requests as requests
 
-_NOT_A_PRONOUN = "not-pronoun"
-_AT_ONCE = 5000
+FEWEST_EXAMPLES, MOST_EXAMPLES = 5, 5000
+_LOADED_AT_ONCE, _READ_AT_ONCE = 5000, 64
+_READ_IN_A_STEP = 6
+"""Few, so that another page's request to the models waits for well under a second."""
+_LEARN_EVERY_LABELS = 10
+_RANK_EVERY_MATCHES = 60
 
 
 class Adviser:
-    """A task's suggestions, as its model stood when this was made."""
+    """A task's stored suggestions, as its correction stood when this was made."""
 
     def __init__(self, project: Project, task: str) -> None:
         self._project, self._scheme = project, project.setup.scheme(task)
-        learnt = project.suggestions.learnt(task)
-        self._learnt = learnt if learnt and learnt.labels == label_ids(self._scheme) else None
+        self._suggester = task_named(task).suggester
+        stored = project.suggestions.correction(task)
+        is_current = stored and tuple(stored.labels) == self._scheme.label_ids
+        self._correction = stored if is_current else None
 
     @property
     def learnt_from(self) -> int:
         """How many of the project's labels have shaped the model."""
-        return len(self._learnt.held_out) if self._learnt else 0
+        return len(self._correction.held_out) if self._correction else 0
 
     def suggest(self, match_ids: Sequence[str]) -> list[Suggestion]:
-        """For those of the matches that the models have read."""
-        found: list[Suggestion] = []
-        for start in range(0, len(match_ids), _AT_ONCE):
-            some = match_ids[start : start + _AT_ONCE]
+        """The suggestions for those of the matches that the models have read."""
+        suggestions: list[Suggestion] = []
+        for start in range(0, len(match_ids) if self._suggester else 0, _LOADED_AT_ONCE):
+            some = match_ids[start : start + _LOADED_AT_ONCE]
             if evidence := self._project.suggestions.evidence(self._scheme.task, some):
-                rows = zip(evidence, self._chances(evidence), strict=True)
-                found += [self._suggestion(one, row) for one, row in rows if any(row)]
-        return found
+                from pronoun_studio.models.correction import chances  # NumPy is slow to import
 
-    def _chances(self, evidence: Sequence[Evidence]) -> list[Sequence[float]]:
-        """All 0 where the scheme has none of the shipped labels, and nothing is learnt yet."""
-        priors = priors_of(self._scheme, evidence)
-        if not (learnt := self._learnt):
-            return list(priors.tolist())
-        rows = probabilities(learnt.weights, vectors_of(evidence), log_prior(priors)).tolist()
-        return [learnt.held_out.get(e.match_id, row) for e, row in zip(evidence, rows, strict=True)]
+                rows = zip(evidence, chances(self._scheme, evidence, self._correction), strict=True)
+                suggestions += [self._suggestion(item, row) for item, row in rows if any(row)]
+        return suggestions
 
     def _suggestion(self, evidence: Evidence, chances: Sequence[float]) -> Suggestion:
         choices = self._scheme.choices["label"]
-        by_id = {choice.id: chance for choice, chance in zip(choices, chances, strict=True)}
+        by_id = dict(zip(self._scheme.label_ids, chances, strict=True))
         best = max(choices, key=lambda choice: by_id[choice.id])
-        is_use = best.id == "use"  # a form that is only talked about has no case in its sentence
-        label = self._scheme.to_names(
-            Label(best.id, evidence.kind, evidence.case if is_use else None)
-        )
-        return Suggestion(
+        suggestion = Suggestion(
             evidence.match_id,
-            label or Label(best.name),
+            self._scheme.to_names(Label(best.id, evidence.kind, evidence.case)) or Label(best.name),
             {choice.name: by_id[choice.id] for choice in choices},
             evidence.reasons,
-            1 - by_id.get(_NOT_A_PRONOUN, 1),
-            evidence.is_known,
+            is_known=evidence.is_known,
         )
+        adjust = self._suggester and self._suggester.adjust
+        return adjust(suggestion, by_id) if adjust else suggestion
 
 
 def get_suggestions(project: Project, task: str, match_ids: Sequence[str]) -> list[Suggestion]:
-    """Whatever the settings hide from annotators. `update_suggestions` makes them."""
+    """The stored suggestions for those of a `task`'s `match_ids` that have one, in that order.
+
+    `update_suggestions` makes them. Those that the settings hide from annotators are included.
+    """
     return Adviser(project, task).suggest(match_ids)
 
 
 def orders_for(task: str) -> list[str]:
-    return [order for order in ORDERS if order != NEW_PRONOUNS or task == NEOPRONOUN]
+    """The names of the orders that a task's queues can take."""
+    return [order.name for order in task_named(task).orders]
 
 
 def ranked(project: Project, task: str, match_ids: Sequence[str], order: str) -> list[str]:
-    """Matches that have no suggestion yet come last, in the order given."""
+    """Sort a `task`'s `match_ids` by their stored suggestions.
+
+    `order` is one of `orders_for(task)`. Matches with no suggestion come last, in the order given.
+    """
     return list(dict.fromkeys([*best_first(project, task, match_ids, order), *match_ids]))
 
 
 def best_first(project: Project, task: str, match_ids: Sequence[str], order: str) -> list[str]:
-    """Those of the matches that their suggestions put in order."""
-    if order not in orders_for(task):
-        raise InputError(f"The {task} task's orders are: {', '.join(orders_for(task))}.")
-    if order == RANDOM:
+    """As `ranked`, but only the matches that have a suggestion, and none in the random order."""
+    sorts = {known.name: known.sort for known in task_named(task).orders}
+    if order not in sorts:
+        raise InputError(f"The {task} task's orders are: {', '.join(sorts)}.")
+    if not (sort := sorts[order]):
         return []
-    found = get_suggestions(project, task, match_ids)
-    if order == UNCERTAIN:
-        found.sort(key=lambda one: one.margin)
-    else:
-        found = _new_first(found, project.corpus.types_of([one.match_id for one in found]))
-    return [one.match_id for one in found]
+    suggestions = get_suggestions(project, task, match_ids)
+    types = project.corpus.types_of([suggestion.match_id for suggestion in suggestions])
+    return [suggestion.match_id for suggestion in sort(suggestions, types)]
 
 
-def _new_first(found: Sequence[Suggestion], types: Mapping[str, str]) -> list[Suggestion]:
-    """Likely pronouns of no known set, then known ones, then the rest.
+@dataclass(frozen=True, slots=True)
+class Updated:
+    """What `update_suggestions` did."""
 
-    Among the likely, each type's best match comes before any type's second.
+    read: int
+    """How many matches were new to the models."""
+    learnt_from: int
+
+
+def update_suggestions(
+    project: Project,
+    models: Models,
+    task: str,
+    match_ids: Sequence[str] | None = None,
+    *,
+    afresh: bool = False,
+    on_progress: OnProgress = unreported,
+) -> Updated:
+    """Have the `models` read a `task`'s matches, learn from its gold, and store the result.
+
+    `match_ids` limits the reading to those matches and the gold. What was read before is skipped,
+    unless `afresh`, and a stopped run keeps what it read. `on_progress` is told how far it is.
     """
-    seen: Counter[str] = Counter()
-    keys = {}
-    for one in sorted(found, key=lambda one: -one.pronoun):
-        seen[types[one.match_id]] += 1
-        is_likely = one.pronoun > 0.5
-        group = (one.is_known, seen[types[one.match_id]]) if is_likely else (True, len(found) + 1)
-        keys[one.match_id] = (group, -one.pronoun)
-    return sorted(found, key=lambda one: keys[one.match_id])
+    if not task_named(task).suggester:
+        raise InputError(f"No suggester is installed for the {task} task. Label it without one.")
+    stored = project.suggestions
+    if afresh:
+        stored.clear(task)
+    wanted = project.corpus.ids(Filter(task=task)) if match_ids is None else match_ids
+    unread = stored.unread([*dict.fromkeys([*wanted, *_survey(project, task).unread])])
+    knowledge = knowledge_of(project)
+    for start in range(0, len(unread), _READ_AT_ONCE):
+        report = partial(_report, on_progress, Progress("Reading matches", start, len(unread)))
+        if matches := list(project.corpus.matches(unread[start : start + _READ_AT_ONCE])):
+            request = partial(requests.read_matches, matches, knowledge, True)
+            stored.save(task, models.ask(request, on_progress=report))
+    _, training, is_learnt, _ = _survey(project, task)
+    if not is_learnt:
+        learn = training and partial(requests.learn, training)
+        stored.save_correction(task, models.ask(learn, on_progress=on_progress) if learn else None)
+    return Updated(len(unread), len(training.answers) if training else 0)
 
 
-def label_ids(scheme: Scheme) -> tuple[str, ...]:
-    return tuple(choice.id for choice in scheme.choices["label"])
+def _report(on_progress: OnProgress, overall: Progress, progress: Progress) -> None:
+    on_progress(progress if progress.is_download else overall)
 
 
-def priors_of(scheme: Scheme, evidence: Sequence[Evidence]) -> Floats:
-    """[matches, the scheme's labels]. A label that was merged into another hands its share on."""
-    names, shipped = scheme.names("label"), list(evidence[0].prior)
-    becomes = [scheme.to_names(Label(one)) for one in shipped]
-    moves = np.array([[bool(now and now.label == name) for name in names] for now in becomes])
-    priors = np.array([[one.prior[label] for label in shipped] for one in evidence]) @ moves
-    return np.asarray(priors / np.maximum(priors.sum(axis=1, keepdims=True), 1e-9))
+class _Survey(NamedTuple):
+    unread: list[str]
+    """Matches with gold that the models have yet to read."""
+    training: TrainingSet | None
+    """None where there are too few examples."""
+    is_learnt: bool
+    """Whether the stored correction already follows from them."""
+    labels_per_example: float
+    """Above 1 where there is so much gold that only some of it teaches."""
+
+
+def _survey(project: Project, task: str) -> _Survey:
+    """What there is to learn from. Bulk labels teach nothing, since nobody read their posts."""
+    scheme, stored = project.setup.scheme(task), project.suggestions
+    gold = standing(project, task).gold.where(lambda outcome: outcome.basis != "bulk")
+    chosen = heapq.nsmallest(MOST_EXAMPLES, gold, key=partial(draw, "lesson"))
+    evidence, correction = stored.evidence(task, chosen), stored.correction(task)
+    training, is_learnt = None, correction is None
+    if len(evidence) >= FEWEST_EXAMPLES:
+        ids = [item.match_id for item in evidence]
+        posts = [match.post.id for match in project.corpus.matches(ids)]
+        answers = [scheme.names("label").index(gold[match_id].label.label) for match_id in ids]
+        training = TrainingSet(scheme, evidence, posts, answers)
+        is_learnt = bool(correction and correction.digest == training.digest)
+    return _Survey(stored.unread(chosen), training, is_learnt, max(len(gold) / MOST_EXAMPLES, 1))
+
+
+class Worker(Protocol):
+    """What a step's work is handed, on another thread."""
+
+    models: Models
+
+    @property
+    def project(self) -> Project:
+        """That thread's own connection."""
+
+    def report(self, progress: Progress) -> None:
+        """Tell how far the work is."""
+
+    def cancelled(self) -> bool:
+        """Whether to stop."""
+
+
+class ScheduledStep(NamedTuple):
+    """Work for the background, and what then saves its result on the schedule's own thread."""
+
+    work: Callable[[Worker], Any]
+    save: Callable[[Any], None]
+    uses_models: bool = True
+
+
+class SuggestionSchedule:
+    """The active-learning schedule: what the models do next while someone labels a task.
+
+    They read the matches `ahead` of the annotator, then those with gold. After every ten labels
+    they learn. Last they read the `pool` that the queue's order chooses among. `on_ranked` is
+    called when the suggestions have changed enough for the queue to be sorted again.
+    """
+
+    def __init__(self, project: Project, task: str, on_ranked: Callable[[], object]) -> None:
+        self._project, self._task, self._on_ranked = project, task, on_ranked
+        self.ahead: list[str] = []
+        self.pool: list[str] = []
+        self._gold: list[str] = []
+        self._training: TrainingSet | None = None
+        self._adviser: Adviser | None = None
+        self._labels_to_go = self._unranked = 0
+
+    @property
+    def adviser(self) -> Adviser:
+        """The suggestions as of the last ranking."""
+        self._adviser = self._adviser or Adviser(self._project, self._task)
+        return self._adviser
+
+    def has_read(self, match_id: str) -> bool:
+        """Whether the models have read the match."""
+        return not self._project.suggestions.unread([match_id])
+
+    def count_label(self, *, is_last: bool) -> None:
+        """Note a new label. The queue's last one makes the models learn at once."""
+        self._labels_to_go = 0 if is_last else self._labels_to_go - 1
+
+    def next_step(self, *, may_download: bool) -> ScheduledStep | None:
+        """The most urgent step, or None. It fails for want of the encoder unless `may_download`."""
+        if training := self._training:
+            self._training = None
+            return _asking(partial(requests.learn, training), self._save_correction)
+        if step := self._reading(list(self.ahead), may_download):
+            return step
+        if self._gold:
+            step = self._reading(self._gold, may_download)
+            if not self._gold:  # it is all read, so there is more to learn from
+                self._labels_to_go = 0
+            if step:
+                return step
+        if self._labels_to_go <= 0:
+            self._labels_to_go = _LEARN_EVERY_LABELS
+            return ScheduledStep(lambda w: _survey(w.project, self._task), self._plan, False)
+        if step := self._reading(self.pool, may_download):
+            return step
+        if self._unranked:
+            self._rank()
+        return None
+
+    def _reading(self, waiting: list[str], may_download: bool) -> ScheduledStep | None:
+        """Read the first few that are unread. They, the read ones and any gone leave the list."""
+        waiting[:] = self._project.suggestions.unread(waiting)
+        while waiting:
+            some, waiting[:] = waiting[:_READ_IN_A_STEP], waiting[_READ_IN_A_STEP:]
+            if matches := list(self._project.corpus.matches(some)):
+                knowledge = knowledge_of(self._project)
+                request = partial(requests.read_matches, matches, knowledge, may_download)
+                return _asking(request, self._save_evidence)
+        return None
+
+    def _plan(self, survey: _Survey) -> None:
+        self._gold = survey.unread
+        self._labels_to_go = round(self._labels_to_go * survey.labels_per_example)
+        if not survey.is_learnt:
+            self._training = survey.training
+            if not survey.training:
+                self._save_correction(None)
+
+    def _save_evidence(self, evidence: list[Evidence]) -> None:
+        self._project.suggestions.save(self._task, evidence)
+        self._unranked += len(evidence)
+        if self._unranked >= _RANK_EVERY_MATCHES:
+            self._rank()
+
+    def _save_correction(self, correction: Correction | None) -> None:
+        self._project.suggestions.save_correction(self._task, correction)
+        self._rank()
+
+    def _rank(self) -> None:
+        self._adviser, self._unranked = None, 0
+        self._on_ranked()
+
+
+def _asking(request: Callable[..., object], save: Callable[[Any], None]) -> ScheduledStep:
+    return ScheduledStep(
+        lambda w: w.models.ask(request, on_progress=w.report, cancelled=w.cancelled), save
+    )

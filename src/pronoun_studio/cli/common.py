@@ -1,27 +1,29 @@
 """Arguments that commands share, and printing that never treats users' text as markup."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 import typer
 
+from pronoun_studio import actions
 from pronoun_studio.domain.records import Match, Span, Step
 from pronoun_studio.formats.rows import json_line
 from pronoun_studio.runtime.wording import one_line
+from pronoun_studio.tasks import TASKS
 
 EXIT_CUT_OFF = 3
 EXIT_INTERRUPTED = 130
 
 
-class Task(StrEnum):
+class Task(StrEnum):  # MOVED
     neopronoun = "neopronoun"
     it = "it"
 
 
-class Order(StrEnum):
+class Order(StrEnum):  # MOVED: OrderName
     random = "random"
     uncertain = "uncertain"
     new = "new"
@@ -33,12 +35,48 @@ class FigureFormat(StrEnum):
     pdf = "pdf"
 
 
-ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file.")]
+def choice(names: Collection[str], *flags: str, help: str) -> Any:
+    """An option that takes one of a table's `names`, or several if its type is a list."""
+
+    def check(given: str | list[str] | None) -> object:
+        for name in [given] if isinstance(given, str) else given or ():
+            if name not in names:
+                raise typer.BadParameter(f"“{name}” is not one of: {', '.join(names)}.")
+        return given
+
+    return typer.Option(*flags, help=help, metavar=f"[{'|'.join(names)}]", callback=check)
+
+
+def _task_option(help: str) -> Any:
+    """`--task`, which takes an installed task or any other that the project has."""
+
+    def check(context: typer.Context, given: str | None) -> str | None:
+        if (
+            given is not None
+            and given not in (names := TASKS.names())
+            and "project" in context.params
+        ):
+            if (path := Path(context.params["project"])).exists():
+                with actions.open_project(path) as project:
+                    names = [*dict.fromkeys([*actions.list_tasks(project), *names])]
+            if given not in names:
+                raise typer.BadParameter(f"“{given}” is not one of: {', '.join(names)}.")
+        return given
+
+    return typer.Option("--task", help=help, metavar=f"[{'|'.join(TASKS.names())}]", callback=check)
+
+
+# Eager, so that --task can look into it.
+ProjectPath = Annotated[
+    Path, typer.Argument(metavar="PROJECT", help="The project file.", is_eager=True)
+]
+_ORDERS = dict.fromkeys(order.name for task in TASKS for order in task.orders)
+OrderName = Annotated[str, choice(_ORDERS, help="By the stored suggestions, unless random.")]
 MatchId = Annotated[str, typer.Argument(metavar="MATCH_ID", help="An id that `matches` lists.")]
 LabelName = Annotated[str, typer.Argument(metavar="LABEL", help="A label of the match's task.")]
 AnnotatorName = Annotated[str, typer.Option("--annotator", metavar="NAME", help="Who you are.")]
-AnyTask = Annotated[Task | None, typer.Option("--task", help="Only this task.")]
-OneTask = Annotated[Task | None, typer.Option("--task", help="By default, the one in use.")]
+AnyTask = Annotated[str | None, _task_option("Only this task.")]
+OneTask = Annotated[str | None, _task_option("By default, the one in use.")]
 Kind = Annotated[str | None, typer.Option(help="Such as neo or nounself.")]
 Case = Annotated[str | None, typer.Option(help="Such as nominative or reflexive.")]
 TextColumns = Annotated[

@@ -20,24 +20,28 @@ from pronoun_studio.cli.common import (
     Force,
     ProjectPath,
     TextColumns,
+    choice,
     print_json,
     print_matches,
     print_outcome,
     print_table,
 )
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.domain.records import NEOPRONOUN
 from pronoun_studio.runtime.progress import Cancelled
+from pronoun_studio.tasks import all_finders
 
 commands = typer.Typer()
 
 
-class FinderName(StrEnum):
+class FinderName(StrEnum):  # MOVED
     reflexives = "reflexives"
     known = "known"
     it = "it"
 
 
+_DEFAULT = actions.Query()
+_SAMPLED = " or ".join(f"`{name}`" for name, finder in all_finders().items() if finder.sampled)
+_FIND_HELP = f"Repeatable. Default: {' and '.join(_DEFAULT.finders)}."
 Day = Annotated[
     datetime | None,
     typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Inclusive, in UTC."),
@@ -50,16 +54,16 @@ Subreddit = Annotated[str | None, typer.Option(metavar="NAME", help="Only this s
 def mine(
     project: ProjectPath,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
-    find: Annotated[
-        list[FinderName] | None, typer.Option(help="Repeatable. Default: reflexives and known.")
-    ] = None,
+    find: Annotated[list[str] | None, choice(all_finders(), help=_FIND_HELP)] = None,
     subreddit: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only these. Repeatable.")
     ] = None,
     since: Day = None,
     until: Day = None,
-    sample: Annotated[int, typer.Option(min=1, help="How many `it` to draw.")] = 1000,
-    seed: Annotated[int, typer.Option(help="Seeds the sample of `it`.")] = 1,
+    sample: Annotated[
+        int, typer.Option(min=1, help=f"How many {_SAMPLED} to draw.")
+    ] = _DEFAULT.it_sample,
+    seed: Annotated[int, typer.Option(help="Seeds that sample.")] = _DEFAULT.seed,
     text_column: TextColumns = None,
     id_column: Column = None,
     subreddit_column: Column = None,
@@ -80,7 +84,7 @@ def mine(
 ) -> None:
     """Find pronoun matches in dumps. Creates PROJECT if it is absent."""
     query = actions.Query(
-        finders=tuple(name.value for name in find) if find else actions.Query().finders,
+        finders=tuple(find or _DEFAULT.finders),
         subreddits=tuple(name for given in subreddit or () for name in given.split(",")),
         since=since.date() if since else None,
         until=until.date() if until else None,
@@ -131,9 +135,9 @@ def types(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Count token types. Without --task, those of the neopronoun task."""
-    where = actions.Filter(task=task or NEOPRONOUN, subreddit=subreddit)
+    """Count token types. Without --task, those of the project's first task."""
     with actions.open_project(project) as opened:
+        where = actions.Filter(task=task or actions.list_tasks(opened)[0], subreddit=subreddit)
         if plot:
             actions.plot_types(opened, plot, where, force=force)
         counts = actions.count_types(opened, where)

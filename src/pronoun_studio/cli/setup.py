@@ -60,7 +60,7 @@ def settings(
 ) -> None:
     """Show or change the overlap, a task's queue sample, and what annotators see."""
     with actions.open_project(project) as opened:
-        name = str(task or actions.busiest_task(opened))
+        name = task or actions.busiest_task(opened)
         old = actions.get_settings(opened)
         limits = actions.Sample(
             old.sample(name).size if sample is None else sample or None,

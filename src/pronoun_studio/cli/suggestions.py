@@ -10,7 +10,7 @@ from pronoun_studio.cli.common import (
     AsJson,
     Force,
     OneTask,
-    Order,
+    OrderName,
     ProjectPath,
     match_line,
     print_json,
@@ -34,7 +34,7 @@ _ROWS = (0, 10, 20, 50, 100, 200, 400, 600, 1000, 2000, 5000)
 def suggest(
     project: ProjectPath,
     task: OneTask = None,
-    order: Annotated[Order | None, typer.Option(help="Default: as they were mined.")] = None,
+    order: OrderName = RANDOM,
     most: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Only the first N that were mined.")
     ] = None,
@@ -47,15 +47,16 @@ def suggest(
 ) -> None:
     """Work out suggestions, learn from the gold so far, and list them.
 
-    The list has overlap matches too, so an annotator should use --quiet.
+    The list has overlap matches too, so an annotator should use --quiet. The random order
+    lists them as they were mined.
     """
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
     with actions.open_project(project) as opened:
-        name = str(task or actions.busiest_task(opened))
+        name = task or actions.busiest_task(opened)
         ids = actions.match_ids(opened, actions.Filter(task=name))[:most]
         if not ids:
             raise InputError(f"{project.name} has no matches for the {name} task. Mine some first.")
-        actions.ranked(opened, name, [], order or RANDOM)  # refuses a wrong order before the wait
+        actions.ranked(opened, name, [], order)  # refuses a wrong order before the wait
         with actions.Models(options) as models, progress_bar() as on_progress:
             done = actions.update_suggestions(
                 opened, models, name, ids, afresh=afresh, on_progress=on_progress
@@ -63,7 +64,7 @@ def suggest(
         warn(
             f"Read {counted(done.read, 'match')}. Learnt from {counted(done.learnt_from, 'label')}."
         )
-        ids = [] if quiet else actions.ranked(opened, name, ids, order or RANDOM)
+        ids = [] if quiet else actions.ranked(opened, name, ids, order)
         found = {one.match_id: one for one in actions.get_suggestions(opened, name, ids)}
         for match in actions.get_matches(opened, list(found)):
             one = found[match.id]

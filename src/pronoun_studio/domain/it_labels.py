@@ -1,15 +1,18 @@
 """The labels of “it”, and texts in which people or detectors have given them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pronoun_studio.domain.documents import Document, sentence_bounds
+from pronoun_studio.domain.records import Span
 
 NOMINAL, CLAUSAL, PLEONASTIC = IT_LABELS = ("nominal", "clausal", "pleonastic")
 REFERENTIAL, NON_REFERENTIAL = "referential", "non-referential"
 DETECTORS = ("encoder", "distrib", "combo", "ll", "minipl")
 
+_IT = re.compile(r"(?<![^\W_])(?<!\w[-.'’])[iI][tT](?![^\W_]|-\w)")
 _REACH = 60
 """Words. A longer sentence is mostly one that lacks its full stops."""
 
@@ -36,17 +39,23 @@ class LabelledIts:
     """One of `IT_LABELS` by the word's place, in rising order."""
 
 
-def it_places(words: Sequence[str]) -> list[int]:
-    """Not in "do-it-yourself", nor the trade: "IT" counts only where a neighbour shouts too."""
+def it_spans(text: str) -> Iterator[Span]:
+    """Find the pronoun “it” in a text. Mining and the detectors share this definition.
 
-    def is_pronoun(at: int) -> bool:
-        near = [*words[max(at - 1, 0) : at], *words[at + 1 : at + 2]]
-        if near == ["-", "-"]:
-            return False
-        near = [word for word in near if any(map(str.isalpha, word))]
-        return words[at] != "IT" or not near or any(w.isupper() and w != "I" for w in near)
+    "do-it-yourself" has none. "IT" is mostly the trade, so it counts only in a text of capitals.
+    """
+    shouts = text.isupper()
+    return (Span(*word.span()) for word in _IT.finditer(text) if shouts or word[0] != "IT")
 
-    return [at for at, word in enumerate(words) if word.lower() == "it" and is_pronoun(at)]
+
+def find_its(document: Document) -> list[int]:
+    """The numbers of a document's words that are the pronoun “it”."""
+    spans = set(it_spans(document.text))
+    return [at for at, span in enumerate(document.spans) if span in spans]
+
+
+def it_places(words: Sequence[str]) -> list[int]:  # MOVED: find_its
+    return find_its(Document.from_sentences("", [words]))
 
 
 def all_occurrences(texts: Iterable[LabelledIts]) -> list[Occurrence]:

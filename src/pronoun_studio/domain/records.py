@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, Self
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.runtime.wording import one_line
 
-NEOPRONOUN = "neopronoun"
-IT = "it"
-TASKS = (NEOPRONOUN, IT)
+NEOPRONOUN = "neopronoun"  # MOVED
+IT = "it"  # MOVED
+TASKS = (NEOPRONOUN, IT)  # MOVED
 
 COMMENT, SUBMISSION = "t1", "t3"
 """Reddit's own names for the two kinds of post."""

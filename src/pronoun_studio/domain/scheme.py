@@ -45,6 +45,11 @@ class Scheme:
         return [choice.name for choice in self.choices[aspect]]
 
     @property
+    def label_ids(self) -> tuple[str, ...]:
+        """The ids of the labels, in order."""
+        return tuple(choice.id for choice in self.choices["label"])
+
+    @property
     def collapsed(self) -> dict[str, str]:
         """Each label's coarser class. Empty for a task that has none."""
         labels = self.choices["label"]

@@ -56,10 +56,10 @@ class Settings:
         if self.suggestions not in SUGGESTION_MODES:
             raise InputError(f"Suggestions are one of: {', '.join(SUGGESTION_MODES)}.")
 
-    def shows_nine_tokens(self, task: str) -> bool:
+    def shows_nine_tokens(self, task: str) -> bool:  # MOVED: tasks.shown_span
         return self.nine_tokens and task == IT
 
-    def suggestions_for(self, task: str) -> str:
+    def suggestions_for(self, task: str) -> str:  # MOVED: tasks.suggestion_mode
         """The model reads beyond nine tokens, so it has no place in that study."""
         return NOWHERE if self.shows_nine_tokens(task) else self.suggestions
 

@@ -1,18 +1,14 @@
 """What the models make of a match, and what a project's labels have added to that."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
+from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.records import Label, Span
+from pronoun_studio.domain.scheme import Scheme
 
-Floats = NDArray[np.float64]
-
-RANDOM, UNCERTAIN, NEW_PRONOUNS = ORDERS = ("random", "uncertain", "new")
-_LEAST_PRIOR = 0.005
-"""So that labels can overrule the shipped models, and teach a label that those have never met."""
+RANDOM, UNCERTAIN = "random", "uncertain"
+ORDERS = (RANDOM, UNCERTAIN, "new")  # MOVED
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,47 +63,32 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """A task's gold, ready to learn from."""
+class Correction:
+    """What a project's gold has taught: a maximum-entropy model on top of the priors."""
 
-    task: str
     digest: str
-    labels: tuple[str, ...]
+    """Of the training set."""
+    labels: Sequence[str]
     """Their ids."""
-    match_ids: Sequence[str]
-    posts: Sequence[str]
-    vectors: Floats
-    priors: Floats
-    """[matches, labels]"""
-    answers: Sequence[int]
-
-
-@dataclass(frozen=True)
-class Learnt:
-    """A correction to the shipped models."""
-
-    task: str
-    digest: str
-    """Of the lessons."""
-    labels: tuple[str, ...]
-    weights: Floats
+    weights: Sequence[Sequence[float]]
     """[size of a vector + 1, labels]"""
-    held_out: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    held_out: Mapping[str, Sequence[float]]
     """For each match that it learnt from, the answer of a model that never saw that post."""
 
 
-def vectors_of(evidence: Sequence[Evidence]) -> Floats:
-    joined = np.frombuffer(b"".join(one.vector for one in evidence), np.float16)
-    return joined.reshape(len(evidence), -1).astype(np.float64)
+@dataclass(frozen=True)
+class TrainingSet:
+    """A task's gold, ready to learn a correction from."""
 
+    scheme: Scheme
+    evidence: Sequence[Evidence]
+    posts: Sequence[str]
+    """The id of each match's post."""
+    answers: Sequence[int]
+    """The place of each match's gold label in the scheme."""
 
-def log_prior(priors: Floats) -> Floats:
-    return np.log(np.maximum(priors, _LEAST_PRIOR))
-
-
-def probabilities(weights: Floats, vectors: Floats, offsets: Floats | float = 0.0) -> Floats:
-    """A maximum-entropy model's, [items, labels]. The last row of weights is the bias."""
-    scores = vectors @ weights[:-1] + weights[-1] + offsets
-    shares: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-    shares /= shares.sum(axis=1, keepdims=True)
-    return shares
+    @property
+    def digest(self) -> str:
+        """An id that changes with the labels, the matches or their spans."""
+        ids, spans = [e.match_id for e in self.evidence], [e.span for e in self.evidence]
+        return content_id(self.scheme.label_ids, ids, self.answers, spans)

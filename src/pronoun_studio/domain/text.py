@@ -2,6 +2,8 @@
 
 import html
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from html.entities import html5
 
 from pronoun_studio.domain.records import Span
@@ -51,3 +53,9 @@ def link_spans(text: str) -> list[Span]:
     if not _LINK_HINT.search(text):
         return []
     return [Span(*found.span()) for found in _LINK.finditer(text)]
+
+
+def in_link(span: Span, links: Sequence[Span]) -> bool:
+    """Whether a span overlaps any of a text's `link_spans`."""
+    at = bisect_right(links, span.start, key=lambda link: link.end)
+    return at < len(links) and links[at].start < span.end

@@ -5,8 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
-
-from pronoun_studio.domain.suggestions import Floats
+from numpy.typing import NDArray
 
 _BINS = 10
 
@@ -23,7 +22,9 @@ class Detection:
     """The mean gap between a probability and how often it came true, in ten bins."""
 
     @classmethod
-    def of(cls, truth: Sequence[bool], chances: Floats, *, are_rules: bool = False) -> Self:
+    def of(
+        cls, truth: Sequence[bool], chances: NDArray[np.float64], *, are_rules: bool = False
+    ) -> Self:
         real, said = np.array(truth, bool), chances > 0.5
         bins = np.minimum((chances * _BINS).astype(int), _BINS - 1)
         gap = np.abs(np.bincount(bins, chances - real)).sum() / len(real)

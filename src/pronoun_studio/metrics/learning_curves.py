@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN, Floats
+from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,7 @@ class Curves:
         return len(self.accuracies[RANDOM])
 
     @property
-    def gains(self) -> Floats:
+    def gains(self) -> NDArray[np.float64]:
         """Of the uncertain order over the random one: [runs, labels]."""
         return np.asarray(np.subtract(self.accuracies[UNCERTAIN], self.accuracies[RANDOM]))
 

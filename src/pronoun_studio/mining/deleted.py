@@ -8,7 +8,7 @@ from pronoun_studio.domain.deletions import Block, in_blocks
 from pronoun_studio.domain.identity import Identity, identity_of, plain_identity, stands_alone
 from pronoun_studio.domain.records import COMMENT, SUBMISSION, Post
 from pronoun_studio.formats.fields import parse_time
-from pronoun_studio.mining.finders import Query
+from pronoun_studio.mining.selection import Selection
 
 _PLACEHOLDERS = ("[deleted]", "[removed]")
 
@@ -42,14 +42,14 @@ _decode = msgspec.json.Decoder(_DumpRecord).decode
 
 
 class DeletedPosts:
-    def __init__(self, query: Query) -> None:
-        self._query = query
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
         self._wanted: list[Identity] = []
         self._filtered_out: list[Identity] = []
 
     def take(self, post: Post) -> None:
         if identity := identity_of(post):
-            is_out = self._query.wants(post.subreddit, post.created_utc) is False
+            is_out = self._selection.wants(post.subreddit, post.created_utc) is False
             (self._filtered_out if is_out else self._wanted).append(identity)
 
     def take_lines(self, block: bytes, lines: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -57,9 +57,9 @@ class DeletedPosts:
 
         It takes only a plain placeholder under a plain id, and makes no post.
         """
-        if self._query.columns.named:
+        if self._selection.columns.named:
             return lines
-        view, left, has_filters = memoryview(block), [], self._query.has_filters
+        view, left, has_filters = memoryview(block), [], self._selection.has_filters
         for start, end in lines:
             try:
                 record = _decode(view[start:end])
@@ -80,9 +80,9 @@ class DeletedPosts:
 
     def hand_over(self) -> Deleted:
         """Those since the last call."""
-        found = Deleted(in_blocks(self._wanted), in_blocks(self._filtered_out))
+        deleted = Deleted(in_blocks(self._wanted), in_blocks(self._filtered_out))
         self._wanted, self._filtered_out = [], []
-        return found
+        return deleted
 
     def _is_filtered_out(self, record: _DumpRecord) -> bool:
-        return self._query.wants(record.subreddit, parse_time(record.created_utc)) is False
+        return self._selection.wants(record.subreddit, parse_time(record.created_utc)) is False

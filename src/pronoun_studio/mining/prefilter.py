@@ -8,26 +8,17 @@ tests hold them together.
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import Any
 
-import hyperscan
-
-from pronoun_studio.mining.finders import Finder
-from pronoun_studio.mining.known import FINITE_VERBS, KnownSets
-from pronoun_studio.mining.reflexives import stem_of
+from pronoun_studio.mining.search import Searcher
 
 Lines = list[tuple[int, int]]
 """The start and end of each, in a block."""
 
 _AMPERSAND = r"(?:&|\\u0026)"
-_WORD_START = r"(?:^|[^a-z0-9]|\\[nrtbf]|\\u[0-9a-f]{4})"
-_WORD_END = r"[^a-z0-9]"
-_SLASH = r" ?\\?/ ?"
 _VARIATION = r"(?:\xef\xb8\x8f|\\ufe0f)*"
-# A stem ends in a letter, a digit, a byte of some other character, or an entity's semicolon.
-_REFLEXIVE = rf"[a-z0-9;\x80-\xff]sel(?:f|ves){_WORD_END}"
 _FILLER = rf"(?:\xe2\x80\x8b|\xef\xbb\xbf|\\u200b|\\ufeff|{_AMPERSAND}amp;#(?:x200b|8203);)"
-_FORMS_IN_A_PATTERN = 40
-_OF_REFLEXIVES, _OF_DELETION, _OTHER = range(3)
+_OF_WORD, _OF_DELETION, _OTHER = range(3)
 
 # Spellings that hide a letter, a slash or a space from the other patterns, or that split a word.
 _DISGUISES = (
@@ -48,23 +39,30 @@ _LAST_WORD = re.compile(rb"(?<![A-Za-z0-9;\\\x80-\xff])[A-Za-z]+\Z")
 
 
 class Prefilter:
-    def __init__(self, finder: Finder, take_deleted: Callable[[bytes, Lines], Lines]) -> None:
+    def __init__(self, searcher: Searcher, take_deleted: Callable[[bytes, Lines], Lines]) -> None:
         """`take_deleted` gets the lines that only show a deletion, and returns those to parse."""
-        self._known, self._take_deleted = finder.known, take_deleted
-        self._stop_list = {word.encode() for word in finder.stop_list}
+        self._searcher, self._take_deleted = searcher, take_deleted
+        self._stop_list = {word.encode() for word in searcher.lexicon.stop_types}
         self._after_space = tuple(b" " + word for word in self._stop_list if word.isalpha())
 
     @cached_property
-    def _database(self) -> hyperscan.Database:
+    def _database(self) -> Any:
         """Compiled on first use, since a small file is parsed whole."""
-        # The stop list can overrule the first, which also finds declarations of unknown sets.
-        patterns = [_REFLEXIVE, *_DISGUISES, *_MISSHAPEN]
-        if self._known:
-            patterns += _known_patterns(self._known)
+        import hyperscan
+
+        kinds = dict.fromkeys((*_DISGUISES, *_MISSHAPEN), _OTHER)
+        for finder in self._searcher.finders:
+            assert finder.prefilter
+            for expression, ends_word in finder.prefilter(self._searcher.lexicon):
+                is_stoppable = (
+                    ends_word and finder.uses_stop_list and kinds.get(expression) != _OTHER
+                )
+                kinds[expression] = _OF_WORD if is_stoppable else _OTHER
+        kinds |= dict.fromkeys(_DELETED, _OF_DELETION)
         database = hyperscan.Database()
         database.compile(
-            expressions=[pattern.encode() for pattern in (*patterns, *_DELETED)],
-            ids=[_OF_REFLEXIVES, *[_OTHER] * (len(patterns) - 1), *[_OF_DELETION] * len(_DELETED)],
+            expressions=[expression.encode() for expression in kinds],
+            ids=list(kinds.values()),
             flags=hyperscan.HS_FLAG_CASELESS,
         )
         return database
@@ -79,7 +77,7 @@ class Prefilter:
             if pattern == _OF_DELETION:
                 deleted.append(last)
                 return
-            if pattern == _OF_REFLEXIVES:
+            if pattern == _OF_WORD:
                 if block.endswith(self._after_space, 0, last):  # nearly every hit, so it is quick
                     return
                 word = _LAST_WORD.search(block, max(last - 16, 0), last)
@@ -90,30 +88,14 @@ class Prefilter:
         self._database.scan(block, on_hit)
         gone = {block.rfind(b"\n", 0, last) + 1: block.find(b"\n", last) for last in deleted}
         lines.update(
-            self._take_deleted(block, [one for one in gone.items() if one[0] not in lines])
+            self._take_deleted(block, [line for line in gone.items() if line[0] not in lines])
         )
         return sorted(lines.items())
 
 
-def _known_patterns(known: KnownSets) -> list[str]:
-    """Compiling is slow, so what another pattern covers is left out."""
-    forms = [form for form in sorted(known.distinctive) if not stem_of(form)]
-    pairs = [pair for pair in sorted(known.pairs) if known.distinctive.isdisjoint(pair)]
-    verbs = "|".join(FINITE_VERBS)
-    after_no_apostrophe = _WORD_START.replace("[^", "[^'")
-    cores = [
-        "pronouns?",
-        *(_SLASH.join(map(_spelled, pair)) for pair in pairs),
-        *(f"{after_no_apostrophe}{_spelled(form)} (?:{verbs})" for form in known.before_verb),
-    ]
-    for start in range(0, len(forms), _FORMS_IN_A_PATTERN):
-        group = forms[start : start + _FORMS_IN_A_PATTERN]
-        cores.append(f"{_WORD_START}(?:{'|'.join(map(_spelled, group))})")
-    return [core + _WORD_END for core in cores]
-
-
-def _spelled(form: str) -> str:
-    return "".join(map(_character, form))
+def spelled(word: str) -> str:
+    """A byte pattern for a word, in every way that JSON and HTML can spell it."""
+    return "".join(map(_character, word))
 
 
 def _character(character: str) -> str:

@@ -4,15 +4,22 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from pronoun_studio.domain.ids import draw
-from pronoun_studio.domain.suggestions import Floats, probabilities
 
 FOLDS = 5
 
+Floats = NDArray[np.float64]
 Answers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+
+
+def probabilities(weights: Floats, vectors: Floats, offsets: Floats | float = 0.0) -> Floats:
+    """A maximum-entropy model's, [items, labels]. The last row of weights is the bias."""
+    scores = vectors @ weights[:-1] + weights[-1] + offsets
+    shares: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
 
 
 def fit(
@@ -27,15 +34,17 @@ def fit(
     `offsets` are scores to start from, which scikit-learn has no place for. The bias is penalised
     too, so that a few examples, even of one label only, move the model just a little.
     """
+    from scipy.optimize import minimize  # slow to import
+
     wanted = np.eye(labels)[np.asarray(answers, dtype=int)]
     shape = (vectors.shape[1] + 1, labels)
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(shape)
-        found = probabilities(weights, vectors, offsets)
-        errors = found - wanted
+        chances = probabilities(weights, vectors, offsets)
+        errors = chances - wanted
         slope = np.vstack([vectors.T @ errors, errors.sum(axis=0)]) + penalty * weights
-        surprise = -np.log((found * wanted).sum(axis=1) + 1e-300).sum()
+        surprise = -np.log((chances * wanted).sum(axis=1) + 1e-300).sum()
         return surprise + penalty * (flat @ flat) / 2, slope.ravel()
 
     start = np.zeros(shape).ravel()
@@ -52,12 +61,12 @@ def held_out(
     offsets: Floats | None = None,
 ) -> Floats:
     """Each item's probabilities, from a model that never saw its group."""
-    found = np.zeros((len(answers), labels))
-    start = np.zeros_like(found) if offsets is None else offsets
+    chances = np.zeros((len(answers), labels))
+    start = np.zeros_like(chances) if offsets is None else offsets
     for out in folds(groups):
         weights = fit(vectors[~out], answers[~out], labels, penalty, start[~out])
-        found[out] = probabilities(weights, vectors[out], start[out])
-    return found
+        chances[out] = probabilities(weights, vectors[out], start[out])
+    return chances
 
 
 def folds(groups: Sequence[str], seed: int = 1) -> Iterator[Mask]:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.records import TASKS, Annotator
+from pronoun_studio.domain.records import Annotator
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.runtime.errors import InputError
@@ -15,7 +15,9 @@ from pronoun_studio.store.database import Database
 from pronoun_studio.store.logical_clock import OLDEST, stamp_after
 
 PACK, IDENTITY = "pack", "identity"
-_SETTING = "setting:"
+_SETTING, _SCHEME = "setting:", "scheme:"
+_FIRST_TASKS = ("neopronoun", "it")
+"""Every project since format 1 has had these, and lists them first."""
 _DEFAULT = "0"
 """The stamp of what every project starts with."""
 
@@ -29,10 +31,18 @@ class Setup:
         with self._database.transaction():
             self.save(IDENTITY, secrets.token_hex(8))
             self.save_settings(Settings())
+            self._database.run("UPDATE documents SET stamp = ?", [_DEFAULT])
             for scheme in schemes:
-                self.save_scheme(scheme)
-            for table in ("documents", "guidelines"):
-                self._database.run(f"UPDATE {table} SET stamp = ?", [_DEFAULT])
+                self.add_task(scheme)
+
+    def add_task(self, scheme: Scheme) -> None:
+        """Store a new task's default scheme. In a merge, it gives way to any edit of it."""
+        task, run = scheme.task, self._database.run
+        with self._database.transaction():
+            self.save_scheme(scheme)
+            names = (_SCHEME + task, f"guidelines:{task}")
+            run("UPDATE documents SET stamp = ? WHERE name IN (?, ?)", [_DEFAULT, *names])
+            run("UPDATE guidelines SET stamp = ? WHERE task = ?", [_DEFAULT, task])
 
     def settings(self) -> Settings:
         sql = "SELECT name, value FROM documents WHERE name GLOB ?"
@@ -46,19 +56,24 @@ class Setup:
 
     def tasks(self) -> list[str]:
         """The names of the project's tasks, in the order that menus show them."""
-        return list(TASKS)
+        sql = "SELECT name FROM documents WHERE name GLOB ? ORDER BY name"
+        names = [
+            name.removeprefix(_SCHEME) for (name,) in self._database.rows(sql, [f"{_SCHEME}*"])
+        ]
+        return [name for name in dict.fromkeys((*_FIRST_TASKS, *names)) if name in names]
 
     def scheme(self, task: str) -> Scheme:
-        if task not in TASKS:
-            raise InputError(f"There is no task “{task}”. Choose from: {', '.join(TASKS)}.")
+        if not (document := self._document(_SCHEME + task)):
+            choices = ", ".join(self.tasks())
+            raise InputError(f"The project has no task “{task}”. Choose from: {choices}.")
         sql = "SELECT text FROM guidelines WHERE task = ? AND version = ?"
         guidelines = self._database.value(sql, [task, self._name(f"guidelines:{task}")])
-        return _parse_scheme(self._document(f"scheme:{task}"), guidelines)
+        return _parse_scheme(document, guidelines)
 
     def save_scheme(self, scheme: Scheme) -> None:
         task, version = scheme.task, content_id(scheme.guidelines)[:8]
         with self._database.transaction():
-            self.save(f"scheme:{task}", scheme.as_dict() | {"guidelines": ""})
+            self.save(_SCHEME + task, scheme.as_dict() | {"guidelines": ""})
             self.save(f"guidelines:{task}", version)
             self._database.run(
                 "INSERT OR IGNORE INTO guidelines VALUES (?, ?, ?, ?)",
@@ -72,7 +87,7 @@ class Setup:
 
     def guidelines_in_force(self) -> dict[str, str]:
         """Each task's version."""
-        return {task: self._name(f"guidelines:{task}") for task in TASKS}
+        return {task: self._name(f"guidelines:{task}") for task in self.tasks()}
 
     def round(self) -> str:
         """The name of the round that labels now go to. Empty before the first."""

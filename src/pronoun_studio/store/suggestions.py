@@ -2,12 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
 
 from pronoun_studio.domain.records import Span
-from pronoun_studio.domain.suggestions import Evidence, Learnt
+from pronoun_studio.domain.suggestions import Correction, Evidence
 from pronoun_studio.store.database import Database
 
 _IN_JSON = ("prior", "kind", "case", "reasons", "is_known")
@@ -54,7 +51,7 @@ class Suggestions:
             self._database.run_many(
                 # The match may have been removed while it was being read.
                 "INSERT OR REPLACE INTO evidence SELECT id, ?, ?, ?, ? FROM matches WHERE id = ?",
-                ((*e.span, _json(e, _IN_JSON), e.vector, e.match_id) for e in evidence),
+                ((*e.span, _json(e), e.vector, e.match_id) for e in evidence),
             )
 
     def clear(self, task: str) -> None:
@@ -68,23 +65,22 @@ class Suggestions:
     def exist(self, task: str) -> bool:
         return bool(self._reader(task))
 
-    def learnt(self, task: str) -> Learnt | None:
+    def correction(self, task: str) -> Correction | None:
+        """What the task's gold last taught, if anything."""
         value = self._database.value("SELECT learnt FROM suggesters WHERE task = ?", [task])
-        if value is None:
-            return None
-        data = json.loads(value)
-        weights = np.array(data["weights"])
-        return Learnt(task, data["digest"], tuple(data["labels"]), weights, data["held_out"])
+        return None if value is None else Correction(**json.loads(value))
 
-    def save_learnt(self, task: str, learnt: Learnt | None) -> None:
-        value = learnt and _json(learnt, ("digest", "labels", "weights", "held_out"))
+    def save_correction(self, task: str, correction: Correction | None) -> None:
+        """Replace the task's correction, or with None drop it."""
+        value = correction and json.dumps(vars(correction))
         with self._database.transaction():
             self._database.run("UPDATE suggesters SET learnt = ? WHERE task = ?", [value, task])
+
+    save_learnt = save_correction  # MOVED
 
     def _reader(self, task: str) -> str:
         return self._database.value("SELECT reader FROM suggesters WHERE task = ?", [task]) or ""
 
 
-def _json(record: object, names: Sequence[str]) -> str:
-    fields: dict[str, Any] = {name: getattr(record, name) for name in names}
-    return json.dumps(fields, default=lambda array: array.round(5).tolist())
+def _json(evidence: Evidence) -> str:
+    return json.dumps({name: getattr(evidence, name) for name in _IN_JSON})

@@ -6,15 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from pronoun_studio.domain.it_labels import NOMINAL, LabelledIts, all_labels, all_occurrences
-from pronoun_studio.domain.suggestions import Floats
+from pronoun_studio.domain.it_labels import (
+    IT_LABELS,
+    NOMINAL,
+    LabelledIts,
+    all_labels,
+    all_occurrences,
+)
 from pronoun_studio.metrics.detection import Detection, DetectorRow, DetectorTable
 from pronoun_studio.models import maxent
 from pronoun_studio.models.engine import Engine
-from pronoun_studio.models.it import distrib, training
-from pronoun_studio.models.it.detecting import read_passages, readings
+from pronoun_studio.models.it import training
+from pronoun_studio.models.it.detecting import read_passages
+from pronoun_studio.models.maxent import Floats
 from pronoun_studio.runtime.errors import ParserMissingError
 from pronoun_studio.runtime.progress import OnProgress
+from pronoun_studio.tasks.it import distrib
 
 _FOLDED, _INSTALLED = "cross-validated", "as installed"
 
@@ -27,7 +34,7 @@ class Comparison:
         cross_validate: bool,
         on_progress: OnProgress,
     ) -> None:
-        self._engine, self._texts, self._on_stage = engine, texts, on_progress
+        self._engine, self._texts, self._on_progress = engine, texts, on_progress
         self._items, self._labels = all_occurrences(texts), all_labels(texts)
         self._truth = np.array([label != NOMINAL for label in self._labels])
         self._groups = [item.document.key for item in self._items]
@@ -47,7 +54,7 @@ class Comparison:
     @cached_property
     def _rulings(self) -> list[distrib.Ruling] | ParserMissingError:
         try:
-            return self._baselines.rulings(self._items, self._on_stage)
+            return self._baselines.rulings(self._items, self._on_progress)
         except ParserMissingError as error:
             return error
 
@@ -61,7 +68,7 @@ class Comparison:
 
     def _distrib(self, counts: Path | None) -> Iterator[DetectorRow]:
         source = "counts" if counts else "masked model"
-        table = self._baselines.features(self._items, counts, self._on_stage)
+        table = self._baselines.features(self._items, counts, self._on_progress)
         folded = self._cross_validate or counts is not None
         weights, remark = _FOLDED if folded else _INSTALLED, ""
         if counts:
@@ -87,11 +94,11 @@ class Comparison:
 
     def _encoder(self, also: Sequence[LabelledIts]) -> DetectorRow:
         if self._cross_validate:
-            chances = training.cross_validate(self._engine, self._texts, also, self._on_stage)
+            chances = training.cross_validate(self._engine, self._texts, also, self._on_progress)
         else:
             cut = training.passages_of(self._texts)
-            chances = read_passages(self._engine, cut, self._on_stage).chances
-        said = [one.label for one in readings(range(len(chances)), chances.tolist())]
+            chances = read_passages(self._engine, cut, self._on_progress).chances
+        said = [IT_LABELS[best] for best in chances.argmax(axis=1)]
         right = np.mean([a == b for a, b in zip(said, self._labels, strict=True)])
         return DetectorRow(
             "Encoder (default)",

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from pronoun_studio.domain.it_labels import IT_LABELS, LabelledIts, all_labels, all_occurrences
-from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN, Floats, log_prior, probabilities
+from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN
 from pronoun_studio.metrics.learning_curves import Curves
 from pronoun_studio.models import maxent
+from pronoun_studio.models.correction import PENALTY, log_prior
 from pronoun_studio.models.engine import Engine
-from pronoun_studio.models.it import fitting, training
+from pronoun_studio.models.it import training
 from pronoun_studio.models.it.detecting import read_passages
-from pronoun_studio.models.suggesting.learning import PENALTY
+from pronoun_studio.models.maxent import Floats, probabilities
 from pronoun_studio.runtime.progress import OnProgress, Progress
 
 STEP = 10
@@ -36,7 +37,7 @@ def replay(
     offsets = np.zeros((len(answers), len(IT_LABELS)))
     if earlier:
         known = read_passages(engine, training.passages_of(earlier), on_progress).vectors
-        start = maxent.fit(known, _answers(earlier), len(IT_LABELS), fitting.PENALTY)
+        start = maxent.fit(known, _answers(earlier), len(IT_LABELS), training.PENALTY)
         offsets = log_prior(probabilities(start, vectors))
     groups = [item.document.key for item in all_occurrences(texts)]
     runs = [(seed, out) for seed in range(1, seeds + 1) for out in maxent.folds(groups, seed)]
@@ -67,7 +68,11 @@ def _run(
     given, accuracies = queue[:0], []
     for _ in range(steps):
         weights = maxent.fit(
-            vectors[given], answers[given], len(IT_LABELS), PENALTY, offsets[given]
+            vectors[given],
+            answers[given],
+            len(IT_LABELS),
+            PENALTY,
+            offsets[given],
         )
         chances = probabilities(weights, vectors, offsets)
         accuracies.append(float((chances[test].argmax(1) == answers[test]).mean()))

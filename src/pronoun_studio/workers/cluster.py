@@ -16,10 +16,11 @@ from typing import Any
 from pronoun_studio import __version__
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.mining.deleted import Deleted
-from pronoun_studio.mining.finders import Lexicon, Query
 from pronoun_studio.mining.scan import Batch, Batches, Scanner
+from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.runtime import installation
 from pronoun_studio.runtime.errors import InputError, StudioError
+from pronoun_studio.tasks.query import Query
 
 _CONNECT_SECONDS = 10
 _WORKERLESS_SECONDS = 120
@@ -190,4 +191,4 @@ def _scan(job: _Job, number: int, part: Part, file_size: int) -> Batch | None:
 @lru_cache(maxsize=256)
 def _scanner(job: _Job, thread: int) -> Scanner:
     """Its patterns are slow to compile, and two threads cannot share them."""
-    return Scanner(job.query, job.lexicon)
+    return job.query.scanner(job.lexicon)

@@ -8,9 +8,10 @@ from multiprocessing.connection import Connection, wait
 from typing import cast
 
 from pronoun_studio.formats.parts import Part
-from pronoun_studio.mining.finders import Lexicon, Query
-from pronoun_studio.mining.scan import Batch, Batches, Scanner
+from pronoun_studio.mining.scan import Batch, Batches
+from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.runtime.errors import StudioError
+from pronoun_studio.tasks.query import Query
 from pronoun_studio.workers import capacity
 from pronoun_studio.workers.child_process import Child, reply_of
 
@@ -24,7 +25,7 @@ def default_workers() -> int:
 
 
 def scan_here(parts: Sequence[Part], query: Query, lexicon: Lexicon) -> Batches:
-    scanner = Scanner(query, lexicon)
+    scanner = query.scanner(lexicon)
     for part in parts:
         yield from ((part, batch) for batch in scanner.scan(part))
 
@@ -86,7 +87,7 @@ def _receive(pipe: Connection, part: Part) -> Batch:
 
 def _work(pipe: Connection, query: Query, lexicon: Lexicon) -> None:
     def serve() -> None:
-        scanner = Scanner(query, lexicon)
+        scanner = query.scanner(lexicon)
         while True:
             for batch in scanner.scan(pipe.recv()):
                 pipe.send(batch)

@@ -11,8 +11,8 @@ from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or
 from pronoun_studio.actions.sets import known_sets
 from pronoun_studio.formats.parts import Part, split
 from pronoun_studio.formats.posts import find_inputs
-from pronoun_studio.mining.finders import Lexicon, Query
 from pronoun_studio.mining.scan import Batches
+from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.runtime.atomic import check_place
 from pronoun_studio.runtime.errors import InputError, StudioError
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, never
@@ -20,6 +20,7 @@ from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project, is_taken
 from pronoun_studio.tasks import default_schemes
+from pronoun_studio.tasks.query import Query
 from pronoun_studio.workers import cluster, scanning
 
 __all__ = ["MiningResult", "check_inputs", "mine"]

@@ -9,16 +9,19 @@ from typing import NamedTuple
 
 from pronoun_studio import __version__
 from pronoun_studio.actions.mining.result import MiningResult
+from pronoun_studio.actions.schemes import add_task
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.records import IT, Match
+from pronoun_studio.domain.records import Match
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.formats.streams import ReadReport
 from pronoun_studio.mining.deleted import Deleted
-from pronoun_studio.mining.finders import Lexicon, Query, SeededSample
 from pronoun_studio.mining.scan import Batch, Batches
+from pronoun_studio.mining.search import Lexicon
+from pronoun_studio.mining.selection import SeededSample
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress
 from pronoun_studio.store.database import FORMAT
 from pronoun_studio.store.project import Project
+from pronoun_studio.tasks.query import Query
 
 # A short run is one transaction. A long one saves as it goes, so that a crash costs little.
 _SAVE_EVERY_MATCHES = 5000
@@ -50,12 +53,17 @@ class Run:
     ) -> None:
         """`project` tells what has been mined. It may stand in for one that is yet to be made."""
         self._save_with, self._result = save_with, result
-        self._keys, self._draw = _keys(parts, query, lexicon)
-        self._sample = SeededSample(query.it_sample, query.seed)
+        self._tasks = query.tasks
+        sampled = [f.name for finders in self._tasks.values() for f in finders if f.sampled]
+        self._keys, self._draw = _keys(parts, query, lexicon, is_sampled=bool(sampled))
+        self._samples = {name: SeededSample(query.it_sample, query.seed) for name in sampled}
+        self._draws = {n: self._draw + n if at else self._draw for at, n in enumerate(sampled)}
+        """What each sample's candidates are saved under."""
         stored = {} if again else project.checkpoints.finished(list(self._keys.values()))
         self._reports = {part: stored[key] for part, key in self._keys.items() if key in stored}
-        for candidate in project.checkpoints.candidates(self._draw):
-            self._sample.enter(*candidate)
+        for name, sample in self._samples.items():
+            for candidate in project.checkpoints.candidates(self._draws[name]):
+                sample.offer(*candidate)
         self.unread = [part for part in parts if part not in self._reports]
         result.bytes_skipped = sum(part.size for part in self._reports)
         self.has_saved_parts = False
@@ -81,10 +89,10 @@ class Run:
                 if news:
                     self._take(*news)
                 if news and on_progress:
-                    found = result.matches + result.repeats + len(self._matches)
+                    count = result.matches + result.repeats + len(self._matches)
                     elapsed = time.monotonic() - started
                     on_progress(
-                        Progress("Mining", result.bytes_read, total, elapsed=elapsed, matches=found)
+                        Progress("Mining", result.bytes_read, total, elapsed=elapsed, matches=count)
                     )
                 if len(self._reports) < len(self._keys) and cancelled():
                     result.cancelled = True
@@ -99,8 +107,8 @@ class Run:
     def _take(self, part: Part, batch: Batch) -> None:
         for match in batch.matches:
             place = self._places[part] = self._places[part] + 1
-            if match.task == IT:
-                self._sample.offer(match, place)
+            if sample := self._samples.get(match.finder):
+                sample.offer(match.id, place, match)
             else:
                 self._keep(match, place)
         self._deleted.extend(batch.deleted)
@@ -123,31 +131,35 @@ class Run:
         saved = self._save_with(lambda project: self._write(project, is_last))
         self.has_saved_parts |= bool(self._finished)
         self._unreserved, self._deleted = {}, Deleted()
-        found = len(self._matches) + (len(self._sample.places) if is_last else 0)
+        drawn = sum(len(sample.places) for sample in self._samples.values()) if is_last else 0
         self._result.matches += saved.added
         self._result.repeats += saved.admitted - saved.added
-        self._result.removed += found - saved.admitted
+        self._result.removed += len(self._matches) + drawn - saved.admitted
         self._matches, self._positions, self._characters, self._finished = [], {}, 0, {}
         self._saved_at = time.monotonic()
 
     def _write(self, project: Project, is_last: bool) -> Saved:
         corpus, checkpoints = project.corpus, project.checkpoints
         with project.transaction():
-            found = corpus.admissible(self._matches)
-            drawn = corpus.admissible(self._sample.matches if is_last else [])
-            added = project.add_matches(found, self._positions) + project.add_matches(drawn)
+            for task in self._tasks:
+                add_task(project, task)
+            kept = corpus.admissible(self._matches)
+            samples = self._samples.values() if is_last else ()
+            drawn = corpus.admissible([match for sample in samples for match in sample.matches])
+            added = project.add_matches(kept, self._positions) + project.add_matches(drawn)
             project.tombstones.add(self._deleted.wanted)
             project.tombstones.add(self._deleted.filtered_out, keep=False)
             checkpoints.reserve(self._unreserved, self._draw)
             for key, report in self._finished.items():
                 checkpoints.finish(key, self._draw, self._starts[key], report)
-            if self._draw and is_last:
-                checkpoints.forget_draws(self._draw)
-            elif self._draw and self._finished:
-                # A removed post keeps its room in the sample, or a later run would fill it.
-                leading = corpus.admissible(self._sample.matches)
-                checkpoints.save_candidates(self._draw, self._sample.places, leading)
-        return Saved(len(found) + len(drawn), added)
+            for name, sample in self._samples.items():
+                if is_last:
+                    checkpoints.forget_draws(self._draws[name])
+                elif self._finished:
+                    # A removed post keeps its room in the sample, or a later run would fill it.
+                    leading = corpus.admissible(sample.matches)
+                    checkpoints.save_candidates(self._draws[name], sample.places, leading)
+        return Saved(len(kept) + len(drawn), added)
 
     def _report_on_files(self) -> None:
         for path, group in groupby(self._keys, lambda part: part.path):
@@ -162,13 +174,15 @@ def _reserve(project: Project, keys: Sequence[str]) -> dict[str, int]:
     return fresh | project.checkpoints.places(keys)
 
 
-def _keys(parts: Sequence[Part], query: Query, lexicon: Lexicon) -> tuple[dict[Part, str], str]:
-    """What names each part's checkpoint, and what names the run's sample of *it*, if it has one."""
+def _keys(
+    parts: Sequence[Part], query: Query, lexicon: Lexicon, *, is_sampled: bool
+) -> tuple[dict[Part, str], str]:
+    """What names each part's checkpoint, and what names the run's samples, if it has any."""
     files = {}
     for path in {part.path for part in parts}:
         status = path.stat()
         files[path] = content_id(path.resolve().as_uri(), status.st_size, status.st_mtime_ns)
     asked = content_id(__version__, FORMAT, query, lexicon)
     # A sample is drawn from all of a run's files, so its parts serve no run with other ones.
-    draw = content_id(asked, *sorted(files.values())) if "it" in query.finders else ""
+    draw = content_id(asked, *sorted(files.values())) if is_sampled else ""
     return {p: content_id(asked, draw, files[p.path], p.start, p.stop) for p in parts}, draw

@@ -11,13 +11,9 @@ from pronoun_studio.gui.dialogs.paths import PathList, ProjectPath, documents_fo
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.pronouns.openpronoun import read_day
+from pronoun_studio.tasks import all_finders, task_named
 
 _SCHEDULER = "mining/scheduler"
-_FINDERS = {
-    "reflexives": "&Reflexives: any stem with self or selves",
-    "known": "&Known neopronouns, and declarations such as xe/xem",
-    "it": "A sample of “&it”:",
-}
 
 Start = Callable[[Path, list[Path], actions.Query, str | None], object]
 """Takes the project, the inputs, the query and any scheduler's address."""
@@ -35,31 +31,13 @@ class MineDialog(FormDialog):
         super().__init__(parent, "Mine posts", "&Mine")
         self.setMinimumWidth(680)
         self._start = start
-        default = actions.Query()
         hint = "Dumps, CSV, JSON, text or folders of them, one to a line"
         self.inputs = PathList(inputs, hint)
         add_row(self.form, "&From", self.inputs)
         self.project = ProjectPath(project or _unused_project_path())
         add_row(self.form, "Into &project", self.project)
 
-        self.finders = {name: QCheckBox(caption) for name, caption in _FINDERS.items()}
-        for name in ("it",) if task == "it" else default.finders:
-            self.finders[name].setChecked(True)
-        self._sample = ui.number(
-            "Size of the sample of it", default.it_sample, 1, 10**7, unit=" matches"
-        )
-        self._seed = ui.number("Seed of the sample of it", default.seed, 0, 10**9)
-        self._seed.setPrefix("seed ")
-        *others, it = self.finders.values()
-        for box in (self._sample, self._seed):
-            box.setEnabled(it.isChecked())
-            it.toggled.connect(box.setEnabled)
-        add_row(
-            self.form,
-            "Find",
-            ui.column(*others, ui.row(it, self._sample, self._seed, ui.STRETCH), spacing=6),
-        )
-
+        self._add_finders(task)
         self._subreddits = ui.field("Subreddits", hint="All, or names with commas between")
         add_row(self.form, "&Subreddits", self._subreddits)
         self._since = ui.field("First day", hint="YYYY-MM-DD")
@@ -79,6 +57,29 @@ class MineDialog(FormDialog):
         )
         add_row(self.form, "", self._thorough)
         (self.ok if inputs else self.inputs).setFocus()
+
+    def _add_finders(self, task: str | None) -> None:
+        """Tick the task's default finders, or all its finders, or else those of a plain `mine`."""
+        default, finders = actions.Query(), all_finders()
+        own = [finder.name for finder in task_named(task).finders] if task else []
+        ticked = [name for name in own if name in default.finders] or own or default.finders
+        self.finders = {name: QCheckBox(finder.title) for name, finder in finders.items()}
+        self._sample = ui.number("Size of the sample", default.it_sample, 1, 10**7, unit=" matches")
+        self._seed = ui.number("Seed of the sample", default.seed, 0, 10**9)
+        self._seed.setPrefix("seed ")
+        sampled = [box for name, box in self.finders.items() if finders[name].sampled]
+
+        def enable_sample() -> None:
+            for field in (self._sample, self._seed):
+                field.setEnabled(any(box.isChecked() for box in sampled))
+
+        for name, box in self.finders.items():
+            box.setChecked(name in ticked)
+            box.toggled.connect(enable_sample)
+        enable_sample()
+        whole = [box for box in self.finders.values() if box not in sampled]
+        samples = ui.row(ui.column(*sampled, spacing=6), self._sample, self._seed, ui.STRETCH)
+        add_row(self.form, "Find", ui.column(*whole, samples, spacing=6))
 
     def submit(self) -> bool:
         inputs = self.inputs.paths("a file or a folder to mine")

@@ -6,7 +6,6 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.domain.records import TASKS
 from pronoun_studio.domain.settings import SUGGESTION_MODES, parse_word_list
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, text_box
 from pronoun_studio.gui.widgets import basics as ui
@@ -60,7 +59,7 @@ class SettingsDialog(FormDialog):
         self._row("S&eed", self._seed, "fixes the sample, its order and who gets what")
 
         self.samples = {}
-        for task in TASKS:
+        for task in actions.list_tasks(project):
             title, sample = actions.get_scheme(project, task).title, old.sample(task)
             size = ui.number(f"Queue size of {title}", sample.size or 0, 0, _MOST, none="all")
             cap = ui.number(

@@ -1,26 +1,24 @@
-"""Why the models say what they do: for “it”, its patterns and their fillers."""
+"""Why the models say what they do: a suggestion's reasons, or its task's table of evidence."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from pronoun_studio import actions
-from pronoun_studio.domain.records import IT, Match, Span
+from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.suggestions import Suggestion
 from pronoun_studio.gui.dialogs.form import FormDialog
 from pronoun_studio.gui.dialogs.messages import Message, explain
-from pronoun_studio.gui.runner import Job, Lane
+from pronoun_studio.gui.runner import Lane
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
+from pronoun_studio.tasks import it, task_named
+from pronoun_studio.tasks.task import Explainer, Explanation
 
 _KEY = "why"
-_IDEA = (
-    "Where “it” refers, other words fit its place too: “make it in advance”, “make them in "
-    "advance”. Where it does not, hardly anything else does: “make it in Hollywood”."
-)
 
 
 def explain_suggestion(
@@ -28,11 +26,12 @@ def explain_suggestion(
 ) -> None:
     labels = counted(learnt_from, "label")
     learnt = f" It has learnt from {labels} of this project." if learnt_from else ""
-    if match.task == IT:
-        text = match.post.text
-        WhyDialog(parent, workspace, text, match.span, suggestion.probabilities, learnt).open()
+    suggester = task_named(match.task).suggester
+    if explainer := suggester and suggester.explainer:
+        text, chances = match.post.text, suggestion.probabilities
+        WhyDialog(parent, workspace, text, match.span, chances, learnt, explainer).open()
         return
-    reasons = "\n".join(f"•  {reason[0].upper()}{reason[1:]}" for reason in suggestion.reasons)
+    reasons = "\n".join(f"•  {reason[:1].upper()}{reason[1:]}" for reason in suggestion.reasons)
     said = f"{_shares(suggestion.probabilities)}{learnt}\n\n{reasons}"
     Message(parent, f"Why “{suggestion.label.label}”?", said).open()
 
@@ -51,27 +50,28 @@ class WhyDialog(FormDialog):
         span: Span,
         probabilities: Mapping[str, float],
         remark: str = "",
+        explainer: Explainer = it.EXPLAINER,
     ) -> None:
-        super().__init__(parent, "What else fits in its place?", "Close", can_cancel=False)
+        super().__init__(parent, explainer.title, "Close", can_cancel=False)
         self.setMinimumWidth(1100)
-        self.rows = RowsModel(*actions.Why.HEADERS)
-        self.table = Table("Patterns and their fillers", self.rows, stretch=(1,))
+        self.rows = RowsModel(*explainer.headers)
+        self.table = Table(explainer.title, self.rows, stretch=(1,))
         self.table.setMinimumHeight(self.table.verticalHeader().defaultSectionSize() * 10 + 8)
         self.table.activated.connect(self.accept)
         self.summary, self._activity = ui.text(wrap=True), Activity(self.reject)
         self.summary.setText(_shares(probabilities) + remark)
-        for part in (ui.text(_IDEA, "muted", wrap=True), ui.card(self.table), self.summary):
+        for part in (
+            ui.text(explainer.introduction, "muted", wrap=True),
+            ui.card(self.table),
+            self.summary,
+        ):
             self.form.addRow(part)
         self.form.addRow(self._activity)
 
-        def work(job: Job) -> actions.Why:
-            return actions.explain_it(
-                job.models, text, span, on_progress=job.report, cancelled=job.cancelled
-            )
-
+        request = partial(explainer.explain, text, span)
         workspace.runner.run(
             _KEY,
-            work,
+            lambda job: job.models.ask(request, on_progress=job.report, cancelled=job.cancelled),
             self._show,
             failed=self._fail,
             on_progress=self._activity.show_stage,
@@ -79,7 +79,7 @@ class WhyDialog(FormDialog):
         )
         self.finished.connect(lambda: workspace.runner.forget(_KEY))
 
-    def _show(self, why: actions.Why) -> None:
+    def _show(self, why: Explanation) -> None:
         self._activity.hide()
         self.rows.set_rows(why.rows())
         self.summary.setText(f"{why.summary}\n{self.summary.text()}")

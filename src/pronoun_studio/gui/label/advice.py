@@ -1,29 +1,30 @@
 """The Label page's suggestions and the order of its queue."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from pronoun_studio import actions
+from pronoun_studio.actions.suggestions import ScheduledStep, SuggestionSchedule
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.settings import NOWHERE
-from pronoun_studio.domain.suggestions import NEW_PRONOUNS, RANDOM, UNCERTAIN
+from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.gui.dialogs.messages import NO_MODELS, Message
 from pronoun_studio.gui.label.place import Place
-from pronoun_studio.gui.label.suggester import Suggester
 from pronoun_studio.gui.label.view import LabelView
 from pronoun_studio.gui.preferences import Preferences
+from pronoun_studio.gui.runner import Lane
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.runtime.errors import EncoderMissingError, LibrariesMissingError
+from pronoun_studio.runtime.errors import EncoderMissingError, LibrariesMissingError, StudioError
+from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.tasks import suggestion_mode, task_named
 
-_ORDERS = {
-    RANDOM: "Random order",
-    UNCERTAIN: "Least sure first",
-    NEW_PRONOUNS: "New pronouns first",
-}
 _AHEAD, _POOL = 30, 2000
 """How many matches are read before their turn, and how many an order chooses among."""
+_KEY = "suggestions"
+_PAUSE_MILLISECONDS = 300
 
 
 class Advice(QObject):
@@ -36,9 +37,13 @@ class Advice(QObject):
         self._preferences = Preferences()
         self._match: Match | None = None
         self._is_advised = False
-        self.suggester = Suggester(workspace)
-        self.suggester.updated.connect(self._show)
-        self.suggester.ranking_changed.connect(self._rank)
+        self._progress: Progress | None = None
+        self._problem: StudioError | None = None
+        self._may_download = False
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._step)
+        workspace.locking.connect(self.rest)
+        workspace.runner.models_changed.connect(self._try_again)
         view.order.activated.connect(self._choose_order)
         actions_by_key: dict[str, Callable[[], object]] = {
             "Return": self._accept,
@@ -60,21 +65,24 @@ class Advice(QObject):
         return self._bar.suggestion is not None
 
     def start_over(self) -> None:
-        self.suggester.start_over()
+        self.rest()
+        self.schedule = SuggestionSchedule(
+            self._workspace.project, self._workspace.task, self._rank
+        )
         self._match, order = None, self._view.order
         self._bar.say("")
-        ui.set_options(order, [(_ORDERS[o], o) for o in actions.orders_for(self._workspace.task)])
+        ui.set_options(order, [(o.title, o.name) for o in task_named(self._workspace.task).orders])
         order.setCurrentIndex(max(order.findData(self._preferences.get(self._order_key)), 0))
         self.read_settings()
 
     def read_settings(self) -> None:
         settings = actions.get_settings(self._workspace.project)
-        self._is_on = settings.suggestions_for(self._workspace.task) != NOWHERE
+        self._is_on = suggestion_mode(settings, self._workspace.task) != NOWHERE
         self._bar.setVisible(self._is_on)
         self._view.order.setVisible(self._is_on)
 
     def take_queue(self, place: Place) -> None:
-        self.suggester.rank_among(place.upcoming(_POOL) if self.order != RANDOM else ())
+        self.schedule.pool = place.upcoming(_POOL) if self.order != RANDOM else []
 
     def show_match(self, match: Match | None, place: Place) -> None:
         is_advised = bool(match and match.id in place.advised)
@@ -82,48 +90,100 @@ class Advice(QObject):
             self._bar.say("")
         self._match, self._is_advised = match, is_advised
         if self._is_on:
-            ahead = [match.id] * is_advised if match else []
-            self.suggester.look_ahead(ahead + place.upcoming(_AHEAD))
+            current = [match.id] if match and is_advised else []
+            self.schedule.ahead, self._is_resting = current + place.upcoming(_AHEAD), False
+            if self._workspace.preferences.suggests and not self._pause.isActive():
+                self._pause.start()
+        self._show()
+
+    def rest(self) -> None:
+        """Leave the models alone until the next match is shown. A download goes on."""
+        self._is_resting = True
+        self._pause.stop()
+        if not (self._progress and self._progress.is_download):
+            self._workspace.runner.forget(_KEY)
+
+    def _step(self) -> None:
+        workspace = self._workspace
+        is_barred = (
+            self._problem or workspace.project.read_only or not workspace.preferences.suggests
+        )
+        if self._is_resting or is_barred or workspace.runner.is_running(_KEY):
+            return
+        if step := self.schedule.next_step(may_download=self._may_download):
+            workspace.runner.run(
+                _KEY,
+                step.work,
+                partial(self._finish, step),
+                failed=self._fail,
+                on_progress=self._show_progress,
+                lane=Lane.MODELS if step.uses_models else Lane.SHORT,
+            )
+
+    def _finish(self, step: ScheduledStep, result: object) -> None:
+        """Save on the window's own connection, or every page would take it for outside news."""
+        try:
+            step.save(result)
+        except StudioError as error:
+            self._problem = error
+        self._show_progress(None)
+        self._step()
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, StudioError):
+            self._workspace.failed.emit(error)
+            error = StudioError("Suggestions stopped. Labelling goes on without them.")
+        self._problem = error
+        self._show_progress(None)
+
+    def _try_again(self) -> None:
+        """The user asked, so a download is welcome."""
+        self._may_download = isinstance(self._problem, EncoderMissingError)
+        self._problem = None
+        self._show_progress(None)
+        self._step()
+
+    def _show_progress(self, progress: Progress | None) -> None:
+        self._progress = progress
         self._show()
 
     def _show(self) -> None:
         """A suggestion that is on screen stays, so that Enter accepts what was read."""
         if self.is_shown or not self._match:
             return
-        suggester = self.suggester
         if not self._is_advised:
             self._bar.say("No suggestion: others label this match too, for kappa.")
-        elif suggestion := suggester.suggestion(self._match.id):
-            self._bar.show_suggestion(suggestion)
-        elif isinstance(suggester.problem, LibrariesMissingError):
+        elif suggestions := self.schedule.adviser.suggest([self._match.id]):
+            self._bar.show_suggestion(suggestions[0])
+        elif isinstance(self._problem, LibrariesMissingError):
             said = "No suggestion: the models are not installed. Labelling works without them."
             self._bar.say(said, ("How to get them", self._explain_libraries))
-        elif isinstance(suggester.problem, EncoderMissingError):
-            self._bar.say(str(suggester.problem), ("Download it", suggester.try_again))
-        elif suggester.problem:
-            self._bar.say(str(suggester.problem), ("Try again", suggester.try_again))
+        elif isinstance(self._problem, EncoderMissingError):
+            self._bar.say(str(self._problem), ("Download it", self._try_again))
+        elif self._problem:
+            self._bar.say(str(self._problem), ("Try again", self._try_again))
         elif self._workspace.project.read_only:
             self._bar.say("No suggestion: the project is read-only.")
         elif not self._workspace.preferences.suggests:
             self._bar.say("This computer makes no suggestions.", ("Make them", self._switch_on))
-        elif suggester.stage and suggester.stage.is_download:
-            self._bar.say(str(suggester.stage), ("Stop", self._stop_download))
-        elif suggester.has_read(self._match.id):
+        elif self._progress and self._progress.is_download:
+            self._bar.say(str(self._progress), ("Stop", self._stop_download))
+        elif self.schedule.has_read(self._match.id):
             self._bar.say("Suggestions for these labels begin once you have given a few.")
         else:
             self._bar.say("Working out suggestions. You need not wait for them.")
 
     def _explain_libraries(self) -> None:
-        Message(self._bar, NO_MODELS, str(self.suggester.problem)).open()
+        Message(self._bar, NO_MODELS, str(self._problem)).open()
 
     def _switch_on(self) -> None:
         self._workspace.preferences.suggests = True
-        self.suggester.try_again()
+        self._try_again()
 
     def _stop_download(self) -> None:
         self._workspace.preferences.suggests = False
         self._workspace.runner.stop_download()
-        self.suggester.try_again()
+        self._try_again()
 
     def _accept(self) -> None:
         if self._bar.suggestion and self._view.keypad.isEnabled():
@@ -133,7 +193,7 @@ class Advice(QObject):
         if self._bar.suggestion and self._match:
             from pronoun_studio.gui.dialogs.why import explain_suggestion
 
-            suggestion, learnt_from = self._bar.suggestion, self.suggester.learnt_from
+            suggestion, learnt_from = self._bar.suggestion, self.schedule.adviser.learnt_from
             explain_suggestion(self._bar, self._workspace, self._match, suggestion, learnt_from)
 
     @property

@@ -19,6 +19,7 @@ from pronoun_studio.gui.widgets.basics import shortcut
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
+from pronoun_studio.tasks import shown_span
 
 # A figure that moved with every label would tell the annotator what the others chose.
 _KAPPA_EVERY_LABELS = 10
@@ -103,7 +104,7 @@ class LabelPage(Page):
     def hideEvent(self, event: QHideEvent) -> None:
         self.save_note()
         if not event.spontaneous():
-            self.advice.suggester.rest()
+            self.advice.rest()
             self.invalidate()  # verdicts given elsewhere shorten the queue
 
     def start_over(self) -> None:
@@ -153,8 +154,7 @@ class LabelPage(Page):
             self.advice.show_match(self.match, self.place)
         if self.match:
             settings = actions.get_settings(self.workspace.project)
-            narrow = settings.shows_nine_tokens(self.match.task)
-            self.view.show_match(self.match, only_nine_tokens=narrow)
+            self.view.show_match(self.match, shown_span(settings, self.match))
             self._show_work()
             self.view.keypad.show_label(self._work.label)
             self.show_body()
@@ -230,7 +230,7 @@ class LabelPage(Page):
     def _label(self, label: Label) -> None:
         if self._save_label(label) and self.place:
             self.place.advance()
-            self.advice.suggester.count_label(is_last=self.place.current is None)
+            self.advice.schedule.count_label(is_last=self.place.current is None)
             self._show_current()
             self._measure_kappa()
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from pronoun_studio.actions import Agreement, Work
-from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.label.place import Place
 from pronoun_studio.gui.label.suggestion_bar import SuggestionBar
@@ -15,7 +15,6 @@ from pronoun_studio.gui.widgets.flow import FlowLayout
 from pronoun_studio.gui.widgets.guidelines import Guidelines
 from pronoun_studio.gui.widgets.keypad import KeyButton, Keypad
 from pronoun_studio.gui.widgets.passage import Passage, describe_source
-from pronoun_studio.pronouns.it.splitting import nine_tokens
 
 _ARROWS = {"Left": "←", "Right": "→"}
 _PICKING = "Select with the mouse, or: ← → word · Shift+← → end · Ctrl+← → start"
@@ -88,9 +87,9 @@ class LabelView:
         self.kappa.setText(f"Team {name} {figure} · target {target:.2f}" if figure.n else "")
         self.kappa.setToolTip(ui.tooltip(figure.reason or f"On {figure.n:,} shared items"))
 
-    def show_match(self, match: Match, *, only_nine_tokens: bool) -> None:
-        if only_nine_tokens:
-            self.passage.show_match(match, nine_tokens(match.post.text, match.span))
+    def show_match(self, match: Match, narrow: Span | None) -> None:
+        if narrow:
+            self.passage.show_match(match, narrow)
             self.source.setText("This project shows only four tokens on each side")
         else:
             self.passage.show_match(match)

@@ -2,43 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
-from pronoun_studio.coref.predictions import ItReading
-from pronoun_studio.domain.it_labels import IT_LABELS
-from pronoun_studio.domain.suggestions import Floats
 from pronoun_studio.models.encoder import Encoder
+from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.it.network import ItNetwork, neighbourhoods
+from pronoun_studio.models.maxent import Floats
 from pronoun_studio.models.passages import Passage
 from pronoun_studio.runtime.model_options import IT_HEAD
 from pronoun_studio.runtime.progress import OnProgress, Progress
-
-if TYPE_CHECKING:
-    from pronoun_studio.models.engine import Engine
 
 _PASSAGES_AT_ONCE = 200
 """Enough to fill batches, and few enough to hold every word's features."""
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class DetectorOutput:
     """A row for each place of each passage."""
 
-    reader: str
+    digest: str
     vectors: Floats
     chances: Floats
 
 
 @torch.no_grad()
-def read_passages(engine: "Engine", cut: Sequence[Passage], on_progress: OnProgress) -> Found:
+def read_passages(
+    engine: Engine, cut: Sequence[Passage], on_progress: OnProgress
+) -> DetectorOutput:
     head = engine.head(IT_HEAD, ItNetwork, on_progress)
     around = encode_passages(head.encoder, cut, on_progress)
     parts = [head.network(some.to(engine.device)) for some in around.split(1000)]
     vectors, chances = (torch.cat(one).double().cpu().numpy() for one in zip(*parts, strict=True))
-    return Found(head.digest, vectors, chances)
+    return DetectorOutput(head.digest, vectors, chances)
 
 
 def encode_passages(encoder: Encoder, cut: Sequence[Passage], on_progress: OnProgress) -> Tensor:
@@ -53,19 +50,3 @@ def encode_passages(encoder: Encoder, cut: Sequence[Passage], on_progress: OnPro
         encoded = encoder.encode([passage.sentences for passage in some], report)
         found += [neighbourhoods(f, one.places) for f, one in zip(encoded, some, strict=True)]
     return torch.cat(found)
-
-
-@torch.no_grad()
-def read_words(
-    network: ItNetwork, features: Tensor, places: Sequence[int]
-) -> tuple[ItReading, ...]:
-    """For a text that has been encoded whole."""
-    around = neighbourhoods(features, places).to(network.project.weight.device)
-    return readings(places, network(around)[1].tolist())
-
-
-def readings(places: Sequence[int], chances: Sequence[Sequence[float]]) -> tuple[ItReading, ...]:
-    return tuple(
-        ItReading(place, dict(zip(IT_LABELS, row, strict=True)))
-        for place, row in zip(places, chances, strict=True)
-    )

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from pronoun_studio.domain.detokenize import join_words
+from pronoun_studio.english.it_patterns import FILLER_TYPES, SLOT, Fillers, Pattern, filler_type
 from pronoun_studio.models.language.masked import MaskedModel, Pass
 from pronoun_studio.models.products import quick_products
-from pronoun_studio.pronouns.it.patterns import FILLER_TYPES, SLOT, Fillers, Pattern, filler_type
 from pronoun_studio.runtime.progress import OnProgress, Progress
 
 IMAGINED_COUNT = 1_000_000

@@ -1,1 +1,1 @@
-"""Non-referential “it”, as far as it needs no network: patterns, rules and treebank labels."""
+"""Old names."""  # MOVED

@@ -1,24 +1,27 @@
-"""An index of a corpus, which counts the fillers of any pattern. It needs no torch."""
+"""Counts the fillers of patterns, in an index of a corpus or in files of n-grams."""
 
 import zipfile
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pronoun_studio.pronouns.it.patterns import Fillers, Pattern, filler_type, stem
+from pronoun_studio.english.it_patterns import Fillers, Pattern, filler_type, stem
+from pronoun_studio.formats.corpora.ngrams import SENTENCE_EDGES, UNKNOWN, ngram_files, read_ngrams
+from pronoun_studio.formats.streams import Stream
 from pronoun_studio.runtime.atomic import replacing
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.progress import OnProgress
+from pronoun_studio.runtime.progress import OnProgress, Progress
 
 FORMAT = 1
 _EDGE = 0
 """The word between two sentences, which matches nothing and fills no slot."""
 _MARGIN = 5
 _LONGEST_WORD = 40
+_LINES_A_REPORT = 50_000
 
 
 class IndexBuilder:
@@ -110,3 +113,50 @@ def _packed(words: Iterable[str]) -> NDArray[np.uint8]:
 
 def _unpacked(data: NDArray[np.uint8]) -> list[str]:
     return data.tobytes().decode().split("\n")
+
+
+class NgramFiles:
+    def __init__(self, path: Path) -> None:
+        self._path, self._files = path, ngram_files(path)
+
+    def fillers(
+        self, patterns: Collection[Pattern], on_progress: OnProgress
+    ) -> dict[Pattern, Fillers]:
+        keys = {pattern: _key(pattern.stemmed()) for pattern in patterns}
+        found = self._count(set(keys.values()), on_progress)
+        rare = {key: words.pop(UNKNOWN.lower(), 0) for key, words in found.items()}
+        return {p: Fillers.of(found[key], rare.get(key, 0)) for p, key in keys.items()}
+
+    def _count(
+        self, wanted: set[tuple[str, ...]], on_progress: OnProgress
+    ) -> dict[tuple[str, ...], Counter[str]]:
+        found: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+        # Whichever word is the slot, one end of an n-gram is two fixed words.
+        firsts, lasts = {key[:2] for key in wanted}, {key[-2:] for key in wanted}
+        done, total, usable = 0, sum(map(_size, self._files)), 0
+        for path in self._files:
+            with Stream(path) as stream:
+                for words, count in read_ngrams(stream):
+                    if len(words) not in (4, 5):
+                        continue
+                    if not (usable := usable + 1) % _LINES_A_REPORT:
+                        on_progress(Progress("Counting fillers", done + stream.position, total))
+                    stems = tuple(map(stem, words))
+                    if stems[:2] not in firsts and stems[-2:] not in lasts:
+                        continue
+                    for at, word in enumerate(words):
+                        key = (*stems[:at], "", *stems[at + 1 :])
+                        if key in wanted and word not in SENTENCE_EDGES:
+                            found[key][word.lower()] += count
+            done += _size(path)
+        if not usable:
+            raise InputError(f"{self._path.name} holds no 4-grams or 5-grams, which patterns need.")
+        return found
+
+
+def _key(pattern: Pattern) -> tuple[str, ...]:
+    return (*pattern.before, "", *pattern.after)
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0

@@ -2,36 +2,38 @@
 
 import json
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from pronoun_studio.domain.cloze import Scorer
 from pronoun_studio.domain.documents import Document
-from pronoun_studio.domain.it_labels import Occurrence
-from pronoun_studio.domain.suggestions import Floats, probabilities
+from pronoun_studio.domain.it_labels import (
+    NOMINAL,
+    LabelledIts,
+    Occurrence,
+    all_labels,
+    all_occurrences,
+)
+from pronoun_studio.english import it_rules as rules
+from pronoun_studio.english.it_patterns import SMOOTHING, Fillers, Pattern, features, patterns
 from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.models import maxent
+from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.it.estimates import Estimates
-from pronoun_studio.models.it.index import Index, is_index
-from pronoun_studio.models.it.ngrams import NgramFiles
 from pronoun_studio.models.language.loader import Shelf
 from pronoun_studio.models.language.masked import MaskedModel
-from pronoun_studio.pronouns.it import rules
-from pronoun_studio.pronouns.it.patterns import SMOOTHING, Fillers, Pattern, features, patterns
+from pronoun_studio.models.maxent import Floats, probabilities
+from pronoun_studio.models.parsing import load_parser, parse
 from pronoun_studio.runtime.atomic import write_text
-from pronoun_studio.runtime.errors import InputError, ModelError
+from pronoun_studio.runtime.errors import InputError, ModelError, ParserMissingError
 from pronoun_studio.runtime.model_options import DEFAULT_ENCODER, DISTRIB_WEIGHTS
 from pronoun_studio.runtime.progress import OnProgress, Progress
 from pronoun_studio.runtime.resources import resource
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-
-    from pronoun_studio.models.engine import Engine
+from pronoun_studio.tasks.it.counts import Index, NgramFiles, is_index
 
 PENALTY = 10.0
 _WIDTHS = {"distrib": 54, "combo": 56}
@@ -54,7 +56,7 @@ class Ruling:
 class Baselines:
     """Keeps the parser and the sources of fillers."""
 
-    def __init__(self, engine: "Engine") -> None:
+    def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._sources: dict[Path | None, Source] = {}
 
@@ -75,21 +77,13 @@ class Baselines:
         return np.array(rows).reshape(len(items), _WIDTHS["distrib"])
 
     def rulings(self, items: Sequence[Occurrence], on_progress: OnProgress) -> list[Ruling]:
-        from pronoun_studio.models.parsing import parse
-
-        parser, found = self._parser, []
+        parser, found = self._engine.part(_parser), []
         for done, item in enumerate(items):
             on_progress(Progress("Parsing", done, len(items)))
             sentence, place = item.sentence()
             parsed = parse(parser, Document.from_sentences("", [sentence]))
             found.append(Ruling(rules.lappin_leass(parsed, place), rules.extended(parsed, place)))
         return found
-
-    @cached_property
-    def _parser(self) -> "Language":
-        from pronoun_studio.models.parsing import load_parser
-
-        return load_parser()
 
     def _source(self, counts: Path | None, on_progress: OnProgress) -> Source:
         if counts is None:
@@ -102,6 +96,10 @@ class Baselines:
         if counts not in self._sources:
             self._sources[counts] = (Index if is_index(counts) else NgramFiles)(counts)
         return self._sources[counts]
+
+
+def _parser(_: Engine) -> Any:
+    return load_parser()
 
 
 def with_rulings(table: Floats, rulings: Sequence[Ruling]) -> Floats:
@@ -153,3 +151,20 @@ def load_weights(name: str, folder: Path | None, counts: Path | None) -> Floats:
             f"{path} was fitted to the counts of {trained_on}. Give those as --counts."
         )
     return weights
+
+
+def train(engine: Engine, texts: Sequence[LabelledIts], out: Path, on_progress: OnProgress) -> Path:
+    """And Combo, where there is a parser."""
+    baselines, items, counts = (
+        engine.part(Baselines),
+        all_occurrences(texts),
+        engine.options.counts,
+    )
+    positive = [label != NOMINAL for label in all_labels(texts)]
+    table = baselines.features(items, counts, on_progress)
+    weights = {"distrib": fit(table, positive)}
+    with suppress(ParserMissingError):
+        rulings = baselines.rulings(items, on_progress)
+        weights["combo"] = fit(with_rulings(table, rulings), positive)
+    save_weights(path := out / DISTRIB_WEIGHTS, weights, counts)
+    return path

@@ -1,15 +1,20 @@
-"""The context patterns and filler types of Bergsma, Lin and Goebel (2008)."""
+"""The context patterns of “it” and their filler types (Bergsma, Lin and Goebel 2008)."""
 
 import math
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, Self
 
+import regex
+
 from pronoun_studio.domain.detokenize import join_words, unescape
-from pronoun_studio.pronouns.it.lexicon import listed, stems
+from pronoun_studio.domain.records import Span
+from pronoun_studio.domain.words import EMOJI, TOKEN
+from pronoun_studio.runtime.resources import read_resource
 
 SLOT = "_"
 SHAPES = tuple((size, before) for size in (5, 4) for before in reversed(range(size)))
@@ -20,6 +25,15 @@ SMOOTHING = 40
 
 _DIGITS = re.compile(r"\d+")
 _FILLERS_KEPT = 6
+_REACH = 4
+"""The patterns see this many tokens on each side of “it”: nine in all."""
+_TOKEN = regex.compile(
+    r"(?i)\p{L}+(?=n['’]t\b)|n['’]t\b|(?<=\p{L})['’](?:s|re|ve|d|ll|m)\b"
+    rf"|\d+(?:[.,:]\d+)+|{TOKEN}|{EMOJI}|\.+|\S"
+)
+_BREAK = regex.compile(r"""(?<=[.!?…]["”’')\]]*)\s+|\s*\n\s*\n\s*|\s*\n(?=[-*•>])""")
+_LONGEST_WINDOW = 400
+"""Characters on each side."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +93,7 @@ def filler_type(word: str) -> str:
 @lru_cache(maxsize=1 << 20)
 def stem(word: str) -> str:
     plain = _DIGITS.sub("#", word.lower().replace("’", "'"))
-    return stems().get(plain) or str(_stemmer().stemWord(plain)) or plain
+    return _stems().get(plain) or str(_stemmer().stemWord(plain)) or plain
 
 
 @cache
@@ -87,3 +101,39 @@ def _stemmer() -> Any:
     from snowballstemmer.porter_stemmer import PorterStemmer
 
     return PorterStemmer()
+
+
+def split_sentences(text: str) -> Iterator[list[str]]:
+    return filter(None, map(_TOKEN.findall, _BREAK.split(text)))
+
+
+def nine_tokens(text: str, span: Span) -> Span:
+    """What the patterns see of a match: four tokens on each side, within its sentence."""
+    left, right = max(span.start - _LONGEST_WINDOW, 0), span.end + _LONGEST_WINDOW
+    for gap in _BREAK.finditer(text, left, right):
+        if gap.end() <= span.start:
+            left = gap.end()
+        elif gap.start() >= span.end:
+            right = gap.start()
+            break
+    tokens = [Span(*token.span()) for token in _TOKEN.finditer(text, left, right)]
+    before = [token for token in tokens if token.end <= span.start][-_REACH:]
+    after = [token for token in tokens if token.start >= span.end][:_REACH]
+    return Span([*before, span][0].start, [span, *after][-1].end)
+
+
+@cache
+def _word_lists() -> dict[str, Any]:
+    return tomllib.loads(read_resource("it.toml"))
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    """`name` is a table and a key, as in "weather.verbs". In an entry, a + stands for a space."""
+    table, key = name.split(".")
+    return frozenset(entry.replace("+", " ") for entry in _word_lists()[table][key].split())
+
+
+@cache
+def _stems() -> dict[str, str]:
+    return {form: stem for stem, forms in _word_lists()["stems"].items() for form in forms.split()}

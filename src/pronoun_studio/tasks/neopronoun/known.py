@@ -5,46 +5,55 @@ of the set: a form that is nothing else, or a declaration.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 
 import regex
 
 from pronoun_studio.domain.records import Span, token_type
+from pronoun_studio.domain.text import in_link, link_spans
 from pronoun_studio.domain.words import TOKEN
-from pronoun_studio.english import lexicon
-from pronoun_studio.mining.reflexives import stem_of
+from pronoun_studio.english.lexicon import function_words
+from pronoun_studio.mining.prefilter import spelled
+from pronoun_studio.mining.search import BytePattern, Lexicon
 from pronoun_studio.pronouns import catalogue
 from pronoun_studio.pronouns.sets import STANDARD_KINDS, STEM_KINDS, PronounSet
+from pronoun_studio.tasks.neopronoun.reflexives import BYTE_PATTERN, stem_of
 
-FINITE_VERBS = ("is", "was", "has", "had", "does", "did", "says", "said", "will", "would", "can")
+_FINITE_VERBS = ("is", "was", "has", "had", "does", "did", "says", "said", "will", "would", "can")
 
 # A token, or several joined by slashes. Group 1 captures each.
 _CHAIN = regex.compile(rf"(?P<token>{TOKEN})(?: ?/ ?(?P<token>{TOKEN}))*")
 _ANNOUNCEMENT = re.compile(r"pronouns?(?: are| is)?[ :=\"“*(-]+\Z", re.IGNORECASE | re.ASCII)
 _SLASHED_REFLEXIVE = re.compile(r"[^\s_]+sel(?:f|ves)")
 _ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
-_VERB = rf" (?:{'|'.join(FINITE_VERBS)})(?![a-z0-9])"
+_VERB = rf" (?:{'|'.join(_FINITE_VERBS)})(?![a-z0-9])"
 # I've and get 'em; co-op and vis-a-vis; ze.example
 _BOUND_BEFORE = re.compile(r"(?<=\w['’.\-])")
 _BOUND_AFTER = re.compile(r"[-.]\w")
+_WORD_START = r"(?:^|[^a-z0-9]|\\[nrtbf]|\\u[0-9a-f]{4})"
+_WORD_END = r"[^a-z0-9]"
+_SLASH = r" ?\\?/ ?"
+_FORMS_IN_A_PATTERN = 40
 
 
 class KnownSets:
-    def __init__(self, sets: Sequence[PronounSet], stop_list: Iterable[str]) -> None:
-        self._stop_list = frozenset(stop_list)
-        self._standard = {form for one in sets if one.kind in STANDARD_KINDS for form in one.key}
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._stop_list, sets = lexicon.stop_types, lexicon.sets
+        self._standard = {
+            form for known in sets if known.kind in STANDARD_KINDS for form in known.key
+        }
         ordinary = catalogue.everyday_words() | catalogue.uncommon_words() | self._standard
-        ordinary |= lexicon.function_words()
+        ordinary |= function_words()
         self._family: dict[str, set[str]] = {}
         """For each form, the forms of every set that has it."""
         self.distinctive: set[str] = set()
         self.pairs: set[tuple[str, str]] = set()
         """Forms that declare a set when a slash joins them."""
         self.before_verb: set[str] = set()
-        for one in sets:
-            if one.kind not in STANDARD_KINDS:
-                self._learn(one, ordinary)
+        for known in sets:
+            if known.kind not in STANDARD_KINDS:
+                self._learn(known, ordinary)
         self._ascii_signs = {form.encode() for form in self.distinctive}
         self._other_signs = [f for f in self.distinctive if not (f.isascii() and f.isalnum())]
         self._subject = re.compile(
@@ -55,16 +64,16 @@ class KnownSets:
         self._firsts = tuple({first for first, _ in self.pairs})
         self._seconds = tuple({second for _, second in self.pairs})
 
-    def _learn(self, one: PronounSet, ordinary: frozenset[str]) -> None:
-        forms = _types(one.forms)
+    def _learn(self, known: PronounSet, ordinary: frozenset[str]) -> None:
+        forms = _types(known.forms)
         own = [form for form in forms if form not in self._standard]
         for form in own:
             self._family.setdefault(form, set()).update(own)
         # Every form of a nounself set but the last is, by design, an ordinary word.
-        candidates = forms[-1:] if one.kind in STEM_KINDS else forms
+        candidates = forms[-1:] if known.kind in STEM_KINDS else forms
         self.distinctive |= {f for f in candidates if f not in ordinary and len(f) > 1}
         self.distinctive -= self._stop_list
-        if one.kind != "numberself":  # 0/0 is a score
+        if known.kind != "numberself":  # 0/0 is a score
             self.pairs |= {
                 (first, second)
                 for first, second in product(forms[:1], forms[1:])
@@ -72,17 +81,21 @@ class KnownSets:
             }
         self.before_verb |= {forms[0]} & catalogue.uncommon_words()
 
-    def spans(self, text: str, links: Sequence[Span]) -> Iterator[Span]:
+    def spans(self, text: str) -> Iterable[Span]:
         """Declarations, each as one span, and the forms that stand outside them."""
+        return self._spans(text) if self._may_occur_in(text) else ()
+
+    def _spans(self, text: str) -> Iterator[Span]:
+        links = link_spans(text)
         signs: set[str] = set()
         forms: list[tuple[Span, str]] = []
-        for found in _CHAIN.finditer(text):
-            if "/" not in found[0] and token_type(found[0]) not in self._family:
+        for tokens in _CHAIN.finditer(text):
+            if "/" not in tokens[0] and token_type(tokens[0]) not in self._family:
                 continue
-            whole = Span(*found.span())
-            if any(whole.overlaps(link) for link in links):
+            whole = Span(*tokens.span())
+            if in_link(whole, links):
                 continue
-            chain = [Span(*span) for span in found.spans(1)]
+            chain = [Span(*span) for span in tokens.spans(1)]
             words = _types(text[start:end] for start, end in chain)
             if self._declares(words) or self._is_announced(text, whole, words):
                 signs.update(words)
@@ -120,7 +133,7 @@ class KnownSets:
         return (
             len(words) > 1
             and len({word[0] for word in words}) == 1
-            and lexicon.function_words().isdisjoint(words)
+            and function_words().isdisjoint(words)
             and _ANNOUNCEMENT.search(text, max(span.start - 20, 0), span.start) is not None
         )
 
@@ -132,7 +145,7 @@ class KnownSets:
             word[:3] == stem[:3] or stem.startswith(word) for word in words[:-1]
         )
 
-    def may_occur_in(self, text: str) -> bool:
+    def _may_occur_in(self, text: str) -> bool:
         """A quick test that spares most posts the search for links and tokens."""
         lowered = token_type(text)
         words = lowered.encode().translate(_ASCII_WORDS).split()
@@ -147,6 +160,23 @@ class KnownSets:
             or ((word := _SLASHED_REFLEXIVE.match(after)) and word[0] not in self._stop_list)
             for before, after in pairwise(part.strip(" ") for part in lowered.split("/"))
         )
+
+    def byte_patterns(self) -> list[BytePattern]:
+        """The prefilter. Compiling is slow, so what another pattern covers is left out."""
+        forms = [form for form in sorted(self.distinctive) if not stem_of(form)]
+        pairs = [pair for pair in sorted(self.pairs) if self.distinctive.isdisjoint(pair)]
+        verbs = "|".join(_FINITE_VERBS)
+        after_no_apostrophe = _WORD_START.replace("[^", "[^'")
+        cores = [
+            "pronouns?",
+            *(_SLASH.join(map(spelled, pair)) for pair in pairs),
+            *(f"{after_no_apostrophe}{spelled(form)} (?:{verbs})" for form in self.before_verb),
+        ]
+        for start in range(0, len(forms), _FORMS_IN_A_PATTERN):
+            group = forms[start : start + _FORMS_IN_A_PATTERN]
+            cores.append(f"{_WORD_START}(?:{'|'.join(map(spelled, group))})")
+        # The pattern of reflexives also finds declarations of unknown sets.
+        return [BYTE_PATTERN, *(BytePattern(core + _WORD_END) for core in cores)]
 
 
 def _types(tokens: Iterable[str]) -> list[str]:

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
+from pronoun_studio.coref.predictions import ItReading
 from pronoun_studio.domain.documents import Document
-from pronoun_studio.domain.it_labels import NON_REFERENTIAL, REFERENTIAL, Occurrence, it_places
+from pronoun_studio.domain.it_labels import NON_REFERENTIAL, REFERENTIAL, Occurrence, find_its
 from pronoun_studio.models.engine import Engine
-from pronoun_studio.models.it import distrib
-from pronoun_studio.models.it.detecting import read_passages, readings
+from pronoun_studio.models.it.detecting import read_passages
 from pronoun_studio.models.passages import passages
-from pronoun_studio.pronouns.it.verdicts import Verdict, Verdicts, Why
 from pronoun_studio.runtime.progress import OnProgress
+from pronoun_studio.tasks.it import distrib
+from pronoun_studio.tasks.it.verdicts import Verdict, Verdicts, Why
 
 
 def detect(
     engine: Engine, documents: Sequence[Document], detector: str, why: bool, on_progress: OnProgress
 ) -> list[Verdicts]:
     documents = [engine.in_words(document.bare()) for document in documents]
-    places = [it_places(document.words) for document in documents]
+    places = [find_its(document) for document in documents]
     items = [
         Occurrence(d, place) for d, some in zip(documents, places, strict=True) for place in some
     ]
@@ -50,8 +52,8 @@ def _by_encoder(
     pairs = zip(documents, places, strict=True)
     cut = [passage for d, some in pairs for passage in passages(d.sentences or (), some)]
     chances = engine.with_fallback(lambda: read_passages(engine, cut, on_progress)).chances
-    found = readings([place for some in places for place in some], chances.tolist())
-    return [Verdict(one.word, one.label, one.probabilities) for one in found]
+    readings = map(ItReading.of, chain.from_iterable(places), chances.tolist())
+    return [Verdict(it.word, it.label, it.probabilities) for it in readings]
 
 
 def _by_baseline(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pronoun_studio.domain.documents import Document
-from pronoun_studio.pronouns.it.lexicon import listed
+from pronoun_studio.english.it_patterns import listed
 
 _PREDICATES = ("acomp", "attr", "oprd")
 _CLAUSES = ("ccomp", "xcomp", "advcl", "relcl", "acl", "csubj")

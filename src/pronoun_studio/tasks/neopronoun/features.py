@@ -37,7 +37,7 @@ _NEAR, _CLOSE = 3000, 80
 """Characters on each side: the post, and about the sentence."""
 
 
-class Clue(NamedTuple):
+class Feature(NamedTuple):
     reason: str
     """It quotes nothing from the post."""
     pronoun: float = 0.0
@@ -45,26 +45,26 @@ class Clue(NamedTuple):
     """For being talked about rather than used."""
 
 
-def clues(text: str, span: Span, sets: Sequence[PronounSet], is_word: IsWord) -> list[Clue]:
+def features(text: str, span: Span, sets: Sequence[PronounSet], is_word: IsWord) -> list[Feature]:
     key = form_key(text[span.start : span.end])
-    own = known_in(key, sets)
+    own = sets_with(key, sets)
     stem = _ENDING.sub("", key)
-    family = {stem, f"{stem}s", *(form for one in own for form in one.key)} - function_words()
+    family = {stem, f"{stem}s", *(form for known in own for form in known.key)} - function_words()
     family |= _parts(key)
     spelling = _known(key, own) if own else _spelling(key, stem, is_word)
-    forms = {form for one in (*sets, *shipped_sets()) for form in one.key}
+    forms = {form for known in (*sets, *shipped_sets()) for form in known.key}
     return [*spelling, *_declarations(text, span, family, forms)]
 
 
-def known_in(token: str, sets: Sequence[PronounSet]) -> list[PronounSet]:
+def sets_with(token: str, sets: Sequence[PronounSet]) -> list[PronounSet]:
     """The sets that the token is a form of. A match may be a whole declaration, as "xe/xem" is."""
-    return [one for one in sets if _parts(form_key(token)).intersection(one.key)]
+    return [known for known in sets if _parts(form_key(token)).intersection(known.key)]
 
 
 def likely_kind(token: str, sets: Sequence[PronounSet]) -> str | None:
     """Only where a known set or the spelling settles it. A name cannot be told from a noun."""
     key = form_key(token)
-    known = next((one.kind for one in known_in(token, sets)), None)
+    known = next((known.kind for known in sets_with(token, sets)), None)
     by_stem = stem_kind(_ENDING.sub("", key).removesuffix("s") or key)
     return known or (by_stem if by_stem in ("emojiself", "numberself") else None)
 
@@ -73,19 +73,19 @@ def _parts(key: str) -> set[str]:
     return {key, *(part.strip() for part in key.split("/") if not _FRACTION.match(key))}
 
 
-def _known(key: str, own: Sequence[PronounSet]) -> Iterator[Clue]:
-    is_bare_noun = all(one.kind in STEM_KINDS and key != one.key[-1] for one in own)
+def _known(key: str, own: Sequence[PronounSet]) -> Iterator[Feature]:
+    is_bare_noun = all(known.kind in STEM_KINDS and key != known.key[-1] for known in own)
     if is_bare_noun or key in everyday_words() | uncommon_words():
-        yield Clue("a known form, but also an ordinary word", 0.5)
+        yield Feature("a known form, but also an ordinary word", 0.5)
     else:
-        yield Clue("a form of a known set", 3.5)
+        yield Feature("a form of a known set", 3.5)
 
 
-def _spelling(key: str, stem: str, is_word: IsWord) -> Iterator[Clue]:
+def _spelling(key: str, stem: str, is_word: IsWord) -> Iterator[Feature]:
     if stem == key:
         return
     if stem_kind(stem or key) in ("emojiself", "numberself"):
-        yield Clue("an emoji or a number with “self”", 1.5)
+        yield Feature("an emoji or a number with “self”", 1.5)
         return
     # "kitself" and "featherself" only happen to be near "itself" and "herself".
     could_be_noun = len(stem) > 2 and is_word(stem) and stem not in function_words()
@@ -93,38 +93,38 @@ def _spelling(key: str, stem: str, is_word: IsWord) -> Iterator[Clue]:
     distance = OSA.distance(key, nearest)
     inside = next((form for form in _STANDARD if key.endswith(form)), None)
     if inside and distance > 1 and not could_be_noun:
-        yield Clue(f"a word run together with “{inside}”", -6)
+        yield Feature(f"a word run together with “{inside}”", -6)
     elif distance == 1:
-        yield Clue(f"one letter from “{nearest}”", -1.5 if could_be_noun else -5.5)
+        yield Feature(f"one letter from “{nearest}”", -1.5 if could_be_noun else -5.5)
     elif stem in function_words() or stem.removesuffix("s") in function_words():
-        yield Clue("a common small word with “self”", -4)
+        yield Feature("a common small word with “self”", -4)
     elif distance == 2 and len(stem) > 3 and not could_be_noun:
-        yield Clue(f"two letters from “{nearest}”", -3.5)
+        yield Feature(f"two letters from “{nearest}”", -3.5)
 
 
-def _declarations(text: str, span: Span, family: set[str], forms: set[str]) -> Iterator[Clue]:
+def _declarations(text: str, span: Span, family: set[str], forms: set[str]) -> Iterator[Feature]:
     token = text[span.start : span.end]
     left, right = max(span.start - _NEAR, 0), span.end + _NEAR
     lists = [
-        Span(*found.span())
-        for found in _SLASHED.finditer(text, left, right)
-        if family & _parts(form_key(found[0])) and not _FRACTION.match(found[0])
+        Span(*hit.span())
+        for hit in _SLASHED.finditer(text, left, right)
+        if family & _parts(form_key(hit[0])) and not _FRACTION.match(hit[0])
     ]
-    if any(one.overlaps(span) for one in lists):
-        yield Clue("in a list of forms", 2.5, 4.5)
+    if any(listed.overlaps(span) for listed in lists):
+        yield Feature("in a list of forms", 2.5, 4.5)
     elif lists:
-        yield Clue("its set is declared nearby", 5, -0.5)
+        yield Feature("its set is declared nearby", 5, -0.5)
     elif family & {form_key(w) for w in _WORD.findall(text, left, right)} - {form_key(token)}:
-        yield Clue("another form of its set is nearby", 2, -0.5)
+        yield Feature("another form of its set is nearby", 2, -0.5)
     if all(_around(_QUOTED, text, span)):
-        yield Clue("quoted or set off", 0, 3)
-    neighbours = [form_key(found[1]) for found in _around(_BESIDE, text, span) if found]
+        yield Feature("quoted or set off", 0, 3)
+    neighbours = [form_key(hit[1]) for hit in _around(_BESIDE, text, span) if hit]
     if text[span.end : span.end + 1] in ",.)" and forms.intersection(neighbours):
-        yield Clue("in a list of pronouns", 1, 3)
+        yield Feature("in a list of pronouns", 1, 3)
     if _ABOUT_PRONOUNS.search(text, max(span.start - _CLOSE, 0), span.end + _CLOSE):
-        yield Clue("the sentence speaks of pronouns", 2, 1.5)
+        yield Feature("the sentence speaks of pronouns", 2, 1.5)
     elif _ABOUT_PRONOUNS.search(text, left, right):
-        yield Clue("the post speaks of pronouns", 1.5, 0.5)
+        yield Feature("the post speaks of pronouns", 1.5, 0.5)
 
 
 def _around(

@@ -1,0 +1,57 @@
+"""Corrects a suggester's priors by a project's own labels. It is the same for every task."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.domain.suggestions import Correction, Evidence, TrainingSet
+from pronoun_studio.models import maxent
+from pronoun_studio.models.maxent import Floats
+
+PENALTY = 0.3
+_LEAST_PRIOR = 0.005
+"""So that labels can overrule the shipped models, and teach a label that those have never met."""
+
+
+def learn(training: TrainingSet) -> Correction:
+    """Fit the correction. A match's own label never shapes its suggestion: that would leak it."""
+    scheme, evidence = training.scheme, training.evidence
+    offsets = log_prior(_priors(scheme, evidence))
+    problem = (_vectors(evidence), np.array(training.answers), len(scheme.label_ids), PENALTY)
+    held_out = maxent.held_out(*problem, training.posts, offsets).round(4).tolist()
+    by_match = {item.match_id: row for item, row in zip(evidence, held_out, strict=True)}
+    weights = maxent.fit(*problem, offsets).round(5).tolist()
+    return Correction(training.digest, scheme.label_ids, weights, by_match)
+
+
+def chances(
+    scheme: Scheme, evidence: Sequence[Evidence], correction: Correction | None
+) -> list[Sequence[float]]:
+    """Each match's probability of each label. All 0 if neither prior nor correction has any."""
+    priors = _priors(scheme, evidence)
+    if not correction:
+        return list(priors.tolist())
+    weights = np.array(correction.weights)
+    rows = maxent.probabilities(weights, _vectors(evidence), log_prior(priors)).tolist()
+    return [correction.held_out.get(e.match_id, row) for e, row in zip(evidence, rows, strict=True)]
+
+
+def log_prior(priors: Floats) -> Floats:
+    """The scores that a correction starts from."""
+    return np.log(np.maximum(priors, _LEAST_PRIOR))
+
+
+def _vectors(evidence: Sequence[Evidence]) -> Floats:
+    joined = np.frombuffer(b"".join(item.vector for item in evidence), np.float16)
+    return joined.reshape(len(evidence), -1).astype(np.float64)
+
+
+def _priors(scheme: Scheme, evidence: Sequence[Evidence]) -> Floats:
+    """[matches, the scheme's labels]. A label that was merged into another hands its share on."""
+    names, shipped = scheme.names("label"), list(evidence[0].prior)
+    becomes = [scheme.to_names(Label(label)) for label in shipped]
+    moves = np.array([[bool(now and now.label == name) for name in names] for now in becomes])
+    priors = np.array([[item.prior[label] for label in shipped] for item in evidence]) @ moves
+    return np.asarray(priors / np.maximum(priors.sum(axis=1, keepdims=True), 1e-9))

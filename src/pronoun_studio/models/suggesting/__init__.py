@@ -1,1 +1,0 @@
-"""Suggestions for annotators: reading matches, and learning from a project's labels."""

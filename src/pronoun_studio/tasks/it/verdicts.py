@@ -1,0 +1,83 @@
+"""What a detector says of each “it”, and the patterns and fillers that show why."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.english.it_patterns import FILLER_TYPES, Fillers, Pattern
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    HEADERS: ClassVar = (
+        *("Pattern", "Commonest fillers"),
+        *(">it, its", ">they, them", ">Other pronoun", ">Rare word", ">Other word"),
+    )
+
+    patterns: Sequence[tuple[Pattern, Fillers]]
+    counted_in: str | None
+    """The name of the counts, or None where the masked language model estimated them."""
+
+    @property
+    def summary(self) -> str:
+        if not self.patterns:
+            return "The sentence is too short for a pattern of four tokens."
+        if not self.counted_in:
+            return "The shares are the masked language model’s estimates, from each pattern alone."
+        is_empty = not any(sum(fillers.counts) for _, fillers in self.patterns)
+        return f"Counted in {self.counted_in}" + (", which has none of them." if is_empty else ".")
+
+    def rows(self) -> list[tuple[str, ...]]:
+        def cell(count: float, fillers: Fillers) -> str:
+            return f"{count:,.0f}" if self.counted_in else f"{count / sum(fillers.counts):.0%}"
+
+        return [
+            (
+                str(pattern),
+                ", ".join(word if word.isalnum() else f"“{word}”" for word, _ in fillers.commonest),
+                *(cell(count, fillers) for count in fillers.counts),
+            )
+            for pattern, fillers in self.patterns
+        ]
+
+    def as_dict(self) -> dict[str, object]:
+        patterns = [
+            {
+                "pattern": str(pattern),
+                "counts": dict(zip(FILLER_TYPES, map(round, fillers.counts), strict=True)),
+                "fillers": {word: round(count) for word, count in fillers.commonest},
+            }
+            for pattern, fillers in self.patterns
+        ]
+        return {"counted_in": self.counted_in, "patterns": patterns}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    word: int
+    label: str
+    """One of `IT_LABELS` from the default detector. The others say only whether it refers."""
+    probabilities: Mapping[str, float]
+    rule: str | None = None
+    why: Why | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdicts:
+    document: Document
+    its: tuple[Verdict, ...]
+
+    def as_dict(self) -> dict[str, object]:
+        spans = [
+            {
+                **self.document.spans[one.word]._asdict(),
+                "label": one.label,
+                "word": one.word,
+                "probabilities": {name: round(p, 4) for name, p in one.probabilities.items()},
+                **({"rule": one.rule} if one.rule else {}),
+                **(one.why.as_dict() if one.why else {}),
+            }
+            for one in self.its
+        ]
+        return {"doc_key": self.document.key, "text": self.document.text, "spans": spans}
