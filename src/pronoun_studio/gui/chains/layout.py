@@ -109,6 +109,8 @@ class TextLayout:
             parts.append(BoxPart(phrase, line, left, right, min(depth, _DEEPEST), end == last))
         return parts
 
+    pieces = parts  # MOVED
+
     def parts_in(self, side: int, lines: range) -> Iterator[BoxPart]:
         """Outer before inner."""
         for phrase in reversed(self._boxes[side].rims):
