@@ -153,6 +153,7 @@ from pronoun_studio.actions.retelling import (
     sets_used as sets_used,
 )
 from pronoun_studio.actions.schemes import (
+    add_task as add_task,
     get_scheme as get_scheme,
     read_scheme as read_scheme,
     save_scheme as save_scheme,
@@ -170,7 +171,7 @@ from pronoun_studio.actions.sets import (
     remove_set as remove_set,
     users_of_set as users_of_set,
 )
-from pronoun_studio.actions.suggesting import (
+from pronoun_studio.actions.suggestions import (
     Updated as Updated,
     update_suggestions as update_suggestions,
 )
@@ -189,14 +190,14 @@ from pronoun_studio.english.verbs import Verb as Verb
 from pronoun_studio.formats.fields import Columns as Columns
 from pronoun_studio.metrics.agreement import Agreement as Agreement
 from pronoun_studio.metrics.differences import Side as Side
-from pronoun_studio.mining.finders import FINDERS as FINDERS, Query as Query
+from pronoun_studio.tasks.query import Query as Query
 from pronoun_studio.models.training.recipes import (
     PAPER_RECIPE as PAPER_RECIPE,
     TAGGER_RECIPE as TAGGER_RECIPE,
     Epoch as Epoch,
     Recipe as Recipe,
 )
-from pronoun_studio.pronouns.it.verdicts import Verdicts as Verdicts, Why as Why
+from pronoun_studio.tasks.it.verdicts import Verdicts as Verdicts, Why as Why
 from pronoun_studio.pronouns.openpronoun import to_openpronoun as to_openpronoun
 from pronoun_studio.pronouns.parsing import Parsed as Parsed
 from pronoun_studio.pronouns.people import (
@@ -220,3 +221,4 @@ from pronoun_studio.store.database import NotAProjectError as NotAProjectError
 from pronoun_studio.store.project import SUFFIX as SUFFIX, Project as Project
 from pronoun_studio.store.roster import RosterStep as RosterStep
 from pronoun_studio.workers.scanning import default_workers as default_workers
+from pronoun_studio.mining.finders import FINDERS as FINDERS  # MOVED

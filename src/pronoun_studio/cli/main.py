@@ -61,7 +61,5 @@ def _user_agrees(error: UnconfirmedError) -> bool:
 
 
 def _fail(message: str) -> None:
-    from pronoun_studio.cli.common import warn
-
-    warn(f"Error: {message}")
+    print(one_line(f"Error: {message}"), file=sys.stderr)
     sys.exit(1)

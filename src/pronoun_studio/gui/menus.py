@@ -103,7 +103,7 @@ class Menus:
                 menu, name, partial(Studio.show_page, name=name), f"Ctrl+{number}"
             )
         self._add_for_project(menu, "Open disagreements", Studio.show_open_disputes, "Ctrl+D")
-        self._add_for_project(menu, "&Other task", Studio.next_task, "Ctrl+T")
+        self._add_for_project(menu, "Next t&ask", Studio.next_task, "Ctrl+T")
         menu.addSeparator()
         self._add_for_project(menu, "Larger text", lambda s: s.zoom(2), "Ctrl++", "Ctrl+=")
         self._add_for_project(menu, "Smaller text", lambda s: s.zoom(-2), "Ctrl+-")

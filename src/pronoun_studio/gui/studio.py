@@ -52,11 +52,8 @@ class Studio(QWidget):
         self.news = Strip()
         self._set_maker = SetMaker(workspace, self.news, self._show_set)
         self.work = WorkBar(workspace, self.news)
-        self._tasks = actions.list_tasks(workspace.project)
         self.rail = QListWidget()
-        self.task = ui.chooser(
-            "Task", ((actions.get_scheme(workspace.project, t).title, t) for t in self._tasks)
-        )
+        self.task = ui.chooser("Task", ())
         self._title, self.caveat = ui.text(role="title"), ui.ShortText("muted")
         self._stack = QStackedWidget()
         self._lay_out()
@@ -67,6 +64,7 @@ class Studio(QWidget):
         self.rail.itemClicked.connect(self.take_focus)
         self.task.activated.connect(self._choose_task)
         workspace.switched.connect(self._show_task)
+        workspace.changed_outside.connect(self._list_tasks)
         workspace.travelled.connect(self._follow)
         theme().changed.connect(self._paint_icons)
         self._paint_icons()
@@ -241,7 +239,9 @@ class Studio(QWidget):
 
     def next_task(self) -> None:
         """Switch to the project's next task."""
-        self.workspace.set_task(self._tasks[(self.task.currentIndex() + 1) % len(self._tasks)])
+        self.workspace.set_task(
+            self.task.itemData((self.task.currentIndex() + 1) % self.task.count())
+        )
 
     def _turn_to(self, row: int) -> None:
         self.news.hide_if_read()
@@ -253,8 +253,17 @@ class Studio(QWidget):
         self.workspace.set_task(self.task.currentData())
         self.take_focus()
 
+    def _list_tasks(self) -> None:
+        """Mining, a merge or another program may have added a task."""
+        project = self.workspace.project
+        names = actions.list_tasks(project)
+        ui.set_options(
+            self.task, [(actions.get_scheme(project, name).title, name) for name in names]
+        )
+        self.task.setCurrentIndex(self.task.findData(self.workspace.task))
+
     def _show_task(self) -> None:
-        self.task.setCurrentIndex(self._tasks.index(self.workspace.task))
+        self._list_tasks()
         project = self.workspace.project
         simulated = [who.name for who in actions.list_annotators(project) if who.simulated]
         caveats = ["Read-only: nothing can be saved."] if project.read_only else []

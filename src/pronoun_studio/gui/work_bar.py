@@ -8,7 +8,6 @@ from PySide6.QtCore import QTimer
 
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.domain.records import IT, NEOPRONOUN
 from pronoun_studio.gui.dialogs.messages import Message, offer_details
 from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets.notices import Strip
@@ -43,8 +42,8 @@ class WorkBar:
 
         def done(result: actions.MiningResult) -> None:
             self._show_mined(result)
-            if result.matches and (query.finders == (IT,) or IT not in query.finders):
-                self._workspace.set_task(IT if IT in query.finders else NEOPRONOUN)
+            if result.matches and len(query.tasks) == 1:
+                self._workspace.set_task(next(iter(query.tasks)))
 
         self.start(
             "Mining…",
@@ -110,7 +109,7 @@ class WorkBar:
 
     def start_over(self) -> None:
         """Have every page reload, after work that may have changed anything."""
-        self._workspace.switched.emit()
+        self._workspace.start_over()
 
     def say(
         self, summary: str, warnings: Sequence[str], title: str, *, warning: bool = True

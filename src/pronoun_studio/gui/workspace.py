@@ -73,6 +73,12 @@ class Workspace(QObject):
             self.task = task
             self.switched.emit()
 
+    def start_over(self) -> None:
+        """Have every page reload, after work that may have changed anything."""
+        if self.task not in actions.list_tasks(self.project):  # a backup from before it was added
+            self.task = actions.busiest_task(self.project)
+        self.switched.emit()
+
     def set_annotator(self, name: str) -> None:
         """Switch every page to the annotator of that name."""
         self.annotator = actions.known_name(self.project, name)
@@ -156,6 +162,8 @@ class Workspace(QObject):
 
     def announce_outside_change(self) -> None:
         """Tell the pages that the data changed other than by a step in this window."""
+        if self.task not in actions.list_tasks(self.project):
+            self.start_over()
         self.changed_outside.emit()
         self.changed.emit()
 
