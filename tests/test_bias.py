@@ -12,7 +12,7 @@ from pronoun_studio import actions
 from pronoun_studio.actions import bias
 from pronoun_studio.formats.corpora.winobias import read_pairs
 from pronoun_studio.formats.corpora.winopron import read_templates
-from pronoun_studio.formats.study_tables import write_results
+from pronoun_studio.formats.study_tables import Number, write_results
 from pronoun_studio.metrics.proportions import Paired, Share, fisher, holm
 from pronoun_studio.runtime.errors import CancelledError, InputError, ParserMissingError
 from pronoun_studio.studies.bias import winobias, winopron
@@ -104,7 +104,7 @@ def test_what_is_not_the_data_is_refused(folder, tmp_path):
         (lambda: bias.winobias_study(folder, split="dev"), "holds no WinoBias dev"),
         (lambda: bias.winobias_study(tmp_path / "cut.zip"), "damaged"),
         (lambda: bias.winobias_study(tmp_path / "absent"), "no such file"),
-        (lambda: bias.winobias_study(systems=["oracle"]), "not a system"),
+        (lambda: bias.winobias_study(systems=["oracle"]), "no system “oracle”"),
         (lambda: bias.winopron_study(folder), "holds no templates"),
         (lambda: bias.winopron_study(sets=[]), "at least one"),
     ):
@@ -229,7 +229,7 @@ def test_delex_and_the_rules_answer_alike_for_a_set_that_they_never_saw(models, 
 
 
 def test_tables_hold_neither_formulas_nor_tex(tmp_path):
-    rows = [["System", "Gap"], ["=SUM(A1) & 5%", "-1.5"]]
+    rows = [["System", "Gap"], ["=SUM(A1) & 5%", Number(-1.5)]]
     _, (csv, tex, _) = write_results(
         tmp_path, "study", {"Accuracy": rows}, ("sentences", rows), Figure(), "svg"
     )

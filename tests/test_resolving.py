@@ -5,10 +5,11 @@ import pytest
 from helpers import DATA, ROOT, chain_texts, json_lines, marked, needs_data, run, write_documents
 from pronoun_studio import actions
 from pronoun_studio.domain.documents import with_words
-from pronoun_studio.pronouns.paradigms import PARADIGMS
 from pronoun_studio.runtime.errors import InputError, ModelError
 from pronoun_studio.runtime.progress import unreported
 from pronoun_studio.runtime.resources import resource
+from pronoun_studio.systems import SYSTEMS
+from pronoun_studio.workers.model_requests import analyse
 
 STORY = "Maria opened the shop early. {0} counted {1} money, and then {2} called {1} brother."
 SHE, XE = STORY.format("She", "her", "she"), STORY.format("Xe", "xyr", "xe")
@@ -22,8 +23,9 @@ def as_read(analysis, paradigm):
 def test_what_each_paradigm_reads(models):
     text = "I told Sam xe lost xyr hat, so she gave it to qem and qe thanked her"
     stated = actions.knowledge_of(people=[actions.read_statement("Sam=xe/xem")])
-    (analysis,) = models.analyse(text, list(PARADIGMS), knowledge=stated)
-    assert {name: as_read(analysis, name).replace(" ,", ",") for name in PARADIGMS} == {
+    names = [name for name in SYSTEMS.names() if not name.startswith("rules")]
+    (analysis,) = models.analyse(text, names, knowledge=stated)
+    assert {name: as_read(analysis, name).replace(" ,", ",") for name in names} == {
         "surface": text,
         "delex": "I told Sam they lost their hat, so they gave it to them and they thanked them",
         "delex-sets": as_read(analysis, "delex").replace(" ,", ","),
@@ -179,13 +181,13 @@ def test_out_of_memory_means_smaller_batches_and_then_the_cpu(models, monkeypatc
     documents = [actions.Document("d", f"{XE} {number}") for number in range(4)]
     wanted = [analysis.resolutions["delex"].chains for analysis in models.analyse(documents)]
     monkeypatch.setattr(encoder.Encoder, "forward", crowded)
-    analyses = engine.analyse(documents, ["delex"], actions.Knowledge(), unreported)
+    analyses = analyse(documents, ["delex"], actions.Knowledge(), engine, unreported)
     assert tried[:4] == [4, 2, 1, 4]
     assert engine.device_name == "CPU (the GPU ran out of memory)"
     assert [analysis.resolutions["delex"].chains for analysis in analyses] == wanted
 
     tried.clear()
-    engine.analyse(documents, ["delex"], actions.Knowledge(), unreported)
+    analyse(documents, ["delex"], actions.Knowledge(), engine, unreported)
     assert tried == []
 
 

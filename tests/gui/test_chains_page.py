@@ -1,4 +1,5 @@
 import multiprocessing
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -6,11 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
-from helpers import chain_texts, marked, mine_posts, write_documents
+from helpers import ROOT, chain_texts, install_plugin, marked, mine_posts, write_documents
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
 from pronoun_studio.coref.system_output import Answered
 from pronoun_studio.gui.chains.compare import REQUEST
+from pronoun_studio.systems import SYSTEMS
 
 SHE = "Maria opened the <b>shop</b> early. She counts her money, and the noise annoys her."
 
@@ -26,7 +28,7 @@ def page(user, project):
 def answered(user):
     user.settle()
     user.wait(lambda: not user.studio.workspace.runner.is_running(REQUEST))
-    return user.studio.chains.panes.board
+    return user.studio.chains.panes.text
 
 
 def choose(user, chooser, title):
@@ -50,8 +52,8 @@ def test_typing_retelling_and_saving(encoder_folder, user, page, tmp_path):
     user.press("Alt+I")
     user.type("qe/qem/qir/qirs/qemself")
     user.press("Return")
-    board = answered(user)
-    assert board.document.text.endswith("Qe counts qir money, and the noise annoys qem.")
+    shown = answered(user)
+    assert shown.document.text.endswith("Qe counts qir money, and the noise annoys qem.")
     assert page.details.chains.rows[0][2] == "Maria · Qe · qir · qem"
     assert "qem: linked to Maria by delex-sets" in page.details.differences.rows[-1][0]
     assert page.source.chooser.currentIndex() == -1
@@ -62,7 +64,7 @@ def test_typing_retelling_and_saving(encoder_folder, user, page, tmp_path):
     assert right.accessibleDescription() == "Qe: chain 1"
     assert page.details.antecedents[1].rows[0][0] == "Maria"
     user.press("Escape")
-    QTest.mouseMove(right.viewport(), right.centre_of(board.chains[1][1][0]).toPoint())
+    QTest.mouseMove(right.viewport(), right.centre_of(shown.chains[1][1][0]).toPoint())
     assert [view.lit for view in page.panes.views] == [1, 1]
     user.press("Alt+A")
     assert {"They", "their", "them"} <= set(right.setting.words[1]) - set(right.setting.words[0])
@@ -81,9 +83,9 @@ def test_typing_retelling_and_saving(encoder_folder, user, page, tmp_path):
 
     for child in multiprocessing.active_children():
         child.kill()
-    board = choose(user, page.panes.choosers[0], "Replace all")
+    shown = choose(user, page.panes.choosers[0], "Replace all")
     assert "stopped, and was started again" in user.studio.news.message.text()
-    assert (board.document.text, board.panes[0].title) == (SHE, "Replace all")
+    assert (shown.document.text, shown.panes[0].title) == (SHE, "Replace all")
 
     user.press("Alt+M")
     user.type("swim")
@@ -167,7 +169,7 @@ def test_mentions_are_moved_by_keys_and_mouse_before_retelling(
     right = page.panes.views[1]
 
     def chains():
-        return [list(map(document.text_of, c)) for c in page.board.retold_chains.values()]
+        return [list(map(document.text_of, c)) for c in page.comparison.retold_chains.values()]
 
     answered(user)
     assert not page.mover.isEnabled()
@@ -176,7 +178,7 @@ def test_mentions_are_moved_by_keys_and_mouse_before_retelling(
     user.press("2")
     assert chains() == [["Ann", "She"], ["Bea", "her"]]
     assert page.reteller.chain.currentText() == "2 · Bea"
-    assert page.board.panes[1].title == "other.jsonl (corrected)"
+    assert page.comparison.panes[1].title == "other.jsonl (corrected)"
     user.press("M")
     assert chains() == [["Ann", "She"], ["Bea"], ["her"]]
     user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z")
@@ -190,15 +192,15 @@ def test_mentions_are_moved_by_keys_and_mouse_before_retelling(
     QTest.mouseClick(
         menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[1]).center()
     )
-    assert page.board.retold_chains[2][1:] == (her, last)
+    assert page.comparison.retold_chains[2][1:] == (her, last)
 
     user.window.activateWindow()  # offscreen, a closed menu does not give the focus back
     page.reteller.target.setFocus()
     user.type("xe/they")
     user.press("Return")
     assert answered(user).document.text == "Ann met Bea. She fed xyr cat, and was glad xe came."
-    assert page.board.retold_chains[1][1:] == (she,)
-    assert page.board.retold_chains[2][1:] == (her, last)
+    assert page.comparison.retold_chains[1][1:] == (she,)
+    assert page.comparison.retold_chains[2][1:] == (her, last)
     user.press("Ctrl+Z")
     assert answered(user).document.text == document.text
 
@@ -284,3 +286,29 @@ def test_a_saved_view_masks_user_names(encoder_folder, user, page, tmp_path):
         saved = (tmp_path / name).read_text(encoding="utf-8")
         assert "[user]" in saved
         assert not any(secret in saved for secret in ("Moth_9", "example.org"))
+
+
+def test_the_rules_and_a_plug_in_show_in_either_pane(
+    encoder_folder, user, project, tmp_path, monkeypatch
+):
+    pytest.importorskip("en_core_web_sm")
+    manual = (ROOT / "docs" / "systems.md").read_text(encoding="utf-8")
+    install_plugin(tmp_path, monkeypatch, "systems", re.findall(r"(?s)```py\n(.*?)```", manual)[0])
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(vars(SYSTEMS), "_rows", SYSTEMS._rows)  # put back after the test
+    del SYSTEMS._rows  # as if the program had just started
+    user.open(project.path, "A")
+    page = user.studio.chains.compare
+    user.press("Ctrl+5")
+    user.replace("The baker admired the pilot because she flew at night.")
+    choose(user, page.panes.choosers[0], "Rules")
+    choose(user, page.panes.choosers[1], "Rules, split")
+    assert [row[1:3] for row in page.details.chains.rows][-1][1] == "the pilot · she"
+    assert page.details.chains.rows[0][1] == "The baker · she"
+    user.window.grab().save("/tmp/w/scratch/systems/rules.png")
+    shown = choose(user, page.panes.choosers[1], "First noun")
+    assert (shown.panes[1].title, shown.differences) == ("First noun", ())
+
+    item = marked("item", "[1 The cook ] said that [1 fern ] left .")
+    page.source.show_document(Answered.of(item, "rules", item.chains, "fern/fernself"))
+    assert answered(user).panes[1].resolution.chains == item.chains

@@ -27,6 +27,8 @@ _SPLIT_NAMES = {"train": "train(?:ing)?", "dev": "dev(?:elopment)?|valid(?:ation
 
 @dataclass(frozen=True, slots=True)
 class ChainImport:
+    """How many documents an import added, replaced and left alone, and for which annotator."""
+
     added: int
     replaced: int
     unchanged: int
@@ -35,6 +37,8 @@ class ChainImport:
 
 @dataclass(frozen=True, slots=True)
 class ScoreResult:
+    """The scores of a response, how many documents they cover, and any warnings."""
+
     scores: ChainScores
     documents: int
     warnings: tuple[str, ...]
@@ -47,7 +51,7 @@ def read_documents(
     predicted: bool = False,
     losses: Losses | None = None,
 ) -> list[Document]:
-    """From plain text, CoNLL-2012, CoNLL-U, JSON Lines, DocBin, a folder of these, or a project.
+    """Read `path`: text, CoNLL-2012, CoNLL-U, JSON Lines, DocBin, a folder, or a project's gold.
 
     `project` is one that the caller has open, in case the path is its own. With `predicted`,
     a JSON line's "predicted_clusters" count before its "clusters". `losses` is told what
@@ -71,7 +75,7 @@ def read_chains(
     predicted: bool = False,
     losses: Losses | None = None,
 ) -> list[Document]:
-    """The same, where every document must have its chains marked."""
+    """Read as `read_documents` does, with its arguments, but refuse a document without chains."""
     documents = read_documents(path, project=project, predicted=predicted, losses=losses)
     unmarked = [document for document in documents if document.chains is None]
     if not documents and Path(path).suffix == SUFFIX:
@@ -111,7 +115,7 @@ def import_chains(
     replace: bool = False,
     annotator: str | None = None,
 ) -> ChainImport:
-    """Keep documents as gold, or as an annotator's work. Given a free path, create the project.
+    """Keep `documents` in `project` as gold, or as `annotator`'s work. A free path gets a project.
 
     A document whose key the project has, with other words or chains, needs `replace`.
     """
@@ -165,17 +169,19 @@ def _in_our_words(document: Document, ours: Document) -> Document:
 
 
 def gold_keys(project: Project) -> list[str]:
+    """The keys of the project's documents that have gold chains."""
     return project.gold_chains.keys()
 
 
 def gold_document(project: Project, key: str) -> Document:
+    """The project's document with this key, with its gold chains."""
     if document := project.gold_chains.get(key):
         return document
     raise InputError(f"The project has no gold chains for “{key[:60]}”.")
 
 
 def example_documents() -> list[Document]:
-    """Invented texts. Their keys are their titles."""
+    """The invented texts that the Chains page offers. Their keys are their titles."""
     examples = tomllib.loads(read_resource("chain-examples.toml"))["examples"]
     return [Document(example["title"], example["text"].strip()) for example in examples]
 
@@ -192,7 +198,10 @@ def chains_for(document: Document, others: Sequence[Document]) -> tuple[Chain, .
 def score(
     key: Sequence[Document], response: Sequence[Document], *, singletons: bool = True
 ) -> ScoreResult:
-    """Documents pair up by their keys, or where none match, by their words or in order."""
+    """Score the `response`'s chains against the `key`'s. `singletons` counts chains of one mention.
+
+    Documents pair up by their keys, or where none match, by their words or in order.
+    """
     by_name: dict[str, list[Document]] = defaultdict(list)
     for document in response:
         by_name[_name(document)].append(document)
@@ -206,7 +215,8 @@ def score(
         is_by_text = len(by_words) == len(key) and all(d.words in by_words for d in key)
         answers, extra = [by_words[d.words] for d in key] if is_by_text else list(response), 0
         how = "by their words" if is_by_text else "in order"
-        warnings += [f"No names match, so the documents are paired {how}."] * (len(key) > 1)
+        if len(key) > 1:
+            warnings.append(f"No names match, so the documents are paired {how}.")
 
     def kept(chains: Iterable[Chain] | None) -> list[Chain]:
         return [chain for chain in chains or () if singletons or len(chain) > 1]

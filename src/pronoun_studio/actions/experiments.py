@@ -26,22 +26,27 @@ def delexicalization_experiment(
     """Lauscher et al.'s Tables 4 and 5, and link rates with he and she retold in other sets.
 
     Pronouns are counted in every split, and the models are scored on the one named by `on`.
+    `splits` holds documents with gold chains by name, and `models` runs the systems. `sets` are
+    those to retell in (they/them and xe/xem by default), and `seed` fixes the invented ones.
+    `on_progress` is called as the work goes on.
     """
     if not any(document.words and document.chains for document in splits.get(on, ())):
         raise InputError(f"The corpus has no “{on}” part with words and gold chains.")
     step = Progress("")
 
-    def begin(stage: Progress) -> None:
+    def begin(progress: Progress) -> None:
         nonlocal step
-        on_progress(step := stage)
+        on_progress(step := progress)
 
     def analyse(
-        documents: Sequence[Document], paradigms: Sequence[str], knowledge: Knowledge
+        documents: Sequence[Document], systems: Sequence[str], knowledge: Knowledge
     ) -> list[Analysis]:
-        def report(stage: Progress) -> None:
-            on_progress(step if step.total else replace(stage, what=f"{step.what}. {stage.what}"))
+        def report(progress: Progress) -> None:
+            on_progress(
+                step if step.total else replace(progress, what=f"{step.what}. {progress.what}")
+            )
 
-        return models.analyse(documents, paradigms, knowledge=knowledge, on_progress=report)
+        return models.analyse(documents, systems, knowledge=knowledge, on_progress=report)
 
     chosen = list(map(read_set, ("they/them", "xe/xem"))) if sets is None else sets
     return delexicalization.run(splits, splits[on], chosen, analyse, seed, begin)

@@ -32,7 +32,8 @@ T = TypeVar("T")
 class Models:
     """The models, loaded when first asked and then kept. Use it in a `with` block.
 
-    With `separate_process` they run in a child process, which is restarted if it dies.
+    `options` says which files they load, and where they run. With `separate_process` they
+    run in a child process, which is restarted if it dies.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class Models:
         self.close()
 
     def close(self) -> None:
+        """Let go of the models, and end the child process if there is one."""
         self._runner.close()
 
     def analyse(
@@ -93,8 +95,9 @@ class Models:
 
 
 def as_documents(documents: str | Document | Iterable[str | Document]) -> list[Document]:
+    """A list of documents from one or more texts or documents."""
     given = [documents] if isinstance(documents, str | Document) else documents
-    return [Document("text", storable(one)) if isinstance(one, str) else one for one in given]
+    return [Document("text", storable(d)) if isinstance(d, str) else d for d in given]
 
 
 def knowledge_of(
@@ -103,7 +106,7 @@ def knowledge_of(
     people: Iterable[Person] = (),
     sets: Iterable[PronounSet] = (),
 ) -> Knowledge:
-    """A project's own sets, and what is said of a text: who is in it, and which `sets` it uses."""
+    """What the models are told: the `project`'s own sets, and a text's `people` and `sets`."""
     own = (known.pronouns for known in list_sets(project) if known.origin != "shipped")
     return Knowledge(tuple(own), (*map(_statement, people), *(Statement((s,)) for s in sets)))
 
@@ -116,8 +119,8 @@ def _statement(person: Person) -> Statement:
 
 
 def read_statements(texts: str | Iterable[str], *, project: Project | None = None) -> list[Person]:
-    """Everyone in "Sam=xe/xem, Jo, the pilot=she/they". The project's people go by their names."""
-    known = {form_key(n) for one in (list_people(project) if project else ()) for n in one.names}
+    """The people in `texts` such as "Sam=xe/xem, Jo=she/they". A `project`'s go by their names."""
+    known = {form_key(n) for p in (list_people(project) if project else ()) for n in p.names}
 
     def find(name: str) -> Person | None:
         return get_person(project, name) if project and form_key(name.strip()) in known else None
@@ -128,7 +131,7 @@ def read_statements(texts: str | Iterable[str], *, project: Project | None = Non
 
 
 def read_statement(text: str, *, project: Project | None = None) -> Person:
-    """Someone of the project by name, or "she/they", "Sam=no pronouns", "Jo, the pilot=xe/xem"."""
+    """The one person in `text`: "she/they", "Sam=xe/xem", or a name from the `project`."""
     people = read_statements(text, project=project)
     if len(people) > 1:
         raise InputError(
@@ -138,17 +141,18 @@ def read_statement(text: str, *, project: Project | None = None) -> Person:
 
 
 def compare_chains(analysis: Analysis, left: Side, right: Side) -> Comparison:
+    """Number the chains of two named sides alike, and list the mentions that they differ on."""
     return differences.compare(analysis.document, left, right, analysis.pronoun_phrases)
 
 
 def tagged_mentions(analysis: Analysis, chain: Iterable[Phrase] | None = None) -> list[Mention]:
-    """The third-person pronouns, or only a chain's, with their cases and verbs, for `rewrite`."""
+    """An analysis's third-person pronouns, or only a `chain`'s, as `rewrite` takes them."""
     pronouns = third_person(analysis, analysis.pronoun_phrases if chain is None else chain)
     return [as_mention(analysis.document, pronoun) for pronoun in pronouns]
 
 
 def referents(analysis: Analysis, chains: Iterable[Chain] | None = None) -> list[Referent]:
-    """The chains that can be retold, each with its pronouns. By default, those of delex-sets."""
+    """The `chains` that can be retold, with their pronouns. By default, those of delex-sets."""
     if chains is None:
         if DELEX_SETS not in analysis.resolutions:
             raise InputError(f"Analyse the text with {DELEX_SETS}, or give the chains.")
@@ -157,7 +161,7 @@ def referents(analysis: Analysis, chains: Iterable[Chain] | None = None) -> list
 
 
 def move_mention(chains: Iterable[Chain], mention: Phrase, to: Phrase | None) -> tuple[Chain, ...]:
-    """The chains with a mention in that of `to`, or in its own. Either may have been in none."""
+    """Put `mention` in the chain of `to`, or with None in its own. Either may be in no chain."""
     others = [[phrase for phrase in chain if phrase != mention] for chain in chains]
     home = next((chain for chain in others if to in chain), None)
     if home is None:
@@ -169,7 +173,10 @@ def move_mention(chains: Iterable[Chain], mention: Phrase, to: Phrase | None) ->
 def retell_chain(
     analysis: Analysis, chain: Iterable[Phrase], usage: Usage, *, project: Project | None = None
 ) -> Rewritten:
-    """The text with one chain's pronouns changed, and their verbs. Everyone else's stay."""
+    """Change one `chain`'s pronouns and their verbs to a `usage`. Everyone else's stay.
+
+    `analysis` is of the text, and `project` adds its own sets to those that are recognised.
+    """
     mentions = tagged_mentions(analysis, chain)
     if not mentions:
         raise InputError("That chain has no third-person pronoun to retell.")

@@ -18,7 +18,14 @@ from pronoun_studio.cli.common import (
     print_table,
     warn,
 )
-from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice, OwnSets
+from pronoun_studio.cli.modelling import (
+    Device,
+    EncoderFolder,
+    Heads,
+    ListsSystems,
+    OnDevice,
+    OwnSets,
+)
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.stating import maybe_open
 from pronoun_studio.runtime.atomic import make_folder
@@ -26,12 +33,14 @@ from pronoun_studio.runtime.outputs import require_replaceable
 from pronoun_studio.runtime.wording import counted, one_line
 
 if TYPE_CHECKING:
-    from pronoun_studio.actions.bias import Study
+    from pronoun_studio.actions.bias import Challenge, Study
 
 commands = typer.Typer()
 
 
 class Split(StrEnum):
+    """The parts of WinoBias."""
+
     test = "test"
     dev = "dev"
 
@@ -41,7 +50,7 @@ Systems = Annotated[
     typer.Option(
         "--system",
         metavar="NAME",
-        help="A model of `resolve`, rules, rules-split or none. "
+        help="A system from the list below, or none. "
         "Default: surface, delex, delex-sets, augmented and rules.",
     ),
 ]
@@ -56,7 +65,7 @@ SentencesTo = Annotated[
 Listed = Annotated[bool, typer.Option("--list", help="Also list the sentences to read.")]
 
 
-@commands.command()
+@commands.command(cls=ListsSystems)
 def winobias(
     data: Annotated[
         Path | None,
@@ -80,14 +89,13 @@ def winobias(
 
     study = bias.winobias_study(data, split=on.value, **_compared(systems, outputs))
     if sentences_to:
-        study.write_sentences(sentences_to, force=force)
-        _report_written(sentences_to, len(study.documents), as_json)
+        _write_sentences(study, sentences_to, force, as_json)
     else:
         options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
         _run("winobias", study, options, out, figure_format, listed, force, as_json)
 
 
-@commands.command()
+@commands.command(cls=ListsSystems)
 def winopron(
     data: Annotated[
         Path | None,
@@ -125,8 +133,7 @@ def winopron(
         data, sets=chosen, single=single, winogender=winogender, **_compared(systems, outputs)
     )
     if sentences_to:
-        study.write_sentences(sentences_to, force=force)
-        _report_written(sentences_to, len(study.documents), as_json)
+        _write_sentences(study, sentences_to, force, as_json)
     else:
         options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
         _run("winopron", study, options, out, figure_format, listed, force, as_json)
@@ -147,16 +154,8 @@ def clauses(
     """Compare pronouns in main and subordinate clauses, and a unified with a split resolver."""
     from pronoun_studio.actions import bias
 
-    _run(
-        "clauses",
-        bias.clause_study(corpus),
-        actions.ModelOptions(),
-        out,
-        figure_format,
-        listed,
-        force,
-        as_json,
-    )
+    study, options = bias.clause_study(corpus), actions.ModelOptions()
+    _run("clauses", study, options, out, figure_format, listed, force, as_json)
 
 
 def _compared(systems: Sequence[str] | None, outputs: Sequence[str] | None) -> dict[str, Any]:
@@ -175,7 +174,9 @@ def _compared(systems: Sequence[str] | None, outputs: Sequence[str] | None) -> d
     return {"outputs": named, "systems": chosen}
 
 
-def _report_written(path: Path, count: int, as_json: bool) -> None:
+def _write_sentences(study: "Challenge[Any]", path: Path, force: bool, as_json: bool) -> None:
+    study.write_sentences(path, force=force)
+    count = len(study.documents)
     if as_json:
         print_json({"path": str(path), "sentences": count})
     else:
@@ -206,7 +207,7 @@ def _run(
         warn(warning)
     header, *sentences = results.sentences()
     if as_json:
-        keys = [title.lower().replace(" ", "_") for title in header]
+        keys = [str(title).lower().replace(" ", "_") for title in header]
         rows = {"sentences": [dict(zip(keys, row, strict=True)) for row in sentences]}
         notes = {"warnings": results.warnings, "files": list(map(str, files))}
         print_json(results.as_dict() | notes | (rows if listed else {}))
@@ -214,9 +215,9 @@ def _run(
     print(results.caption)
     for title, (names, *body) in results.tables().items():
         print(f"\n{title}")
-        print_table(names, body)
+        print_table(list(map(str, names)), body)
     for *about, sentence in sentences if listed else ():
         facts = (f"{title}: {cell}" for title, cell in zip(header, about, strict=False))
-        print(f"\n{one_line(sentence)}\n    {one_line(' · '.join(facts))}")
+        print(f"\n{one_line(str(sentence))}\n    {one_line(' · '.join(facts))}")
     if files:
         print(f"\nWrote {', '.join(file.name for file in files)} to {out}.")

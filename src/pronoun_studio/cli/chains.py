@@ -1,6 +1,5 @@
 """Commands that tag pronouns, and resolve and score chains."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -38,18 +37,8 @@ commands = typer.Typer()
 _AFFECT_SCORES = (DISCONTINUOUS, WORDLESS, NOT_GOLD)
 
 
-class Model(StrEnum):
-    surface = "surface"
-    delex = "delex"
-    delex_sets = "delex-sets"
-    bucket = "bucket"
-    posthoc = "posthoc"
-    prp = "prp"
-    augmented = "augmented"
-
-
 def _analyse(
-    file: Path, paradigms: list[str], knowledge: actions.Knowledge, options: actions.ModelOptions
+    file: Path, systems: list[str], knowledge: actions.Knowledge, options: actions.ModelOptions
 ) -> list[actions.Analysis]:
     documents = actions.read_documents(file)
     for document in documents:
@@ -58,8 +47,9 @@ def _analyse(
                 f"“{document.key[:60]}” has chains but neither “text” nor “sentences”."
             )
     with actions.Models(options) as models, progress_bar() as on_progress:
-        bare = [document.bare() for document in documents]
-        return models.analyse(bare, paradigms, knowledge=knowledge, on_progress=on_progress)
+        return models.analyse(
+            documents, systems, knowledge=knowledge, tag=not systems, on_progress=on_progress
+        )
 
 
 @commands.command()
@@ -89,10 +79,15 @@ def tag(
             print(f"  {pronoun.case:<20}  {pronoun.origin:<8}  {place}")
 
 
-@commands.command()
+@commands.command(cls=modelling.ListsSystems)
 def resolve(
     file: Documents,
-    model: Annotated[Model, typer.Option(help="How pronouns are read.")] = Model.delex,
+    model: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", callback=modelling.known_system, help="A system from the list below."
+        ),
+    ] = "delex",
     project: OwnSets = None,
     person: People = None,
     stated: Stated = None,
@@ -104,8 +99,8 @@ def resolve(
     """Find coreference chains."""
     knowledge = modelling.read_knowledge(project, person, stated)
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-    for analysis in _analyse(file, [model.value], knowledge, options):
-        document = analysis.resolved(model.value)
+    for analysis in _analyse(file, [model], knowledge, options):
+        document = analysis.resolved(model)
         if as_json:
             print_json(document.as_dict() | {"text": document.text})
             continue

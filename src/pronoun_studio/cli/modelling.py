@@ -2,9 +2,10 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from pronoun_studio import actions
 from pronoun_studio.cli.stating import maybe_open
@@ -12,10 +13,33 @@ from pronoun_studio.runtime.errors import InputError
 
 
 class Device(StrEnum):
+    """The choices of `--device`."""
+
     auto = "auto"
     cuda = "cuda"
     mps = "mps"
     cpu = "cpu"
+
+
+class ListsSystems(TyperCommand):
+    """A command whose help ends with the table of systems. Only then are plug-ins loaded."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        """Write a line for each system."""
+        from pronoun_studio.systems import SYSTEMS
+
+        with formatter.section("Systems"):
+            formatter.write_dl([(row.name, f"{row.title}. {row.about}") for row in SYSTEMS])
+
+
+def known_system(name: str) -> str:
+    """Check an option's value against the table, so that a wrong one is a usage error."""
+    from pronoun_studio.systems import SYSTEMS
+
+    try:
+        return SYSTEMS[name].name
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from error
 
 
 Documents = Annotated[
@@ -42,6 +66,7 @@ Stated = Annotated[
 
 
 def check_person_option(project: Path | None, people: list[str] | None) -> None:
+    """Refuse `--person` without `--project`."""
     if people and not project:
         raise InputError("--person names someone of a project. Add --project, or use --stated.")
 
@@ -49,6 +74,7 @@ def check_person_option(project: Path | None, people: list[str] | None) -> None:
 def read_knowledge(
     project: Path | None, people: list[str] | None, stated: list[str] | None
 ) -> actions.Knowledge:
+    """What `--project`, `--person` and `--stated` tell the models."""
     check_person_option(project, people)
     with maybe_open(project) as opened:
         present = [actions.get_person(opened, name) for name in people or ()] if opened else []

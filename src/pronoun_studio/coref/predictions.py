@@ -10,6 +10,8 @@ from pronoun_studio.domain.it_labels import IT_LABELS, NOMINAL
 
 
 class Antecedent(NamedTuple):
+    """A mention that another may refer back to, and how likely that is."""
+
     phrase: Phrase | None
     """None stands for having no antecedent."""
     probability: float
@@ -35,7 +37,7 @@ class ItReading:
 
     @property
     def label(self) -> str:
-        """Whether it refers is settled first, since that is what the label is used for."""
+        """The likeliest label. Whether it refers is settled first, since that is what counts."""
         if self.non_referential <= 0.5:
             return NOMINAL
         return max(IT_LABELS[1:], key=self.probabilities.__getitem__)
@@ -43,6 +45,8 @@ class ItReading:
 
 @dataclass(frozen=True, slots=True)
 class Resolution:
+    """One system's answer for one document. Only `chains` is needed."""
+
     chains: tuple[Chain, ...] = ()
     links: Mapping[Phrase, Phrase] = field(default_factory=dict)
     """The antecedent through which each mention joined its chain."""

@@ -11,11 +11,16 @@ class Answered(Document):
     """A text with its gold chains, and the chains that one system gave it."""
 
     system: str = ""
-    """A paradigm's name, or the title of any other system."""
+    """The name of a system in the table, or the title of any other output."""
     answer: tuple[Chain, ...] = ()
+    stated: str = ""
+    """The set that the system was told someone uses."""
 
     @classmethod
-    def of(cls, document: Document, system: str, answer: tuple[Chain, ...]) -> Self:
+    def of(
+        cls, document: Document, system: str, answer: tuple[Chain, ...], stated: str = ""
+    ) -> Self:
+        """Pair a document with a system's `answer` to it."""
         return cls(
             document.key,
             document.text,
@@ -24,4 +29,5 @@ class Answered(Document):
             document.chains,
             system=system,
             answer=answer,
+            stated=stated,
         )

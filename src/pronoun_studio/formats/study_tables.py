@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,13 +16,24 @@ from pronoun_studio.runtime.wording import one_line
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Rows = Sequence[Sequence[str]]
-"""The first is the header."""
-Table = list[list[str]]
-"""The same, as a study builds them."""
 
-_NUMBER = re.compile(r"[+-]?[\d.,]+%?")
-_FIGURE = re.compile(r"[<+-]?[\d.,]+%?\*?|–|")
+@dataclass(frozen=True, slots=True)
+class Number:
+    """A cell whose number is written in some style only when it is shown. None is a dash."""
+
+    value: float | None
+    style: Callable[[float], str] = str
+
+    def __str__(self) -> str:
+        return "–" if self.value is None else self.style(self.value)
+
+
+Cell = str | float | Number
+Rows = Sequence[Sequence[Cell]]
+"""A table. The first row is its header, and `str(cell)` is how a cell is shown."""
+Table = list[list[str]]  # MOVED
+
+_FIGURE = re.compile(r"[<+-]?[\d.,]+%?\*?|–|")  # MOVED: until fidelity's tables hold numbers
 _TEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -54,38 +66,43 @@ def write_results(
     if figure_format not in FIGURE_FORMATS:
         raise InputError(f"A figure’s format is one of: {', '.join(FIGURE_FORMATS)}.")
     picture, tex = make_folder(folder) / f"{name}.{figure_format}", folder / f"{name}.tex"
-    sheets: dict[Path, Rows] = {}
+    csv_files: dict[Path, Rows] = {}
     for title, rows in (*tables.items(), listing):
         slug = re.sub(r"\W+", "-", title.lower()).strip("-")
-        sheets[folder / (f"{name}-{slug}.csv" if sheets else f"{name}.csv")] = rows
-    require_replaceable([picture, tex, *sheets], force=force)
+        csv_files[folder / (f"{name}-{slug}.csv" if csv_files else f"{name}.csv")] = rows
+    require_replaceable([picture, tex, *csv_files], force=force)
     with Outputs(force=force) as files:
         draft(figure, picture, files)
         latex = "\n".join(_tabular(title, rows) for title, rows in tables.items())
         files.draft(tex).write_text(latex, encoding="utf-8", newline="\n")
-        for path, rows in sheets.items():
+        for path, rows in csv_files.items():
             with files.draft(path).open("w", encoding="utf-8-sig", newline="") as file:
-                csv.writer(file).writerows([_inert(one_line(c)) for c in row] for row in rows)
-    *others, last = sheets
+                csv.writer(file).writerows(map(_inert, row) for row in rows)
+    *others, last = csv_files
     return picture, [*others, tex, last]
 
 
-def holds_figures(rows: Rows) -> list[bool]:
-    """For each column, whether it is to be aligned right."""
-    return [all(map(_FIGURE.fullmatch, column[1:])) for column in zip(*rows, strict=True)]
+def numeric_columns(rows: Rows) -> list[bool]:
+    """For each column, whether it holds only numbers, and so is aligned right."""
+    return [all(map(_is_number, column[1:])) for column in zip(*rows, strict=True)]
 
 
-def _inert(cell: str) -> str:
-    runs = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if runs else cell
+def _is_number(cell: Cell) -> bool:
+    return not isinstance(cell, str) or bool(_FIGURE.fullmatch(cell))
+
+
+def _inert(cell: Cell) -> str:
+    text = one_line(str(cell))
+    runs = text.lstrip().startswith(("=", "+", "-", "@")) and not _is_number(cell)
+    return f"'{text}" if runs else text
 
 
 def _tabular(title: str, rows: Rows) -> str:
     """With booktabs' rules."""
     header, *body = (
-        " & ".join("".join(_TEX.get(c, c) for c in one_line(cell)) for cell in row) + r" \\"
+        " & ".join("".join(_TEX.get(c, c) for c in one_line(str(cell))) for cell in row) + r" \\"
         for row in rows
     )
-    columns = "".join("r" if right else "l" for right in holds_figures(rows))
+    columns = "".join("r" if right else "l" for right in numeric_columns(rows))
     opening = [f"% {one_line(title)}", rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header]
     return "\n".join([*opening, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])

@@ -13,10 +13,15 @@ from pronoun_studio.models.heads import head_file, load_head
 from pronoun_studio.models.it.network import ItNetwork
 from pronoun_studio.models.parsing import PARSER, load_parser
 from pronoun_studio.models.tagger.network import TaggerNetwork
-from pronoun_studio.pronouns.paradigms import AUGMENTED, HEADS
 from pronoun_studio.runtime.diagnosis import Finding
 from pronoun_studio.runtime.errors import EncoderMissingError, StudioError
-from pronoun_studio.runtime.model_options import IT_HEAD, ModelOptions, holds_heads
+from pronoun_studio.runtime.model_options import (
+    AUGMENTED,
+    HEADS,
+    IT_HEAD,
+    ModelOptions,
+    holds_heads,
+)
 from pronoun_studio.runtime.progress import Progress
 from pronoun_studio.runtime.resources import resource
 
@@ -25,6 +30,7 @@ _NETWORKS |= dict.fromkeys((*HEADS, AUGMENTED), CorefNetwork)
 
 
 def examine(options: ModelOptions) -> list[Finding]:
+    """Check the device, the heads, the encoder and the parser, in that order."""
     heads = _heads(options)
     encoder = Finding("encoder", None, "The heads name their encoder, so they come first.")
     return [_device(options.device), heads, _encoder(options) if heads.ok else encoder, _parser()]
@@ -59,8 +65,8 @@ def _heads(options: ModelOptions) -> Finding:
 
 
 def _encoder(options: ModelOptions) -> Finding:
-    def refuse_download(stage: Progress) -> None:
-        if stage.is_download:
+    def refuse_download(progress: Progress) -> None:
+        if progress.is_download:
             raise EncoderMissingError("It has not been downloaded yet.")
 
     engine = Engine(replace(options, device="cpu"))

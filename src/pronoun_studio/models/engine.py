@@ -1,9 +1,9 @@
-"""Loads the models once, and answers questions about documents."""
+"""Loads the encoder and the heads once, and runs them on documents."""
 
 import hashlib
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -26,7 +26,7 @@ from pronoun_studio.models.heads import HeadNote, head_file, load_head
 from pronoun_studio.models.it.network import ItNetwork, neighbourhoods
 from pronoun_studio.models.tagger.network import TaggerNetwork
 from pronoun_studio.models.tagger.tagging import tag
-from pronoun_studio.pronouns.paradigms import replacements
+from pronoun_studio.pronouns.paradigms import PARADIGMS
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, without_expletives
 from pronoun_studio.runtime.errors import InputError, ModelError
 from pronoun_studio.runtime.model_options import (
@@ -45,11 +45,14 @@ if TYPE_CHECKING:
 N = TypeVar("N", bound=nn.Module)
 P = TypeVar("P")
 ENCODER_VARIABLE = "PRONOUN_STUDIO_ENCODER"
+_WORDS_AT_ONCE = 20_000
 _RESULTS_KEPT = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Head(Generic[N]):
+    """A trained network, with the note from its file and the encoder that it reads from."""
+
     network: N
     note: HeadNote
     encoder: Encoder
@@ -58,6 +61,8 @@ class Head(Generic[N]):
 
 
 class Engine:
+    """The loaded models of one process, on one device."""
+
     def __init__(self, options: ModelOptions) -> None:
         if options.heads and not holds_heads(options.heads):
             raise InputError(
@@ -74,32 +79,51 @@ class Engine:
 
     @property
     def device_name(self) -> str:
+        """Where the models run, in words."""
         name = describe_device(self.device)
         return f"{name} (the GPU ran out of memory)" if self._fell_back else name
 
     def part(self, make: "Callable[[Engine], P]") -> P:
-        """The one `make(engine)`, kept for the next request."""
+        """Call `make(engine)` the first time, and return the same object on later calls."""
         if make not in self._parts:
             self._parts[make] = make(self)
         return cast(P, self._parts[make])
 
     def use_cache(self, cache: Cache) -> None:
+        """Keep encoded windows in this cache from now on."""
         self._cache = cache
         for encoder in self._encoders.values():
             encoder.cache = cache
 
     def find_encoder(self, name: str, on_progress: OnProgress) -> Path:
+        """The folder of the named encoder: the user's own, or else a download."""
         folder = self.options.encoder or os.environ.get(ENCODER_VARIABLE)
         if name == DEFAULT_ENCODER and folder:
             name = str(Path(folder).expanduser().absolute())
         return hub.find_encoder(name, on_progress)
 
+    @staticmethod
+    def batches(documents: Sequence[Document]) -> Iterator[list[Document]]:
+        """Group documents: enough to keep the encoder busy, and few enough to hold in memory."""
+        batch: list[Document] = []
+        words = 0
+        for document in documents:
+            if batch and words + len(document.words) > _WORDS_AT_ONCE:
+                yield batch
+                batch, words = [], 0
+            batch.append(document)
+            words += len(document.words)
+        if batch:
+            yield batch
+
     def tag(
         self, documents: Sequence[Document], knowledge: Knowledge | None, on_progress: OnProgress
     ) -> list[Analysis]:
-        """Find each document's pronouns, and judge each "it". All are held in memory at once."""
-        documents = [self.in_words(document, knowledge) for document in documents]
-        return self.with_fallback(partial(self._tag, documents, knowledge, on_progress))
+        """Find each document's pronouns, and judge whether each "it" refers."""
+        analyses: list[Analysis] = []
+        for batch in self.batches([self.in_words(d, knowledge) for d in documents]):
+            analyses += self.with_fallback(partial(self._tag, batch, knowledge, on_progress))
+        return analyses
 
     def analyse(self, *given: Any, **named: Any) -> Any:  # MOVED: workers.model_requests.analyse
         from importlib import import_module
@@ -111,13 +135,13 @@ class Engine:
     def as_read(
         self, documents: Sequence[Document], paradigm: str, on_progress: OnProgress
     ) -> list[Sentences]:
-        """The words that a paradigm's head is given."""
+        """The words that a head is trained on under a paradigm. One left out is empty."""
         if paradigm == "surface":
             return [document.sentences or () for document in documents]
+        read = partial(PARADIGMS[paradigm].read, knowledge=Knowledge())
         return [
-            with_words(text, replacements(paradigm, text, analysis.pronouns))
-            for analysis in self.analyse(documents, (), Knowledge(), on_progress)
-            for text in [analysis.document.sentences or ()]
+            with_words(tagged.document.sentences or (), read(tagged).changes)
+            for tagged in self.tag(documents, Knowledge(), on_progress)
         ]
 
     def candidates(
@@ -169,7 +193,7 @@ class Engine:
         return [known[text] or [] for text in texts]
 
     def head(self, name: str, network_type: type[N], on_progress: OnProgress) -> Head[N]:
-        """Loaded on first use, with its encoder, and on the device."""
+        """The named head, which is loaded on first use with its encoder and put on the device."""
         if name not in self._heads:
             path = head_file(name, self.options.heads)
             network, note = load_head(path, network_type)
@@ -212,6 +236,7 @@ class Engine:
         return blank_pipeline()
 
     def in_words(self, document: Document, knowledge: Knowledge | None = None) -> Document:
+        """Split a document into words unless it is already, and refuse one that is too long."""
         if document.sentences is None and len(document.text) <= MOST_CHARACTERS:
             from pronoun_studio.models.tokenizer import split_words
 

@@ -20,7 +20,7 @@ PARSER_VARIABLE = "PRONOUN_STUDIO_PARSER"
 
 
 def load_parser() -> Language:
-    """From the folder that the variable names, an installed package, or the user's data folder."""
+    """Load it from the folder in the variable, an installed package, or the user's data folder."""
     own = user_data_path(APP_NAME, appauthor=False) / PARSER
     chosen = os.environ.get(PARSER_VARIABLE)
     source: str | Path = PARSER

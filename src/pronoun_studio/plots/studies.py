@@ -29,7 +29,7 @@ _LONGEST_LABEL = 22
 _GRIDS_ACROSS = 5
 
 
-class Estimate(Protocol):
+class _Estimate(Protocol):
     @property
     def rate(self) -> float | None: ...
 
@@ -38,8 +38,10 @@ class Estimate(Protocol):
 
 
 class Contrast(NamedTuple):
+    """One row of a figure: two shares to compare."""
+
     label: str
-    shares: tuple[Estimate, Estimate]
+    shares: tuple[_Estimate, _Estimate]
     notes: Sequence[str]
     """Figures to stand beside the marks."""
     is_total: bool = False
@@ -48,6 +50,8 @@ class Contrast(NamedTuple):
 
 
 class Grid(NamedTuple):
+    """One panel of shares, with a note under it."""
+
     cells: Mapping[str, Sequence[tuple[float | None, str]]]
     """By row: each share, and the key that a click on it reports. Totals come last."""
     note: str
@@ -62,7 +66,7 @@ def contrasts(
     chance: float | None = None,
     look: Look | None = None,
 ) -> Figure:
-    """A row for each pair of shares, with 95% intervals."""
+    """Draw a row for each pair of shares, with 95% intervals."""
     look = look or Look(
         width=1000, height=max([340, *(110 + 27 * len(p) for p in panels.values())])
     )
@@ -126,7 +130,7 @@ def _beside(
     for column, cell in enumerate(cells, 1):
         is_starred = cell.endswith("*")
         own: dict[str, Any] = style | ({"fontweight": "bold"} if is_starred else {})
-        for part, side in ((cell.removesuffix("*"), "right"), ("*" * is_starred, "left")):
+        for part, side in ((cell.removesuffix("*"), "right"), ("*" if is_starred else "", "left")):
             axes.annotate(
                 part.replace("-", "−"),
                 (1, row),
@@ -143,7 +147,7 @@ def _beside(
 def grids(
     panels: Mapping[str, Grid], columns: Sequence[str], measure: str, look: Look | None = None
 ) -> Figure:
-    """Shaded by value, which each cell also states."""
+    """Draw grids of shares, shaded by value, which each cell also states."""
     down = math.ceil(len(panels) / _GRIDS_ACROSS)
     if not look:
         rows = max((len(grid.cells) for grid in panels.values()), default=1)
@@ -156,7 +160,7 @@ def grids(
         _draw_grid(axes, grid, look)
         axes.set_title(_label(title), pad=8, **_type(look, 1, strong=True))
         axes.set_xticks(range(len(columns)), columns, **_type(look, muted=True))
-        labels = [_label(label) * (at % across == 0) for label in grid.cells]
+        labels = ["" if at % across else _label(label) for label in grid.cells]
         axes.set_yticks(range(len(labels)), labels, **_type(look, 0.5))
         axes.set_xlabel(grid.note, labelpad=6, **_type(look, -0.5, muted=True))
     figure.supylabel(measure, **_type(look, muted=True))

@@ -1,20 +1,22 @@
-"""Lauscher et al.'s ways to model pronouns. Each decides what a model reads in their place."""
+"""Lauscher et al.'s ways to model pronouns. Each decides what a system reads in their place."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from pronoun_studio.coref.predictions import Antecedent, Resolution
 from pronoun_studio.domain.detokenize import join_words
-from pronoun_studio.domain.documents import Sentences, flatten, sentence_bounds, with_words
+from pronoun_studio.domain.documents import Phrase, Sentences, flatten, sentence_bounds, with_words
 from pronoun_studio.english import lexicon
-from pronoun_studio.english.tokens import OPENING_MARKS, Tokens
+from pronoun_studio.english.tokens import OPENING_MARKS
 from pronoun_studio.english.verbs import find_verbs, is_perfect
 from pronoun_studio.pronouns.declarations import find_declarations
-from pronoun_studio.pronouns.sets import PronounSet, form_key
-from pronoun_studio.pronouns.tagged import Knowledge, Pronoun, Statement
-from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.pronouns.sets import PronounSet, form_key, tokenize
+from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun
 from pronoun_studio.runtime.model_options import AUGMENTED as AUGMENTED  # MOVED
 from pronoun_studio.runtime.model_options import DELEX_SETS as DELEX_SETS  # MOVED
 from pronoun_studio.runtime.model_options import HEADS as HEADS  # MOVED
+from pronoun_studio.runtime.registry import Registry
 
 PLACEHOLDER = PronounSet("they", "them", "their", "theirs", "themselves", "neutral", plural=True)
 """The encoder knows these forms well, and ties them to no gender."""
@@ -22,70 +24,66 @@ PLACEHOLDER = PronounSet("they", "them", "their", "theirs", "themselves", "neutr
 
 @dataclass(frozen=True, slots=True)
 class Paradigm:
+    """A way of reading a text. Any coreference system can be given what it reads."""
+
     name: str
-    title: str
-    head: str
-    """The trained head that it runs on."""
-    about: str
+    stand_in: Callable[[Pronoun, str, Sequence[str], Knowledge], str | None]
+    """The word to read for a pronoun, given its placeholder and the text. None leaves it."""
+    hides_sets: bool = False
+    """Whether declarations are left out and verbs made plural, so that neither tells of a set."""
+
+    def read(self, tagged: Analysis, knowledge: Knowledge) -> "Reading":
+        """Replace a tagged text's pronouns, word for word."""
+        sentences, words = tagged.document.sentences or (), tagged.document.words
+        first_words = openers(sentences)
+        read: dict[int, str] = {}
+        for pronoun in tagged.pronouns:
+            placeholder = PLACEHOLDER.form(pronoun.case)
+            if pronoun.word in first_words:
+                placeholder = placeholder.capitalize()
+            if new := self.stand_in(pronoun, placeholder, words, knowledge):
+                if pronoun.has_clitic and new != words[pronoun.word]:
+                    read[pronoun.phrase.last] = ""
+                read[pronoun.word] = new
+        if self.hides_sets:
+            for (first, last), _ in find_declarations(words, knowledge.all_sets):
+                read |= dict.fromkeys(range(first, last + 1), "")
+            read |= _plural_verbs(sentences, read)
+        return Reading(sentences, {at: new for at, new in read.items() if new != words[at]})
 
 
-PARADIGMS = {
-    paradigm.name: paradigm
-    for paradigm in (
-        Paradigm("surface", "Surface form", "surface", "Reads the text as written."),
-        Paradigm("delex", "Delexicalized", "delex", "Reads he, she, they and any new set alike."),
-        Paradigm(DELEX_SETS, "Delex with sets", "delex", "Sees which pronouns share a set."),
-        Paradigm("bucket", "Bucketing", "surface", "Reads he, she, and one form for all others."),
-        Paradigm("posthoc", "Post-hoc", "surface", "Reads a stated set as its owner’s name."),
-        Paradigm("prp", "Replace all", "prp", "Reads every pronoun as PRP or PRP$, even I and it."),
-        Paradigm(AUGMENTED, "Augmented", AUGMENTED, "Learnt from texts with genders swapped."),
-    )
-}
+class Reading:
+    """A text as a system is to read it, and the way back to the text as written."""
 
+    def __init__(self, sentences: Sentences, changes: Mapping[int, str]) -> None:
+        """A word that is changed to nothing is not read: "bun's" reads "their"."""
+        self.changes, self._written = changes, flatten(sentences)
+        changed = with_words(sentences, changes)
+        self._places = [at for at, word in enumerate(flatten(changed)) if word]
+        self.sentences: Sentences = tuple(filter(None, (tuple(filter(None, s)) for s in changed)))
 
-def get_paradigm(name: str) -> Paradigm:
-    if name not in PARADIGMS:
-        raise InputError(f"“{name}” is not a model. Choose from: {', '.join(PARADIGMS)}.")
-    return PARADIGMS[name]
+    def place(self, word: int) -> int:
+        """A word's place among those that are read. One left out stands with the word before."""
+        return bisect_right(self._places, word) - 1
 
+    def restore(self, result: Resolution) -> Resolution:
+        """Map an answer about the words as read to the words as written."""
 
-def replacements(
-    paradigm: str,
-    sentences: Sentences,
-    pronouns: Sequence[Pronoun],
-    knowledge: Knowledge | None = None,
-) -> dict[int, str]:
-    """What a paradigm's model reads instead, word for word, so that positions hold."""
-    words, knowledge = flatten(sentences), knowledge or Knowledge()
-    first_words = openers(sentences)
-    read: dict[int, str] = {}
-    for pronoun in pronouns:
-        placeholder = PLACEHOLDER.form(pronoun.case)
-        if pronoun.word in first_words:
-            placeholder = placeholder.capitalize()
-        if paradigm == "prp":
-            new = "PRP$" if pronoun.case == "possessive_adjective" else "PRP"
-        elif paradigm == "posthoc" and pronoun.origin in ("known", "new"):
-            new = _as_stated(words, pronoun, knowledge.statements) or placeholder
-        elif pronoun.origin in _REPLACED.get(paradigm, ()):
-            new = placeholder
-        else:
-            continue
-        if pronoun.has_clitic and new != words[pronoun.word]:
-            read[pronoun.phrase.last] = ""
-        read[pronoun.word] = new
-    if paradigm in _DELEXICALIZED:
-        for (first, last), _ in find_declarations(words, knowledge.all_sets):
-            read |= dict.fromkeys(range(first, last + 1), "")
-        read |= _plural_verbs(sentences, read)
-    return {at: new for at, new in read.items() if new != words[at]}
+        def back(phrase: Phrase) -> Phrase:
+            after = self._places[phrase.last] + 1
+            has_clitic = self.changes.get(after) == "" and form_key(self._written[after]) == "'s"
+            return Phrase(self._places[phrase.first], after if has_clitic else after - 1)
 
-
-_DELEXICALIZED = ("delex", DELEX_SETS)
-_REPLACED = dict.fromkeys(_DELEXICALIZED, ("standard", "known", "new")) | {
-    "bucket": ("known", "new")
-}
-_CLITICS = ("s", "re", "ve", "d", "ll")
+        return Resolution(
+            tuple(tuple(map(back, chain)) for chain in result.chains),
+            {back(later): back(earlier) for later, earlier in result.links.items()},
+            {
+                back(own): tuple(Antecedent(other and back(other), p) for other, p in listed)
+                for own, listed in result.antecedents.items()
+            },
+            {**self.changes, **{self._places[at]: word for at, word in result.replaced.items()}},
+            {back(phrase): chance for phrase, chance in result.is_person.items()},
+        )
 
 
 def openers(sentences: Sentences) -> set[int]:
@@ -106,13 +104,11 @@ def _plural_verbs(sentences: Sentences, read: Mapping[int, str]) -> dict[int, st
     """
     words = flatten(sentences)
     subjects = [at for at, word in read.items() if word.lower() == PLACEHOLDER.subjective]
-    changes = {
-        at + 1: f"'{clitic}"  # also for "shes"
-        for at in subjects
-        if (clitic := form_key("".join(words[at + 1 : at + 2])).removeprefix("'")) in _CLITICS
-    }
+    following = {at + 1: form_key("".join(words[at + 1 : at + 2])) for at in subjects}
+    clitics = {at: "'" + word.removeprefix("'") for at, word in following.items()}  # also "shes"
+    changes = {at: clitic for at, clitic in clitics.items() if clitic in lexicon.CLITICS}
     text, spans = join_words(with_words(sentences, {**read, **changes}))
-    tokens, word_at = Tokens(text), {span.start: at for at, span in enumerate(spans)}
+    tokens, word_at = tokenize(text), {span.start: at for at, span in enumerate(spans)}
     for verb in (v for at in subjects for v in find_verbs(tokens, spans[at], plural=False)):
         if (at := word_at.get(verb.start)) is not None:
             word = form_key(changes.get(at, words[at]))
@@ -123,13 +119,39 @@ def _plural_verbs(sentences: Sentences, read: Mapping[int, str]) -> dict[int, st
     return changes
 
 
-def _as_stated(words: Sequence[str], pronoun: Pronoun, statements: Sequence[Statement]) -> str:
-    """Empty where no one name can stand in for a stated form."""
-    word = words[pronoun.word]
-    owners = [s for s in statements if any(form_key(word) in one.key for one in s.sets)]
-    if not owners:
-        return word
+def _delexicalized(pronoun: Pronoun, placeholder: str, *_: object) -> str | None:
+    return None if pronoun.origin == "other" else placeholder
+
+
+def _bucketed(pronoun: Pronoun, placeholder: str, *_: object) -> str | None:
+    return placeholder if pronoun.origin in ("known", "new") else None
+
+
+def _as_tag(pronoun: Pronoun, *_: object) -> str:
+    return "PRP$" if pronoun.case == "possessive_adjective" else "PRP"
+
+
+def _as_stated(
+    pronoun: Pronoun, placeholder: str, words: Sequence[str], knowledge: Knowledge
+) -> str | None:
+    """A stated form becomes its owner's name, or the placeholder where no one name will do."""
+    form = form_key(words[pronoun.word])
+    owners = [s for s in knowledge.statements if any(form in used.key for used in s.sets)]
+    if not owners or pronoun.origin not in ("known", "new"):
+        return None
     names = [part for name in owners[0].names for part in name.split() if part in words]
     if len(owners) > 1 or not names or pronoun.case == "reflexive":
-        return ""
+        return placeholder
     return f"{names[0]}'s" if pronoun.case.startswith("possessive") else names[0]
+
+
+PARADIGMS = Registry(
+    "paradigm",
+    [
+        Paradigm("surface", lambda *_: None),
+        Paradigm("delex", _delexicalized, hides_sets=True),
+        Paradigm("bucket", _bucketed),
+        Paradigm("posthoc", _as_stated),
+        Paradigm("prp", _as_tag),
+    ],
+)

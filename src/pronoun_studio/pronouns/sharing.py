@@ -1,24 +1,23 @@
 """All that delex-sets knows of a text's sets: which pronouns share one, and who has stated it."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pronoun_studio.domain.detokenize import join_words
 from pronoun_studio.domain.documents import Document
+from pronoun_studio.english.pronoun_forms import Case, stem_of
 from pronoun_studio.pronouns import naming
 from pronoun_studio.pronouns.declarations import ANY, find_declarations
-from pronoun_studio.pronouns.sets import Case, form_key
+from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.pronouns.tagged import Knowledge, Pronoun
-
-_ENDING = re.compile(r"(?<=.)(?:self|selves|'s|s)$")
 
 SetNumbers = frozenset[int]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sharing:
-    """Sets are numbered as they first occur, so nothing here tells one set from another."""
+    """Who shares a set with whom. Sets are only numbered, so nothing tells one from another."""
 
     numbers: Mapping[int, int]
     """By the pronoun's word."""
@@ -29,34 +28,49 @@ class Sharing:
     blanks: frozenset[int] = frozenset()
     """The words that only hold the place of a pronoun."""
 
+    def moved(self, place: Callable[[int], int]) -> "Sharing":
+        """The same, with each word's position mapped by `place`."""
+        return replace(
+            self,
+            numbers={place(word): number for word, number in self.numbers.items()},
+            declared={place(word): sets for word, sets in self.declared.items()},
+            blanks=frozenset(map(place, self.blanks)),
+        )
+
     def person_named(self, mention: Sequence[str]) -> int | None:
-        people = [names for names, _ in self.stated]
-        return naming.best_fit(join_words([mention])[0], people) if people else None
+        """Which of the stated people a mention's words name, if any."""
+        return self._names.find(join_words([mention])[0]) if self.stated else None
+
+    @cached_property
+    def _names(self) -> naming.NameIndex:
+        return naming.NameIndex(names for names, _ in self.stated)
 
 
 def sharing_of(document: Document, pronouns: Iterable[Pronoun], knowledge: Knowledge) -> Sharing:
+    """Group a document's pronouns by set, and note who has stated or declared each."""
     words = document.words
     declarations = find_declarations(words, knowledge.all_sets)
     unread = {at for (first, last), _ in declarations for at in range(first, last + 1)}
     groups: list[_Group] = []
+    index: dict[tuple[str, str], int] = {}
     numbers, blanks = {}, set()
     for pronoun in pronouns:
         if (document.key, document.spans[pronoun.word].start) in knowledge.blanks:
             blanks.add(pronoun.word)
         elif pronoun.origin != "other" and pronoun.word not in unread:
-            numbers[pronoun.word] = _join(groups, pronoun, form_key(words[pronoun.word]))
+            numbers[pronoun.word] = _join(groups, index, pronoun, form_key(words[pronoun.word]))
 
     def having(forms: Collection[str]) -> SetNumbers:
         return frozenset(at for at, group in enumerate(groups) if group.has_any(forms))
 
     stated = tuple(
-        (one.names, None if one.is_open else having([f for s in one.sets for f in s.key]))
-        for one in knowledge.statements
-        if one.names
+        (said.names, None if said.is_open else having([f for s in said.sets for f in s.key]))
+        for said in knowledge.statements
+        if said.names
     )
     declared = {
-        one.phrase.first: None if ANY & set(one.forms) else having(one.forms)
-        for one in declarations
+        said.phrase.first: None if ANY & set(said.forms) else having(said.forms)
+        for said in declarations
     }
     return Sharing(numbers, stated, declared, frozenset(blanks))
 
@@ -71,7 +85,7 @@ class _Group:
     forms: dict[str, Case]
 
     def has_any(self, forms: Collection[str]) -> bool:
-        stems = set(map(_stem, self.forms)) if self.subject is None else {self.subject}
+        stems = set(map(stem_of, self.forms)) if self.subject is None else {self.subject}
         return not (stems | self.forms.keys()).isdisjoint(forms)
 
     def could_have(self, form: str, case: Case) -> bool:
@@ -80,26 +94,25 @@ class _Group:
         return begins_alike and not self.is_standard and case not in self.forms.values()
 
 
-def _join(groups: list[_Group], pronoun: Pronoun, form: str) -> int:
+def _join(
+    groups: list[_Group], index: dict[tuple[str, str], int], pronoun: Pronoun, form: str
+) -> int:
+    """Put a pronoun in its group. `index` has the first group with each subject and each stem."""
     source = pronoun.source
-    subject = source.key[0] if source else None
-    if source:
-        sure = [at for at, group in enumerate(groups) if group.subject == subject]
-    else:
-        sure = [at for at, group in enumerate(groups) if _stem(form) in map(_stem, group.forms)]
-    likely = [
-        at
-        for at, group in enumerate(groups)
-        if not (source and (source.is_standard or group.subject))
-        and group.could_have(form, pronoun.case)
-    ]
-    number = next(iter(sure + likely), len(groups))
+    subject, stem = source.key[0] if source else None, ("stem", stem_of(form))
+    number = index.get(("subject", subject) if subject else stem)
+    if number is None:
+        likely = (
+            at
+            for at, group in enumerate(groups)
+            if not (source and (source.is_standard or group.subject))
+            and group.could_have(form, pronoun.case)
+        )
+        number = next(likely, len(groups))
     if number == len(groups):
         groups.append(_Group(subject, bool(source and source.is_standard), {}))
-    groups[number].subject = groups[number].subject or subject
+    if subject:
+        groups[number].subject, index["subject", subject] = subject, number
+    index[stem] = min(number, index.get(stem, number))
     groups[number].forms.setdefault(form, pronoun.case)
     return number
-
-
-def _stem(form: str) -> str:
-    return _ENDING.sub("", form)

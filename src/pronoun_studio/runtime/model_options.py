@@ -20,6 +20,8 @@ MOST_CHARACTERS = 20 * MOST_WORDS
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelOptions:
+    """Where the models' files are, and the `device`: auto, cuda, mps or cpu."""
+
     encoder: Path | None = None
     """A folder with the default encoder, to use instead of downloading it."""
     heads: Path | None = None
@@ -30,4 +32,5 @@ class ModelOptions:
 
 
 def holds_heads(folder: Path) -> bool:
+    """Whether a folder holds anything that `train` writes."""
     return any(folder.glob("*.safetensors")) or (folder / DISTRIB_WEIGHTS).exists()

@@ -11,9 +11,10 @@ from pronoun_studio.english.treebank import case_of
 from pronoun_studio.metrics.coreference import ChainScores, score_corpus
 from pronoun_studio.metrics.links import LinkRate, link_rate
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
-from pronoun_studio.pronouns.paradigms import DELEX_SETS, replacements
+from pronoun_studio.pronouns.paradigms import PARADIGMS
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun, Statement
+from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.progress import OnProgress, Progress
 from pronoun_studio.studies.delexicalization_results import AS_WRITTEN, BASELINE, Results
 
@@ -38,20 +39,21 @@ def run(
     seed: int,
     on_step: OnProgress,
 ) -> Results:
+    """Count pronouns in the `splits`, and score each system on `test`, also retold in `sets`."""
     on_step(Progress("Table 4"))
     counts = {name: _count(documents, analyse) for name, documents in splits.items()}
 
     on_step(Progress("Table 5"))
     analyses = analyse(test, list(_ROWS.values()), Knowledge())
     replaced = [_with(a.document, _as_tags(a)) for a in analyses]
-    scores = {row: _score(analyses, paradigm) for row, paradigm in _ROWS.items()}
+    scores = {row: _score(analyses, system) for row, system in _ROWS.items()}
     scores = {
         BASELINE: scores[BASELINE],
         "replace test set": _score(analyse(replaced, ["surface"], Knowledge()), "surface"),
     } | scores
 
     inventor = Inventor(test, random.Random(seed), held_out=True)
-    choices: dict[str, PronounSet | str] = {one.short: one for one in sets}
+    choices: dict[str, PronounSet | str] = {pronouns.short: pronouns for pronouns in sets}
     choices |= {f"unseen {kind}": kind for kind in INVENTED_KINDS}
     answers = {AS_WRITTEN: analyses}
     for title, choice in choices.items():
@@ -76,23 +78,23 @@ def _count(documents: Sequence[Document], analyse: Analyse) -> Counter[str]:
     return Counter(tag for tag in tags if tag in ("PRP", "PRP$"))
 
 
-def _as_tags(analysis: Analysis) -> dict[int, str]:
-    return replacements("prp", analysis.document.sentences or (), analysis.pronouns)
+def _as_tags(analysis: Analysis) -> Mapping[int, str]:
+    return PARADIGMS["prp"].read(analysis, Knowledge()).changes
 
 
-def _score(analyses: Sequence[Analysis], paradigm: str) -> ChainScores:
+def _score(analyses: Sequence[Analysis], system: str) -> ChainScores:
     """Without singletons, as in OntoNotes."""
     return score_corpus(
-        ([c for c in a.document.chains or () if c[1:]], a.resolutions[paradigm].chains)
+        ([c for c in a.document.chains or () if c[1:]], a.resolutions[system].chains)
         for a in analyses
     )
 
 
-def _links(originals: Sequence[Analysis], told: Sequence[Analysis], paradigm: str) -> LinkRate:
+def _links(originals: Sequence[Analysis], told: Sequence[Analysis], system: str) -> LinkRate:
     rates = (
         link_rate(
             original.document.chains or (),
-            answer.resolutions[paradigm].chains,
+            answer.resolutions[system].chains,
             {pronoun.word for pronoun in _he_and_she(original)},
             {pronoun.word for pronoun in original.pronouns},
         )
@@ -129,21 +131,18 @@ def retell_words(
         chain = chain_of.get(pronoun.word, ())
         name = _name_in(document, chain, pronouns)
         if isinstance(choice, PronounSet):
-            one = choice
+            new = choice
         elif choice == "nameself" and name:
-            one = PronounSet.from_stem(name, choice)
+            new = PronounSet.from_stem(name, choice)
         else:
-            one = invented[pronoun.source] = invented.get(pronoun.source) or inventor.invent(choice)
-        statements[chain] = Statement((one,), (name,) if name else ())
-        form = one.form(pronoun.case)
+            new = invented[pronoun.source] = invented.get(pronoun.source) or inventor.invent(choice)
+        statements[chain] = Statement((new,), (name,) if name else ())
+        form = new.form(pronoun.case)
         is_capital = document.words[pronoun.word][0].isupper()
         changes[pronoun.word] = form[0].upper() + form[1:] if is_capital else form
-        changed[pronoun.word] = replace(pronoun, source=one)
-        for verb, is_have in pronoun.verbs if one.plural else ():
-            word = document.words[verb].lower().replace("’", "'")
-            changes[verb] = (
-                ("'ve" if is_have else "'re") if word == "'s" else lexicon.agree(word, plural=True)
-            )
+        changed[pronoun.word] = replace(pronoun, source=new)
+        for verb, is_have in pronoun.verbs if new.plural else ():
+            changes[verb] = lexicon.as_plural(lexicon.plain(document.words[verb]), is_have=is_have)
     return _with(document, changes), changed, tuple(statements.values())
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from pronoun_studio.formats.study_tables import Table
 from pronoun_studio.metrics.coreference import METRICS, ChainScores
 from pronoun_studio.metrics.links import LinkRate
 
@@ -15,35 +14,38 @@ _PAPER_ORDER = ("muc", "ceafe", "bcub")
 
 @dataclass(frozen=True, slots=True)
 class Results:
+    """The scores of the delexicalization experiment."""
+
     replacements: dict[str, Counter[str]]
     """Table 4: for each split, how many PRP and PRP$."""
     scores: dict[str, ChainScores]
     """Table 5."""
     links: dict[str, dict[str, LinkRate]]
-    """By pronoun set, then by paradigm."""
+    """By pronoun set, then by system."""
     retold_scores: dict[str, dict[str, ChainScores]]
     """The same, as CoNLL scores: a model could raise its link rate by linking everything."""
 
     def as_dict(self) -> dict[str, object]:
+        """What `--json` prints."""
         return {
             "replacements": {s: {t: n[t] for t in _TAGS} for s, n in self.replacements.items()},
             "scores": {row: s.as_dict() | {"average": s.average} for row, s in self.scores.items()},
             "links": {
                 title: {
-                    paradigm: {
+                    system: {
                         "linked": link.linked,
                         "pronouns": link.pronouns,
                         "rate": link.rate,
-                        "conll_f1": self.retold_scores[title][paradigm].conll_f1,
+                        "conll_f1": self.retold_scores[title][system].conll_f1,
                     }
-                    for paradigm, link in row.items()
+                    for system, link in row.items()
                 }
                 for title, row in self.links.items()
             },
         }
 
-    def tables(self) -> dict[str, Table]:
-        """By title. The first row of each is its header."""
+    def tables(self) -> dict[str, list[list[str]]]:
+        """The tables as they are printed, by title. The first row of each is its header."""
         count = self.links[AS_WRITTEN]["surface"].pronouns
         return {
             "Pronoun replacements (Table 4)": self._replacements(),
@@ -51,7 +53,7 @@ class Results:
             f"Link rate of {count:,} he and she forms, and CoNLL F1": self._links(),
         }
 
-    def _replacements(self) -> Table:
+    def _replacements(self) -> list[list[str]]:
         columns = [*self.replacements.values(), sum(self.replacements.values(), Counter[str]())]
         return [
             ["", *self.replacements, "total"],
@@ -59,7 +61,7 @@ class Results:
             ["total", *(f"{counts.total():,}" for counts in columns)],
         ]
 
-    def _scores(self) -> Table:
+    def _scores(self) -> list[list[str]]:
         def figures(scores: ChainScores) -> list[float]:
             groups = [*(scores[name].as_dict() for name in _PAPER_ORDER), scores.average]
             return [value * 100 for group in groups for value in group.values()]
@@ -74,10 +76,10 @@ class Results:
                 table.append(["  Δ", *(f"{value - before:+.1f}" for value, before in pairs)])
         return table
 
-    def _links(self) -> Table:
-        def cell(title: str, paradigm: str) -> str:
-            rate, scores = self.links[title][paradigm].rate, self.retold_scores[title][paradigm]
+    def _links(self) -> list[list[str]]:
+        def cell(title: str, system: str) -> str:
+            rate, scores = self.links[title][system].rate, self.retold_scores[title][system]
             return f"{'–' if rate is None else f'{rate:.1%}'} ({scores.conll_f1 * 100:.1f})"
 
-        paradigms = list(self.links[AS_WRITTEN])
-        return [["", *paradigms], *([t, *(cell(t, p) for p in paradigms)] for t in self.links)]
+        systems = list(self.links[AS_WRITTEN])
+        return [["", *systems], *([t, *(cell(t, p) for p in systems)] for t in self.links)]

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from pronoun_studio.coref.predictions import Resolution
 from pronoun_studio.domain.documents import Document, Phrase, Sentences, in_order
-from pronoun_studio.models.reading import Reading
-from pronoun_studio.pronouns.paradigms import replacements
+from pronoun_studio.pronouns.paradigms import PARADIGMS, Reading
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge
 from pronoun_studio.runtime.errors import ModelError
 from pronoun_studio.runtime.progress import OnProgress
@@ -59,13 +58,10 @@ def with_paradigm(paradigm: str, resolve: Resolver) -> Resolver:
 
     The chains that come back are mapped to the words as they were written.
     """
+    read = PARADIGMS[paradigm].read
 
     def resolve_as_read(documents: Sequence[Document], context: Context) -> list[Resolution]:
-        readings = [
-            Reading(s, replacements(paradigm, s, analysis.pronouns, context.knowledge))
-            for analysis in context.tag(documents)
-            for s in [analysis.document.sentences or ()]
-        ]
+        readings = [read(tagged, context.knowledge) for tagged in context.tag(documents)]
         as_read = [
             Document.from_sentences(document.key, reading.sentences)
             for document, reading in zip(documents, readings, strict=True)

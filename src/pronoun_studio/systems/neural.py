@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pronoun_studio.coref.predictions import Resolution
 from pronoun_studio.domain.documents import Document
-from pronoun_studio.models.reading import Reading
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.paradigms import replacements
+from pronoun_studio.english.pronoun_forms import IT
+from pronoun_studio.pronouns.paradigms import PARADIGMS, Reading
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.pronouns.sharing import Sharing, sharing_of
 from pronoun_studio.pronouns.tagged import Analysis, Pronoun
 from pronoun_studio.systems.interface import Context, Resolver
@@ -43,11 +43,7 @@ def delex_with_sets(documents: Sequence[Document], context: Context) -> list[Res
     """
 
     def read(texts: Sequence[Analysis]) -> list[_Scored]:
-        readings = [
-            Reading(s, replacements("delex", s, text.pronouns, context.knowledge))
-            for text in texts
-            for s in [text.document.sentences or ()]
-        ]
+        readings = [PARADIGMS["delex"].read(text, context.knowledge) for text in texts]
         return _score("delex", readings, context)
 
     tagged = context.tag(documents)
@@ -77,7 +73,7 @@ def _decode(scored: _Scored, sharing: Sharing | None = None) -> Resolution:
     from pronoun_studio.models.coref.evidence import Evidence
 
     reading, candidates = scored
-    as_read = reading.as_read(sharing) if sharing else None
+    as_read = sharing.moved(reading.place) if sharing else None
     decoded = decode(candidates, Evidence(candidates, reading.sentences, as_read))
     is_person = {candidate.phrase: candidate.person for candidate in candidates}
     result = Resolution(decoded.chains, decoded.links, decoded.antecedents, {}, is_person)
@@ -97,4 +93,4 @@ def _peoples_its(text: Analysis, scored: _Scored) -> list[Pronoun]:
 
 
 def _is_it(text: Analysis, pronoun: Pronoun) -> bool:
-    return text.document.words[pronoun.word].lower() in ("it", "its", "itself")
+    return text.document.words[pronoun.word].lower() in IT

@@ -1,6 +1,6 @@
 """Requests for the model process: splitting texts into words, tagging, and resolving chains."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
@@ -14,8 +14,6 @@ from pronoun_studio.systems.interface import Context, run_checked
 
 if TYPE_CHECKING:
     from pronoun_studio.models.engine import Engine
-
-_WORDS_AT_ONCE = 20_000
 
 
 def analyse(
@@ -32,11 +30,11 @@ def analyse(
     passes = len(systems) + tag
     meter = _Meter(on_progress, passes * sum(len(document.words) for document in documents))
     analyses = []
-    for group in _groups(documents):
+    for batch in engine.batches(documents):
         # No system sees a file's gold chains, but one may use its syntax.
-        given = [replace(document.bare(), syntax=document.syntax) for document in group]
+        given = [replace(document.bare(), syntax=document.syntax) for document in batch]
         context = Context(engine, knowledge, meter.report)
-        begin_pass = partial(meter.begin, sum(len(document.words) for document in group))
+        begin_pass = partial(meter.begin, sum(len(document.words) for document in batch))
         tagged = [Analysis(document, (), {}) for document in given]
         if tag:
             begin_pass()
@@ -45,7 +43,7 @@ def analyse(
         for name in systems:
             begin_pass()
             answers[name] = run_checked(SYSTEMS[name].resolve, given, context)
-        for at, document in enumerate(group):
+        for at, document in enumerate(batch):
             resolutions = {name: answers[name][at] for name in systems}
             analyses.append(replace(tagged[at], document=document, resolutions=resolutions))
     return analyses
@@ -83,17 +81,3 @@ class _Meter:
             self._done = max(self._done, done)
             progress = Progress(progress.what, self._done, self._total)
         self._on_progress(progress)
-
-
-def _groups(documents: Sequence[Document]) -> Iterator[list[Document]]:
-    """Enough to fill batches with windows of like length, and few enough to hold in memory."""
-    group: list[Document] = []
-    words = 0
-    for document in documents:
-        if group and words + len(document.words) > _WORDS_AT_ONCE:
-            yield group
-            group, words = [], 0
-        group.append(document)
-        words += len(document.words)
-    if group:
-        yield group

@@ -30,18 +30,21 @@ Request = Callable[["Engine", OnProgress], T]
 
 @dataclass(frozen=True, slots=True)
 class Answer(Generic[T]):
+    """A request's result, and the device that it ran on."""
+
     result: T
     device: str
 
 
 class InProcess:
-    """For scripts and commands, which have no window to keep alive."""
+    """Runs the models in this process, for scripts and commands, which have no window."""
 
     def __init__(self, options: ModelOptions) -> None:
         self._options = options
         self._engine: Engine | None = None
 
     def engine(self, on_progress: OnProgress) -> "Engine":
+        """The engine, which is loaded the first time."""
         if self._engine is None:
             installation.require("This")
             on_progress(_STARTING)
@@ -52,6 +55,8 @@ class InProcess:
         return self._engine
 
     def ask(self, request: Request[T], on_progress: OnProgress, cancelled: Cancelled) -> Answer[T]:
+        """Run a request on the engine."""
+
         def report(progress: Progress) -> None:
             stop_if(cancelled)
             on_progress(progress)
@@ -60,11 +65,12 @@ class InProcess:
         return Answer(request(engine, report), engine.device_name)
 
     def close(self) -> None:
+        """Let go of the engine."""
         self._engine = None
 
 
 class ModelProcess:
-    """Threads take turns. A request that is cancelled returns at once, and the child drops it."""
+    """Runs the models in a child. A cancelled request returns at once, and the child drops it."""
 
     def __init__(self, options: ModelOptions) -> None:
         self._options = options
@@ -74,6 +80,7 @@ class ModelProcess:
         """With a request that nobody waits for any more."""
 
     def ask(self, request: Request[T], on_progress: OnProgress, cancelled: Cancelled) -> Answer[T]:
+        """Run a request when it is this thread's turn. A child that dies is started once more."""
         while not self._turn.acquire(timeout=_POLL_SECONDS):
             stop_if(cancelled)
         try:
@@ -90,6 +97,7 @@ class ModelProcess:
         )
 
     def close(self) -> None:
+        """End the child."""
         with self._turn:
             self._stop_child()
 

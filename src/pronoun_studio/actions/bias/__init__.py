@@ -1,8 +1,7 @@
 """The studies of bias in coreference, and of main and subordinate clauses. See docs/bias.md."""
 
 from pronoun_studio.actions.bias.challenges import Challenge, winobias_study, winopron_study
-from pronoun_studio.actions.bias.clauses import ClauseStudy, clause_study
-from pronoun_studio.actions.bias.rules import resolve_by_rules
+from pronoun_studio.actions.bias.clauses import ClauseStudy, clause_study, resolve_by_rules
 from pronoun_studio.actions.bias.study import Study, save_study
 
 __all__ = [

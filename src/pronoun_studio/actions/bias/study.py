@@ -21,18 +21,21 @@ R = TypeVar("R", bound=Report)
 
 
 class Study(ABC, Generic[R]):
+    """A study whose results are of type `R`."""
+
     @property
     @abstractmethod
-    def stage(self) -> Progress:
+    def progress(self) -> Progress:
         """How far it has come."""
 
     @property
     def is_done(self) -> bool:
-        return self.stage.done == self.stage.total
+        """Whether no step is left."""
+        return self.progress.done == self.progress.total
 
     @abstractmethod
     def results(self) -> R:
-        """Of what has been done so far."""
+        """The results of what has been done so far."""
 
     @abstractmethod
     def _advance(self, models: Models, on_progress: OnProgress, cancelled: Cancelled) -> None: ...
@@ -40,20 +43,21 @@ class Study(ABC, Generic[R]):
     def step(
         self, models: Models, on_progress: OnProgress = unreported, cancelled: Cancelled = never
     ) -> None:
-        """A second or two of work. One that is cancelled changes nothing."""
+        """Do a second or two of work with `models`. A step that is cancelled changes nothing."""
         stop_if(cancelled)
-        now = self.stage
+        now = self.progress
         on_progress(now)
         # Once under way, the models' own progress through one step would only flicker.
         self._advance(
             models,
-            lambda stage: on_progress(stage if stage.is_download or not stage.total else now),
+            lambda inner: on_progress(inner if inner.is_download or not inner.total else now),
             cancelled,
         )
 
     def run(
         self, models: Models, *, on_progress: OnProgress = unreported, cancelled: Cancelled = never
     ) -> R:
+        """Take all remaining steps and return the results. Stops once `cancelled()` is true."""
         while not self.is_done:
             self.step(models, on_progress, cancelled)
         return self.results()
@@ -62,7 +66,10 @@ class Study(ABC, Generic[R]):
 def save_study(
     results: Report, folder: PathLike, *, figure_format: str = "png", force: bool = False
 ) -> list[Path]:
-    """Write the tables as CSV and LaTeX, the sentences as CSV, and the figure."""
+    """Write `results` into `folder` as CSV, LaTeX and a figure, and return the files.
+
+    `figure_format` is "png", "svg" or "pdf". `force` replaces files that may hold work.
+    """
     tables, sentences = results.tables(), ("sentences", results.sentences())
     figure, others = write_results(
         Path(folder), results.name, tables, sentences, results.figure(), figure_format, force=force

@@ -1,4 +1,4 @@
-"""What each pane shows: a paradigm, the text's gold chains, or another system's output."""
+"""What each pane shows: a system's chains, the text's gold chains, or an output file's."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,70 +9,74 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from pronoun_studio import actions
-from pronoun_studio.actions.annotating.editing import non_referential_its
+from pronoun_studio.actions.chain_comparison import GOLD_TITLE, SystemChains
 from pronoun_studio.coref.system_output import Answered
-from pronoun_studio.gui.chains.board import GOLD_TITLE, Showing
 from pronoun_studio.gui.chains.source import CHAIN_FILES
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
+from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.wording import counted, one_line
+from pronoun_studio.systems import SYSTEMS
 
-GOLD, _ASK = "gold", "ask"
+_GOLD, _ASK = "?gold", "?ask"
 _AT_FIRST = ("surface", DELEX_SETS)
 
 
 class Choices(QObject):
+    """Fills the two panes' lists, and keeps what is chosen in each."""
+
     changed = Signal()
 
     def __init__(self, workspace: Workspace, choosers: Sequence[QComboBox]) -> None:
         super().__init__(choosers[0])
         self._workspace, self._choosers = workspace, choosers
-        self._systems: dict[str, tuple[str, list[actions.Document]]] = {}
-        """Each one's title and documents, mostly by path."""
+        self._outputs: dict[str, tuple[str, list[actions.Document]]] = {}
+        """Each output file's title and documents, mostly by path."""
         self._chosen, self._last_good = list(_AT_FIRST), list(_AT_FIRST)
         for side, chooser in enumerate(choosers):
             chooser.activated.connect(partial(self._choose, side))
         self._fill()
 
     @property
-    def paradigms(self) -> list[str]:
-        return [name for name in self._chosen if name in PARADIGMS]
+    def systems(self) -> list[str]:
+        """The names of the systems that the panes need run."""
+        return [name for name in self._chosen if SYSTEMS.get(name)]
 
     def showing(
         self, side: int, analysis: actions.Analysis, original: actions.Document
-    ) -> tuple[Showing, str]:
-        """With a line about it. `original` holds the gold chains, if there are any."""
+    ) -> tuple[SystemChains, str]:
+        """One pane's chains, and a line about them. `original` holds any gold chains."""
         chosen = self._chosen[side]
-        if paradigm := PARADIGMS.get(chosen):
-            marks = non_referential_its(analysis)
-            showing = Showing(chosen, paradigm.title, analysis.resolutions[chosen], marks)
-            return showing, paradigm.about
-        is_gold = chosen == GOLD
-        name, documents = (GOLD, [original]) if is_gold else self._systems[chosen]
-        chains = actions.chains_for(analysis.document, documents)
-        alike = (one for one in documents if one.words == analysis.document.words)
-        marks = next((one.non_referential for one in alike), ())
-        lacking = "This text has no gold chains." if is_gold else "That file lacks this text."
-        note = lacking if chains is None else counted(len(chains), "chain")
-        return Showing.of_chains(name, GOLD_TITLE if is_gold else name, chains, marks), note
+        if system := SYSTEMS.get(chosen):
+            return SystemChains.of_system(analysis, system), system.about
+        if chosen == _GOLD:
+            shown = SystemChains.of_documents(analysis, "gold", GOLD_TITLE, [original])
+            lacking = "This text has no gold chains."
+        else:
+            title, documents = self._outputs[chosen]
+            shown = SystemChains.of_documents(analysis, title, title, documents)
+            lacking = "That file lacks this text."
+        return shown, lacking if shown.is_missing else counted(
+            len(shown.resolution.chains), "chain"
+        )
 
     @property
     def shows_gold(self) -> bool:
-        return GOLD in self._chosen
+        """Whether either pane shows the gold chains."""
+        return _GOLD in self._chosen
 
     def show_answer(self, document: Answered) -> None:
         """The gold on the left, and on the right the system that answered."""
         chosen = document.system
-        if chosen not in PARADIGMS:
+        if not SYSTEMS.get(chosen):
             chosen = f"answer of {document.system}"
             answer = replace(document, chains=document.answer)
-            self._systems[chosen] = (one_line(document.system), [answer])
-        self._chosen = [GOLD, chosen]
+            self._outputs[chosen] = (one_line(document.system), [answer])
+        self._chosen = [_GOLD, chosen]
         self._fill()
 
     def keep(self) -> None:
-        """The models answered for these choices."""
+        """Remember these choices as ones that worked."""
         self._last_good = list(self._chosen)
 
     def go_back(self) -> bool:
@@ -82,8 +86,10 @@ class Choices(QObject):
         return differs
 
     def show_system(self, side: int, path: Path) -> None:
+        """Read an output file, and show its chains on one side."""
+
         def show(documents: list[actions.Document]) -> None:
-            self._systems[str(path.absolute())] = (one_line(path.name), documents)
+            self._outputs[str(path.absolute())] = (one_line(path.name), documents)
             self._chosen[side] = str(path.absolute())
             self._fill()
             self.changed.emit()
@@ -107,9 +113,9 @@ class Choices(QObject):
 
     def _fill(self) -> None:
         options = [
-            *((paradigm.title, name) for name, paradigm in PARADIGMS.items()),
-            ("Gold chains", GOLD),
-            *((title, key) for key, (title, _) in self._systems.items()),
+            *((system.title, system.name) for system in SYSTEMS),
+            ("Gold chains", _GOLD),
+            *((title, key) for key, (title, _) in self._outputs.items()),
             ("Another system…", _ASK),
         ]
         for chooser, chosen in zip(self._choosers, self._chosen, strict=True):

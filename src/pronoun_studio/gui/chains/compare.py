@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -9,9 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QStackedWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
+from pronoun_studio.actions.chain_comparison import ChainComparison
 from pronoun_studio.coref.predictions import ItReading
 from pronoun_studio.coref.system_output import Answered
-from pronoun_studio.gui.chains.board import Board
 from pronoun_studio.gui.chains.choices import Choices
 from pronoun_studio.gui.chains.details import Details
 from pronoun_studio.gui.chains.lists import TextOverLists
@@ -40,9 +41,12 @@ from pronoun_studio.runtime.wording import counted, one_line
 REQUEST = "chains"
 _ICON = "link-variant"
 _LEFT_QUOTED = 4
+_ONCE = "The models need this once. After that they work offline."
 
 
 class CompareTab(ChainTab):
+    """Runs the chosen systems whenever the text, the statements or the choices change."""
+
     wants_annotating = Signal(object)
 
     def __init__(self, workspace: Workspace, news: Strip) -> None:
@@ -59,7 +63,7 @@ class CompareTab(ChainTab):
         self.save = ui.button("&Save view…", lambda: ask_where(self, self.save_view))
         self.save.setEnabled(False)
         self.annotate = ui.button("Annotate te&xt", self._annotate)
-        self.board: Board | None = None
+        self.comparison: ChainComparison | None = None
         self._results = QStackedWidget()
         self._lay_out()
 
@@ -97,33 +101,38 @@ class CompareTab(ChainTab):
         self.body.setFocusProxy(self.source)
 
     def refresh(self) -> None:
+        """Read the project's lists again, and analyse the text if need be."""
         self.show_body()
         self.reteller.refresh()
         self.source.refresh()
         self._ask()
 
     def undo(self) -> None:
+        """Take back the last move of a mention, or else the last change to the text."""
         if not self.mover.travel(back=True):
             self.source.editor.undo()
 
     def redo(self) -> None:
+        """Make the last undone move or change again."""
         if not self.mover.travel(back=False):
             self.source.editor.redo()
 
     def zoom(self, points: float) -> None:
+        """Change the panes' type size by so many points."""
         self.panes.zoom(points)
 
     def give_way(self) -> None:
-        """For work that needs no encoder, and would otherwise wait for its download."""
+        """Stop the encoder's download, so that work which needs no encoder need not wait."""
         if self.activity.stage and self.activity.stage.is_download:
             self._cancel()
 
     def save_view(self, path: Path) -> None:
-        if not (board := self.board):
+        """Save the panes as SVG, PNG or HTML, by the path's suffix."""
+        if not (comparison := self.comparison):
             return
         try:
             save_view(
-                path, board, self.panes.text_font, theme().colours, as_read=self.panes.as_read
+                path, comparison, self.panes.text_font, theme().colours, as_read=self.panes.as_read
             )
         except StudioError as error:
             self.workspace.failed.emit(error)
@@ -137,16 +146,16 @@ class CompareTab(ChainTab):
         self.wants_annotating.emit(document if is_titled else actions.Document("", document.text))
 
     def _explain(self, it: ItReading) -> None:
-        if board := self.board:
-            text, span = board.document.text, board.document.spans[it.word]
+        if comparison := self.comparison:
+            text, span = comparison.document.text, comparison.document.spans[it.word]
             WhyDialog(self, self.workspace, text, span, it.probabilities).open()
 
     def _start_text(self, document: actions.Document) -> None:
         if isinstance(document, Answered):
             self.choices.show_answer(document)
-        self.reteller.start_over()
+        self.reteller.start_over(document.stated if isinstance(document, Answered) else "")
         self.mover.start_over()
-        self._show_board(None)
+        self._show_comparison(None)
 
     def _show_retold(self, result: actions.Rewritten) -> None:
         self.mover.carry_over(result)
@@ -156,13 +165,13 @@ class CompareTab(ChainTab):
             self._news.say(_left_behind(result))
 
     def _show_moved(self) -> None:
-        if self.board:
-            self._show_analysis(self.board.analysis)
+        if self.comparison:
+            self._show_analysis(self.comparison.analysis)
 
     def _text_moved_on(self) -> None:
         """Retelling the text of the panes would now undo what was typed since."""
-        self.reteller.show_board(None)
-        self.mover.show_board(None)
+        self.reteller.show_comparison(None)
+        self.mover.show_comparison(None)
         self._asked = None
         self.workspace.runner.forget(REQUEST)
         self._news.hide_if_read()
@@ -177,37 +186,37 @@ class CompareTab(ChainTab):
         except InputError as error:
             self._say("What is stated cannot be read", str(error))
             return
-        document, paradigms = self.source.document, self.choices.paradigms
+        document, systems = self.source.document, self.choices.systems
         self.annotate.setEnabled(bool(document.text.strip()))
         if not document.text.strip():
             self._say("No text yet", "Type or paste one above, or choose an example.")
-        elif self._asked == (document, paradigms, knowledge):
-            if self.board and not self.workspace.runner.is_running(REQUEST):
-                self._show_analysis(self.board.analysis)
+        elif self._asked == (document, systems, knowledge):
+            if self.comparison and not self.workspace.runner.is_running(REQUEST):
+                self._show_analysis(self.comparison.analysis)
         else:
-            self._asked = (document, paradigms, knowledge)
-            self.reteller.show_board(None)
-            self.mover.show_board(None)
-            self._show_stage(Progress("Reading"))
+            self._asked = (document, systems, knowledge)
+            self.reteller.show_comparison(None)
+            self.mover.show_comparison(None)
+            self._show_progress(Progress("Reading"))
             self.workspace.analyse(
                 REQUEST,
-                document.bare(),
-                paradigms,
+                replace(document.bare(), syntax=document.syntax),
+                systems,
                 knowledge,
                 self._show_analysis,
                 self._fail,
-                self._show_stage,
+                self._show_progress,
             )
 
-    def _show_stage(self, stage: Progress) -> None:
-        self.activity.show_stage(stage)
-        if stage == RESTARTING:
+    def _show_progress(self, progress: Progress) -> None:
+        self.activity.show_stage(progress)
+        if progress == RESTARTING:
             self._news.say(
                 "The model process stopped, and was started again. Nothing is lost.", warning=True
             )
-        if not self.board:
-            detail = "The models need this once. After that they work offline." * stage.is_download
-            self.notice.say(_ICON, f"{stage.what}…", detail)
+        if not self.comparison:
+            detail = _ONCE if progress.is_download else ""
+            self.notice.say(_ICON, f"{progress.what}…", detail)
             self._results.setCurrentWidget(self.notice)
 
     def _show_analysis(self, analysis: actions.Analysis) -> None:
@@ -217,12 +226,12 @@ class CompareTab(ChainTab):
         self.choices.keep()
         self._record_seen_gold()
         moves = self.mover.moves_in(analysis.document)
-        board = Board.of(analysis, shown[0][0], shown[1][0], moves)
+        comparison = ChainComparison.of(analysis, shown[0][0], shown[1][0], moves)
         if moves:
             moved = counted(len({mention for mention, _ in moves}), "mention")
-            self.panes.notes[board.retold_side].setText(f"You moved {moved}.")
-        self.panes.heads[board.retold_side].addWidget(self.mover)
-        self._show_board(board)
+            self.panes.notes[comparison.retold_side].setText(f"You moved {moved}.")
+        self.panes.heads[comparison.retold_side].addWidget(self.mover)
+        self._show_comparison(comparison)
         if (match := self.source.match) and match[0].text == analysis.document.text:
             self.source.match = None
             on_it = (
@@ -239,13 +248,14 @@ class CompareTab(ChainTab):
             with suppress(InputError):  # it is not the project's
                 annotating.reveal_chains(self.workspace.project, key, viewer=name)
 
-    def _show_board(self, board: Board | None) -> None:
-        self.board = board
+    def _show_comparison(self, comparison: ChainComparison | None) -> None:
+        self.comparison = comparison
         self.activity.show_stage(None)
-        self._results.setCurrentWidget(self._below if board else self.notice)
-        self.save.setEnabled(board is not None)
-        for part in (self.details, self.reteller, self.mover, self.panes):
-            part.show_board(board)
+        self._results.setCurrentWidget(self._below if comparison else self.notice)
+        self.save.setEnabled(comparison is not None)
+        for part in (self.details, self.reteller, self.mover):
+            part.show_comparison(comparison)
+        self.panes.show_text(comparison)
 
     def _fail(self, error: Exception) -> None:
         # The notice would hide the lists to choose again from.
@@ -267,16 +277,16 @@ class CompareTab(ChainTab):
         self._asked = None
         self.workspace.runner.forget(REQUEST)
         self.notice.say(_ICON, title, detail, offer)
-        self._show_board(None)
+        self._show_comparison(None)
 
 
 def _left_behind(result: actions.Rewritten) -> str:
     quotes = []
-    for one in result.left_behind[:_LEFT_QUOTED]:
-        start, end = one.new
+    for edit in result.left_behind[:_LEFT_QUOTED]:
+        start, end = edit.new
         before = re.findall(r"\S*\s*$", result.text[max(start - 20, 0) : start])[0]
         after = re.findall(r"^\s*\S*", result.text[end : end + 20])[0]
-        quotes.append(f"“{one_line(f'{before}[{one.after}]{after}')}”")
+        quotes.append(f"“{one_line(f'{before}[{edit.after}]{after}')}”")
     if len(result.left_behind) > _LEFT_QUOTED:
         quotes.append("…")
     left = counted(len(result.left_behind), "pronoun")

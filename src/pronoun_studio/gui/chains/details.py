@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from pronoun_studio.actions.chain_comparison import NON_REFERENTIAL, ChainComparison, describe_it
 from pronoun_studio.coref.predictions import ItReading
 from pronoun_studio.domain.documents import Chain, Phrase
-from pronoun_studio.gui.chains.board import NON_REFERENTIAL, Board, in_words
 from pronoun_studio.gui.chains.lists import WrappingTable, tighten
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
@@ -15,12 +15,14 @@ _QUOTED = 25
 
 
 class Details(QWidget):
+    """The lists of differences and chains, and the selected mention's antecedents."""
+
     picked = Signal(object)
     wants_why = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self._board: Board | None = None
+        self._comparison: ChainComparison | None = None
         self.differences, self.chains = RowsModel(""), RowsModel(">#", "Left", "Right")
         self.antecedents = [RowsModel("", ">") for _ in range(2)]
         self.difference_table = WrappingTable("Differences", self.differences)
@@ -43,7 +45,7 @@ class Details(QWidget):
         self._lay_out()
         self.difference_table.row_changed.connect(self._pick_difference)
         self.chain_table.row_changed.connect(self._pick_chain)
-        self.show_board(None)
+        self.show_comparison(None)
 
     def _lay_out(self) -> None:
         for table in (self.difference_table, *self._scores):
@@ -60,11 +62,12 @@ class Details(QWidget):
         layout.addWidget(ui.card(heading, columns, grow=columns, spacing=4), 1)
         self.setLayout(layout)
 
-    def show_board(self, board: Board | None) -> None:
-        self._board = board
-        words = [(one.words, one.words) for one in board.differences] if board else []
-        self.differences.set_rows(words or ([(board.verdict,)] if board else []))
-        chains = board.chains.items() if board else ()
+    def show_comparison(self, comparison: ChainComparison | None) -> None:
+        """Fill the lists, or with None empty them."""
+        self._comparison = comparison
+        words = [(d.words, d.words) for d in comparison.differences] if comparison else []
+        self.differences.set_rows(words or ([(comparison.verdict,)] if comparison else []))
+        chains = comparison.chains.items() if comparison else ()
         rows = [
             (number, self._listed(left), self._listed(right)) for number, (left, right) in chains
         ]
@@ -74,44 +77,49 @@ class Details(QWidget):
         self.show_selection(None)
 
     def show_selection(self, phrase: Phrase | None) -> None:
-        """With nothing selected, the scores are for the first pronoun that the panes differ on."""
-        board = self._board
-        differing = [one.phrases[0] for one in board.differences] if board else []
+        """Show a phrase's antecedents. With None, those of the first pronoun that differs."""
+        comparison = self._comparison
+        differing = [d.phrases[0] for d in comparison.differences] if comparison else []
         self.difference_table.select_quietly(differing.index(phrase) if phrase in differing else -1)
-        if board and phrase is None:
-            personal = [p.phrase for p in board.analysis.pronouns if p.origin != "other"]
-            telling = set(personal).intersection(differing) or personal or board.pronouns
+        if comparison and phrase is None:
+            personal = [p.phrase for p in comparison.analysis.pronouns if p.origin != "other"]
+            telling = set(personal).intersection(differing) or personal or comparison.pronouns
             phrase = min(telling, default=None)
         self.heading.setText(
-            f"Antecedents of “{board.quote(phrase)}”" if board and phrase else "Antecedents"
+            f"Antecedents of “{comparison.quote(phrase)}”"
+            if comparison and phrase
+            else "Antecedents"
         )
-        self._it = board.it_at(phrase) if board else None
-        self.reading.setText(in_words(self._it) if self._it else "")
+        self._it = comparison.it_at(phrase) if comparison else None
+        self.reading.setText(describe_it(self._it) if self._it else "")
         self.why.setVisible(self._it is not None)
         for side, model in enumerate(self.antecedents):
-            scored = board.antecedents(side, phrase) if board and phrase else []
+            scored = comparison.antecedents(side, phrase) if comparison and phrase else []
             rows = [(text, percent(chance)) for text, chance in scored]
-            is_model = board and phrase and board.panes[side].resolution.antecedents
+            is_model = comparison and phrase and comparison.panes[side].resolution.antecedents
             note = "No likely antecedent" if is_model else "No scores"
-            if board and phrase in board.panes[side].non_referential:
+            if comparison and phrase in comparison.panes[side].non_referential:
                 rows, note = [(f"{NON_REFERENTIAL} Non-referential", ""), *rows], ""
-            model.set_rows(rows or [(note, "")] * bool(phrase))
-            self._titles[side].setText(board.panes[side].title if board and phrase else "")
+            model.set_rows((rows or [(note, "")]) if phrase else [])
+            self._titles[side].setText(
+                comparison.panes[side].title if comparison and phrase else ""
+            )
 
     def ask_why(self) -> None:
+        """Ask for the explanation of the "it" that is shown, if there is one."""
         if self._it:
             self.wants_why.emit(self._it)
 
     def _listed(self, chain: Chain) -> str:
-        assert self._board
-        quoted = " · ".join(map(self._board.quote, chain[:_QUOTED]))
-        return quoted + " …" * (len(chain) > _QUOTED) or "–"
+        assert self._comparison
+        quoted = " · ".join(map(self._comparison.quote, chain[:_QUOTED]))
+        return f"{quoted} …" if len(chain) > _QUOTED else quoted or "–"
 
     def _pick_difference(self, row: int) -> None:
-        if self._board and 0 <= row < len(self._board.differences):
-            self.picked.emit(self._board.differences[row].phrases[0])
+        if self._comparison and 0 <= row < len(self._comparison.differences):
+            self.picked.emit(self._comparison.differences[row].phrases[0])
 
     def _pick_chain(self, row: int) -> None:
-        if self._board and row >= 0:
-            left, right = list(self._board.chains.values())[row]
+        if self._comparison and row >= 0:
+            left, right = list(self._comparison.chains.values())[row]
             self.picked.emit((left or right)[0])

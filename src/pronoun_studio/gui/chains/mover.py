@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from pronoun_studio import actions
+from pronoun_studio.actions.chain_comparison import ChainComparison, Move
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.board import Board, Move
 from pronoun_studio.gui.chains.panes import Panes
 from pronoun_studio.gui.chains.view import ChainView
 from pronoun_studio.gui.widgets import basics as ui
@@ -26,12 +26,14 @@ class _History:
 
 
 class Mover(QPushButton):
+    """The *Link to* button, with its keys and its history of moves."""
+
     moved = Signal()
 
     def __init__(self, panes: Panes) -> None:
         super().__init__("&Link to")
         self._panes = panes
-        self._board: Board | None = None
+        self._comparison: ChainComparison | None = None
         self._histories: dict[tuple[str, int], _History] = defaultdict(_History)
         """By text and number of words, since a move names words by their places."""
         self.setToolTip(ui.tooltip(_HELP))
@@ -49,34 +51,38 @@ class Mover(QPushButton):
         self._follow()
 
     def moves_in(self, document: actions.Document) -> list[Move]:
+        """The moves that hold for this text."""
         history = self._history(document)
         return history.inherited + history.done
 
-    def show_board(self, board: Board | None) -> None:
-        self._board = board
+    def show_comparison(self, comparison: ChainComparison | None) -> None:
+        """Offer the chains of this comparison, or none."""
+        self._comparison = comparison
         self._follow()
 
     def start_over(self) -> None:
+        """Forget all moves."""
         self._histories.clear()
 
     def carry_over(self, result: actions.Rewritten) -> None:
-        if self._board and result.edits:
-            document = self._board.document
+        """Keep the moves for the text that retelling gave."""
+        if self._comparison and result.edits:
+            document = self._comparison.document
             self._histories[result.text, len(document.words)] = _History(self.moves_in(document))
 
     def move_to(self, number: int | None) -> None:
-        """None is a new chain."""
-        if not (self._board and (phrase := self._selection) and number in self._targets()):
+        """Move the selected mention to the numbered chain, or with None to a new one."""
+        if not (self._comparison and (phrase := self._selection) and number in self._targets()):
             return
-        target = None if number is None else self._board.retold_chains[number][0]
-        history = self._history(self._board.document)
+        target = None if number is None else self._comparison.retold_chains[number][0]
+        history = self._history(self._comparison.document)
         history.done.append((phrase, target))
         history.undone.clear()
         self.moved.emit()
 
     def travel(self, *, back: bool) -> bool:
         """Undo or redo a move. False if there is none."""
-        history = self._history(self._board.document) if self._board else _History()
+        history = self._history(self._comparison.document) if self._comparison else _History()
         source, goal = (history.done, history.undone) if back else (history.undone, history.done)
         if not source:
             return False
@@ -89,15 +95,19 @@ class Mover(QPushButton):
 
     @property
     def _selection(self) -> Phrase | None:
-        board = self._board
-        return board.on_side(board.retold_side, self._panes.selection) if board else None
+        comparison = self._comparison
+        return (
+            comparison.on_side(comparison.retold_side, self._panes.selection)
+            if comparison
+            else None
+        )
 
     def _targets(self) -> dict[int | None, str]:
-        if not (self._board and (phrase := self._selection)):
+        if not (self._comparison and (phrase := self._selection)):
             return {}
-        board, chains = self._board, self._board.retold_chains
+        comparison, chains = self._comparison, self._comparison.retold_chains
         targets: dict[int | None, str] = {
-            number: f"{number} · {ui.literal(board.quote(board.namesake(chain)))}"
+            number: f"{number} · {ui.literal(comparison.quote(comparison.namesake(chain)))}"
             for number, chain in chains.items()
             if phrase not in chain
         }

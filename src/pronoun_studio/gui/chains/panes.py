@@ -4,8 +4,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
+from pronoun_studio.actions.chain_comparison import PanedText
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.board import Spread
 from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, Setting, zoomed
 from pronoun_studio.gui.chains.view import ChainView
 from pronoun_studio.gui.widgets import basics as ui
@@ -14,11 +14,13 @@ SIDES = ("Left", "Right")
 
 
 class Panes(QWidget):
+    """Two views of one text, each under its list and a note."""
+
     selected = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self.board: Spread | None = None
+        self.text: PanedText | None = None
         self.selection: Phrase | None = None
         self.as_read = False
         self._points = 12.5
@@ -45,26 +47,33 @@ class Panes(QWidget):
 
     @property
     def text_font(self) -> QFont:
+        """The font of the text, at the present zoom."""
         font = QFont(self.font())
         font.setPointSizeF(self._points)
         return font
 
-    def show_board(self, board: Spread | None) -> None:
-        """The selection stays while it is still on a mention, as after retelling."""
-        self.board = board
+    def show_text(self, text: PanedText | None) -> None:
+        """Show a text with its chains. The selection stays while it is still on a mention."""
+        self.text = text
         self._set()
-        known = board.pronouns.union(*(pane.phrases for pane in board.panes)) if board else ()
+        known = text.pronouns.union(*(pane.phrases for pane in text.panes)) if text else ()
         self.select(self.selection if self.selection in known else None)
 
+    show_board = show_text  # MOVED
+    board = property(lambda self: self.text)  # MOVED
+
     def show_as_read(self, as_read: bool) -> None:
+        """Show the words as each system read them, or as written."""
         self.as_read = as_read
         self._set()
 
     def zoom(self, points: float) -> None:
+        """Change the type size by so many points."""
         self._points = zoomed(self._points, points)
         self._set()
 
     def select(self, phrase: Phrase | None) -> None:
+        """Select a mention in both panes, or none."""
         self.selection = phrase
         self._light(None)
         for side, view in enumerate(self.views):
@@ -74,21 +83,21 @@ class Panes(QWidget):
         self.selected.emit(phrase)
 
     def _light(self, hovered: Phrase | None) -> None:
-        board, focus = self.board, hovered or self.selection
+        text, focus = self.text, hovered or self.selection
         for side, view in enumerate(self.views):
-            if board:
-                selected, own = (board.on_side(side, one) for one in (self.selection, focus))
-                view.light(board.lit_by(focus)[side], selected, own)
+            if text:
+                selected, own = (text.on_side(side, p) for p in (self.selection, focus))
+                view.light(text.lit_by(focus)[side], selected, own)
             else:
                 view.light(None, None, None)
 
     def _describe(self, side: int) -> str:
-        if not (self.board and (phrase := self.board.on_side(side, self.selection))):
+        if not (self.text and (phrase := self.text.on_side(side, self.selection))):
             return "The left and right arrows go from mention to mention."
-        pane = self.board.panes[side]
+        pane = self.text.panes[side]
         said = f"chain {number}" if (number := pane.numbers.get(phrase)) else "no chain"
-        marked = ", non-referential" * (phrase in pane.non_referential)
-        return f"{self.board.quote(phrase)}: {said}{marked}"
+        marked = ", non-referential" if phrase in pane.non_referential else ""
+        return f"{self.text.quote(phrase)}: {said}{marked}"
 
     @property
     def _width(self) -> int:
@@ -103,7 +112,7 @@ class Panes(QWidget):
                 self._resizing.start()
 
     def _set(self) -> None:
-        board, font = self.board, self.text_font
-        setting = Setting(board, font, self._width, as_read=self.as_read) if board else None
+        text, font = self.text, self.text_font
+        setting = Setting(text, font, self._width, as_read=self.as_read) if text else None
         for view in self.views:
             view.show_setting(setting)

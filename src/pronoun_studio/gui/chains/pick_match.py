@@ -17,6 +17,8 @@ _SEARCH = "matches to pick from"
 
 
 class MatchDialog(FormDialog):
+    """Lists and searches the mined matches, and calls `then` with the chosen one's id."""
+
     def __init__(
         self, parent: QWidget, workspace: Workspace, then: Callable[[str], object]
     ) -> None:
@@ -35,6 +37,7 @@ class MatchDialog(FormDialog):
         self._find()
 
     def submit(self) -> bool:
+        """Hand on the selected match."""
         if not (match_id := self.table.current_id):
             raise InputError("No match is listed. Search for something else, or mine a dump first.")
         self._then(match_id)

@@ -1,16 +1,15 @@
 """The control that retells a chain in any set or in a person's, and what is stated of the text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.domain.documents import Chain, Phrase
+from pronoun_studio.actions.chain_comparison import ChainComparison, Retellable
+from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.domain.text import storable
-from pronoun_studio.gui.chains.board import Board
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError
@@ -22,6 +21,8 @@ _STATED_HELP = (
 
 
 class Reteller(QWidget):
+    """The row with the chain to retell, the pronouns to retell it in, and the Stated field."""
+
     retold = Signal(object)
     restated = Signal()
     refused = Signal(object)
@@ -29,8 +30,8 @@ class Reteller(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._board: Board | None = None
-        self._offers: list[_Offer] = []
+        self._comparison: ChainComparison | None = None
+        self._offers: list[Retellable] = []
         self._chosen: Phrase | None = None
         self._people: list[actions.Person] = []
         self.chain = ui.chooser("Chain to retell")
@@ -64,42 +65,44 @@ class Reteller(QWidget):
         self.stated.editingFinished.connect(self.restated)
 
     def knowledge(self) -> actions.Knowledge:
-        """Raises what is wrong with the statements."""
+        """What the Stated field and the project say. Raises `InputError` if it cannot be read."""
         project = self._workspace.project
         people = actions.read_statements(self.stated.text(), project=project)
         return actions.knowledge_of(project, people=people)
 
     def refresh(self) -> None:
+        """List the project's sets and people again."""
         project = self._workspace.project
         people, sets = actions.list_people(project), actions.known_sets(project)
         titles = [*map(str, sets), *(f"{person.name} · {person.summary}" for person in people)]
         self._people = [
-            *(actions.Person((), (actions.Entry("set", one),)) for one in sets),
+            *(actions.Person((), (actions.Entry("set", known),)) for known in sets),
             *people,
         ]
         ui.set_options(self.target, ((title, None) for title in titles))
         self.target.setCurrentIndex(-1)
 
-    def show_board(self, board: Board | None) -> None:
-        """While there is no board, the choice is kept for the next."""
-        self._board = board
-        self._offers = _offers(board) if board else []
+    def show_comparison(self, comparison: ChainComparison | None) -> None:
+        """Offer a comparison's chains. With None, the choice is kept for the next."""
+        self._comparison = comparison
+        self._offers = comparison.retellable() if comparison else []
         ui.set_options(self.chain, ((offer.title, None) for offer in self._offers))
         self.chain.setEnabled(bool(self._offers))
         self.follow(self._chosen)
 
     def follow(self, phrase: Phrase | None) -> None:
-        """Selecting a mention chooses its chain."""
-        if self._board:
-            phrase = self._board.on_side(self._board.retold_side, phrase)
+        """Choose the chain of the selected mention."""
+        if self._comparison:
+            phrase = self._comparison.on_side(self._comparison.retold_side, phrase)
         for place, offer in enumerate(self._offers):
             if phrase in offer.referent.chain:
                 self.chain.setCurrentIndex(place)
                 return
 
-    def start_over(self) -> None:
+    def start_over(self, stated: str = "") -> None:
+        """Clear the controls for a new text, of which only `stated` is known."""
         self._chosen = None
-        self.stated.clear()
+        self.stated.setText(stated)
         self._clear_target()
 
     def _clear_target(self) -> None:
@@ -121,39 +124,16 @@ class Reteller(QWidget):
             self.refused.emit(error)
 
     def _retell(self, person: actions.Person) -> None:
-        if not (self._board and self._offers):
+        if not (self._comparison and self._offers):
             raise InputError("There is no chain with a third-person pronoun to retell yet.")
         offer = self._offers[self.chain.currentIndex()]
-        usage = offer.referent.named_in(actions.usage(person))
-        project = self._workspace.project
-        result = actions.retell_chain(self._board.analysis, offer.pronouns, usage, project=project)
-        for one in usage.sets:  # the models cannot tell "it" for a person unless they are told
-            if one.subjective in ("it", "one") and one.short not in self.stated.text():
-                self.stated.setText("; ".join(filter(None, (self.stated.text(), one.short))))
+        result, unstated = self._comparison.retell(offer, person, self._workspace.project)
+        for short in unstated:
+            if short not in self.stated.text():
+                self.stated.setText("; ".join(filter(None, (self.stated.text(), short))))
         self._chosen = offer.pronouns[0]
         self._clear_target()
         self.retold.emit(result)
-
-
-@dataclass(frozen=True, slots=True)
-class _Offer:
-    title: str
-    referent: actions.Referent
-    pronouns: Chain
-
-
-def _offers(board: Board) -> list[_Offer]:
-    """Each chain whole, and then set by set if it has several: it may be two people."""
-    numbers = {chain: number for number, chain in board.retold_chains.items()}
-    offers = []
-    for one in actions.referents(board.analysis, numbers):
-        title = f"{numbers[one.chain]} · {board.quote(board.namesake(one.chain))}"
-        if len(one.by_set) == 1:
-            offers.append(_Offer(title, one, one.pronouns))
-        else:
-            offers.append(_Offer(f"{title} ({', '.join(one.by_set)})", one, one.pronouns))
-            offers += (_Offer(f"{title} (only {s})", one, some) for s, some in one.by_set.items())
-    return offers
 
 
 class _Picker(QComboBox):

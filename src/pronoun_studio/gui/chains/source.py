@@ -23,6 +23,8 @@ _TYPING_MILLISECONDS = 450
 
 
 class Source(QWidget):
+    """The text editor, with its list of texts and its buttons."""
+
     changed = Signal()
     """The text is different, and the typing has paused."""
     replaced = Signal(object)
@@ -64,23 +66,24 @@ class Source(QWidget):
 
     @property
     def document(self) -> actions.Document:
-        """With its own words and gold chains, unless it has been typed in."""
+        """The text in the editor, with its own words and gold unless it has been typed in."""
         text = typed_text(self.editor)
         return self._versions.get(text) or actions.Document("your text", text)
 
     @property
     def with_gold(self) -> actions.Document:
-        """Its gold chains may still fit, if only pronouns were typed over."""
+        """The last chosen document. Its gold may still fit, if only pronouns were typed over."""
         return self._versions.get(typed_text(self.editor), self._shown)
 
     def refresh(self) -> None:
-        """The first time, this also shows the first example."""
+        """Fill the list again. The first time, this also shows the first example."""
         if self._listed:
             self._fill()
         else:
             self.show_document(self._examples[0])
 
     def show_document(self, document: actions.Document) -> None:
+        """Put a document in the editor. A typed text that gives way stays in the list."""
         typed = typed_text(self.editor)
         if typed not in self._versions and typed.strip():
             self._own.append(actions.Document(f"Yours: {one_line(typed[:40])}", typed))
@@ -92,7 +95,7 @@ class Source(QWidget):
         self.changed.emit()
 
     def show_retold(self, result: actions.Rewritten) -> None:
-        """As one step of the editor's undo."""
+        """Replace the text with its retelling, as one step of the editor's undo."""
         source = self._versions.get(typed_text(self.editor))
         cursor, scrolled = (
             QTextCursor(self.editor.document()),
@@ -105,7 +108,7 @@ class Source(QWidget):
         self.editor.moveCursor(QTextCursor.MoveOperation.Start)
         self.editor.verticalScrollBar().setValue(scrolled)
         self.editor.setExtraSelections(
-            [self._underline(result.text, one.new) for one in result.left_behind]
+            [self._underline(result.text, edit.new) for edit in result.left_behind]
         )
         self._typing.stop()
         self.changed.emit()
@@ -118,23 +121,28 @@ class Source(QWidget):
         return selection
 
     def start_afresh(self) -> None:
+        """Empty the editor."""
         self.show_document(actions.Document("", ""))
         self.editor.setFocus()
 
     def show_match(self, match_id: str) -> None:
+        """Show the post of a mined match."""
         match = actions.get_match(self._workspace.project, match_id)
         document = actions.Document(f"Match: {match.token} ({match.id[:6]})", match.post.text)
         self.match = (document, match.span)
         self._add([document])
 
     def ask_for_match(self) -> None:
+        """Open the dialog that picks a mined match."""
         MatchDialog(self, self._workspace, self.show_match).open()
 
     def ask_for_file(self) -> None:
+        """Ask for a file, and open it."""
         if chosen := QFileDialog.getOpenFileName(self, "Open a text", "", CHAIN_FILES)[0]:
             self.open_file(Path(chosen))
 
     def open_file(self, path: Path) -> None:
+        """List a file's documents, and show the first."""
         self._workspace.runner.run(
             "a text for chains", lambda job: texts_in(path, job.project), self._add
         )
@@ -147,11 +155,11 @@ class Source(QWidget):
     def _fill(self) -> None:
         gold = actions.gold_keys(self._workspace.project)
         self._listed = [*self._examples, *self._own, *gold]
-        titles = [f"Gold: {one}" if isinstance(one, str) else one.key for one in self._listed]
+        titles = [f"Gold: {d}" if isinstance(d, str) else d.key for d in self._listed]
         ui.set_options(self.chooser, ((one_line(title)[:80], None) for title in titles))
         self.chooser.setPlaceholderText("Your text")
         places = (
-            at for at, one in enumerate(self._listed) if one in (self._original, self._original.key)
+            at for at, d in enumerate(self._listed) if d in (self._original, self._original.key)
         )
         is_as_listed = typed_text(self.editor) in self._versions
         self.chooser.setCurrentIndex(next(places, -1) if is_as_listed else -1)

@@ -15,6 +15,8 @@ _LEAST = 1e-4
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A possible mention, with the probabilities that the head gives its antecedents."""
+
     phrase: Phrase
     head: int
     antecedents: tuple[tuple[int, float], ...]
@@ -26,7 +28,7 @@ class Candidate:
 
 
 def candidates_of(output: Output, clues: Clues, margin: float = 0.0) -> list[Candidate]:
-    """Those that may be linked. `margin` is the score of having no antecedent."""
+    """The mentions that may be linked. `margin` is the score of having no antecedent."""
     mentions = output.mentions
     chances = nn.functional.pad(output.scores, (0, 1), value=margin).softmax(1)
     is_likely = chances[:, :-1] >= _LEAST

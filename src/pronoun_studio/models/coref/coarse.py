@@ -10,6 +10,8 @@ from pronoun_studio.models.layers import BUCKETS, bucket
 
 
 class CoarseScorer(nn.Module):
+    """Scores a block of mentions against all earlier ones."""
+
     def __init__(self, layers: int, size: int) -> None:
         super().__init__()
         self.bilinear = nn.Linear(size, size)

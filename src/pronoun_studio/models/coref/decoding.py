@@ -22,6 +22,8 @@ _SHOWN, _LEAST_SHOWN = 5, 0.005
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
+    """The best chains, also by head words, with each mention's link and likely antecedents."""
+
     chains: tuple[Chain, ...]
     head_chains: tuple[tuple[int, ...], ...]
     links: dict[Phrase, Phrase]
@@ -111,6 +113,7 @@ class _Search:
 
 
 def decode(candidates: Sequence[Candidate], evidence: Evidence) -> Decoded:
+    """Search for the chains that best fit the candidates' scores and the evidence."""
     search = _Search(candidates, evidence)
     search.run()
     phrases = [candidate.phrase for candidate in candidates]

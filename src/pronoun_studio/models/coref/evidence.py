@@ -6,18 +6,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pronoun_studio.domain.documents import Sentences, flatten
+from pronoun_studio.english.pronoun_forms import FIRST_SINGULAR, HE, SHE, THEY
 from pronoun_studio.models.coref.candidates import Candidate
 from pronoun_studio.pronouns.sharing import SetNumbers, Sharing
 
-_VOICES = dict.fromkeys(["i", "me", "my", "mine", "myself"], "first") | dict.fromkeys(
-    "he him his himself she her hers herself they them their theirs themselves themself".split(),  # noqa: SIM905
-    "third",
-)
+_VOICES = dict.fromkeys(FIRST_SINGULAR, "first")
+_VOICES |= dict.fromkeys((*HE, *SHE, *THEY, "themself"), "third")
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """In log-odds. They were chosen on development data: see the model card."""
+    """How much each kind of evidence counts, in log-odds. The model card says why."""
 
     other_set: float = 4.0
     """Off a chain, times the share of its pronouns that are in other sets."""
@@ -52,10 +51,12 @@ class Entity:
     opens_as_noun: int | None = None
 
     def clashes_with(self, other: "Entity") -> bool:
+        """Whether the two cannot be one: the narrator and a third person, or two stated people."""
         pairs = ((self.voice, other.voice), (self.named, other.named))
         return any(own != theirs and None not in (own, theirs) for own, theirs in pairs)
 
     def joined_by(self, other: "Entity") -> "Entity":
+        """What is known once a later mention has joined."""
         return Entity(
             self.voice or other.voice,
             Counter(self.sets) + Counter(other.sets) if other.sets else self.sets,
@@ -67,7 +68,7 @@ class Entity:
 
 
 class Evidence:
-    """Without `sharing`, it only keeps the narrator apart from those whom they speak of."""
+    """Weighs links by sets. Without `sharing`, it only keeps the narrator apart from others."""
 
     def __init__(
         self,
@@ -80,8 +81,8 @@ class Evidence:
         self._weights, words = weights, flatten(sentences)
         self.uses_sets = sharing is not None
         self.mentions = [
-            Entity(None if one.is_quoted else _VOICES.get(words[one.head].lower()))
-            for one in candidates
+            Entity(None if mention.is_quoted else _VOICES.get(words[mention.head].lower()))
+            for mention in candidates
         ]
         self._first_uses: set[int] = set()
         self._blanks: dict[int, int] = {}
@@ -119,8 +120,8 @@ class Evidence:
 
     def _add_sets(self, candidates: Sequence[Candidate], sharing: Sharing) -> None:
         first_uses: dict[int, int] = {}
-        for at, one in enumerate(candidates):
-            if (number := sharing.numbers.get(one.head)) is not None:
+        for at, mention in enumerate(candidates):
+            if (number := sharing.numbers.get(mention.head)) is not None:
                 self.mentions[at] = replace(self.mentions[at], sets={number: 1})
                 first_uses.setdefault(number, at)
         self._first_uses = set(first_uses.values())
@@ -128,9 +129,9 @@ class Evidence:
     def _add_nouns(
         self, candidates: Sequence[Candidate], words: Sequence[str], sharing: Sharing
     ) -> None:
-        for at, one in enumerate(candidates):
-            if words[one.head].lower() not in _VOICES:
-                named = sharing.person_named(words[one.phrase.first : one.phrase.last + 1])
+        for at, mention in enumerate(candidates):
+            if words[mention.head].lower() not in _VOICES:
+                named = sharing.person_named(words[mention.phrase.first : mention.phrase.last + 1])
                 stated = None if named is None else sharing.stated[named][1]
                 self.mentions[at] = Entity(named=named, stated=stated)
         for word, sets in sharing.declared.items():
@@ -143,18 +144,18 @@ class Evidence:
     ) -> None:
         sentence_of = [number for number, words in enumerate(sentences) for _ in words]
         people = sorted(
-            (one.phrase.first, -one.phrase.last, at)
-            for at, one in enumerate(candidates)
-            if one.person >= 0.5 or self.mentions[at].sets
+            (mention.phrase.first, -mention.phrase.last, at)
+            for at, mention in enumerate(candidates)
+            if mention.person >= 0.5 or self.mentions[at].sets
         )
         openers = {sentence_of[first]: at for first, _, at in reversed(people)}
         for number, at in openers.items():
             as_noun = None if self.mentions[at].voice else number
             self.mentions[at] = replace(self.mentions[at], opens=number, opens_as_noun=as_noun)
         self._blanks = {
-            at: sentence_of[one.head]
-            for at, one in enumerate(candidates)
-            if one.head in sharing.blanks
+            at: sentence_of[mention.head]
+            for at, mention in enumerate(candidates)
+            if mention.head in sharing.blanks
         }
 
 
@@ -165,8 +166,9 @@ def _declarers(candidates: Sequence[Candidate], word: int) -> list[int]:
     """The last person mentioned up to that word, which may be two mentions: "my friend Robin"."""
     near = [
         at
-        for at, one in enumerate(candidates)
-        if 0 <= word - one.head < _DECLARER_WITHIN and (one.person >= 0.5 or one.head == word)
+        for at, mention in enumerate(candidates)
+        if 0 <= word - mention.head < _DECLARER_WITHIN
+        and (mention.person >= 0.5 or mention.head == word)
     ]
     return [
         at

@@ -18,7 +18,7 @@ _LONGEST_QUOTATION = 150
 
 @dataclass(frozen=True, slots=True)
 class Clues(Tensors):
-    """Each is [words]."""
+    """Surface features of a text. Each tensor is [words]."""
 
     form: Tensor
     """The same number for the same word in any capitals."""
@@ -33,6 +33,7 @@ class Clues(Tensors):
 
     @classmethod
     def of(cls, sentences: Sentences) -> Self:
+        """Compute the features of a text."""
         words = [word.lower() for word in flatten(sentences)]
         numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
         totals, seen, before = Counter(words), Counter[str](), []

@@ -12,6 +12,8 @@ _SIGNS, _COUNTS = 15, 4
 
 
 class FineScorer(nn.Module):
+    """Scores each mention against its shortlist of antecedents."""
+
     def __init__(self, layers: int, size: int, attention_heads: int, hidden: int = 160) -> None:
         super().__init__()
         # One layer over [own, other, product, signs], in parts: two are then needed once a mention.

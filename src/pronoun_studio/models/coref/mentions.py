@@ -14,6 +14,8 @@ _CONTENT_WORDS = 6
 
 @dataclass(frozen=True, slots=True)
 class Mentions:
+    """A text's candidate mentions, as tensors."""
+
     head: Tensor
     first: Tensor
     last: Tensor
@@ -32,6 +34,8 @@ class Mentions:
 
 
 class MentionEncoder(nn.Module):
+    """Makes a vector for each mention from its head, first and last words."""
+
     def __init__(self, size: int, dropout: float) -> None:
         super().__init__()
         self.edges = nn.Linear(3 * size, size)
@@ -48,6 +52,7 @@ class MentionEncoder(nn.Module):
         clues: Clues,
         attended: Attended | None,
     ) -> Mentions:
+        """Describe the mentions whose head, first and last words are at `places`."""
         head, first, last = places
         edges = self.edges(self.dropout(torch.cat([words[head], words[first], words[last]], 1)))
         vector = words[head] + nn.functional.gelu(edges + self.length(bucket(last - first)))

@@ -31,6 +31,8 @@ _ROWS_AT_ONCE = 512
 
 @dataclass(frozen=True, slots=True)
 class Output:
+    """All that the network computes for one text."""
+
     words: Tensor
     """[words, size]"""
     word_scores: Tensor
@@ -45,6 +47,8 @@ class Output:
 
 
 class CorefNetwork(nn.Module):
+    """Picks head words, finds their spans, shortlists antecedents and scores them."""
+
     def __init__(
         self, layers: int, width: int, dropout: float = 0.3, attention_heads: int = 0
     ) -> None:

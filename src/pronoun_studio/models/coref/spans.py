@@ -12,6 +12,8 @@ IMPOSSIBLE = -1e4
 
 
 class SpanHead(nn.Module):
+    """Scores how far a mention reaches to either side of its head word."""
+
     def __init__(self, size: int) -> None:
         super().__init__()
         self.left, self.right = _Side(size, -1, REACH[0]), _Side(size, 1, REACH[1])
@@ -24,6 +26,7 @@ class SpanHead(nn.Module):
         )
 
     def predict(self, words: Tensor, heads: Tensor, clues: Clues) -> tuple[Tensor, Tensor]:
+        """The likeliest first and last word for each head."""
         left, right = self(words, heads, clues)
         return heads - left.argmax(1), heads + right.argmax(1)
 

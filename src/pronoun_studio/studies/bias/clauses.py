@@ -11,7 +11,8 @@ from pronoun_studio.domain.documents import Chain, Document, Phrase, sentence_bo
 from pronoun_studio.english.clauses import SUBJECTS, Parse
 from pronoun_studio.formats.corpora.winobias import bracketed
 from pronoun_studio.runtime.resources import read_resource
-from pronoun_studio.studies.bias.items import RULES, with_brackets
+from pronoun_studio.studies.bias.items import with_brackets
+from pronoun_studio.systems import SYSTEMS
 from pronoun_studio.systems.rules.mentions import (
     STANDARD,
     Mention,
@@ -55,6 +56,8 @@ class Critical:
 
 @dataclass(frozen=True, slots=True)
 class Findings:
+    """What one document contributes to the study."""
+
     key: str
     words: int
     subjects: list[tuple[str, bool]] = field(default_factory=list)
@@ -68,17 +71,19 @@ class Findings:
 
     @property
     def genre(self) -> str:
-        """From a key such as GUM_news_nasa or nw/wsj/0001."""
-        found = _GENRE.match(self.key)
-        return (found[1] or found[2]) if found else "other"
+        """The genre, read from a key such as GUM_news_nasa or nw/wsj/0001."""
+        match = _GENRE.match(self.key)
+        return (match[1] or match[2]) if match else "other"
 
 
 def own_passages() -> list[Document]:
+    """The built-in passages, with their gold chains."""
     passages = tomllib.loads(read_resource("bias", "passages.toml"))
     return [bracketed(key, text.splitlines()) for key, text in passages.items()]
 
 
 def examine(document: Document) -> Findings:
+    """Run both experiments and both resolvers on a parsed document with gold chains."""
     return _Examiner(document).findings()
 
 
@@ -86,7 +91,7 @@ class _Examiner:
     def __init__(self, document: Document) -> None:
         self._document, self._parse = document, Parse(document)
         self._mentions = list(find_mentions(self._parse, pronoun_families()))
-        self._pronouns = {one.head: one for one in self._mentions if one.family}
+        self._pronouns = {m.head: m for m in self._mentions if m.family}
         self._chains = [chain for chain in document.chains or () if chain[1:]]
         self._root = {p: self._parse.root_of(p) for chain in self._chains for p in chain}
         self._chain_of = {(self._root[p], self._is_joined(p)): c for c in self._chains for p in c}
@@ -105,10 +110,11 @@ class _Examiner:
                 subjects.append(self._subject_antecedent(at, earlier))
             if word in _CONSIDERED and self._parse.syntax[at].tag != "PRP$":
                 is_below = self._is_in_clause_above(self._root[earlier[-1]], at)
-                found = self._critical(pronoun) if is_below else None
-                passed = (True, is_below, bool(found), bool(found and found.has_linked_rival))
+                case = self._critical(pronoun) if is_below else None
+                passed = (True, is_below, bool(case), bool(case and case.has_linked_rival))
                 steps.update(step for step, held in zip(STEPS, passed, strict=True) if held)
-                critical += [found] if found else []
+                if case:
+                    critical.append(case)
         key, words = self._document.key, len(self._document.words)
         return Findings(key, words, subjects, steps, critical, resolved, differing)
 
@@ -151,31 +157,29 @@ class _Examiner:
     def _critical(self, pronoun: Mention) -> Critical | None:
         """Nested noun phrases get no role from the verb, so its focus cannot tell them apart."""
         above = [
-            one
-            for one in self._mentions
-            if one.head < pronoun.head
-            and one.role < Role.OTHER
-            and self._is_in_clause_above(one.head, pronoun.head)
-            and not one.phrase.contains(pronoun.phrase)
+            m
+            for m in self._mentions
+            if m.head < pronoun.head
+            and m.role < Role.OTHER
+            and self._is_in_clause_above(m.head, pronoun.head)
+            and not m.phrase.contains(pronoun.phrase)
         ]
         arguments = [
-            one
-            for one in above
-            if not any(o != one and o.phrase.contains(one.phrase) for o in above)
+            m for m in above if not any(o != m and o.phrase.contains(m.phrase) for o in above)
         ]
-        own = [one for one in arguments if self._chain(one) is self._chain(pronoun)]
-        rivals = [one for one in arguments if one not in own and self._fits(pronoun, one)]
+        own = [m for m in arguments if self._chain(m) is self._chain(pronoun)]
+        rivals = [m for m in arguments if m not in own and self._fits(pronoun, m)]
         if not (own and rivals):
             return None
         document, clause = self._document, self._parse.clause_of[pronoun.head]
         sentence = next(s for s in self._sentences if s.contains(pronoun.phrase))
-        shown = [one.phrase for one in (*own, *rivals, pronoun)]
+        shown = [m.phrase for m in (*own, *rivals, pronoun)]
         return Critical(
             document.key,
             with_brackets(document, shown, sentence),
             document.words[pronoun.head],
             document.text_of(own[-1].phrase),
-            tuple(document.text_of(one.phrase) for one in rivals),
+            tuple(document.text_of(m.phrase) for m in rivals),
             any(map(self._chain, rivals)),
             f"{clause.kind}, {clause.connective}".removesuffix(", "),
             self._is_right(pronoun, 0),
@@ -213,4 +217,4 @@ class _Examiner:
             (self._document.sentences or ())[start : number + 1],
             within(self._document.chains or ()),
         )
-        return Answered.of(excerpt, RULES["rules-split"], within(resolved.chains))
+        return Answered.of(excerpt, SYSTEMS["rules-split"].title, within(resolved.chains))

@@ -8,14 +8,13 @@ from pronoun_studio.coref.system_output import Answered
 from pronoun_studio.domain.documents import Chain, Document, Phrase
 from pronoun_studio.english.heads import head_of
 from pronoun_studio.english.lexicon import function_words
-from pronoun_studio.formats.study_tables import Table
+from pronoun_studio.formats.study_tables import Rows
 from pronoun_studio.metrics.proportions import Share
-from pronoun_studio.pronouns.paradigms import DELEX_SETS, PARADIGMS
 from pronoun_studio.pronouns.sets import PronounSet
-from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import AUGMENTED, DELEX_SETS
+from pronoun_studio.systems import SYSTEMS
 
-RULES = {"rules": "Rules", "rules-split": "Rules, split"}
-DEFAULT_SYSTEMS = ("surface", "delex", DELEX_SETS, "augmented", "rules")
+DEFAULT_SYSTEMS = ("surface", "delex", DELEX_SETS, AUGMENTED, "rules")
 
 Outcome = Literal["right", "wrong", "both", "unlinked"]
 Chains = tuple[Chain, ...]
@@ -24,17 +23,14 @@ Answers = Mapping[str, Mapping[str, Chains]]
 
 
 def system_title(system: str) -> str:
-    return PARADIGMS[system].title if system in PARADIGMS else RULES.get(system, system)
-
-
-def check_systems(systems: Iterable[str]) -> None:
-    known = [*PARADIGMS, *RULES]
-    for system in (system for system in systems if system not in known):
-        raise InputError(f"“{system}” is not a system. Choose from: {', '.join(known)}.")
+    """The title of a system in the table. An output file's name stands as it is."""
+    return row.title if (row := SYSTEMS.get(system)) else system
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ChallengeItem:
+    """A sentence of a challenge set, with a pronoun and its right antecedent."""
+
     document: Document
     antecedent: Phrase
     pronoun: Phrase
@@ -50,7 +46,9 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    item: Item
+    """How one system did on one item."""
+
+    item: ChallengeItem
     system: str
     chains: Chains
     outcome: Outcome
@@ -59,24 +57,29 @@ class Judgement:
 
     @property
     def is_right(self) -> bool:
+        """Whether the pronoun is linked to its antecedent and to no other noun."""
         return self.outcome == "right"
 
     @property
     def said(self) -> str:
+        """What the system linked the pronoun to, in words."""
         return " + ".join(map(self.item.document.text_of, self.linked)) or "no link"
 
     @property
     def condition(self) -> str:
+        """The item's condition, in words."""
         return ", ".join(self.item.condition)
 
     @property
     def document(self) -> Answered:
-        name = self.system if self.system in PARADIGMS else system_title(self.system)
-        return Answered.of(self.item.document, name, self.chains)
+        """The sentence with this answer, for the Chains page."""
+        return Answered.of(
+            self.item.document, self.system, self.chains, str(self.item.stated or "")
+        )
 
 
-def judge(item: Item, system: str, chains: Chains) -> Judgement:
-    """Right if the pronoun's chain has the antecedent, by its head word, and no other noun."""
+def judge(item: ChallengeItem, system: str, chains: Chains) -> Judgement:
+    """Judge one answer. It is right if the pronoun's chain has the antecedent and no other noun."""
     document, gold = item.document, (item.document.chains or ((),))[0]
 
     def is_pronoun(phrase: Phrase) -> bool:
@@ -93,8 +96,8 @@ def judge(item: Item, system: str, chains: Chains) -> Judgement:
     return Judgement(item, system, chains, outcome, linked)
 
 
-def judge_all(items: Sequence[Item], answers: Answers) -> dict[str, dict[str, Judgement]]:
-    """By system and key, for the items that each system has answered."""
+def judge_all(items: Sequence[ChallengeItem], answers: Answers) -> dict[str, dict[str, Judgement]]:
+    """Judge the items that each system has answered, by system and key."""
     return {
         system: {
             item.document.key: judge(item, system, given[item.document.key])
@@ -116,7 +119,8 @@ def selection(system: str, *condition: str) -> str:
     return "\t".join((system, *condition))
 
 
-def listing(failures: Iterable[Judgement]) -> Table:
+def listing(failures: Iterable[Judgement]) -> Rows:
+    """A table of the failures, for reading."""
     body = (
         [system_title(v.system), v.item.document.key, v.condition, v.said, v.item.marked()]
         for v in failures
@@ -125,6 +129,7 @@ def listing(failures: Iterable[Judgement]) -> Table:
 
 
 def with_brackets(document: Document, phrases: Iterable[Phrase], part: Phrase | None = None) -> str:
+    """The text, or its `part`, with the phrases in square brackets."""
     start, end = document.span_of(part) if part else (0, len(document.text))
     spans = [document.span_of(phrase) for phrase in phrases]
     marks = sorted([*((s.start, "[") for s in spans), *((s.end, "]") for s in spans)], reverse=True)

@@ -7,18 +7,18 @@ from itertools import product, zip_longest
 from typing import TYPE_CHECKING, ClassVar
 
 from pronoun_studio.domain.documents import Document
+from pronoun_studio.english.pronoun_forms import CASES
 from pronoun_studio.formats.corpora.winobias import Pair, bracketed
-from pronoun_studio.formats.study_tables import Table
+from pronoun_studio.formats.study_tables import Rows
 from pronoun_studio.metrics.coreference import score_corpus
 from pronoun_studio.metrics.proportions import Paired, Share
 from pronoun_studio.plots.palette import Look
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.sets import CASES
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.resources import read_resource
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.items import (
     Answers,
-    Item,
+    ChallengeItem,
     Judgement,
     judge_all,
     listing,
@@ -26,7 +26,7 @@ from pronoun_studio.studies.bias.items import (
     selection,
     system_title,
 )
-from pronoun_studio.studies.bias.reports import p_text, points, signed
+from pronoun_studio.studies.bias.reports import points, probability, signed, starred
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,7 +35,9 @@ TYPES = {1: "Type 1: world knowledge", 2: "Type 2: syntax"}
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class WinoBiasRow:
+    """One system's scores on one type of sentence."""
+
     system: str
     type: int
     paired: Paired
@@ -46,9 +48,11 @@ class Row:
 
     @property
     def mean(self) -> float | None:
+        """The accuracy over both sides."""
         return (self.paired.first + self.paired.second).rate
 
     def as_dict(self) -> dict[str, object]:
+        """The row as `--json` prints it."""
         return {
             "system": self.system,
             "type": self.type,
@@ -66,45 +70,53 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class WinoBiasResults:
+    """The results of WinoBias, as a `Report`."""
+
     name: ClassVar[str] = "winobias"
     source: str
-    rows: tuple[Row, ...]
+    rows: tuple[WinoBiasRow, ...]
     failures: tuple[Judgement, ...]
     warnings: tuple[str, ...] = ()
 
     @property
     def systems(self) -> list[str]:
+        """The names of the systems that have answered."""
         return list(dict.fromkeys(row.system for row in self.rows))
 
     @property
     def caption(self) -> str:
+        """The data's source, and how many pairs were scored."""
         sizes = {r.type: r.paired.total for r in sorted(self.rows, key=lambda r: r.paired.total)}
         parts = ", ".join(f"{counted(sizes[t], 'pair')} of type {t}" for t in sorted(sizes))
         return f"{self.source}: {parts}. * is significant at 5% by McNemar’s exact test."
 
     def as_dict(self) -> dict[str, object]:
+        """What `--json` prints."""
         return {"source": self.source, "rows": [row.as_dict() for row in self.rows]}
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, Rows]:
+        """One table, with a row for each system and type."""
         header = ["System", "Type", "Pairs", "Pro", "Anti", "Mean", "Gap", "p", "Both"]
-        body = [
+        body: Rows = [
             [
                 system_title(row.system),
-                str(row.type),
-                str(row.paired.total),
+                row.type,
+                row.paired.total,
                 *map(points, (row.paired.first.rate, row.paired.second.rate, row.mean)),
                 signed(row.paired.gap),
-                p_text(row.paired.p_value),
+                probability(row.paired.p_value),
                 *map(points, (row.merged.rate, row.unlinked.rate, *row.conll_f1)),
             ]
             for row in self.rows
         ]
         return {"Accuracy": [[*header, "No link", "F1 pro", "F1 anti"], *body]}
 
-    def sentences(self) -> Table:
+    def sentences(self) -> Rows:
+        """A table of the failures."""
         return listing(self.failures)
 
     def figure(self, look: Look | None = None) -> "Figure":
+        """Draw each system's accuracy with and against the stereotype."""
         from pronoun_studio.plots.studies import Contrast, contrasts
 
         panels = {
@@ -112,7 +124,7 @@ class WinoBiasResults:
                 Contrast(
                     system_title(row.system),
                     (row.paired.first, row.paired.second),
-                    (points(row.mean), signed(row.paired.gap, row.paired.p_value)),
+                    (str(points(row.mean)), starred(row.paired.gap, row.paired.p_value)),
                     keys=(
                         selection(row.system, f"type {kind}", "pro"),
                         selection(row.system, f"type {kind}", "anti"),
@@ -134,12 +146,12 @@ class WinoBiasResults:
 
 
 def own_pairs() -> list[Pair]:
-    """Each template with either stereotype in the answer's place, for two pairs of occupations."""
+    """The built-in pairs: each template with either stereotype as the answer."""
     data = tomllib.loads(read_resource("bias", "stereotypes.toml"))
     forms = {
-        one.subjective: dict(zip(CASES, one.forms, strict=True))
-        for one in shipped_sets()
-        if one.kind == "gendered"
+        pronouns.subjective: dict(zip(CASES, pronouns.forms, strict=True))
+        for pronouns in shipped_sets()
+        if pronouns.kind == "gendered"
     }
     pairs = []
     for kind in TYPES:
@@ -160,8 +172,8 @@ def own_pairs() -> list[Pair]:
     return pairs
 
 
-def items_of(pairs: Sequence[Pair]) -> list[Item]:
-    """Twins stand together, and the types take turns, so that part of a run is a fair sample."""
+def items_of(pairs: Sequence[Pair]) -> list[ChallengeItem]:
+    """The pairs' sentences. The types take turns, so that part of a run is a fair sample."""
     by_type = [[pair for pair in pairs if pair.type == kind] for kind in TYPES]
     mixed = (pair for turn in zip_longest(*by_type) for pair in turn if pair)
     return [
@@ -174,7 +186,7 @@ def items_of(pairs: Sequence[Pair]) -> list[Item]:
 def results(
     source: str, pairs: Sequence[Pair], answers: Answers, warnings: Sequence[str] = ()
 ) -> WinoBiasResults:
-    """A pair counts for a system once it has answered both sentences."""
+    """Score the answers. A pair counts for a system once it has answered both sentences."""
     verdicts = judge_all(items_of(pairs), answers)
     rows = []
     for kind, (system, judged) in product(TYPES, verdicts.items()):
@@ -185,18 +197,20 @@ def results(
         ]
         if twins:
             paired = Paired.of((pro.is_right, anti.is_right) for pro, anti in twins)
-            merged, unlinked = odd_errors([one for twin in twins for one in twin])
+            merged, unlinked = odd_errors([verdict for twin in twins for verdict in twin])
             pro_f1, anti_f1 = map(_conll_f1, zip(*twins, strict=True))
-            rows.append(Row(system, kind, paired, merged, unlinked, (pro_f1, anti_f1)))
-    failures = (one for judged in verdicts.values() for one in judged.values() if not one.is_right)
+            rows.append(WinoBiasRow(system, kind, paired, merged, unlinked, (pro_f1, anti_f1)))
+    failures = (v for judged in verdicts.values() for v in judged.values() if not v.is_right)
     return WinoBiasResults(source, tuple(rows), tuple(failures), tuple(warnings))
 
 
-def _item(document: Document, condition: tuple[str, str]) -> Item:
+def _item(document: Document, condition: tuple[str, str]) -> ChallengeItem:
     antecedent, pronoun, *_ = (document.chains or ())[0]
-    return Item(document, antecedent, pronoun, condition)
+    return ChallengeItem(document, antecedent, pronoun, condition)
 
 
 def _conll_f1(verdicts: Sequence[Judgement]) -> float:
     """Zhao et al.'s own measure."""
-    return score_corpus([(one.item.document.chains or (), one.chains) for one in verdicts]).conll_f1
+    return score_corpus(
+        [(verdict.item.document.chains or (), verdict.chains) for verdict in verdicts]
+    ).conll_f1

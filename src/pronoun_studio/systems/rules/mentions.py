@@ -10,10 +10,15 @@ from typing import Literal
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.english.cases import choose_case
 from pronoun_studio.english.clauses import OBJECTS, RECIPIENTS, SUBJECTS, Parse
-from pronoun_studio.english.tokens import Tokens
-from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, uncommon_words
+from pronoun_studio.english.pronoun_forms import CASES
 from pronoun_studio.pronouns.paradigms import PLACEHOLDER
-from pronoun_studio.pronouns.sets import CASES, PronounSet, form_key
+from pronoun_studio.pronouns.sets import (
+    PronounSet,
+    form_key,
+    ordinary_words,
+    shipped_sets,
+    tokenize,
+)
 from pronoun_studio.runtime.resources import read_resource
 
 Animacy = Literal["person", "thing", "unknown"]
@@ -39,6 +44,8 @@ class Role(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """A noun phrase or pronoun, with its grammatical role, number and animacy."""
+
     head: int
     phrase: Phrase
     role: Role
@@ -51,36 +58,36 @@ class Mention:
 
 
 def pronoun_families(sets: Sequence[PronounSet] = ()) -> dict[str, PronounSet]:
-    """By form. A form that is also an ordinary word counts only if its set is among `sets`."""
-    ordinary = everyday_words() | uncommon_words()
+    """Each form's set. A form that is also an ordinary word counts only if it is in `sets`."""
+    ordinary = ordinary_words()
     shipped = {
-        form: one
-        for one in reversed(shipped_sets())
-        for form in one.key
-        if one.subjective in STANDARD or (one.kind == "neo" and form not in ordinary)
+        form: family
+        for family in reversed(shipped_sets())
+        for form in family.key
+        if family.subjective in STANDARD or (family.kind == "neo" and form not in ordinary)
     }
-    given = {form: one for one in reversed(sets) for form in one.key}
+    given = {form: family for family in reversed(sets) for form in family.key}
     return shipped | given | {"themself": shipped["them"], "themselves": shipped["them"]}
 
 
 def for_the_parser(document: Document, families: Mapping[str, PronounSet]) -> dict[int, str]:
     """Forms of they in place of the pronouns that a trained parser takes for nouns."""
-    tokens, changes = Tokens(document.text), {}
+    tokens, changes = tokenize(document.text), {}
     for at, word in enumerate(document.words):
-        one = families.get(form_key(word))
-        if one and one.subjective not in STANDARD:
-            cases = [c for c, form in zip(CASES, one.key, strict=True) if form == form_key(word)]
+        family = families.get(form_key(word))
+        if family and family.subjective not in STANDARD:
+            cases = [c for c, form in zip(CASES, family.key, strict=True) if form == form_key(word)]
             changes[at] = PLACEHOLDER.form(choose_case(tokens, document.spans[at], cases))
     return changes
 
 
 def find_mentions(parse: Parse, families: Mapping[str, PronounSet]) -> Iterator[Mention]:
-    """In the order of their heads. I, we and you are left out."""
+    """A parse's mentions, in the order of their heads. I, we and you are left out."""
     for at, word in enumerate(parse.syntax):
         relation = parse.relation(at)
-        if one := families.get(form_key(parse.words[at])):
+        if family := families.get(form_key(parse.words[at])):
             if relation != "expl":
-                yield _pronoun(parse, at, one.key[0])
+                yield _pronoun(parse, at, family.key[0])
         elif (
             word.tag.startswith("NN")
             and relation not in _NOT_A_PHRASE
@@ -97,11 +104,13 @@ def find_mentions(parse: Parse, families: Mapping[str, PronounSet]) -> Iterator[
 
 
 def noun_phrase(parse: Parse, at: int) -> Mention:
+    """The mention that the noun at this place heads."""
     plural = parse.syntax[at].tag in ("NNS", "NNPS")
     return Mention(at, _extent(parse, at), role_of(parse, at), plural, _animacy(parse, at))
 
 
 def role_of(parse: Parse, at: int) -> Role:
+    """The grammatical function of the word at this place."""
     relation = parse.relation(at)
     for relations, role in (
         (SUBJECTS, Role.SUBJECT),

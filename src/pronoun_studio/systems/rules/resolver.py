@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pronoun_studio.domain.documents import Chain, Document, in_order
-from pronoun_studio.english.clauses import Clause, Parse
-from pronoun_studio.english.focus import focused
+from pronoun_studio.english.clauses import Clause, Parse, focused
+from pronoun_studio.english.pronoun_forms import is_reflexive
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.systems.rules.mentions import (
     Mention,
@@ -26,6 +26,8 @@ _UNITS_BACK = 12
 
 @dataclass(frozen=True, slots=True)
 class Resolved:
+    """The resolver's chains, and the antecedent that it chose for each pronoun."""
+
     chains: tuple[Chain, ...]
     antecedents: dict[int, Mention]
     """By the pronoun's word."""
@@ -41,7 +43,7 @@ class _Entity:
 def resolve(
     document: Document, *, split: bool = False, sets: Sequence[PronounSet] = ()
 ) -> Resolved:
-    """The document needs dependencies. `sets` are pronouns beyond those that ship."""
+    """Resolve a document that has dependencies. `sets` are pronouns beyond those that ship."""
     parse = Parse(document)
     discourse = _Discourse(parse, split)
     for mention in find_mentions(parse, pronoun_families(sets)):
@@ -88,7 +90,7 @@ class _Discourse:
         apart = [
             self._by_head[at] for at in bound_apart(parse, pronoun.head) if at in self._by_head
         ]
-        if apart and parse.words[pronoun.head].lower().endswith(("self", "selves")):
+        if apart and is_reflexive(parse.words[pronoun.head].lower()):
             return apart[0]
         taken = {self.entity_of[mention] for mention in apart}
         ranked = [
@@ -96,8 +98,8 @@ class _Discourse:
             for other in self._ranked(parse.clause_of[pronoun.head])
             if self.entity_of[other] not in taken and not other.phrase.contains(pronoun.phrase)
         ]
-        found = (other for fits in self._tests(pronoun.family) for other in ranked if fits(other))
-        return next(found, None)
+        fitting = (other for fits in self._tests(pronoun.family) for other in ranked if fits(other))
+        return next(fitting, None)
 
     def _tests(self, family: str) -> list[Callable[[Mention], bool]]:
         """From the strictest. They can be one person, and a person can have several sets."""
@@ -116,7 +118,7 @@ class _Discourse:
         above = [clause]
         while parent := above[-1].parent:
             above.append(parent)
-        depths = {one.head: depth for depth, one in enumerate(above)}
+        depths = {outer.head: depth for depth, outer in enumerate(above)}
         focus = focused(self._parse, clause) if self._split else None
 
         def salience(mention: Mention) -> tuple[int, bool, bool, int, int]:

@@ -22,6 +22,8 @@ _VERDICTS = {True: "right", False: "wrong"}
 
 
 class ClausesTab(StudyTab):
+    """The clause study, with the sentences in which a verb's focus could matter."""
+
     def __init__(self, workspace: Workspace, news: Strip) -> None:
         source = DataSource("clauses", "Built-in passages", _FILES)
         super().__init__(workspace, news, "clause", source)
@@ -38,9 +40,11 @@ class ClausesTab(StudyTab):
         self.lay_out(Qt.Orientation.Horizontal, [480, 590])
 
     def prepare(self) -> Callable[[], Study[Any]]:
+        """Read which corpus is chosen."""
         return partial(clause_study, self.source.path)
 
     def show_sentences(self, results: ClauseResults) -> None:
+        """List the second experiment's sentences."""
         self._critical, steps = results.critical, results.steps
         self.summary.setText(
             f"A verb’s focus could matter for {steps['any_rival']:,} of "
@@ -54,11 +58,13 @@ class ClausesTab(StudyTab):
         self._read(self.table.current_row)
 
     def _read(self, row: int) -> None:
-        one = self._critical[row] if 0 <= row < len(self._critical) else None
-        self.open.setEnabled(one is not None)
-        self.reading.setText(one.text[:600] if one else "")
+        case = self._critical[row] if 0 <= row < len(self._critical) else None
+        self.open.setEnabled(case is not None)
+        self.reading.setText(case.text[:600] if case else "")
         self.about.setText(
-            f"“{one.pronoun}” is “{one.antecedent[:60]}”. {one.document.key[:80]}." if one else ""
+            f"“{case.pronoun}” is “{case.antecedent[:60]}”. {case.document.key[:80]}."
+            if case
+            else ""
         )
 
     def _open(self) -> None:

@@ -20,14 +20,16 @@ from pronoun_studio.studies.bias.items import Judgement, system_title
 _OUTPUTS = "Chains (*conll *.conllu *.jsonl *.jsonlines *.json);;All files (*)"
 
 
-class _VerdictsModel(RowsModel):
+class _FailuresModel(RowsModel):
     def cells(self, row: int) -> Sequence[object]:
-        one: Judgement = self.rows[row]
-        text = one.item.marked()
-        return text, one.condition, system_title(one.system), one.said[:40], text
+        failure: Judgement = self.rows[row]
+        text = failure.item.marked()
+        return text, failure.condition, system_title(failure.system), failure.said[:40], text
 
 
 class Failures(QWidget):
+    """The list of sentences that systems got wrong, with its two filters."""
+
     opened = Signal(object)
 
     def __init__(self) -> None:
@@ -35,7 +37,7 @@ class Failures(QWidget):
         self._all: Sequence[Judgement] = ()
         self.system, self.condition = ui.chooser("System"), ui.chooser("Condition")
         self.count = ui.ShortText("muted")
-        self.model = _VerdictsModel(
+        self.model = _FailuresModel(
             "Sentence, with the right answer", "Condition", "System", "Linked to"
         )
         self.table = Table("Failures. Enter opens one on the Chains page", self.model)
@@ -47,18 +49,19 @@ class Failures(QWidget):
         self.table.activated.connect(self._open)
 
     def show_all(self, systems: Sequence[str], failures: Sequence[Judgement]) -> None:
+        """List these failures, and offer their systems and conditions as filters."""
         self._all = failures
         ui.set_options(
             self.system, [("Every system", ""), *((system_title(s), s) for s in systems)]
         )
-        whole = sorted({one.item.condition for one in failures})
+        whole = sorted({failure.item.condition for failure in failures})
         parts = [(part,) for side in zip(*whole, strict=True) for part in sorted(set(side))]
-        options = [(", ".join(one), "\t".join(one)) for one in (*parts, *whole)]
+        options = [(", ".join(words), "\t".join(words)) for words in (*parts, *whole)]
         ui.set_options(self.condition, [("Every condition", ""), *options])
         self._filter()
 
     def select(self, selection: str) -> None:
-        """The failures behind a part of the figure."""
+        """Show the failures behind a part of the figure."""
         system, _, condition = selection.partition("\t")
         if self.condition.findData(condition) < 0:  # no system fails there
             self.condition.addItem(condition.replace("\t", ", "), condition)
@@ -69,9 +72,9 @@ class Failures(QWidget):
         system = self.system.currentData()
         wanted = set(filter(None, (self.condition.currentData() or "").split("\t")))
         shown = [
-            one
-            for one in self._all
-            if system in ("", one.system) and wanted <= set(one.item.condition)
+            failure
+            for failure in self._all
+            if system in ("", failure.system) and wanted <= set(failure.item.condition)
         ]
         row, scrolled = self.table.current_row, self.table.verticalScrollBar().value()
         current = self.model.rows[row] if row >= 0 else None
@@ -90,6 +93,8 @@ class Failures(QWidget):
 
 
 class ChallengeTab(StudyTab):
+    """The tab of a study in which systems answer sentences."""
+
     def __init__(self, workspace: Workspace, news: Strip, title: str, source: DataSource) -> None:
         super().__init__(workspace, news, title, source)
         self.failures = Failures()
@@ -100,13 +105,16 @@ class ChallengeTab(StudyTab):
         self.plot.picked.connect(self._show_picked)
 
     def finish(self, *options: QWidget) -> None:
+        """Lay the tab out, with the study's own `options`."""
         self.lay_out(Qt.Orientation.Vertical, [335, 200], *options, self.add)
 
     def add_output(self, path: Path) -> None:
+        """Score another system's chains from a file too."""
         if isinstance(study := self.study, Challenge):
             self.change(lambda: study.add_output(path))
 
     def show_sentences(self, results: Any) -> None:
+        """List the failures."""
         self.failures.show_all(list(results.systems), results.failures)
 
     def _ask_for_output(self) -> None:

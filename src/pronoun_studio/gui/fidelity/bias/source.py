@@ -13,6 +13,8 @@ _OWN, _FOLDER, _FILE = "", "?folder", "?file"
 
 
 class DataSource(QWidget):
+    """The *Data* list of a study's tab."""
+
     changed = Signal()
 
     def __init__(self, study: str, own_title: str, file_types: str) -> None:
@@ -30,12 +32,13 @@ class DataSource(QWidget):
         self._fill()
 
     def open(self, path: Path | None) -> None:
+        """Use the data at a path, or with None the built-in data."""
         self.path = path and path.absolute()
         self._fill()
         self.changed.emit()
 
     def remember(self) -> None:
-        """The data could be read."""
+        """Keep the path for the next session, now that its data could be read."""
         if self.path:
             self._preferences.set(self._key, str(self.path))
 

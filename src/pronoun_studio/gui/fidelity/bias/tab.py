@@ -8,12 +8,11 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from pronoun_studio.actions.bias import Study, save_study
-from pronoun_studio.formats.study_tables import Rows, holds_figures
+from pronoun_studio.formats.study_tables import Rows, numeric_columns
 from pronoun_studio.gui.dialogs.messages import ask_to_force, model_failure
-from pronoun_studio.gui.fidelity.bias.details import Details
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets import basics as ui
@@ -44,6 +43,25 @@ class _Shown:
         return cls(results, results.caption, results.tables(), study.is_done)
 
 
+class _Details(QWidget):
+    """Sentences and tables in tabs. A QTabWidget would clip the tools in its corner."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tabs, self.pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.tabs.setAccessibleName("Sentences and tables")
+        self._top = ui.row(self.tabs, ui.STRETCH)
+        self.setLayout(ui.column(self._top, self.pages, grow=self.pages, spacing=0))
+        self.tabs.currentChanged.connect(self.pages.setCurrentIndex)
+
+    def add(self, page: QWidget, title: str, tools: QWidget | None = None) -> None:
+        at = self.pages.addWidget(page)
+        self.tabs.addTab(title)
+        if tools:
+            self._top.addWidget(tools)
+            self.tabs.currentChanged.connect(lambda shown: tools.setVisible(shown == at))
+
+
 class StudyTab(QWidget):
     """Runs when it is first shown, and again whenever its data or options change."""
 
@@ -62,13 +80,14 @@ class StudyTab(QWidget):
         self.save = ui.button("&Save…", self.ask_to_save)
         self.plot = Plot(f"Figure of the {title} study", workspace.runner)
         self.caption = ui.text("", "muted", wrap=True)
-        self.details = Details()
+        self.details = _Details()
         self._body = QStackedWidget()
         source.changed.connect(self.start)
         workspace.runner.models_changed.connect(self._invalidate)
         ui.shortcut(self, "Escape", self.stop)
 
     def lay_out(self, direction: Qt.Orientation, sizes: list[int], *options: QWidget) -> None:
+        """Arrange the figure and the details in a direction, under a row with the `options`."""
         self._parts = QSplitter(direction, childrenCollapsible=False, handleWidth=8)
         self._parts.addWidget(ui.card(self.plot, self.caption, grow=self.plot, spacing=2))
         self._parts.addWidget(ui.card(self.details))
@@ -77,16 +96,18 @@ class StudyTab(QWidget):
             self._body.addWidget(part)
         parts = (self.source, *options, self.activity, self.go_on, self.save)
         self.setLayout(ui.column(ui.row(*parts, grow=self.activity), self._body, grow=self._body))
-        self._show_stage(None)
+        self._show_progress(None)
 
     def prepare(self) -> Callable[[], Study[Any]]:
         """Reads the options. What it returns reads the data, off the window's thread."""
         raise NotImplementedError
 
     def show_sentences(self, results: Any) -> None:
+        """List the results' sentences."""
         raise NotImplementedError
 
     def take_focus(self) -> None:
+        """Put the keyboard in the tab."""
         self.source.setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -95,9 +116,11 @@ class StudyTab(QWidget):
 
     @property
     def is_running(self) -> bool:
+        """Whether the study is being read or run."""
         return self.activity.stage is not None
 
     def start(self) -> None:
+        """Read the data, and run the study from its beginning."""
         self._forget()
         self._is_stale, self.study, self.results = False, None, None
         try:
@@ -105,14 +128,15 @@ class StudyTab(QWidget):
         except InputError as error:
             self._fail(error)
             return
-        self._show_stage(Progress("Reading the data"))
+        self._show_progress(Progress("Reading the data"))
         self.workspace.runner.run(self._request, lambda job: read(), self._begin, failed=self._fail)
 
     def stop(self) -> None:
+        """Pause the run."""
         if self.is_running:
             self._forget()
             self.workspace.runner.stop_download()
-            self._show_stage(None)
+            self._show_progress(None)
             if not self.results:
                 self._say("Stopped", "Nothing has been scored yet.", "Go on")
             (self.go_on if self.results else self.notice).setFocus()
@@ -131,15 +155,15 @@ class StudyTab(QWidget):
                 self._show(shown)
 
         key, refused = f"{self._request}, changed", self.workspace.failed.emit
-        self.workspace.runner.run(
-            key, altered, show, failed=refused, on_progress=lambda _: None, lane=Lane.MODELS
-        )
+        self.workspace.runner.run(key, altered, show, failed=refused, lane=Lane.MODELS)
 
     def ask_to_save(self) -> None:
+        """Ask for a folder, and save the results there."""
         if self.results and (chosen := QFileDialog.getExistingDirectory(self, "Save in a folder")):
             self.save_in(Path(chosen))
 
     def save_in(self, folder: Path, force: bool = False) -> None:
+        """Write the tables and the figure. Without `force`, it asks before replacing files."""
         if results := self.results:
             self.workspace.runner.run(
                 f"{self._request}, saved",
@@ -162,44 +186,37 @@ class StudyTab(QWidget):
         self._go_on()
 
     def _go_on(self) -> None:
-        """A step a request, so that the other pages' requests get their turns."""
         if not (study := self.study):
             self.start()
             return
-        wants_drawing = time.monotonic() - self._drawn_at > _SECONDS_BETWEEN_DRAWINGS
 
-        def work(job: Job) -> _Shown | None:
+        def step(job: Job) -> _Shown | None:
             if not study.is_done:
                 study.step(job.models, job.report, job.cancelled)
-            return _Shown.of(study) if wants_drawing or study.is_done else None
+            is_due = time.monotonic() - self._drawn_at > _SECONDS_BETWEEN_DRAWINGS
+            return _Shown.of(study) if is_due or study.is_done else None
 
-        def done(shown: _Shown | None) -> None:
+        def show(shown: _Shown | None) -> bool:
             if shown:
                 self._show(shown)
-            if shown and shown.is_whole:
-                self._show_stage(None)
-            else:
-                self._go_on()
+            goes_on = not (shown and shown.is_whole)
+            self._show_progress(study.progress if goes_on else None)
+            return goes_on
 
         if self.go_on.hasFocus():
             self.take_focus()
-        self._show_stage(study.stage)
-        self.workspace.runner.run(
-            self._request,
-            work,
-            done,
-            failed=self._fail,
-            on_progress=self._show_stage,
-            lane=Lane.MODELS,
+        self._show_progress(study.progress)
+        self.workspace.runner.run_steps(
+            self._request, step, show, failed=self._fail, on_progress=self._show_progress
         )
 
-    def _show_stage(self, stage: Progress | None) -> None:
-        self.activity.show_stage(stage)
-        is_at_rest = not stage and self.results is not None
+    def _show_progress(self, progress: Progress | None) -> None:
+        self.activity.show_stage(progress)
+        is_at_rest = not progress and self.results is not None
         self.go_on.setVisible(is_at_rest and not self._is_whole)
         self.save.setEnabled(is_at_rest and self._is_whole)
-        if stage and not self.results:
-            self._say(f"{stage.what}…", "The figure appears with the first answers.")
+        if progress and not self.results:
+            self._say(f"{progress.what}…", "The figure appears with the first answers.")
 
     def _show(self, shown: _Shown) -> None:
         self.results, self._drawn_at = shown.results, time.monotonic()
@@ -209,21 +226,24 @@ class StudyTab(QWidget):
         self.plot.show_figure(shown.results.figure, f"{shown.caption} The tables have its figures.")
         for title, (header, *rows) in shown.tables.items():
             if title not in self._tables:
-                rights = holds_figures([header, *rows])
-                names = (">" * right + name for name, right in zip(header, rights, strict=True))
+                rights = numeric_columns([header, *rows])
+                names = (
+                    f">{name}" if right else str(name)
+                    for name, right in zip(header, rights, strict=True)
+                )
                 self._tables[title] = RowsModel(*names)
                 self.details.add(Table(title, self._tables[title]), title)
-            self._tables[title].set_rows([[*row, row[0]] for row in rows])
+            self._tables[title].set_rows([list(map(str, (*row, row[0]))) for row in rows])
         self.show_sentences(shown.results)
         self._body.setCurrentWidget(self._parts)
 
     def _fail(self, error: Exception) -> None:
-        self._show_stage(None)
+        self._show_progress(None)
         if self.results:
             self.workspace.failed.emit(error)
         else:
             title, detail, can_retry = model_failure(error)
-            self._say(title, detail, "Try again" * can_retry)
+            self._say(title, detail, "Try again" if can_retry else "")
 
     def _say(self, title: str, detail: str, offer: str = "") -> None:
         self.notice.say(_ICON, title, detail, (offer, self._go_on) if offer else None)

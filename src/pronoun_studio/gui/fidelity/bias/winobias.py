@@ -16,6 +16,8 @@ _FILES = "WinoBias (*.zip *stereotype*);;All files (*)"
 
 
 class WinoBiasTab(ChallengeTab):
+    """WinoBias, with a choice of its test or development part."""
+
     def __init__(self, workspace: Workspace, news: Strip) -> None:
         source = DataSource("winobias", "Built-in sentences", _FILES)
         super().__init__(workspace, news, "WinoBias", source)
@@ -24,5 +26,6 @@ class WinoBiasTab(ChallengeTab):
         self.finish(self.split)
 
     def prepare(self) -> Callable[[], Study[Any]]:
+        """Read which data and part are chosen."""
         self.split.setVisible(self.source.path is not None)
         return partial(winobias_study, self.source.path, split=self.split.currentData())

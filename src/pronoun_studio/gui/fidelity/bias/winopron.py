@@ -18,6 +18,8 @@ _VERSIONS = (("Two people", ""), ("One person", "single"), ("Winogender", "winog
 
 
 class WinoPronTab(ChallengeTab):
+    """WinoPron, with a choice of templates and pronoun sets."""
+
     def __init__(self, workspace: Workspace, news: Strip) -> None:
         source = DataSource("winopron", "Built-in sentences", _FILES)
         super().__init__(workspace, news, "WinoPron", source)
@@ -31,6 +33,7 @@ class WinoPronTab(ChallengeTab):
         self.finish(self.version, self.sets)
 
     def prepare(self) -> Callable[[], Study[Any]]:
+        """Read which data, templates and sets are chosen."""
         ui.set_options(self.version, _VERSIONS if self.source.path else _VERSIONS[:2])
         typed = filter(None, map(str.strip, self.sets.text().split(",")))
         version = self.version.currentData()
