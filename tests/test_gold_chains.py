@@ -136,6 +136,8 @@ def test_a_start_from_a_prediction_is_recorded_beside_agreement(project, ada):
     analysis = actions.Analysis(ada.document, (), {"delex": Resolution(predicted)}, its)
     with pytest.raises(InputError, match="by “surface”"):
         ada.start_from(analysis, "surface")
+    with pytest.raises(InputError, match="by “rules”"):
+        ada.start_from(analysis, "rules")
     ada.start_from(analysis, "delex")
     assert (chain_texts(ada.marked), ada.marked.non_referential) == ([["xyr cat", "It"]], ((0, 0),))
     ada.link("xyr", 4)
@@ -186,6 +188,19 @@ def test_edits_made_after_seeing_others_chains_stay_out_of_agreement(project, ad
     assert status(project) == "unanimous"
     assert annotating.chain_agreement(project) == before
     assert (list(before.pairs), before.overall.mention_f1) == ([("Ada", "Bo")], 0.5)
+
+
+def test_a_large_team_is_reported_by_annotator(project):
+    for number in range(6):
+        project.gold_chains.save(marked("tale", "[1 Sam ] fed [1 xyr ] cat"), f"Sim {number}")
+    assert len(annotating.chain_agreement(project).rows()) == 15
+    project.gold_chains.save(marked("tale", "Sam fed [1 xyr ] [1 cat ]"), "Sim 6")
+    report = annotating.chain_agreement(project)
+    scores = [(names, row.mention_f1) for names, row in report.rows().items()]
+    assert scores[:2] == [(("Sim 6",), 0.5), (("Sim 0",), pytest.approx(5.5 / 6))]
+    assert (len(scores), report.starts_of("tale")) == (7, "7 imported")
+    assert " and " not in run("chains", "agreement", project.path).stdout
+    assert run("chains", "agreement", project.path, "--pairs").stdout.count(" and ") == 21
 
 
 def test_three_annotators_are_adjudicated_in_turn(project, ada):

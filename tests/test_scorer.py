@@ -1,5 +1,7 @@
 import csv
 import json
+from dataclasses import astuple
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -20,6 +22,47 @@ partitions = st.dictionaries(st.integers(0, 12), st.integers(0, 4)).map(
 )
 
 
+CASES = Path(__file__).parent / "cases" / "scorer"
+
+
+def recorded(name):
+    """Another scorer's counts, by document and metric. The folder's README says whose."""
+    _, *rows = (line.split("\t") for line in (CASES / name).read_text().splitlines())
+    return {(document, metric): tuple(map(float, counts)) for document, metric, *counts in rows}
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return [actions.read_chains(CASES / f"{side}.conll") for side in ("key", "response")]
+
+
+@pytest.mark.parametrize(
+    ("name", "singletons", "rows"), [("official.tsv", True, 75), ("lea.tsv", False, 24)]
+)
+def test_our_cases_get_the_counts_that_other_scorers_print(cases, name, singletons, rows):
+    scores = {"all": actions.score(*cases, singletons=singletons).scores}
+    for key, response in zip(*cases, strict=True):
+        result = actions.score([key], [response], singletons=singletons)
+        scores[key.key.removesuffix("_0")] = result.scores
+    assert len(recorded(name)) == rows
+    for (document, metric), counts in recorded(name).items():
+        assert astuple(scores[document][metric]) == pytest.approx(counts), (document, metric)
+
+
+def test_a_document_with_thousands_of_chains_is_aligned_as_its_parts_are(cases):
+    key, response = (
+        [
+            [(copy, document.key, phrase) for phrase in chain]
+            for copy in range(20)
+            for document in side
+            for chain in document.chains or ()
+        ]
+        for side in cases
+    )
+    wanted = [20 * count for count in recorded("official.tsv")["all", "ceafe"]]
+    assert astuple(score_chains(key, response)["ceafe"]) == pytest.approx(wanted)
+
+
 @needs_data
 def test_every_case_of_the_official_scorer():
     folder = DATA / "scorer-cases"
@@ -33,7 +76,7 @@ def test_every_case_of_the_official_scorer():
         assert (tally.recall, tally.precision) == pytest.approx(wanted, abs=1e-6), row
 
 
-def test_a_case_worked_by_hand():
+def test_a_worked_example():
     scores = score_chains(["abc", "defg"], ["ab", "cd", "fghi"])
     recall_and_precision = {
         "muc": (2 / 5, 2 / 5),

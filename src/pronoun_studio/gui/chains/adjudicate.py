@@ -16,6 +16,8 @@ from pronoun_studio.runtime.wording import one_line
 
 
 class AdjudicateTab(ChainTab):
+    """Chooses the document, guards an annotator's blindness, and saves the view's decisions."""
+
     wants_gold_edit = Signal(str)
     wants_annotating = Signal()
 
@@ -39,6 +41,7 @@ class AdjudicateTab(ChainTab):
         self.chooser.activated.connect(lambda: self.go_to(self.chooser.currentData()))
 
     def go_to(self, key: str) -> None:
+        """Open the document with that title or id."""
         self._wanted = key
         self.invalidate()
         if self.isVisible() and not self.chooser.hasFocus():

@@ -1,4 +1,4 @@
-"""What an adjudicator works at: the two panes, a key under each, and the list of differences."""
+"""An adjudication on screen: two panes, a key under each, and the list of differences."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pronoun_studio.actions.annotating import Adjudication, Question
+from pronoun_studio.actions.chain_comparison import GOLD_TITLE, Pane, PanedText
 from pronoun_studio.coref.annotation import origin_title
 from pronoun_studio.coref.disputes import Dispute, Pair
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.board import GOLD_TITLE, Pane, Spread
 from pronoun_studio.gui.chains.lists import TextOverLists, WrappingTable
 from pronoun_studio.gui.chains.panes import Panes
 from pronoun_studio.gui.widgets import basics as ui
@@ -28,6 +28,8 @@ _WHY_GOLD = {
 
 
 class AdjudicationView(QObject):
+    """Fills `body`. It saves nothing, and reports the user's decisions by signals."""
+
     decided = Signal(object, str)
     rest_decided = Signal(str)
     wants_next = Signal()
@@ -75,11 +77,15 @@ class AdjudicationView(QObject):
 
     @property
     def question(self) -> Question | None:
+        """The selected difference, if any is open."""
         questions = self._review.questions if self._review else ()
         return questions[self.table.current_row] if questions else None
 
     def show_review(self, review: Adjudication, phrase: Phrase | None, *, has_next: bool) -> None:
-        """It stays at the same place in the list, unless `phrase` says where to go."""
+        """Show the open differences, or else the gold. `has_next` offers another document.
+
+        The list stays at the same place in the text, unless `phrase` says where to go.
+        """
         old, self._review = self._review, review
         is_same = old is not None and old.text.id == review.text.id
         at = old.questions[self.table.current_row].dispute.phrase if old and old.questions else None
@@ -120,7 +126,7 @@ class AdjudicationView(QObject):
         self.heading.setText(f"▲ {counted(len(differences), 'difference')} to settle{then}")
 
     def _show_gold(self) -> None:
-        """Beside what one annotator marked."""
+        """Show the gold beside the chosen annotator's chains."""
         if not ((review := self._review) and review.gold):
             return
         name = self.panes.choosers[0].currentData() or ""
@@ -145,7 +151,7 @@ class AdjudicationView(QObject):
             Pane.of_marking(names[side], pair[side], numbers[side], [both[side] for both in twins])
             for side in (0, 1)
         )
-        self.panes.show_board(Spread(review.document, panes, frozenset(), twins))
+        self.panes.show_text(PanedText(review.document, panes, frozenset(), twins))
         for title, name in zip(self._titles, names, strict=True):
             title.setText(name[:40])
 

@@ -27,6 +27,8 @@ _FIGURES = [f">{title}" for title in MEASURES.values()]
 
 
 class AgreementTab(ChainTab):
+    """Shows a `ChainAgreement`, which is measured in the background."""
+
     wants_document = Signal(str)
     wants_annotating = Signal()
 

@@ -1,4 +1,4 @@
-"""Sets a text in lines. Both panes share one layout, so each word has one place in both."""
+"""Breaks a text into lines, with room for the boxes around its mentions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from functools import cache
 import regex
 from PySide6.QtGui import QFont, QFontMetricsF
 
+from pronoun_studio.actions.chain_comparison import Pane, PanedText
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.board import Pane, Spread
 from pronoun_studio.runtime.wording import one_line
 
 MARGIN, INSET, NESTING = 8.0, 4.0, 3.0
@@ -22,6 +22,7 @@ LAID_OUT_AT_ONCE = 3000
 
 
 def zoomed(size: float, points: float) -> float:
+    """A font size changed by so many points, within readable limits."""
     return min(max(size + points, 8.5), 30.5)
 
 
@@ -50,16 +51,21 @@ class _Boxes:
 
 
 class TextLayout:
+    """Where each word stands. Both panes share one layout, so a word has the same place in both."""
+
     def __init__(
         self,
-        text: Spread,
+        text: PanedText,
         font: QFont,
         width: float,
         *,
         as_read: bool = False,
         steady: bool = False,
     ) -> None:
-        """With `steady`, words stay on their lines as boxes come and go, as far as they can."""
+        """With `as_read`, words are shown as each pane's system read them.
+
+        With `steady`, words stay on their lines as boxes come and go, as far as they can.
+        """
         self.text, self.font, self.width, self._is_steady = text, font, width, steady
         self.small = QFont(font)
         self.small.setPointSizeF(font.pointSizeF() * 0.66)
@@ -88,17 +94,19 @@ class TextLayout:
 
     @property
     def height(self) -> float:
+        """The height of all lines."""
         return self.top(len(self.lines))
 
     def top(self, line: int) -> float:
-        """Of the line's letters."""
+        """The y of the top of a line's letters."""
         return _ROOM_FOR_ARCS * 0.8 + line * self.line_height
 
     def word_near(self, line: int, x: float) -> int:
+        """The word of a line that is nearest to `x`."""
         return min(self.lines[line], key=lambda at: max(self.left[at] - x, x - self.right[at]))
 
     def parts(self, side: int, phrase: Phrase) -> list[BoxPart]:
-        """Of its box, or else of its bare words. Cut on demand, since few are ever in view."""
+        """Cut a phrase's box, or its bare words, into lines. On demand, as few are in view."""
         boxes, (first, last) = self._boxes[side], phrase
         before, after, depth = boxes.rims.get(phrase, (0, 0, 0))
         parts = []
@@ -112,13 +120,13 @@ class TextLayout:
     pieces = parts  # MOVED
 
     def parts_in(self, side: int, lines: range) -> Iterator[BoxPart]:
-        """Outer before inner."""
+        """All parts of boxes on these lines, outer before inner."""
         for phrase in reversed(self._boxes[side].rims):
             if self.line_of[phrase.last] >= lines.start and self.line_of[phrase.first] < lines.stop:
                 yield from (part for part in self.parts(side, phrase) if part.line in lines)
 
     def badge_width(self, badge: str) -> float:
-        """All digits get one width, so that another number moves nothing."""
+        """The room for a chain's number. All digits get one width, so renumbering moves nothing."""
         return self._small_advance(badge.translate(_ALL_ZERO)) + 3 if badge else 0
 
     def _badge_rooms(self) -> dict[Phrase, float]:

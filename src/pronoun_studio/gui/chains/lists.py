@@ -10,13 +10,15 @@ _ROOM_FOR_TEXT, _PADDING = 285, 20
 
 
 def tighten(table: Table) -> None:
-    """Close rows, and room for as few as one."""
+    """Give a table close rows, and let it shrink to one."""
     row = table.fontMetrics().height() + 6
     table.verticalHeader().setDefaultSectionSize(row)
     table.setMinimumHeight(row)
 
 
 class WrappingTable(Table):
+    """A table whose `stretch` columns wrap, so that a row is as tall as its text."""
+
     def __init__(
         self, name: str, model: QAbstractTableModel, stretch: tuple[int, ...] = (0,)
     ) -> None:
@@ -50,7 +52,7 @@ class WrappingTable(Table):
 
 
 class TextOverLists(QSplitter):
-    """Where room is short, as under a notice, the lists give way first."""
+    """A splitter with text above and lists below. Where room is short, the lists give way first."""
 
     def __init__(self, text: QWidget, lists: QWidget, height: int) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)

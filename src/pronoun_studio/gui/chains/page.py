@@ -16,6 +16,8 @@ _TITLES = ("&Compare", "Ann&otate", "A&greement", "Ad&judicate")
 
 
 class ChainsPage(TabbedPage):
+    """Holds the four tabs, and passes documents between them."""
+
     def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__("Comparing, annotating, agreement or adjudication")
         self.compare, self.annotate = CompareTab(workspace, news), AnnotateTab(workspace, news)
@@ -33,24 +35,27 @@ class ChainsPage(TabbedPage):
             part.wants_annotating.connect(lambda: self.turn_to(self.annotate))
 
     def open_files(self, paths: list[Path]) -> None:
-        """Dropped files are for annotating, or else the first is for comparing."""
+        """Take dropped files: all on the Annotate tab, or else the first for comparing."""
         if self.tab is self.annotate:
             self.annotate.adder.add_files(paths)
         else:
             self.source.open_file(paths[0])
 
     def undo(self) -> None:
+        """Undo the last step on the tab that is shown."""
         self.tab.undo()
 
     def redo(self) -> None:
+        """Redo the last undone step on the tab that is shown."""
         self.tab.redo()
 
     def undo_and_redo(self) -> tuple[str | None, str | None]:
-        """What each would do, on the tab that is shown."""
+        """Describe the steps that `undo` and `redo` would act on."""
         tab: ChainTab = self.tab
         return tab.undo_and_redo()
 
     def zoom(self, points: float) -> None:
+        """Change the text's size by so many points, on the tab that is shown."""
         self.tab.zoom(points)
 
     def _annotate(self, document: actions.Document) -> None:

@@ -8,8 +8,8 @@ from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QColor, QFont, QImage, QPainter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from pronoun_studio.actions.chain_comparison import NON_REFERENTIAL, ChainComparison, describe_it
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.board import NON_REFERENTIAL, Board, in_words
 from pronoun_studio.gui.chains.layout import MARGIN, TextLayout
 from pronoun_studio.gui.chains.scene import Scene
 from pronoun_studio.gui.chains.shapes import Box, Mark, Shape, Text, as_svg, paint, xml_text
@@ -27,6 +27,7 @@ _PNG_SCALE, _TALLEST_PNG = 2, 32_000
 
 
 def ask_where(parent: QWidget, save: Callable[[Path], object]) -> None:
+    """Ask for a file's name and type, and call `save` with it unless the user cancels."""
     chosen, file_type = QFileDialog.getSaveFileName(
         parent, "Save the view", "chains.svg", FILE_TYPES
     )
@@ -40,9 +41,12 @@ def ask_where(parent: QWidget, save: Callable[[Path], object]) -> None:
         save(path)
 
 
-def save_view(path: Path, board: Board, font: QFont, colours: Palette, *, as_read: bool) -> None:
-    board = board.masked()
-    picture = _Picture(board, TextLayout(board, font, _PANE, as_read=as_read), colours)
+def save_view(
+    path: Path, comparison: ChainComparison, font: QFont, colours: Palette, *, as_read: bool
+) -> None:
+    """Write a comparison in the format of the path's suffix, with user names masked."""
+    comparison = comparison.masked()
+    picture = _Picture(comparison, TextLayout(comparison, font, _PANE, as_read=as_read), colours)
     match path.suffix.lower():
         case ".svg":
             content = picture.svg().encode()
@@ -57,14 +61,14 @@ def save_view(path: Path, board: Board, font: QFont, colours: Palette, *, as_rea
 
 
 class _Picture:
-    def __init__(self, board: Board, layout: TextLayout, colours: Palette) -> None:
-        self._board, self._setting, self._colours = board, layout, colours
-        self._its = {it.word: it for it in board.analysis.its}
+    def __init__(self, comparison: ChainComparison, layout: TextLayout, colours: Palette) -> None:
+        self._comparison, self._setting, self._colours = comparison, layout, colours
+        self._its = {it.word: it for it in comparison.analysis.its}
         self._width = 2 * (_PANE + 2 * _GAP) + _GAP
         self._height = round(layout.height) + _HEADER + 3 * _GAP
 
     def _panes(self) -> Iterator[tuple[int, int, list[Shape]]]:
-        """Each with its corner."""
+        """Each pane's shapes, after the x and y of its corner."""
         layout, colours = self._setting, self._colours
         bold = QFont(layout.font)
         bold.setBold(True)
@@ -77,7 +81,7 @@ class _Picture:
             ]
             plain, y = QFont(layout.small), layout.height + _GAP + 4
             plain.setBold(False)
-            if side == 0 and self._board.differences:
+            if side == 0 and self._comparison.differences:
                 shapes += [
                     Mark((MARGIN, y - 8), colours.warning),
                     Text((2 * MARGIN + 2, y), _LEGEND, plain, colours.muted),
@@ -87,7 +91,7 @@ class _Picture:
             yield _GAP * 3 // 2 + side * (_PANE + 2 * _GAP), _GAP + _HEADER, shapes
 
     def svg(self) -> str:
-        board = self._board
+        comparison = self._comparison
         groups = (
             f'<g transform="translate({x} {y})">\n' + "\n".join(map(as_svg, shapes)) + "\n</g>"
             for x, y, shapes in self._panes()
@@ -97,7 +101,7 @@ class _Picture:
             f'height="{self._height}" viewBox="0 0 {self._width} {self._height}" '
             f'font-family="{xml_text(self._setting.font.family())}, sans-serif">\n'
             f"<title>{self._title}</title>\n"
-            f"<desc>{xml_text('. '.join(d.words for d in board.differences))}</desc>\n"
+            f"<desc>{xml_text('. '.join(d.words for d in comparison.differences))}</desc>\n"
             f'<rect width="{self._width}" height="{self._height}" '
             f'fill="{self._colours.surface}"/>\n' + "\n".join(groups) + "\n</svg>\n"
         )
@@ -120,23 +124,25 @@ class _Picture:
         return bytes(buffer.data().data())
 
     def html(self) -> str:
-        board, colours = self._board, self._colours
-        differences = "".join(f"<li>{xml_text(d.words)}</li>\n" for d in board.differences)
-        titles = "".join(f"<th>{xml_text(pane.title)}</th>" for pane in board.panes)
+        comparison, colours = self._comparison, self._colours
+        differences = "".join(f"<li>{xml_text(d.words)}</li>\n" for d in comparison.differences)
+        titles = "".join(f"<th>{xml_text(pane.title)}</th>" for pane in comparison.panes)
         rows = "".join(
             f"<tr><td>{number}</td>"
-            + "".join(f"<td>{xml_text(' · '.join(map(board.quote, chain)))}</td>" for chain in pair)
+            + "".join(
+                f"<td>{xml_text(' · '.join(map(comparison.quote, chain)))}</td>" for chain in pair
+            )
             + "</tr>\n"
-            for number, pair in board.chains.items()
+            for number, pair in comparison.chains.items()
         )
         if self._marked:
-            marks = (sorted(pane.non_referential) for pane in board.panes)
+            marks = (sorted(pane.non_referential) for pane in comparison.panes)
             cells = (" · ".join(map(self._with_reading, phrases)) for phrases in marks)
             rows += f"<tr><td>{NON_REFERENTIAL}</td><td>{'</td><td>'.join(cells)}</td></tr>\n"
         lights = "".join(
             f"svg:has(.c{n}:hover) .c{n} {{ stroke-width: 2; opacity: 1 }}\n"
             f"svg:has(.c{n}:hover) rect.c{n} {{ fill-opacity: .4 }}\n"
-            for n in board.chains
+            for n in comparison.chains
         )
         return Template(read_resource("chain-view.html")).substitute(
             title=self._title,
@@ -145,19 +151,19 @@ class _Picture:
             text=colours.text,
             lights=lights,
             picture=self.svg(),
-            differences=differences or f"<li>{board.verdict}</li>",
+            differences=differences or f"<li>{comparison.verdict}</li>",
             titles=titles,
             rows=rows,
         )
 
     def _with_reading(self, phrase: Phrase) -> str:
         it = self._its.get(phrase.first) if phrase.first == phrase.last else None
-        return xml_text(self._board.quote(phrase) + (f" ({in_words(it)})" if it else ""))
+        return xml_text(self._comparison.quote(phrase) + (f" ({describe_it(it)})" if it else ""))
 
     @property
     def _marked(self) -> bool:
-        return any(pane.non_referential for pane in self._board.panes)
+        return any(pane.non_referential for pane in self._comparison.panes)
 
     @property
     def _title(self) -> str:
-        return xml_text(" and ".join(pane.title for pane in self._board.panes))
+        return xml_text(" and ".join(pane.title for pane in self._comparison.panes))

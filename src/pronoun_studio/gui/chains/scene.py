@@ -1,4 +1,4 @@
-"""Turns one pane of a layout into shapes: boxes at the back, then arcs, then words."""
+"""Turns one pane of a laid-out text into shapes: boxes at the back, then arcs, then words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,11 +16,14 @@ _NEAR_LINES = 1
 
 
 def chain_colour(colours: Palette, number: int) -> str:
+    """The colour of the chain with that number. Colours repeat, so the number is shown too."""
     return colours.series[(number - 1) % len(colours.series)]
 
 
 @dataclass(frozen=True, slots=True)
 class Scene:
+    """One pane, with what is selected and the number of the chain that is `lit`."""
+
     layout: TextLayout
     side: int
     colours: Palette
@@ -34,6 +37,7 @@ class Scene:
     """Whether the other chains fade while one is lit."""
 
     def shapes(self, lines: range) -> Iterator[Shape]:
+        """The shapes on these lines, in the order to draw them."""
         for part in self.layout.parts_in(self.side, lines):
             yield from self._box(part)
         yield from self._arcs(lines)
@@ -41,6 +45,7 @@ class Scene:
         yield from self._words(lines)
 
     def area(self, part: BoxPart) -> QRectF:
+        """The rectangle of a part of a box. It is taller for each level of boxes inside it."""
         layout, rim = self.layout, part.depth * NESTING
         top = layout.top(part.line) - rim
         return QRectF(part.left, top, part.right - part.left, layout.text_height + 2 * rim)

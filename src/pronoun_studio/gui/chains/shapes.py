@@ -15,6 +15,8 @@ _NOT_XML = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 
 @dataclass(frozen=True, slots=True)
 class Text:
+    """A word or a label."""
+
     at: Point
     """The left end of its baseline."""
     text: str
@@ -24,6 +26,8 @@ class Text:
 
 @dataclass(frozen=True, slots=True)
 class Box:
+    """A rounded rectangle, with an outline of the width `line`."""
+
     area: QRectF
     colour: str
     fill: float
@@ -35,6 +39,8 @@ class Box:
 
 @dataclass(frozen=True, slots=True)
 class Arc:
+    """A link from a mention to its antecedent."""
+
     points: tuple[Point, Point, Point, Point]
     """A cubic curve, with a dot at its end."""
     colour: str
@@ -52,6 +58,7 @@ class Mark:
 
     @property
     def corners(self) -> list[Point]:
+        """The tip, then the two lower corners."""
         x, y = self.tip
         return [(x, y), (x + 4.5, y + 7), (x - 4.5, y + 7)]
 
@@ -60,6 +67,7 @@ Shape = Text | Box | Arc | Mark
 
 
 def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:
+    """Draw shapes with Qt, on screen or into a picture."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for shape in shapes:
         colour = QColor(shape.colour)
@@ -90,6 +98,7 @@ def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:
 
 
 def as_svg(shape: Shape) -> str:
+    """A shape as an SVG element. Those of chain 3 have the class "c3"."""
     match shape:
         case Text(at=(x, y), font=font):
             metrics = QFontMetricsF(font)
@@ -124,4 +133,5 @@ def as_svg(shape: Shape) -> str:
 
 
 def xml_text(text: str) -> str:
+    """Escape text for XML or HTML, and replace the characters that XML forbids."""
     return escape(_NOT_XML.sub("\ufffd", text))

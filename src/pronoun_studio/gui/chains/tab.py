@@ -1,4 +1,4 @@
-"""What the tabs that save chains have in common."""
+"""What the tabs of the Chains page have in common."""
 
 from collections.abc import Callable
 
@@ -11,6 +11,8 @@ from pronoun_studio.runtime.errors import InputError, ProjectError
 
 
 class ChainTab(Page):
+    """A tab with its own undo. It refreshes when the project changes, unless it made the change."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.tools = QWidget()
@@ -19,18 +21,20 @@ class ChainTab(Page):
         workspace.changed.connect(self._follow_change)
 
     def undo(self) -> None:
-        pass
+        """Take back the last step, if the tab has steps."""
 
     def redo(self) -> None:
-        pass
+        """Bring back the last step that was undone."""
 
     def undo_and_redo(self) -> tuple[str | None, str | None]:
+        """Describe the steps that `undo` and `redo` would act on."""
         return None, None
 
     def zoom(self, points: float) -> None:
-        pass
+        """Change the text's size by so many points, if the tab shows a text."""
 
     def refuse(self, error: InputError) -> None:
+        """Tell the user why a step was not taken."""
         self.workspace.failed.emit(error)
 
     def take(self, action: Callable[[], ChainStep | None], prefix: str = "") -> ChainStep | None:
@@ -49,7 +53,7 @@ class ChainTab(Page):
         return None
 
     def announce(self, description: str) -> None:
-        """Tells the other pages. This one shows the change itself, which is quicker."""
+        """Tell the other pages of a saved step. This one shows it itself, which is quicker."""
         self.workspace.saved.emit(description)
         self._is_announcing = True
         self.workspace.changed.emit()

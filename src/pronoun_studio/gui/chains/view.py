@@ -14,6 +14,8 @@ _STEPS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
 
 
 class ChainView(QAbstractScrollArea):
+    """Draws one `side` of a layout: 0 for the left pane, or 1 for the right."""
+
     hovered = Signal(object)
     picked = Signal(object)
     """Each with a phrase, or None."""
@@ -39,6 +41,7 @@ class ChainView(QAbstractScrollArea):
         return self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
 
     def show_layout(self, layout: TextLayout | None) -> None:
+        """Draw this layout from now on, or nothing."""
         self.text_layout = layout
         self._fit_scroll_bar()
         self.viewport().update()
@@ -46,18 +49,20 @@ class ChainView(QAbstractScrollArea):
     show_setting, setting = show_layout, property(lambda self: self.text_layout)  # MOVED
 
     def light(self, chain: int | None, selected: Phrase | None, focus: Phrase | None) -> None:
+        """Highlight a chain, outline the `selected` phrase, and show the link from `focus`."""
         if (chain, selected, focus) != (self.lit, self.selected, self._focus):
             self.lit, self.selected, self._focus = chain, selected, focus
             self.viewport().update()
 
     def centre_of(self, phrase: Phrase) -> QPointF | None:
-        """In the viewport."""
+        """The middle of a phrase's box, in the viewport's coordinates."""
         if not self.text_layout:
             return None
         parts = self.text_layout.parts(self._side, phrase)
         return self._scene(self.text_layout).area(parts[0]).center() - self._offset
 
     def reveal(self, phrase: Phrase) -> None:
+        """Scroll to a phrase, unless it is in view."""
         if layout := self.text_layout:
             top, bar = layout.top(layout.line_of[phrase.first]), self.verticalScrollBar()
             height = self.viewport().height()
@@ -65,7 +70,7 @@ class ChainView(QAbstractScrollArea):
                 bar.setValue(round(top - height / 2))
 
     def phrase_at(self, point: QPointF) -> Phrase | None:
-        """The innermost."""
+        """The innermost boxed phrase, or else the pronoun, at a point of the viewport."""
         if not (layout := self.text_layout):
             return None
         scene, lines, point = self._scene(layout), self._lines(layout), point + self._offset
@@ -80,7 +85,7 @@ class ChainView(QAbstractScrollArea):
         return None
 
     def line_at(self, layout: TextLayout, point: QPointF) -> int:
-        """The nearest."""
+        """The line that is nearest to a point of the viewport."""
         middle = (point + self._offset).y() - layout.top(0) - layout.text_height / 2
         return min(max(round(middle / layout.line_height), 0), len(layout.lines) - 1)
 

@@ -24,6 +24,8 @@ _SPLITTING = "texts to annotate"
 
 
 class DocumentAdder(QObject):
+    """Reads, splits and saves new documents in the background, and then emits `added`."""
+
     started = Signal()
     """The model process is needed, and a download may be holding the one line to it."""
     added = Signal(list)
@@ -36,6 +38,7 @@ class DocumentAdder(QObject):
         """To be split into words. A newer request replaces the last, so it takes them all."""
 
     def ask_for_text(self) -> None:
+        """Open a dialog to type or paste a text."""
         try:
             installation.require("Splitting a new text into words")  # before it is typed
         except LibrariesMissingError as error:
@@ -44,23 +47,28 @@ class DocumentAdder(QObject):
             _TextDialog(self._tab, lambda document: self.add([document])).open()
 
     def ask_for_files(self) -> None:
+        """Open a dialog to choose files."""
         if chosen := QFileDialog.getOpenFileNames(self._tab, "Add texts", "", CHAIN_FILES)[0]:
             self.add_files(list(map(Path, chosen)))
 
     def ask_for_match(self) -> None:
+        """Open a dialog to choose a mined match, and add its post."""
+
         def add(match_id: str) -> None:
             self.add([annotating.match_document(self._workspace.project, match_id)])
 
         MatchDialog(self._tab, self._workspace, add).open()
 
     def add_files(self, paths: list[Path]) -> None:
+        """Add every document in these files."""
+
         def read(job: Job) -> list[actions.Document]:
             return [document for path in paths for document in texts_in(path, job.project)]
 
         self._workspace.runner.run(f"annotate {paths}", read, self.add)
 
     def add(self, documents: list[actions.Document]) -> None:
-        """Splitting text into words is left to the model process, but needs no model."""
+        """Add documents. The model process splits them into words if need be, with no model."""
         self.waiting = documents = [*self.waiting, *documents]
         if all(document.sentences is not None for document in documents):
             self._keep(documents)
@@ -79,6 +87,7 @@ class DocumentAdder(QObject):
         )
 
     def stop(self) -> None:
+        """Give up the documents that are still being split."""
         self._workspace.runner.forget(_SPLITTING)
         self.waiting = []
         self._on_progress(None)

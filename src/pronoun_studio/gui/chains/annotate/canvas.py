@@ -7,8 +7,8 @@ from typing import Literal
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent
 
+from pronoun_studio.actions.chain_comparison import PanedText
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.board import Spread
 from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, TextLayout, zoomed
 from pronoun_studio.gui.chains.scene import Scene
 from pronoun_studio.gui.chains.view import ChainView
@@ -39,6 +39,8 @@ def _around(marked: frozenset[Phrase], phrase: Phrase) -> list[Phrase]:
 
 
 class Canvas(ChainView):
+    """A pane in which any words can be selected. It reports gestures, and edits nothing."""
+
     moved = Signal()
     """The user selected something else."""
     pressed = Signal()
@@ -53,7 +55,7 @@ class Canvas(ChainView):
 
     def __init__(self) -> None:
         super().__init__(0, "Text to annotate")
-        self.spread: Spread | None = None
+        self.text: PanedText | None = None
         self.fixing: Phrase | None = None
         """The mention whose new span is being selected."""
         self._points, self._anchor = 14.5, 0
@@ -65,21 +67,24 @@ class Canvas(ChainView):
         self.resized.connect(self._follow_width)
         self.hovered.connect(self._light)
 
-    def show_spread(self, spread: Spread) -> None:
-        if not self.spread or self.spread.document != spread.document:
+    def show_text(self, text: PanedText) -> None:
+        """Lay out and draw a text. The selection is kept while the document is the same."""
+        if not self.text or self.text.document != text.document:
             self.selected = self.fixing = self._drag = None
             self.verticalScrollBar().setValue(0)
-        self.spread = spread
+        self.text = text
         self._lay_out()
         self._light(None)
 
     def zoom(self, points: float) -> None:
+        """Change the font size by so many points."""
         self._points = zoomed(self._points, points)
         self._lay_out()
 
     def select(
         self, phrase: Phrase | None, anchor: int | None = None, *, reveal: bool = True
     ) -> None:
+        """Select words. `anchor` is the end that stays put when the selection is extended."""
         self.selected = phrase
         if phrase:
             self._anchor = phrase.first if anchor is None else anchor
@@ -95,7 +100,7 @@ class Canvas(ChainView):
         return self._holding(self.selected) if self.selected else []
 
     def _holding(self, phrase: Phrase) -> list[Phrase]:
-        return _around(self.spread.panes[0].marked, phrase) if self.spread else []
+        return _around(self.text.panes[0].marked, phrase) if self.text else []
 
     @property
     def _head(self) -> int:
@@ -105,7 +110,7 @@ class Canvas(ChainView):
 
     def _light(self, hovered: Phrase | None) -> None:
         focus = self.target or hovered or self.fixing or next(iter(self.around), None)
-        self.light(self.spread.lit_by(focus)[0] if self.spread else None, self.selected, focus)
+        self.light(self.text.lit_by(focus)[0] if self.text else None, self.selected, focus)
 
     def _scene(self, layout: TextLayout) -> Scene:
         return replace(super()._scene(layout), target=self.target, dims=False)
@@ -115,10 +120,10 @@ class Canvas(ChainView):
             self._resizing.start(120 if len(self.text_layout.left) > LAID_OUT_AT_ONCE else 0)
 
     def _lay_out(self) -> None:
-        if self.spread:
+        if self.text:
             font = QFont(self.font())
             font.setPointSizeF(self._points)
-            self.show_layout(TextLayout(self.spread, font, max(self.room, 150), steady=True))
+            self.show_layout(TextLayout(self.text, font, max(self.room, 150), steady=True))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         modifiers, key = event.modifiers(), event.key()
@@ -140,7 +145,7 @@ class Canvas(ChainView):
             self.select(Phrase(word, word))
 
     def select_next(self, phrases: frozenset[Phrase], step: int) -> None:
-        """Outer before inner, and round again at the end."""
+        """Select the next of these phrases, or with `step` -1 the previous. It wraps around."""
 
         def place(phrase: Phrase) -> tuple[int, int]:
             return step * phrase.first, -step * phrase.last
@@ -170,7 +175,7 @@ class Canvas(ChainView):
             self.select(Phrase(first, last))
 
     def word_at(self, point: QPointF) -> int:
-        """The nearest."""
+        """The word that is nearest to a point of the viewport."""
         assert self.text_layout
         return self.text_layout.word_near(self.line_at(self.text_layout, point), point.x())
 
@@ -207,11 +212,11 @@ class Canvas(ChainView):
 
     @property
     def _boxes(self) -> frozenset[Phrase]:
-        return self.spread.panes[0].phrases if self.spread else frozenset()
+        return self.text.panes[0].phrases if self.text else frozenset()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point, drag = event.position(), self._drag
-        if not (drag and self.spread):
+        if not (drag and self.text):
             on_edge = self._far_end(point) is not None
             shapes = Qt.CursorShape
             self.viewport().setCursor(shapes.SizeHorCursor if on_edge else shapes.ArrowCursor)

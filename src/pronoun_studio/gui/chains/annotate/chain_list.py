@@ -8,9 +8,9 @@ from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
+from pronoun_studio.actions.chain_comparison import PanedText
 from pronoun_studio.coref.annotation import Entity
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.board import Spread
 from pronoun_studio.gui.chains.lists import WrappingTable
 from pronoun_studio.gui.chains.scene import chain_colour
 from pronoun_studio.gui.theme import theme
@@ -22,9 +22,10 @@ _NUMBER, _COUNT, _LINK = 0, 2, 3
 _QUOTED = 12
 
 
-def quoted_mentions(spread: Spread, entity: Entity) -> str:
+def quoted_mentions(text: PanedText, entity: Entity) -> str:
+    """A chain's first mentions, on one line."""
     more = " …" if len(entity.mentions) > _QUOTED else ""
-    return " · ".join(map(spread.quote, entity.mentions[:_QUOTED])) + more
+    return " · ".join(map(text.quote, entity.mentions[:_QUOTED])) + more
 
 
 class _NumberBadges(QStyledItemDelegate):
@@ -50,6 +51,7 @@ class _NumberBadges(QStyledItemDelegate):
 
 
 def show_numbers(table: Table) -> None:
+    """Draw a table's first column as chains' numbers in their colours, and hide its header."""
     table.setItemDelegateForColumn(_NUMBER, _NumberBadges(table))
     table.horizontalHeader().hide()
     table.horizontalHeader().setSectionResizeMode(_NUMBER, QHeaderView.ResizeMode.Fixed)
@@ -80,6 +82,8 @@ class _Rows(RowsModel):
 
 
 class ChainList(WrappingTable):
+    """A row for each chain, with its number, name, person, size and a Link button."""
+
     wants_link = Signal(int)
     wants_mention = Signal(int)
     """Each with a chain's number."""
@@ -97,16 +101,17 @@ class ChainList(WrappingTable):
         self.activated.connect(self._follow_key)
 
     def show_chains(
-        self, spread: Spread, entities: tuple[Entity, ...], people: dict[str, str]
+        self, text: PanedText, entities: tuple[Entity, ...], people: dict[str, str]
     ) -> None:
+        """List the chains by number. `people` has the project's names by id."""
         self._entities = sorted(entities, key=lambda entity: entity.number)
 
         @cache
         def row(entity: Entity) -> tuple[object, ...]:
-            title = spread.quote(spread.namesake(entity.mentions))
+            title = text.quote(text.namesake(entity.mentions))
             if entity.person:
                 title += f"\nPerson: {entity.person_name(people)}"
-            return entity.number, title, len(entity.mentions), "", quoted_mentions(spread, entity)
+            return entity.number, title, len(entity.mentions), "", quoted_mentions(text, entity)
 
         scrolled = self.verticalScrollBar().value()
         self.chains.describe = row
@@ -115,7 +120,7 @@ class ChainList(WrappingTable):
         self.verticalScrollBar().setValue(scrolled)
 
     def show_selection(self, phrase: Phrase | None, number: int | None) -> None:
-        """`number` is the chain to highlight. Any chain that lacks the phrase offers a link."""
+        """Highlight the chain with that `number`. Chains that lack the phrase offer a link."""
         others = (e.number for e in self._entities if phrase and phrase not in e.mentions)
         self.chains.linkable = frozenset(others)
         rows = (row for row, entity in enumerate(self._entities) if entity.number == number)

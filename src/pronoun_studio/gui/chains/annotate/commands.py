@@ -42,6 +42,8 @@ class _Command(NamedTuple):
 
 
 class Commands(QObject):
+    """Binds the edits to an editor view, and enables those that apply to its selection."""
+
     def __init__(self, view: EditorView) -> None:
         super().__init__(view)
         self._view, self._canvas, self.linker = view, view.canvas, Linker(view)
@@ -171,7 +173,7 @@ class Commands(QObject):
 
 
 def _ask_for_person(view: EditorView) -> None:
-    """Nobody is proposed: a name in the text does not say who is meant."""
+    """Ask who the selected chain is. Nobody is proposed: a name does not say who is meant."""
     workspace, phrase, entity = view.tab.workspace, view.mention, view.entity
     if entity is None:
         return
@@ -192,5 +194,5 @@ def _ask_for_person(view: EditorView) -> None:
         (("Someone new…", "Add a person to the project"), _SOMEONE_NEW),
         *(((", ".join(person.names), person.summary), person.id) for person in people),
     ]
-    title = f"Who is {view.quote(view.spread.namesake(entity.mentions))}?"
+    title = f"Who is {view.quote(view.text.namesake(entity.mentions))}?"
     PickDialog(view.tab, title, "Choose", ("Name", "Pronouns"), options, attach).open()

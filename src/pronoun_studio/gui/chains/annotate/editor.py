@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
+from pronoun_studio.actions.chain_comparison import Pane, PanedText
 from pronoun_studio.coref.annotation import (
     GOLD,
     SCRATCH,
@@ -20,7 +21,6 @@ from pronoun_studio.coref.annotation import (
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.annotate.canvas import Canvas
 from pronoun_studio.gui.chains.annotate.chain_list import ChainList
-from pronoun_studio.gui.chains.board import Pane, Spread
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
@@ -36,6 +36,8 @@ _HOW_TO_LINK = (
 
 
 class EditorView(QObject):
+    """Shows a `ChainEditor`'s document in the tab's body, and follows each edit."""
+
     edited = Signal(object)
     shown = Signal()
     """The selection or the chains on screen changed."""
@@ -59,10 +61,10 @@ class EditorView(QObject):
     sheet = property(lambda self: self.annotation)  # MOVED
 
     def _lay_out(self, body: QWidget) -> None:
-        text = ui.card(self.message, self.canvas, self.state, grow=self.canvas, spacing=4)
+        card = ui.card(self.message, self.canvas, self.state, grow=self.canvas, spacing=4)
         hint = ui.text(_HOW_TO_LINK, "muted", wrap=True)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        splitter.addWidget(text)
+        splitter.addWidget(card)
         splitter.addWidget(ui.card(self._heading, self.chains, hint, grow=self.chains))
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([780, 300])
@@ -81,21 +83,26 @@ class EditorView(QObject):
 
     @property
     def entity(self) -> Entity | None:
+        """The chain of `mention`, if it is in one."""
         return self.markup.entity_of.get(mention) if (mention := self.mention) else None
 
     @property
-    def spread(self) -> Spread:
-        assert self.canvas.spread
-        return self.canvas.spread
+    def text(self) -> PanedText:
+        """The open document as the canvas shows it."""
+        assert self.canvas.text
+        return self.canvas.text
 
     def quote(self, phrase: Phrase) -> str:
-        return f"“{self.spread.quote(phrase)}”"
+        """A phrase's text in quotation marks, for a message."""
+        return f"“{self.text.quote(phrase)}”"
 
     def title(self, entity: Entity) -> str:
-        name = self.spread.quote(self.spread.namesake(entity.mentions))
+        """A chain's most telling mention, and its person if it has one."""
+        name = self.text.quote(self.text.namesake(entity.mentions))
         return f"{name} ({entity.person_name(self.people)})" if entity.person else name
 
     def open(self, editor: annotating.ChainEditor | None) -> None:
+        """Show this editor's document. None closes the one that is open."""
         old, self.editor = self.editor, editor
         if editor:
             project = editor.project
@@ -109,7 +116,7 @@ class EditorView(QObject):
     def edit(
         self, edit: Callable[..., ChainStep | None], *what: object, prefix: str = ""
     ) -> ChainStep | None:
-        """`edit` is a method of ChainEditor."""
+        """Call a method of ChainEditor with `what`, and show the result. None if it failed."""
         editor = self.editor
         if not (editor and (step := self.tab.take(partial(edit, editor, *what), prefix))):
             return None
@@ -123,6 +130,7 @@ class EditorView(QObject):
         return step
 
     def say(self, message: str, *, warning: bool = False) -> None:
+        """Put a message above the text, where screen readers get it too."""
         self.message.setText(message)
         self.message.setToolTip(ui.tooltip(message))
         style = f"color: {theme().colours.warning}; font-weight: 600"
@@ -130,6 +138,7 @@ class EditorView(QObject):
         self.canvas.setAccessibleDescription(message)
 
     def show_selection(self) -> None:
+        """Describe the selection, and highlight its chain in the list."""
         entity = self.entity
         self.say(_FIXING if self.canvas.fixing else self._describe())
         linkable = None if self.canvas.fixing else self.canvas.selected
@@ -141,9 +150,9 @@ class EditorView(QObject):
         self.unmarked = self._pronouns - markup.phrases
         numbers = {phrase: entity.number for phrase, entity in markup.entity_of.items()}
         pane = Pane.of_marking("", markup, numbers, unmarked=self.unmarked)
-        spread = Spread(editor.document, (pane,), self._pronouns)
-        self.canvas.show_spread(spread)
-        self.chains.show_chains(spread, markup.entities, self.people)
+        text = PanedText(editor.document, (pane,), self._pronouns)
+        self.canvas.show_text(text)
+        self.chains.show_chains(text, markup.entities, self.people)
         whose = "Gold chains" if editor.owner == GOLD else "Your chains"
         self._heading.setText(f"{whose} ({len(markup.entities):,})")
         self.state.setText(" · ".join(self._status(editor)))

@@ -16,6 +16,8 @@ _SECOND_DIGIT_MILLISECONDS = 700
 
 
 class Linker(QObject):
+    """Links the selection to a chain, however the user names that chain."""
+
     def __init__(self, view: EditorView) -> None:
         super().__init__(view)
         self._view, self._canvas = view, view.canvas
@@ -30,7 +32,7 @@ class Linker(QObject):
         self._canvas.added.connect(partial(view.edit, ChainEditor.link))
 
     def type_digit(self, digit: str) -> None:
-        """A number counts at once, unless it is also the start of another chain's."""
+        """Take a digit of a chain's number. It links at once, unless another digit could follow."""
         if not (phrase := self._canvas.selected):
             return
         typed = (self.digits[0] if self.digits else "") + digit
@@ -50,20 +52,23 @@ class Linker(QObject):
             self.link(int(digits[0]), digits[1])
 
     def link(self, number: int, phrase: Phrase | None = None) -> None:
-        """By default, the selection."""
+        """Link a phrase, by default the selection, to the chain with that number."""
         if not (entity := self._view.markup.numbered(number)):
             self._view.say(f"There is no chain {number}. M begins a new one.", warning=True)
         elif phrase := phrase or self._canvas.selected:
             self._view.edit(ChainEditor.link, phrase, self._namesake(entity))
 
     def link_again(self) -> None:
+        """Link the selection to the chain that was last selected or linked to."""
         if self._last_chain:
             self.link(self._last_chain)
 
     def ask_to_link(self) -> None:
+        """Open a list of chains to link the selection to."""
         self._ask("Link {} to", "Link", self._canvas.selected, ChainEditor.link)
 
     def ask_to_merge(self) -> None:
+        """Open a list of chains to merge the selected one with."""
         self._ask("Merge the chain of {} with", "Merge", self._view.mention, ChainEditor.merge)
 
     def _ask(
@@ -73,7 +78,7 @@ class Linker(QObject):
         if phrase is None:
             return
         options = [
-            ((e.number, view.title(e), quoted_mentions(view.spread, e)), self._namesake(e))
+            ((e.number, view.title(e), quoted_mentions(view.text, e)), self._namesake(e))
             for e in view.markup.nearest(phrase)
         ]
         title, then = title.format(view.quote(phrase)), partial(view.edit, edit, phrase)
@@ -89,10 +94,10 @@ class Linker(QObject):
         self._view.edit(ChainEditor.merge if leads else ChainEditor.link, phrase, target)
 
     def _namesake(self, entity: Entity) -> Phrase:
-        """Not a span that an imported file also puts in another chain."""
+        """The mention to link to. Never a span that an imported file also puts in another chain."""
         entity_of = self._view.markup.entity_of
         own = tuple(phrase for phrase in entity.mentions if entity_of[phrase] is entity)
-        return self._view.spread.namesake(own or entity.mentions)
+        return self._view.text.namesake(own or entity.mentions)
 
     def _remember_chain(self) -> None:
         if (entity := self._view.entity) and self._canvas.selected in entity.mentions:

@@ -1,4 +1,4 @@
-"""Asking for a chain, a person or a text."""
+"""A dialog for choosing a chain or a person from a list."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,7 +16,7 @@ Cells = tuple[object, ...]
 
 
 class PickDialog(FormDialog, Generic[T]):
-    """Typing narrows the list, ↑ and ↓ move in it, and Enter takes the row."""
+    """Calls `then` with the chosen option's value. Typing narrows the list; ↑ and ↓ move in it."""
 
     def __init__(
         self,
@@ -43,6 +43,7 @@ class PickDialog(FormDialog, Generic[T]):
         self._narrow()
 
     def submit(self) -> bool:
+        """Accept the selected row. `then` is called once the dialog has closed."""
         if self.table.current_row < 0:
             raise InputError("Nothing is listed. Search for something else.")
         self.accepted.connect(partial(self._then, self._listed[self.table.current_row][1]))

@@ -27,6 +27,8 @@ _PREDICTING = "a prediction to start from"
 
 
 class AnnotateTab(ChainTab):
+    """The toolbar and the documents around an `EditorView`."""
+
     def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__(workspace)
         self._news = news
@@ -73,6 +75,7 @@ class AnnotateTab(ChainTab):
         self._clear = menu.addAction("&Nothing: clear my chains", self._clear_chains)
 
     def go_to(self, key: str, *, gold: bool = False) -> None:
+        """Open the document with that title or id: the annotator's own chains, or the `gold`."""
         self._leave()
         self._wanted, self._is_gold = key, gold
         self.invalidate()
@@ -162,6 +165,8 @@ class AnnotateTab(ChainTab):
         Message(self, "Start again?", question, "Replace", partial(self.predict, system)).open()
 
     def predict(self, system: str) -> None:
+        """Run a system in the background, then replace the chains by its prediction."""
+
         def start(analysis: actions.Analysis) -> None:
             self.activity.show_progress(None)
             self.view.edit(ChainEditor.start_from, analysis, system)
@@ -199,7 +204,7 @@ class AnnotateTab(ChainTab):
             self.activity.show_progress(None)
 
     def _list(self) -> ChainText | None:
-        """Only the annotator's own progress shows. Returns the document to open."""
+        """Fill the chooser, showing nobody else's progress. Returns the document to open."""
         self._texts = annotating.list_chain_texts(self.workspace.project)
         ui.set_options(self.chooser, ((self._title(text), text.id) for text in self._texts))
         wanted = (text for text in self._texts if self._wanted in (text.id, text.key))
