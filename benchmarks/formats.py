@@ -13,7 +13,7 @@ import udapi
 from pronoun_studio import actions
 from pronoun_studio.actions import import_files
 from pronoun_studio.domain.documents import in_order
-from pronoun_studio.formats.exports import FORMATS
+from pronoun_studio.formats.registry import writable
 
 
 def content(documents):
@@ -53,7 +53,7 @@ def round_trip(corpus, folder):
         seconds = time.process_time() - started
         print(f"{corpus}: {len(original):,} documents, {mentions:,} mentions, in {seconds:.1f} s")
         show(imported.warnings)
-        for form in (one for one in FORMATS.values() if one.family == "chains"):
+        for form in writable("chains"):
             started = time.process_time()
             exported = actions.export(project, folder / f"out{form.suffix}")
             seconds = time.process_time() - started

@@ -259,10 +259,10 @@ mentions = st.tuples(st.integers(0, 5), st.integers(0, 5)).map(lambda ends: Phra
 @given(st.lists(st.lists(mentions, min_size=1, max_size=4), max_size=12))
 def test_brackets_hold_any_mention_or_say_that_they_do_not(chains):
     document = Document.from_sentences("d", ["abc", "def"], in_order(chains))
-    for module, more in ((conll, ()), (conllu, (head_of,))):
+    for module in (conll, conllu):
         losses = Losses()
-        lines = list(module.write([document], losses, *more))
-        ((_, back),) = module.read(enumerate(lines, 1), "d", Losses())
+        lines = list(module.write([document], losses))
+        ((_, back),) = module.parse(enumerate(lines, 1), "d", Losses())
         lost = sum(map(len, document.chains)) - sum(map(len, back.chains))
         assert lost == losses.counts[brackets.CROSSING]
         assert in_order(back.chains) == in_order(brackets.writable_chains(document, Losses()))

@@ -15,9 +15,9 @@ from pronoun_studio import actions
 from pronoun_studio.actions import ExportOptions, ImportOptions, UnknownLabelsError, import_files
 from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.conversion_warnings import Losses
-from pronoun_studio.formats.exports import FORMATS
 from pronoun_studio.formats.labels.offsets import CODE_POINTS, UTF_16, locate, to_utf16
 from pronoun_studio.formats.ratings import read_ratings
+from pronoun_studio.formats.registry import FORMATS
 from pronoun_studio.runtime.errors import InputError
 
 TEXT = "👩‍🔬 🐸 said 🦊self and xemself"

@@ -31,8 +31,8 @@ def held(*arguments, **options):
 setattr(owner, name, held)
 main()
 """
-ABSORB = "pronoun_studio.store.merge.labels.absorb"
-CHECK = "pronoun_studio.actions.team.merging.require_sound"
+ABSORB = "pronoun_studio.actions.team.merging.settle_names"
+CHECK = "pronoun_studio.store.database.Database.copy_to"
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +69,7 @@ def copies(folder):
     [
         (ABSORB, "merge study.pronouns other.pronouns --dry-run"),
         (
-            "pronoun_studio.actions.team.merging.require_sound",
+            "pronoun_studio.store.database.Database.copy_to",
             "merge study.pronouns other.pronouns",
         ),
         ("pronoun_studio.store.removal.erase", "restore study.pronouns other.pronouns"),
@@ -105,7 +105,10 @@ def test_a_workbooks_spooled_sheet_goes(folder):
 def test_an_unpacked_download_goes(folder):
     with zipfile.ZipFile("download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("ash.jsonl", f'{{"id": 1, "text": "{POST["body"]}", "label": ["use"]}}')
-    with held("pronoun_studio.formats.labels.is_json", "import study.pronouns download.zip"):
+    with held(
+        "pronoun_studio.formats.labels.items.read_json_records",
+        "import study.pronouns download.zip",
+    ):
         assert copies(folder / "temporary")
     temporary.sweep()
     assert not list((folder / "temporary").iterdir())

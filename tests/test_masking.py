@@ -17,7 +17,7 @@ from pronoun_studio.actions import ExportOptions, annotating
 from pronoun_studio.domain import masking
 from pronoun_studio.domain.masking import MASK, Masked, mask_subreddit, mask_text
 from pronoun_studio.domain.records import Span
-from pronoun_studio.formats.exports import FORMATS
+from pronoun_studio.formats.registry import writable
 
 NAMED = [
     *("u/NAME", "/u/NAME", "U/NAME", "r/u_NAME", "reddit.com/r/u_NAME/x", "u_NAME", "u\\_NAME"),
@@ -160,18 +160,18 @@ def study(project):
 
 def test_no_output_holds_a_name(study, tmp_path):
     (out := tmp_path / "out").mkdir()
-    for form in FORMATS.values():
+    for form in writable():
         options = ExportOptions(
             form.name,
-            annotator="Bo" if form.family == "labels" else None,
-            annotator_labels=form.family == "gold",
+            annotator="Bo" if form.holds == "labels" else None,
+            annotator_labels=form.holds == "gold",
             people=True,
         )
         actions.export(study, out / f"{form.name}{form.suffix}", options)
     actions.rehydrate(out / "ids.ids.jsonl", CASES / "safety" / "masking.jsonl", out / "filled.csv")
     actions.plot_types(study, out / "types.svg")
     files = [path for path in out.rglob("*") if path.is_file()]
-    assert len(files) > 2 * len(FORMATS)
+    assert len(files) > 2 * len(writable())
     assert [path.name for path in files if "secret" in content(path).lower()] == []
 
     rows = json_lines((out / "jsonl.jsonl").read_text(encoding="utf-8"))

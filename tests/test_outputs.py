@@ -12,7 +12,7 @@ import pytest
 from helpers import PROGRAM, mine_posts, posix_only, run, tokens, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import ExportOptions, UnconfirmedError, team
-from pronoun_studio.formats.exports import FORMATS
+from pronoun_studio.formats.registry import FORMATS, writable
 from pronoun_studio.store import database
 
 
@@ -53,7 +53,7 @@ def test_a_users_file_is_replaced_only_by_force(study, tmp_path, command, victim
     assert (tmp_path / victim).read_bytes() != b"mine"
 
 
-@pytest.mark.parametrize("form", sorted(FORMATS.keys() - {"docbin"}))
+@pytest.mark.parametrize("form", [form.name for form in writable() if not form.libraries])
 def test_an_export_replaces_an_earlier_one_until_that_is_edited(study, tmp_path, form):
     path, options = tmp_path / f"out{FORMATS[form].suffix}", ExportOptions(form)
     actions.export(study, path, options)
@@ -105,7 +105,7 @@ def test_at_a_terminal_it_asks(study, tmp_path, answer, code):
 
 
 def test_own_exports_in_a_folder_of_dumps_are_not_mined(study, tmp_path, monkeypatch):
-    for form in (one for one in FORMATS.values() if one.family in ("gold", "labels")):
+    for form in (*writable("gold"), *writable("labels")):
         actions.export(study, f"{form.name}{form.suffix}", ExportOptions(form.name))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".another-computer"))
     assert [path.name for path in actions.mine(study, tmp_path).files] == ["study.jsonl"]

@@ -12,8 +12,8 @@ import spacy  # noqa: F401  (once it is loaded, a DocBin needs no child process)
 from helpers import DATA, json_lines, marked, mine_posts, needs_data, run, run_json, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import ExportOptions, import_files, rehydrate, team
-from pronoun_studio.formats.exports import FORMATS
 from pronoun_studio.formats.fields import Columns, layout_of
+from pronoun_studio.formats.registry import FORMATS, writable
 
 GONE = {"_meta": {"removal_type": "deleted", "was_deleted_later": True}}
 LOAD = """
@@ -148,7 +148,7 @@ def test_arctic_shifts_own_marks(project):
     assert (len(flagged), sum(post.deleted for post in posts)) == (3, 8)
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", [form.name for form in writable()])
 def test_deleted_posts_stay_out_of_every_export_unless_asked_for(project, tmp_path, name):
     ids = mine_posts(project, "keptself", {"body": "goneself"} | GONE)
     label_all(project)

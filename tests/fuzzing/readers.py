@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from pronoun_studio import actions
 from pronoun_studio.domain.cloze import SLOT
 from pronoun_studio.domain.documents import flatten, in_order
-from pronoun_studio.english.heads import head_of
 from pronoun_studio.formats import parts, ratings
-from pronoun_studio.formats.chains import brackets, conll, conllu, jsonl, read_documents
+from pronoun_studio.formats.chains import brackets, conll, conllu, jsonl
 from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.corpora import qa_it, ruff, winobias, winopron
 from pronoun_studio.formats.posts import check_readable, read_posts
+from pronoun_studio.formats.reading import read_documents
 from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.openpronoun import (
@@ -26,7 +26,7 @@ from pronoun_studio.runtime.errors import StudioError
 
 WRITERS = {
     "conll": conll.write,
-    "conllu": lambda documents, losses: conllu.write(documents, losses, head_of),
+    "conllu": conllu.write,
     "jsonlines": jsonl.write,
 }
 
@@ -78,10 +78,7 @@ def chains(path, _):
 
 
 def _documents(path):
-    def no_docbins(_):
-        raise StudioError("spaCy reads these.")
-
-    return read_documents(path, no_docbins, Losses())
+    return read_documents(path, Losses())
 
 
 def field(path, _):

@@ -4,7 +4,7 @@ import pytest
 
 from helpers import json_lines, marked, mine_posts, write_documents
 from pronoun_studio import actions
-from pronoun_studio.formats.exports import FORMATS
+from pronoun_studio.formats.registry import writable
 from pronoun_studio.gui.exchange import commands as exchange_menu
 
 
@@ -72,12 +72,12 @@ def test_the_export_dialog_offers_every_format_and_follows_it(user, opened):
         dialog.format.setFocus()
         for _ in range(dialog.format.count()):
             names[dialog.chosen.name] = dialog.target.path.name
-            assert dialog.boxes["blank"].isVisible() == (dialog.chosen.family == "labels")
+            assert dialog.boxes["blank"].isVisible() == (dialog.chosen.holds == "labels")
             assert dialog.height() < 650
             user.press("Down")
         dialog.family.setFocus()
         user.press("Down")
-    assert names == {n: f"study-{one.family}{one.suffix}" for n, one in FORMATS.items()}
+    assert names == {form.name: f"study-{form.holds}{form.suffix}" for form in writable()}
 
 
 def test_ids_go_out_and_are_filled_in_again(user, opened, tmp_path):

@@ -2,9 +2,10 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from pronoun_studio import actions
 from pronoun_studio.cli.common import (
@@ -18,7 +19,7 @@ from pronoun_studio.cli.common import (
     warn,
 )
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.formats.exports import FORMATS
+from pronoun_studio.formats.registry import describe_readable, writable
 
 commands = typer.Typer()
 
@@ -28,12 +29,30 @@ Deleted = Annotated[
 ]
 
 
-@commands.command()
+class _ExportCommand(TyperCommand):
+    """Its help lists the formats. Asking for them no sooner spares other commands the plug-ins."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Formats"):
+            formatter.write_dl(
+                (form.name, f"{form.title} ({form.suffix or 'a folder'}). {form.description}")
+                for form in writable()
+            )
+
+
+class _ImportCommand(TyperCommand):
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Formats"):
+            formatter.write_text(describe_readable())
+
+
+@commands.command(cls=_ExportCommand)
 def export(
     project: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The file or folder to write.")],
     file_format: Annotated[
-        str | None, typer.Option("--format", help=f"{', '.join(FORMATS)}. Default: the extension.")
+        str | None,
+        typer.Option("--format", metavar="NAME", help="See below. Default: by the extension."),
     ] = None,
     task: AnyTask = None,
     annotator: Annotated[
@@ -95,7 +114,7 @@ def report(
         print_outcome(actions.export(opened, out, options, force=force), as_json)
 
 
-@commands.command("import")
+@commands.command("import", cls=_ImportCommand)
 def import_(
     project: ProjectPath,
     files: Annotated[

@@ -1,10 +1,11 @@
-"""Finds a data set's files in whatever its authors publish: a file, a folder or a zip."""
+"""Unpacks zips, and finds a data set's files in whatever its authors publish."""
 
 import lzma
+import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 
 from pronoun_studio.formats.small_files import read_text
@@ -15,16 +16,54 @@ PUBLISHED_PASSWORD = b"vogelbeobachtung131719"
 """Gautam et al. zip RUFF and WinoPron with it, and print it beside them, to keep crawlers out."""
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 """What zipfile raises for a damaged file. For a locked one, it is a RuntimeError."""
-_LARGEST_MEMBER = 64 << 20
+_LARGEST_IN_A_DATA_SET = 64 << 20
 
 Wanted = Callable[[str], bool]
+"""Takes a file's name, without its folder."""
+
+
+@contextmanager
+def unzipped(path: Path, wanted: Wanted, largest: int | None = None) -> Iterator[list[Path]]:
+    """A zip's wanted files in the order of their paths, unpacked until the block ends.
+
+    A file of more than `largest` bytes is an error.
+    """
+    files: list[Path] = []
+    with scratch_folder() as scratch:
+        try:
+            with needing_room(), zipfile.ZipFile(path) as archive:
+                for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                    name = PurePosixPath(member.filename.replace("\\", "/").replace(":", "_")).name
+                    if member.is_dir() or name[:1] in ("", ".") or not wanted(name):
+                        continue
+                    if largest and member.file_size > largest:
+                        raise InputError(
+                            f"{name} in {path.name} is too large. Is it the right zip?"
+                        )
+                    files.append(file := scratch / str(len(files)) / name)  # names may repeat
+                    file.parent.mkdir()
+                    with (
+                        archive.open(member, pwd=PUBLISHED_PASSWORD) as source,
+                        file.open("wb") as copy,
+                    ):
+                        shutil.copyfileobj(source, copy)
+        except ZIP_DAMAGE as error:
+            raise InputError(
+                f"{path.name} is cut off, damaged, or not a zip. Download it again."
+            ) from error
+        except RuntimeError as error:  # another password, or a method that zipfile lacks
+            raise InputError(
+                f"{path.name} is locked, and does not open with the published password. Unzip it, "
+                "and give the folder."
+            ) from error
+        yield files
 
 
 @contextmanager
 def unpacked(path: Path, wanted: Wanted) -> Iterator[dict[str, Path]]:
-    """The files by name. A single file is taken whatever its name, and loose files before zipped.
+    """A data set's files by name, from a file, a folder or a zip, until the block ends.
 
-    What comes out of a zip lasts only for the block.
+    A single file is taken whatever its name, and loose files before zipped ones.
     """
     if not path.exists():
         raise InputError(f"Cannot read {path}: there is no such file or folder.")
@@ -32,42 +71,18 @@ def unpacked(path: Path, wanted: Wanted) -> Iterator[dict[str, Path]]:
         yield {path.name: path}
         return
     inside = [f for f in sorted(path.rglob("*")) if f.is_file() and not f.name.startswith(".")]
-    found = {f.name: f for f in reversed(inside) if not _is_zip(f) and wanted(f.name)}
-    with scratch_folder() as scratch:
-        for archive in [] if found else filter(_is_zip, inside or [path]):
-            found = _extract(archive, wanted, scratch)
-            if found:
-                break
-        yield dict(sorted(found.items()))
+    files = [file for file in inside if not _is_zip(file) and wanted(file.name)]
+    with ExitStack() as stack:
+        for archive in filter(_is_zip, inside or [path]):
+            files = files or stack.enter_context(unzipped(archive, wanted, _LARGEST_IN_A_DATA_SET))
+        yield dict(sorted({file.name: file for file in reversed(files)}.items()))
 
 
 def read_texts(path: Path, wanted: Wanted) -> dict[str, str]:
+    """The text of each file that `unpacked` finds, by name."""
     with unpacked(path, wanted) as files:
         return {name: read_text(file) for name, file in files.items()}
 
 
 def _is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and path.is_file()
-
-
-def _extract(path: Path, wanted: Wanted, folder: Path) -> dict[str, Path]:
-    found = {}
-    try:
-        with needing_room(), zipfile.ZipFile(path) as archive:
-            for member in archive.infolist():
-                name = PurePosixPath(member.filename.replace("\\", "/")).name
-                is_plain = name and not (member.is_dir() or name.startswith(".") or ":" in name)
-                if is_plain and name not in found and wanted(name):
-                    if member.file_size > _LARGEST_MEMBER:
-                        raise InputError(
-                            f"{name} in {path.name} is too large. Is it the right zip?"
-                        )
-                    found[name] = folder / name
-                    found[name].write_bytes(archive.read(member, PUBLISHED_PASSWORD))
-    except ZIP_DAMAGE as error:
-        raise InputError(f"{path.name} is damaged, or is not a zip. Download it again.") from error
-    except RuntimeError as error:  # another password, or a method that zipfile lacks
-        raise InputError(
-            f"{path.name} does not open with the published password. Unzip it, and give the folder."
-        ) from error
-    return found

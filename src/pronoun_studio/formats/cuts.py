@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pronoun_studio.formats.streams import CHUNK, LINE_LIMIT
-from pronoun_studio.formats.tables import Table
+from pronoun_studio.formats.tables import CsvTable
 
 _LINE_END, _PARAGRAPH_END = re.compile(rb"\n"), re.compile(rb"\n\r?\n")
 # No letter follows a string's closing quote, so this brace stands outside every string.
@@ -47,7 +47,7 @@ def paragraph_start(units: Units, at: int) -> int:
     return _after(_PARAGRAPH_END, units, at)
 
 
-def row_start(table: Table, units: Units, at: int) -> int:
+def row_start(table: CsvTable, units: Units, at: int) -> int:
     """A line may also end inside a quoted cell."""
     if not (start := line_start(units, at)):
         return 0

@@ -1,18 +1,18 @@
 """Reads an ids-only export, and finds its posts' lines in a dump."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from pronoun_studio.formats.fields import fold, is_set
+from pronoun_studio.formats.input_file import InputFile
 from pronoun_studio.formats.json_values import LineFilter
 from pronoun_studio.formats.labels.items import is_own_id, map_in, word
 from pronoun_studio.formats.labels.offsets import whole_number
-from pronoun_studio.formats.records import Record, is_json, read_records, reading
-from pronoun_studio.formats.rows import Fields, Row, read_parquet, unguarded
-from pronoun_studio.formats.streams import Stream, files_in
-from pronoun_studio.formats.tables import Table
+from pronoun_studio.formats.records import Record, reading
+from pronoun_studio.formats.rows import Fields, Row, unguarded
+from pronoun_studio.formats.streams import files_in
 from pronoun_studio.runtime.errors import InputError
 
 _NEEDED = ("id", "post_id", "start", "end")
@@ -27,18 +27,14 @@ def read_rows(path: Path, fields: Fields) -> list[Row]:
             return [row for file in files for row in read_rows(file, fields)]
         raise InputError(f"The folder {path} holds no Parquet files. Give an ids-only export.")
     rows = []
-    with Stream(path) as stream:
-        for number, record in _records(stream):
-            with reading(f"{path.name}, line {number}", "a row of an ids-only export"):
-                given = {fold(key): value for key, value in record.items()}
-                row = {
-                    n: _typed(given[fold(n)], n, t) for n, t in fields.items() if fold(n) in given
-                }
-                _, post_id, start, end = (row[name] for name in _NEEDED)
-                if None in (start, end) or not (is_own_id(post_id or "") and start < end):
-                    raise ValueError("the post_id or the span is not as it was exported.")
-                rows.append(row)
-        stream.require_whole()
+    for number, record in _records(InputFile(path)):
+        with reading(f"{path.name}, line {number}", "a row of an ids-only export"):
+            given = {fold(key): value for key, value in record.items()}
+            row = {n: _typed(given[fold(n)], n, t) for n, t in fields.items() if fold(n) in given}
+            _, post_id, start, end = (row[name] for name in _NEEDED)
+            if None in (start, end) or not (is_own_id(post_id or "") and start < end):
+                raise ValueError("the post_id or the span is not as it was exported.")
+            rows.append(row)
     return rows
 
 
@@ -60,17 +56,16 @@ def id_filter(ids: Collection[str], head: bytes) -> LineFilter | None:
     return pick
 
 
-def _records(stream: Stream) -> Iterable[tuple[int, Record]]:
-    if stream.head.startswith(b"PAR1"):
-        return enumerate(read_parquet(stream.path), 1)
-    if is_json(stream) or not stream.head.strip():
-        return read_records(stream)
-    if 0 not in stream.head:
-        table = Table(stream, lambda row: set(map(fold, _NEEDED)) <= set(map(fold, row)))
-        if table.recognised:
-            return table.rows()
+def _records(file: InputFile) -> Iterable[tuple[int, Record]]:
+    def is_header(row: Sequence[str]) -> bool:
+        return set(map(fold, _NEEDED)) <= set(map(fold, row))
+
+    if file.is_parquet or file.is_json or not file.head.strip():
+        return file.records()
+    if file.text and is_header(file.header(is_header)):
+        return file.sheets(is_header)[0].rows
     raise InputError(
-        f"{stream.path.name} is not an ids-only export: it needs {', '.join(_NEEDED)} from line 1."
+        f"{file.path.name} is not an ids-only export: it needs {', '.join(_NEEDED)} from line 1."
     )
 
 

@@ -16,7 +16,7 @@ from pronoun_studio.formats.fields import Columns, Layout, check_columns, layout
 from pronoun_studio.formats.json_values import DocumentValues, LineFilter, line_values, parse_line
 from pronoun_studio.formats.private import PrivateInputError
 from pronoun_studio.formats.streams import COMPRESSED_SUFFIXES, Stream, files_in, inner_suffix
-from pronoun_studio.formats.tables import Table
+from pronoun_studio.formats.tables import CsvTable
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import is_own_output
 
@@ -214,11 +214,11 @@ def _is_record(line: bytes, stream: Stream) -> bool:
         return False
 
 
-def table_of(stream: Stream, columns: Columns) -> Table:
+def table_of(stream: Stream, columns: Columns) -> CsvTable:
     def is_header(row: Sequence[str]) -> bool:
         return bool(layout_of(tuple(row), columns).text_keys)
 
-    return Table(stream, is_header)
+    return CsvTable(stream, is_header)
 
 
 def _values(

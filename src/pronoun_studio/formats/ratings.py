@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 
 from pronoun_studio.domain.names import as_seen, name_key, tidy_name
-from pronoun_studio.domain.records import TASKS, Rating
-from pronoun_studio.formats.labels import open_tables, tables
-from pronoun_studio.formats.labels.items import word
+from pronoun_studio.domain.records import Rating
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.labels import tables
+from pronoun_studio.formats.labels.items import is_own_id, word
 from pronoun_studio.formats.records import reading
-from pronoun_studio.formats.sheets import Sheet
-from pronoun_studio.formats.streams import Stream
+from pronoun_studio.formats.workbooks import Sheet
 from pronoun_studio.runtime.errors import InputError
 
 _GAP = re.compile(r"(?i:#?n[/.]?a\.?|<na>|na_\w+_|-?nan|null|nat)|None|\\N|[-–—]+|[.?]")
@@ -26,15 +26,19 @@ def read_ratings(
     task: str | None = None,
     missing: Collection[str] = (),
     not_missing: Collection[str] = (),
+    known_tasks: Collection[str] = (),
 ) -> list[Rating]:
-    """An empty label is no label. Any doubtful row is an error: it would change the figures."""
+    """A table's independent labels. Any doubtful row is an error: it would change the figures.
+
+    `missing` and `not_missing` say which cells, such as NA, are gaps and which are labels. A table
+    with several of the `known_tasks`, or a project's export with several tasks, needs `task`.
+    """
     gaps, labels = (
         {*map(name_key, [g] if isinstance(g, str) else g)} for g in (missing, not_missing)
     )
     if both := gaps & labels:
         raise InputError(f"“{min(both)}” cannot be both a gap and a label. Give one option for it.")
-    with Stream(path) as stream:
-        sheets = open_tables(stream)
+    sheets = InputFile(path).sheets(tables.is_header)
     if not (usable := list(filter(_has_annotators, sheets))):
         header = ", ".join(sheets[0].header)[:200] if sheets else ""
         raise InputError(
@@ -70,8 +74,11 @@ def read_ratings(
                     f"“{earlier.label}” and “{rating.label}”. Keep one."
                 )
         _refuse_stray_column(path, sheet, [rating for *_, rating in found])
-    if len(tasks) > 1 and tasks <= set(TASKS):
-        raise InputError(f"{path.name} holds both tasks. Choose one with --task.")
+    # Other tools call an item a task.
+    is_ours = tasks <= set(known_tasks) or all(is_own_id(item) for item, _ in ratings)
+    if len(tasks) > 1 and "" not in tasks and is_ours:
+        held = ", ".join(sorted(tasks))
+        raise InputError(f"{path.name} holds several tasks ({held}). Choose one with --task.")
     return list(ratings.values())
 
 

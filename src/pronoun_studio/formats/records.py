@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import Any
 
-from pronoun_studio.formats.streams import Stream
+from pronoun_studio.formats.streams import CHUNK, Stream
 from pronoun_studio.runtime.errors import InputError
 
 Record = Mapping[str, Any]
@@ -16,14 +16,10 @@ _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"\s*")
 
 
-def is_json(stream: Stream) -> bool:
-    starts_so = re.match(rb'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|$))', stream.head)
-    return bool(starts_so) or stream.suffix in (".json", ".jsonl", ".ndjson")
-
-
-def read_records(stream: Stream) -> Iterator[tuple[int, Record]]:
-    spread = re.match(rb"\s*(?:\[|\{\s*\n)", stream.head)
-    for number, record in (_document if spread else _lines)(stream):
+def read_records(stream: Stream, limit: int | None = None) -> Iterator[tuple[int, Record]]:
+    """Each object with its line. Of a list, which is read at once, only `limit` bytes are taken."""
+    is_document = re.match(rb"\s*(?:\[|\{\s*\n)", stream.head)
+    for number, record in _document(stream, limit) if is_document else _lines(stream):
         if not isinstance(record, dict):
             raise InputError(f"{stream.path.name}, line {number}: a record is an object in {{ }}.")
         yield number, record
@@ -52,12 +48,14 @@ def _lines(stream: Stream) -> Iterator[tuple[int, object]]:
                 raise _not_json(stream, number, error) from error
 
 
-def _document(stream: Stream) -> Iterator[tuple[int, object]]:
-    text = stream.decode(b"".join(stream.chunks())).rstrip("\x1a \t\r\n")
+def _document(stream: Stream, limit: int | None) -> Iterator[tuple[int, object]]:
+    chunks = islice(stream.chunks(), limit and limit // CHUNK)
+    text = stream.decode(b"".join(chunks)).rstrip("\x1a \t\r\n")
     is_list = text.lstrip().startswith("[")
     at, number, counted = _skip(text, text.index("[") + 1 if is_list else 0), 1, 0
-    for separator in chain([""], repeat("," * is_list)):
-        if text[at : at + 2] == "]" * is_list:
+    between, closing = (",", "]") if is_list else ("", "")
+    for separator in chain([""], repeat(between)):
+        if text[at : at + 2] == closing:
             return
         try:
             if not text.startswith(separator, at):
@@ -82,5 +80,6 @@ def _not_json(stream: Stream, number: int, error: Exception) -> InputError:
     if isinstance(error, json.JSONDecodeError):
         ends_early = "Unterminated" in error.msg or error.pos >= len(error.doc)
         why = f" ({error.msg.removesuffix(' at')}, column {error.colno:,})."
-        why += " Is it cut off?" * ends_early
+        if ends_early:
+            why += " Is it cut off?"
     return InputError(f"{stream.path.name}, line {number}: not JSON{why}")

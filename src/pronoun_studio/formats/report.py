@@ -3,10 +3,11 @@
 import base64
 import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from pronoun_studio.formats.interface import Destination
 from pronoun_studio.plots.palette import DARK, LIGHT, Look
 from pronoun_studio.runtime.resources import read_resource
 
@@ -17,7 +18,7 @@ _PLOT_SIZE = (520, 320)
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     header: Sequence[str]
     """A > before a name marks a column of figures."""
@@ -45,7 +46,7 @@ class Plot:
 @dataclass(frozen=True)
 class Part:
     title: str
-    blocks: Sequence[Table | Plot] = ()
+    blocks: Sequence[ReportTable | Plot] = ()
     note: str = ""
 
 
@@ -59,7 +60,17 @@ class Section:
     """In Markdown."""
 
 
-def render(title: str, notes: Iterable[str], sections: Sequence[Section]) -> str:
+@dataclass(frozen=True)
+class Report:
+    """What a writer of reports is given."""
+
+    title: str
+    notes: Sequence[str]
+    sections: Sequence[Section]
+
+
+def export(report: Report, out: Destination) -> None:
+    """Write the page, with each plot in it twice: for a light theme and for a dark one."""
     # Slow to import, and needed nowhere else.
     from jinja2 import Environment, StrictUndefined
     from markdown_it import MarkdownIt
@@ -76,7 +87,7 @@ def render(title: str, notes: Iterable[str], sections: Sequence[Section]) -> str
     environment.filters |= {"markdown": guidelines, "figure": _figure, "image": _image}
     environment.tests["plot"] = lambda block: isinstance(block, Plot)
     page = environment.from_string(read_resource("report.html"))
-    return page.render(title=title, notes=notes, sections=sections, light=LIGHT, dark=DARK)
+    out.write_lines([page.render(vars(report), light=LIGHT, dark=DARK)])
 
 
 def _figure(value: object) -> str:

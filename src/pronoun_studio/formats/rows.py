@@ -1,28 +1,57 @@
 """Rows as JSON Lines, CSV or Parquet."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.formats.interface import Destination
 
 Row = dict[str, Any]
 Fields = Mapping[str, type]
 """Each column's type, so that an empty or all-null column still has one."""
-Writer = Callable[[Path, Fields, Iterable[Row]], None]
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _PARQUET_ROWS = 10_000
 
 
-def write_jsonl(path: Path, fields: Fields, rows: Iterable[Row]) -> None:
-    with path.open("wb") as file:
-        for row in rows:
-            file.write(json_line({name: row[name] for name in fields}) + b"\n")
+@dataclass(frozen=True)
+class GoldData:
+    """What a writer of gold is given."""
+
+    fields: Fields
+    rows: Iterable[Row]
+    """One for each gold item, with a value for every field. They can be read once."""
+    documents: Callable[[], Mapping[str, Sequence[Document]]] = dict
+    """Gives the gold chains by split, for a format that holds those too."""
+    card: Callable[[Sequence[str]], str] = "\n\n".join
+    """Gives the data card around some blocks of Markdown. Call it last, for its counts."""
+    simulated: bool = False
+    """Whether any annotator is."""
+
+
+def export_jsonl(gold: GoldData, out: Destination) -> None:
+    """Write a JSON object on a line for each row."""
+    with out.draft().open("wb") as file:
+        for row in gold.rows:
+            file.write(json_line({name: row[name] for name in gold.fields}) + b"\n")
+
+
+def export_csv(gold: GoldData, out: Destination) -> None:
+    """Write the rows under a header."""
+    write_csv(out.draft(), gold.fields, gold.rows)
+
+
+def export_parquet(gold: GoldData, out: Destination) -> None:
+    """Write the rows with their fields' types."""
+    with parquet_writer(out.draft(), gold.fields) as write:
+        for row in gold.rows:
+            write(row)
 
 
 def json_line(value: object) -> bytes:
@@ -46,22 +75,21 @@ def write_csv(path: Path, fields: Fields, rows: Iterable[Row]) -> None:
             writer.writerow(cells.values())
 
 
+def guarded(cell: str) -> str:
+    """A CSV cell, with a quote before it if a spreadsheet would run it as a formula."""
+    runs = cell.startswith("\t") or cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if runs else cell
+
+
 def unguarded(cell: str) -> str:
-    """Without the quote that kept a spreadsheet from running it."""
-    return cell[1:] if cell.startswith("'") and _cell(cell[1:]) == cell else cell
+    """A CSV cell without the quote that `guarded` put before it."""
+    return cell[1:] if cell.startswith("'") and guarded(cell[1:]) == cell else cell
 
 
 def _cell(value: object) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else orjson.dumps(value).decode()
-    runs = value.startswith("\t") or value.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{value}" if runs else value
-
-
-def write_parquet(path: Path, fields: Fields, rows: Iterable[Row]) -> None:
-    with parquet_writer(path, fields) as write:
-        for row in rows:
-            write(row)
+    if isinstance(value, str):
+        return guarded(value)
+    return "" if value is None else orjson.dumps(value).decode()
 
 
 @contextmanager
@@ -94,17 +122,3 @@ def parquet_writer(path: Path, fields: Fields) -> Iterator[Callable[[Row], None]
         yield write
         if batch:
             flush()
-
-
-def read_parquet(path: Path) -> list[Row]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        with path.open("rb") as file:
-            return list(pq.ParquetFile(file).read().to_pylist())
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path.name} is not a whole Parquet file. Is it cut off?") from error
-
-
-WRITERS: dict[str, Writer] = {"jsonl": write_jsonl, "csv": write_csv, "parquet": write_parquet}

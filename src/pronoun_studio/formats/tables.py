@@ -21,7 +21,7 @@ _AS_BLANKS = str.maketrans("10", " \xa0")
 csv.field_size_limit(max(LINE_LIMIT, csv.field_size_limit()))
 
 
-class Table:
+class CsvTable:
     """A table whose header is the first row that `is_header` accepts; titles may stand above it.
 
     Where no row is accepted, `header` is the best guess, for an error message to list.
@@ -152,3 +152,6 @@ def distinct(names: list[str]) -> list[str]:
         kept.append(name + f"{seen[name]:b}".lstrip("0").translate(_AS_BLANKS))
         seen[name] += 1
     return kept
+
+
+Table = CsvTable  # MOVED

@@ -1,7 +1,8 @@
 """Files that must not outlast the work on them, even if the process is killed.
 
-Each has a note in the user's own folder, which its process keeps locked. The system drops the lock
-however the process ends, so a note that can be locked names a leftover.
+Each has a note with its path in the user's own folder, and a lock beside the note. The system drops
+a lock however its process ends, so a note whose lock is free names a leftover. One scratch folder
+would not do: a draft must lie on its target's disk, to take its place in one step.
 """
 
 import errno
@@ -10,24 +11,24 @@ import re
 import secrets
 import shutil
 import socket
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import BinaryIO
 
 import platformdirs
 
 from pronoun_studio.runtime.crashes import APP_NAME
 from pronoun_studio.runtime.errors import OutputError
 
-# Whatever a damaged note says, only these are deleted. openpyxl spools a sheet into the last.
+# Whatever a damaged note says, only these are deleted. openpyxl keeps a sheet in the last.
 _OWN_NAME = re.compile(rf"\..+\.[0-9a-f]{{8}}\.part|{APP_NAME}-[0-9a-f]{{16}}|openpyxl\.\w+", re.S)
 UNPUBLISHED = ".part"
 _PUBLISHING = "publishing"
+_SWEEP_SECONDS = 2
+"""How long to wait for a lock, which another process may be trying in its `sweep`."""
 _DAY = 24 * 60 * 60
 _NOTE_DAYS = 90
 """How long a note waits for a file that is out of reach, on a drive that is unplugged perhaps."""
@@ -39,22 +40,24 @@ def transient(path: Path) -> Iterator[Path]:
     note = _note_on(path)
     with ExitStack() as stack:
         with suppress(OSError):  # a home that cannot be written to must not stop the work
-            note.parent.mkdir(parents=True, exist_ok=True)
-            file = stack.enter_context(note.open("xb", buffering=0))
-            _lock(file)  # before it has content, since `sweep` leaves an empty note unlocked
-            file.write(os.fsencode(f"{socket.gethostname()}\0{path.resolve()}\0"))
+            stack.enter_context(_locked(note, wait=_SWEEP_SECONDS))
+            note.write_bytes(os.fsencode(f"{socket.gethostname()}\0{path.resolve()}\0"))
         try:
             yield path
         finally:
             with suppress(OSError):  # the note stays, for another try
                 _delete(path)
-                stack.close()
                 note.unlink()
+
+
+def draft_beside(target: Path) -> Path:
+    """A hidden name on the same disk, of the shape that `sweep` knows."""
+    return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """In the temporary directory, and for its owner's eyes only."""
+    """A `transient` folder in the temporary directory, which only its owner can read."""
     sweep()
     with transient(Path(tempfile.gettempdir(), f"{APP_NAME}-{secrets.token_hex(8)}")) as folder:
         try:
@@ -66,7 +69,7 @@ def scratch_folder() -> Iterator[Path]:
 
 @contextmanager
 def needing_room() -> Iterator[None]:
-    """Around writes to the temporary directory, so that a lack of room is not blamed on a file."""
+    """Put this around writes to scratch space, so that a full disk is not blamed on a file."""
     try:
         yield
     except OSError as error:
@@ -93,64 +96,64 @@ def publish(drafts: Path) -> None:
 
 def sweep() -> None:
     """Delete what processes that have ended left behind. What fails is tried again next time."""
-    notes = []
+    notes = set()
     with suppress(OSError):
-        notes = list(_notes().iterdir())
+        notes = {path.with_suffix("") for path in _notes().iterdir()}
     for note in notes:
-        with suppress(OSError):
-            status = note.stat()
-            days = (time.time() - status.st_mtime) / _DAY
-            if (status.st_size and _clear(note, days)) or (not status.st_size and days > 1):
+        with suppress(OSError), _locked(note):
+            if _clear(note):
                 note.unlink()
 
 
 def is_in_use(path: Path) -> bool:
     """Whether a running process has it as a `transient`."""
-    with suppress(OSError), _note_on(path).open("rb+", buffering=0) as file:
-        try:
-            _lock(file)
-        except (BlockingIOError, PermissionError):
-            return True
+    try:
+        if (note := _note_on(path)).exists():
+            with _locked(note):
+                pass
+    except OSError as error:
+        return isinstance(error, TimeoutError)
     return False
 
 
-def _clear(note: Path, days: float) -> bool:
-    """Whether the note has served its purpose. Raises OSError while its process lives."""
-    with note.open("rb+", buffering=0) as file:
-        _lock(file)
-        host, _, rest = os.fsdecode(file.read()).partition("\0")
-        path = Path(rest.partition("\0")[0])
-        if not (rest.endswith("\0") and path.is_absolute() and _OWN_NAME.fullmatch(path.name)):
-            return True
-        # Computers can share a home without seeing each other's locks.
-        if host != socket.gethostname() and days < 1:
-            return False
-        return _delete(path) or days > _NOTE_DAYS
+def _clear(note: Path) -> bool:
+    """Delete what the note names. Returns whether the note has served its purpose."""
+    days = (time.time() - note.stat().st_mtime) / _DAY
+    host, _, rest = os.fsdecode(note.read_bytes()).partition("\0")
+    path = Path(rest.partition("\0")[0])
+    if not (rest.endswith("\0") and path.is_absolute() and _OWN_NAME.fullmatch(path.name)):
+        return True
+    # Computers can share a home without seeing each other's locks.
+    if host != socket.gethostname() and days < 1:
+        return False
+    return _delete(path) or days > _NOTE_DAYS
 
 
 def _delete(path: Path) -> bool:
     """With any journal of SQLite's. Returns whether anything was there."""
-    found = [one for one in (path, Path(f"{path}-journal")) if os.path.lexists(one)]
-    for one in found:
-        if one.is_dir() and not one.is_symlink():
-            if (one / _PUBLISHING).exists():
-                publish(one)
-            shutil.rmtree(one)
+    present = [file for file in (path, Path(f"{path}-journal")) if os.path.lexists(file)]
+    for file in present:
+        if file.is_dir() and not file.is_symlink():
+            if (file / _PUBLISHING).exists():
+                publish(file)
+            shutil.rmtree(file)
         else:
-            one.unlink()
-    return bool(found)
+            file.unlink()
+    return bool(present)
 
 
-def _lock(file: BinaryIO) -> None:
-    """Until the file is closed. Raises OSError if another handle has the lock."""
-    if sys.platform == "win32":
-        import msvcrt
+@contextmanager
+def _locked(note: Path, wait: float = 0) -> Iterator[None]:
+    """Hold a note's lock. Raises `TimeoutError`, an `OSError`, if another has it for so long."""
+    from filelock import FileLock  # slow to import, and most commands need no lock
 
-        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    path = note.with_suffix(".lock")
+    with FileLock(path, timeout=wait, thread_local=False):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows refuses while it is open, and filelock deletes it
+                path.unlink()
 
 
 def _note_on(path: Path) -> Path:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pronoun_studio import __version__
+from pronoun_studio.actions.exchange.job import ExportJob
 from pronoun_studio.actions.gold import Standing
+from pronoun_studio.actions.reliability import agreement, measurable_aspects
 from pronoun_studio.domain.masking import EMAIL_MASK, MASK
-from pronoun_studio.domain.records import ASPECTS, BASES, Annotator, Aspect
+from pronoun_studio.domain.records import ASPECTS, BASES, Aspect
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.metrics.agreement import RESAMPLES, Agreement
@@ -38,26 +40,32 @@ class TaskFacts:
         return {aspect: rows for aspect, rows in tables.items() if any(n for _, n in rows)}
 
 
-def data_card(
-    file_name: str,
-    tasks: Sequence[TaskFacts],
-    *,
-    annotators: Sequence[Annotator],
-    settings: Settings,
-    masked: bool,
-    splits: Mapping[str, int],
-    split_seed: int,
-    ids_only: bool = False,
-    deleted: int | None = 0,
-    usage: Sequence[str] = (),
-) -> str:
-    """`deleted` counts what was left out for being deleted later. None says that it is in."""
+def task_facts(job: ExportJob) -> list[TaskFacts]:
+    """The facts of each exported task that has any matches, with names masked."""
+    project, facts = job.project, []
+    for task, standing in job.standings.items():
+        if standing.gold or standing.disputed or standing.unlabelled:
+            scheme = project.setup.scheme(task)
+            title, guidelines = map(job.shown_text, (scheme.title, scheme.guidelines))
+            reports = {
+                aspect: agreement(project, task, aspect).renamed(job.public_name)
+                for aspect in measurable_aspects(scheme)
+            }
+            shown = replace(scheme, title=title, guidelines=guidelines)
+            facts.append(TaskFacts(shown, standing, reports))
+    return facts
+
+
+def data_card(job: ExportJob, usage: Sequence[str] = ()) -> str:
+    """The card of an export whose data is written. `usage` is Markdown to follow its opening."""
+    options, result, tasks = job.options, job.result, task_facts(job)
+    settings, ids_only = job.project.setup.settings(), options.ids_only
     items = sum(len(task.standing.gold) for task in tasks)
     hostile = sum(
         len(task.standing.outcomes.where(lambda o: o.hostile and o.gold)) for task in tasks
     )
-    names = ", ".join(_plain(a.name) + (" (simulated)" if a.simulated else "") for a in annotators)
-    masking = f"read `{MASK}` or `{EMAIL_MASK}`" if masked else "are **not** masked"
+    names = _plain(", ".join(job.credits()))
+    masking = f"read `{MASK}` or `{EMAIL_MASK}`" if options.mask_names else "are **not** masked"
     about_items, about_queue = [], []
     if tasks:  # a data set may hold chains alone
         about_items = [
@@ -70,7 +78,7 @@ def data_card(
             f"to everyone (seed {settings.seed})."
         ]
     blocks = [
-        f"# Data card: {_plain(file_name)}",
+        f"# Data card: {_plain(result.path.name)}",
         " ".join([f"Exported by Pronoun Studio {__version__}.", *about_items]),
         " ".join([f"Annotators: {names or 'none'}.", *about_queue]),
         *usage,
@@ -80,19 +88,20 @@ def data_card(
         + ("" if ids_only else f"User names and e-mail addresses in the text {masking}. ")
         + "A label describes a word in a passage, never anyone’s gender.",
         "Posts that an input shows as deleted or removed are **included**, with `deleted` set."
-        if deleted is None
-        else f"Left out because an input shows their posts as deleted or removed: {deleted:,}.",
+        if options.include_deleted
+        else "Left out because an input shows their posts as deleted or removed: "
+        f"{result.deleted:,}.",
     ]
-    if splits:
+    if options.splits:
         blocks += [
             "## Splits",
-            f"Drawn by post with seed {split_seed}, so no post is in two splits. Its edited "
+            f"Drawn by post with seed {options.seed}, so no post is in two splits. Its edited "
             "versions go with it, as do texts that are the same once names are masked.",
-            _table(("Split", "Items"), splits.items()),
+            _table(("Split", "Items"), ((name, result.by_split[name]) for name in options.shares)),
         ]
     for task in tasks:
         blocks += _task_blocks(task, settings)
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(blocks).rstrip("\n")
 
 
 def _task_blocks(task: TaskFacts, settings: Settings) -> Iterator[str]:

@@ -1,38 +1,35 @@
 """Exporting a project's gold, labels, chains or report."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from pronoun_studio.actions.exchange.chains_out import withheld_texts, write_chains
-from pronoun_studio.actions.exchange.data_set import write_data_set
-from pronoun_studio.actions.exchange.gold_out import write_gold
+from pronoun_studio.actions.exchange.card import data_card
+from pronoun_studio.actions.exchange.contents import chain_data, gold_data, label_data
 from pronoun_studio.actions.exchange.job import (
-    CARD,
-    CONFIG,
-    PEOPLE,
+    ExportJob,
     ExportOptions,
     ExportResult,
-    Job,
-    beside,
+    withheld_texts,
 )
-from pronoun_studio.actions.exchange.labels_out import write_labels
-from pronoun_studio.actions.exchange.report import write_report
+from pronoun_studio.actions.exchange.report import report_data
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.people import people_file, people_json
 from pronoun_studio.actions.projects import PathLike, refuse_database
-from pronoun_studio.domain.records import TASKS
-from pronoun_studio.formats import huggingface
-from pronoun_studio.formats.exports import Family, choose_format
+from pronoun_studio.formats.conversion_warnings import Loss
+from pronoun_studio.formats.interface import CARD, CONFIG, PEOPLE, Destination, Family, beside
+from pronoun_studio.formats.registry import choose_format, writable
 from pronoun_studio.runtime.outputs import Outputs, is_own_output, require_replaceable
 from pronoun_studio.runtime.progress import Cancelled, never
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
-_WRITERS: dict[Family, Callable[[Job], None]] = {
-    "gold": write_gold,
-    "labels": write_labels,
-    "chains": write_chains,
-    "report": write_report,
+_DATA: dict[Family, Callable[[ExportJob], object]] = {
+    "gold": gold_data,
+    "labels": label_data,
+    "chains": chain_data,
+    "report": report_data,
 }
 
 
@@ -44,43 +41,56 @@ def export(
     force: bool = False,
     cancelled: Cancelled = never,
 ) -> ExportResult:
-    """Write the project in the format that the options or the file's extension name.
+    """Write `project` to `path`, in the format that `options` or the file's extension names.
 
     By default that is the gold items, with NAME.card.md beside them. Posts that an input shows as
     deleted stay out. The result's `warnings` say what the format could not hold. Only an unchanged
-    earlier export is replaced without `force`.
+    earlier export is replaced without `force`. Once `cancelled()` is true, nothing is written.
     """
     path, options = Path(path), options or ExportOptions()
     form = choose_format(path, options.format)
     options.check(form)
-    refuse_database(project, path, "Export to another file.")
-    result = ExportResult(path.absolute() if not path.name else path, format=form.name)
-    require_replaceable(replaced_files(result.path, options), force=force)
-    with Outputs(force=force) as files:
-        job = Job(project, form, options, result, files, cancelled)
-        if form.name == "huggingface":
-            for old in huggingface.files_of(result.path):
-                files.outdate(old)
-            write_data_set(job)
-        else:
-            outdate_companions(files, result.path)
-            if form.family == "gold" and options.card:
-                job.draft(job.beside(CARD))  # first, so that it never comes before its data
-            _WRITERS[form.family](job)
+    implied: dict[str, Any] = dict.fromkeys(form.implies, True)
+    options = replace(options, **implied)
+    path = path if path.name else path.absolute()
+    for file in [path, *(replaced := replaced_files(project, path, options))]:
+        refuse_database(project, file, "Export to another file.")
+    require_replaceable(replaced, force=force)
+    result = ExportResult(path, format=form.name)
+    with Outputs(force=force) as outputs:
+        out = Destination(path, outputs, result.losses, cancelled)
+        job = ExportJob(project, form, options, result, out)
+        for old in form.other_files(path, project.setup.tasks()):
+            outputs.outdate(old)
+        if form.suffix:
+            outdate_companions(outputs, path)
+        if card := beside(path, CARD) if options.card and "card" in form.options else None:
+            out.draft(card)  # first, so that it never comes before its data
+        assert form.write
+        form.write(_DATA[form.holds](job), out)
+        if form.holds == "gold" and not (result.items or result.documents):
+            *others, last = (other.name for other in writable("chains"))
+            lost = Loss(
+                "document", f"Left out the chains of {{}}: use {', '.join(others)} or {last}."
+            )
+            result.losses.add(lost, count=len(project.gold_chains.keys()))
+        if card:
+            out.write_lines([data_card(job)], card)
+        result.card, result.config = card or out.card, out.config
         if options.people:
-            result.people = job.beside(PEOPLE)
+            result.people = beside(path, PEOPLE)
             people = people_json(people_file(project, public=True), job.shown_text)
-            job.write(result.people, [people.rstrip("\n")])
-        job.stop_if_cancelled()
+            out.write_lines([people.rstrip("\n")], result.people)
+        out.stop_if_cancelled()
     return result
 
 
-def replaced_files(path: Path, options: ExportOptions) -> list[Path]:
-    """Those that an export would write over or delete, if they are there."""
+def replaced_files(project: Project, path: Path, options: ExportOptions) -> list[Path]:
+    """The files that an export would write over or delete, if they are there."""
     form = choose_format(path, options.format)
-    files = huggingface.files_of(path) if form.name == "huggingface" else [path, beside(path, CARD)]
-    wanted = {CONFIG: form.name == "label-studio", PEOPLE: options.people}
-    return files + [beside(path, ending) for ending in wanted if wanted[ending]]
+    files = [path, beside(path, CARD)] if form.suffix else []
+    files += form.other_files(path, project.setup.tasks())
+    return [*files, beside(path, PEOPLE)] if options.people else files
 
 
 def outdate_companions(files: Outputs, path: Path) -> None:
@@ -103,11 +113,11 @@ def describe_contents(
             f"{counted(with_gold, 'document')} with gold chains. "
             f"Unfinished or in dispute: {len(texts) - with_gold:,}."
         )
-    found = [standing(project, one) for one in ([task] if task else TASKS)]
-    found = found if include_deleted else [one.without_deleted() for one in found]
+    standings = [standing(project, name) for name in ([task] if task else project.setup.tasks())]
+    standings = standings if include_deleted else [each.without_deleted() for each in standings]
     return (
-        f"{counted(sum(len(one.gold) for one in found), 'gold item')}. "
+        f"{counted(sum(len(each.gold) for each in standings), 'gold item')}. "
         f"{'Left out' if family == 'gold' else 'Not gold'}: "
-        f"{counted(sum(len(one.disputed) for one in found), 'open dispute')} and "
-        f"{sum(one.unlabelled for one in found):,} unlabelled."
+        f"{counted(sum(len(each.disputed) for each in standings), 'open dispute')} and "
+        f"{sum(each.unlabelled for each in standings):,} unlabelled."
     )

@@ -14,16 +14,18 @@ from pronoun_studio.actions.exchange.labels_in import (
 )
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or_create
 from pronoun_studio.domain.documents import Document, in_order
-from pronoun_studio.formats.chains import Placed, holds_chains, placed_documents
+from pronoun_studio.formats import reading
 from pronoun_studio.formats.chains.brackets import note_shared_spans
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.labels import SUFFIXES, LabelFile, holds_labels, read_labels
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.interface import Fit
+from pronoun_studio.formats.reading import LabelFile, Placed, sniff
+from pronoun_studio.formats.registry import describe_readable, readable
 from pronoun_studio.formats.streams import files_in, inner_suffix
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project, is_database
-from pronoun_studio.workers.docbin import read_docbins
 
 PASSED_OVER = Loss("file", "Passed over {} with neither chains nor labels.")
 REMOVED = Loss("document", "Left out {} removed at the author’s request.")
@@ -101,13 +103,14 @@ def import_files(
     """
     options, losses = options or ImportOptions(), Losses()
     own = project.path if isinstance(project, Project) else Path(project)
-    found = _Found(losses, cancelled)
+    contents = _Contents(losses, cancelled)
     for path in as_paths(paths):
         if path.exists() and own.exists() and path.samefile(own):
             raise InputError(f"{path.name} is the project itself. Give a file to import.")
-        found.read(path)
-    documents, files = found.documents, found.files
-    formats = list(dict.fromkeys(["chains"] * bool(documents) + [f.format for f in files]))
+        contents.read(path)
+    documents, files = contents.documents, contents.files
+    formats = ["chains"] if documents else []
+    formats += dict.fromkeys(file.format.name for file in files)
 
     def take(opened: Project) -> ImportResult:
         result = ImportResult(formats, losses=deepcopy(losses), dry_run=dry_run)
@@ -134,21 +137,25 @@ def import_files(
 
 def is_quick_to_try(paths: Sequence[Path]) -> bool:
     """Whether a dry run is worth the wait. A corpus of chains is slow, with nothing to map."""
-    files = [file for path in paths for file in (_candidates(path) if path.is_dir() else [path])]
-    chains = list(filter(holds_chains, files))
-    needs_spacy = any(file.suffix == ".spacy" for file in chains)
-    return not needs_spacy and sum(file.stat().st_size for file in chains) < _QUICK_BYTES
+    size = 0
+    for file in (
+        file for path in paths for file in (_candidates(path) if path.is_dir() else [path])
+    ):
+        if form := sniff(InputFile(file), readable("chains")):
+            size += file.stat().st_size
+            if form.libraries or size >= _QUICK_BYTES:
+                return False
+    return True
 
 
 def is_for_import(path: PathLike) -> bool:
     """Whether a file is surely no dump of posts. A CSV file could be either."""
     path = Path(path)
-    try:
-        return (
-            path.is_file() and not is_database(path) and (holds_chains(path) or holds_labels(path))
-        )
-    except InputError:
-        return False
+    with suppress(InputError):
+        if path.is_file() and not is_database(path):
+            file = InputFile(path)
+            return file.is_zip or bool(sniff(file, readable("chains", "labels"), Fit.LIKELY))
+    return False
 
 
 def _candidates(folder: Path) -> list[Path]:
@@ -156,7 +163,7 @@ def _candidates(folder: Path) -> list[Path]:
     return [file for file in files_in(folder) if inner_suffix(file) not in (".txt", ".md", "")]
 
 
-class _Found:
+class _Contents:
     """What the files hold. All are read before the project is touched."""
 
     def __init__(self, losses: Losses, cancelled: Cancelled) -> None:
@@ -167,36 +174,42 @@ class _Found:
         """By key."""
 
     def read(self, path: Path) -> None:
+        """Add what a file, a folder or another project holds."""
         stop_if(self._cancelled, _CANCELLED)
         if path.is_dir():
             self._read_folder(path)
         elif is_database(path):
-            self._take([(path.name, one) for one in read_chains(path, losses=self._losses)], path)
-        elif holds_chains(path):
-            self._take(placed_documents(path, read_docbins, self._losses), path)
-        elif not path.stat().st_size:
-            raise InputError(f"{path.name} is empty.")
-        elif labels := read_labels(path, self._losses):
-            self.files.append(labels)
-        else:
+            self._take([(path.name, d) for d in read_chains(path, losses=self._losses)], path)
+        elif not self._read_file(path, with_labels=True):
+            if not path.stat().st_size:
+                raise InputError(f"{path.name} is empty.")
             raise InputError(
-                f"{path.name} has no chains and no labels, judging from line 1 on. Chains come as "
-                "CoNLL-2012, CoNLL-U, e2e JSON Lines or DocBin; labels from Label Studio, doccano "
-                "or Prodigy, or as a table with an id or text column. Posts are mined instead."
+                f"{path.name} has no chains and no labels, judging from line 1 on. "
+                f"{describe_readable()} A table needs an id or text column. "
+                "Posts are mined instead."
             )
 
     def _read_folder(self, folder: Path) -> None:
         before = len(self.documents) + len(self.files)
-        for file in _candidates(folder):
+        suffixes = {".zip", *(suffix for form in readable("labels") for suffix in form.suffixes)}
+        for path in _candidates(folder):
             stop_if(self._cancelled, _CANCELLED)
-            if holds_chains(file):
-                self.read(file)
-            elif inner_suffix(file) in SUFFIXES and (labels := read_labels(file, self._losses)):
-                self.files.append(labels)
-            else:
-                self._losses.add(PASSED_OVER, file.name)
+            if not self._read_file(path, with_labels=inner_suffix(path) in suffixes):
+                self._losses.add(PASSED_OVER, path.name)
         if before == len(self.documents) + len(self.files):
             raise InputError(f"The folder {folder} holds no chains and no labels.")
+
+    def _read_file(self, path: Path, *, with_labels: bool) -> bool:
+        """Returns whether it is in any of the formats."""
+        file = InputFile(path)
+        form = sniff(file, readable("chains", "labels") if with_labels else readable("chains"))
+        if form and form.holds == "chains":
+            self._take(reading.read_chains(form, [file], self._losses), path)
+        elif with_labels and (labels := reading.read_labels(form, file, self._losses)):
+            self.files.append(labels)
+        else:
+            return False
+        return True
 
     def _take(self, placed: Sequence[Placed], path: Path) -> None:
         if not placed:

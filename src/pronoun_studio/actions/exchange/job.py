@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -10,20 +10,17 @@ from pathlib import Path
 
 from pronoun_studio.actions.exchange.splits import Splitter
 from pronoun_studio.actions.gold import Standing, standing
-from pronoun_studio.actions.projects import find_annotator, refuse_database
-from pronoun_studio.domain.masking import mask_match, mask_text
-from pronoun_studio.domain.records import BASES, TASKS, Match
+from pronoun_studio.actions.projects import find_annotator
+from pronoun_studio.domain.masking import mask_match, mask_text, text_keys
+from pronoun_studio.domain.records import BASES, Match
 from pronoun_studio.formats.conversion_warnings import Losses
-from pronoun_studio.formats.exports import FORMATS, Format
+from pronoun_studio.formats.interface import Destination, Format
+from pronoun_studio.formats.registry import FORMATS, writable
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.outputs import Outputs
-from pronoun_studio.runtime.progress import Cancelled, stop_if
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
 SPLITS = ("train", "dev", "test")
-CARD, CONFIG, PEOPLE = ".card.md", ".config.xml", ".people.json"
-"""How the names of the files beside an export end."""
 _ONLY_FOR_SOME = {
     "task": "one task",
     "splits": "splits",
@@ -69,11 +66,9 @@ class ExportOptions:
 
     def check(self, form: Format) -> None:
         """Refuse what the format would only ignore."""
-        is_table = form.name.startswith(("long", "wide"))  # these always hold everyone's labels
         for option, what in _ONLY_FOR_SOME.items():
-            implied = is_table and option == "annotator_labels"
-            if getattr(self, option) and option not in form.takes and not implied:
-                able = ", ".join(name for name, one in FORMATS.items() if option in one.takes)
+            if getattr(self, option) and option not in form.options:
+                able = ", ".join(other.name for other in writable() if option in other.options)
                 raise InputError(
                     f"The {form.name} format has no option for {what}. These have: {able}."
                 )
@@ -108,7 +103,7 @@ class ExportResult:
     def summary(self) -> str:
         noun = self.noun if self.items or not self.documents else ""
         parts = [counted(self.items, noun)] if noun else []
-        if self.documents or FORMATS[self.format].family == "chains":
+        if self.documents or FORMATS[self.format].holds == "chains":
             parts.append(f"the chains of {counted(self.documents, 'document')}")
         sentences = [f"Exported {' and '.join(parts) or 'a report'} to {self.path.name}."]
         if self.disputed or self.unlabelled or noun == "gold item":
@@ -140,44 +135,40 @@ class ExportResult:
 
 
 @dataclass
-class Job:
+class ExportJob:
     """One export. No file takes its place until `files` closes, when all are written."""
 
     project: Project
     form: Format
     options: ExportOptions
     result: ExportResult
-    files: Outputs
-    cancelled: Cancelled
+    out: Destination
 
     @property
     def tasks(self) -> Sequence[str]:
-        return [str(self.options.task)] if self.options.task else TASKS
-
-    @property
-    def ids_only(self) -> bool:
-        return self.options.ids_only or self.form.name == "ids"
+        return [str(self.options.task)] if self.options.task else self.project.setup.tasks()
 
     @cached_property
     def annotator(self) -> str | None:
         """As the project spells the name. For blank items, it may be someone new."""
         if not (name := self.options.annotator):
             return None
-        if found := find_annotator(self.project, name):
-            return found.name
+        if annotator := find_annotator(self.project, name):
+            return annotator.name
         if self.options.blank:
             return name
-        known = ", ".join(one.name for one in self.project.setup.annotators()) or "none"
+        known = ", ".join(annotator.name for annotator in self.project.setup.annotators()) or "none"
         raise InputError(f"The project has no annotator “{name}”. It has: {known}.")
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
         """As if nobody had labelled the posts that stay out."""
         standings = {task: standing(self.project, task) for task in self.tasks}
-        for task, found in () if self.options.include_deleted else standings.items():
-            standings[task] = found.without_deleted()
-            self.result.deleted += len(found.outcomes.where(lambda o: o.deleted and o.is_labelled))
-        return standings
+        if self.options.include_deleted:
+            return standings
+        for whole in standings.values():
+            self.result.deleted += len(whole.outcomes.where(lambda o: o.deleted and o.is_labelled))
+        return {task: whole.without_deleted() for task, whole in standings.items()}
 
     @cached_property
     def splitter(self) -> Splitter:
@@ -186,7 +177,7 @@ class Job:
     def matches(self, ids: Sequence[str]) -> Iterator[Match]:
         """Every export reads its posts here, where deleted ones are held back and counted."""
         for match in self.project.corpus.matches(ids):
-            self.stop_if_cancelled()
+            self.out.stop_if_cancelled()
             if match.post.deleted and not self.options.include_deleted:
                 self.result.deleted += 1
             else:
@@ -215,9 +206,16 @@ class Job:
         """For what is to be published. Other tools often know an annotator only by an address."""
         return self._aliases.get(annotator, annotator)
 
+    def credits(self) -> list[str]:
+        """Every annotator's public name, with a mark on those who are simulated."""
+        return [
+            self.public_name(annotator.name) + (" (simulated)" if annotator.simulated else "")
+            for annotator in self.project.setup.annotators()
+        ]
+
     @cached_property
     def _aliases(self) -> dict[str, str]:
-        names = [one.name for one in self.project.setup.annotators()]
+        names = [annotator.name for annotator in self.project.setup.annotators()]
         hidden = [name for name in names if self.shown_text(name) != name]
         free = (alias for n in count(1) if (alias := f"Annotator {n}") not in names)
         return dict(zip(hidden, free, strict=False))
@@ -226,22 +224,16 @@ class Job:
         self.result.disputed = sum(len(one.disputed) for one in self.standings.values())
         self.result.unlabelled = sum(one.unlabelled for one in self.standings.values())
 
-    def stop_if_cancelled(self) -> None:
-        stop_if(self.cancelled, "The export was cancelled, and nothing was written.")
 
-    def beside(self, ending: str) -> Path:
-        return beside(self.result.path, ending)
-
-    def draft(self, path: Path) -> Path:
-        refuse_database(self.project, path, "Export to another file.")
-        return self.files.draft(path)
-
-    def write(self, path: Path, lines: Iterable[str]) -> None:
-        with self.draft(path).open("w", encoding="utf-8", newline="\n") as file:
-            for line in lines:
-                self.stop_if_cancelled()
-                file.write(line + "\n")
-
-
-def beside(path: Path, ending: str) -> Path:
-    return path.with_name(path.name + ending)
+def withheld_texts(project: Project, include_deleted: bool) -> set[str]:
+    """The ids of the texts for chains that stay out, as a deleted post or a copy of one."""
+    store, corpus = project.gold_chains, project.corpus
+    if include_deleted or not (texts := store.texts()):
+        return set()
+    posts = {post.id: text_keys(post.text) for post in corpus.posts(deleted_only=True)}
+    gone = set().union(*posts.values())
+    return {
+        text.id
+        for text in texts
+        if text.post_id in posts or (gone and gone & text_keys(store.document(text).text))
+    }

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field, replace
 from pronoun_studio.actions.exchange.placing import Placer
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import add_annotator, clean_name, known_name
+from pronoun_studio.actions.schemes import add_task
 from pronoun_studio.domain.names import name_key
-from pronoun_studio.domain.records import ASPECTS, IT, NEOPRONOUN, TASKS, Aspect, Label, Step
+from pronoun_studio.domain.records import ASPECTS, Aspect, Label, Step
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.labels import TABLE, LabelFile
-from pronoun_studio.formats.labels.items import BLANK, GOLD, Given, Item
+from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelItem
+from pronoun_studio.formats.reading import LabelFile
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.history import SHARED, Change, encode_label
 from pronoun_studio.store.project import Project
+from pronoun_studio.tasks import TASKS, task_of_token
 
 REPEATED = Loss("label", "Took the later of two for {} given twice, differently.")
 NO_DETAILS = Loss("label", "Left out the kind and case of {} for which the scheme has none.")
@@ -49,7 +51,8 @@ class UnknownLabelsError(InputError):
         self.counts, self.choices = counts, dict(choices)
         """By the name in the file: how often it is used, and what it could become."""
         listed = [f"“{name[:40]}” ({count:,})" for name, count in counts.most_common(_NAMES_LISTED)]
-        listed += ["others"] * (len(counts) > _NAMES_LISTED)
+        if len(counts) > _NAMES_LISTED:
+            listed.append("others")
         known = dict.fromkeys(name for names in choices.values() for name in names)
         first = next(iter(counts))
         super().__init__(
@@ -75,27 +78,30 @@ def import_labels(
 ) -> LabelImport:
     """One transaction, and one undo step for each annotator."""
     with project.transaction():
-        run = _Run(project, options, losses)
-        run.name_annotators([item for file in files for item in file.items])
+        named = {options.task} if options.task else {i.task for file in files for i in file.items}
+        for task in filter(named.__contains__, TASKS.names()):
+            add_task(project, task)
+        importer = _Importer(project, options, losses)
+        importer.name_annotators([item for file in files for item in file.items])
         for file in files:
             for item in file.items:
-                run.take(item, file)
-        return run.save()
+                importer.take(item, file)
+        return importer.save()
 
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
     task: str
-    given: Given
+    given: GivenLabel
     where: str
     file: LabelFile
 
 
-class _Run:
+class _Importer:
     def __init__(self, project: Project, options: ImportOptions, losses: Losses) -> None:
         self._project, self._options, self._losses = project, options, losses
         self._placer = Placer(project, losses)
-        self._schemes = {task: project.setup.scheme(task) for task in TASKS}
+        self._schemes = {task: project.setup.scheme(task) for task in project.setup.tasks()}
         self._mapped = {_key(old): new.strip() for old, new in options.labels.items()}
         self._names: dict[str, str] = {}
         self._entries: dict[tuple[str, str], _Entry] = {}
@@ -104,7 +110,7 @@ class _Run:
         self._choices: dict[str, list[str]] = {}
         self._first_unknown = ""
 
-    def name_annotators(self, items: Iterable[Item]) -> None:
+    def name_annotators(self, items: Iterable[LabelItem]) -> None:
         places = {one.annotator: item.where for item in items for one in item.given}
         named = sorted(places.keys() - {GOLD})
         renamed = {name_key(old): new for old, new in self._options.annotators.items()}
@@ -130,7 +136,7 @@ class _Run:
                 raise InputError(f"{where}: {error} Use --map-annotator OLD=NEW.") from error
             self._names[name] = spellings.setdefault(name_key(new), new)
 
-    def take(self, item: Item, file: LabelFile) -> None:
+    def take(self, item: LabelItem, file: LabelFile) -> None:
         """In a tool's log a later answer corrects an earlier one. In a table it is a slip."""
         if not (item.given or item.span):
             return
@@ -141,7 +147,7 @@ class _Run:
             earlier = one.independent and self._name(
                 one.independent, "label", match.task, item.where
             )
-            given = Given(self._names.get(one.annotator, GOLD), label, earlier, one.is_derived)
+            given = GivenLabel(self._names.get(one.annotator, GOLD), label, earlier, one.is_derived)
             old = self._entries.get((match.id, given.annotator))
             if old and old.given.label != label:
                 if old.file is not file and not self._options.replace:
@@ -150,7 +156,7 @@ class _Run:
                         f"“{old.given.label}” at {old.where}. If they are two people’s, import "
                         "each with --annotator NAME. To let the later file count, add --replace."
                     )
-                if old.file is file and file.format == TABLE:
+                if old.file is file and file.format.is_table:
                     raise InputError(
                         f"{item.where}: {given.annotator or 'the gold'} labels "
                         f"“{match.token[:40]}” both “{old.given.label}” and “{label}”. Keep one."
@@ -166,7 +172,7 @@ class _Run:
         removed = new.keys() - {match.id for match in admitted}
         self._losses.add(REMOVED, count=len(removed))
         result = LabelImport(matches=project.add_matches(admitted))
-        before = {task: standing(project, task) for task in TASKS}
+        before = {task: standing(project, task) for task in self._schemes}
         work: defaultdict[str, dict[str, _Entry]] = defaultdict(dict)
         for (match_id, name), entry in self._without_doubles().items():
             if match_id in removed:
@@ -241,14 +247,16 @@ class _Run:
         history.reveal(actor, revised)
         record({match_id: entry.given.label for match_id, entry in entries.items()})
 
-    def _task(self, item: Item) -> str:
-        if task := self._options.task or (item.task if item.task in TASKS else None):
+    def _task(self, item: LabelItem) -> str:
+        if task := self._options.task or (item.task if item.task in self._schemes else None):
             return self._project.setup.scheme(str(task)).task
         names = {_key(self._mapped.get(_key(g.label.label), g.label.label)) for g in item.given}
-        knowing = [t for t in TASKS if names & set(map(_key, self._schemes[t].names("label")))]
+        knowing = [
+            t for t in self._schemes if names & set(map(_key, self._schemes[t].names("label")))
+        ]
         if len(knowing) == 1:
             return knowing[0]
-        return IT if item.span and item.token.lower() == IT else NEOPRONOUN
+        return task_of_token(item.token if item.span else "", list(self._schemes))
 
     def _label(self, label: Label, task: str, where: str) -> Label | None:
         """In the scheme's own spelling. None for one that is left out or unknown."""

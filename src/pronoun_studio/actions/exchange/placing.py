@@ -9,7 +9,7 @@ from pronoun_studio.domain.masking import mask, mask_text
 from pronoun_studio.domain.records import Match, Post, Span
 from pronoun_studio.domain.text import normalise, storable
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.labels.items import Item, is_own_id
+from pronoun_studio.formats.labels.items import LabelItem, is_own_id
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
 
@@ -25,7 +25,7 @@ class Placer:
         """Matches that the project lacks, by id."""
         self._by_place: dict[tuple[str, str, Span], Match] = {}
 
-    def known(self, item: Item) -> Match | None:
+    def known(self, item: LabelItem) -> Match | None:
         """The match that the item names, unless the file shows that it means another."""
         match = self._by_id(item.id) if is_own_id(item.id) else None
         if match is None or item.span is None:
@@ -45,7 +45,7 @@ class Placer:
         self._losses.add(RESIZED, item.where, span != match.span and span.overlaps(match.span))
         return match if span.overlaps(match.span) else None
 
-    def place(self, item: Item, task: str) -> Match:
+    def place(self, item: LabelItem, task: str) -> Match:
         """For an item that is not `known`."""
         if item.span is None:
             raise InputError(f"{item.where}: {_why_unplaced(item)}")
@@ -62,7 +62,7 @@ class Placer:
     def _by_id(self, match_id: str) -> Match | None:
         return self.new.get(match_id) or next(self._corpus.matches([match_id], doubles=True), None)
 
-    def _post(self, item: Item, span: Span) -> tuple[Post, Span]:
+    def _post(self, item: LabelItem, span: Span) -> tuple[Post, Span]:
         given = item.post
         # Text is normalised once. What has a post's id has been through that already.
         readings = [(storable(given.text), span)]
@@ -88,7 +88,7 @@ class Placer:
         return posts
 
 
-def _why_unplaced(item: Item) -> str:
+def _why_unplaced(item: LabelItem) -> str:
     if item.post.text:
         return "which word of the text is meant? Give its “token”, or its “start” and “end”."
     unknown = f"the project has no match “{item.id[:40]}”"
@@ -105,7 +105,7 @@ def _span_in(post: Post, text: str, span: Span) -> Span | None:
     return hidden.original_span(span) if text == hidden.text else None
 
 
-def _normalised(item: Item, span: Span) -> tuple[str, Span]:
+def _normalised(item: LabelItem, span: Span) -> tuple[str, Span]:
     text, token = normalise(item.post.text), normalise(item.token)
     start = len(normalise(item.post.text[: span.start]))
     if not token.strip() or not text.startswith(token, start):

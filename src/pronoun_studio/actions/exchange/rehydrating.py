@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pronoun_studio.actions.exchange.contents import ANNOTATOR_FIELDS, FIELDS
 from pronoun_studio.actions.exchange.exporting import outdate_companions
-from pronoun_studio.actions.exchange.gold_out import ANNOTATOR_FIELDS, FIELDS
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
 from pronoun_studio.domain.identity import (
     Identity,
@@ -20,11 +20,12 @@ from pronoun_studio.domain.identity import (
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.masking import mask, mask_subreddit
 from pronoun_studio.domain.records import Post, Span
-from pronoun_studio.formats.exports import named_by
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.ids_only import id_filter, read_rows
+from pronoun_studio.formats.interface import Destination
 from pronoun_studio.formats.posts import find_inputs, read_posts
-from pronoun_studio.formats.rows import WRITERS, Row
+from pronoun_studio.formats.registry import named_by
+from pronoun_studio.formats.rows import GoldData, Row
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import Outputs
@@ -63,13 +64,13 @@ class Rehydrated:
     def warnings(self) -> list[str]:
         warnings = [
             f"Left out {counted(self.left_out[fate], 'item')} of {counted(len(ids), 'post')} "
-            f"{_FATES[fate]}: {', '.join(ids[:_IDS_NAMED])}{', …' * (len(ids) > _IDS_NAMED)}."
+            f"{_FATES[fate]}: {', '.join(ids[:_IDS_NAMED])}{', …' if ids[_IDS_NAMED:] else ''}."
             for fate, ids in self.posts.items()
         ]
         warnings += [f"{path.name} is cut off. What came before was read." for path in self.cut_off]
-        return warnings + [f"Skipped {counted(self.bad_lines, 'broken line')}."] * bool(
-            self.bad_lines
-        )
+        if self.bad_lines:
+            warnings.append(f"Skipped {counted(self.bad_lines, 'broken line')}.")
+        return warnings
 
     def as_dict(self) -> dict[str, object]:
         return {
@@ -102,7 +103,7 @@ def rehydrate(
     """
     ids, result, columns = Path(ids), Rehydrated(Path(out)), columns or Columns()
     form = named_by(result.path)
-    if not form or form.name not in WRITERS:
+    if not (form and form.write and form.holds == "gold" and "ids_only" not in form.implies):
         raise InputError(f"Give {result.path.name} one of the endings .jsonl, .csv and .parquet.")
     rows = read_rows(ids, _FIELDS)
     files = find_inputs(as_paths(dumps), columns).files
@@ -112,14 +113,14 @@ def rehydrate(
     fields = {name: kind for name, kind in _FIELDS.items() if name in present}
 
     with Outputs(force=force) as outputs:
-        draft = outputs.draft(result.path)
+        outputs.draft(result.path)  # a bad place is refused before the dumps are read
         outdate_companions(outputs, result.path)
-        found = _Found(rows)
-        for candidate in _posts(files, columns, found, result, on_progress, cancelled):
-            found.offer(candidate)
+        dump_posts = _DumpPosts(rows)
+        for candidate in _posts(files, columns, dump_posts, result, on_progress, cancelled):
+            dump_posts.offer(candidate)
         filled = []
         for row in rows:
-            post, fate = found.posts.get(row["post_id"]), found.fate(row)
+            post, fate = dump_posts.posts.get(row["post_id"]), dump_posts.fate(row)
             if post and project and project.tombstones.cover(post):
                 fate = "deleted"
             if post and fate and include_deleted:
@@ -140,13 +141,13 @@ def rehydrate(
                 row["subreddit"] = mask_subreddit(row.get("subreddit"))
             place = {"text": text, "token": text[slice(*span)], **span._asdict()}
             filled.append(dict.fromkeys(fields) | {"deleted": False} | row | place)
-        WRITERS[form.name](draft, fields, filled)
+        form.write(GoldData(fields, filled), Destination(result.path, outputs))
     result.items = len(filled)
     result.posts = {fate: list(dict.fromkeys(names)) for fate, names in result.posts.items()}
     return result
 
 
-class _Found:
+class _DumpPosts:
     """A post's id is a hash of its source id and text, so an equal id proves the text."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
@@ -193,7 +194,7 @@ class _Found:
 def _posts(
     files: Sequence[Path],
     columns: Columns,
-    found: _Found,
+    dump_posts: _DumpPosts,
     result: Rehydrated,
     on_progress: OnProgress | None,
     cancelled: Cancelled,
@@ -202,7 +203,7 @@ def _posts(
     started = reported = time.monotonic()
     for number, file in enumerate(files):
         with Stream(file) as stream:
-            sources = None if columns.id else found.sources
+            sources = None if columns.id else dump_posts.sources
             pick = id_filter(sources, stream.head) if sources else None
             for post in read_posts(stream, columns, pick):
                 if post:
@@ -210,11 +211,12 @@ def _posts(
                 stop_if(cancelled, "Cancelled, and nothing was written.")
                 if on_progress and time.monotonic() - reported > _REPORT_EVERY_SECONDS:
                     reported, done = time.monotonic(), sum(sizes[:number]) + stream.position
-                    elapsed, count = reported - started, len(found.posts)
+                    elapsed, count = reported - started, len(dump_posts.posts)
                     on_progress(
                         Progress("Reading", done, sum(sizes), elapsed=elapsed, matches=count)
                     )
-            result.cut_off += [file] * bool(stream.report.cut_off)
+            if stream.report.cut_off:
+                result.cut_off.append(file)
             result.bad_lines += stream.report.bad_lines
 
 

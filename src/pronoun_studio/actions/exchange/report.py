@@ -8,15 +8,13 @@ from functools import partial
 
 from pronoun_studio import __version__
 from pronoun_studio.actions.annotating import chain_agreement
-from pronoun_studio.actions.annotating.measuring import NO_OVERLAP
-from pronoun_studio.actions.exchange.card import INDEPENDENT, TaskFacts
-from pronoun_studio.actions.exchange.chains_out import withheld_texts
-from pronoun_studio.actions.exchange.gold_out import task_facts
-from pronoun_studio.actions.exchange.job import Job
+from pronoun_studio.actions.annotating.agreement import BY_ANNOTATOR, NO_OVERLAP
+from pronoun_studio.actions.exchange.card import INDEPENDENT, TaskFacts, task_facts
+from pronoun_studio.actions.exchange.job import ExportJob, withheld_texts
 from pronoun_studio.actions.reliability import kappa_curves
 from pronoun_studio.actions.team.rounds import Round, compare_rounds, round_points
 from pronoun_studio.domain.records import BASES
-from pronoun_studio.formats.report import Part, Plot, Section, Table, render
+from pronoun_studio.formats.report import Part, Plot, Report, ReportTable, Section
 from pronoun_studio.metrics.chain_agreement import MEASURES
 from pronoun_studio.runtime.wording import percent
 from pronoun_studio.store.corpus import Filter
@@ -24,20 +22,18 @@ from pronoun_studio.store.corpus import Filter
 _ROWS = 10
 
 
-def write_report(job: Job) -> None:
+def report_data(job: ExportJob) -> Report:
+    """A section for each task that has matches, and one for chains."""
     project, result = job.project, job.result
     result.noun, facts = "", task_facts(job)
     result.deleted = 0  # the sections count every match, labelled or not
     sections = [_task(job, one) for one in facts]
     sections += [] if job.options.task else _chains(job)
-    names = [
-        job.public_name(one.name) + " (simulated)" * one.simulated
-        for one in project.setup.annotators()
-    ]
     today = datetime.now(UTC).astimezone().date()
     notes = [
         f"A report by Pronoun Studio {__version__}, {today}. Annotators: "
-        f"{', '.join(names) or 'none'}. It holds single words from the posts, and no passages."
+        f"{', '.join(job.credits()) or 'none'}. It holds single words from the posts, "
+        "and no passages."
     ]
     if result.deleted:
         notes.append(f"Counts leave out {result.deleted:,} from posts that were deleted later.")
@@ -45,10 +41,10 @@ def write_report(job: Job) -> None:
         notes.append(
             "The project has nothing to count yet. Mine some posts, or import some labels."
         )
-    job.write(result.path, [render(project.path.stem, notes, sections)])
+    return Report(project.path.stem, notes, sections)
 
 
-def _task(job: Job, facts: TaskFacts) -> Section:
+def _task(job: ExportJob, facts: TaskFacts) -> Section:
     scheme, found, corpus = facts.scheme, facts.standing, job.project.corpus
     by_finder, types, places = Counter[str](), Counter[str](), Counter[str]()
     for match in map(job.shown, job.matches(corpus.ids(Filter(task=scheme.task)))):
@@ -66,7 +62,7 @@ def _task(job: Job, facts: TaskFacts) -> Section:
     finders = ", ".join(f"{name} {count:,}" for name, count in _by_count(by_finder))
     counts = _corpus(_by_count(types), _by_count(places))
     parts = [
-        Part("Corpus", list(counts), f"By finder: {finders}." * bool(types)),
+        Part("Corpus", list(counts), f"By finder: {finders}." if types else ""),
         *([Part("Gold", list(_gold(job, facts)))] if found.gold or found.labels else []),
         _agreement(job, facts),
         *_rounds(job, scheme.task),
@@ -74,7 +70,9 @@ def _task(job: Job, facts: TaskFacts) -> Section:
     return Section(scheme.title, tiles, parts, scheme.guidelines)
 
 
-def _corpus(types: list[tuple[str, int]], places: list[tuple[str, int]]) -> Iterator[Table | Plot]:
+def _corpus(
+    types: list[tuple[str, int]], places: list[tuple[str, int]]
+) -> Iterator[ReportTable | Plot]:
     from pronoun_studio.plots.corpus import rank_frequency
 
     yield _top("Subreddits", "Subreddit", places)
@@ -84,16 +82,20 @@ def _corpus(types: list[tuple[str, int]], places: list[tuple[str, int]]) -> Iter
         yield Plot("Rank and frequency", description, partial(rank_frequency, types))
 
 
-def _gold(job: Job, facts: TaskFacts) -> Iterator[Table]:
+def _gold(job: ExportJob, facts: TaskFacts) -> Iterator[ReportTable]:
     for aspect, rows in facts.gold_counts().items():
-        yield Table(f"By {aspect}", (aspect.title(), ">Items"), rows, bars=True)
+        yield ReportTable(f"By {aspect}", (aspect.title(), ">Items"), rows, bars=True)
     bases = facts.standing.gold.tally(lambda one: [one.basis])
-    yield Table("By basis", ("Basis", ">Items"), [(one, bases[one]) for one in BASES], bars=True)
+    yield ReportTable(
+        "By basis", ("Basis", ">Items"), [(one, bases[one]) for one in BASES], bars=True
+    )
     given = facts.standing.labels.tally(lambda labels: map(job.public_name, labels))
-    yield Table("Labels by annotator", ("Annotator", ">Labels"), sorted(given.items()), bars=True)
+    yield ReportTable(
+        "Labels by annotator", ("Annotator", ">Labels"), sorted(given.items()), bars=True
+    )
 
 
-def _agreement(job: Job, facts: TaskFacts) -> Part:
+def _agreement(job: ExportJob, facts: TaskFacts) -> Part:
     from pronoun_studio.plots.agreement import kappa_history
 
     report = facts.agreement["label"]
@@ -106,8 +108,8 @@ def _agreement(job: Job, facts: TaskFacts) -> Part:
         for aspect, one in facts.agreement.items()
         if aspect != "label" and one.raw_agreement.n
     ]
-    blocks: list[Table | Plot] = [
-        Table(
+    blocks: list[ReportTable | Plot] = [
+        ReportTable(
             "On the label",
             ("Measure", *figure_columns),
             [(name, one, one.interval_text, one.n) for name, one in measures],
@@ -118,12 +120,12 @@ def _agreement(job: Job, facts: TaskFacts) -> Part:
             "Each pair’s Cohen’s kappa as shared items add up. The table has the last values.",
             partial(kappa_history, kappa_curves(report), target),
         ),
-        Table(
+        ReportTable(
             "Label by label",
             ("Label", ">Given", ">Specific agreement", ">α against the rest"),
             [(one.label, one.count, percent(one.specific), one.alpha) for one in report.by_label],
         ),
-        Table(
+        ReportTable(
             "Krippendorff’s α on the other aspects",
             ("Aspect", *figure_columns),
             [(aspect, one, one.interval_text, one.n) for aspect, one in others],
@@ -133,11 +135,11 @@ def _agreement(job: Job, facts: TaskFacts) -> Part:
         counts = zip(report.labels, pair.confusion(report.labels), strict=True)
         header = (f"{pair.first} ↓ {pair.second} →", *(f">{label}" for label in report.labels))
         rows = [(label, *row) for label, row in counts]
-        blocks.append(Table(f"Confusion: {pair.title}", header, rows, shaded=True))
+        blocks.append(ReportTable(f"Confusion: {pair.title}", header, rows, shaded=True))
     return Part("Agreement", blocks, INDEPENDENT)
 
 
-def _rounds(job: Job, task: str) -> list[Part]:
+def _rounds(job: ExportJob, task: str) -> list[Part]:
     from pronoun_studio.plots.agreement import kappa_by_round
 
     rounds = [
@@ -149,13 +151,13 @@ def _rounds(job: Job, task: str) -> list[Part]:
     if not any(one.name for one in rounds) or not any(one.labels for one in rounds):
         return []
     draw = partial(kappa_by_round, *round_points(rounds), job.project.setup.settings().target_kappa)
-    table = Table("Round by round", Round.HEADERS, [one.row for one in rounds], wide=True)
+    table = ReportTable("Round by round", Round.HEADERS, [one.row for one in rounds], wide=True)
     return [
         Part("Rounds", [table, Plot("Kappa by round", "Each pair’s kappa in each round.", draw)])
     ]
 
 
-def _chains(job: Job) -> list[Section]:
+def _chains(job: ExportJob) -> list[Section]:
     store = job.project.gold_chains
     held_back = withheld_texts(job.project, job.options.include_deleted)
     texts = [text for text in store.texts() if text.id not in held_back]
@@ -165,8 +167,9 @@ def _chains(job: Job) -> list[Section]:
     sizes = [
         len(entity.mentions)
         for text in texts
-        if text.gold_owner is not None and (sheet := store.history.sheet(text.id, text.gold_owner))
-        for entity in sheet.marking.entities
+        if text.gold_owner is not None
+        and (annotation := store.history.annotation(text.id, text.gold_owner))
+        for entity in annotation.marking.entities
     ]
     report = chain_agreement(job.project)
     tiles: dict[str, object] = {
@@ -178,20 +181,23 @@ def _chains(job: Job) -> list[Section]:
     }
     statuses = _by_count(Counter(text.status for text in texts))
     lengths = Counter(min(size, 5) for size in sizes)
-    by_length = [(f"{n}{' or more' * (n == 5)}", lengths[n]) for n in range(1, 6) if sizes]
+    by_length = [(str(n) if n < 5 else "5 or more", lengths[n]) for n in range(1, 6) if sizes]
     counts = [
-        Table("Documents by status", ("Status", ">Documents"), statuses, bars=True),
-        Table("Gold chains by length", ("Mentions", ">Chains"), by_length, bars=True),
+        ReportTable("Documents by status", ("Status", ">Documents"), statuses, bars=True),
+        ReportTable("Gold chains by length", ("Mentions", ">Chains"), by_length, bars=True),
     ]
-    measured = {" & ".join(map(job.public_name, names)): one for names, one in report.pairs.items()}
+    measured = {
+        " & ".join(map(job.public_name, names)): one for names, one in report.rows().items()
+    }
     measured |= {"Everyone": report.overall} if len(measured) > 1 else {}
-    table = Table(
+    table = ReportTable(
         "On finished, independent work",
         ("Annotators", ">Documents", ">Mentions", *(f">{name}" for name in MEASURES.values())),
         [(name, one.documents, one.mentions, *one.texts) for name, one in measured.items()],
         f"How the work began: {report.starts()}. {report.caveat or ''}",
     )
-    agreement = Part("Agreement", [table], "" if report.documents else NO_OVERLAP)
+    note = BY_ANNOTATOR if report.has_many_pairs else ""
+    agreement = Part("Agreement", [table], note if report.documents else NO_OVERLAP)
     return [Section("Coreference chains", tiles, [Part("Counts", counts), agreement])]
 
 
@@ -199,6 +205,6 @@ def _by_count(counts: Counter[str]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda one: (-one[1], one[0]))
 
 
-def _top(title: str, what: str, counts: list[tuple[str, int]]) -> Table:
+def _top(title: str, what: str, counts: list[tuple[str, int]]) -> ReportTable:
     note = f"The {_ROWS} most frequent of {len(counts):,}." if len(counts) > _ROWS else ""
-    return Table(title, (what, ">Matches"), counts[:_ROWS], note, bars=True)
+    return ReportTable(title, (what, ">Matches"), counts[:_ROWS], note, bars=True)

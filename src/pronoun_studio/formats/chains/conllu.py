@@ -1,15 +1,19 @@
 """CoNLL-U, with chains in CorefUD's Entity notation."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from pronoun_studio.domain.documents import Chain, Document, Phrase, Syntax, sentence_bounds
+from pronoun_studio.english.heads import head_of
 from pronoun_studio.formats.chains import brackets
 from pronoun_studio.formats.chains.brackets import Brackets, LineError, Lines, Numbered
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.interface import Destination, Fit
 from pronoun_studio.runtime.wording import one_line
 
+SUFFIXES = (".conllu", ".corefud")
 LINKS = {
     "SplitAnte": Loss("split antecedent", "Left out {}. The mentions themselves are kept."),
     "Bridge": Loss("bridging link", "Left out {}. The mentions themselves are kept."),
@@ -32,7 +36,26 @@ _ID = re.compile(r"[0-9]{1,9}(?:([-.])[0-9]{1,9})?")
 _COLUMNS = 10
 
 
-def read(lines: Lines, name: str, losses: Losses) -> Numbered:
+def recognise(file: InputFile) -> Fit:
+    """By a first word's row of ten cells, or else by its name."""
+    if re.search(r"(?m)^1\t(?:[^\t\n]*\t){8}[^\t\n]*$", file.text):
+        return Fit.SURE
+    return Fit.LIKELY if file.suffix in SUFFIXES and not file.is_json else Fit.NO
+
+
+def read(file: InputFile, losses: Losses) -> Numbered:
+    """Each document. One has no chains until the file has shown an Entity mark or declared it."""
+    with file.lines() as lines:
+        yield from parse(lines, file.stem, losses)
+
+
+def export(documents: Iterable[Document], out: Destination) -> None:
+    """Write the documents one after another."""
+    out.write_lines(write(documents, out.losses))
+
+
+def parse(lines: Lines, name: str, losses: Losses) -> Numbered:
+    """The documents in numbered lines. Those without a key are called after `name`."""
     draft, count = _Draft(name, losses), 0
     for number, line in lines:
         if begin := _NEW_DOCUMENT.match(line):
@@ -52,9 +75,7 @@ def read(lines: Lines, name: str, losses: Losses) -> Numbered:
         yield draft.finish()
 
 
-def write(
-    documents: Iterable[Document], losses: Losses, head_of: Callable[[Document, Phrase], int]
-) -> Iterator[str]:
+def write(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
     """Where there is no tree, every word hangs from the root with no relation."""
     entities = 0  # CorefUD numbers them through the whole file
     for number, document in enumerate(documents, 1):

@@ -1,14 +1,17 @@
 """JSON Lines: a document a line, with `text` or `sentences`, and perhaps `clusters`."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, TypeGuard, TypeVar
 
 from pronoun_studio.domain.documents import Chain, Document, Phrase, Sentences, flatten
 from pronoun_studio.domain.text import storable
-from pronoun_studio.formats.chains import pieces
 from pronoun_studio.formats.chains.brackets import LineError, Numbered, note_shared_spans
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.formats.input_file import JSON_SUFFIXES, InputFile
+from pronoun_studio.formats.interface import Destination, Fit
 from pronoun_studio.formats.records import Record
 from pronoun_studio.formats.rows import json_line
 
@@ -17,20 +20,43 @@ T = TypeVar("T")
 NO_SPEAKERS = Loss("document", "Left out the speakers of {}.")
 NO_SYNTAX = Loss("document", "Left out the tags and trees of {}: e2e has no place for them.")
 
+SUFFIXES = (".jsonlines", *JSON_SUFFIXES)
+
+_JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
+_CHAIN_KEY = re.compile(rb'[{,]\s*"(?:sentences|(?:predicted_)?clusters)"\s*:\s*\[')
+_BORDERS = ("[CLS]", "[SEP]", "[PAD]", "<s>", "</s>")
+_PIECE_MARK = re.compile("^(?:##|Ġ|▁)(?=.)|^[Ġ▁]$")
 _NOBODY = ("-", "", "_", "[SPL]")
 
 
-def read(
-    records: Iterable[tuple[int, Record]], name: str, losses: Losses, *, predicted: bool = False
-) -> Numbered:
-    for number, record in records:
+def recognise(file: InputFile) -> Fit:
+    """Any JSON may hold texts. A Hugging Face data set has e2e's keys as Parquet columns."""
+    if file.is_parquet:
+        return Fit.SURE if "clusters" in file.header(any) else Fit.TEXT
+    if not (_JSON_START.match(file.head) or file.suffix in SUFFIXES):
+        return Fit.NO
+    if _CHAIN_KEY.search(file.head):
+        return Fit.SURE
+    return Fit.LIKELY if file.suffix == SUFFIXES[0] else Fit.TEXT
+
+
+def read(file: InputFile, losses: Losses) -> Numbered:
+    """A document for each record."""
+    if not file.is_parquet:
+        file.require_text()
+    for number, record in file.records():
         try:
-            yield number, _document(record, f"{name}_{number}", predicted)
+            yield number, _document(record, f"{file.stem}_{number}", file.predicted)
         except ValueError as error:
             raise LineError(number, str(error)) from error
         speakers = record.get("speakers")
         if _are(speakers, list):
             losses.add(NO_SPEAKERS, count=any(s not in _NOBODY for r in speakers for s in r))
+
+
+def export(documents: Iterable[Document], out: Destination) -> None:
+    """Write a line for each document."""
+    out.write_lines(write(documents, out.losses))
 
 
 def write(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
@@ -65,7 +91,7 @@ def _document(record: Record, default_key: str, predicted: bool) -> Document:
         cut = flatten(_sentences(sentences))
         sentence_of = record.get("sentence_map")
         sentence_of = sentence_of if _are(sentence_of, int) else [0] * len(cut)
-        sentences, joined = pieces.in_words(cut, word_of, sentence_of, tokens, chains or ())
+        sentences, joined = _in_words(cut, word_of, sentence_of, tokens, chains or ())
         chains = chains and joined
     if sentences is not None:
         document = Document.from_sentences(key, _sentences(sentences), chains)
@@ -126,3 +152,33 @@ def _entity_types(value: Any, words: int) -> dict[Phrase, str]:
 
 def _are(value: Any, kind: type[T]) -> TypeGuard[list[T]]:
     return isinstance(value, list) and all(type(item) is kind for item in value)
+
+
+def _in_words(
+    pieces: Sequence[str],
+    word_of: Sequence[int],
+    sentence_of: Sequence[int],
+    spellings: Sequence[str],
+    chains: Iterable[Chain],
+) -> tuple[list[list[str]], tuple[Chain, ...]]:
+    """Sentences and chains from BERT's word pieces. `spellings` are the words, if known."""
+    if not len(pieces) == len(word_of) == len(sentence_of):
+        raise ValueError("“subtoken_map” and “sentence_map” need a number for each word piece.")
+    inner = (at for at, piece in enumerate(pieces) if piece not in _BORDERS)
+    sentences: dict[int, list[str]] = {}
+    place: dict[int, int] = {}
+    for count, (number, group) in enumerate(groupby(inner, word_of.__getitem__)):
+        own = list(group)
+        place |= dict.fromkeys(own, count)
+        joined = "".join(_PIECE_MARK.sub("", pieces[at]) for at in own)
+        word = spellings[number] if 0 <= number < len(spellings) else joined
+        sentences.setdefault(sentence_of[own[0]], []).append(word)
+
+    def mention(phrase: Phrase) -> Phrase:
+        if phrase.last >= len(pieces):
+            raise ValueError("a mention ends past the last word piece.")
+        if not (words := [place[at] for at in range(phrase.first, phrase.last + 1) if at in place]):
+            raise ValueError(f"the mention {list(phrase)} holds no word.")
+        return Phrase(words[0], words[-1])
+
+    return list(sentences.values()), tuple(tuple(sorted({*map(mention, one)})) for one in chains)

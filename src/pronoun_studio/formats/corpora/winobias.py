@@ -111,7 +111,9 @@ def _from_text(path: Path) -> Iterator[tuple[int, str, Document]]:
 
 def _from_conll(path: Path) -> Iterator[tuple[int, str, Document]]:
     try:
-        documents = list(conll.read(enumerate(read_text(path).split("\n"), 1), path.stem, Losses()))
+        documents = list(
+            conll.parse(enumerate(read_text(path).split("\n"), 1), path.stem, Losses())
+        )
     except LineError as error:
         raise InputError(f"{path.name}, line {error.number}: {error}") from error
     for count, (_, document) in enumerate(documents):

@@ -9,7 +9,7 @@ from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.archives import unpacked
 from pronoun_studio.formats.corpora.ruff import SLOTS
 from pronoun_studio.formats.streams import Stream
-from pronoun_studio.formats.tables import Table
+from pronoun_studio.formats.tables import CsvTable
 from pronoun_studio.runtime.errors import InputError
 
 OCCUPATION, PARTICIPANT = "$OCCUPATION", "$PARTICIPANT"
@@ -50,7 +50,7 @@ def read_templates(path: Path, *, winogender: bool = False) -> list[Template]:
 
 def _read(path: Path) -> list[Template]:
     with Stream(path) as stream:
-        table = Table(
+        table = CsvTable(
             stream, lambda header: _COLUMNS.keys() - _columns(header).keys() <= {"single"}
         )
         if not table.recognised:

@@ -5,8 +5,10 @@ from typing import Any
 
 from pronoun_studio.domain.records import Label
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.interface import Destination, Fit
 from pronoun_studio.formats.labels import items as shared
-from pronoun_studio.formats.labels.items import BLANK, GOLD, Given, Item, word
+from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelData, LabelItem, word
 from pronoun_studio.formats.labels.offsets import UTF_16, locate, subject_of, to_utf16
 from pronoun_studio.formats.records import Record
 from pronoun_studio.formats.rows import json_line
@@ -16,11 +18,27 @@ _SPAN_KEYS = ("label", "labels", "entities", "annotations")
 _SHARED_FILE = "all"
 
 
-def fits(record: Record) -> bool:
-    return any(isinstance(record.get(key), list) for key in _SPAN_KEYS)
+def recognise(file: InputFile) -> Fit:
+    """By a list of spans or classes. Posts can have "entities" or "labels" too."""
+    lists = {key for r in file.first_records for key in _SPAN_KEYS if isinstance(r.get(key), list)}
+    if "label" in lists:
+        return Fit.LIKELY
+    return Fit.POSSIBLE if lists else Fit.NO
 
 
-def write(items: Iterable[Item]) -> Iterator[str]:
+def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
+    """An item for each span, or for each class that was given to a whole text."""
+    return shared.read_json_records(
+        file, "a doccano record", lambda record, where: _items(record, file.stem, losses, where)
+    )
+
+
+def export(labels: LabelData, out: Destination) -> None:
+    """Write a record for each post."""
+    out.write_lines(_lines(labels.items))
+
+
+def _lines(items: Iterable[LabelItem]) -> Iterator[str]:
     """Each item has one label at most. Its kind and case travel in the record's own fields."""
     for group in shared.by_post(items):
         text, about = group[0].post.text, shared.describe(group)
@@ -39,7 +57,7 @@ def write(items: Iterable[Item]) -> Iterator[str]:
         yield json_line({"text": text, "label": spans} | filled).decode()
 
 
-def read(record: Record, file_stem: str, losses: Losses, where: str) -> Iterator[Item]:
+def _items(record: Record, file_stem: str, losses: Losses, where: str) -> Iterator[LabelItem]:
     text = shared.text_in(record, "text", "data")
     about = {**record, **record["meta"]} if isinstance(record.get("meta"), dict) else record
     shared.require_unedited(about, text)
@@ -54,7 +72,7 @@ def read(record: Record, file_stem: str, losses: Losses, where: str) -> Iterator
         before = shared.listed_match(about, span)
         kept = before if before.get("label") == name else {}
         label = shared.label_of(name, kept.get("kind"), kept.get("case"))
-        given = Given(annotator if user is None else f"user {word(user)}", label)
+        given = GivenLabel(annotator if user is None else f"user {word(user)}", label)
         yield shared.described(about, text, span, [given], where)
 
 

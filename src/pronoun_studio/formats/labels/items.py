@@ -3,15 +3,17 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby, islice
 from typing import Self
 
 from pronoun_studio.domain.records import Label, Match, Post, Span
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.fields import is_set, parse_time
-from pronoun_studio.formats.records import Record
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.records import Record, reading
 
 GOLD = ""
 """Stands for the annotator of a label that has none."""
@@ -20,7 +22,7 @@ BLANK = "unlabelled"
 
 
 @dataclass(frozen=True, slots=True)
-class Given:
+class GivenLabel:
     annotator: str
     label: Label
     independent: str | None = None
@@ -30,19 +32,19 @@ class Given:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class LabelItem:
     """What a file does not say is empty. The post's id is the file's claim, and unchecked."""
 
     post: Post
     span: Span | None
-    given: tuple[Given, ...] = ()
+    given: tuple[GivenLabel, ...] = ()
     id: str = ""
     task: str = ""
     finder: str = ""
     where: str = ""
 
     @classmethod
-    def of(cls, match: Match, given: Iterable[Given]) -> Self:
+    def of(cls, match: Match, given: Iterable[GivenLabel]) -> Self:
         return cls(match.post, match.span, tuple(given), match.id, match.task, match.finder)
 
     @property
@@ -56,21 +58,51 @@ class Item:
         return self.post.text[slice(*self.bounds)]
 
 
-def by_post(items: Iterable[Item]) -> Iterator[list[Item]]:
+@dataclass(frozen=True)
+class LabelData:
+    """What a writer of labels is given."""
+
+    items: Iterable[LabelItem]
+    """They can be read once."""
+    schemes: Sequence[Scheme]
+    """Of the tasks that have items."""
+    annotators: Callable[[], Sequence[str]]
+    """Gives those whose labels the items have, or who are to label blank ones."""
+    annotator: str = ""
+    """The one whose work was asked for, if any."""
+    blank: bool = False
+    shown: Callable[[str], str] = str
+    """Masks a scheme's own text as the items are masked."""
+
+
+def read_json_records(
+    file: InputFile, what: str, read: Callable[[Record, str], Iterable[LabelItem]]
+) -> Iterator[LabelItem]:
+    """The items that `read` makes of each record and its place. `what` names one in errors."""
+    records = file.records()
+    first = list(islice(records, 2))
+    share_a_line = len(first) > 1 and first[0][0] == first[1][0]  # as Label Studio's tasks do
+    for count, (line, record) in enumerate(chain(first, records), 1):
+        where = f"{file.path.name}, line {line}" + (f", record {count}" if share_a_line else "")
+        with reading(where, what):
+            yield from read(record, where)
+
+
+def by_post(items: Iterable[LabelItem]) -> Iterator[list[LabelItem]]:
     """Other tools show a text once, with all its spans. Those must come one after another."""
     groups = groupby(items, lambda item: (item.post.id, item.task))
     return (sorted(group, key=lambda item: item.bounds) for _, group in groups)
 
 
-def by_annotator(items: Sequence[Item]) -> dict[str, list[tuple[Item, Label]]]:
-    groups: dict[str, list[tuple[Item, Label]]] = {}
+def by_annotator(items: Sequence[LabelItem]) -> dict[str, list[tuple[LabelItem, Label]]]:
+    groups: dict[str, list[tuple[LabelItem, Label]]] = {}
     for item in items:
         for given in item.given:
             groups.setdefault(given.annotator, []).append((item, given.label))
     return groups
 
 
-def describe(items: Sequence[Item]) -> dict[str, object]:
+def describe(items: Sequence[LabelItem]) -> dict[str, object]:
     """Fields that the tools pass through untouched, by which a post and its matches come home."""
     post = items[0].post
     return {
@@ -89,8 +121,8 @@ def describe(items: Sequence[Item]) -> dict[str, object]:
 
 
 def described(
-    about: Record, text: str, span: Span | None, given: Iterable[Given], where: str
-) -> Item:
+    about: Record, text: str, span: Span | None, given: Iterable[GivenLabel], where: str
+) -> LabelItem:
     """An item, with whatever `describe` or a row of gold said about it."""
     post_id = word(about.get("post_id"))
     post = Post(
@@ -107,7 +139,7 @@ def described(
         match = about
     match_id = word(match.get("match_id") or match.get("id"))
     task, finder = word(about.get("task")), word(match.get("finder"))
-    return Item(post, span, tuple(given), match_id, task, finder, where)
+    return LabelItem(post, span, tuple(given), match_id, task, finder, where)
 
 
 def require_unedited(about: Record, text: str) -> None:

@@ -9,10 +9,12 @@ from xml.etree import ElementTree as xml
 from pronoun_studio.domain.records import ASPECTS, Label, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.interface import CONFIG, Destination, Fit, beside
 from pronoun_studio.formats.labels import items as shared
-from pronoun_studio.formats.labels.items import BLANK, GOLD, Given, Item, word
+from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelData, LabelItem, word
 from pronoun_studio.formats.labels.offsets import CODE_POINTS, locate, subject_of
-from pronoun_studio.formats.records import Record
+from pronoun_studio.formats.records import Record, reading
 from pronoun_studio.formats.rows import json_line
 from pronoun_studio.plots.palette import LIGHT
 
@@ -24,22 +26,50 @@ PREDICTED = Loss("predicted label", "Left out {}: a model’s labels are not an 
 
 # Label Studio refuses annotators who are not its users, so a region's note names them.
 _BY, _GOLD_NOTE = "Annotator: ", "Gold"
-# What JSON-MIN and CSV put beside a task's data, and what `write` puts into it.
+# What JSON-MIN and CSV put beside a task's data, and what `export` puts into it.
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _ABOUT = ("question", "task", "post_id", "source_id", "subreddit", "created_utc", "deleted")
 _TEXT_KEYS = ("text", "body", "sentence", "passage")
 _PLACE = ("start", "end", "token", "match_id", "matches")
 
 
-def fits(record: Record) -> bool:
-    return isinstance(record.get("data"), dict) or "annotation_id" in record
+def recognise(file: InputFile) -> Fit:
+    """By the keys of its tasks, or the columns of its CSV. Scrapers keep posts under "data" too."""
+    tasks = [record for record in file.first_records if isinstance(record.get("data"), dict)]
+    if (
+        any(task.keys() & {"annotations", "completions", "predictions"} for task in tasks)
+        or any("annotation_id" in record for record in file.first_records)
+        or (not file.is_parquet and _is_header(file.header(_is_header)))
+    ):
+        return Fit.SURE
+    is_empty = file.is_json and not file.first_records and file.head.lstrip().startswith(b"[")
+    return Fit.POSSIBLE if tasks or is_empty else Fit.NO
 
 
-def is_header(row: Sequence[str]) -> bool:
+def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
+    """An item for each region of each annotation, and for each blank prediction."""
+    what = "a Label Studio task"
+    if file.is_json:
+        yield from shared.read_json_records(file, what, lambda task, at: _items(task, losses, at))
+        return
+    sheet = file.sheets(_is_header)[0]
+    for number, row in sheet.rows:
+        with reading(where := f"{sheet.place} {number}", what):
+            yield from _items(_from_row(row), losses, where)
+
+
+def export(labels: LabelData, out: Destination) -> None:
+    """Write a task for each post, and beside the file the labelling config."""
+    out.write_lines(_lines(labels.items, labels.schemes))
+    out.config = beside(out.path, CONFIG)
+    out.write_lines([_config(labels.schemes, labels.shown)], out.config)
+
+
+def _is_header(row: Sequence[str]) -> bool:
     return {"annotation_id", "lead_time"} <= set(map(str.strip, row))
 
 
-def write(items: Iterable[Item], schemes: Sequence[Scheme]) -> Iterator[str]:
+def _lines(items: Iterable[LabelItem], schemes: Sequence[Scheme]) -> Iterator[str]:
     questions = {scheme.task: scheme.question for scheme in schemes}
     yield "["
     for group, following in pairwise(chain(shared.by_post(items), [[]])):
@@ -56,11 +86,11 @@ def write(items: Iterable[Item], schemes: Sequence[Scheme]) -> Iterator[str]:
             ],
             "predictions": [{"model_version": "matches", "result": blank}] if blank else [],
         }
-        yield json_line(task).decode() + "," * bool(following)
+        yield json_line(task).decode() + ("," if following else "")
     yield "]"
 
 
-def _results(item: Item, label: Label, annotator: str | None) -> list[dict[str, object]]:
+def _results(item: LabelItem, label: Label, annotator: str | None) -> list[dict[str, object]]:
     place = {"start": item.bounds.start, "end": item.bounds.end, "text": item.token}
     results: list[dict[str, object]] = []
     for aspect in ASPECTS:
@@ -75,7 +105,7 @@ def _results(item: Item, label: Label, annotator: str | None) -> list[dict[str, 
     return results
 
 
-def config(schemes: Sequence[Scheme], shown: Callable[[str], str] = str) -> str:
+def _config(schemes: Sequence[Scheme], shown: Callable[[str], str]) -> str:
     """The labelling interface, with the schemes' own keys where no two clash."""
     view, keys = xml.Element("View"), set()
     xml.SubElement(view, "Header", value="$question")
@@ -104,7 +134,7 @@ def config(schemes: Sequence[Scheme], shown: Callable[[str], str] = str) -> str:
     return xml.tostring(view, encoding="unicode")
 
 
-def read(task: Record, losses: Losses, where: str) -> Iterator[Item]:
+def _items(task: Record, losses: Losses, where: str) -> Iterator[LabelItem]:
     if not isinstance(task.get("data"), dict):
         task = _from_minimal(task, losses, where)
     data = task["data"]
@@ -115,9 +145,10 @@ def read(task: Record, losses: Losses, where: str) -> Iterator[Item]:
             continue
         for span, label, note in _regions(annotation["result"], data, text, losses, where):
             names = [note.removeprefix(_BY) if note.startswith(_BY) else _annotator(annotation)]
-            names += [GOLD] * bool(annotation.get("ground_truth"))
+            if annotation.get("ground_truth"):
+                names.append(GOLD)
             owners = [GOLD] if note == _GOLD_NOTE else dict.fromkeys(names)
-            yield shared.described(data, text, span, (Given(n, label) for n in owners), where)
+            yield shared.described(data, text, span, (GivenLabel(n, label) for n in owners), where)
     # The ids of predictions stand alone in an export that leaves their content out.
     for prediction in (one for one in task.get("predictions") or () if isinstance(one, dict)):
         for span, label, _ in _regions(prediction["result"], data, text, losses, where):
@@ -181,7 +212,7 @@ def _names_a_match(data: Record) -> bool:
     return shared.is_own_id(str(data.get("match_id") or data.get("id")))
 
 
-def from_row(row: Record) -> Record:
+def _from_row(row: Record) -> Record:
     """A row of CSV is a record of JSON-MIN, with its lists written as JSON."""
     record = {key: cell for key, cell in row.items() if cell != ""}
     for key, cell in record.items():

@@ -9,8 +9,10 @@ import regex
 
 from pronoun_studio.domain.records import Label, Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.interface import Destination, Fit
 from pronoun_studio.formats.labels import items as shared
-from pronoun_studio.formats.labels.items import BLANK, GOLD, Given, Item, word
+from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelData, LabelItem, word
 from pronoun_studio.formats.labels.offsets import CODE_POINTS, locate, subject_of
 from pronoun_studio.formats.records import Record
 from pronoun_studio.formats.rows import json_line
@@ -22,12 +24,27 @@ _TOKEN = regex.compile(r"\w+|\s+|\X")
 _UNNAMED_SESSION = re.compile(r"(?:.*-)?\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d")
 
 
-def fits(record: Record) -> bool:
-    return any(key in record for key in ("spans", "answer", "accept", "_input_hash"))
+def recognise(file: InputFile) -> Fit:
+    """By the keys of its examples. Posts can have an "answer" too."""
+    keys = {key for record in file.first_records for key in record}
+    if keys & {"spans", "_input_hash"}:
+        return Fit.SURE
+    return Fit.POSSIBLE if keys & {"answer", "accept"} else Fit.NO
 
 
-def write(items: Iterable[Item]) -> Iterator[str]:
-    """An example for each post and annotator."""
+def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
+    """An item for each span of each accepted answer."""
+    return shared.read_json_records(
+        file, "a Prodigy example", lambda example, where: _items(example, losses, where)
+    )
+
+
+def export(labels: LabelData, out: Destination) -> None:
+    """Write an example for each post and annotator."""
+    out.write_lines(_lines(labels.items))
+
+
+def _lines(items: Iterable[LabelItem]) -> Iterator[str]:
     for group in shared.by_post(items):
         text, about = group[0].post.text, shared.describe(group)
         tokens = _tokens(text, [item.bounds for item in group])
@@ -59,7 +76,7 @@ def _tokens(text: str, spans: Sequence[Span]) -> list[dict[str, Any]]:
     return tokens
 
 
-def _span(item: Item, label: Label, tokens: Sequence[Record]) -> dict[str, object]:
+def _span(item: LabelItem, label: Label, tokens: Sequence[Record]) -> dict[str, object]:
     start, end = item.bounds
     inside = [token["id"] for token in tokens if start <= token["start"] < end]
     details = {"kind": label.kind, "case": label.case}
@@ -73,7 +90,7 @@ def _span(item: Item, label: Label, tokens: Sequence[Record]) -> dict[str, objec
     } | {key: value for key, value in details.items() if value}
 
 
-def read(example: Record, losses: Losses, where: str) -> Iterator[Item]:
+def _items(example: Record, losses: Losses, where: str) -> Iterator[LabelItem]:
     """What the review recipe saves is a verdict, with each annotator's version inside it."""
     versions = example.get("versions") or ()
     for version in versions:
@@ -84,7 +101,7 @@ def read(example: Record, losses: Losses, where: str) -> Iterator[Item]:
     yield from _answer(example, GOLD if is_gold else session, losses, where)
 
 
-def _answer(example: Record, annotator: str, losses: Losses, where: str) -> Iterator[Item]:
+def _answer(example: Record, annotator: str, losses: Losses, where: str) -> Iterator[LabelItem]:
     if example.get("answer", "accept") != "accept":
         losses.add(NOT_ACCEPTED, where)
         return
@@ -98,7 +115,7 @@ def _answer(example: Record, annotator: str, losses: Losses, where: str) -> Iter
         raise ValueError(f"“accept” takes a list of one label, not {str(chosen)[:60]}.")
     spans = example.get("spans") or ()
     if chosen and not spans:
-        given = Given(annotator, shared.label_of(chosen[0]))
+        given = GivenLabel(annotator, shared.label_of(chosen[0]))
         yield shared.described(about, text, subject_of(about, text, losses, where), [given], where)
     for entry in spans:
         if entry.get("answer", "accept") != "accept":
@@ -107,7 +124,7 @@ def _answer(example: Record, annotator: str, losses: Losses, where: str) -> Iter
         span = locate(text, _ends(entry, example), CODE_POINTS, entry.get("text"), losses, where)
         name = entry.get("label") if chosen is None else next(iter(chosen), None)
         label = shared.label_of(name, entry.get("kind"), entry.get("case"))
-        yield shared.described(about, text, span, [Given(annotator, label)], where)
+        yield shared.described(about, text, span, [GivenLabel(annotator, label)], where)
 
 
 def _ends(span: Record, example: Record) -> tuple[object, object]:

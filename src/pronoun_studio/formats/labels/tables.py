@@ -9,12 +9,16 @@ from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.records import ASPECTS, BASES, Aspect, Label, Match
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.fields import fold, is_set
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.interface import Destination, Fit
 from pronoun_studio.formats.labels import items as shared
-from pronoun_studio.formats.labels.items import GOLD, Given, Item, word
+from pronoun_studio.formats.labels.items import GOLD, GivenLabel, LabelData, LabelItem, word
 from pronoun_studio.formats.labels.offsets import subject_of
-from pronoun_studio.formats.records import Record
-from pronoun_studio.formats.rows import Row, unguarded
+from pronoun_studio.formats.records import Record, reading
+from pronoun_studio.formats.rows import Fields, Row, unguarded, write_csv
+from pronoun_studio.formats.workbooks import write_workbook
 
+UNREAD = Loss("column", "Left out {} with an unknown name.")
 NOTES = Loss("row", "Left out the notes in {}.")
 FLAGS = Loss("hostile flag", "Left out {}.")
 
@@ -110,13 +114,13 @@ def is_header(row: Sequence[str]) -> bool:
     return has_items and bool(layout.annotators or {"label", "verdict", "start"} & {*layout.roles})
 
 
-def labels_in(row: Record, layout: Layout) -> list[Given]:
+def labels_in(row: Record, layout: Layout) -> list[GivenLabel]:
     """An empty cell is no label."""
     for column in (column for column in layout.repeated if _cell(row.get(column))):
         raise ValueError(f"the table has two columns for {word(column)[:40]}. Rename one.")
     fields = layout.fields(row)
     given = [
-        Given(
+        GivenLabel(
             name,
             _label(*(row.get(own.get(aspect, "\0")) for aspect in ASPECTS)),
             _independent(row.get(own.get(_INDEPENDENT, "\0"))),
@@ -129,11 +133,11 @@ def labels_in(row: Record, layout: Layout) -> list[Given]:
     ]
     for name in maps[0]:
         label = _label(*(one.get(name) for one in maps[:3]))
-        given.append(Given(word(name), label, word(maps[3].get(name))))
+        given.append(GivenLabel(word(name), label, word(maps[3].get(name))))
     label = _label(*map(fields.get, ASPECTS))
     if "annotator" in fields:
         given.append(
-            Given(
+            GivenLabel(
                 _cell(fields["annotator"]),
                 replace(label, bulk=is_set(fields.get("bulk"))),
                 _independent(fields.get("independent_label")),
@@ -143,12 +147,76 @@ def labels_in(row: Record, layout: Layout) -> list[Given]:
             raise ValueError("a label needs an item and an annotator.")
     elif not maps[0] or fields.get("basis") == "adjudicated":
         is_derived = fields.get("basis") in BASES[1:]
-        given.append(Given(GOLD, label, is_derived=is_derived))
-    given.append(Given(GOLD, _label(*map(fields.get, _VERDICT))))
+        given.append(GivenLabel(GOLD, label, is_derived=is_derived))
+    given.append(GivenLabel(GOLD, _label(*map(fields.get, _VERDICT))))
     return [one for one in given if one.label.label]
 
 
-def read(row: Record, losses: Losses, where: str) -> Iterator[Item]:
+def recognise(file: InputFile) -> Fit:
+    """By its column names. A table of posts can have those too."""
+    roles = {role for record in file.first_records for role in layout_of(tuple(record)).roles}
+    fits = roles & {"label", "start"} or is_header(file.header(is_header))
+    return Fit.POSSIBLE if fits else Fit.NO
+
+
+def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
+    """An item for each row of CSV, TSV, a workbook, Parquet or JSON."""
+    tables: dict[str, Iterable[tuple[int, Record]]] = {}
+    if file.is_json or file.is_parquet:
+        tables[f"{file.path.name}, {'row' if file.is_parquet else 'line'}"] = file.records()
+    else:
+        for sheet in file.sheets(is_header):
+            tables[sheet.place] = sheet.rows
+            for column in layout_of(tuple(sheet.header)).unread:
+                losses.add(UNREAD, f"“{column[:40]}”")
+    for place, rows in tables.items():
+        for number, row in rows:
+            with reading(where := f"{place} {number}", "a row of labels"):
+                yield _item(row, losses, where)
+
+
+def export_long(labels: LabelData, out: Destination) -> None:
+    """Write CSV with a row for each label."""
+    write_csv(out.draft(), *_long_rows(labels))
+
+
+def export_wide(labels: LabelData, out: Destination) -> None:
+    """Write CSV with a column for each annotator."""
+    write_csv(out.draft(), *_wide_rows(labels))
+
+
+def export_long_workbook(labels: LabelData, out: Destination) -> None:
+    """Write a workbook with a row for each label."""
+    _write_workbook(*_long_rows(labels), labels, out)
+
+
+def export_wide_workbook(labels: LabelData, out: Destination) -> None:
+    """Write a workbook with a column for each annotator."""
+    _write_workbook(*_wide_rows(labels), labels, out)
+
+
+def _write_workbook(
+    fields: Fields, rows: Iterable[Row], labels: LabelData, out: Destination
+) -> None:
+    """The columns that are to be filled in get the schemes' choices as drop-down lists."""
+    choices = _choices(labels)
+    lists = {
+        column: choices[aspect]
+        for column in fields
+        for aspect, verdict in zip(ASPECTS, _VERDICT, strict=True)
+        if column.partition(":")[0] in (aspect, verdict)
+    }
+    write_workbook(out.draft(), fields, rows, lists, out.losses)
+
+
+def _choices(labels: LabelData) -> dict[Aspect, list[str]]:
+    return {
+        aspect: list(dict.fromkeys(n for scheme in labels.schemes for n in scheme.names(aspect)))
+        for aspect in ASPECTS
+    }
+
+
+def _item(row: Record, losses: Losses, where: str) -> LabelItem:
     layout = layout_of(tuple(row))
     fields = layout.fields(row)
     losses.add(NOTES, where, any(row[column] for column in row if _NOTES.fullmatch(column)))
@@ -162,46 +230,42 @@ def read(row: Record, losses: Losses, where: str) -> Iterator[Item]:
     if shared.is_own_id(post_id) and span and not is_exact and unguarded(written) != written:
         text, span = written[1:], span._replace(start=span.start - 1, end=span.end - 1)
     item = shared.described(fields, text, span, labels_in(row, layout), where)
-    yield replace(item, id=word(fields.get("id")), finder=word(fields.get("finder")))
+    return replace(item, id=word(fields.get("id")), finder=word(fields.get("finder")))
 
 
-def long_rows(items: Iterable[Item], annotator: str) -> tuple[dict[str, type], Iterator[Row]]:
-    """An item that nobody has labelled gets an empty row for `annotator`."""
+def _long_rows(labels: LabelData) -> tuple[Fields, Iterator[Row]]:
+    """An item that nobody has labelled gets an empty row for the annotator who was asked for."""
 
-    def rows(item: Item) -> Iterator[Row]:
+    def rows(item: LabelItem) -> Iterator[Row]:
         cells = _item_cells(item)
-        for one in [one for one in item.given if one.annotator] or [Given(annotator, Label(""))]:
+        for one in [one for one in item.given if one.annotator] or [
+            GivenLabel(labels.annotator, Label(""))
+        ]:
             own = {"annotator": one.annotator, "independent_label": _independent_cell(one)}
             yield cells | one.label.as_dict() | own
 
     own_fields: dict[str, type] = dict.fromkeys(("annotator", *ASPECTS, *_VERDICT), str)
     fields = _ITEM_FIELDS | own_fields | {"independent_label": str, "bulk": bool} | _POST_FIELDS
-    return fields, (row for item in items for row in rows(item))
+    return fields, (row for item in labels.items for row in rows(item))
 
 
-def wide_rows(
-    items: Iterable[Item], annotators: Sequence[str], aspects: Sequence[str], *, blank: bool
-) -> tuple[dict[str, type], Iterator[Row]]:
+def _wide_rows(labels: LabelData) -> tuple[Fields, Iterator[Row]]:
+    annotators = labels.annotators()
+    aspects = [aspect for aspect, names in _choices(labels).items() if names]
     own = [f"{aspect}:{name}" for aspect in aspects for name in annotators]
-    marks = [] if blank else [f"{_INDEPENDENT}:{name}" for name in annotators]
+    marks = [] if labels.blank else [f"{_INDEPENDENT}:{name}" for name in annotators]
     rows = (
         _item_cells(item)
         | dict.fromkeys((*own, *marks))
         | {f"{a}:{one.annotator}": one.label.get(a) for one in item.given for a in ASPECTS}
         | {f"{_INDEPENDENT}:{one.annotator}": _independent_cell(one) for one in item.given}
-        for item in items
+        for item in labels.items
     )
     own_fields = dict.fromkeys((*own, *_VERDICT[: len(aspects)], *marks), str)
     return _ITEM_FIELDS | own_fields | _POST_FIELDS, rows
 
 
-def aspect_of(column: str) -> Aspect | None:
-    """What a column of `long_rows` or `wide_rows` is to be filled with."""
-    name = column.partition(":")[0].removeprefix("verdict_").replace("verdict", "label")
-    return next((aspect for aspect in ASPECTS if aspect == name), None)
-
-
-def _item_cells(item: Item) -> Row:
+def _item_cells(item: LabelItem) -> Row:
     match = Match(item.id, item.task, item.post, item.bounds, item.finder)
     verdict = next((one.label for one in item.given if one.annotator == GOLD), Label(""))
     before, after = match.context(_CONTEXT)
@@ -216,7 +280,7 @@ def _independent(cell: object) -> str | None:
     return "" if _cell(cell) == _NONE else _cell(cell) or None
 
 
-def _independent_cell(given: Given) -> str | None:
+def _independent_cell(given: GivenLabel) -> str | None:
     return _NONE if given.independent == "" else given.independent
 
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.exchange.exporting import describe_contents, replaced_files
-from pronoun_studio.domain.records import TASKS
-from pronoun_studio.formats.exports import FAMILIES, FORMATS, Format, named_by
+from pronoun_studio.formats.interface import FAMILIES, Format
+from pronoun_studio.formats.registry import FORMATS, named_by, writable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import SavePath
 from pronoun_studio.gui.widgets import basics as ui
@@ -16,8 +16,6 @@ from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import require_replaceable
 
-_SUFFIXES = sorted({one.suffix for one in FORMATS.values()} - {""}, key=len, reverse=True)
-_FILE_TYPES = f"Exports ({' '.join(f'*{suffix}' for suffix in _SUFFIXES)});;All files (*)"
 _OPTIONS = {
     "annotator_labels": "Each &annotator’s label",
     "blank": "&Blank: every match and no labels, to be labelled there",
@@ -50,12 +48,18 @@ class ExportDialog(FormDialog):
         add_row(
             self.form, "F&ormat", ui.column(self.format, self._description, spacing=4), self.format
         )
-        self.target = SavePath("File", folder / f"{project.path.stem}-gold.jsonl", _FILE_TYPES)
+        self._suffixes = sorted({form.suffix for form in writable()} - {""}, key=len, reverse=True)
+        types = f"Exports ({' '.join(f'*{suffix}' for suffix in self._suffixes)});;All files (*)"
+        first = writable()[0]
+        name = f"{project.path.stem}-{first.holds}{first.suffix}"
+        self.target = SavePath("File", folder / name, types)
         add_row(self.form, "&File", self.target)
-        tasks = [(actions.get_scheme(project, task).title, task) for task in TASKS]
+        tasks = [
+            (actions.get_scheme(project, task).title, task) for task in actions.list_tasks(project)
+        ]
         self._task = ui.chooser("Task", [("All tasks", None), *tasks])
         add_row(self.form, "&Task", self._task)
-        names = [(f"Only {one.name}’s", one.name) for one in actions.list_annotators(project)]
+        names = [(f"Only {a.name}’s", a.name) for a in actions.list_annotators(project)]
         self._annotator = ui.chooser("Whose", [("The team’s", None), *names])
         add_row(self.form, "W&hose", self._annotator)
 
@@ -77,8 +81,8 @@ class ExportDialog(FormDialog):
             box.setEnabled(False)
             self._split.toggled.connect(box.setEnabled)
 
-        self._family_in_name = "gold"
-        self._select(FORMATS["jsonl"])
+        self._family_in_name = first.holds
+        self._select(first)
         self.family.activated.connect(self._follow_family)
         self.format.activated.connect(self._follow_format)
         self.target.field.textChanged.connect(self._follow_name)
@@ -116,21 +120,19 @@ class ExportDialog(FormDialog):
         )
 
         def start(force: bool) -> None:
-            require_replaceable(replaced_files(path, options), force=force)
+            require_replaceable(replaced_files(self._workspace.project, path, options), force=force)
             self._start(path, options, force)
 
         self.confirmed(start)
         return True
 
     def _offered(self) -> set[str]:
-        form = self.chosen
-        offered = {*form.takes, "include_deleted", *["people"] * (form.family != "report")}
-        return offered - {"ids_only"} if form.name == "ids" else offered
+        return self.chosen.options - set(self.chosen.implies)
 
     def _select(self, form: Format) -> None:
-        self.family.setCurrentIndex(self.family.findData(form.family))
-        related = [one for one in FORMATS.values() if one.family == form.family]
-        ui.set_options(self.format, ((one.title, one.name) for one in related))
+        self.family.setCurrentIndex(self.family.findData(form.holds))
+        related = writable(form.holds)
+        ui.set_options(self.format, ((other.title, other.name) for other in related))
         self.format.setCurrentIndex(related.index(form))
         self._description.setText(form.description)
         self.format.setAccessibleDescription(form.description)
@@ -146,19 +148,19 @@ class ExportDialog(FormDialog):
 
     def _follow_family(self) -> None:
         family = self.family.currentData()
-        if family != self.chosen.family:
-            self._select(next(one for one in FORMATS.values() if one.family == family))
+        if family != self.chosen.holds:
+            self._select(writable(family)[0])
             self._follow_format()
 
     def _follow_format(self) -> None:
         form, path = self.chosen, Path(self.target.field.text())
         self._select(form)
         if path.name:
-            ending = next((one for one in _SUFFIXES if path.name.lower().endswith(one)), "")
+            ending = next((s for s in self._suffixes if path.name.lower().endswith(s)), "")
             stem = path.name[: len(path.name) - len(ending)] or "export"
             if stem.endswith(f"-{self._family_in_name}"):
-                stem = stem.removesuffix(self._family_in_name) + form.family
-                self._family_in_name = form.family
+                stem = stem.removesuffix(self._family_in_name) + form.holds
+                self._family_in_name = form.holds
             self.target.field.setText(str(path.with_name(stem + form.suffix)))
 
     def _follow_name(self, name: str) -> None:
@@ -169,7 +171,7 @@ class ExportDialog(FormDialog):
 
     def _count(self) -> None:
         with_deleted = self.boxes["include_deleted"].isChecked()
-        asked = self.chosen.family, self._task.currentData(), with_deleted
+        asked = self.chosen.holds, self._task.currentData(), with_deleted
         self._workspace.runner.run(
             _COUNTS,
             lambda job: describe_contents(job.project, *asked),

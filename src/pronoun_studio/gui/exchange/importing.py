@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QScrollAr
 from pronoun_studio import actions
 from pronoun_studio.actions import ImportOptions, ImportResult, UnknownLabelsError, import_files
 from pronoun_studio.actions.exchange.importing import is_quick_to_try
-from pronoun_studio.domain.records import TASKS
+from pronoun_studio.formats.registry import describe_readable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, new_form
 from pronoun_studio.gui.dialogs.messages import explain
 from pronoun_studio.gui.dialogs.paths import PathList
@@ -19,10 +19,6 @@ from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
 
-_HINT = (
-    "Chains: CoNLL-2012, CorefUD, e2e JSON Lines or DocBin. Labels: Label Studio, doccano, "
-    "Prodigy, or a long or wide table in CSV or xlsx. The format is recognised."
-)
 _CHAINS = "Chains. They count as gold unless you name an annotator."
 _IN_THE_WINDOW = {
     "import with --replace": "tick Replace",
@@ -48,7 +44,10 @@ class ImportDialog(FormDialog):
         add_row(self.form, "&From", self.files)
         self.annotator = ui.field("Annotator", hint="As the file says. Unnamed work is gold")
         add_row(self.form, "&Annotator", self.annotator)
-        tasks = [(actions.get_scheme(workspace.project, task).title, task) for task in TASKS]
+        project = workspace.project
+        tasks = [
+            (actions.get_scheme(project, task).title, task) for task in actions.list_tasks(project)
+        ]
         self._task = ui.chooser(
             "Task of new matches", [("As the file or its labels say", None), *tasks]
         )
@@ -66,7 +65,8 @@ class ImportDialog(FormDialog):
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.hide()
         self.form.addRow(self._area)
-        self.preview = ui.text(_HINT, "muted", wrap=True)
+        self._hint = f"{describe_readable()} The format is recognised."
+        self.preview = ui.text(self._hint, "muted", wrap=True)
         self.form.addRow(self.preview)
         self._problem = ""
 
@@ -119,7 +119,7 @@ class ImportDialog(FormDialog):
         typed = self.files.box.toPlainText().strip(' "\t\n')
         paths, options = self.files.paths("a file") if typed else [], self._options()
         if not (paths and all(path.exists() for path in paths)):
-            self._say(_HINT)
+            self._say(self._hint)
             return
 
         def work(job: Job) -> ImportResult | None:
@@ -140,7 +140,7 @@ class ImportDialog(FormDialog):
                 self.names[name].textChanged.connect(self._changed)
                 self._add_mapping(f"Annotator “{name[:30]}” is", self.names[name])
         more = len(result.warnings) - _WARNINGS_SHOWN
-        rest = [f"And {counted(more, 'more warning')}, shown after the import."] * (more > 0)
+        rest = [f"And {counted(more, 'more warning')}, shown after the import."] if more > 0 else []
         self._say("\n".join([result.summary, *result.warnings[:_WARNINGS_SHOWN], *rest]))
 
     def _refused(self, error: Exception) -> None:
@@ -151,7 +151,7 @@ class ImportDialog(FormDialog):
             self._say("", self._problem)
             return
         for name in (name for name in error.counts if name not in self.labels):
-            options = [("Choose…", None), *((one, one) for one in error.choices[name])]
+            options = [("Choose…", None), *((choice, choice) for choice in error.choices[name])]
             self.labels[name] = ui.chooser(f"What {name} becomes", [*options, ("Leave out", "")])
             self.labels[name].currentIndexChanged.connect(self._changed)
             self._add_mapping(f"“{name[:30]}” ({error.counts[name]:,}) becomes", self.labels[name])

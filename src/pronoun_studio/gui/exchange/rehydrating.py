@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from pronoun_studio.actions.exchange.job import CARD, beside
+from pronoun_studio.formats.interface import CARD, beside
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FilePath, PathList, SavePath
 from pronoun_studio.gui.widgets import basics as ui

@@ -2,15 +2,15 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 from pronoun_studio.formats.archives import ZIP_DAMAGE
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.rows import Fields, Row
 from pronoun_studio.formats.tables import HEADER_WITHIN, distinct
 from pronoun_studio.runtime.errors import InputError, OutputError
 from pronoun_studio.runtime.temporary import needing_room, transient
@@ -42,8 +42,8 @@ def is_workbook(path: Path) -> bool:
         return False
 
 
-def read_sheets(path: Path, is_header: Callable[[Sequence[str]], bool]) -> list[Sheet]:
-    """The visible sheets that have such a header, or else the first that has any."""
+def read_workbook(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
+    """The numbered rows that are not empty, for each visible sheet under its `Sheet.place`."""
     import openpyxl  # slow to import
 
     try:
@@ -52,30 +52,43 @@ def read_sheets(path: Path, is_header: Callable[[Sequence[str]], bool]) -> list[
             book = openpyxl.load_workbook(file, data_only=True)
     except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each have their own
         raise InputError(f"{path.name} is not a workbook that can be read: {error}.") from error
-    sheets = []
+    pages = {}
     for page in (page for page in book.worksheets if page.sheet_state == "visible"):
-        numbered = enumerate(page.iter_rows(min_row=1, values_only=True), 1)
-        rows = [(number, list(map(as_text, row))) for number, row in numbered]
-        if rows := [(number, row) for number, row in rows if any(map(str.strip, row))]:
-            top = next((at for at, (_, r) in enumerate(rows[:HEADER_WITHIN]) if is_header(r)), 0)
-            header = distinct([cell.strip() for cell in rows[top][1]])
-            body = [
-                (number, dict(zip(header, row, strict=False)))
-                for number, row in rows[top + 1 :]
-                if row != rows[top][1]
-            ]
-            sheets.append(Sheet(f"{path.name}, sheet “{page.title}”, row", header, body))
+        texts = (list(map(_as_text, row)) for row in page.iter_rows(min_row=1, values_only=True))
+        if rows := [(n, row) for n, row in enumerate(texts, 1) if any(map(str.strip, row))]:
+            pages[f"{path.name}, sheet “{page.title}”, row"] = rows
+    return pages
+
+
+def with_headers(
+    workbook: Mapping[str, list[tuple[int, list[str]]]], is_header: Callable[[Sequence[str]], bool]
+) -> list[Sheet]:
+    """The sheets that have a row that `is_header` accepts, or else only the first sheet."""
+    sheets = []
+    for place, rows in workbook.items():
+        top = next((at for at, (_, row) in enumerate(rows[:HEADER_WITHIN]) if is_header(row)), 0)
+        header = distinct([cell.strip() for cell in rows[top][1]])
+        body = [
+            (number, dict(zip(header, row, strict=False)))
+            for number, row in rows[top + 1 :]
+            if row != rows[top][1]
+        ]
+        sheets.append(Sheet(place, header, body))
     return [sheet for sheet in sheets if is_header(sheet.header)] or sheets[:1]
 
 
-def as_text(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)
 
 
 def write_workbook(
-    path: Path, fields: Fields, rows: Iterable[Row], choices: dict[str, list[str]], losses: Losses
+    path: Path,
+    fields: Collection[str],
+    rows: Iterable[dict[str, Any]],
+    choices: dict[str, list[str]],
+    losses: Losses,
 ) -> None:
     """`choices` gives some columns a drop-down list."""
     import openpyxl
@@ -121,7 +134,7 @@ def write_workbook(
         book.save(path)
 
 
-def _fitted(rows: Iterable[Row], losses: Losses) -> Iterator[Row]:
+def _fitted(rows: Iterable[dict[str, Any]], losses: Losses) -> Iterator[dict[str, Any]]:
     for row in rows:
         text = row.get("text", "")
         if len(text.encode("utf-16-le")) // 2 > _MOST_UNITS:

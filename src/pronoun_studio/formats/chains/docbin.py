@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
-
-from spacy.tokens import Doc, DocBin, Token
-from spacy.tokens import Span as TokenSpan
-from spacy.vocab import Vocab
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from pronoun_studio.domain.documents import Chain, Document, Phrase, Syntax, sentence_bounds
 from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.text import storable
-from pronoun_studio.formats.chains.brackets import WORDLESS
+from pronoun_studio.formats.chains.brackets import WORDLESS, Numbered
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.interface import Destination, Fit, run_with
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.installation import loading_libraries
 
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+    from spacy.vocab import Vocab
+
+SUFFIX, LIBRARIES = ".spacy", ("spacy",)
 OTHER_SPANS = Loss("span group", "Left out {} not named coref_clusters_1, coref_clusters_2, …")
 ENTITIES = Loss("document", "Left out the named entities of {}.")
 
@@ -28,26 +32,49 @@ _PARTS_OF_SPEECH = re.compile(
 _NON_REFERENTIAL = "non_referential"
 
 
-def write(documents: Iterable[Document]) -> bytes:
-    vocab = Vocab()
-    docs = (_to_doc(document, vocab) for document in documents)
-    return DocBin(store_user_data=True, docs=docs).to_bytes()
+def recognise(file: InputFile) -> Fit:
+    """By zlib's first bytes, or else by its name."""
+    if file.head.startswith(b"\x78\x9c"):
+        return Fit.SURE
+    return Fit.LIKELY if file.suffix == SUFFIX and not file.is_json else Fit.NO
 
 
-def read(path: Path, losses: Losses) -> list[Document]:
+def export(documents: Iterable[Document], out: Destination) -> None:
+    """Write the documents with their tags and trees."""
+    out.draft().write_bytes(run_with(LIBRARIES, SUFFIX, partial(_to_bytes, list(documents))))
+
+
+def read(file: InputFile, losses: Losses) -> Numbered:
+    """Each document. Its line number is 0, since a DocBin has no lines."""
+    with loading_libraries():
+        from spacy.tokens import DocBin
+        from spacy.vocab import Vocab
+
+    path = file.path
     try:
         docs = list(DocBin().from_bytes(path.read_bytes()).get_docs(Vocab()))
     except (ValueError, LookupError, TypeError, AttributeError, AssertionError) as error:
         raise InputError(f"{path.name} is not a whole spaCy DocBin. Is it cut off?") from error
     # Among documents with chains, one without a span group simply has none.
     marked = any(_KEY in d.user_data or any(map(_CHAIN.fullmatch, d.spans)) for d in docs)
-    return [
-        _from_doc(doc, f"{path.stem}_{number}", marked, losses)
-        for number, doc in enumerate(docs, 1)
-    ]
+    for number, doc in enumerate(docs, 1):
+        yield 0, _from_doc(doc, f"{path.stem}_{number}", marked, losses)
 
 
-def _to_doc(document: Document, vocab: Vocab) -> Doc:
+def _to_bytes(documents: Iterable[Document]) -> bytes:
+    with loading_libraries():
+        from spacy.tokens import DocBin
+        from spacy.vocab import Vocab
+
+    vocab = Vocab()
+    docs = (_to_doc(document, vocab) for document in documents)
+    return DocBin(store_user_data=True, docs=docs).to_bytes()
+
+
+def _to_doc(document: Document, vocab: "Vocab") -> "Doc":
+    from spacy.tokens import Doc
+    from spacy.tokens import Span as TokenSpan
+
     tokens = list(_tokens(document))
     token_of = {word: at for at, (_, _, word) in enumerate(tokens) if word is not None}
     starts = {start for start, _ in sentence_bounds(document.sentences or ())}
@@ -100,7 +127,7 @@ def _tokens(document: Document) -> Iterator[tuple[str, bool, int | None]]:
             yield rest, False, None
 
 
-def _from_doc(doc: Doc, default_key: str, marked: bool, losses: Losses) -> Document:
+def _from_doc(doc: "Doc", default_key: str, marked: bool, losses: Losses) -> Document:
     key = storable(str(doc.user_data.get(_KEY) or default_key))
     words = [token for token in doc if not token.text.isspace()]
     word_of = {token.i: at for at, token in enumerate(words)}
@@ -136,7 +163,7 @@ def _from_doc(doc: Doc, default_key: str, marked: bool, losses: Losses) -> Docum
     )
 
 
-def _syntax(token: Token, word_of: dict[int, int]) -> Syntax:
+def _syntax(token: "Token", word_of: dict[int, int]) -> Syntax:
     head = None if token.head.i == token.i else word_of.get(token.head.i)
     relation = "root" if token.dep_ == "ROOT" else token.dep_
     verbs = (head,) if head is not None and relation.startswith("nsubj") else ()

@@ -1,0 +1,151 @@
+"""A file to import, as each format's test looks at it and as its reader opens it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+from pronoun_studio.domain.text import storable
+from pronoun_studio.formats.records import Record, read_records
+from pronoun_studio.formats.streams import LINE_LIMIT, Stream, inner_suffix
+from pronoun_studio.formats.tables import CsvTable
+from pronoun_studio.formats.workbooks import Sheet, is_workbook, read_workbook, with_headers
+from pronoun_studio.runtime.errors import InputError
+
+IsHeader = Callable[[Sequence[str]], bool]
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|$))')
+_ZIP, _PARQUET, _OLD_EXCEL = b"PK\3\4", b"PAR1", b"\xd0\xcf\x11\xe0"
+_RECORDS_SAMPLED = 100
+
+
+class InputFile:
+    """Tests use `head`, `text`, `first_records` and `header`, which never raise for bad content.
+
+    With `predicted`, a record that has both gold chains and a system's gives the system's.
+    """
+
+    def __init__(self, path: Path, *, predicted: bool = False) -> None:
+        self.path, self.predicted = path, predicted
+        with Stream(path) as stream:
+            self.head = stream.head
+            """The first 512 kB, decompressed and in UTF-8."""
+        self.suffix = inner_suffix(path)
+        self.stem = storable(
+            path.stem if self.suffix == path.suffix.lower() else Path(path.stem).stem
+        )
+        """The name without its extension, or any compression's."""
+        self.is_zip = self.head.startswith(_ZIP)
+        self.is_parquet = self.head.startswith(_PARQUET) and (
+            0 in self.head or self.suffix == ".parquet"
+        )
+        self.is_json = bool(_JSON_START.match(self.head)) or self.suffix in JSON_SUFFIXES
+        self.not_utf8 = False
+        self.fault: InputError | None = None
+        """What a test ran into. It is the reason to give if no format fits."""
+
+    @cached_property
+    def text(self) -> str:
+        """The start of the file, with LF for line ends. Empty for a binary file."""
+        return "" if 0 in self.head else self.head.decode(errors="replace").replace("\r", "\n")
+
+    @cached_property
+    def first_records(self) -> list[Record]:
+        """The first hundred objects of a JSON file, or those before a fault."""
+        records: list[Record] = []
+        if self.is_json:
+            with self._noting_faults(), self.open() as stream:
+                for _, record in islice(read_records(stream, LINE_LIMIT), _RECORDS_SAMPLED):
+                    records.append(record)
+        return records
+
+    def header(self, is_header: IsHeader) -> list[str]:
+        """A table's column names: the first row that `is_header` accepts, or else a guess."""
+        with self._noting_faults():
+            if self.is_parquet:
+                return list(self._parquet_rows[0]) if self._parquet_rows else []
+            if not (self.is_json or self.is_archive):
+                return next((sheet.header for sheet in self.sheets(is_header, rows=False)), [])
+        return []
+
+    @contextmanager
+    def open(self) -> Iterator[Stream]:
+        """The content from its start, whatever its compression and encoding."""
+        with Stream(self.path) as stream:
+            yield stream
+            self.not_utf8 |= stream.report.not_utf8
+
+    @contextmanager
+    def lines(self) -> Iterator[Iterator[tuple[int, str]]]:
+        """The numbered lines of a text file, without their line ends, and then an empty one.
+
+        If the file proves to be cut off, that is the error, whatever the block made of its end.
+        """
+        self.require_text()
+        with self.open() as stream:
+            lines = (storable(line).rstrip("\r\n") for line in stream.lines())
+            try:
+                yield enumerate(chain(lines, [""]), 1)
+            finally:
+                stream.require_whole()
+
+    def require_text(self) -> None:
+        """Raise `InputError` for a binary file."""
+        if 0 in self.head:
+            raise InputError(f"{self.path.name} is not text. Give plain text, CoNLL or JSON Lines.")
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        """Each JSON object with the number of its line, or each Parquet row with its own."""
+        if self.is_parquet:
+            yield from enumerate(self._parquet_rows, 1)
+        else:
+            with self.open() as stream:
+                yield from read_records(stream)
+
+    def sheets(self, is_header: IsHeader, *, rows: bool = True) -> list[Sheet]:
+        """A workbook's sheets, or a text file's one table, whose `rows` need a known header."""
+        name = self.path.name
+        if self.head.startswith(_OLD_EXCEL):
+            raise InputError(f"{name} is an old or locked Excel file. Save it as .xlsx or CSV.")
+        if self.is_zip:
+            return with_headers(self._workbook, is_header)
+        if self.head.count(0) > max(len(self.head) / 500, 2):
+            return []
+        with self.open() as stream:
+            table, body = CsvTable(stream, is_header, keep_spaces=True), []
+            if rows and table.recognised:
+                empty = dict.fromkeys(table.header, "")
+                body = [(number, empty | row) for number, row in table.rows()]
+                stream.require_whole()
+        return [Sheet(f"{name}, line", table.header, body)]
+
+    @cached_property
+    def is_archive(self) -> bool:
+        """Whether it is a zip of other files, as against a workbook."""
+        return self.is_zip and not is_workbook(self.path)
+
+    @cached_property
+    def _workbook(self) -> dict[str, list[tuple[int, list[str]]]]:
+        return read_workbook(self.path)
+
+    @cached_property
+    def _parquet_rows(self) -> list[Record]:
+        import pyarrow as pa  # slow to import
+        import pyarrow.parquet as pq
+
+        try:
+            with self.path.open("rb") as file:
+                return list(pq.ParquetFile(file).read().to_pylist())
+        except (pa.ArrowException, OSError) as error:
+            problem = f"{self.path.name} is not a whole Parquet file. Is it cut off?"
+            raise InputError(problem) from error
+
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.fault = self.fault or error

@@ -1,0 +1,130 @@
+"""Reads chains and labels from files. One sniffer asks the table which format a file is in."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.text import storable
+from pronoun_studio.formats.archives import unzipped
+from pronoun_studio.formats.chains.brackets import LineError
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
+from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.interface import Fit, Format, run_with
+from pronoun_studio.formats.labels.items import LabelItem
+from pronoun_studio.formats.registry import FORMATS, readable
+from pronoun_studio.formats.streams import LINE_LIMIT, files_in, inner_suffix
+from pronoun_studio.runtime.errors import InputError
+
+NOT_UTF_8 = Loss("file", "Read {} as Windows-1252, being not all UTF-8.")
+NO_LABELS = Loss("file", "Found no labels in {}.")
+
+Placed = tuple[str, Document]
+"""A document, after the file and line where it begins."""
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    """The labels of one file, and the format that they came in."""
+
+    format: Format
+    items: list[LabelItem]
+
+
+def sniff(file: InputFile, formats: Iterable[Format], least: Fit = Fit.POSSIBLE) -> Format | None:
+    """The first of the formats that the file fits best, or None if no fit reaches `least`."""
+    best, best_fit = None, least - 1
+    for form in formats:
+        if (fit := form.recognise(file)) > best_fit:
+            best, best_fit = form, fit
+        if fit == Fit.SURE:
+            break
+    return best
+
+
+def read_documents(path: Path, losses: Losses, *, predicted: bool = False) -> list[Document]:
+    """The documents of a file or a folder, with or without chains. Plain text is one document.
+
+    With `predicted`, a record that has both gold chains and a system's gives the system's.
+    """
+    documents: list[Document] = []
+    heavy: dict[str, list[InputFile]] = {}
+    for file in (InputFile(each, predicted=predicted) for each in _document_files(path)):
+        if not (form := sniff(file, readable("chains"), Fit.TEXT)):
+            documents.append(_plain_text(file))
+        elif form.libraries:  # read together, since each child process takes seconds to start
+            heavy.setdefault(form.name, []).append(file)
+        else:
+            documents += (document for _, document in read_chains(form, [file], losses))
+    for name, files in heavy.items():
+        documents += (document for _, document in read_chains(FORMATS[name], files, losses))
+    return documents
+
+
+def read_chains(form: Format, files: Sequence[InputFile], losses: Losses) -> list[Placed]:
+    """The documents of files that are in a format for chains."""
+    placed, lost = run_with(form.libraries, form.suffix, partial(_read_chains, form.name, files))
+    losses.update(lost)
+    return placed
+
+
+def read_labels(form: Format | None, file: InputFile, losses: Losses) -> LabelFile | None:
+    """The labels of a file that `sniff` found to be in `form`, or in none. None if it has none.
+
+    A zip is read as one file, since doccano's download has a file in it for each annotator.
+    """
+    if form and form.read:
+        labels = LabelFile(form, list(form.read(file, losses)))
+        losses.add(NO_LABELS, file.path.name, not labels.items)
+        losses.add(NOT_UTF_8, file.path.name, file.not_utf8)
+        return labels
+    if not file.is_archive:
+        if file.fault:
+            raise file.fault
+        return None
+    with unzipped(file.path, lambda name: name.endswith((".jsonl", ".json"))) as paths:
+        members = (
+            read_labels(sniff(m, readable("labels")), m, losses) for m in map(InputFile, paths)
+        )
+        parts = list(filter(None, members))
+    return LabelFile(parts[0].format, [i for part in parts for i in part.items]) if parts else None
+
+
+def _read_chains(name: str, files: Sequence[InputFile]) -> tuple[list[Placed], Losses]:
+    """Takes the format's name, which a child process can look up."""
+    placed, losses, read = list[Placed](), Losses(), FORMATS[name].read
+    assert read
+    for file in files:
+        name, lost = file.path.name, Losses()
+        try:
+            placed += ((f"{name}, line {n}" if n else name, d) for n, d in read(file, lost))
+        except LineError as error:
+            raise InputError(f"{name}, line {error.number}: {error}") from error
+        losses.update(lost, name)
+    return placed, losses
+
+
+def _document_files(path: Path) -> list[Path]:
+    """Beside annotated files, a .txt is a licence or a note."""
+    if not path.is_dir():
+        return [path]
+    visible, suffixes = files_in(path), [s for form in readable("chains") for s in form.suffixes]
+    # OntoNotes' files end in .v4_gold_conll and the like.
+    endings = tuple(suffix.lstrip(".") for suffix in suffixes)
+    files = [file for file in visible if inner_suffix(file).endswith(endings)]
+    if not (files := files or [file for file in visible if inner_suffix(file) == ".txt"]):
+        raise InputError(f"{path} holds no {', '.join(suffixes)} or .txt files.")
+    return files
+
+
+def _plain_text(file: InputFile) -> Document:
+    file.require_text()
+    with file.open() as stream:
+        data = bytearray()
+        for chunk in stream.chunks():
+            data += chunk
+            if len(data) > LINE_LIMIT:
+                raise InputError(f"{file.path.name} is too long for one document. Split it.")
+        stream.require_whole()
+        return Document(file.stem, storable(stream.decode(bytes(data))).replace("\r\n", "\n"))

@@ -1,0 +1,142 @@
+"""The table of file formats. Other packages add rows in the group `pronoun_studio.formats`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pronoun_studio.formats import huggingface, report, rows
+from pronoun_studio.formats.chains import conll, conllu, docbin, jsonl
+from pronoun_studio.formats.fields import fold
+from pronoun_studio.formats.input_file import JSON_SUFFIXES
+from pronoun_studio.formats.interface import CONFIG, Family, Format, beside
+from pronoun_studio.formats.labels import doccano, label_studio, prodigy, tables
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.registry import Registry
+
+_LONG = "A row for each annotator’s label of each item, disputes included."
+_WIDE = "A row for each item and a column for each annotator, disputes included."
+_CARD, _EVERYONE = ("card",), ("annotator_labels",)
+
+# The first format that writes an extension is the one that the extension stands for.
+FORMATS = Registry("format", (
+    Format(
+        "jsonl", "gold", "JSON Lines", (".jsonl", ".ndjson"), "A line for each gold item.",
+        rows.export_jsonl, takes=_CARD,
+    ),
+    Format(
+        "csv", "gold", "CSV", (".csv",), "A row for each gold item, safe to open in Excel.",
+        rows.export_csv, takes=_CARD,
+    ),
+    Format(
+        "parquet", "gold", "Parquet", (".parquet",), "A typed row for each gold item.",
+        rows.export_parquet, takes=_CARD,
+    ),
+    Format(
+        "huggingface", "gold", "Hugging Face data set", (),
+        "A folder with its card, for datasets.load_dataset or the Hub.",
+        huggingface.export, aliases=("hf",), other_files=huggingface.files_of,
+    ),
+    Format(
+        "ids", "gold", "Ids only, for sharing", (".ids.jsonl",),
+        "Gold items with no post text. Whoever has the dump can fill it back in.",
+        rows.export_jsonl, takes=_CARD, implies=("ids_only",), aliases=("ids-only",),
+    ),
+    Format(
+        "label-studio", "labels", "Label Studio", (".json",),
+        "A task for each post, and beside it the labelling config to paste in.",
+        label_studio.export, label_studio.read, label_studio.recognise, takes=_EVERYONE,
+        other_files=lambda path, tasks: [beside(path, CONFIG)],
+    ),
+    Format(
+        "doccano", "labels", "doccano", (".jsonl",), "For a sequence labelling project.",
+        doccano.export, doccano.read, doccano.recognise,
+    ),
+    Format(
+        "prodigy", "labels", "Prodigy", (".jsonl",), "For db-in or spans.manual.",
+        prodigy.export, prodigy.read, prodigy.recognise, takes=_EVERYONE,
+    ),
+    Format(
+        "long", "labels", "Long table, CSV", (".csv",), _LONG,
+        tables.export_long, implies=_EVERYONE, aliases=("long-csv",), is_table=True,
+    ),
+    Format(
+        "wide", "labels", "Wide table, CSV", (".csv",), _WIDE,
+        tables.export_wide, implies=_EVERYONE, aliases=("wide-csv",), is_table=True,
+    ),
+    Format(
+        "long-xlsx", "labels", "Long table, Excel", (".xlsx",), _LONG,
+        tables.export_long_workbook, implies=_EVERYONE, aliases=("long",), is_table=True,
+    ),
+    Format(
+        "wide-xlsx", "labels", "Wide table, Excel", (".xlsx",), _WIDE,
+        tables.export_wide_workbook, implies=_EVERYONE, aliases=("wide",), is_table=True,
+    ),
+    # One reader takes the gold formats, the four tables above, and tables that people make.
+    Format(
+        "table", "labels", "a long or wide table",
+        (".csv", ".tsv", ".xlsx", ".parquet", *JSON_SUFFIXES),
+        read=tables.read, recognise=tables.recognise, is_table=True,
+    ),
+    Format(
+        "conll", "chains", "CoNLL-2012", (".conll",), "What the official scorer reads.",
+        conll.export, conll.read, conll.recognise, aliases=("conll-2012",),
+    ),
+    Format(
+        "corefud", "chains", "CorefUD CoNLL-U", conllu.SUFFIXES, "What Udapi reads.",
+        conllu.export, conllu.read, conllu.recognise,
+    ),
+    Format(
+        "e2e", "chains", "e2e JSON Lines", jsonl.SUFFIXES, "Sentences and clusters.",
+        jsonl.export, jsonl.read, jsonl.recognise,
+    ),
+    Format(
+        "docbin", "chains", "spaCy DocBin", (docbin.SUFFIX,), "A span group for each chain.",
+        docbin.export, docbin.read, docbin.recognise, libraries=docbin.LIBRARIES,
+    ),
+    Format(
+        "report", "report", "HTML report", (".html", ".htm"),
+        "Counts, plots and agreement in one file, with no post text.", report.export,
+    ),
+))  # fmt: skip
+
+
+def writable(family: Family | None = None) -> list[Format]:
+    """The formats that can be exported: all of them, or those that hold `family`."""
+    return [form for form in FORMATS if form.write and family in (None, form.holds)]
+
+
+def readable(*families: Family) -> list[Format]:
+    """The formats that can be imported, family by family."""
+    return [form for family in families for form in FORMATS if form.read and form.holds == family]
+
+
+def describe_readable() -> str:
+    """Two sentences that list what can be imported, for help and for errors."""
+    chains, labels = (_or(form.title for form in readable(f)) for f in ("chains", "labels"))
+    return f"Chains: {chains}. Labels: {labels}."
+
+
+def named_by(path: Path) -> Format | None:
+    """The format that a file's extension stands for in an export. The longest extension wins."""
+    endings = [
+        (s, form) for form in writable() for s in form.suffixes if path.name.lower().endswith(s)
+    ]
+    return max(endings, key=lambda pair: len(pair[0]))[1] if endings else None
+
+
+def choose_format(path: Path, name: str | None) -> Format:
+    """The format to export in. `name` is a format's name, alias or extension; else `path` tells."""
+    chosen = [named_by(path)]
+    if name:
+        chosen = [f for f in writable() if fold(name) in map(fold, (f.name, *f.aliases))]
+        # "long" is also an alias of the workbook, which the file's extension then picks.
+        chosen.sort(key=lambda form: form is None or path.suffix.lower() not in form.suffixes)
+        chosen += [form for form in writable() if fold(name) in map(fold, form.suffixes)]
+    if not (form := next(iter(chosen), None)):
+        problem = f"“{name}” is not a format" if name else f"{path.name} does not name a format"
+        raise InputError(f"{problem}. Use one of: {', '.join(f.name for f in writable())}.")
+    return form
+
+
+def _or(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} or {last}"
