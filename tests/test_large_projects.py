@@ -1,6 +1,5 @@
 """What lets a project be large, tried on a small one with small pages and limits."""
 
-import os
 import pickle
 import random
 import sqlite3
@@ -13,29 +12,26 @@ from sklearn.metrics import cohen_kappa_score
 
 from helpers import label_of, mine_posts, queues_of
 from pronoun_studio import actions
-from pronoun_studio.actions import team
+from pronoun_studio.actions import projects, team
 from pronoun_studio.actions.labelling import label_reader
-from pronoun_studio.actions.projects import needs_long_check
-from pronoun_studio.domain import id_lists, spool
+from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.records import Rating
-from pronoun_studio.metrics.agreement import measure
 from pronoun_studio.metrics.consensus import decide
+from pronoun_studio.metrics.reliability import measure
 from pronoun_studio.runtime.errors import CancelledError
-from pronoun_studio.store import database, seal
+from pronoun_studio.store import database, results
 
 TASK = "neopronoun"
 WORDS = ("Straße", "STRASSE", "ﬁne", "Fine", "100%", "a_b", "a\\b", "İz", "ΟΔΟΣ", "οδος", "🦊")
 
 
 @pytest.fixture(autouse=True)
-def small_limits(monkeypatch, tmp_path):
+def small_limits(monkeypatch):
     monkeypatch.setattr(database, "PAGE_ROWS", 7)
-    monkeypatch.setattr(spool, "BLOCK", 5)
-    monkeypatch.setattr(id_lists, "_AT_ONCE", 3)
     monkeypatch.setattr(database, "_COPY_PAGES", 5)
-    monkeypatch.setattr(seal, "LARGE", 0)
-    monkeypatch.setattr(seal.platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(results, "_ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(projects, "_LARGE", 0)
 
 
 def work_at_random(project, seed=0):
@@ -94,6 +90,17 @@ def test_queues_stay_as_earlier_versions_gave_them(project, ids):
     settings = actions.get_settings(project)
     actions.save_settings(project, replace(settings, samples={TASK: actions.Sample(40, 6)}))
     assert queue_digest(project) == "53f040870a92154c"
+
+
+@pytest.mark.parametrize("sample", [actions.Sample(), actions.Sample(40, 6)])
+def test_a_preview_is_the_start_of_the_queue(project, ids, sample, monkeypatch):
+    monkeypatch.setattr("pronoun_studio.actions.queue_position._PREVIEW", 3)
+    actions.save_settings(project, actions.Settings(overlap=0.5, samples={TASK: sample}))
+    actions.set_annotator_active(project, "B", False)
+    for name, size in (("A", 3), ("B", 0), ("Newcomer", 3)):
+        first = QueuePosition(actions.get_queue(project, TASK, name)).upcoming(3)
+        assert QueuePosition.preview(project, TASK, name).ids == first
+        assert len(first) == size
 
 
 def test_gold_is_what_each_match_gives_by_itself(project, ids):
@@ -229,29 +236,32 @@ def spoil_an_index(path):
         file.write(b"\xff" * 4096)
 
 
-def test_only_a_change_by_other_means_calls_for_another_check(project, ids):
-    os.utime(project.path, (1, 1))
-    actions.label(project, ids[0], "use", annotator="A")
-    assert needs_long_check(project.path)
-    actions.open_project(project.path).close()
-    actions.label(project, ids[0], "mention", annotator="A")
-    assert not needs_long_check(project.path)
-
+def test_damage_in_a_large_file_is_found_by_the_check_and_by_a_backup(project, ids):
+    assert projects.check_project(project)
     spoil_an_index(project.path)
-    os.utime(project.path, (2, 2))  # in case the clock has not ticked
     before = project.path.read_bytes()
-    for _ in range(2):
-        with pytest.raises(actions.StudioError, match="damaged"):
-            actions.open_project(project.path)
+    with actions.open_project(project.path) as opened:
+        assert actions.match_ids(opened) == ids
+        for act in (
+            projects.check_project,
+            team.back_up_if_changed,
+            lambda _: actions.label(opened, ids[0], "use", annotator="A"),
+        ):
+            with pytest.raises(actions.StudioError, match="damaged"):
+                act(opened)
+        assert team.list_backups(opened) == []
     assert project.path.read_bytes() == before
 
 
-def test_damage_under_a_seal_is_found_by_the_next_backup(project, ids):
-    spoil_an_index(project.path)
-    seal.Seal(project.path).renew()  # as when a disk decays, which changes no time
-    with actions.open_project(project.path) as opened:
-        with pytest.raises(actions.StudioError, match="damaged"):
-            team.back_up_if_changed(opened)
-        assert team.list_backups(opened) == []
-    with pytest.raises(actions.StudioError, match="damaged"):
-        actions.open_project(project.path)
+def test_the_check_holds_up_no_save_and_takes_none_for_damage(project, ids, monkeypatch):
+    monkeypatch.setattr(database, "_CHECK_STEPS", 500)
+    with actions.Project(project.path) as checker:
+        notes = []
+        checker.database.cancelled = lambda: notes.append(
+            actions.set_note(project, ids[len(notes) % 90], "long " * 2000, annotator="A")
+        )
+        projects.check_project(checker)
+        assert len(notes) > 3
+        checker.database.cancelled = lambda: True
+        with pytest.raises(CancelledError):
+            projects.check_project(checker)

@@ -7,10 +7,7 @@ from PySide6.QtGui import QColor
 
 from helpers import label_of, mine_posts
 from pronoun_studio import actions
-from pronoun_studio.actions.projects import needs_long_check
 from pronoun_studio.gui import icons, workspace
-from pronoun_studio.gui.dialogs.waiting import Waiting
-from pronoun_studio.store import seal
 from pronoun_studio.store.history import History
 
 
@@ -19,23 +16,7 @@ def ids(project):
     return mine_posts(project, *(f"{number} bunself" for number in range(9)))
 
 
-@pytest.fixture
-def all_large(ids, monkeypatch, tmp_path):
-    monkeypatch.setattr(seal, "LARGE", 0)
-    monkeypatch.setattr(seal.platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
-
-
-def test_a_large_file_is_checked_once_behind_a_notice(user, project, all_large):
-    assert needs_long_check(project.path)
-    user.open(project.path, "A")
-    assert not any(one.isVisible() for one in user.window.findChildren(Waiting))
-    user.press("1")
-    assert user.studio.label.place.labelled == 1
-    user.window.close_project()
-    assert not needs_long_check(project.path)
-
-
-def test_a_large_file_that_is_damaged_stays_closed(user, project, all_large):
+def test_a_file_that_is_damaged_stays_closed(user, project, ids):
     with project.path.open("r+b") as file:
         file.seek(8192)
         file.write(b"\xff" * 4096)
@@ -71,7 +52,7 @@ def test_work_done_while_the_queue_is_read_is_in_it(user, project, ids, monkeypa
 def test_a_step_on_many_matches_is_saved_while_the_window_draws(user, project, ids, monkeypatch):
     monkeypatch.setattr(workspace, "_MANY_MATCHES", 5)
     user.open(project.path, "A")
-    record, travel, seen = History.record, History._travel, []
+    append, seen = History._append, []
     alive, pulse = threading.Event(), QTimer(interval=5)
     pulse.timeout.connect(alive.set)
     pulse.start()
@@ -89,8 +70,7 @@ def test_a_step_on_many_matches_is_saved_while_the_window_draws(user, project, i
 
         return slowly
 
-    monkeypatch.setattr(History, "record", watched(record))
-    monkeypatch.setattr(History, "_travel", watched(travel))
+    monkeypatch.setattr(History, "_append", watched(append))
     user.press("1", "B", "2", "Return")
     assert [label_of(project, one, "A") for one in ids].count("mention") == 8
     user.press("Ctrl+Z")

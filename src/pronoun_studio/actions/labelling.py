@@ -106,22 +106,17 @@ def label_type(
         scheme = project.setup.scheme(match.task)
         stored = scheme.to_ids(Label(label, kind, case, bulk=True, suggested=suggested))
         name = add_annotator(project, annotator).name
-        targets = bulk_targets(project, match, name)
-        if not targets:
+        if not (count := project.history.count_of_type(name, scheme, match.type)):
             raise InputError(f"You have labelled every {quoted(match)} one by one. Those stay.")
-        what = f"{counted(len(targets), 'match')} of {quoted(match)}"
-        step = Step(f"Label {what} as {scheme.to_names(stored)}", match.id, len(targets))
-        value = encode_label(stored)
-        return project.history.record(
-            name, step, [Change(t, "label", name, value) for t in targets]
-        )
+        what = f"{counted(count, 'match')} of {quoted(match)}"
+        step = Step(f"Label {what} as {scheme.to_names(stored)}", match.id, count)
+        return project.history.record_for_type(name, step, scheme, match.type, encode_label(stored))
 
 
 def bulk_targets(project: Project, match: Match, annotator: str) -> list[str]:
-    """The matches that `label_type` would label."""
-    read, name = label_reader(project.setup.scheme(match.task)), known_name(project, annotator)
-    own = project.history.labels_of_type(match.task, match.type, name)
-    return [one for one, value in own if not (value and (given := read(value)) and not given.bulk)]
+    """The ids of the matches that `label_type` would label, given this `match` and `annotator`."""
+    scheme = project.setup.scheme(match.task)
+    return project.history.of_type(known_name(project, annotator), scheme, match.type)
 
 
 def skip(project: Project, match_id: str, *, annotator: str) -> Step:

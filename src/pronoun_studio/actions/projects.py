@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,13 +17,14 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.temporary import transient
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import SUFFIX, Project, is_database, is_taken
-from pronoun_studio.store.seal import Seal
 from pronoun_studio.tasks import default_schemes
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 Paths = Iterable[PathLike] | PathLike
 _LONGEST_NAME = 60
+_LARGE = 32_000_000
+"""Bytes. A smaller file is checked for damage in under a tenth of a second."""
 
 
 def as_paths(given: Paths) -> list[Path]:
@@ -36,9 +38,28 @@ def names_a_project(path: Path) -> bool:
 
 
 def open_project(path: PathLike, *, create: bool = False) -> Project:
-    """Open a project file, or with `create` make it if it is absent. Use it in a `with` block."""
+    """Open the project file at `path`, or with `create` make it if it is absent.
+
+    Use it in a `with` block. A file of 32 MB or more is checked only as far as it is read, and
+    `check_project` checks the rest.
+    """
     path = Path(path)
-    return Project.create(path, default_schemes(), or_open=True) if create else Project.open(path)
+    check = not _is_large(path)
+    if create:
+        return Project.create(path, default_schemes(), or_open=True, check=check)
+    return Project.open(path, check=check)
+
+
+def check_project(project: Project) -> bool:
+    """Check a large project for damage, which `open_project` leaves out, and raise if there is any.
+
+    Other connections can save meanwhile. Returns False if their saves kept it from an answer.
+    """
+    return not _is_large(project.path) or project.database.check_beside_saves()
+
+
+def _is_large(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size >= _LARGE
 
 
 def change_or_create(path: Path, change: Callable[[Project], T], *, keep: bool = True) -> T:
@@ -59,9 +80,9 @@ def change_or_create(path: Path, change: Callable[[Project], T], *, keep: bool =
         return change(project)
 
 
-def needs_long_check(path: PathLike) -> bool:
-    """Whether it is a large file that is new to this computer, or was changed by other means."""
-    return Seal(Path(path)).is_wanted
+def needs_long_check(path: PathLike) -> bool:  # MOVED
+    """Never: the window calls `check_project` in the background."""
+    return False
 
 
 def create_project(path: PathLike) -> Project:
@@ -87,7 +108,15 @@ def list_tasks(project: Project) -> list[str]:
     return project.setup.tasks()
 
 
+def busiest_task(project: Project) -> str:
+    """The project's first task that has labels, or else the first that has matches."""
+    tasks = project.setup.tasks()
+    labelled = filter(project.history.any_labels, tasks)
+    return next(chain(labelled, filter(project.corpus.has_matches, tasks), tasks))
+
+
 def get_settings(project: Project) -> Settings:
+    """The project's settings."""
     return project.setup.settings()
 
 

@@ -1,21 +1,20 @@
 """Measuring agreement, in a project or in a table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.actions.suggestions import get_suggestions
-from pronoun_studio.domain.id_lists import IdList
-from pronoun_studio.domain.records import ASPECTS, NEOPRONOUN, TASKS, Aspect, Rating
+from pronoun_studio.actions.projects import busiest_task as busiest_task  # MOVED
+from pronoun_studio.domain.records import ASPECTS, Aspect, Rating
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.formats.ratings import read_ratings
-from pronoun_studio.metrics.agreement import Agreement, Pair, measure, measure_tally
-from pronoun_studio.metrics.tally import Ratings, Tally
+from pronoun_studio.metrics.agreement import Agreement, Pair
+from pronoun_studio.metrics.reliability import measure, measure_table
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.store.pages import Mark, Marks, Page
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.ratings import StoredRatings, independent_labels, labels_by_round
 
 COLLAPSED = "collapsed"
 
@@ -27,47 +26,72 @@ def agreement(
     *,
     suggested: bool | None = None,
 ) -> Agreement:
-    """Agreement on independent labels: none in bulk, none given after seeing someone else's.
+    """Agreement on the project's independent labels: none in bulk, none given after seeing others'.
 
-    `aspect` is one of `measurable_aspects`. `suggested` keeps only the items on which someone had
-    a suggestion on screen, or with False those on which nobody had.
+    `task` is by default the first that has labels. `aspect` is one of `measurable_aspects`.
+    `suggested` keeps only the items on which someone had a suggestion on screen, or with False
+    those on which nobody had.
     """
     scheme = project.setup.scheme(task or busiest_task(project))
-    tally = LabelTally(scheme, aspect)
-    for page in project.pages.of(scheme.task, "label", independent=True):
-        marks = page.marks
-        if suggested is not None:
-            was_shown = page.has(marks.where(tally.had_suggestion))
-            marks = marks.only(was_shown[marks.rows] == suggested)
-        tally.add(page, marks)
-    return tally.report()
+    ratings, read = _new_ratings(scheme, aspect), label_reader(scheme)
+    for annotator, value, stamps in independent_labels(project.database, scheme.task):
+        ratings.add(annotator, value, stamps)
+        if (label := read(value)) and label.suggested and not label.bulk:
+            ratings.mark(stamps)
+    if suggested is not None:
+        ratings.keep(marked=suggested)
+    return measure_table(ratings)
 
 
-class LabelTally:
-    """Counts stored labels towards agreement on one aspect."""
+@dataclass
+class RoundLabels:
+    """The independent labels that were given in one round."""
 
+    _ratings: StoredRatings
+    labels: int = 0
+    guidelines: set[str] = field(default_factory=set)
+    """The ids of the versions under which they were given."""
+
+    def agreement(self) -> Agreement:
+        """Agreement on each annotator's last label of an item in the round."""
+        return measure_table(self._ratings)
+
+
+def labels_in_rounds(
+    project: Project, scheme: Scheme, aspect: str, names: Sequence[str]
+) -> dict[str, RoundLabels]:
+    """The labels of each round, by its name in folded case. `names` begins with the first round."""
+    rounds = {name.casefold(): RoundLabels(_new_ratings(scheme, aspect)) for name in names}
+    for name, version, size, *group in labels_by_round(project.database, scheme.task, names[0]):
+        if given := rounds.get(name):
+            given._ratings.add(*group)
+            given.labels += size
+            given.guidelines.add(version)
+    return rounds
+
+
+class LabelTally:  # MOVED
     def __init__(self, scheme: Scheme, aspect: str) -> None:
-        self._classes, self._source = _classes(scheme, aspect), _source(aspect)
-        self._read = label_reader(scheme)
-        self._tally = Tally(list(self._classes.values()), IdList)
+        self._ratings = _new_ratings(scheme, aspect)
 
-    def add(self, page: Page, marks: Marks) -> None:
-        marks = marks.where(self._class_of).used()
-        distinct = [(mark.owner, self._class_of(mark)) for mark in marks.distinct]
-        self._tally.add(Ratings(page.keys, distinct, marks.rows, marks.which, marks.moments))
+    def add(self, page: object, marks: object) -> None:
+        if row := vars(marks)["row"]:
+            self._ratings.add(*row[3:])
 
     def report(self) -> Agreement:
-        return measure_tally(self._tally)
+        return measure_table(self._ratings)
 
-    def had_suggestion(self, mark: Mark) -> bool:
-        label = self._read(mark.value)
-        return bool(label and label.suggested and not label.bulk)
 
-    def _class_of(self, mark: Mark) -> str:
-        """Empty for a label that does not count."""
-        label = self._read(mark.value)
-        value = label.get(self._source) if label and not label.bulk else None
-        return self._classes[value] if value else ""
+def _new_ratings(scheme: Scheme, aspect: str) -> StoredRatings:
+    """An empty table for the labels of one aspect."""
+    classes, source, read = _classes(scheme, aspect), _source(aspect), label_reader(scheme)
+
+    def classify(value: str) -> str | None:
+        label = read(value)
+        name = label.get(source) if label and not label.bulk else None
+        return name and classes[name]
+
+    return StoredRatings(list(classes.values()), classify)
 
 
 def model_against_gold(
@@ -86,6 +110,8 @@ def model_against_gold(
     classes, source = _classes(scheme, aspect), _source(aspect)
     if not project.suggestions.exist(scheme.task):
         return None
+    from pronoun_studio.actions.suggestions import get_suggestions
+
     read = project.suggestions.match_ids()
     gold = {
         match_id: one.gold.label
@@ -131,19 +157,14 @@ def table_agreement(
 
     A cell such as NA is refused unless `missing` says that it is a gap, or `not_missing` a label.
     """
+    from pronoun_studio.formats.ratings import read_ratings
+
     return measure(read_ratings(Path(path), task, missing, not_missing))
 
 
 def measurable_aspects(scheme: Scheme) -> list[str]:
     aspects: list[str] = [aspect for aspect in ASPECTS if scheme.choices[aspect]]
     return [*aspects, COLLAPSED] if scheme.collapsed else aspects
-
-
-def busiest_task(project: Project) -> str:
-    """The first task that has labels, or else the first that has matches."""
-    labelled = (task for task in TASKS if project.history.any_labels(task))
-    mined = (task for task in TASKS if project.corpus.has_matches(task))
-    return next(labelled, None) or next(mined, NEOPRONOUN)
 
 
 def plot_agreement(
@@ -157,4 +178,5 @@ def plot_agreement(
 
 
 def kappa_curves(report: Agreement) -> dict[str, list[tuple[int, float]]]:
-    return {pair.title: pair.history for pair in report.pairs if pair.history}
+    """The history of each of the report's `shown_pairs` that has one, by the pair's title."""
+    return {pair.title: pair.history for pair in report.shown_pairs if pair.history}

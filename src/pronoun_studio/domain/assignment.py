@@ -1,79 +1,54 @@
-"""Who labels what. The plan depends only on match ids, names and settings, never on their order."""
+"""Who labels what, and in which order. Both follow from the match ids, the names and the seed."""
 
+import struct
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
-from pronoun_studio.domain.id_lists import Keys
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.settings import Sample
-from pronoun_studio.domain.spool import Mask, Spool, block_of
 
-EVERYONE = -1
+EVERYONE = ""
+"""Stands for the owner of a match in the overlap."""
 
 
 class Plan:
-    """It answers for a few matches at a time, which are given by their keys."""
+    """Assigns matches to the annotators. `overlap` is the share that goes to all of them."""
 
     def __init__(self, annotators: Sequence[str], *, overlap: float, seed: int) -> None:
-        self._annotators, self._overlap, self._seed = annotators, overlap, seed
+        self.annotators, self._overlap, self._seed = sorted(annotators), overlap, seed
 
-    def turns(self, keys: Keys) -> NDArray[np.uint64]:
-        """The lower its number, the sooner a match is shown."""
-        return _draws(keys, self._seed, "order")
+    def turns(self, ids: Sequence[str]) -> dict[str, int]:
+        """A number below 2**62 for each id. The lower it is, the sooner the match is shown."""
+        (draws,) = _draws(ids, content_id(self._seed, "order"))
+        return {match_id: draw >> 2 for match_id, draw in zip(ids, draws, strict=True)}
 
-    def owners(self, keys: Keys) -> NDArray[np.intp]:
-        """For each, the place of its one annotator, or EVERYONE."""
-        owners = np.full(len(keys), EVERYONE)
-        if self._annotators:
-            # The highest draw wins, so a newcomer takes from others but moves nothing between them.
-            bids = np.stack([_draws(keys, self._seed, "owner", name) for name in self._annotators])
-            alone = (_draws(keys, self._seed, "overlap") >> np.uint64(11)) / 2**53 >= self._overlap
-            owners[alone] = bids.argmax(axis=0)[alone]
-        return owners
+    def overlap(self, ids: Sequence[str]) -> list[str]:
+        """Those of the ids that everyone labels."""
+        (draws,), limit = _draws(ids, content_id(self._seed, "overlap")), self._overlap * 2**53
+        return [match_id for match_id, draw in zip(ids, draws, strict=True) if draw >> 11 < limit]
 
-
-class Cutoff:
-    """A sample takes matches by their turns, and so ends at some turn for each type."""
-
-    def __init__(
-        self, sample: Sample, everything: Iterable[tuple[NDArray[np.uint64], Sequence[str]]]
-    ) -> None:
-        """`everything` has the turns and types of all the matches."""
-        codes: defaultdict[str, int] = defaultdict(count().__next__)
-        rows = Spool(
-            block_of(turns, turns, [codes[t] for t in types]) for turns, types in everything
-        )
-        taken, last = np.zeros(len(codes), np.intp), np.zeros(len(codes), np.uint64)
-        for block in rows.sorted().blocks():
-            if sample.cap_per_type is not None:
-                earlier = taken[block["code"]] + _earlier_alike(block["code"])
-                block = block[earlier < sample.cap_per_type]
-            if sample.size is not None:
-                block = block[: sample.size - taken.sum()]
-            np.add.at(taken, block["code"], 1)
-            np.maximum.at(last, block["code"], block["order"])
-        self._last: dict[str, int] = dict(zip(codes, last.tolist(), strict=True))
-
-    def admits(self, turns: NDArray[np.uint64], types: Sequence[str]) -> Mask:
-        return turns <= np.array([self._last.get(name, 0) for name in types], np.uint64)
+    def shares(self, ids: Sequence[str]) -> defaultdict[str, list[str]]:
+        """The ids by their owner, who is one annotator or EVERYONE."""
+        shares = defaultdict(list, {EVERYONE: self.overlap(ids)})
+        rest = list(set(ids).difference(shares[EVERYONE]))
+        # The highest draw wins, so a newcomer takes from others but moves nothing between them.
+        salts = (content_id(self._seed, "owner", name) for name in self.annotators)
+        for match_id, bids in zip(rest, zip(*_draws(rest, *salts), strict=True), strict=False):
+            shares[self.annotators[bids.index(max(bids))]].append(match_id)
+        return shares
 
 
-def _earlier_alike(values: NDArray[np.uint32]) -> NDArray[np.intp]:
-    """For each value, how often it came before."""
-    order = np.argsort(values, kind="stable")
-    counts = np.empty_like(order)
-    counts[order] = np.arange(len(order)) - np.searchsorted(values[order], values[order])
-    return counts
+def _draws(ids: Sequence[str], *salts: str) -> Iterator[tuple[int, ...]]:
+    """For each salt, a 64-bit hash of each id: SplitMix64's finaliser, which never changes.
 
-
-def _draws(keys: Keys, *purpose: object) -> NDArray[np.uint64]:
-    """SplitMix64's finaliser over salted ids: unlike a NumPy generator, fixed for all time."""
-    mixed = keys ^ np.uint64(int(content_id(*purpose), 16))
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    mixed ^= mixed >> np.uint64(31)
-    return np.asarray(mixed, dtype=np.uint64)
+    SQLite has no multiplication that wraps, and NumPy would slow the launch. So the ids lie side by
+    side in one integer, each with 64 spare bits for its product, and each step works on them all.
+    """
+    keys = int(("0" * 16).join(ids) or "0", 16)
+    ones = int.from_bytes((1).to_bytes(16) * len(ids))
+    low_bits = ones * (2**64 - 1)
+    for salt in salts:
+        mixed = keys ^ ones * int(salt, 16)
+        mixed = ((mixed ^ mixed >> 30) & low_bits) * 0xBF58476D1CE4E5B9 & low_bits
+        mixed = ((mixed ^ mixed >> 27) & low_bits) * 0x94D049BB133111EB & low_bits
+        mixed ^= mixed >> 31
+        yield struct.unpack(f">{2 * len(ids)}Q", mixed.to_bytes(16 * len(ids)))[1::2]

@@ -7,14 +7,12 @@ from dataclasses import asdict, dataclass
 from itertools import count
 from typing import Any
 
-import numpy as np
-
-from pronoun_studio.domain.id_lists import IdList, keys_of
 from pronoun_studio.domain.records import Match, Post, Span, token_type
-from pronoun_studio.domain.spool import Spool, block_of
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.markers import Markers
+from pronoun_studio.store.results import IdList, IdTable
+from pronoun_studio.store.serialization import post_in as post_in  # MOVED
 
 _PAGE = 500
 _MATCHES = """
@@ -47,17 +45,22 @@ class Filter:
 class Listing:
     """Some matches, in the order that they were mined."""
 
-    ids: IdList
+    _table: IdTable
     types: list[str]
-    """What the codes of its rows stand for."""
+    """The token types that occur among them."""
+
+    @property
+    def ids(self) -> IdList:
+        """All their ids."""
+        return self._table.ids
 
     def of_types(self, types: Container[str]) -> IdList:
-        codes = [code for code, name in enumerate(self.types) if name in types]
-        return IdList(Spool(self.ids.rows.having(codes)))
+        """The ids of those that have one of these token types."""
+        return self._table.listed({code for code, name in enumerate(self.types) if name in types})
 
     def type_counts(self) -> list[tuple[str, int]]:
-        """The most frequent first."""
-        counts = ((self.types[code], count) for code, count in self.ids.rows.counts().items())
+        """Each token type with its number of matches, the most frequent first."""
+        counts = ((self.types[code], count) for code, count in self._table.counts.items())
         return sorted(counts, key=lambda pair: (-pair[1], pair[0]))
 
 
@@ -165,14 +168,10 @@ class Corpus:
         return map(post_in, self._database.paged(sql, {"deleted": deleted_only}, edges))
 
     def listing(self, where: Filter) -> Listing:
+        """The matches that pass a filter."""
         codes: defaultdict[str, int] = defaultdict(count().__next__)
-        rows = Spool()
-        columns = "group_concat(matches.id, ''), json_group_array(position), json_group_array(type)"
-        for joined, positions, names in self._scan(columns, where):
-            if joined:
-                types = [codes[name] for name in json.loads(names)]
-                rows.add(block_of(keys_of(joined), np.array(json.loads(positions)), types))
-        return Listing(IdList(rows.sorted()), list(codes))
+        rows = self._scan("type, json_group_object(matches.id, position)", where, "GROUP BY type")
+        return Listing(IdTable((codes[name], ids) for name, ids in rows), list(codes))
 
     def ids(self, where: Filter) -> IdList:
         """In the order that they were mined."""
@@ -204,8 +203,10 @@ class Corpus:
     def count(self, where: Filter) -> int:
         return sum(found for (found,) in self._scan("count(*)", where))
 
-    def _scan(self, aggregates: str, where: Filter, *, by_post: bool = False) -> Iterator[Any]:
-        """A row for each page of the matches."""
+    def _scan(
+        self, aggregates: str, where: Filter, grouping: str = "", *, by_post: bool = False
+    ) -> Iterator[Any]:
+        """Run an aggregate query on each page of the matches."""
         conditions = {
             "task = :task": where.task,
             "type = :type": where.type,
@@ -223,7 +224,7 @@ class Corpus:
         }
         return self._database.paged(
             f"SELECT {aggregates} FROM {_SCANS[table]} "
-            f"WHERE {table}.rowid >= :low AND {table}.rowid < :high AND {clause}",
+            f"WHERE {table}.rowid >= :low AND {table}.rowid < :high AND {clause} {grouping}",
             asdict(where) | folded,
             self._database.row_edges(table),
         )
@@ -249,12 +250,6 @@ class Corpus:
             "UPDATE matches SET start = ?, end = ?, type = ? WHERE id = ?",
             [*span, token_type(text[span.start : span.end]), match_id],
         )
-
-
-def post_in(row: Sequence[Any]) -> Post:
-    """From a whole row of posts. In a backup of format 1, it ends before the kind."""
-    post_id, source_id, subreddit, created, text, deleted, *later = row
-    return Post(post_id, source_id, text, subreddit, created, bool(deleted), *later[:2])
 
 
 def _match(row: Sequence[Any]) -> Match:

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from typing import Any
 from pronoun_studio.runtime.atomic import is_writable, replacing
 from pronoun_studio.runtime.errors import InputError, OutputError, ProjectError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
-from pronoun_studio.store.seal import Seal
 
 APPLICATION_ID = 0x50524E53  # "PRNS"
 FORMAT = 2
@@ -22,6 +21,7 @@ _PATIENT_SECONDS = 3600
 PAGE_ROWS = 2000
 _COPY_PAGES = 500
 _COPY_PATIENCE_SECONDS = 120
+_CHECK_STEPS = 100_000
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -40,17 +40,18 @@ class Database:
     def __init__(
         self, path: Path, name: str = "", *, patient: bool = False, stand_in: Path | None = None
     ) -> None:
-        """A `patient` one waits its turn among long jobs. A `stand_in` is read for the path."""
+        """A `patient` one waits its turn among long jobs. A `stand_in` is read for `path`."""
         self.path, self._patient, self._stand_in = path, patient, stand_in
         self.name = name or path.name
         """What messages call the file."""
         self.cancelled: Cancelled = never
         """Asked between the pages of a long read or a copy."""
-        self._seal = Seal(stand_in or path)
+        self.uri = _uri(stand_in or path)
+        """Of the file that is really read, without any options."""
         with self._explained():
             # mode=rw, so that a mistyped path is an error and not a new file.
             self._connection = sqlite3.connect(
-                f"{_uri(stand_in or path)}?mode=rw",
+                f"{self.uri}?mode=rw",
                 uri=True,
                 timeout=_BUSY_SECONDS,
                 isolation_level=None,
@@ -61,6 +62,7 @@ class Database:
             self.run("PRAGMA fullfsync = ON")  # on macOS, fsync stops at the drive's cache
             self.run("PRAGMA secure_delete = ON")
             self.run("PRAGMA trusted_schema = OFF")
+            self.run("PRAGMA cell_size_check = ON")  # finds a damaged page as soon as it is read
             self.run("PRAGMA cache_size = -32000")
         except ProjectError:
             self.close()
@@ -68,21 +70,28 @@ class Database:
         self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
 
     def close(self) -> None:
+        """Close the connection. A transaction that is still open is rolled back."""
         self._connection.close()
 
     @property
     def read_only(self) -> bool:
-        """The journal lives beside the file, so its folder must be writable too."""
+        """Whether nothing can be saved. The journal needs the file's folder to be writable too."""
         path = self.path.resolve()
         is_locked = path.exists() and not (is_writable(path) and is_writable(path.parent))
         return is_locked or self._stand_in is not None
 
     @property
+    def in_transaction(self) -> bool:
+        """Whether a transaction is open."""
+        return self._connection.in_transaction
+
+    @property
     def format(self) -> int:
+        """The file's format version."""
         return int(self.value("PRAGMA user_version"))
 
-    def check(self) -> None:
-        """Refuse a foreign, too new or damaged file."""
+    def check_format(self) -> None:
+        """Refuse a file that is foreign, too new or cut short. It reads only the first pages."""
         if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._foreign()
         if (version := self.format) > FORMAT:
@@ -92,14 +101,34 @@ class Database:
             )
         if version < 1:
             raise self.damaged()
-        if not self._seal.holds:
-            with self.transaction(write=False):
-                self.value("PRAGMA schema_version")  # waits for the lock, which then holds
-                self._check_pages(self._connection)
-                self._seal.renew()
+
+    def check_integrity(self) -> None:
+        """Read every page, and refuse a damaged file. Saves wait until it has ended."""
+        self._check_pages(self._connection)
+
+    def check_beside_saves(self) -> bool:
+        """As `check_integrity`, but saves go on. False if they kept it from an answer.
+
+        It reads without a lock, so a save can look like damage. That counts only if there was no
+        save meanwhile, and if a check under the lock agrees.
+        """
+        version = self.value("PRAGMA data_version")
+        try:
+            with self._explained():
+                unlocked = sqlite3.connect(f"{self.uri}?mode=ro&immutable=1", uri=True)
+            with closing(unlocked):
+                unlocked.execute("PRAGMA trusted_schema = OFF")
+                unlocked.set_progress_handler(self.cancelled, _CHECK_STEPS)
+                self._check_pages(unlocked)
+        except ProjectError:
+            self._stop_if_cancelled()
+            if self.value("PRAGMA data_version") != version:
+                return False
+            self.check_integrity()
+        return True
 
     def create_tables(self) -> bool:
-        """In a transaction. False, with nothing done, if another program has been quicker."""
+        """Make the tables, inside a transaction. False if another program has been quicker."""
         if self.value("SELECT count(*) FROM sqlite_schema"):
             return False
         statement = ""
@@ -118,7 +147,7 @@ class Database:
                 raise self.damaged()
 
     def data_version(self) -> int | None:
-        """Never waits and never fails, since a window polls it."""
+        """A number that moves with others' saves. It never waits, and is None if it would."""
         self.run("PRAGMA busy_timeout = 0")
         try:
             return int(self.value("PRAGMA data_version"))
@@ -128,7 +157,7 @@ class Database:
             self.run(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
 
     def copy_to(self, target: Path, *, check: bool = False) -> None:
-        """The copy gives way to each save, and starts again. `check` refuses a damaged one."""
+        """Copy the file, starting again after each save. `check` refuses a damaged copy."""
         started, left = time.monotonic(), None
 
         def watch(status: int, remaining: int, _: int) -> None:
@@ -171,7 +200,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
-        """All or nothing. Inside another transaction it is part of that one."""
+        """Do all of a block or none of it. Inside another transaction, it is part of that one."""
         if self._connection.in_transaction:
             yield
             return
@@ -179,15 +208,15 @@ class Database:
             self._require_writable()
         self.run("BEGIN IMMEDIATE" if write else "BEGIN")
         try:
-            with self._seal.kept() if write else nullcontext():
-                yield
-                self.run("COMMIT")
+            yield
+            self.run("COMMIT")
         except BaseException:
             with self._explained():
                 self._connection.rollback()
             raise
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        """Run one statement."""
         with self._explained():
             return self._execute(sql, parameters)
 
@@ -203,11 +232,12 @@ class Database:
                     raise
 
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> int:
-        """Returns how many rows changed."""
+        """Run a statement with each of `rows` as its parameters. Returns how many rows changed."""
         with self._explained():
             return self._connection.executemany(sql, rows).rowcount
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        """All the rows of a query."""
         with self._explained():
             return self._execute(sql, parameters).fetchall()
 
@@ -224,6 +254,10 @@ class Database:
             self._stop_if_cancelled()
             yield {"low": low, "high": high}
 
+    def id_pages(self) -> Iterator[dict[str, object]]:
+        """The parameters :low and :high of pages that take in every match's id."""
+        return self.pages(self.id_edges())
+
     def id_edges(self) -> list[str]:
         """Edges that take in every match's id. Ids are hashes, so even steps give even pages."""
         pages = len(self.row_edges("matches"))
@@ -235,11 +269,12 @@ class Database:
         return range(0, last + 1 + PAGE_ROWS, PAGE_ROWS)
 
     def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[Any]:
-        """For more rows than memory should hold."""
+        """A query's rows one by one, for more than memory should hold. Saves wait meanwhile."""
         with self._explained():
             yield from self._execute(sql, parameters)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of a query's first row, or None if it has no row."""
         rows = self.rows(sql, parameters)
         return rows[0][0] if rows else None
 
@@ -297,7 +332,7 @@ class Database:
         )
 
     def damaged(self) -> ProjectError:
-        self._seal.remove()
+        """The error for a damaged file."""
         return UnreadableError(
             f"{self.name} is damaged, and was left as it is. Restore a backup of it, "
             "or open another copy."

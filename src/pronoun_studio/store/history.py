@@ -1,31 +1,80 @@
 """The append-only history of what annotators did, with undo and redo."""
 
 import json
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from itertools import count
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from pronoun_studio.domain.records import ADDED, Label, Span, Step
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import Database
-from pronoun_studio.store.logical_clock import OLDEST, stamps_after
+from pronoun_studio.store.logical_clock import OLDEST, stamp_after
+from pronoun_studio.store.results import IdMap, IdTable
 from pronoun_studio.store.setup import Setup
 from pronoun_studio.store.versions import Versions
+
+T = TypeVar("T")
 
 Field = Literal["label", "note", "hostile", "skipped", "verdict", "span", "withdrawn"]
 SHARED = ""
 """The owner of verdicts, spans and withdrawals, of which a match has one for the whole team."""
 YES = "1"
+_CLOCK_DIGITS = 10
+
+IN_PAGE = "match >= :low AND match < :high"
+MATCHES_IN_PAGE = "matches WHERE task = :task AND withdrawn = 0 AND id >= :low AND id < :high"
+LATEST_IN_PAGE = f"""
+    latest WHERE {IN_PAGE} AND task = :task AND match NOT IN (
+        SELECT id FROM matches WHERE task = :task AND withdrawn = 1 AND id >= :low AND id < :high
+    )
+"""
+"""These two follow FROM, leave out withdrawn matches, and can be narrowed with AND."""
+IS_BULK = "json_extract(value, '$.bulk')"
+IS_READABLE = "json_extract(value, '$.label') IN (SELECT value FROM json_each(:labels))"
+"""Whether the scheme still has a stored label. :labels comes from `readable_labels`."""
 
 _BLIND = """
-    NOT EXISTS (SELECT 1 FROM revealed WHERE match = :match_id AND viewer = :owner)
-    AND NOT EXISTS (SELECT 1 FROM latest WHERE match = :match_id AND field = 'verdict')
+    NOT EXISTS (SELECT 1 FROM revealed WHERE match = p.match AND viewer = p.owner)
+    AND NOT EXISTS (SELECT 1 FROM latest WHERE match = p.match AND field = 'verdict')
 """
-_LIVE = "match NOT IN (SELECT id FROM matches WHERE task = :task AND withdrawn = 1)"
-IN_PAGE = "match >= :low AND match < :high"
 _GIVEN = "match IN (SELECT value FROM json_each(:ids))"
+_HERE = "(match, field, owner) = (p.match, p.field, p.owner)"
+_CURRENT = f"""
+    CASE p.field
+        WHEN 'span' THEN (SELECT printf('[%d, %d]', start, end) FROM matches WHERE id = p.match)
+        WHEN 'withdrawn' THEN iif(p.value IS NULL, '{YES}', NULL)
+        ELSE (SELECT value FROM latest WHERE {_HERE})
+    END
+"""
+# A label that the annotator gave one by one is spared.
+_OF_TYPE = f"""
+    matches WHERE (task, withdrawn, type) = (:task, 0, :type) AND NOT EXISTS (
+        SELECT 1 FROM latest WHERE (match, field, owner) = (matches.id, 'label', :owner)
+        AND {IS_READABLE} AND {IS_BULK} IS NOT TRUE
+    )
+"""
+_BY_MATCH = f"""
+    SELECT fields, count(*), json_group_object(id, position) FROM (
+        SELECT id, position, {{}} AS fields FROM {MATCHES_IN_PAGE} LIMIT -1  -- or it is run twice
+    ) GROUP BY fields
+"""
+_FIELDS = """
+    (SELECT json_group_array(json_array(field, owner, value)) FROM (
+        SELECT field, owner, value FROM latest
+        WHERE match = id AND value NOT NULL AND +field IN ('hostile', 'label', 'verdict')
+        UNION ALL
+        SELECT 'deleted', '', '' FROM posts INDEXED BY deleted_posts
+        WHERE posts.id = post AND deleted
+    ))
+"""
+_INDEPENDENT_LABELS = """
+    (SELECT json_group_array(json_array(field, owner, independent_value)) FROM latest
+    WHERE match = id AND independent_value NOT NULL AND field = 'label')
+"""
 # An undone addition stays if, in some copy of the project, it was mined or worked on.
 _FOLLOW_WITHDRAWALS = f"""
     UPDATE matches SET withdrawn = finder = '{ADDED}' AND (
@@ -33,7 +82,7 @@ _FOLLOW_WITHDRAWALS = f"""
         FROM latest WHERE match = matches.id AND value NOT NULL
     )
     WHERE (withdrawn OR finder = '{ADDED}') AND same_as IS NULL
-    AND id IN (SELECT match FROM entries WHERE {{}})
+    AND id IN ({{}})
 """
 # In SQLite, the columns beside max() come from the row that has the maximum.
 _DIGEST = (
@@ -50,14 +99,85 @@ _DIGEST = (
     ) AS e WHERE (latest.match, latest.field, latest.owner) = (e.match, e.field, e.owner)
     """,
 )
-# Where the newest entry need not be the one that counts: see `standing`.
-_IN_DOUBT = """
-    SELECT DISTINCT match, field, owner FROM entries JOIN latest USING (match, field, owner)
-    WHERE {} AND ((undoes NOT NULL AND stamp = {}entry) OR origin NOT NULL)
+# Where the newest entry need not be the one that counts: see `_standing`.
+_IN_DOUBT = f"""
+    EXISTS (
+        SELECT 1 FROM entries WHERE {_HERE}
+        AND (undoes NOT NULL AND stamp = p.{{}}entry OR origin NOT NULL)
+    )
+"""
+# The entries of a step are gathered here first, in the order of their stamps-to-be.
+_CHANGES = "CREATE TEMP TABLE IF NOT EXISTS changes (match, field, owner, value, previous, undoes)"
+_APPEND = f"""
+    INSERT INTO entries (
+        stamp, step, actor, cause, match, field, owner, value, previous, undoes,
+        independent, round, guidelines
+    )
+    SELECT printf('%0*d%s', length(:clock), :clock + p.rowid - 1, :origin), :step, :actor, :cause,
+        match, field, owner, value, previous, undoes, {_BLIND}, :round,
+        (SELECT value FROM matches, json_each(:versions) WHERE matches.id = p.match AND key = task)
+    FROM temp.changes AS p ORDER BY p.rowid
+"""
+# A step's last entry on each field. The columns beside max() come from the row that has it.
+_LAST_OF_STEP = """(
+    SELECT match, field, owner, value, previous, max(stamp) AS last FROM entries
+    WHERE step = :step GROUP BY match, field, owner
+) AS p"""
+_NOT_UNDONE = f"""
+    undoes IS NULL AND NOT EXISTS (SELECT 1 FROM {{}} WHERE {_HERE} AND undoes = e.stamp)
+"""
+_HAS_OTHERS_WORK = """
+    EXISTS (
+        SELECT 1 FROM latest AS l JOIN entries ON stamp = entry
+        WHERE l.match = p.match AND l.value NOT NULL AND (actor != :actor OR step IS NULL)
+        AND l.field != 'withdrawn' AND (l.field, cause) != ('span', 'undo')
+    ) OR EXISTS (SELECT 1 FROM steps WHERE match = p.match AND actor != :actor AND state = 'done')
 """
 
 
+def _standing(columns: str, entries: str = "entries", among: str = "1") -> str:
+    """A query for the `stamp`, `step` or `value` of the entry that counts on the field `p`.
+
+    That is the newest which nobody undid, so an undo takes back only its own entry, and never a
+    rival from another file. A bulk label of a double gives way to a label that was given one by
+    one, as it would have on one match. With none left, a span or a withdrawal is as it first was.
+    """
+    return f"""
+        SELECT {columns} FROM (
+            SELECT max(stamp) AS stamp, step, value,
+                iif(field = 'label', {IS_BULK}, 0) IS TRUE AS gives_way FROM {entries} AS e
+            WHERE {_HERE} AND {_NOT_UNDONE.format(entries)} AND {among} GROUP BY origin
+            UNION ALL
+            SELECT NULL, NULL, previous, 0 FROM (
+                SELECT previous FROM {entries} WHERE p.field IN ('span', 'withdrawn') AND {_HERE}
+                ORDER BY stamp LIMIT 1
+            )
+        ) ORDER BY gives_way, stamp DESC LIMIT 1
+    """
+
+
+_BEFORE_STEP = _standing("value", among="step IS NOT :step")
+# Each leaves out the fields on which a colleague's later work would be lost. On doubles that were
+# since joined, a step in bulk has several entries to undo.
+_REVERSALS = {
+    "undo": f"""
+        SELECT p.match, p.field, p.owner, ({_BEFORE_STEP}), p.value, stamp
+        FROM {_LAST_OF_STEP} CROSS JOIN entries AS e INDEXED BY entries_by_place
+        USING (match, field, owner)
+        WHERE step = :step AND {_NOT_UNDONE.format("entries")} AND ({_standing("step")}) = :step
+        AND NOT (p.field = 'withdrawn' AND (({_BEFORE_STEP}) IS NULL OR {_HAS_OTHERS_WORK}))
+        ORDER BY last, stamp
+    """,
+    "redo": f"""
+        SELECT match, field, owner, previous, value, NULL FROM {_LAST_OF_STEP}
+        WHERE field = 'withdrawn' OR value IS {_CURRENT} ORDER BY last
+    """,
+}
+
+
 class Change(NamedTuple):
+    """A new value for one owner's field of a match. None clears the field."""
+
     match_id: str
     field: Field
     owner: str
@@ -66,62 +186,99 @@ class Change(NamedTuple):
 
 Place = tuple[str, Field, str]
 """A match, a field and its owner."""
-
-
-class _Entry(NamedTuple):
-    change: Change
-    previous: str | None
-    undoes: str | None = None
+Fields = Sequence[Sequence[str]]
+"""(field, owner, value) for all that is set on a match."""
 
 
 def encode_label(label: Label) -> str:
+    """A label as the history stores it."""
     return json.dumps({key: value for key, value in label.as_dict().items() if value})
 
 
 @lru_cache(maxsize=4096)
 def decode_label(value: str) -> Label:
+    """The label that `encode_label` stored."""
     return Label(**json.loads(value))
 
 
+def readable_labels(scheme: Scheme) -> str:
+    """The ids of the labels that a scheme has, or has moved to one that it has, as JSON."""
+    ids = [choice.id for choice in scheme.choices["label"]]
+    ids += [key.removeprefix("label:") for key in scheme.retired]
+    return json.dumps([label_id for label_id in ids if scheme.to_names(Label(label_id))])
+
+
 def encode_span(span: Span) -> str:
+    """A span as the history stores it."""
     return json.dumps(span)
 
 
 def decode_span(value: str) -> Span:
+    """The span that `encode_span` stored."""
     return Span(*json.loads(value))
 
 
 class History:
+    """The entries that set labels, notes and other fields, and the steps that made them."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._corpus = Corpus(database)
 
     def record(self, actor: str, step: Step, changes: Iterable[Change]) -> Step:
-        """Save the changes as one step."""
+        """Save the changes as one step of `actor`'s."""
+        last = {change[:3]: change for change in changes}.values()
+        sql = f"""
+            INSERT INTO temp.changes SELECT *, {_CURRENT}, NULL
+            FROM (SELECT ? AS match, ? AS field, ? AS owner, ? AS value) AS p
+        """
         with self._database.transaction():
-            self._database.run(
-                "UPDATE steps SET state = 'dropped' WHERE actor = ? AND state = 'undone'", [actor]
-            )
-            step_id = self._database.run(
-                "INSERT INTO steps VALUES (NULL, ?, ?, ?, 'done')",
-                [actor, step.description, step.match_id],
-            ).lastrowid
-            last = {change[:3]: change for change in changes}.values()
-            self._append(step_id, actor, "do", [_Entry(one, self._current(one)) for one in last])
+            step_id = self._begin(actor, step)
+            self._database.run_many(sql, last)
+            self._append(step_id, actor, "do")
         return step
 
+    def record_for_type(
+        self, owner: str, step: Step, scheme: Scheme, type: str, value: str
+    ) -> Step:
+        """Save a bulk label of every match that `of_type` lists, as one step."""
+        sql = f"""
+            INSERT INTO temp.changes SELECT *, {_CURRENT}, NULL FROM (
+                SELECT id AS match, 'label' AS field, :owner AS owner, :value AS value
+                FROM {_OF_TYPE}
+            ) AS p ORDER BY match  -- the indexes' own order, in which they grow fastest
+        """
+        with self._database.transaction():
+            step_id = self._begin(owner, step)
+            self._database.run(sql, _type_parameters(owner, scheme, type) | {"value": value})
+            self._append(step_id, owner, "do")
+        return step
+
+    def of_type(self, owner: str, scheme: Scheme, type: str) -> list[str]:
+        """The matches of a token type, except those that `owner` labelled one by one."""
+        sql = f"SELECT id FROM {_OF_TYPE} ORDER BY id"
+        return [row[0] for row in self._database.rows(sql, _type_parameters(owner, scheme, type))]
+
+    def count_of_type(self, owner: str, scheme: Scheme, type: str) -> int:
+        """How many matches `of_type` lists."""
+        sql = f"SELECT count(*) FROM {_OF_TYPE}"
+        return int(self._database.value(sql, _type_parameters(owner, scheme, type)))
+
     def undo(self, actor: str) -> Step | None:
+        """Take back the last step of `actor`'s, and return it. None if there is none."""
         return self._travel(actor, "undo")
 
     def redo(self, actor: str) -> Step | None:
+        """Bring back the step that `actor` last undid, and return it. None if there is none."""
         return self._travel(actor, "redo")
 
     def next_description(self, actor: str, way: Literal["undo", "redo"]) -> str | None:
+        """What an undo or a redo would change, in words."""
         step = self._next_step(actor, way)
         return step[1] if step else None
 
     def next_size(self, actor: str, way: Literal["undo", "redo"]) -> int:
-        """How many entries that step has made so far."""
+        """How many entries the step that an undo or a redo would change has made so far."""
         step = self._next_step(actor, way)
         sql = "SELECT count(*) FROM entries WHERE step = ?"
         return int(self._database.value(sql, step[:1])) if step else 0
@@ -137,157 +294,123 @@ class History:
         return rows[0] if rows else None
 
     def _travel(self, actor: str, way: Literal["undo", "redo"]) -> Step | None:
-        with self._database.transaction():
+        database = self._database
+        with database.transaction():
             if not (step := self._next_step(actor, way)):
                 return None
             step_id, description, match_id = step
-            # In SQLite, the columns beside max() come from the row that has the maximum.
-            rows = self._database.rows(
-                "SELECT match, field, owner, value, previous, max(stamp) AS last, "
-                "iif(total(cause = 'do') > 1, group_concat(iif(cause = 'do', stamp, NULL)), '') "
-                "FROM entries WHERE step = ? GROUP BY match, field, owner ORDER BY last",
-                [step_id],
+            self._clear_changes()
+            parameters = {"step": step_id, "actor": actor}
+            database.run(f"INSERT INTO temp.changes {_REVERSALS[way]}", parameters)
+            ((fields, matches, first_field),) = database.rows(
+                "SELECT sum(fields), count(*), (SELECT field FROM temp.changes LIMIT 1) FROM ("
+                f"SELECT count(*) AS fields FROM {_LAST_OF_STEP} GROUP BY match)",
+                parameters,
             )
-            entries, blocked = list[_Entry](), False
-            for row in rows:
-                entries += (planned := self._reversal(actor, way, Change(*row[:4]), *row[4:]))
-                blocked |= not planned
+            sql = "SELECT count(*) FROM (SELECT 1 FROM temp.changes GROUP BY match, field, owner)"
+            blocked = database.value(sql) != fields
             state = "dropped" if blocked else "undone" if way == "undo" else "done"
-            self._database.run("UPDATE steps SET state = ? WHERE id = ?", [state, step_id])
+            database.run("UPDATE steps SET state = ? WHERE id = ?", [state, step_id])
             if not blocked:
-                self._append(step_id, actor, way, entries)
-                return Step(description, match_id, len({row[0] for row in rows}), rows[0][1])
+                self._append(step_id, actor, way)
+                return Step(description, match_id, matches, first_field)
         raise InputError(
             f"“{description}” stays as it is, because someone else has since worked on that match, "
             f"here or in a merged file. The next {way} goes to the step beyond it."
         )
 
-    def _reversal(
-        self, actor: str, way: str, last: Change, previous: str | None, stamp: str, made: str
-    ) -> list[_Entry]:
-        """What takes back a step's last entry. Nothing if a colleague's later work would go too.
-
-        `made` lists its first entries if it has several, as a step in bulk does on doubles.
+    def standing(self, place: Place) -> tuple[str | None, str | None]:
+        """The stamp and value of the entry that counts on a field."""
+        sql = f"""
+            SELECT ({_standing("stamp")}), ({_standing("value")})
+            FROM (SELECT ? AS match, ? AS field, ? AS owner) AS p
         """
-        place, withdraws = last[:3], last.field == "withdrawn"
-        if way == "redo":
-            is_free = withdraws or self._current(last) == last.value
-            return [_Entry(Change(*place, previous), last.value)] if is_free else []
-        if self.standing(place)[0] != stamp:
-            return []
-        stamps = made.split(",") if stamp in made else [stamp]
-        value = self.standing(place, without=stamps)[1]
-        if withdraws and (not value or self._has_others_work(actor, last.match_id)):
-            return []
-        return [_Entry(Change(*place, value), last.value, one) for one in stamps]
-
-    def standing(
-        self, place: Place, *, independent: bool = False, without: Collection[str] = ()
-    ) -> tuple[str | None, str | None]:
-        """The stamp and value of the newest entry that nobody undid.
-
-        So an undo takes back only its own entry, and never a rival from another file. A bulk label
-        of a double gives way to a label that was given one by one, as it would have on one match.
-        """
-        rows = self._database.rows(
-            "SELECT stamp, value, origin, previous, undoes FROM "
-            f"{'independent_' * independent}entries "
-            "WHERE (match, field, owner) = (?, ?, ?) ORDER BY stamp DESC",
-            place,
-        )
-        undone = {*without, *(undoes for *_, undoes in rows)}
-        newest: dict[str | None, tuple[str, str | None]] = {}
-        for stamp, value, origin, _, undoes in rows:
-            if not undoes and stamp not in undone:
-                newest.setdefault(origin, (stamp, value))
-        if not newest:
-            return None, rows[-1][3] if rows and place[1] in ("span", "withdrawn") else None
-        is_label = place[1] == "label"
-        return min(
-            newest.values(), key=lambda e: bool(is_label and e[1] and decode_label(e[1]).bulk)
-        )
+        ((stamp, value),) = self._database.rows(sql, place)
+        return stamp, value
 
     def has(self, stamp: str | None) -> bool:
+        """Whether the history holds the entry with this stamp."""
         return bool(self._database.value("SELECT 1 FROM entries WHERE stamp = ?", [stamp]))
 
-    def _has_others_work(self, actor: str, match_id: str) -> bool:
-        sql = """
-            SELECT 1 FROM latest AS l JOIN entries ON stamp = entry
-            WHERE l.match = :match AND l.value NOT NULL AND (actor != :actor OR step IS NULL)
-            AND l.field != 'withdrawn' AND (l.field, cause) != ('span', 'undo')
-            UNION ALL
-            SELECT 1 FROM steps WHERE match = :match AND actor != :actor AND state = 'done'
-        """
-        return bool(self._database.value(sql, {"match": match_id, "actor": actor}))
+    def _begin(self, actor: str, step: Step) -> int | None:
+        """Start a step, after which what `actor` has undone can no longer be redone."""
+        self._clear_changes()
+        sql = "UPDATE steps SET state = 'dropped' WHERE actor = ? AND state = 'undone'"
+        self._database.run(sql, [actor])
+        sql = "INSERT INTO steps VALUES (NULL, ?, ?, ?, 'done')"
+        return self._database.run(sql, [actor, step.description, step.match_id]).lastrowid
 
-    def _current(self, change: Change) -> str | None:
-        if change.field == "span":
-            return encode_span(self._corpus.span(change.match_id))
-        if change.field == "withdrawn":
-            return None if change.value else YES
-        value: str | None = self._database.value(
-            "SELECT value FROM latest WHERE match = ? AND field = ? AND owner = ?", change[:3]
+    def _clear_changes(self) -> None:
+        self._database.run(_CHANGES)
+        self._database.run("DELETE FROM temp.changes")
+
+    def _append(self, step_id: int | None, actor: str, cause: str) -> None:
+        """Turn the gathered changes into entries, and let the matches follow them."""
+        database, setup = self._database, Setup(self._database)
+        newest = database.value("SELECT max(stamp) FROM entries") or OLDEST
+        stamp, versions = stamp_after(newest), json.dumps(setup.guidelines_in_force())
+        database.run(
+            _APPEND,
+            {"clock": stamp[:_CLOCK_DIGITS], "origin": stamp[_CLOCK_DIGITS:], "versions": versions}
+            | {"step": step_id, "actor": actor, "cause": cause, "round": setup.started_round()},
         )
-        return value
-
-    def _append(
-        self, step_id: int | None, actor: str, cause: str, entries: Sequence[_Entry]
-    ) -> None:
-        newest = self._database.value("SELECT max(stamp) FROM entries") or OLDEST
-        setup = Setup(self._database)
-        common = {"step": step_id, "actor": actor, "cause": cause, "round": setup.started_round()}
-        common["versions"] = json.dumps(setup.guidelines_in_force())
-        self._database.run_many(
-            f"""
-            INSERT INTO entries (
-                stamp, step, actor, cause, match, field, owner, value, previous, undoes,
-                independent, round, guidelines
-            ) VALUES (
-                :stamp, :step, :actor, :cause, :match_id, :field, :owner, :value, :previous,
-                :undoes, {_BLIND}, :round,
-                (SELECT json_extract(:versions, '$.' || task) FROM matches WHERE id = :match_id)
-            )
-            """,
-            (
-                change._asdict() | common | {"stamp": stamp, "previous": previous, "undoes": undoes}
-                for (change, previous, undoes), stamp in zip(
-                    entries, stamps_after(newest), strict=False
-                )
-            ),
+        moved = database.rows(
+            "SELECT match, field, value, post FROM temp.changes CROSS JOIN matches ON id = match "
+            "WHERE field IN ('span', 'withdrawn')"
         )
-        for change, *_ in entries:
-            if change.field == "span" and change.value:
-                self._corpus.move(change.match_id, decode_span(change.value))
-        self._database.run(_FOLLOW_WITHDRAWALS.format("stamp > ?"), [newest])
-        if moved := [one.match_id for one, *_ in entries if one.field in ("span", "withdrawn")]:
-            sql = "SELECT post FROM matches WHERE id IN (SELECT value FROM json_each(?))"
-            self.join_versions([post for (post,) in self._database.rows(sql, [json.dumps(moved)])])
-
-    def digest(self) -> None:
-        """Work out all that follows from the entries, after some came from another file."""
-        with self._database.transaction():
-            self._digest(None)
+        for match_id, field, value, _ in moved:
+            if field == "span" and value:
+                self._corpus.move(match_id, decode_span(value))
+        database.run(_FOLLOW_WITHDRAWALS.format("SELECT match FROM temp.changes"))
+        self._clear_changes()
+        if moved:
+            self.join_versions([post for *_, post in moved])
 
     def join_versions(self, post_ids: Collection[str] | None) -> None:
         """Find the doubles in these posts, or in all, and let the work on them count once."""
         if changed := Versions(self._database).join(post_ids):
-            self._digest(changed)
+            self.digest(changed)
 
-    def _digest(self, match_ids: Sequence[str] | None) -> None:
-        database, ids = self._database, {"ids": json.dumps(match_ids)}
+    def digest(self, match_ids: Collection[str] | None = None) -> None:
+        """Work out afresh all that follows from the entries of these matches, or of all."""
+        database, ids = self._database, {"ids": json.dumps(list(match_ids or ()))}
         where = "1" if match_ids is None else _GIVEN
-        for sql in _DIGEST:
-            database.run(sql.format(where), ids)
-        for prefix in ("", "independent_"):
-            places = database.rows(_IN_DOUBT.format(where, prefix), ids)
-            database.run_many(
-                f"UPDATE latest SET {prefix}value = ? WHERE (match, field, owner) = (?, ?, ?)",
-                [(self.standing(one, independent=bool(prefix))[1], *one) for one in places],
-            )
-        sql = f"SELECT match, value FROM latest WHERE {where} AND field = 'span' AND value NOT NULL"
-        for match_id, value in database.rows(sql, ids):
-            self._corpus.move(match_id, decode_span(value))
-        database.run(_FOLLOW_WITHDRAWALS.format(where), ids)
+        with database.transaction():
+            for sql in _DIGEST:
+                database.run(sql.format(where), ids)
+            for prefix in ("", "independent_"):
+                value = _standing("value", f"{prefix}entries")
+                database.run(
+                    f"UPDATE latest AS p SET {prefix}value = ({value}) "
+                    f"WHERE {where} AND {_IN_DOUBT.format(prefix)}",
+                    ids,
+                )
+            sql = f"SELECT match, value FROM latest WHERE {where} AND field = 'span'"
+            for match_id, span in database.rows(f"{sql} AND value NOT NULL", ids):
+                self._corpus.move(match_id, decode_span(span))
+            sql = f"SELECT match FROM latest WHERE {where}"
+            database.run(_FOLLOW_WITHDRAWALS.format(sql), ids)
+
+    def by_match(
+        self, task: str, judge: Callable[[Fields], T], *, independent: bool = False
+    ) -> tuple[IdMap[T], int]:
+        """What `judge` makes of each match that has any fields, and the number of all matches.
+
+        The fields are labels, verdicts, hostile flags and "deleted", or only the `independent`
+        labels. Matches that have the same fields are judged once, and share the result.
+        """
+        sql = _BY_MATCH.format(_INDEPENDENT_LABELS if independent else _FIELDS)
+        codes, matches = defaultdict[str, int](count().__next__), 0
+
+        def groups() -> Iterator[tuple[int, str]]:
+            nonlocal matches
+            for fields, size, ids in self._in_pages(sql, task=task):
+                matches += size
+                if fields != "[]":
+                    yield codes[fields], ids
+
+        table = IdTable(groups())
+        return IdMap(table, dict(enumerate(codes))).picked(lambda f: judge(json.loads(f))), matches
 
     def fields(self, match_id: str) -> dict[tuple[Field, str], str]:
         """Every (field, owner) that is set on a match."""
@@ -298,37 +421,26 @@ class History:
 
     def values(self, task: str, field: Field) -> Iterator[tuple[str, str, str]]:
         """(match, owner, value) wherever the field is set."""
-        sql = (
-            f"SELECT match, owner, value FROM latest WHERE {IN_PAGE} "
-            f"AND task = :task AND field = :field AND value NOT NULL AND {_LIVE}"
-        )
+        sql = f"SELECT match, owner, value FROM {LATEST_IN_PAGE}"
+        sql += " AND field = :field AND value NOT NULL"
         return self._in_pages(sql, task=task, field=field)
 
     def label_counts(self, task: str) -> Counter[str]:
         """How often each stored label counts: now, as a verdict, or as the one that kappa uses."""
         sql = f"""
             SELECT value, iif(field = 'label', nullif(independent_value, value), NULL), count(*)
-            FROM latest WHERE {IN_PAGE} AND task = :task AND field IN ('label', 'verdict')
-            AND {_LIVE} GROUP BY 1, 2
+            FROM {LATEST_IN_PAGE} AND field IN ('label', 'verdict') GROUP BY 1, 2
         """
         counts: Counter[str] = Counter()
-        for *values, count in self._in_pages(sql, task=task):
-            counts.update(dict.fromkeys(filter(None, values), count))
+        for *values, size in self._in_pages(sql, task=task):
+            counts.update(dict.fromkeys(filter(None, values), size))
         return counts
 
     def _in_pages(self, sql: str, **parameters: object) -> Iterator[Any]:
         return self._database.paged(sql, parameters, self._database.id_edges())
 
-    def labels_of_type(self, task: str, type: str, owner: str) -> Iterator[tuple[str, str | None]]:
-        """Each match of a type, with one owner's label. By id, in which order they save fastest."""
-        return self._database.stream(
-            "SELECT id, value FROM matches "
-            "LEFT JOIN latest ON match = id AND field = 'label' AND owner = ? "
-            "WHERE (matches.task, withdrawn, type) = (?, 0, ?) ORDER BY id",
-            [owner, task, type],
-        )
-
     def count(self, field: Field) -> int:
+        """How often a field is set, over all matches and owners."""
         sql = "SELECT count(value) FROM latest WHERE field = ?"
         return int(self._database.value(sql, [field]))
 
@@ -342,7 +454,7 @@ class History:
         return [value for row in rows for value in row if value]
 
     def labels_that_lost_independence(self) -> Counter[str]:
-        """By owner: given blind in one file, unaware that another had shown others' labels."""
+        """Count by owner the labels given blind in one file, after another had shown others'."""
         rows = self._database.rows(
             "SELECT owner FROM latest AS l JOIN entries USING (owner) WHERE stamp = entry "
             "AND l.field = 'label' AND l.value NOT NULL AND independent "
@@ -351,15 +463,17 @@ class History:
         return Counter(owner for (owner,) in rows)
 
     def any_labels(self, task: str) -> bool:
+        """Whether anyone has labelled a match of the task."""
         sql = "SELECT 1 FROM latest WHERE task = ? AND field = 'label' AND value NOT NULL LIMIT 1"
         return bool(self._database.value(sql, [task]))
 
     def is_blind(self, match_id: str, owner: str) -> bool:
-        return bool(
-            self._database.value(f"SELECT {_BLIND}", {"match_id": match_id, "owner": owner})
-        )
+        """Whether a match has no verdict, and `owner` has not been shown others' labels of it."""
+        sql = f"SELECT {_BLIND} FROM (SELECT ? AS match, ? AS owner) AS p"
+        return bool(self._database.value(sql, [match_id, owner]))
 
     def reveal(self, viewer: str, match_ids: Iterable[str]) -> None:
+        """Record that `viewer` is being shown other people's labels of these matches."""
         with self._database.transaction():
             self._database.run_many(
                 """
@@ -369,5 +483,9 @@ class History:
                 ), ''))
                 ON CONFLICT DO UPDATE SET since = excluded.since WHERE since IS NULL
                 """,
-                ({"match": one, "viewer": viewer} for one in match_ids),
+                ({"match": match_id, "viewer": viewer} for match_id in match_ids),
             )
+
+
+def _type_parameters(owner: str, scheme: Scheme, type: str) -> dict[str, str]:
+    return {"owner": owner, "task": scheme.task, "type": type, "labels": readable_labels(scheme)}

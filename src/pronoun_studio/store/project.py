@@ -18,7 +18,7 @@ from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.gold_chains import GoldChains
 from pronoun_studio.store.history import History
 from pronoun_studio.store.markers import Markers
-from pronoun_studio.store.pages import Pages
+from pronoun_studio.store.pages import Pages  # MOVED
 from pronoun_studio.store.roster import Roster
 from pronoun_studio.store.setup import Setup
 from pronoun_studio.store.suggestions import Suggestions
@@ -41,7 +41,7 @@ class Project:
         self.corpus = Corpus(self.database)
         self.checkpoints = Checkpoints(self.database)
         self.history = History(self.database)
-        self.pages = Pages(self.database)
+        self.pages = Pages(self.database)  # MOVED
         self.markers = Markers(self.database)
         self.versions = Versions(self.database)
         self.tombstones = Tombstones(self.database)
@@ -51,9 +51,19 @@ class Project:
 
     @classmethod
     def open(
-        cls, path: Path, *, upgrade: bool = True, name: str = "", patient: bool = False
+        cls,
+        path: Path,
+        *,
+        upgrade: bool = True,
+        name: str = "",
+        patient: bool = False,
+        check: bool = True,
     ) -> Self:
-        """Open a file that has not been checked yet. A `patient` one waits out long saves."""
+        """Open a file, and refuse it if it is foreign, too new or damaged.
+
+        A `patient` project waits out long saves. Without `check`, not every page is read for
+        damage, unless the file is about to be upgraded.
+        """
         if not path.is_file():
             problem = "is a folder" if path.is_dir() else "does not exist"
             raise ProjectError(f"{path} {problem}. Check the path, or mine to create a project.")
@@ -61,8 +71,11 @@ class Project:
         with ExitStack() as stack:
             project = cls(path, name, patient=patient)
             stack.callback(project.close)
-            project.database.check()
-            if upgrade and project.database.format < FORMAT:
+            project.database.check_format()
+            upgrade = upgrade and project.database.format < FORMAT
+            if check or upgrade:
+                project.database.check_integrity()
+            if upgrade:
                 if project.read_only:
                     _STAND_INS[path] = _lasting_copy(path, name)
                     return cls(path, name)
@@ -79,8 +92,12 @@ class Project:
         or_open: bool = False,
         name: str = "",
         patient: bool = False,
+        check: bool = True,
     ) -> Self:
-        """Of several programs that make one project at once, SQLite's lock lets one do it."""
+        """Make a project with these schemes. With `or_open`, an existing one is opened instead.
+
+        Of several programs that make one project at once, SQLite's lock lets one do it.
+        """
         if not is_taken(path):
             check_place(path)
             try:
@@ -93,7 +110,7 @@ class Project:
             or_open |= is_ours
         if not or_open:
             raise ProjectError(f"{path} already exists. Open it, or choose another name.")
-        return cls.open(path, name=name, patient=patient)
+        return cls.open(path, name=name, patient=patient, check=check)
 
     def __enter__(self) -> Self:
         return self
@@ -102,6 +119,7 @@ class Project:
         self.close()
 
     def close(self) -> None:
+        """Close the file. Every step is already saved."""
         self.database.close()
 
     @property
@@ -111,13 +129,15 @@ class Project:
 
     @property
     def read_only(self) -> bool:
+        """Whether the file or its folder forbids saving."""
         return self.database.read_only
 
     def transaction(self) -> AbstractContextManager[None]:
+        """A `with` block whose changes are saved together at its end, or not at all."""
         return self.database.transaction()
 
     def snapshot(self) -> AbstractContextManager[None]:
-        """Reads inside it see one state of the file. Writers wait, so keep it short."""
+        """A `with` block whose reads see one state of the file. Saves wait, so keep it short."""
         return self.database.transaction(write=False)
 
     def outside_changes(self) -> int | None:
@@ -137,6 +157,7 @@ class Project:
             return max(added - (self.versions.count_doubles() - doubles), 0)
 
     def copy_to(self, target: Path, *, check: bool = False) -> None:
+        """Write a whole copy, while saves go on. `check` refuses a damaged one."""
         self.database.copy_to(target, check=check)
 
 
@@ -146,7 +167,7 @@ def scratch_copy(path: Path, name: str = "") -> Iterator[Project]:
     with scratch_folder() as folder:
         with Project.open(path, upgrade=False, name=name) as original:
             original.copy_to(folder / path.name)
-        with Project.open(folder / path.name, upgrade=False, name=name) as copy:
+        with Project.open(folder / path.name, upgrade=False, name=name, check=False) as copy:
             copy.database.run("PRAGMA synchronous = OFF")
             migrations.upgrade(copy.database, keep_original=False)
             yield copy
@@ -160,12 +181,15 @@ def _lasting_copy(path: Path, name: str) -> Path:
 
 
 def is_taken(path: Path) -> bool:
-    """An empty file, as mktemp leaves one, is free to become a project."""
+    """Whether something is there. An empty file, as mktemp leaves one, may become a project."""
     return path.exists() and not (path.is_file() and path.stat().st_size == 0)
 
 
 def is_database(path: Path) -> bool:
-    """Not for a file that this process has open: closing any handle drops SQLite's locks on it."""
+    """Whether a file is an SQLite database.
+
+    Not for a file that this process has open: closing any handle drops SQLite's locks on it.
+    """
     with suppress(OSError), path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
     return False

@@ -1,24 +1,33 @@
-"""Frozen records as compressed JSON, read back by their type annotations."""
+"""Records as the project stores them: mostly compressed JSON, read back by type annotations."""
 
 import json
 import zlib
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache, lru_cache
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
+from pronoun_studio.domain.records import Post
 from pronoun_studio.runtime.errors import ProjectError
 
 T = TypeVar("T")
 _Reader = Callable[[Any], Any]
 
 
+def post_in(row: Sequence[Any]) -> Post:
+    """The post in a whole row of `posts`. In a backup of format 1, the row ends before the kind."""
+    post_id, source_id, subreddit, created, text, deleted, *later = row
+    return Post(post_id, source_id, text, subreddit, created, bool(deleted), *later[:2])
+
+
 def pack(record: object) -> bytes:
+    """A frozen record as compressed JSON. Its field names become part of the file format."""
     return zlib.compress(json.dumps(record, default=_plain, separators=(",", ":")).encode(), 6)
 
 
 def unpack(kind: type[T], packed: bytes) -> T:
+    """The record of type `kind` that `pack` wrote."""
     return cast(T, _unpacked(cast(Hashable, kind), packed))
 
 
@@ -35,7 +44,7 @@ def _plain(value: Any) -> object:
     """A mapping's keys may be tuples, so it becomes a list of pairs."""
     if not is_dataclass(value):
         return sorted(value)
-    parts = ((one.name, getattr(value, one.name)) for one in fields(value))
+    parts = ((field.name, getattr(value, field.name)) for field in fields(value))
     return {
         name: sorted(part.items()) if isinstance(part, Mapping) else part for name, part in parts
     }
@@ -45,7 +54,7 @@ def _plain(value: Any) -> object:
 def _reader(kind: Any) -> _Reader:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType):
-        read = _reader(next(one for one in arguments if one is not NoneType))
+        read = _reader(next(option for option in arguments if option is not NoneType))
         return lambda value: None if value is None else read(value)
     if origin in (Mapping, dict):
         read_key, read = map(_reader, arguments)

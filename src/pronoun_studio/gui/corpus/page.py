@@ -1,5 +1,6 @@
 """The Corpus page: token types, their rank-frequency plot, and matches in context."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QTimer, Signal
@@ -7,7 +8,6 @@ from PySide6.QtWidgets import QSplitter
 
 from pronoun_studio import actions
 from pronoun_studio.actions.corpus import list_compactly
-from pronoun_studio.domain.id_lists import IdList
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.matches import MatchTable
@@ -30,7 +30,7 @@ class _View(NamedTuple):
     types: list[tuple[str, int]]
     subreddits: list[str]
     type: str | None
-    ids: IdList
+    ids: Sequence[str]
 
 
 class CorpusPage(Page):
@@ -137,7 +137,7 @@ class CorpusPage(Page):
 
         current = self.table.current_id
         self.table.matches.set_rows(view.ids)
-        self.table.select_quietly(view.ids.find(current) or 0)
+        self.table.select_quietly(view.ids.index(current) if current and current in view.ids else 0)
         self._show_preview()
         of_type = f" of “{self._type}”" if self._type else ""
         self.count.setText(

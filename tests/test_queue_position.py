@@ -6,18 +6,16 @@ from hypothesis import strategies as st
 
 from helpers import mine_posts
 from pronoun_studio import actions
-from pronoun_studio.domain import spool
+from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.records import Label
-from pronoun_studio.gui.label.place import Place
 
 WORK = {"labelled": actions.Work(Label("use")), "skipped": actions.Work(skipped=True)}
 MOVES = ("labelled", "skipped", "undone", "back", "on", "go_to", "stay_on", "drop", "reopen")
 
 
 @pytest.fixture
-def queue(project, monkeypatch):
+def queue(project):
     """Five of the eight matches, of which one is skipped and one labelled."""
-    monkeypatch.setattr(spool, "BLOCK", 2)
     mine_posts(project, *(f"{number} bunself" for number in range(8)))
     actions.save_settings(project, actions.Settings(samples={"neopronoun": actions.Sample(5)}))
     order = actions.get_queue(project, "neopronoun", "A").match_ids
@@ -27,7 +25,7 @@ def queue(project, monkeypatch):
 
 
 def test_a_visitor_stays_only_if_it_was_labelled(project, queue):
-    place = Place(queue)
+    place = QueuePosition(queue)
     passing, staying, _ = (one for one in actions.match_ids(project) if one not in place.ids)
     place.go_to(passing)
     assert (place.current, len(place.ids)) == (passing, 6)
@@ -43,7 +41,7 @@ def test_a_visitor_stays_only_if_it_was_labelled(project, queue):
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.sampled_from(MOVES), st.integers(0, 7)), max_size=25))
 def test_no_move_loses_work_or_ends_the_queue_early(project, queue, moves):
-    ids, place = actions.match_ids(project), Place(queue)
+    ids, place = actions.match_ids(project), QueuePosition(queue)
     done = dict.fromkeys(queue.skipped, "skipped") | dict.fromkeys(queue.labelled, "labelled")
     for move, number in moves:
         current = place.current
