@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pronoun_studio.domain.names import name_key, tidy_name
 from pronoun_studio.domain.records import Annotator
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.domain.text import storable
 from pronoun_studio.runtime.atomic import check_place, draft_beside
@@ -17,7 +18,6 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.temporary import transient
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import SUFFIX, Project, is_database, is_taken
-from pronoun_studio.tasks import default_schemes
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
@@ -46,7 +46,7 @@ def open_project(path: PathLike, *, create: bool = False) -> Project:
     path = Path(path)
     check = not _is_large(path)
     if create:
-        return Project.create(path, default_schemes(), or_open=True, check=check)
+        return Project.create(path, _schemes(), or_open=True, check=check)
     return Project.open(path, check=check)
 
 
@@ -56,6 +56,12 @@ def check_project(project: Project) -> bool:
     Other connections can save meanwhile. Returns False if their saves kept it from an answer.
     """
     return not _is_large(project.path) or project.database.check_beside_saves()
+
+
+def _schemes() -> list[Scheme]:
+    from pronoun_studio.tasks import default_schemes  # the finders would slow the launch
+
+    return default_schemes()
 
 
 def _is_large(path: Path) -> bool:
@@ -70,13 +76,13 @@ def change_or_create(path: Path, change: Callable[[Project], T], *, keep: bool =
     if not is_taken(path):
         check_place(path)
         with transient(draft_beside(path)) as draft:
-            with Project.create(draft, default_schemes(), name=path.name) as new:
+            with Project.create(draft, _schemes(), name=path.name) as new:
                 result = change(new)
             with suppress(OSError):  # another program was quicker, or the disk has no hard links
                 if keep:
                     os.link(draft, path)
                 return result
-    with Project.create(path, default_schemes(), or_open=True, patient=True) as project:
+    with Project.create(path, _schemes(), or_open=True, patient=True) as project:
         return change(project)
 
 
@@ -87,7 +93,7 @@ def needs_long_check(path: PathLike) -> bool:  # MOVED
 
 def create_project(path: PathLike) -> Project:
     """Make a new project. An existing file is never replaced."""
-    return Project.create(Path(path), default_schemes())
+    return Project.create(Path(path), _schemes())
 
 
 def copy_project(project: Project, target: PathLike) -> None:

@@ -70,9 +70,11 @@ def get_queue(project: Project, task: str, annotator: str, order: str = RANDOM) 
     one of `orders_for(task)`. Where a team's suggestions are hidden, matches keep their random
     places: so kappa rests on a fair sample at every moment, and a place gives no hint.
     """
+    from pronoun_studio.tasks import suggestion_mode  # the finders would slow the launch
+
     name = known_name(project, annotator)
     queues = Queues(project.database, task, newcomer=name)
-    table, bulk = queues.of(name)
+    table, bulk = queues.of(name, suggestion_mode(project.setup.settings(), task))
     queue = Queue(
         name,
         table.listed([SKIPPED, LABELLED, OPEN]),

@@ -13,13 +13,13 @@ from pronoun_studio.cli.common import (
     LabelName,
     MatchId,
     OneTask,
-    Order,
+    OrderName,
     ProjectPath,
     match_line,
     print_json,
     print_step,
 )
-from pronoun_studio.pronouns.it.splitting import in_nine_tokens
+from pronoun_studio.tasks import as_shown
 
 commands = typer.Typer()
 
@@ -32,7 +32,7 @@ def queue(
     project: ProjectPath,
     annotator: AnnotatorName,
     task: OneTask = None,
-    order: Annotated[Order, typer.Option(help="By the stored suggestions.")] = Order.random,
+    order: OrderName = "random",
     suggestions: Annotated[
         bool, typer.Option("--suggestions", help="Add those that the settings allow.")
     ] = False,
@@ -40,19 +40,20 @@ def queue(
 ) -> None:
     """List the matches that an annotator has yet to label, skipped ones first."""
     with actions.open_project(project) as opened:
-        name = str(task or actions.busiest_task(opened))
-        mine = actions.get_queue(opened, name, annotator, order.value)
-        adviser = actions.Adviser(opened, name)
-        is_narrow = actions.get_settings(opened).shows_nine_tokens(name)
+        name = task or actions.busiest_task(opened)
+        mine = actions.get_queue(opened, name, annotator, order)
+        adviser, settings = actions.Adviser(opened, name), actions.get_settings(opened)
         for match in actions.get_matches(opened, mine.left()):
-            shown = in_nine_tokens(match) if is_narrow else match
             is_advised = suggestions and match.id in mine.advised
-            one = next(iter(adviser.suggest([match.id])), None) if is_advised else None
+            advice = next(iter(adviser.suggest([match.id])), None) if is_advised else None
+            shown = as_shown(settings, match)
             if as_json:
-                extras = {"skipped": match.id in mine.skipped} | (one.as_dict() if one else {})
-                print_json(shown.as_dict() | extras)
+                extras = {"skipped": match.id in mine.skipped}
+                print_json(shown.as_dict() | extras | (advice.as_dict() if advice else {}))
+            elif advice:
+                print(f"{match_line(shown)}  → {advice.label} {advice.confidence:.0%}")
             else:
-                print(match_line(shown) + (f"  → {one.label} {one.confidence:.0%}" if one else ""))
+                print(match_line(shown))
 
 
 @commands.command()

@@ -163,10 +163,11 @@ class Agreement:
 
     def renamed(self, name: Callable[[str], str]) -> Self:
         """The same report, with what `name` makes of each annotator's name."""
-        pairs = [  # `replace` would work out every history
-            Pair(**vars(pair) | {"first": name(pair.first), "second": name(pair.second)})
-            for pair in self.pairs
-        ]
+        pairs = []
+        for pair in self.pairs:
+            unread: dict[str, Any] = vars(pair).copy()  # `replace` would work out every history
+            unread.update(first=name(pair.first), second=name(pair.second))
+            pairs.append(Pair(**unread))
         return replace(self, annotators=list(map(name, self.annotators)), pairs=pairs)
 
     def as_dict(self) -> dict[str, object]:

@@ -15,9 +15,6 @@ from pronoun_studio.store.results import IdList, IdTable
 from pronoun_studio.store.serialization import post_in as post_in  # MOVED
 
 _PAGE = 500
-_MATCHES = """
-    SELECT m.id, task, start, end, finder, p.* FROM matches m JOIN posts p ON p.id = m.post
-"""
 _SCANS = {
     "matches": "matches NOT INDEXED",
     "posts": "posts NOT INDEXED CROSS JOIN matches INDEXED BY matches_by_post ON post = posts.id",
@@ -65,10 +62,13 @@ class Listing:
 
 
 class Corpus:
+    """Stores the posts and their matches, and searches them."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def next_position(self) -> int:
+        """The position that lists a match after all others."""
         return int(self._database.value("SELECT max(position) FROM matches") or 0) + 1
 
     def add(self, matches: Sequence[Match], positions: Mapping[str, int] | None = None) -> int:
@@ -124,7 +124,7 @@ class Corpus:
             return added
 
     def admissible(self, matches: Sequence[Match]) -> Sequence[Match]:
-        """Those whose posts have not been removed."""
+        """Those of the matches whose posts have not been removed."""
         markers = Markers(self._database)
         if not markers.exist():
             return matches
@@ -133,36 +133,52 @@ class Corpus:
         return [match for match in matches if match.post not in removed]
 
     def match(self, match_id: str) -> Match:
-        """For the id of a double, the match that stands for it."""
+        """The match with this id, or for a double the match that stands for it."""
         head = self._database.value("SELECT same_as FROM matches WHERE id = ?", [match_id])
         for match in self.matches([head or match_id]):
             return match
         raise InputError(f"The project has no match “{match_id}”. `matches` lists their ids.")
 
     def matches(self, ids: Sequence[str], *, doubles: bool = False) -> Iterator[Match]:
-        """Read a page at a time, so that a slow consumer neither fills memory nor holds a lock."""
+        """The matches with these ids, in that order. Withdrawn ones count only as `doubles`.
+
+        They are read a page at a time, so a slow consumer neither fills memory nor holds a lock.
+        """
         for start in range(0, len(ids), _PAGE):
-            page = ids[start : start + _PAGE]
-            rows = self._database.rows(
-                f"{_MATCHES} WHERE m.id IN (SELECT value FROM json_each(?)) "
+            page = list(ids[start : start + _PAGE])
+            by_id = self._select(
+                "id IN (SELECT value FROM json_each(?)) "
                 "AND (NOT withdrawn OR (? AND same_as NOT NULL))",
-                [json.dumps(list(page)), doubles],
+                [json.dumps(page), doubles],
             )
-            found = {row[0]: row for row in rows}
-            yield from (_match(found[one]) for one in page if one in found)
+            yield from (by_id[match_id] for match_id in page if match_id in by_id)
 
     def in_post(self, post_id: str, task: str) -> list[Match]:
-        rows = self._database.rows(
-            f"{_MATCHES} WHERE post = ? AND +task = ? AND NOT withdrawn", [post_id, task]
-        )
-        return [_match(row) for row in rows]
+        """A post's matches of one task."""
+        where = "post = ? AND +task = ? AND NOT withdrawn ORDER BY +rowid"
+        return list(self._select(where, [post_id, task]).values())
+
+    def _select(self, where: str, parameters: Sequence[object]) -> dict[str, Match]:
+        """Some matches by id. Each post is read once, however many of them it has."""
+        sql = f"SELECT id, task, post, start, end, finder FROM matches WHERE {where}"
+        with self._database.transaction(write=False):
+            rows = self._database.rows(sql, parameters)
+            sql = "SELECT * FROM posts WHERE id IN (SELECT value FROM json_each(?))"
+            wanted = json.dumps([row[2] for row in rows])
+            posts = {row[0]: post_in(row) for row in self._database.rows(sql, [wanted])}
+        return {
+            match_id: Match(match_id, task, posts[post], Span(start, end), finder)
+            for match_id, task, post, start, end, finder in rows
+            if post in posts
+        }
 
     def post(self, post_id: str) -> Post | None:
+        """The post with this id, if the project has it."""
         rows = self._database.rows("SELECT * FROM posts WHERE id = ?", [post_id])
         return post_in(rows[0]) if rows else None
 
     def posts(self, *, deleted_only: bool = False) -> Iterator[Post]:
-        """Every version of each."""
+        """Every version of every post, or with `deleted_only` of those that were deleted later."""
         sql = "SELECT * FROM posts WHERE rowid >= :low AND rowid < :high AND deleted >= :deleted"
         edges = self._database.row_edges("posts")
         return map(post_in, self._database.paged(sql, {"deleted": deleted_only}, edges))
@@ -174,19 +190,21 @@ class Corpus:
         return Listing(IdTable((codes[name], ids) for name, ids in rows), list(codes))
 
     def ids(self, where: Filter) -> IdList:
-        """In the order that they were mined."""
+        """The ids of the matches that pass a filter, in the order that they were mined."""
         return self.listing(where).ids
 
     def types_of(self, ids: Sequence[str]) -> dict[str, str]:
+        """The token type of each of these matches."""
         sql = "SELECT id, type FROM matches WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self._database.rows(sql, [json.dumps(ids)]))
 
     def has_matches(self, task: str) -> bool:
+        """Whether the task has any match."""
         sql = "SELECT 1 FROM matches WHERE task = ? AND withdrawn = 0 LIMIT 1"
         return bool(self._database.value(sql, [task]))
 
     def count_posts(self, task: str, *, with_deleted: bool) -> int:
-        """A post counts once, however many versions it has."""
+        """How many posts have a match of the task. One with several versions counts once."""
         is_counted = "1" if with_deleted else "NOT deleted"
         columns = (
             f"count(DISTINCT post) FILTER (WHERE {is_counted} AND family IS NULL), "
@@ -197,11 +215,13 @@ class Corpus:
         return sum(alone for alone, _ in pages) + len(families)
 
     def count_deleted_posts(self) -> int:
+        """How many posts an input shows as deleted later."""
         sql = "SELECT count(DISTINCT coalesce(family, id)) FROM posts WHERE deleted"
         return int(self._database.value(sql))
 
     def count(self, where: Filter) -> int:
-        return sum(found for (found,) in self._scan("count(*)", where))
+        """How many matches pass a filter."""
+        return sum(size for (size,) in self._scan("count(*)", where))
 
     def _scan(
         self, aggregates: str, where: Filter, grouping: str = "", *, by_post: bool = False
@@ -230,7 +250,7 @@ class Corpus:
         )
 
     def subreddits(self) -> list[str]:
-        """Each is one step along the index, however many posts it has."""
+        """The posts' subreddits. Each is one step along the index, however many posts it has."""
         sql = "SELECT min(subreddit COLLATE NOCASE) FROM posts WHERE subreddit > ? COLLATE NOCASE"
         names = [""]
         while name := self._database.value(sql, names[-1:]):
@@ -238,11 +258,13 @@ class Corpus:
         return names[1:]
 
     def span(self, match_id: str) -> Span:
+        """A match's span as it now is."""
         return Span(
             *self._database.rows("SELECT start, end FROM matches WHERE id = ?", [match_id])[0]
         )
 
     def move(self, match_id: str, span: Span) -> None:
+        """Give a match a new span, and the token type that goes with it."""
         text = self._database.value(
             "SELECT text FROM posts WHERE id = (SELECT post FROM matches WHERE id = ?)", [match_id]
         )
@@ -250,8 +272,3 @@ class Corpus:
             "UPDATE matches SET start = ?, end = ?, type = ? WHERE id = ?",
             [*span, token_type(text[span.start : span.end]), match_id],
         )
-
-
-def _match(row: Sequence[Any]) -> Match:
-    match_id, task, start, end, finder = row[:5]
-    return Match(match_id, task, post_in(row[5:]), Span(start, end), finder)

@@ -22,6 +22,8 @@ _TABLES_OF_2 = (
     "CREATE INDEX posts_by_family ON posts (family) WHERE family NOT NULL",
     "ALTER TABLE matches ADD COLUMN same_as TEXT",
     "CREATE INDEX doubles ON matches (post) WHERE same_as NOT NULL",
+    "DROP INDEX matches_by_post",
+    "CREATE INDEX matches_by_post ON matches (post, start)",
     "ALTER TABLE entries ADD COLUMN origin TEXT",
     "DROP VIEW independent_entries",
     """
@@ -77,7 +79,7 @@ def _to_format_2(database: Database) -> None:
 
 
 def _join_spellings(database: Database) -> bool:
-    """Returns whether any name had several."""
+    """Make one annotator of the spellings of each name. Returns whether any had several."""
     identities = dict(database.rows("SELECT name, identity FROM annotators"))
     viewers = database.rows("SELECT viewer FROM revealed UNION SELECT viewer FROM chain_revealed")
     spellings = defaultdict(list)
@@ -94,7 +96,7 @@ def _join_spellings(database: Database) -> bool:
             stamp = stamp_after(database.value("SELECT max(stamp) FROM documents"))
             database.run_many(
                 "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)",
-                ((RULING + one, json.dumps([own[0], kept]), stamp) for one in own),
+                ((RULING + old, json.dumps([own[0], kept]), stamp) for old in own),
             )
     return bool(clashes)
 

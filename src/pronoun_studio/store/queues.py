@@ -71,19 +71,21 @@ class Queues:
         active |= {annotator.name: annotator.active for annotator in setup.annotators()}
         self.is_solo = len(active) == 1 and not setup.pack_owner()
         """Whether the project has one annotator, who is nobody's colleague."""
-        self._suggestions = settings.suggestions_for(task)
         names = [name for name in active if active[name]]
         self._plan = Plan(names, overlap=settings.overlap, seed=settings.seed)
         sample = settings.sample(task)
         self._last_turns = None if sample == Sample() else self._draw(sample)
 
-    def of(self, name: str) -> tuple[IdTable, int]:
-        """A queue, with the matches' states as its codes, and how many were labelled in bulk."""
+    def of(self, name: str, suggestions: str) -> tuple[IdTable, int]:
+        """A queue, with the matches' states as its codes, and how many were labelled in bulk.
+
+        `suggestions` is the setting that says where the annotator may see one.
+        """
         bulk = 0
 
         def groups() -> Iterator[tuple[int, str]]:
             nonlocal bulk
-            for _, share in self._shares([name]):
+            for _, share in self._shares([name], suggestions):
                 yield SKIPPED, json.dumps(share.skipped)
                 yield LABELLED, json.dumps(share.labelled)
                 yield OPEN, json.dumps(self._plan.turns(list(share.open)))
@@ -95,7 +97,7 @@ class Queues:
     def progress(self, names: Sequence[str]) -> dict[str, Counter[str]]:
         """For each name, how many matches are labelled, skipped, remaining and bulk."""
         counts: dict[str, Counter[str]] = {name: Counter() for name in names}
-        for name, (skipped, labelled, remaining, _, bulk) in self._shares(names):
+        for name, (skipped, labelled, remaining, _, bulk) in self._shares(names, NOWHERE):
             sizes = map(len, (labelled, skipped, remaining))
             counts[name].update(dict(zip(("labelled", "skipped", "remaining"), sizes, strict=True)))
             counts[name]["bulk"] += bulk
@@ -114,7 +116,7 @@ class Queues:
             first = sorted([*first, *zip(turns.values(), turns, strict=True)])[:most]
         return [match_id for _, match_id in first] if name in plan.annotators else []
 
-    def _shares(self, names: Sequence[str]) -> Iterator[tuple[str, _Share]]:
+    def _shares(self, names: Sequence[str], suggestions: str) -> Iterator[tuple[str, _Share]]:
         """Each name's part of each page."""
         for ids, sampled, rows in self._pages(_WORK):
             work = defaultdict(dict, {(what, owner): json.loads(v) for what, owner, v in rows})
@@ -127,7 +129,7 @@ class Queues:
                 # A second label would count towards kappa, so by default only these are advised.
                 alone = {i for i in shares[name] if given.get(i, 0) == (i in labelled)}
                 theirs = alone.union(shares[EVERYONE] if name in self._plan.annotators else ())
-                advised = {NOWHERE: [], EVERYWHERE: ids}.get(self._suggestions, alone)
+                advised = {NOWHERE: [], EVERYWHERE: ids}.get(suggestions, alone)
                 remaining = theirs.difference(settled, labelled, skipped)
                 yield (
                     name,

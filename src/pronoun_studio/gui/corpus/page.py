@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter
 
 from pronoun_studio import actions
-from pronoun_studio.actions.corpus import list_compactly
+from pronoun_studio.actions.corpus import finder_names, list_compactly
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.matches import MatchTable
@@ -22,18 +22,19 @@ from pronoun_studio.runtime.wording import counted
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_FINDERS = (("All finders", None), *((name, name) for name in (*actions.FINDERS, "added")))
-
 
 class _View(NamedTuple):
     task_has_matches: bool
     types: list[tuple[str, int]]
     subreddits: list[str]
+    finders: list[str]
     type: str | None
     ids: Sequence[str]
 
 
 class CorpusPage(Page):
+    """Searches and lists the matches. Its signals carry the id of the selected one."""
+
     wants_match = Signal(str)
     wants_set = Signal(str)
     wants_chains = Signal(str)
@@ -45,7 +46,7 @@ class CorpusPage(Page):
         self.search = ui.field("Search the posts", hint="Search the posts")
         self.search.setClearButtonEnabled(True)
         self.subreddit = ui.chooser("Subreddit")
-        self.finder = ui.chooser("Finder", _FINDERS)
+        self.finder = ui.chooser("Finder")
         self._type_rows = RowsModel("Token type", ">Matches")
         self.types = Table("Token types", self._type_rows)
         self.plot = Plot("Rank-frequency plot", workspace.runner)
@@ -97,6 +98,7 @@ class CorpusPage(Page):
         self.body.setFocusProxy(self.table)
 
     def refresh(self) -> None:
+        """Run the search again, in the background."""
         wanted = actions.Filter(
             task=self.workspace.task,
             subreddit=self.subreddit.currentData(),
@@ -106,14 +108,15 @@ class CorpusPage(Page):
         task, chosen = self.workspace.task, self._type
 
         def read(job: Job) -> _View:
-            found = list_compactly(job.project, wanted)
-            types, of_type = found.type_counts(), chosen if chosen in found.types else None
+            listing = list_compactly(job.project, wanted)
+            types, of_type = listing.type_counts(), chosen if chosen in listing.types else None
             return _View(
                 actions.has_matches(job.project, task),
                 types,
                 actions.list_subreddits(job.project),
+                finder_names(),
                 of_type,
-                found.of_types([of_type]) if of_type else found.ids,
+                listing.of_types([of_type]) if of_type else listing.ids,
             )
 
         self.workspace.runner.run("corpus", read, self._show_view)
@@ -126,6 +129,7 @@ class CorpusPage(Page):
         ui.set_options(
             self.subreddit, [("All subreddits", None), *((s, s) for s in view.subreddits)]
         )
+        ui.set_options(self.finder, [("All finders", None), *((f, f) for f in view.finders)])
         rows = [(f"All {counted(len(view.types), 'type')}", sum(n for _, n in view.types))]
         rows += view.types
         if rows != self._type_rows.rows:

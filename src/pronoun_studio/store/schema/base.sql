@@ -1,10 +1,11 @@
 -- Format version 2. A change to a released version needs a step in migrations.py.
 
--- Where two copies of a project differ, the higher stamp wins (see stamps.py).
+-- Where two copies of a project differ, the higher stamp wins (see logical_clock.py).
 
 -- JSON values: "setting:NAME" for each setting, "scheme:TASK" and "guidelines:TASK" (the version in
--- force) for each task, "round", "first round", "pack", "identity", and what the user has said of namesakes
--- (see namesakes.py). They are apart so that a merge keeps both of two unrelated edits.
+-- force) for each task, "round", "first round", "pack", "identity", and what the user
+-- has said of annotators who share a name (see merge/name_conflicts.py). They are apart so that a
+-- merge keeps both of two unrelated edits. A project has the tasks that it has a scheme for.
 CREATE TABLE documents (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL,
@@ -24,10 +25,10 @@ CREATE TABLE guidelines (
     PRIMARY KEY (task, version)
 );
 
--- What is left of posts that their authors asked to have removed (see markers.py).
+-- What is left of posts that their authors asked to have removed (see removal.py).
 CREATE TABLE removed (marker TEXT PRIMARY KEY) WITHOUT ROWID;
 
--- The ids of posts that a mined input shows as deleted (see core/deletions.py). Not packed.
+-- The ids of posts that a mined input shows as deleted (see domain/deletions.py). Not packed.
 CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL);
 
 -- A row is one version of a post. Where there are several, family is the least of their ids.
@@ -66,7 +67,7 @@ CREATE TABLE matches (
 CREATE INDEX doubles ON matches (post) WHERE same_as NOT NULL;
 CREATE INDEX matches_by_type ON matches (task, withdrawn, type, id, position);
 CREATE INDEX matches_by_task ON matches (task, withdrawn, id, position, type, post);
-CREATE INDEX matches_by_post ON matches (post);
+CREATE INDEX matches_by_post ON matches (post, start);
 CREATE INDEX matches_by_position ON matches (position);
 
 -- identity is drawn when a name is added. Copies keep it, so it tells two people of one name apart.

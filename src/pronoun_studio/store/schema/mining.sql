@@ -1,7 +1,7 @@
 -- The parts of files that mining has set out to read. key is a hash of the file's path, size and
 -- date, and of what was looked for. These two tables are neither packed nor merged.
 -- The part's matches take the positions after place. report is NULL until it is read to its end.
--- draw names an unfinished sample of "it" that the part belongs to, or is ''.
+-- draw names an unfinished sample that the part belongs to, or is ''.
 CREATE TABLE mined_parts (
     key    TEXT PRIMARY KEY,
     draw   TEXT NOT NULL,
