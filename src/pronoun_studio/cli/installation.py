@@ -22,7 +22,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check Qt, the emoji font, the device and the models. It downloads nothing."""
-    findings = examine(actions.ModelOptions(encoder=encoder, heads=heads, device=device.value))
+    findings = examine(actions.ModelOptions(encoder=encoder, heads=heads, device=device))
     if as_json:
         checks = {f.key: {"ok": f.ok, "detail": f.detail, "remedy": f.remedy} for f in findings}
         ok = all(check["ok"] for check in checks.values())
