@@ -15,9 +15,9 @@ from pronoun_studio.actions import (
     read_sets,
     to_openpronoun,
 )
-from pronoun_studio.pronouns.catalogue import shipped_sets
+from pronoun_studio.english.pronoun_forms import CASES
 from pronoun_studio.pronouns.openpronoun import display, entries_from_json, entry_to_json
-from pronoun_studio.pronouns.sets import CASES, form_key
+from pronoun_studio.pronouns.sets import form_key, shipped_sets
 from pronoun_studio.runtime.errors import InputError, UnansweredError
 
 SCHEMA_KEYS = {*CASES, "type", "display", "ranking", "exclude", "context", "privacy"}

@@ -8,8 +8,8 @@ from stems import stems
 from pronoun_studio import actions
 from pronoun_studio.actions import Entry, Mention, Occasion, Person, PronounSet, Verb, read_set
 from pronoun_studio.english.lexicon import function_words
-from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.rewriting import find_mentions
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.errors import InputError
 
 

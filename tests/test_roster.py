@@ -8,7 +8,7 @@ import pytest
 from helpers import mine_posts, tokens
 from pronoun_studio import actions
 from pronoun_studio.actions import Entry, PronounSet, read_set
-from pronoun_studio.pronouns.catalogue import shipped_sets
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.errors import InputError, ProjectError, UnansweredError
 
 QE = PronounSet.of(["qe", "qem", "qir", "qirs", "qemself"])

@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike, refuse_database
-from pronoun_studio.actions.sets import known_sets, list_sets
+from pronoun_studio.actions.sets import known_sets, list_sets, parse_pronouns
 from pronoun_studio.formats.small_files import read_json
-from pronoun_studio.pronouns.openpronoun import person_to_json
-from pronoun_studio.pronouns.parsing import parse
-from pronoun_studio.pronouns.people import Entry, Person, clean_names
-from pronoun_studio.pronouns.people_file import (
+from pronoun_studio.pronouns.openpronoun import (
     PeopleFile,
     person_from_json,
+    person_to_json,
     public_view,
     read_people_file,
 )
+from pronoun_studio.pronouns.people import Entry, Person, clean_names
 from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import write_output
@@ -27,6 +26,8 @@ from pronoun_studio.store.roster import RosterStep
 
 @dataclass(frozen=True, slots=True)
 class PeopleImport:
+    """What an import did: its undo step, how many people it met, and what to check."""
+
     step: RosterStep
     added: int
     updated: int
@@ -37,34 +38,47 @@ class PeopleImport:
 
     @property
     def summary(self) -> str:
+        """The counts, in a sentence."""
         return (
             f"Added {counted(self.added, 'person', 'people')} and {counted(self.sets, 'set')}. "
             f"Updated: {self.updated:,}. Already here: {self.unchanged:,}."
         )
 
     def as_dict(self) -> dict[str, object]:
+        """The counts and warnings, as JSON."""
         keys = ("added", "updated", "unchanged", "sets", "warnings")
         return {key: getattr(self, key) for key in keys}
 
 
 def list_people(project: Project) -> list[Person]:
-    """In the order of their first-listed names."""
+    """The project's people, in the order of their usual names."""
     return project.roster.people()
 
 
 def get_person(project: Project, name_or_id: str) -> Person:
-    """By id, or by any name that only one person has."""
-    people, wanted = list_people(project), form_key(name_or_id.strip())
-    found = [person for person in people if person.id == name_or_id] or [
-        person for person in people if wanted in map(form_key, person.names)
-    ]
+    """The person who has that id, or else the only one who has that name."""
+    by_id = (person for person in list_people(project) if person.id == name_or_id)
+    if person := next(by_id, None) or person_finder(project)(name_or_id):
+        return person
     shown = one_line(name_or_id)[:60]
-    if not found:
-        raise InputError(f"The project has nobody called “{shown}”. `people list` lists them.")
-    if len(found) > 1:
-        ids = ", ".join(person.id for person in found)
-        raise InputError(f"{len(found)} people are called “{shown}”. Give an id: {ids}.")
-    return found[0]
+    raise InputError(f"The project has nobody called “{shown}”. `people list` lists them.")
+
+
+def person_finder(project: Project | None) -> Callable[[str], Person | None]:
+    """A function that looks the project's people up by name. It refuses a name that two have."""
+    by_name: dict[str, list[Person]] = {}
+    for person in list_people(project) if project else ():
+        for key in set(map(form_key, person.names)):
+            by_name.setdefault(key, []).append(person)
+
+    def find(name: str) -> Person | None:
+        people = by_name.get(form_key(name.strip()), [])
+        if len(people) > 1:
+            shown, ids = one_line(name)[:60], ", ".join(person.id for person in people)
+            raise InputError(f"{len(people)} people are called “{shown}”. Give an id: {ids}.")
+        return next(iter(people), None)
+
+    return find
 
 
 def add_person(
@@ -74,7 +88,10 @@ def add_person(
     *,
     note: str = "",
 ) -> RosterStep:
-    """`pronouns` are entries, or a field's text. Text that raises a question is refused."""
+    """Add someone, with their `names` (the usual one first) and a `note`.
+
+    `pronouns` are entries, or a pronoun field's text. Text that raises a question is refused.
+    """
     with project.transaction():
         person = _stated(project, Person((), note=note), names, pronouns)
         return project.roster.record(f"Add {person.name}", save=[person])
@@ -88,7 +105,7 @@ def edit_person(
     pronouns: str | Iterable[Entry] | None = None,
     note: str | None = None,
 ) -> RosterStep:
-    """Replace what is given, and keep the rest."""
+    """Replace the `names`, `pronouns` and `note` that are given: see `add_person`."""
     with project.transaction():
         old = get_person(project, name_or_id)
         person = _stated(
@@ -101,6 +118,7 @@ def edit_person(
 
 
 def remove_person(project: Project, name_or_id: str) -> RosterStep:
+    """Remove the person who has that name or id."""
     with project.transaction():
         person = get_person(project, name_or_id)
         return project.roster.record(f"Remove {person.name}", remove=[person])
@@ -108,11 +126,12 @@ def remove_person(project: Project, name_or_id: str) -> RosterStep:
 
 def undo_roster(project: Project) -> RosterStep | None:
     """Take back the last change to the sets or the people. None if there is none."""
-    return project.roster.travel("undo")
+    return project.roster.undo_or_redo("undo")
 
 
 def redo_roster(project: Project) -> RosterStep | None:
-    return project.roster.travel("redo")
+    """Bring back what `undo_roster` took back. None if there is nothing."""
+    return project.roster.undo_or_redo("redo")
 
 
 def roster_undo_and_redo(project: Project) -> tuple[str | None, str | None]:
@@ -121,7 +140,10 @@ def roster_undo_and_redo(project: Project) -> tuple[str | None, str | None]:
 
 
 def import_people(project: Project, path: PathLike) -> PeopleImport:
-    """All of a JSON file or none of it. A known id is updated, and nobody is added twice."""
+    """Import all of the JSON file at `path`, or none of it.
+
+    A known id updates that person, and nobody is added twice.
+    """
     path = Path(path)
     refuse_database(project, path, "Choose a JSON file of people.")
     data = read_json(path)
@@ -138,7 +160,7 @@ def import_people(project: Project, path: PathLike) -> PeopleImport:
         known = (_updated(existing[p.id], p) for p in file.people if p.id in existing)
         updated = [p for p in known if existing[p.id] != p]
         held = {known.pronouns for known in list_sets(project) if known.origin != "person"}
-        sets = {one.key: one for one in file.sets if one not in held}
+        sets = {pronouns.key: pronouns for pronouns in file.sets if pronouns not in held}
         step = project.roster.record(f"Import {path.name}", save=[*added, *updated, *sets.values()])
     names = {form_key(person.name) for person in existing.values()}
     warnings = [
@@ -158,11 +180,11 @@ def import_people(project: Project, path: PathLike) -> PeopleImport:
 def export_people(
     project: Project, path: PathLike, *, public: bool | None = None, force: bool = False
 ) -> int:
-    """Write what `import_people` reads, and return how many people that is.
+    """Write what `import_people` reads to `path`, and return how many people that is.
 
-    With `public`, private entries and notes are left out, and so are the project's own sets.
-    If any entry is private, it must be given: a backup needs that entry, and a file to share must
-    not have it.
+    With `public`, private entries and notes are left out, and so are the project's own sets. If any
+    entry is private, it must be given: a backup needs that entry, and a file to share must not have
+    it. `force` replaces a file that may hold work.
     """
     refuse_database(project, Path(path), "Export to another file.")
     if public is None and has_private_entries(project):
@@ -176,10 +198,12 @@ def export_people(
 
 
 def has_private_entries(project: Project) -> bool:
+    """Whether anyone has marked an entry as private."""
     return any(entry.privacy for person in list_people(project) for entry in person.entries)
 
 
 def people_file(project: Project, *, public: bool) -> PeopleFile:
+    """The people and own sets to export. With `public`, only what may be shared."""
     with project.snapshot():
         people, sets = list_people(project), project.roster.sets()
     if public:  # an own set, such as a nameself set, could give a private entry away
@@ -188,8 +212,8 @@ def people_file(project: Project, *, public: bool) -> PeopleFile:
 
 
 def people_json(file: PeopleFile, shown: Callable[[str], str] = str) -> str:
-    """`shown` may mask the names."""
-    people = tuple(replace(one, names=tuple(map(shown, one.names))) for one in file.people)
+    """The file's text. Each name goes through `shown`, which may mask it."""
+    people = tuple(replace(p, names=tuple(map(shown, p.names))) for p in file.people)
     return json.dumps(replace(file, people=people).as_dict(), ensure_ascii=False, indent=2) + "\n"
 
 
@@ -215,6 +239,6 @@ def _stated(
 ) -> Person:
     names = clean_names([names] if isinstance(names, str) else names)
     if isinstance(pronouns, str):
-        pronouns = parse(pronouns, known_sets(project), names).answered()
+        pronouns = parse_pronouns(pronouns, project=project, names=names).answered()
     # Through JSON, so that what is saved has passed every check that a file does.
     return person_from_json(person_to_json(replace(person, names=names, entries=tuple(pronouns))))

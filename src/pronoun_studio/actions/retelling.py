@@ -5,9 +5,14 @@ from collections.abc import Collection, Iterable, Sequence
 from pronoun_studio.actions.sets import known_sets
 from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.people import Occasion, Person, usage
-from pronoun_studio.pronouns.retelling import of_unknown_sets, with_tags
-from pronoun_studio.pronouns.rewriting import Mention, Rewritten
-from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.pronouns.rewriting import (
+    Mention,
+    Rewriter,
+    Rewritten,
+    of_unknown_sets,
+    with_tags,
+)
+from pronoun_studio.pronouns.sets import PronounSet, SetIndex
 from pronoun_studio.pronouns.tagged import Analysis
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
@@ -20,39 +25,32 @@ def find_pronouns(
     source: PronounSet | Sequence[PronounSet] | None = None,
     analysis: Analysis | None = None,
 ) -> list[Mention]:
-    """Every third-person pronoun in reading order, with its set and its case.
+    """Every third-person pronoun of `text` in reading order, with its set and its case.
 
-    It does not say whom each refers to. `source` is a set that the text is known to use: its forms
-    count even where they are ordinary words, and a form that it shares with another set is its own.
-    With the models' `analysis` of the text, cases and verbs are the tagger's, not the plain rules'.
+    It does not say whom each refers to. The `project`'s sets are known too. `source` is a set that
+    the text is known to use: its forms count even where they are ordinary words, and a form that it
+    shares with another set is its own. With the models' `analysis` of the text, cases and verbs are
+    the tagger's, not the plain rules'.
     """
-    found: list[Mention] = []
-    taken = bytearray(len(text))
     sources = [source] if isinstance(source, PronounSet) else source or ()
-    for one in [*sources, *rewriting.sets_in(text, known_sets(project))]:
-        for mention in rewriting.find_mentions(text, one):
-            if not any(taken[mention.start : mention.end]):
-                taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
-                found.append(mention)
-    if analysis:
-        found = with_tags(text, found, analysis)
-    return sorted(found, key=lambda mention: mention.start)
+    mentions = Rewriter(text, SetIndex(known_sets(project))).find(sources)
+    return with_tags(text, mentions, analysis) if analysis else mentions
 
 
 def sets_used(mentions: Iterable[Mention]) -> list[PronounSet]:
-    """In order of appearance, but it/its last: "it" opens many texts without being anyone's."""
+    """The sets of the `mentions` in order of appearance, but it/its last: it is often nobody's."""
     used = dict.fromkeys(mention.source for mention in mentions if mention.source)
-    return sorted(used, key=lambda one: one.key[0] == "it")
+    return sorted(used, key=lambda pronouns: pronouns.key[0] == "it")
 
 
 def choose_mentions(mentions: Sequence[Mention], sources: Collection[PronounSet]) -> list[Mention]:
-    """Without chains, a person's mentions are the forms of the sets that the text uses for them.
+    """Those `mentions` that are of the `sources`, the sets that the text uses for one person.
 
     With no `sources`, the text must use one set.
     """
     if sources:
         return [mention for mention in mentions if mention.source in sources]
-    used = dict.fromkeys(one.short for one in sets_used(mentions))
+    used = dict.fromkeys(pronouns.short for pronouns in sets_used(mentions))
     if len(used) > 1:
         raise InputError(
             f"The text uses {', '.join(used)}. Say which is the person’s with --from, "
@@ -70,9 +68,10 @@ def rewrite(
     project: Project | None = None,
     analysis: Analysis | None = None,
 ) -> Rewritten:
-    """Retell the mentions as the person has asked. Refused if they have stated nothing usable.
+    """Retell the `mentions` of `text` as `person` has asked for the `occasion`.
 
-    With the models' `analysis`, what is left behind of a set that is not known is listed too.
+    This refuses if they have stated nothing usable. The `project`'s sets are known too. With the
+    models' `analysis`, what is left behind of a set that is not known is listed too.
     """
     mentions = list(mentions)
     alike = of_unknown_sets(analysis, mentions) if analysis else ()
@@ -81,5 +80,8 @@ def rewrite(
 
 
 def preview(person: Person, *, occasion: Occasion | None = None) -> Rewritten | None:
-    """All five forms in sentences. None where no one way of speaking follows, as with "any"."""
+    """Sentences with all five forms that apply to `person` on the `occasion`.
+
+    None where no one way of speaking follows, as with "any".
+    """
     return rewriting.preview(usage(person, occasion))

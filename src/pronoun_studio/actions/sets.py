@@ -1,56 +1,89 @@
-"""The pronoun sets that a project knows. Each change is one transaction and one undo step."""
+"""The pronoun sets that a project knows, and the way between them and its matches.
 
+Each change is one transaction and one undo step.
+"""
+
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pronoun_studio.pronouns.catalogue import shipped_sets
+from pronoun_studio.actions.labelling import get_work, quoted
+from pronoun_studio.domain.records import Label, Match
+from pronoun_studio.english.lexicon import function_words
+from pronoun_studio.english.pronoun_forms import reflexive_stem
 from pronoun_studio.pronouns.openpronoun import set_to_json
-from pronoun_studio.pronouns.parsing import Parsed, parse
-from pronoun_studio.pronouns.people import Entry, Person
-from pronoun_studio.pronouns.sets import PronounSet, form_key
+from pronoun_studio.pronouns.parsing import (
+    Parsed,
+    Reading,
+    SlashReader,
+    parse,
+    parse_without_asking,
+)
+from pronoun_studio.pronouns.people import Entry, Person, sets_of
+from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, SetIndex, form_key, shipped_sets
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line
+from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep
 
 _NAMES_SHOWN = 3
+# 2/5self is one form, but 7/7self declares the set "7".
+_FRACTION = r"(\d+)/(?!\1(?!\d))\d+(?:s|self)?"
 
 
 @dataclass(frozen=True, slots=True)
 class KnownSet:
+    """A set, and where the project knows it from."""
+
     pronouns: PronounSet
     origin: Literal["shipped", "project", "person"]
-    """ "person" is a set that is known only because someone has stated it."""
+    """With "person", a set that is known only because someone has stated it."""
 
     def as_dict(self) -> dict[str, object]:
+        """The set and its origin, as JSON."""
         return set_to_json(self.pronouns) | {"origin": self.origin}
 
 
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """The sets that a match shows."""
+
+    sets: tuple[PronounSet, ...]
+    question: str = ""
+    """If there is one, the match does not settle its set, and `sets` are drafts of it."""
+
+
 def known_sets(project: Project | None = None) -> tuple[PronounSet, ...]:
-    """What the miner and the models know: the shipped sets, the project's, then its people's."""
+    """The shipped sets, then those of the `project` and its people, if one is given."""
     return tuple(known.pronouns for known in list_sets(project))
 
 
 def list_sets(project: Project | None = None) -> list[KnownSet]:
-    found = {one.key: KnownSet(one, "shipped") for one in shipped_sets()}
+    """Like `known_sets`, with the origin of each set."""
+    known = {pronouns.key: KnownSet(pronouns, "shipped") for pronouns in shipped_sets()}
     if project:
-        found |= {one.key: KnownSet(one, "project") for one in project.roster.sets()}
+        known |= {pronouns.key: KnownSet(pronouns, "project") for pronouns in project.roster.sets()}
         for person in project.roster.people():
-            for one in person.sets:
-                found.setdefault(one.key, KnownSet(one, "person"))
-    return list(found.values())
+            for pronouns in person.sets:
+                known.setdefault(pronouns.key, KnownSet(pronouns, "person"))
+    return list(known.values())
 
 
 def parse_pronouns(
     text: str, *, project: Project | None = None, names: Sequence[str] = ()
 ) -> Parsed:
-    """Read a pronoun field. `names` are the person's own, which make a set a nameself set."""
-    return parse(text, known_sets(project), names)
+    """Read the `text` of a pronoun field, knowing the `project`'s sets too.
+
+    `names` are the person's own: a set that is made from one is a nameself set.
+    """
+    return parse(text, SetIndex(known_sets(project)), names)
 
 
 def read_set(text: str, *, project: Project | None = None) -> PronounSet:
-    """The one set that a text such as "xe/xem" or "fox/foxself" stands for, known or new."""
+    """The one set that a `text` such as "xe/xem" stands for: shipped, the `project`'s, or new."""
     match _entries(text, project):
         case [entry] if entry.pronouns and entry.role != "refused":
             return entry.pronouns
@@ -58,32 +91,24 @@ def read_set(text: str, *, project: Project | None = None) -> PronounSet:
 
 
 def read_sets(texts: str | Iterable[str], *, project: Project | None = None) -> list[PronounSet]:
-    """The sets that texts such as "xe/they" name, each once. "Any" and refusals add none."""
+    """The sets that `texts` such as "xe/they" name, each once, as `read_set` reads them.
+
+    "Any" and refusals add none.
+    """
     sets: list[PronounSet] = []
     for text in [texts] if isinstance(texts, str) else texts:
-        named = [e.pronouns for e in _entries(text, project) if e.pronouns and e.role != "refused"]
+        named = sets_of(entry for entry in _entries(text, project) if entry.role != "refused")
         if not named:
             raise InputError(f"“{one_line(text)[:60]}” names no set. Write one, such as xe/xem.")
         sets += named
     return list(dict.fromkeys(sets))
 
 
-def _entries(text: str, project: Project | None) -> Sequence[Entry]:
-    sets = known_sets(project)
-    typed = form_key(text.strip())
-    for one in sets:  # forms may hold what the field reads as syntax
-        if typed == form_key(str(one)):
-            return [Entry("set", one)]
-    parsed = parse(text, sets)
-    for reading in parsed.questions:
-        offered = [entry.title for entry in reading.choices if entry.pronouns]
-        remedy = f"Write all five forms: {' or '.join(offered)}." if offered else ""
-        raise InputError(f"{reading.question} {remedy or 'Write all five forms.'}")
-    return parsed.entries
-
-
 def add_set(project: Project, pronouns: PronounSet) -> RosterStep:
-    """With a shipped set's forms but another kind or agreement, it takes that set's place."""
+    """Add the set `pronouns` to the project.
+
+    With a shipped set's forms but another kind or agreement, it takes that set's place.
+    """
     with project.transaction():
         if known := _known(project, pronouns):
             if known.origin == "project":
@@ -94,7 +119,7 @@ def add_set(project: Project, pronouns: PronounSet) -> RosterStep:
 
 
 def edit_set(project: Project, old: PronounSet, new: PronounSet) -> RosterStep:
-    """Replace a set, also for everyone who has stated it."""
+    """Replace the set `old` with `new`, also for everyone who has stated it."""
     with project.transaction():
         known = _changeable(project, old)
         if new.key != old.key and _known(project, new):
@@ -107,12 +132,12 @@ def edit_set(project: Project, old: PronounSet, new: PronounSet) -> RosterStep:
 
 
 def remove_set(project: Project, pronouns: PronounSet) -> RosterStep:
-    """Refused while someone has stated the set. Matches that were mined with it stay."""
+    """Remove the set `pronouns`, unless someone has stated it. Its matches stay."""
     with project.transaction():
         known = _changeable(project, pronouns)
         names = [person.name for person in users_of_set(project, pronouns)]
-        if names and all(one.key != pronouns.key for one in shipped_sets()):
-            more = " and others" * (len(names) > _NAMES_SHOWN)
+        if names and all(each.key != pronouns.key for each in shipped_sets()):
+            more = " and others" if len(names) > _NAMES_SHOWN else ""
             raise InputError(
                 f"{pronouns.short} is stated by {', '.join(names[:_NAMES_SHOWN])}{more}. "
                 "Take it from their pronouns first."
@@ -121,13 +146,116 @@ def remove_set(project: Project, pronouns: PronounSet) -> RosterStep:
 
 
 def users_of_set(project: Project, pronouns: PronounSet) -> list[Person]:
-    """The people who have stated a set, even if only to refuse it."""
+    """The people who have stated the set `pronouns`, even if only to refuse it."""
     key = pronouns.key
-    return [p for p in project.roster.people() if any(one.key == key for one in p.sets)]
+    return [p for p in project.roster.people() if any(each.key == key for each in p.sets)]
+
+
+def propose_sets(project: Project, match_id: str, *, annotator: str | None = None) -> Proposal:
+    """The sets that a match shows, by its words and by the `annotator`'s label of it.
+
+    Nobody else's label is read, so that the annotator stays blind to the others'.
+    """
+    match = project.corpus.match(match_id)
+    token, known = one_line(match.token), SetIndex(known_sets(project))
+    label = _own_label(project, match, annotator) if annotator else None
+    if having := tuple(known.having(token)):
+        return Proposal(having)
+    if "/" in token and not re.fullmatch(_FRACTION, token):
+        return _declared(SlashReader(known).read(token), label, match)
+    return _derived(token, label, match)
+
+
+def set_from_match(project: Project, match_id: str, *, annotator: str | None = None) -> RosterStep:
+    """Add the sets of a match that is a declaration, or that the `annotator` has labelled.
+
+    Where the match leaves forms open, this refuses: see `propose_sets`, then `add_set`.
+    """
+    with project.transaction():
+        proposal = propose_sets(project, match_id, annotator=annotator)
+        if proposal.question:
+            drafts = " or ".join(map(str, proposal.sets))
+            hint = f", starting from {drafts}" if drafts else ""
+            raise InputError(f"{proposal.question} Add the set by its five forms{hint}.")
+        known = {each.key for each in known_sets(project)}
+        new = [each for each in proposal.sets if each.key not in known]
+        names = " and ".join(dict.fromkeys(each.short for each in new or proposal.sets))
+        if not new:
+            return RosterStep(f"Known already: {names}", sets=proposal.sets, changed=False)
+        return project.roster.record(f"Add the {'sets' if new[1:] else 'set'} {names}", save=new)
+
+
+def match_ids_of_set(project: Project, pronouns: PronounSet) -> Sequence[str]:
+    """The matches that are a form of the set `pronouns` or declare it, in the order of mining."""
+    others = [each for each in known_sets(project) if each.key != pronouns.key]
+    reader, key = SlashReader(SetIndex([pronouns, *others])), pronouns.key
+
+    def belongs(token: str) -> bool:
+        if form_key(token) in key:
+            return True
+        if "/" not in token or not any(form in form_key(token) for form in key):
+            return False
+        return any(each.key == key for r in reader.read(token) for each in r.sets)
+
+    everything = project.corpus.listing(Filter())
+    return everything.of_types(set(filter(belongs, everything.types)))
+
+
+def _own_label(project: Project, match: Match, annotator: str) -> Label | None:
+    """With ids for names, since a project may have renamed its kinds and cases."""
+    scheme = project.setup.scheme(match.task)
+    label = get_work(project, match, annotator).label
+    if label and not scheme.find("label", label.label).takes_details:
+        raise InputError(
+            f"You labelled {quoted(match)} as {label.label}, so it makes no set. "
+            "Change the label first."
+        )
+    return label and scheme.to_ids(label)
+
+
+def _declared(readings: Sequence[Reading], label: Label | None, match: Match) -> Proposal:
+    kind = label.kind if label and label.kind in STEM_KINDS else None
+    sets: list[PronounSet] = []
+    for reading in readings:
+        offered = reading.sets
+        of_kind = [each for each in offered if each.kind == kind]
+        if len(of_kind) == 1:
+            sets += of_kind
+        elif reading.question and not reading.entry.pronouns:
+            return Proposal(offered, f"{quoted(match)} does not settle all five forms.")
+        elif reading.question and offered[0].kind == "nameself":
+            return Proposal(offered, reading.question)
+        else:
+            sets.append(offered[0])
+    return Proposal(tuple(dict.fromkeys(sets)))
+
+
+def _derived(token: str, label: Label | None, match: Match) -> Proposal:
+    kind, case = (label.kind, label.case or "") if label else (None, "")
+    stem = reflexive_stem(token) or token
+    is_reflexive = stem != token
+    if case.startswith("possessive") and not is_reflexive:
+        stem = re.sub(r"(?ai)(?<=.)['’]?s\Z", "", token)
+    drafts: tuple[PronounSet, ...] = ()
+    with suppress(InputError):  # too long for a form
+        draft = PronounSet.from_stem(stem if kind == "nameself" else stem.lower())
+        drafts = (replace(draft, kind=kind) if kind in (*STEM_KINDS, "neo") else draft,)
+    if not label:
+        return Proposal(drafts, f"{quoted(match)} is no declaration, and you have not labelled it.")
+    # A capital may be a name's, or only a sentence's.
+    follows_pattern = kind in STEM_KINDS or (not kind and is_reflexive and not stem.istitle())
+    follows_pattern &= stem.lower() not in function_words()  # theirself has no set "their"
+    if drafts and follows_pattern and (is_reflexive or case):
+        return Proposal(drafts)
+    return Proposal(drafts, f"{quoted(match)} does not settle all five forms.")
+
+
+def _entries(text: str, project: Project | None) -> Sequence[Entry]:
+    return parse_without_asking(text, SetIndex(known_sets(project)))
 
 
 def _known(project: Project, pronouns: PronounSet) -> KnownSet | None:
-    return next((one for one in list_sets(project) if one.pronouns.key == pronouns.key), None)
+    return next((known for known in list_sets(project) if known.pronouns.key == pronouns.key), None)
 
 
 def _changeable(project: Project, pronouns: PronounSet) -> KnownSet:

@@ -16,14 +16,14 @@ from pronoun_studio.cli.common import (
     print_outcome,
     print_table,
 )
-from pronoun_studio.cli.retelling import print_usage, usage_to_json
-from pronoun_studio.cli.stating import (
+from pronoun_studio.cli.pronoun_options import (
     Answers,
     Context,
     Day,
     print_roster_step,
     stated_entries,
 )
+from pronoun_studio.cli.pronouns import print_usage, usage_to_json
 from pronoun_studio.pronouns.openpronoun import person_to_json
 from pronoun_studio.runtime.wording import counted
 
@@ -44,7 +44,7 @@ def list_(project: ProjectPath, as_json: AsJson = False) -> None:
     if as_json:
         print_json(list(map(person_to_json, people)))
     else:
-        rows = ((one.id, ", ".join(one.names), one.summary, one.note) for one in people)
+        rows = ((who.id, ", ".join(who.names), who.summary, who.note) for who in people)
         print_table(("Id", "Names", "Pronouns", "Note"), rows)
 
 
@@ -105,15 +105,15 @@ def show(
 ) -> None:
     """Show what a person has stated, and what applies in a context and on a day."""
     with actions.open_project(project) as opened:
-        found = actions.get_person(opened, person)
+        who = actions.get_person(opened, person)
     occasion = actions.Occasion(context, day.date() if day else None)
     if as_json:
-        print_json(person_to_json(found) | usage_to_json(found, occasion))
+        print_json(person_to_json(who) | usage_to_json(who, occasion))
         return
-    print(", ".join(found.names) + (f" ({found.note})" if found.note else ""))
-    for entry in found.entries:
+    print(", ".join(who.names) + (f" ({who.note})" if who.note else ""))
+    for entry in who.entries:
         print(f"  {entry}")
-    print_usage(found, occasion, as_json=False)
+    print_usage(who, occasion, as_json=False)
 
 
 @commands.command("import")

@@ -6,14 +6,14 @@ from itertools import accumulate
 
 from pronoun_studio.domain.detokenize import unescape
 from pronoun_studio.domain.documents import Chain, Document, Phrase, with_words
-from pronoun_studio.domain.records import Span
 from pronoun_studio.english import lexicon
-from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.rewriting import Rewritten
+from pronoun_studio.pronouns.sets import shipped_sets
 
 
-def same_text(one: Document, other: Document) -> bool:
-    return "".join(_squeezed(one)) == "".join(_squeezed(other))
+def same_text(first: Document, second: Document) -> bool:
+    """Whether two documents have the same characters, however they are cut into words."""
+    return "".join(_squeezed(first)) == "".join(_squeezed(second))
 
 
 def chains_over(target: Document, source: Document) -> tuple[Chain, ...] | None:
@@ -28,9 +28,7 @@ def chains_over(target: Document, source: Document) -> tuple[Chain, ...] | None:
     if target.sentences is None or source.words == target.words:
         return chains
     if same_text(target, source):
-        ours, theirs = (
-            list(accumulate(map(len, _squeezed(d)), initial=0)) for d in (target, source)
-        )
+        ours, theirs = ([0, *accumulate(map(len, _squeezed(d)))] for d in (target, source))
         last_word = len(target.words) - 1
 
         def moved(phrase: Phrase) -> Phrase:
@@ -45,30 +43,22 @@ def chains_over(target: Document, source: Document) -> tuple[Chain, ...] | None:
 
 def retold(document: Document, result: Rewritten) -> Document:
     """The document after rewriting, in the same words and with the same chains."""
-    ends = [edit.old.end for edit in result.edits]
-
-    def moved(offset: int) -> int:
-        done = bisect_right(ends, offset)
-        if done < len(ends) and result.edits[done].old.start < offset:
-            return result.edits[done].new.end  # the "'s" of "bun's" is now part of one word
-        return offset + (result.edits[done - 1].new.end - ends[done - 1] if done else 0)
-
-    spans = tuple(Span(moved(start), moved(end)) for start, end in document.spans)
+    spans = tuple(map(result.moved, document.spans))
     words = {at: result.text[start:end].strip() for at, (start, end) in enumerate(spans)}
     sentences = with_words(document.sentences or (), words)
     return Document(document.key, result.text, sentences, spans, document.chains)
 
 
-def _may_be_retold(one: str, other: str) -> bool:
+def _may_be_retold(first: str, second: str) -> bool:
     """The same word, a verb in the other number, or a word in the place of a pronoun."""
-    pair = [word.lower().replace("’", "'") for word in (one, other)]
+    pair = lexicon.plain(first), lexicon.plain(second)
     is_pronoun = any(word in _retellable() for word in pair)
     return is_pronoun or len({lexicon.agree(word, plural=True) for word in pair}) == 1
 
 
 @cache
 def _retellable() -> frozenset[str]:
-    forms = (form for one in shipped_sets() if one.is_standard for form in one.key)
+    forms = (form for pronouns in shipped_sets() if pronouns.is_standard for form in pronouns.key)
     return frozenset((*forms, "prp", "prp$", "'s"))
 
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.english import lexicon
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet
+from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, shipped_sets
 from pronoun_studio.runtime.errors import InputError
 
 INVENTED_KINDS = ("neo", *STEM_KINDS)
@@ -25,7 +24,10 @@ _TRIES = 10_000
 
 
 class Inventor:
-    """Nouns and names come from a corpus. No form is one that the product ships."""
+    """Invents sets, with nouns and names from a corpus. No form is one that the product ships.
+
+    With `held_out`, it draws only on the forms that are kept out of training.
+    """
 
     def __init__(self, corpus: Iterable[Document], rng: random.Random, *, held_out: bool) -> None:
         self._rng, self._held_out = rng, held_out
@@ -39,20 +41,21 @@ class Inventor:
                     elif word.istitle() and before.islower() and before != "the":
                         names.add(word)
         frequent = {word for word, count in counts.items() if count * 4000 > counts.total() > 4000}
-        shipped = {form for one in shipped_sets() for form in one.key}
+        shipped = {form for pronouns in shipped_sets() for form in pronouns.key}
         self._taken = shipped | frequent | lexicon.function_words()
         self._nouns, self._names = sorted(nouns), sorted(names - {n.title() for n in nouns})
 
     def invent(self, kind: str) -> PronounSet:
+        """A new set of one of INVENTED_KINDS."""
         for _ in range(_TRIES):
-            one = self._neo() if kind == "neo" else PronounSet.from_stem(self.stem(kind), kind)
-            if all(self._is_ours(form) for form in one.key[: 3 if kind == "neo" else 1]) and not (
-                self._taken & set(one.key)
-            ):
-                return one
+            new = self._neo() if kind == "neo" else PronounSet.from_stem(self.stem(kind), kind)
+            telling = new.key[: 3 if kind == "neo" else 1]
+            if all(map(self._is_ours, telling)) and self._taken.isdisjoint(new.key):
+                return new
         raise InputError(f"The corpus has too few different words to invent {kind} sets from.")
 
     def stem(self, kind: str) -> str:
+        """A random stem for a set of that kind."""
         rng = self._rng
         made_up = rng.choice(_ONSETS) + rng.choice(_VOWELS) + rng.choice(("", *"bklmnprtxz"))
         match kind:

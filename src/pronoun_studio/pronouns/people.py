@@ -4,9 +4,9 @@ import re
 import secrets
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
 from pronoun_studio.domain.text import storable
 from pronoun_studio.pronouns.sets import PronounSet
@@ -15,7 +15,8 @@ from pronoun_studio.runtime.wording import one_line
 
 EntryType = Literal["set", "any", "none", "mirror", "ask", "unspecified", "custom"]
 Role = Literal["equal", "preferred", "auxiliary", "alternating", "refused"]
-ROLES: tuple[Role, ...] = ("equal", "preferred", "auxiliary", "alternating", "refused")
+ROLES: tuple[Role, ...] = get_args(Role)
+Way = Literal["sets", "name", "any", "unknown"]
 
 NOT_STATED = "not stated"
 TYPE_TITLES: dict[EntryType, str] = {
@@ -55,21 +56,24 @@ class Entry:
 
     @property
     def title(self) -> str:
+        """The five forms, the wish in words, or what was kept as typed."""
         return str(self.pronouns) if self.pronouns else TYPE_TITLES.get(self.type, self.display)
 
     @property
     def conditions(self) -> list[str]:
+        """Its context and dates, in words."""
         dates = (self.since and f"since {self.since}", self.until and f"until {self.until}")
         return [part for part in (self.context, *dates) if part]
 
     @property
     def notes(self) -> list[str]:
+        """Whatever qualifies it, in words: role, conditions, privacy."""
         marks = (self.type == "custom" and "not confirmed", self.role != "equal" and self.role)
         return [note for note in (*marks, *self.conditions, self.privacy and "private") if note]
 
     @property
     def summary(self) -> str:
-        """Like `str`, with a set in its short form."""
+        """The entry in a few words, such as "she/her (on stage)"."""
         return self._noted(self.pronouns.short if self.pronouns else self.title)
 
     def __str__(self) -> str:
@@ -81,31 +85,44 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Person:
+    """Someone's names, the usual one first, and what they have stated of their pronouns."""
+
     names: tuple[str, ...]
     entries: tuple[Entry, ...] = ()
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     """Random, since two people may share a name and a name may change."""
     note: str = ""
 
+    @classmethod
+    def using(cls, pronouns: PronounSet) -> "Person":
+        """Someone without a name who has stated this one set."""
+        return cls((), (Entry("set", pronouns),), f"set {pronouns}")
+
     @property
     def name(self) -> str:
+        """The usual name, or an empty string."""
         return self.names[0] if self.names else ""
 
     @property
     def sets(self) -> list[PronounSet]:
-        return [entry.pronouns for entry in self.entries if entry.pronouns]
+        """The sets that they have stated, also those that they refuse."""
+        return list(sets_of(self.entries))
 
     @property
     def summary(self) -> str:
+        """All that they have stated, in one line."""
         return ", ".join(entry.summary for entry in self.entries) or NOT_STATED
 
     @property
     def contexts(self) -> list[str]:
+        """The contexts that their entries name."""
         return list(dict.fromkeys(entry.context for entry in self.entries if entry.context))
 
 
 @dataclass(frozen=True, slots=True)
 class Occasion:
+    """Where, when and by whom a person is spoken of, which decides the entry that applies."""
+
     context: str = ""
     day: date | None = None
     """By default, today."""
@@ -122,7 +139,7 @@ class Occasion:
 class Usage:
     """How to refer to a person on one occasion."""
 
-    way: Literal["sets", "name", "any", "unknown"]
+    way: Way
     name: str = ""
     sets: tuple[PronounSet, ...] = ()
     """More than one means that they alternate."""
@@ -131,15 +148,34 @@ class Usage:
 
     def __str__(self) -> str:
         if self.way == "sets":
-            return " alternating with ".join(one.short for one in self.sets)
+            return " alternating with ".join(pronouns.short for pronouns in self.sets)
         if self.way == "any":
-            others = " or ".join(one.short for one in self.refused)
+            others = " or ".join(pronouns.short for pronouns in self.refused)
             return f"any pronouns but {others}" if others else "any pronouns"
         return "the name alone" if self.way == "name" else self.why_unknown
 
 
+def sets_of(entries: Iterable[Entry]) -> tuple[PronounSet, ...]:
+    """The sets among entries, without the wishes."""
+    return tuple(entry.pronouns for entry in entries if entry.pronouns)
+
+
+def read_day(text: str) -> date | None:
+    """The day that is written as YYYY-MM-DD, or None for a blank text."""
+    try:
+        return date.fromisoformat(text.strip()) if text.strip() else None
+    except ValueError:
+        raise InputError(f"“{text}” is not a date. Write it as YYYY-MM-DD.") from None
+
+
+def clean_line(text: str) -> str:
+    """Typed or imported text as one trimmed line that can be stored."""
+    return one_line(storable(text)).strip()
+
+
 def clean_names(names: Iterable[str]) -> tuple[str, ...]:
-    cleaned = (unicodedata.normalize("NFC", one_line(storable(name))).strip() for name in names)
+    """Names as they are stored: trimmed, and each once. Refuses none at all, or one too long."""
+    cleaned = (unicodedata.normalize("NFC", clean_line(name)) for name in names)
     kept = tuple(dict.fromkeys(filter(None, cleaned)))
     if not kept or max(map(len, kept)) > _LONGEST_NAME:
         raise InputError(f"A person needs a name, of 1 to {_LONGEST_NAME} characters.")
@@ -147,44 +183,36 @@ def clean_names(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def usage(person: Person, occasion: Occasion | None = None) -> Usage:
-    """Only what the person stated decides. Their name is never evidence."""
+    """How to refer to `person` on an `occasion`, which by default is today and in no context.
+
+    Only what the person has stated decides. Their name is never evidence.
+    """
     occasion = occasion or Occasion()
     if occasion.name_only:
         return Usage("name", person.name)
     current = _applying(person.entries, occasion)
-    refused = tuple(e.pronouns for e in current if e.pronouns and e.role == "refused")
+    refused = sets_of(entry for entry in current if entry.role == "refused")
     usable = [e for e in current if e.role != "refused" and not _is_among(e.pronouns, refused)]
     usable = [entry for entry in usable if entry.context] or usable
     types = {entry.type for entry in usable}
 
-    def result(
-        way: Literal["sets", "name", "any", "unknown"], *sets: PronounSet, why: str = ""
-    ) -> Usage:
+    def result(way: Way, *sets: PronounSet, why: str = "") -> Usage:
         return Usage(way, person.name, sets, refused, why)
 
     if wanted := occasion.wanted:
-        stated = [e.pronouns for e in usable if e.pronouns and _is_among(e.pronouns, [wanted])]
+        stated = sets_of(entry for entry in usable if _is_among(entry.pronouns, [wanted]))
         if _is_among(wanted, refused) or not (stated or "any" in types):
-            raise InputError(
-                f"{wanted.short} is not among {person.name or 'the person'}’s sets here."
-            )
-        exact = not stated or any(one.key == wanted.key for one in stated)
+            whose = person.name or "the person"
+            raise InputError(f"{wanted.short} is not among {whose}’s sets here.")
+        exact = not stated or any(each.key == wanted.key for each in stated)
         return result("sets", wanted if exact else stated[0])
 
-    helpers = [entry for entry in usable if entry.role == "auxiliary"]
-    main = [entry for entry in usable if entry.role != "auxiliary"]
     ranked = sorted(
-        helpers + main if occasion.auxiliary else main + helpers,
-        key=lambda entry: (
-            (entry.role == "auxiliary") != occasion.auxiliary,
-            entry.role != "preferred",
-        ),
+        usable, key=lambda e: ((e.role == "auxiliary") != occasion.auxiliary, e.role != "preferred")
     )
     for entry in ranked:
         if entry.pronouns and entry.role == "alternating":
-            return result(
-                "sets", *(e.pronouns for e in ranked if e.pronouns and e.role == entry.role)
-            )
+            return result("sets", *sets_of(e for e in ranked if e.role == "alternating"))
         if entry.pronouns:
             return result("sets", entry.pronouns)
         if entry.type in ("none", "any"):
@@ -198,6 +226,31 @@ def usage(person: Person, occasion: Occasion | None = None) -> Usage:
     }
     unstated = NOT_STATED + (" for this occasion" if len(current) < len(person.entries) else "")
     return result("unknown", why=next((why for t, why in reasons.items() if t in types), unstated))
+
+
+def accepted_set(person: Person, pronouns: PronounSet, occasion: Occasion) -> PronounSet | None:
+    """That set as the person spells it, if they accept it on this occasion."""
+    try:
+        return next(iter(usage(person, replace(occasion, wanted=pronouns)).sets), None)
+    except InputError:
+        return None
+
+
+def occasions_for(person: Person, known: Iterable[PronounSet]) -> dict[str, Occasion]:
+    """By title, the choices that make a difference to how a person is referred to."""
+    usable = [entry for entry in person.entries if entry.role != "refused"]
+    types = {entry.type for entry in usable}
+    refused = sets_of(entry for entry in person.entries if entry.role == "refused")
+    others = tuple(pronouns for pronouns in known if not _is_among(pronouns, refused))
+    occasions = {"As stated": Occasion()}
+    if any(entry.role == "auxiliary" for entry in usable):
+        occasions["The auxiliary set"] = Occasion(auxiliary=True)
+    occasions["The name alone"] = Occasion(name_only=True)
+    for pronouns in (sets_of(usable) if usable[1:] else ()) + (others if "any" in types else ()):
+        occasions.setdefault(f"Only {pronouns.short}", Occasion(wanted=pronouns))
+    for pronouns in others if "mirror" in types else ():
+        occasions.setdefault(f"The speaker uses {pronouns.short}", Occasion(speaker=pronouns))
+    return occasions
 
 
 def _applying(entries: Iterable[Entry], occasion: Occasion) -> list[Entry]:
@@ -215,6 +268,6 @@ def _context_key(context: str) -> list[str]:
     return _CONTEXT_FILLER.sub("", context.casefold()).split() or context.casefold().split()
 
 
-def _is_among(one: PronounSet | None, others: Iterable[PronounSet]) -> bool:
+def _is_among(pronouns: PronounSet | None, others: Iterable[PronounSet]) -> bool:
     """Refusing they/them refuses it with either reflexive."""
-    return one is not None and any(one.key[:2] == other.key[:2] for other in others)
+    return pronouns is not None and any(pronouns.key[:2] == other.key[:2] for other in others)

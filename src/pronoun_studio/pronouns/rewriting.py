@@ -1,37 +1,57 @@
-"""Retells chosen mentions of a text in a person's pronouns: Lauscher et al.'s post-hoc paradigm."""
+"""Finds a text's pronouns and retells chosen ones: Lauscher et al.'s post-hoc paradigm.
 
-from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator, Sequence
+Plain rules decide each pronoun's case and verbs, unless a tagger's analysis gives them.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 
 import regex
 
+from pronoun_studio.domain.documents import Chain, Document, Phrase
 from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.text import link_spans
 from pronoun_studio.english import lexicon
 from pronoun_studio.english.cases import choose_case
-from pronoun_studio.english.tokens import Tokens
-from pronoun_studio.english.tokens import with_apostrophe as spelled_out
+from pronoun_studio.english.pronoun_forms import IT, Case
+from pronoun_studio.english.tokens import Tokens, with_apostrophe
 from pronoun_studio.english.verbs import Verb, clitic_after, find_verbs, is_perfect
-from pronoun_studio.pronouns.alternation import turns
-from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, uncommon_words
+from pronoun_studio.pronouns import naming
 from pronoun_studio.pronouns.people import Usage
-from pronoun_studio.pronouns.sets import CASES, STEM_KINDS, Case, PronounSet, form_key
+from pronoun_studio.pronouns.sets import (
+    PIECE,
+    STEM_KINDS,
+    PronounSet,
+    SetIndex,
+    first_piece,
+    form_key,
+    ordinary_words,
+    shipped_index,
+    tokenize,
+)
+from pronoun_studio.pronouns.tagged import Analysis, Pronoun
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.wording import one_line
 
-# The numbers are places in CASES. The stand-in belongs to no set, so that every form is an edit.
+# The stand-in belongs to no set, so that every form is an edit.
+_STAND_IN = PronounSet("pro0", "pro1", "pro2", "pro3", "pro4")
 _PREVIEW = """Pro0 is here early and wants to start.
 I saved a seat for pro1.
 This is pro2 notebook.
 The idea was pro3.
 Pro0 wrote the talk pro4."""
-_STAND_IN = PronounSet.of([f"pro{place}" for place in range(len(CASES))])
+
+Change = tuple[Span, str]
+"""A span of a text, and what is to stand there."""
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A pronoun to retell. What a caller leaves as None, the plain rules decide."""
+    """A pronoun to retell, from offset `start` up to `end`. Rules decide what is None."""
 
     start: int
     end: int
@@ -43,15 +63,18 @@ class Mention:
 
     @property
     def span(self) -> Span:
+        """Where it stands in the text."""
         return Span(self.start, self.end)
 
     def with_case(self, case: Case) -> "Mention":
-        """Verbs that were found for another case no longer hold."""
+        """The mention in that case. Verbs that were found for another case are dropped."""
         return self if case == self.case else replace(self, case=case, verbs=None)
 
 
 @dataclass(frozen=True, slots=True)
 class Edit:
+    """One replacement in a text."""
+
     old: Span
     new: Span
     """Where the replacement stands in the new text."""
@@ -61,88 +84,282 @@ class Edit:
 
 @dataclass(frozen=True, slots=True)
 class Rewritten:
+    """A retold text, and the edits that made it, in reading order."""
+
     text: str
     edits: tuple[Edit, ...]
     left_behind: tuple[Edit, ...] = ()
     """Other forms of the sets that were retold. They are unchanged, and may be someone else's."""
 
+    @classmethod
+    def of(cls, text: str, changes: Iterable[Change]) -> "Rewritten":
+        """Make changes in a text. Of two that overlap, the first is made."""
+        pieces, edits, done, length = [], [], 0, 0
+        for span, new in sorted(changes):
+            if span.start >= done:
+                start = length + span.start - done
+                pieces += [text[done : span.start], new]
+                done, length = span.end, start + len(new)
+                edits.append(Edit(span, Span(start, length), text[span.start : span.end], new))
+        return cls("".join([*pieces, text[done:]]), tuple(edits))
+
+    def moved(self, span: Span) -> Span:
+        """Where a span of the old text stands in the new one."""
+        return Span(*map(self._moved, span))
+
     def as_dict(self) -> dict[str, object]:
-        edits = [
-            {"start": e.old.start, "end": e.old.end, "before": e.before, "after": e.after}
-            | {"new_start": e.new.start, "new_end": e.new.end}
-            for e in self.edits
+        """The text, the edits and what was left behind, as JSON."""
+
+        def placed(edit: Edit, **words: str) -> dict[str, object]:
+            new = {"new_start": edit.new.start, "new_end": edit.new.end}
+            return {**edit.old._asdict(), **words, **new}
+
+        return {
+            "text": self.text,
+            "edits": [placed(edit, before=edit.before, after=edit.after) for edit in self.edits],
+            "left_behind": [placed(edit, token=edit.before) for edit in self.left_behind],
+        }
+
+    def _moved(self, offset: int) -> int:
+        edits = self.edits
+        done = bisect_right(edits, offset, key=lambda edit: edit.old.end)
+        if done < len(edits) and edits[done].old.start < offset:
+            return edits[done].new.end  # the "'s" of "bun's" is now part of one word
+        return offset + (edits[done - 1].new.end - edits[done - 1].old.end if done else 0)
+
+
+class Rewriter:
+    """One text, read once, in which pronouns are found and retold. It may use any of `sets`."""
+
+    def __init__(self, text: str, sets: SetIndex | None = None) -> None:
+        self._text, self._sets, self._tokens = text, sets or shipped_index(), tokenize(text)
+        self._contracted = {word.start: word for word in self._tokens.contracted}
+
+    def find(self, sources: Iterable[PronounSet] = ()) -> list[Mention]:
+        """Every pronoun, in reading order. `sources` are sets that the text is known to use."""
+        mentions, taken = [], set[int]()
+        for pronouns in (*sources, *self._sets_in_use()):
+            for mention in self.mentions_of(pronouns):
+                if taken.isdisjoint(range(*mention.span)):
+                    taken.update(range(*mention.span))
+                    mentions.append(mention)
+        return sorted(mentions, key=lambda mention: mention.start)
+
+    def mentions_of(self, pronouns: PronounSet) -> list[Mention]:
+        """Every form of a set, whoever it refers to, with the case that the rules give it."""
+        return [
+            Mention(*span, self._case(span, pronouns.cases_of(self._at(span))), source=pronouns)
+            for span in filter(self._is_outside_links, self._occurrences(pronouns))
         ]
-        left_behind = [
-            {"start": e.old.start, "end": e.old.end, "token": e.before}
-            | {"new_start": e.new.start, "new_end": e.new.end}
-            for e in self.left_behind
-        ]
-        return {"text": self.text, "edits": edits, "left_behind": left_behind}
+
+    def possible_sets(self) -> set[PronounSet]:
+        """The sets with a form that begins as some word of the text does."""
+        return {pronouns for piece in self._starts for pronouns in self._sets.like(piece)}
+
+    def changes(self, mentions: Iterable[Mention], usage: Usage) -> list[Change]:
+        """What `rewrite` would change, in reading order."""
+        return self._differing(self._retold(self._to_retell(mentions, usage), usage))
+
+    def rewrite(
+        self, mentions: Iterable[Mention], usage: Usage, alike: Iterable[Span] = ()
+    ) -> Rewritten:
+        """Change the mentions and their verbs, and nothing else.
+
+        `alike` are further pronouns that may be of the mentions' set, where no known set says so.
+        """
+        mentions = self._to_retell(mentions, usage)
+        retold = self._retold(mentions, usage)
+        result = Rewritten.of(self._text, self._differing(retold))
+        left_behind, taken = [], {at for span in retold for at in range(*span)}
+        for span in sorted({*self._same_set(mentions, usage.sets), *alike}):
+            if taken.isdisjoint(range(*span)):
+                taken.update(range(*span))
+                left_behind.append(Edit(span, result.moved(span), self._at(span), self._at(span)))
+        return replace(result, left_behind=tuple(left_behind))
+
+    def _at(self, span: Span) -> str:
+        return self._text[span.start : span.end]
+
+    @cached_property
+    def _starts(self) -> dict[str, list[int]]:
+        """Where each piece stands, so that a set is found without a search of the whole text."""
+        starts = defaultdict(list)
+        for piece in PIECE.finditer(self._text):
+            starts[first_piece(piece[0])].append(piece.start())
+        for subject in self._tokens.contracted.values():
+            starts[first_piece(self._at(subject))].append(subject.start)
+        return starts
+
+    @cached_property
+    def _in_links(self) -> set[int]:
+        return {at for link in link_spans(self._text) for at in range(*link)}
+
+    def _is_outside_links(self, span: Span) -> bool:
+        return self._in_links.isdisjoint(range(*span))
+
+    def _occurrences(self, pronouns: PronounSet) -> list[Span]:
+        spans, end, text = [], 0, self._text
+        pieces = set(map(first_piece, pronouns.forms))
+        for start in sorted({at for piece in pieces for at in self._starts.get(piece, ())}):
+            if start >= end and (match := _pattern(pronouns).match(text, start)):
+                spans.append(Span(start, end := match.end()))
+            if word := self._contracted.get(start):
+                is_slashed = "/" in text[max(start - 1, 0) : word.end + 1]
+                if not (is_slashed or pronouns.cases_of(self._at(word))):
+                    spans.append(self._tokens.contracted[word])
+        return sorted(span for span in spans if pronouns.cases_of(self._at(span)))
+
+    def _sets_in_use(self) -> list[PronounSet]:
+        """The fewest sets that account for the forms that are no ordinary words."""
+        ordinary, candidates = ordinary_words() | {"one", "one's"}, []
+        for pronouns in filter(self.possible_sets().__contains__, self._sets.all):
+            spans = self._occurrences(pronouns)
+            forms = {form_key(self._at(span)) for span in spans}
+            is_stem = pronouns.kind in STEM_KINDS
+            if telling := forms & {pronouns.key[-1]} if is_stem else forms - ordinary:
+                candidates.append((len(forms), spans[0].start, pronouns, telling))
+        chosen, covered = {}, set[str]()
+        for _, start, pronouns, telling in sorted(candidates, key=lambda row: -row[0]):
+            if not telling <= covered:
+                chosen[pronouns] = start
+                covered |= telling
+        return sorted(chosen, key=chosen.__getitem__)
+
+    def _case(self, span: Span, possible: Collection[Case]) -> Case:
+        return (
+            "subjective" if self._is_contracted(span) else choose_case(self._tokens, span, possible)
+        )
+
+    def _is_contracted(self, subject: Span) -> bool:
+        clitic = clitic_after(self._tokens, subject)
+        return clitic is not None and Span(subject.start, clitic.end) in self._tokens.contracted
+
+    def _sources(self, mention: Mention) -> Sequence[PronounSet]:
+        if mention.source:
+            return [mention.source]
+        form = self._at(mention.span)
+        return [pronouns for pronouns in self._sets.like(form) if pronouns.cases_of(form)]
+
+    def _to_retell(self, given: Iterable[Mention], usage: Usage) -> list[Mention]:
+        """The mentions in reading order. With "any", only those of a refused set."""
+        if usage.way == "unknown":
+            whose = f"{usage.name}’s pronouns" if usage.name else "The pronouns"
+            raise InputError(f"{whose} are {usage}. Settle that first, or use the name alone.")
+        mentions = sorted(set(given), key=lambda mention: mention.span)
+        _check_spans(self._text, mentions)
+        for at, mention in enumerate(mentions):  # a tagger may take all of "xes" for the pronoun
+            subject = self._tokens.contracted.get(mention.span)
+            if subject and not self._sources(replace(mention, source=None)):
+                mentions[at] = Mention(*subject)
+        if usage.way != "any":
+            return mentions
+        return [m for m in mentions if any(s.cases_of(self._at(m.span)) for s in usage.refused)]
+
+    def _retold(self, mentions: Sequence[Mention], usage: Usage) -> dict[Span, str]:
+        cases = [(mention.span, mention.case or self._case_of(mention)) for mention in mentions]
+        pronouns: dict[Span, str] = {}
+        verbs: dict[Span, str] = {}
+        turns = _turns(self._tokens, cases)
+        for mention, (span, case), turn in zip(mentions, cases, turns, strict=True):
+            target = usage.sets[turn % len(usage.sets)] if usage.sets else name_as_set(usage.name)
+            pronouns[span] = self._with_capitals(target.form(case), mention)
+            if case == "subjective":
+                is_changed = pronouns[span] != self._at(span)
+                verbs |= self._verbs(mention, target, is_changed=is_changed, by_name=not usage.sets)
+        return verbs | pronouns  # in "bun buns", the rules may take a chosen mention for a verb
+
+    def _differing(self, retold: Mapping[Span, str]) -> list[Change]:
+        return sorted((span, new) for span, new in retold.items() if new != self._at(span))
+
+    def _case_of(self, mention: Mention) -> Case:
+        form = self._at(mention.span)
+        if possible := {case for each in self._sources(mention) for case in each.cases_of(form)}:
+            return self._case(mention.span, possible)
+        raise InputError(
+            f"“{form[:40]}” is not a form of a known set. Give its case, or add its set."
+        )
+
+    def _same_set(
+        self, mentions: Iterable[Mention], wanted: Sequence[PronounSet]
+    ) -> Iterator[Span]:
+        """All forms of the mentions' sets, in any spelling, but for those that are wanted."""
+        sources = {pronouns for mention in mentions for pronouns in self._sources(mention)}
+        for pronouns in sources.union(*(self._sets.with_subject(s.subjective) for s in sources)):
+            for span in filter(self._is_outside_links, self._occurrences(pronouns)):
+                if not any(own.cases_of(self._at(span)) for own in wanted):
+                    yield span
+
+    def _with_capitals(self, new: str, mention: Mention) -> str:
+        old, span = self._at(mention.span), mention.span
+        as_spelled = any(old in each.forms for each in self._sources(mention))  # as the name DJ is
+        in_capitals = sum(map(str.isupper, old)) > 1 and old.isupper() and not as_spelled
+        if in_capitals or (old == old.upper() and self._tokens.shouts(span)):
+            return new.upper()
+        # An emoji, a number or a name does not show whether it stands first in a sentence.
+        silent = not old[0].islower() and (as_spelled or not old[0].isupper())
+        capital = self._tokens.starts_sentence(span) if silent else old[0].isupper()
+        return new[0].title() + new[1:] if capital else new
+
+    def _verbs(
+        self, subject: Mention, target: PronounSet, *, is_changed: bool, by_name: bool
+    ) -> dict[Span, str]:
+        """The subject's verbs and clitic, as they must read after the target's subject form."""
+        sources, verbs, changes = self._sources(subject), subject.verbs, {}
+        plural, clitic = (
+            bool(sources and sources[0].plural),
+            clitic_after(self._tokens, subject.span),
+        )
+        is_bare = self._is_contracted(subject.span)
+        if verbs is None or is_bare:  # a tagger has seen few of those
+            verbs = tuple(find_verbs(self._tokens, subject.span, plural=plural))
+        if clitic and is_bare and is_changed:
+            changes[clitic.span] = self._as_meant(clitic)  # "Kims" or "hell" would mislead
+        if plural != target.plural or not sources:
+            changes |= {verb.span: self._agreeing(verb, target.plural) for verb in verbs}
+        if by_name and clitic:  # Kim'll and Kim'd read badly
+            old = self._as_meant(clitic)
+            full = {"ll": " will", "d": " had" if is_perfect(self._tokens, clitic) else " would"}
+            if new := full.get(old[1:].lower()):
+                changes[clitic.span] = _in_the_style_of(old, new)
+        return changes
+
+    def _as_meant(self, verb: Verb) -> str:
+        """With the apostrophe that "shes" lacks."""
+        typed, before = self._at(verb.span), self._tokens.around(verb.span)[0]
+        return f"'{typed}" if self._tokens[before + 1] == f"'{typed.lower()}" else typed
+
+    def _agreeing(self, verb: Verb, plural: bool) -> str:
+        old, following = self._as_meant(verb), self._tokens[self._tokens.around(verb.span)[1]]
+        word = with_apostrophe(lexicon.plain(old))
+        if plural:
+            new = lexicon.as_plural(word, is_have=word == "'s" and is_perfect(self._tokens, verb))
+        elif word in ("'re", "'ve"):
+            owns = word == "'ve" and following in lexicon.words("determiners") - {
+                "all",
+                "both",
+                "each",
+            }
+            new = " has" if owns else "'s"  # "she's a car" says something else
+        else:
+            new = lexicon.agree(word, plural=False)
+        return old if new == word else _in_the_style_of(old, new)
 
 
-def find_mentions(text: str, one: PronounSet) -> list[Mention]:
-    """Every form of a set in a text, whoever it refers to, with the case that the rules give it."""
-    tokens = Tokens(text)
-    return [
-        Mention(*span, _case(tokens, span, _cases(one, text[span.start : span.end])), source=one)
-        for span in _outside_links(text, _occurrences(tokens, one))
-    ]
-
-
-def sets_in(text: str, sets: Sequence[PronounSet]) -> list[PronounSet]:
-    """The sets that a text seems to use, in order of appearance, for a user to choose from."""
-    ordinary = everyday_words() | uncommon_words() | {"one", "one's"}
-    tokens, found = Tokens(text), []
-    for rank, one in enumerate(sets):
-        spans = _occurrences(tokens, one)
-        forms = {form_key(text[start:end]) for start, end in spans}
-        telling = forms & {one.key[-1]} if one.kind in STEM_KINDS else forms - ordinary
-        if telling:
-            found.append((-len(forms), rank, spans[0].start, one, telling))
-    chosen, covered = [], set[str]()
-    for _, _, start, one, telling in sorted(found, key=lambda item: item[:2]):
-        if not telling <= covered:
-            chosen.append((start, one))
-            covered |= telling
-    return [one for _, one in sorted(chosen, key=lambda item: item[0])]
+def find_mentions(text: str, pronouns: PronounSet) -> list[Mention]:
+    """`Rewriter.mentions_of`, for a text that is searched only once."""
+    return Rewriter(text).mentions_of(pronouns)
 
 
 def rewrite(
     text: str,
     mentions: Iterable[Mention],
     usage: Usage,
-    sets: Sequence[PronounSet] | None = None,
+    sets: Iterable[PronounSet] | None = None,
     *,
     alike: Iterable[Span] = (),
 ) -> Rewritten:
-    """Change the mentions and their verbs, and nothing else. `sets` are those the text may use.
-
-    `alike` are further pronouns that may be of the mentions' set, where no known set says so.
-    """
-    if usage.way == "unknown":
-        whose = f"{usage.name}’s pronouns" if usage.name else "The pronouns"
-        raise InputError(f"{whose} are {usage}. Settle that first, or use the name alone.")
-    mentions = sorted(set(mentions), key=lambda mention: mention.span)
-    _check(text, mentions)
-    teller = _Teller(text, shipped_sets() if sets is None else sets)
-    mentions = [
-        mention
-        for mention in map(teller.without_clitic, mentions)
-        if usage.way != "any" or teller.is_refused(mention, usage.refused)
-    ]
-    cases = [(mention.span, teller.case_of(mention)) for mention in mentions]
-    pronouns: dict[Span, str] = {}
-    verbs: dict[Span, str] = {}
-    for mention, (span, case), turn in zip(
-        mentions, cases, turns(teller.tokens, cases), strict=True
-    ):
-        target = usage.sets[turn % len(usage.sets)] if usage.sets else name_as_set(usage.name)
-        verbs |= teller.retell(mention, case, target, by_name=not usage.sets)
-        pronouns[span] = verbs.pop(span)
-    # In "bun buns", the rules may take a chosen mention for a verb.
-    result = _apply(text, verbs | pronouns)
-    same_set = {*teller.same_set(mentions, usage.sets), *alike}
-    return replace(result, left_behind=tuple(_unchanged(result, same_set, [*verbs, *pronouns])))
+    """`Rewriter.rewrite`, for a text that is retold only once."""
+    return Rewriter(text, None if sets is None else SetIndex(sets)).rewrite(mentions, usage, alike)
 
 
 def preview(usage: Usage) -> Rewritten | None:
@@ -152,102 +369,148 @@ def preview(usage: Usage) -> Rewritten | None:
     return rewrite(_PREVIEW, find_mentions(_PREVIEW, _STAND_IN), usage)
 
 
-class _Teller:
-    def __init__(self, text: str, sets: Sequence[PronounSet]) -> None:
-        self._text, self._sets, self.tokens = text, sets, Tokens(text)
+def name_as_set(name: str) -> PronounSet:
+    """A name in the place of each form: Kim, Kim, Kim's, Kim's, Kim's self."""
+    if not name:
+        raise InputError("This needs the person’s name, to use in place of pronouns.")
+    return PronounSet.of((name, name, f"{name}'s", f"{name}'s", f"{name}'s self"), "nameself")
 
-    def without_clitic(self, mention: Mention) -> Mention:
-        """A tagger may take all of "xes" for the pronoun."""
-        subject = self.tokens.contracted.get(mention.span)
-        if subject is None or self._sources(replace(mention, source=None)):
-            return mention
-        return Mention(*subject)
 
-    def is_refused(self, mention: Mention, refused: Sequence[PronounSet]) -> bool:
-        form = self._text[mention.start : mention.end]
-        return any(_cases(one, form) for one in refused)
+@dataclass(frozen=True, slots=True)
+class Referent:
+    """Someone or something whose chain has pronouns to retell."""
 
-    def case_of(self, mention: Mention) -> Case:
-        form = self._text[mention.start : mention.end]
-        possible = {case for one in self._sources(mention) for case in _cases(one, form)}
-        if not (mention.case or possible):
-            raise InputError(
-                f"“{form[:40]}” is not a form of a known set. Give its case, or add its set."
+    chain: Chain
+    by_set: Mapping[str, Chain]
+    """Those pronouns, under their set's subject form. Someone who alternates has several sets."""
+    name: str
+    """Empty unless the chain's first noun phrase is a name."""
+
+    @property
+    def pronouns(self) -> Chain:
+        """All its pronouns that can be retold, in reading order."""
+        return tuple(sorted(phrase for some in self.by_set.values() for phrase in some))
+
+    def pronouns_of(self, sets: Sequence[PronounSet]) -> Chain:
+        """Its pronouns that are of these sets, or all where no set is given."""
+        if not sets:
+            return self.pronouns
+        return tuple(phrase for each in sets for phrase in self.by_set.get(each.key[0], ()))
+
+    def named_in(self, usage: Usage) -> Usage:
+        """The usage with the name that the text uses, where a name stands in for pronouns."""
+        return replace(usage, name=self.name or usage.name)
+
+
+def referents(analysis: Analysis, chains: Iterable[Chain]) -> list[Referent]:
+    """The chains with pronouns to retell. Those with only "it" come last, since most are things."""
+    document, phrases = analysis.document, analysis.pronoun_phrases
+    retellable = {pronoun.phrase: pronoun for pronoun in third_person(analysis, phrases)}
+    people, things = list[Referent](), list[Referent]()
+    for chain in chains:
+        by_set: dict[str, list[Phrase]] = defaultdict(list)
+        unknown: dict[str, str] = {}
+        pronouns = [retellable[phrase] for phrase in sorted(set(chain)) if phrase in retellable]
+        for pronoun in pronouns:
+            form, source = form_key(document.text_of(pronoun.phrase)), pronoun.source
+            if pronoun.origin == "other":
+                subject = "it"
+            else:  # the forms of a set that is not known begin alike
+                subject = source.key[0] if source else unknown.setdefault(form[0], form)
+            by_set[subject].append(pronoun.phrase)
+        noun = next((document.text_of(phrase) for phrase in chain if phrase not in phrases), "")
+        if pronouns:
+            sets = {subject: tuple(own) for subject, own in by_set.items()}
+            is_thing = all(pronoun.origin == "other" for pronoun in pronouns)
+            (things if is_thing else people).append(
+                Referent(chain, sets, noun if noun.istitle() else "")
             )
-        return mention.case or _case(self.tokens, mention.span, possible)
+    return people + things
 
-    def same_set(self, mentions: Iterable[Mention], wanted: Sequence[PronounSet]) -> Iterator[Span]:
-        """All forms of the mentions' sets, in any spelling, but for those that are wanted."""
-        sources = {one for mention in mentions for one in self._sources(mention)}
-        subjects = {one.key[0] for one in sources}
-        for one in sources.union(one for one in self._sets if one.key[0] in subjects):
-            for span in _outside_links(self._text, _occurrences(self.tokens, one)):
-                if not any(_cases(own, self._text[span.start : span.end]) for own in wanted):
-                    yield span
 
-    def retell(
-        self, mention: Mention, case: Case, target: PronounSet, *, by_name: bool
-    ) -> dict[Span, str]:
-        span, sources = mention.span, self._sources(mention)
-        changes = {span: self._with_capitals(target.form(case), span, sources)}
-        if case != "subjective":
-            return changes
+def find_referent(analysis: Analysis, system: str, wanted: str) -> Referent:
+    """The system's chain that has this number, as `resolve` lists it, or this name in it."""
+    chains, text_of = analysis.resolutions[system].chains, analysis.document.text_of
+    numbers = {chain: str(number) for number, chain in enumerate(chains, 1)}
+    offered = {numbers[referent.chain]: referent for referent in referents(analysis, chains)}
+    if wanted in offered:
+        return offered[wanted]
+    named = [r for r in offered.values() if any(naming.fit(text_of(p), wanted) for p in r.chain)]
+    if len(named) == 1:
+        return named[0]
+    listed = ", ".join(f"{number} ({text_of(r.chain[0])[:30]})" for number, r in offered.items())
+    remedy = f"Give its number: {listed}." if offered else "Choose mentions with --only."
+    raise InputError(one_line(f"“{wanted[:60]}” names no one chain with pronouns. {remedy}"))
 
-        plural, verbs = bool(sources and sources[0].plural), mention.verbs
-        clitic = clitic_after(self.tokens, span)
-        is_bare = _is_contracted(self.tokens, span)
-        if verbs is None or is_bare:  # a tagger has seen few of those
-            verbs = tuple(find_verbs(self.tokens, span, plural=plural))
-        if clitic and is_bare and changes[span] != self._text[span.start : span.end]:
-            changes[clitic.span] = self._as_meant(clitic)  # "Kims" or "hell" would mislead
-        if plural != target.plural or not sources:
-            changes |= {verb.span: self._agreeing(verb, target.plural) for verb in verbs}
-        if by_name and clitic:
-            changes |= self._spelled_out(clitic)
-        return changes
 
-    def _sources(self, mention: Mention) -> Sequence[PronounSet]:
-        if mention.source:
-            return [mention.source]
-        return [one for one in self._sets if _cases(one, self._text[mention.start : mention.end])]
+def of_unknown_sets(analysis: Analysis, mentions: Sequence[Mention]) -> list[Span]:
+    """The pronouns that begin like one of the mentions, where neither is of a known set."""
+    document = analysis.document
+    spans = {document.span_of(p.phrase) for p in analysis.pronouns if p.origin == "new"}
+    initials = {document.text[m.start].lower() for m in mentions if m.span in spans}
+    return sorted(span for span in spans if document.text[span.start].lower() in initials)
 
-    def _as_meant(self, verb: Verb) -> str:
-        """With the apostrophe that "shes" lacks."""
-        typed = self._text[verb.start : verb.end]
-        is_clitic = self.tokens[self.tokens.around(verb.span)[0] + 1] == f"'{typed.lower()}"
-        return f"'{typed}" if is_clitic else typed
 
-    def _with_capitals(self, new: str, span: Span, sources: Sequence[PronounSet]) -> str:
-        old = self._text[span.start : span.end]
-        as_spelled = any(old in one.forms for one in sources)  # as the name DJ is
-        in_capitals = sum(map(str.isupper, old)) > 1 and old.isupper() and not as_spelled
-        if in_capitals or (old == old.upper() and self.tokens.shouts(span)):
-            return new.upper()
-        # An emoji, a number or a name does not show whether it stands first in a sentence.
-        silent = not old[0].islower() and (as_spelled or not old[0].isupper())
-        capital = self.tokens.starts_sentence(span) if silent else old[0].isupper()
-        return new[0].title() + new[1:] if capital else new
+def as_mention(document: Document, pronoun: Pronoun) -> Mention:
+    """A tagger's pronoun as a mention to retell."""
+    verbs = (Verb(*document.spans[at], "have" if has else "be") for at, has in pronoun.verbs)
+    return Mention(*document.span_of(pronoun.phrase), pronoun.case, tuple(verbs), pronoun.source)
 
-    def _agreeing(self, verb: Verb, plural: bool) -> str:
-        old = self._as_meant(verb)
-        word = spelled_out(old.lower().replace("’", "'"))
-        if word == "'s" and plural:
-            new = "'ve" if is_perfect(self.tokens, verb) else "'re"
-        elif word in ("'re", "'ve") and not plural:
-            owns = word == "'ve" and self.tokens[self.tokens.around(verb.span)[1]] in lexicon.words(
-                "determiners"
-            ) - {"all", "both", "each"}
-            new = " has" if owns else "'s"  # "she's a car" says something else
-        else:
-            new = lexicon.agree(word, plural=plural)
-        return old if new == word else _in_the_style_of(old, new)
 
-    def _spelled_out(self, clitic: Verb) -> dict[Span, str]:
-        """Kim'll and Kim'd read badly."""
-        old = self._as_meant(clitic)
-        full = {"ll": " will", "d": " had" if is_perfect(self.tokens, clitic) else " would"}
-        new = full.get(old[1:].lower())
-        return {clitic.span: _in_the_style_of(old, new)} if new else {}
+def with_tags(text: str, mentions: Iterable[Mention], analysis: Analysis) -> list[Mention]:
+    """Each mention with the tagger's case and verbs, where the tagger takes it for that form."""
+    document = analysis.document
+    if document.text != text:
+        raise InputError("That analysis is of another text.")
+    tagged = {document.spans[p.word]: as_mention(document, p) for p in analysis.pronouns}
+
+    def improved(mention: Mention) -> Mention:
+        other, source = tagged.get(mention.span), mention.source
+        if not (other and other.case and source):
+            return mention
+        form = form_key(text[other.start : other.end])
+        fits = form_key(source.form(other.case)) in (form, form.replace("'s", "s"))
+        return replace(other, source=source) if fits else mention
+
+    return list(map(improved, mentions))
+
+
+def third_person(analysis: Analysis, chain: Iterable[Phrase]) -> list[Pronoun]:
+    """The pronouns of a chain that another set could stand in for: "it" can, "I" and "you" not."""
+    words, mentions = analysis.document.words, set(chain)
+    return [
+        pronoun
+        for pronoun in analysis.pronouns
+        if pronoun.phrase in mentions
+        and (pronoun.origin != "other" or form_key(words[pronoun.word]) in IT)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _pattern(pronouns: PronounSet) -> regex.Pattern[str]:
+    forms = set(pronouns.forms)
+    if pronouns.plural:
+        forms |= {regex.sub(r"sel(?:f|ves)$", e, pronouns.reflexive) for e in ("self", "selves")}
+    spelled = (
+        "\ufe0f?".join("['’]" if c in "'’" else regex.escape(c) for c in form.replace("\ufe0f", ""))
+        for form in sorted(forms, key=len, reverse=True)
+    )
+    # Not inside a word or a joined emoji, nor in she/her, he-man or I've.
+    edge = r"[\p{L}\p{N}\p{M}\p{Emoji_Modifier}\u200d]"
+    pattern = rf"(?<!{edge}|{edge}[-/'’])(?:{'|'.join(spelled)})\ufe0f?+(?!{edge}|[-/]{edge})"
+    return regex.compile(pattern, regex.IGNORECASE)
+
+
+def _check_spans(text: str, mentions: Sequence[Mention]) -> None:
+    verbs = {v.span for mention in mentions for v in mention.verbs or ()}
+    spans = sorted([*verbs, *(mention.span for mention in mentions)])
+    for start, end in spans:
+        if not 0 <= start < end <= len(text):
+            where = f"inside the text, of length {len(text)}"
+            raise InputError(f"The span {start}:{end} is not {where}.")
+    for earlier, later in pairwise(spans):
+        if earlier.overlaps(later):
+            raise InputError(f"The spans that start at {earlier.start} and {later.start} overlap.")
 
 
 def _in_the_style_of(old: str, new: str) -> str:
@@ -256,90 +519,39 @@ def _in_the_style_of(old: str, new: str) -> str:
     return new.upper() if old.isupper() else new.capitalize() if old[0].isupper() else new
 
 
-def name_as_set(name: str) -> PronounSet:
-    if not name:
-        raise InputError("This needs the person’s name, to use in place of pronouns.")
-    return PronounSet.of((name, name, f"{name}'s", f"{name}'s", f"{name}'s self"), "nameself")
+def _turns(tokens: Tokens, pronouns: Sequence[tuple[Span, Case]]) -> list[int]:
+    """For one person's pronouns in reading order, each one's turn, from 0.
+
+    A reflexive or a tag question follows its subject. Any subject or object before it in its
+    sentence may be that ("let her teach herself"), so they all share its turn.
+    """
+    places = [tokens.around(span)[0] + 1 for span, _ in pronouns]
+    follows = list(range(len(pronouns)))
+    subjects: list[int] = []
+    for at, (span, case) in enumerate(pronouns):
+        if case == "reflexive" or (case == "subjective" and _is_tag(tokens, span)):
+            start = tokens.sentence_start(places[at])
+            end = max(tokens.rest_of_sentence(places[at]), default=0)
+            earlier = subjects[bisect_left(subjects, start, key=places.__getitem__) :]
+            later = range(at + 1, bisect_right(places, end))
+            subject = next((other for other in later if pronouns[other][1] == "subjective"), None)
+            if subject and not earlier:  # By herself, she built it.
+                follows[subject] = follows[at]
+                continue
+            tied = earlier or subjects[-1:]
+            leader = min((follows[other] for other in tied), default=at)
+            for other in (*tied, at):
+                follows[other] = leader
+        elif case in ("subjective", "objective"):
+            subjects.append(at)
+    for at, leader in enumerate(follows):  # a leader may since have been tied to an earlier one
+        follows[at] = follows[leader]
+    counts = list(accumulate(int(leader == at) for at, leader in enumerate(follows)))
+    return [counts[leader] - 1 for leader in follows]
 
 
-def _cases(one: PronounSet, form: str) -> list[Case]:
-    key = form_key(form)
-    if one.plural:  # themself and themselves are one person's alike
-        key = regex.sub(
-            r"sel(?:f|ves)$", "selves" if one.key[-1].endswith("selves") else "self", key
-        )
-    return [case for case, own in zip(CASES, one.key, strict=True) if own == key]
-
-
-def _is_contracted(tokens: Tokens, span: Span) -> bool:
-    clitic = clitic_after(tokens, span)
-    return clitic is not None and Span(span.start, clitic.end) in tokens.contracted
-
-
-def _case(tokens: Tokens, span: Span, possible: Collection[Case]) -> Case:
-    return "subjective" if _is_contracted(tokens, span) else choose_case(tokens, span, possible)
-
-
-def _outside_links(text: str, spans: Iterable[Span]) -> list[Span]:
-    links = link_spans(text)
-    return [span for span in spans if not any(span.overlaps(link) for link in links)]
-
-
-def _occurrences(tokens: Tokens, one: PronounSet) -> list[Span]:
-    text, forms = tokens.text, set(one.forms)
-    if one.plural:
-        forms |= {regex.sub(r"sel(?:f|ves)$", end, one.reflexive) for end in ("self", "selves")}
-    spelled = (
-        "\ufe0f?".join("['’]" if c in "'’" else regex.escape(c) for c in form.replace("\ufe0f", ""))
-        for form in sorted(forms, key=len, reverse=True)
-    )
-    # Not inside a word or a joined emoji, nor in she/her, he-man or I've.
-    edge = r"[\p{L}\p{N}\p{M}\p{Emoji_Modifier}\u200d]"
-    pattern = rf"(?<!{edge}|{edge}[-/'’])(?:{'|'.join(spelled)})\ufe0f?+(?!{edge}|[-/]{edge})"
-    whole = [Span(*found.span()) for found in regex.finditer(pattern, text, regex.IGNORECASE)]
-    contracted = (
-        subject
-        for word, subject in tokens.contracted.items()
-        if "/" not in text[max(word.start - 1, 0) : word.end + 1]
-        and not _cases(one, text[word.start : word.end])
-    )
-    return sorted(span for span in (*whole, *contracted) if _cases(one, text[slice(*span)]))
-
-
-def _check(text: str, mentions: Sequence[Mention]) -> None:
-    verbs = {v.span for mention in mentions for v in mention.verbs or ()}
-    spans = sorted([*verbs, *(mention.span for mention in mentions)])
-    for start, end in spans:
-        if not 0 <= start < end <= len(text):
-            raise InputError(
-                f"The span {start}:{end} is not inside the text, of length {len(text)}."
-            )
-    for first, second in pairwise(spans):
-        if first.overlaps(second):
-            raise InputError(f"The spans that start at {first.start} and {second.start} overlap.")
-
-
-def _apply(text: str, changes: dict[Span, str]) -> Rewritten:
-    pieces, edits, done, length = [], [], 0, 0
-    for span, new in sorted(changes.items()):
-        old = text[span.start : span.end]
-        if new == old or span.start < done:
-            continue
-        start = length + span.start - done
-        pieces += [text[done : span.start], new]
-        done, length = span.end, start + len(new)
-        edits.append(Edit(span, Span(start, length), old, new))
-    return Rewritten("".join([*pieces, text[done:]]), tuple(edits))
-
-
-def _unchanged(result: Rewritten, spans: Iterable[Span], retold: Iterable[Span]) -> Iterator[Edit]:
-    """The spans that were not retold, each with its place in the new text."""
-    taken = {at for span in retold for at in range(*span)}
-    ends = [edit.old.end for edit in result.edits]
-    for span in sorted(spans):
-        if taken.isdisjoint(range(*span)):
-            taken.update(range(*span))
-            done = bisect_right(ends, span.start)
-            shift = result.edits[done - 1].new.end - ends[done - 1] if done else 0
-            start, end = span.start + shift, span.end + shift
-            yield Edit(span, Span(start, end), result.text[start:end], result.text[start:end])
+def _is_tag(tokens: Tokens, span: Span) -> bool:
+    """As in "she left, didn't she?"."""
+    before, after = tokens.around(span)
+    ends = tokens[after + (tokens[after] == "not")] in ("?", ".", "!", "")
+    return tokens[before - 1] == "," and ends and tokens.is_inverted(before, after)

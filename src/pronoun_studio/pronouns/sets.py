@@ -129,8 +129,9 @@ class SetIndex:
     """Looks sets up by a form, however many there are. They keep the order that they came in."""
 
     def __init__(self, sets: Iterable[PronounSet]) -> None:
+        self.all = tuple(sets)
         self._sets: dict[str, list[PronounSet]] = defaultdict(list)
-        for pronouns in sets:
+        for pronouns in self.all:
             for piece in set(map(first_piece, pronouns.forms)):
                 self._sets[piece].append(pronouns)
 
@@ -147,6 +148,7 @@ class SetIndex:
         return [pronouns for pronouns in self.like(form) if form_key(form) == pronouns.key[0]]
 
 
+@lru_cache(maxsize=16384)
 def first_piece(form: str) -> str:
     """What a form is indexed under. That is the same for themself and themselves."""
     piece = PIECE.search(form_key(form))
@@ -181,6 +183,12 @@ def stem_kind(stem: str) -> str:
 def shipped_sets() -> tuple[PronounSet, ...]:
     """The sets that ship. Where two begin alike, the more widely used one comes first."""
     return tuple(map(_read_set, _catalogue()["sets"]))
+
+
+@cache
+def shipped_index() -> SetIndex:
+    """The sets that ship, to look up."""
+    return SetIndex(shipped_sets())
 
 
 @cache

@@ -9,44 +9,44 @@ from itertools import pairwise
 import regex
 
 from pronoun_studio.domain.text import storable
-from pronoun_studio.pronouns.addresses import ADDRESS
-from pronoun_studio.pronouns.parsing import parse
+from pronoun_studio.pronouns.parsing import ADDRESS, parse, parse_without_asking
 from pronoun_studio.pronouns.people import Entry, Person, clean_names
-from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, form_key
+from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, SetIndex
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import one_line
 
 # Brackets and addresses are passed over, since they may hold any of these marks.
 _OUTSIDE = rf"(?i)(?:\([^()=]*\)|\[[^\[\]=]*\]|{ADDRESS})(*SKIP)(*FAIL)|"
-_BREAK = regex.compile(_OUTSIDE + r"[;\r\n]")
-_EQUALS = regex.compile(_OUTSIDE + "=")
-_JOINT = regex.compile(_OUTSIDE + r"(?:[,&+|]|\.\s|\sand\s)(?:\s*and\s)?")
-_SPACE = regex.compile(_OUTSIDE + r"\s*/\s*(*SKIP)(*FAIL)|\s+")
-_ANOTHER_NAME = regex.compile(r"\s(?:and|&)\s+(?=\p{Lu})")
+_BREAK = _OUTSIDE + r"[;\r\n]"
+_EQUALS = _OUTSIDE + "="
+_JOINT = _OUTSIDE + r"(?:[,&+|]|\.\s|\sand\s)(?:\s*and\s)?"
+_SPACE = _OUTSIDE + r"\s*/\s*(*SKIP)(*FAIL)|\s+"
+_ANOTHER_NAME = r"\s(?:and|&)\s+(?=\p{Lu})"
 _LONGEST = 2000
 
 
 class StatementReader:
+    """Reads statements, knowing `sets`. `find` gives the project's person of a name, or None."""
+
     def __init__(self, sets: Sequence[PronounSet], find: Callable[[str], Person | None]) -> None:
-        """`find` gives the project's person of that name."""
-        self._sets, self._find = sets, find
-        self._spelled = {form_key(str(one)): one for one in sets}
-        self._forms = {form for one in sets if one.kind not in STEM_KINDS for form in one.key}
+        self._sets, self._find = SetIndex(sets), find
+        self._forms = {form for each in sets if each.kind not in STEM_KINDS for form in each.key}
 
     def read(self, text: str) -> list[Person]:
-        lines = filter(str.strip, _BREAK.split(storable(text)))
+        """Everyone whom the text speaks of. Semicolons and line ends always part two people."""
+        lines = filter(str.strip, regex.split(_BREAK, storable(text)))
         return [person for line in lines for person in self._read_line(line.strip())]
 
     def _read_line(self, line: str) -> Iterator[Person]:
         if len(line) > _LONGEST:
             raise InputError(f"That is too long for a statement: {_LONGEST:,} characters at most.")
-        *parts, last = _EQUALS.split(line)
+        *parts, last = regex.split(_EQUALS, line)
         last, listed = self._without_listed(last, is_stated=bool(parts))
         called = ""
         if parts:
             first, *middle = parts
             called = first
-            if self._has_pronouns(first) and _JOINT.search(first):  # it/its, Sam=xe/xem
+            if self._has_pronouns(first) and regex.search(_JOINT, first):  # it/its, Sam=xe/xem
                 called, middle = "", parts
             for part in middle:
                 stated, following = self._cut(called, part)
@@ -60,7 +60,7 @@ class StatementReader:
         """Takes the project's people off the end, as in "xe/xem, Wren and Kit"."""
         if not is_stated and (person := self._find(text)):
             return "", [person]
-        for joint in _JOINT.finditer(text):
+        for joint in regex.finditer(_JOINT, text):
             name = text[joint.end() :].strip()
             if not self._has_pronouns(f"{name},") and (person := self._find(name)):
                 rest, people = self._without_listed(text[: joint.start()], is_stated=is_stated)
@@ -69,7 +69,7 @@ class StatementReader:
 
     def _cut(self, called: str, text: str) -> tuple[str, str]:
         """What stands between two equals signs: one person's pronouns, then the next's names."""
-        joints = list(_JOINT.finditer(text)) or list(_SPACE.finditer(text.rstrip()))
+        joints = [*regex.finditer(_JOINT, text)] or [*regex.finditer(_SPACE, text.rstrip())]
         joints = [joint for joint in joints if text[joint.end() :].strip()]
         fitting = [joint for joint in joints if self._is_readable(called, text[: joint.start()])]
         if not fitting or self._has_pronouns(text[fitting[-1].end() :]):
@@ -84,7 +84,7 @@ class StatementReader:
 
     def _has_pronouns(self, called: str) -> bool:
         """Whether what should be names holds a set. The last may be such as "her brother"."""
-        *others, last = _JOINT.split(called)
+        *others, last = regex.split(_JOINT, called)
         words = [word for name in others for word in name.split()]
         if any("/" in word or word in self._forms for word in words):
             return True
@@ -100,8 +100,8 @@ class StatementReader:
     def _people(self, called: str, stated: str) -> list[Person]:
         """Several, where they share a statement: "Sam and Maria=she/her"."""
         people = []
-        for one in _ANOTHER_NAME.split(called):
-            names = clean_names(one.split(",")) if one.strip() else ()
+        for own in regex.split(_ANOTHER_NAME, called):
+            names = clean_names(own.split(",")) if own.strip() else ()
             try:
                 person = Person(names, self._entries(names, stated))
             except InputError as error:
@@ -123,17 +123,8 @@ class StatementReader:
                 )
 
     def _entries(self, names: Sequence[str], stated: str) -> tuple[Entry, ...]:
-        stated = stated.strip()
-        if one := self._spelled.get(form_key(stated)):  # forms may hold the field's syntax
-            return (Entry("set", one),)
-        parsed = parse(stated, self._sets, [name.strip() for name in names])
-        for reading in parsed.questions:
-            if reading.entry.pronouns and reading.entry.pronouns.short in stated:
-                continue  # others have these forms too, but only one set goes by that name
-            offered = " or ".join(entry.title for entry in reading.choices if entry.pronouns)
-            remedy = f"Write all five forms: {offered}." if offered else "Write it like Sam=xe/xem."
-            raise InputError(f"{reading.question} {remedy}")
-        return parsed.entries
+        names = [name.strip() for name in names]
+        return parse_without_asking(stated.strip(), self._sets, names, in_statement=True)
 
 
 def _unclear(text: str) -> InputError:

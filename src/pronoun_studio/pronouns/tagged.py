@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from pronoun_studio.coref.predictions import ItReading, Resolution
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.domain.it_labels import PLEONASTIC
+from pronoun_studio.domain.records import Span
 from pronoun_studio.english.pronoun_forms import Case
 from pronoun_studio.pronouns.declarations import declared_sets
 from pronoun_studio.pronouns.sets import PronounSet
@@ -103,6 +104,11 @@ class Analysis:
     def pronoun_phrases(self) -> frozenset[Phrase]:
         """The words that each pronoun takes up."""
         return frozenset(pronoun.phrase for pronoun in self.pronouns)
+
+    def chain_numbers(self, system: str) -> dict[Span, int]:
+        """For each mention, the number of its chain under a system, from 1."""
+        chains = enumerate(self.resolutions[system].chains, 1)
+        return {self.document.span_of(phrase): n for n, chain in chains for phrase in chain}
 
     def resolved(self, paradigm: str) -> Document:
         """The document with chains in place of any gold. `paradigm` names the system."""

@@ -7,9 +7,13 @@ from functools import lru_cache
 from typing import Literal
 
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.pronouns.openpronoun import person_to_json, set_from_json, set_to_json
+from pronoun_studio.pronouns.openpronoun import (
+    person_from_json,
+    person_to_json,
+    set_from_json,
+    set_to_json,
+)
 from pronoun_studio.pronouns.people import Person
-from pronoun_studio.pronouns.people_file import person_from_json
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
@@ -17,7 +21,8 @@ from pronoun_studio.store.logical_clock import stamp_after
 
 _STEPS_KEPT = 100
 
-Item = Person | PronounSet
+RosterItem = Person | PronounSet
+Item = RosterItem  # MOVED
 _Change = tuple[str, str, str | None, str | None]
 """Kind, id, and the value before and after. None is absent."""
 
@@ -34,6 +39,7 @@ class RosterStep:
     """False if everything was so already. There is then nothing to undo."""
 
     def as_dict(self) -> dict[str, object]:
+        """The step and what it leaves in place, as JSON."""
         return {
             "step": self.description,
             "changed": self.changed,
@@ -43,20 +49,28 @@ class RosterStep:
 
 
 class Roster:
+    """The people and own sets of one project file."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def sets(self) -> list[PronounSet]:
-        return sorted(map(_read_set, self._values("set")), key=lambda one: one.key)
+        """The project's own sets, in alphabetical order."""
+        return sorted(map(_read_set, self._values("set")), key=lambda pronouns: pronouns.key)
 
     def people(self) -> list[Person]:
-        found = map(_read_person, self._values("person"))
-        return sorted(found, key=lambda person: (person.name.casefold(), person.id))
+        """Everyone, in the order of their usual names."""
+        people = map(_read_person, self._values("person"))
+        return sorted(people, key=lambda person: (person.name.casefold(), person.id))
 
     def record(
-        self, description: str, *, save: Iterable[Item] = (), remove: Iterable[Item] = ()
+        self,
+        description: str,
+        *,
+        save: Iterable[RosterItem] = (),
+        remove: Iterable[RosterItem] = (),
     ) -> RosterStep:
-        """Make the changes as one step."""
+        """Save and remove people or sets as one step, which undo calls by its `description`."""
         wanted: dict[tuple[str, str], str | None] = dict.fromkeys(map(_address, remove))
         wanted |= {_address(item): encode_item(item) for item in save}
         with self._database.transaction():
@@ -68,13 +82,13 @@ class Roster:
                     "INSERT INTO roster_steps VALUES (NULL, ?, ?, 0)",
                     [description, json.dumps(real, ensure_ascii=False)],
                 ).lastrowid
-                self._database.run(
-                    "DELETE FROM roster_steps WHERE id <= ? - ?", [step_id, _STEPS_KEPT]
-                )
+                sql = "DELETE FROM roster_steps WHERE id <= ? - ?"
+                self._database.run(sql, [step_id, _STEPS_KEPT])
                 self._apply(real)
         return _step(description, changes, changed=bool(real))
 
-    def travel(self, way: Literal["undo", "redo"]) -> RosterStep | None:
+    def undo_or_redo(self, way: Literal["undo", "redo"]) -> RosterStep | None:
+        """Take back the last step, or bring it back. None if there is none."""
         with self._database.transaction():
             if not (step := self._next_step(way)):
                 return None
@@ -85,9 +99,8 @@ class Roster:
             ]
             if all(self._value(change[:2]) == change[2] for change in changes):
                 self._apply(changes)
-                self._database.run(
-                    "UPDATE roster_steps SET undone = ? WHERE id = ?", [way == "undo", step_id]
-                )
+                sql = "UPDATE roster_steps SET undone = ? WHERE id = ?"
+                self._database.run(sql, [way == "undo", step_id])
                 return _step(description, changes)
             self._database.run("DELETE FROM roster_steps WHERE id = ?", [step_id])
         raise InputError(
@@ -96,10 +109,12 @@ class Roster:
         )
 
     def next_description(self, way: Literal["undo", "redo"]) -> str | None:
+        """What the next undo or redo would be of, if there is one."""
         step = self._next_step(way)
         return step[1] if step else None
 
     def forget_steps(self) -> None:
+        """Empty the undo list."""
         with self._database.transaction():
             self._database.run("DELETE FROM roster_steps")
 
@@ -128,28 +143,28 @@ class Roster:
 
     def _values(self, kind: str) -> list[str]:
         sql = "SELECT value FROM roster WHERE kind = ? AND value NOT NULL"
-        rows = self._database.rows(sql, [kind])
-        return [row[0] for row in rows]
+        return [value for (value,) in self._database.rows(sql, [kind])]
 
     def _value(self, address: tuple[str, str]) -> str | None:
-        value: str | None = self._database.value(
-            "SELECT value FROM roster WHERE kind = ? AND id = ?", address
-        )
+        sql = "SELECT value FROM roster WHERE kind = ? AND id = ?"
+        value: str | None = self._database.value(sql, address)
         return value
 
 
-def _address(item: Item) -> tuple[str, str]:
+def _address(item: RosterItem) -> tuple[str, str]:
     if isinstance(item, Person):
         return "person", item.id
     return "set", content_id(*set_from_json(set_to_json(item)).key)  # the key as it is read back
 
 
-def encode_item(item: Item) -> str:
+def encode_item(item: RosterItem) -> str:
+    """A person or a set as the JSON that is stored."""
     value = person_to_json(item) if isinstance(item, Person) else set_to_json(item)
     return json.dumps(value, ensure_ascii=False)
 
 
-def decode_item(kind: str, value: str) -> Item:
+def decode_item(kind: str, value: str) -> RosterItem:
+    """Reads what `encode_item` wrote. `kind` is "person" or "set"."""
     return _read_person(value) if kind == "person" else _read_set(value)
 
 

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from pronoun_studio.actions import Entry, PronounSet
 from pronoun_studio.gui.pronouns.set_dialog import SetDialog
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.pronouns.openpronoun import read_day
-from pronoun_studio.pronouns.people import ROLES
-from pronoun_studio.pronouns.slashes import Reading
+from pronoun_studio.pronouns.parsing import Reading
+from pronoun_studio.pronouns.people import ROLES, read_day
 from pronoun_studio.runtime.errors import UnansweredError
 
 

@@ -13,8 +13,8 @@ from pronoun_studio.gui.pronouns.entry_row import EntryRow
 from pronoun_studio.gui.pronouns.preview import Preview
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.pronouns.parsing import Reading
 from pronoun_studio.pronouns.people import clean_names
-from pronoun_studio.pronouns.slashes import Reading
 from pronoun_studio.runtime.errors import InputError
 
 _EXAMPLES = "she/they · ze/hir/hirs · 🦊/🦊self · any · no pronouns · he/him, she/her on stage"

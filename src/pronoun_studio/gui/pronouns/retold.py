@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTextEdit, QWidget
 from pronoun_studio.actions import Occasion, Person, PronounSet, Rewritten
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.pronouns.openpronoun import read_day
+from pronoun_studio.pronouns.people import read_day
 
 
 def left_behind_look(plain: QTextCharFormat) -> QTextCharFormat:
