@@ -67,7 +67,9 @@ def test_typing_retelling_and_saving(encoder_folder, user, page, tmp_path):
     QTest.mouseMove(right.viewport(), right.centre_of(shown.chains[1][1][0]).toPoint())
     assert [view.lit for view in page.panes.views] == [1, 1]
     user.press("Alt+A")
-    assert {"They", "their", "them"} <= set(right.setting.words[1]) - set(right.setting.words[0])
+    assert {"They", "their", "them"} <= set(right.text_layout.words[1]) - set(
+        right.text_layout.words[0]
+    )
 
     for name in ("view.svg", "view.png", "view.html"):
         page.save_view(tmp_path / name)
@@ -112,7 +114,7 @@ def test_gold_beside_another_system(encoder_folder, user, page, tmp_path):
     left, right = page.panes.views
     inner, outer = actions.Phrase(2, 2), actions.Phrase(2, 3)
     assert left.phrase_at(left.centre_of(inner)) == inner
-    assert left.setting.pieces(0, outer)[0].depth == 1
+    assert left.text_layout.parts(0, outer)[0].depth == 1
     left.verticalScrollBar().setValue(90)
     assert right.verticalScrollBar().value() == 90
     page.details.difference_table.setFocus()
@@ -230,12 +232,12 @@ def test_non_referential_it_is_marked_and_taken_along(encoder_folder, user, page
 
     user.press("Alt+X")
     tab = user.studio.chains.annotate
-    user.wait(lambda: tab.desk.editor)
+    user.wait(lambda: tab.view.editor)
     tab.start.menu().defaultAction().trigger()
-    user.wait(lambda: tab.desk.sheet.origin == "delex-sets")
-    assert tab.desk.editor.marked.non_referential == ((0, 0),)
-    assert ["Maria", "she"] in chain_texts(tab.desk.editor.marked)
-    assert tab.desk.state.text().startswith("From delex-sets")
+    user.wait(lambda: tab.view.annotation.origin == "delex-sets")
+    assert tab.view.editor.marked.non_referential == ((0, 0),)
+    assert ["Maria", "she"] in chain_texts(tab.view.editor.marked)
+    assert tab.view.state.text().startswith("From delex-sets")
 
 
 def test_a_pane_whose_head_is_damaged_goes_back(encoder_folder, user, page, tmp_path):
@@ -305,7 +307,6 @@ def test_the_rules_and_a_plug_in_show_in_either_pane(
     choose(user, page.panes.choosers[1], "Rules, split")
     assert [row[1:3] for row in page.details.chains.rows][-1][1] == "the pilot · she"
     assert page.details.chains.rows[0][1] == "The baker · she"
-    user.window.grab().save("/tmp/w/scratch/systems/rules.png")
     shown = choose(user, page.panes.choosers[1], "First noun")
     assert (shown.panes[1].title, shown.differences) == ("First noun", ())
 

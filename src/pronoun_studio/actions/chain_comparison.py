@@ -7,7 +7,7 @@ from functools import cached_property
 from pronoun_studio.actions.annotating.editing import non_referential_its
 from pronoun_studio.actions.chains import chains_for
 from pronoun_studio.actions.models import compare_chains, move_mention, referents, retell_chain
-from pronoun_studio.coref.annotation import Marking
+from pronoun_studio.coref.annotation import Markup
 from pronoun_studio.coref.predictions import ItReading, Resolution
 from pronoun_studio.domain.documents import Chain, Document, Phrase, mask_document
 from pronoun_studio.metrics.differences import Difference, Side, quote
@@ -85,17 +85,19 @@ class Pane:
     """Pronouns that an annotator has yet to decide."""
 
     @classmethod
-    def of_marking(
+    def of_markup(
         cls,
         title: str,
-        marking: Marking,
+        markup: Markup,
         numbers: Mapping[Phrase, int],
         differing: Iterable[Phrase] = (),
         unmarked: frozenset[Phrase] = frozenset(),
     ) -> "Pane":
         """The pane for an annotator's chains."""
-        resolution, marks = Resolution.of_chains(marking.chains), frozenset(marking.non_referential)
+        resolution, marks = Resolution.of_chains(markup.chains), frozenset(markup.non_referential)
         return cls(title, resolution, numbers, frozenset(differing), marks, unmarked)
+
+    of_marking = of_markup  # MOVED
 
     @cached_property
     def marked(self) -> frozenset[Phrase]:

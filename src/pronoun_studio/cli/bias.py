@@ -1,9 +1,8 @@
 """Commands for the studies of bias and of clauses."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -19,7 +18,6 @@ from pronoun_studio.cli.common import (
     warn,
 )
 from pronoun_studio.cli.modelling import (
-    Device,
     EncoderFolder,
     Heads,
     ListsSystems,
@@ -36,13 +34,6 @@ if TYPE_CHECKING:
     from pronoun_studio.actions.bias import Challenge, Study
 
 commands = typer.Typer()
-
-
-class Split(StrEnum):
-    """The parts of WinoBias."""
-
-    test = "test"
-    dev = "dev"
 
 
 Systems = Annotated[
@@ -71,7 +62,7 @@ def winobias(
         Path | None,
         typer.Argument(metavar="[DATA]", help="The authors' folder or zip. Default: our own few."),
     ] = None,
-    on: Annotated[Split, typer.Option(help="The part to score on.")] = Split.test,
+    on: Annotated[Literal["test", "dev"], typer.Option(help="The part to score on.")] = "test",
     systems: Systems = None,
     outputs: Outputs = None,
     sentences_to: SentencesTo = None,
@@ -80,14 +71,14 @@ def winobias(
     listed: Listed = False,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure gender bias in coreference: accuracy with and against stereotypes."""
     from pronoun_studio.actions import bias
 
-    study = bias.winobias_study(data, split=on.value, **_compared(systems, outputs))
+    study = bias.winobias_study(data, split=on, **_compared(systems, outputs))
     if sentences_to:
         _write_sentences(study, sentences_to, force, as_json)
     else:
@@ -120,7 +111,7 @@ def winopron(
     listed: Listed = False,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:

@@ -16,7 +16,6 @@ from pronoun_studio.cli.common import (
     print_warnings,
 )
 from pronoun_studio.cli.modelling import (
-    Device,
     Documents,
     EncoderFolder,
     Heads,
@@ -61,7 +60,7 @@ def tag(
     stated: Stated = None,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Find he, she, they and any neopronoun, and give each its case."""
@@ -93,7 +92,7 @@ def resolve(
     stated: Stated = None,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Find coreference chains."""

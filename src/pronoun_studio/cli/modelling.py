@@ -1,6 +1,5 @@
 """Options that the commands with models share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,17 +7,14 @@ import typer
 from typer.core import TyperCommand
 
 from pronoun_studio import actions
+from pronoun_studio.cli.common import choice
 from pronoun_studio.cli.stating import maybe_open
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import DEVICES
 
 
-class Device(StrEnum):
-    """The choices of `--device`."""
-
+class Device:  # MOVED: write "auto" for Device.auto
     auto = "auto"
-    cuda = "cuda"
-    mps = "mps"
-    cpu = "cpu"
 
 
 class ListsSystems(TyperCommand):
@@ -51,7 +47,7 @@ EncoderFolder = Annotated[
 Heads = Annotated[
     Path | None, typer.Option("--heads", metavar="FOLDER", help="Use heads that `train` wrote.")
 ]
-OnDevice = Annotated[Device, typer.Option("--device", help="Where the models run.")]
+OnDevice = Annotated[str, choice(DEVICES, "--device", help="Where the models run.")]
 OwnSets = Annotated[
     Path | None, typer.Option("--project", metavar="PROJECT", help="Know its sets and people.")
 ]

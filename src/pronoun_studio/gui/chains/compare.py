@@ -27,7 +27,7 @@ from pronoun_studio.gui.dialogs.models import ModelsDialog
 from pronoun_studio.gui.dialogs.why import WhyDialog
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Activity, EmptyState, Offer, Strip
+from pronoun_studio.gui.widgets.notices import Activity, Banner, EmptyState, Offer
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import (
     EncoderMissingError,
@@ -49,7 +49,7 @@ class CompareTab(ChainTab):
 
     wants_annotating = Signal(object)
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__(workspace)
         self._news = news
         self._asked: object = None
@@ -123,7 +123,7 @@ class CompareTab(ChainTab):
 
     def give_way(self) -> None:
         """Stop the encoder's download, so that work which needs no encoder need not wait."""
-        if self.activity.stage and self.activity.stage.is_download:
+        if self.activity.progress and self.activity.progress.is_download:
             self._cancel()
 
     def save_view(self, path: Path) -> None:
@@ -209,7 +209,7 @@ class CompareTab(ChainTab):
             )
 
     def _show_progress(self, progress: Progress) -> None:
-        self.activity.show_stage(progress)
+        self.activity.show_progress(progress)
         if progress == RESTARTING:
             self._news.say(
                 "The model process stopped, and was started again. Nothing is lost.", warning=True
@@ -250,7 +250,7 @@ class CompareTab(ChainTab):
 
     def _show_comparison(self, comparison: ChainComparison | None) -> None:
         self.comparison = comparison
-        self.activity.show_stage(None)
+        self.activity.show_progress(None)
         self._results.setCurrentWidget(self._below if comparison else self.notice)
         self.save.setEnabled(comparison is not None)
         for part in (self.details, self.reteller, self.mover):

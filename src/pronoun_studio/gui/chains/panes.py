@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.actions.chain_comparison import PanedText
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, Setting, zoomed
+from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, TextLayout, zoomed
 from pronoun_studio.gui.chains.view import ChainView
 from pronoun_studio.gui.widgets import basics as ui
 
@@ -104,15 +104,15 @@ class Panes(QWidget):
         return max(min(view.room for view in self.views), 150)
 
     def _follow_width(self) -> None:
-        setting = self.views[0].setting
-        if setting and setting.width != self._width:
-            if len(setting.left) <= LAID_OUT_AT_ONCE:
+        layout = self.views[0].text_layout
+        if layout and layout.width != self._width:
+            if len(layout.left) <= LAID_OUT_AT_ONCE:
                 self._set()
             else:
                 self._resizing.start()
 
     def _set(self) -> None:
         text, font = self.text, self.text_font
-        setting = Setting(text, font, self._width, as_read=self.as_read) if text else None
+        layout = TextLayout(text, font, self._width, as_read=self.as_read) if text else None
         for view in self.views:
-            view.show_setting(setting)
+            view.show_layout(layout)

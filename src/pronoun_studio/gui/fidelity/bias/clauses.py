@@ -10,7 +10,7 @@ from pronoun_studio.actions.bias import Study, clause_study
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.fidelity.bias.tab import StudyTab
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
@@ -24,7 +24,7 @@ _VERDICTS = {True: "right", False: "wrong"}
 class ClausesTab(StudyTab):
     """The clause study, with the sentences in which a verb's focus could matter."""
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         source = DataSource("clauses", "Built-in passages", _FILES)
         super().__init__(workspace, news, "clause", source)
         self._critical: list[Critical] = []

@@ -11,7 +11,7 @@ from pronoun_studio.actions.bias import Challenge
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.fidelity.bias.tab import StudyTab
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
@@ -95,7 +95,7 @@ class Failures(QWidget):
 class ChallengeTab(StudyTab):
     """The tab of a study in which systems answer sentences."""
 
-    def __init__(self, workspace: Workspace, news: Strip, title: str, source: DataSource) -> None:
+    def __init__(self, workspace: Workspace, news: Banner, title: str, source: DataSource) -> None:
         super().__init__(workspace, news, title, source)
         self.failures = Failures()
         self.add = ui.button("&Add a system…", self._ask_for_output)

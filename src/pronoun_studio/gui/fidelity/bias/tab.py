@@ -16,7 +16,7 @@ from pronoun_studio.gui.dialogs.messages import ask_to_force, model_failure
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Activity, EmptyState, Strip
+from pronoun_studio.gui.widgets.notices import Activity, Banner, EmptyState
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
@@ -67,7 +67,7 @@ class StudyTab(QWidget):
 
     wants_chains = Signal(object)
 
-    def __init__(self, workspace: Workspace, news: Strip, title: str, source: DataSource) -> None:
+    def __init__(self, workspace: Workspace, news: Banner, title: str, source: DataSource) -> None:
         super().__init__()
         self.workspace, self.news, self.source = workspace, news, source
         self.study: Study[Any] | None = None
@@ -117,7 +117,7 @@ class StudyTab(QWidget):
     @property
     def is_running(self) -> bool:
         """Whether the study is being read or run."""
-        return self.activity.stage is not None
+        return self.activity.progress is not None
 
     def start(self) -> None:
         """Read the data, and run the study from its beginning."""
@@ -211,7 +211,7 @@ class StudyTab(QWidget):
         )
 
     def _show_progress(self, progress: Progress | None) -> None:
-        self.activity.show_stage(progress)
+        self.activity.show_progress(progress)
         is_at_rest = not progress and self.results is not None
         self.go_on.setVisible(is_at_rest and not self._is_whole)
         self.save.setEnabled(is_at_rest and self._is_whole)

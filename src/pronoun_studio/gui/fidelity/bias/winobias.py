@@ -9,7 +9,7 @@ from pronoun_studio.formats.corpora.winobias import SPLITS
 from pronoun_studio.gui.fidelity.bias.failures import ChallengeTab
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.workspace import Workspace
 
 _FILES = "WinoBias (*.zip *stereotype*);;All files (*)"
@@ -18,7 +18,7 @@ _FILES = "WinoBias (*.zip *stereotype*);;All files (*)"
 class WinoBiasTab(ChallengeTab):
     """WinoBias, with a choice of its test or development part."""
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         source = DataSource("winobias", "Built-in sentences", _FILES)
         super().__init__(workspace, news, "WinoBias", source)
         self.split = ui.chooser("Part", ((f"{name.capitalize()} part", name) for name in SPLITS))

@@ -9,7 +9,7 @@ from pronoun_studio.actions.bias import Study, winopron_study
 from pronoun_studio.gui.fidelity.bias.failures import ChallengeTab
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.studies.bias.winopron import DEFAULT_SETS
 
@@ -20,7 +20,7 @@ _VERSIONS = (("Two people", ""), ("One person", "single"), ("Winogender", "winog
 class WinoPronTab(ChallengeTab):
     """WinoPron, with a choice of templates and pronoun sets."""
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         source = DataSource("winopron", "Built-in sentences", _FILES)
         super().__init__(workspace, news, "WinoPron", source)
         self.version = ui.chooser("Version of the templates")
