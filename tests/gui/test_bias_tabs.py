@@ -4,9 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from helpers import write_documents
+from pronoun_studio.gui.fidelity.bias.challenges import WinoBiasTab, WinoPronTab
 from pronoun_studio.gui.fidelity.bias.clauses import ClausesTab
-from pronoun_studio.gui.fidelity.bias.winobias import WinoBiasTab
-from pronoun_studio.gui.fidelity.bias.winopron import WinoPronTab
 
 SENTENCE = "1 The welder sang to [the florist] as [{}] rowed.\n"
 

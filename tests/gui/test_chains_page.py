@@ -305,8 +305,7 @@ def test_the_rules_and_a_plug_in_show_in_either_pane(
     user.replace("The baker admired the pilot because she flew at night.")
     choose(user, page.panes.choosers[0], "Rules")
     choose(user, page.panes.choosers[1], "Rules, split")
-    assert [row[1:3] for row in page.details.chains.rows][-1][1] == "the pilot · she"
-    assert page.details.chains.rows[0][1] == "The baker · she"
+    assert page.details.chains.rows[0][1:3] == ("The baker · she", "the pilot · she")
     shown = choose(user, page.panes.choosers[1], "First noun")
     assert (shown.panes[1].title, shown.differences) == ("First noun", ())
 

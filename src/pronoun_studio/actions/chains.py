@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike, add_annotator, names_a_project, open_project
 from pronoun_studio.domain.documents import Chain, Document, in_order
-from pronoun_studio.formats import chains as chain_files
+from pronoun_studio.formats import reading
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.metrics.coreference import ChainScores, score_corpus
 from pronoun_studio.pronouns.alignment import chains_over, same_text
@@ -19,7 +19,6 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.resources import read_resource
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import SUFFIX, Project
-from pronoun_studio.workers.docbin import read_docbins
 
 NOT_GOLD = Loss("document", "Left out {} still unfinished or in dispute.")
 _SPLIT_NAMES = {"train": "train(?:ing)?", "dev": "dev(?:elopment)?|valid(?:ation)?", "test": "test"}
@@ -61,7 +60,7 @@ def read_documents(
     with ExitStack() as stack:
         if not (project and path.exists() and path.samefile(project.path)):
             if not names_a_project(path):
-                return chain_files.read_documents(path, read_docbins, losses, predicted=predicted)
+                return reading.read_documents(path, losses, predicted=predicted)
             project = stack.enter_context(open_project(path))
         texts = project.gold_chains.texts()
         losses.add(NOT_GOLD, count=sum(text.gold_owner is None for text in texts))

@@ -11,7 +11,7 @@ from pronoun_studio.pronouns.tagged import Analysis, Knowledge
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
 from pronoun_studio.studies import delexicalization
-from pronoun_studio.studies.delexicalization_results import Results
+from pronoun_studio.studies.delexicalization import Results
 
 
 def delexicalization_experiment(

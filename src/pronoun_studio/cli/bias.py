@@ -10,7 +10,6 @@ from pronoun_studio import actions
 from pronoun_studio.cli.common import (
     AsFigure,
     AsJson,
-    FigureFormat,
     Force,
     StudyFolder,
     print_json,
@@ -26,8 +25,7 @@ from pronoun_studio.cli.modelling import (
 )
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.stating import maybe_open
-from pronoun_studio.runtime.atomic import make_folder
-from pronoun_studio.runtime.outputs import require_replaceable
+from pronoun_studio.runtime.outputs import make_folder, require_replaceable
 from pronoun_studio.runtime.wording import counted, one_line
 
 if TYPE_CHECKING:
@@ -67,7 +65,7 @@ def winobias(
     outputs: Outputs = None,
     sentences_to: SentencesTo = None,
     out: StudyFolder = None,
-    figure_format: AsFigure = FigureFormat.png,
+    figure_format: AsFigure = "png",  # type: ignore[assignment,unused-ignore]
     listed: Listed = False,
     encoder: EncoderFolder = None,
     heads: Heads = None,
@@ -107,7 +105,7 @@ def winopron(
     outputs: Outputs = None,
     sentences_to: SentencesTo = None,
     out: StudyFolder = None,
-    figure_format: AsFigure = FigureFormat.png,
+    figure_format: AsFigure = "png",  # type: ignore[assignment,unused-ignore]
     listed: Listed = False,
     encoder: EncoderFolder = None,
     heads: Heads = None,
@@ -137,7 +135,7 @@ def clauses(
         typer.Argument(metavar="[CORPUS]", help="Gold chains with syntax. Default: our own few."),
     ] = None,
     out: StudyFolder = None,
-    figure_format: AsFigure = FigureFormat.png,
+    figure_format: AsFigure = "png",  # type: ignore[assignment,unused-ignore]
     listed: Listed = False,
     force: Force = False,
     as_json: AsJson = False,
@@ -179,7 +177,7 @@ def _run(
     study: "Study[Any]",
     options: actions.ModelOptions,
     out: Path | None,
-    figure_format: FigureFormat,
+    figure_format: str,
     listed: bool,
     force: bool,
     as_json: bool,
@@ -193,7 +191,7 @@ def _run(
         )
     with progress_bar() as on_progress, actions.Models(options) as models:
         results = study.run(models, on_progress=on_progress)
-    files = save_study(results, out, figure_format=figure_format.value, force=force) if out else []
+    files = save_study(results, out, figure_format=figure_format, force=force) if out else []
     for warning in results.warnings:
         warn(warning)
     header, *sentences = results.sentences()

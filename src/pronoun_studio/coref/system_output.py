@@ -21,13 +21,5 @@ class Answered(Document):
         cls, document: Document, system: str, answer: tuple[Chain, ...], stated: str = ""
     ) -> Self:
         """Pair a document with a system's `answer` to it."""
-        return cls(
-            document.key,
-            document.text,
-            document.sentences,
-            document.spans,
-            document.chains,
-            system=system,
-            answer=answer,
-            stated=stated,
-        )
+        text = (document.key, document.text, document.sentences, document.spans, document.chains)
+        return cls(*text, system=system, answer=answer, stated=stated)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pronoun_studio.formats.rows import guarded
 from pronoun_studio.plots.palette import FIGURE_FORMATS
-from pronoun_studio.runtime.atomic import make_folder
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.outputs import Outputs, require_replaceable
+from pronoun_studio.runtime.outputs import Outputs, make_folder, require_replaceable
 from pronoun_studio.runtime.wording import one_line
 
 if TYPE_CHECKING:
@@ -77,7 +77,10 @@ def write_results(
         files.draft(tex).write_text(latex, encoding="utf-8", newline="\n")
         for path, rows in csv_files.items():
             with files.draft(path).open("w", encoding="utf-8-sig", newline="") as file:
-                csv.writer(file).writerows(map(_inert, row) for row in rows)
+                csv.writer(file).writerows(
+                    [str(c) if _is_number(c) else guarded(one_line(str(c))) for c in row]
+                    for row in rows
+                )
     *others, last = csv_files
     return picture, [*others, tex, last]
 
@@ -89,12 +92,6 @@ def numeric_columns(rows: Rows) -> list[bool]:
 
 def _is_number(cell: Cell) -> bool:
     return not isinstance(cell, str) or bool(_FIGURE.fullmatch(cell))
-
-
-def _inert(cell: Cell) -> str:
-    text = one_line(str(cell))
-    runs = text.lstrip().startswith(("=", "+", "-", "@")) and not _is_number(cell)
-    return f"'{text}" if runs else text
 
 
 def _tabular(title: str, rows: Rows) -> str:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from pronoun_studio.coref.predictions import ItReading
 from pronoun_studio.domain.documents import Document, Sentences, with_words
-from pronoun_studio.domain.it_labels import it_places
+from pronoun_studio.domain.it_labels import find_its
 from pronoun_studio.models import hub
 from pronoun_studio.models.caches import Cache, MemoryCache
 from pronoun_studio.models.coref.candidates import Candidate, candidates_of
@@ -157,7 +157,7 @@ class Engine:
         texts = [document.sentences or () for document in documents]
         tagger = self.head("tagger", TaggerNetwork, on_progress)
         encoded = _encode(tagger.encoder, texts, on_progress)
-        places = [it_places(document.words) for document in documents]
+        places = list(map(find_its, documents))
         its: list[tuple[ItReading, ...]] = [() for _ in texts]
         if any(places):
             detector = self.head(IT_HEAD, ItNetwork, on_progress)

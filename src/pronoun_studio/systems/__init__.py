@@ -54,7 +54,7 @@ SYSTEMS = Registry(
             "rules-split",
             "Rules, split",
             partial(by_rules, split=True),
-            "Goes by the verb’s focus in subordinate clauses.",
+            "Also goes by the verb’s focus.",
         ),
     ],
 )

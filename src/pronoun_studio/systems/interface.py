@@ -25,14 +25,14 @@ class Context:
     """The project's pronoun sets, and what the user has stated about people in the text."""
     on_progress: OnProgress
     """Call it now and then in long work. It raises when the user has cancelled."""
-    _tagged: dict[Sentences | None, Analysis] = field(default_factory=dict)
+    _tagged: dict[tuple[str, Sentences | None], Analysis] = field(default_factory=dict)
 
     def tag(self, documents: Sequence[Document]) -> list[Analysis]:
         """Find each document's pronouns. All systems of a request share one run of the tagger."""
-        if new := [d for d in documents if d.sentences not in self._tagged]:
+        if new := [d for d in documents if (d.text, d.sentences) not in self._tagged]:
             for analysis in self.engine.tag(new, self.knowledge, self.on_progress):
-                self._tagged[analysis.document.sentences] = analysis
-        return [replace(self._tagged[d.sentences], document=d) for d in documents]
+                self._tagged[analysis.document.text, analysis.document.sentences] = analysis
+        return [replace(self._tagged[d.text, d.sentences], document=d) for d in documents]
 
 
 Resolver = Callable[[Sequence[Document], Context], Sequence[Resolution]]

@@ -1,13 +1,16 @@
-"""The sentences that systems get wrong, and the tab that both challenge sets share."""
+"""The WinoBias and WinoPron tabs, with the list of sentences that systems get wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from pronoun_studio.actions.bias import Challenge
+from pronoun_studio import actions
+from pronoun_studio.actions.bias import Challenge, Study, winobias_study, winopron_study
+from pronoun_studio.formats.corpora.winobias import SPLITS
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.fidelity.bias.tab import StudyTab
 from pronoun_studio.gui.widgets import basics as ui
@@ -16,7 +19,11 @@ from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.items import Judgement, system_title
+from pronoun_studio.studies.bias.winopron import DEFAULT_SETS
 
+_WINOBIAS_FILES = "WinoBias (*.zip *stereotype*);;All files (*)"
+_TEMPLATE_FILES = "Templates (*.zip *.tsv *.csv);;All files (*)"
+_VERSIONS = (("Two people", ""), ("One person", "single"), ("Winogender", "winogender"))
 _OUTPUTS = "Chains (*conll *.conllu *.jsonl *.jsonlines *.json);;All files (*)"
 
 
@@ -126,3 +133,48 @@ class ChallengeTab(StudyTab):
         self.details.tabs.setCurrentIndex(0)
         self.failures.select(selection)
         self.failures.table.setFocus()
+
+
+class WinoBiasTab(ChallengeTab):
+    """WinoBias, with a choice of its test or development part."""
+
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
+        source = DataSource("winobias", "Built-in sentences", _WINOBIAS_FILES)
+        super().__init__(workspace, news, "WinoBias", source)
+        self.split = ui.chooser("Part", ((f"{name.capitalize()} part", name) for name in SPLITS))
+        self.split.currentIndexChanged.connect(self.start)
+        self.finish(self.split)
+
+    def prepare(self) -> Callable[[], Study[Any]]:
+        """Read which data and part are chosen."""
+        self.split.setVisible(self.source.path is not None)
+        return partial(winobias_study, self.source.path, split=self.split.currentData())
+
+
+class WinoPronTab(ChallengeTab):
+    """WinoPron, with a choice of templates and pronoun sets."""
+
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
+        source = DataSource("winopron", "Built-in sentences", _TEMPLATE_FILES)
+        super().__init__(workspace, news, "WinoPron", source)
+        self.version = ui.chooser("Version of the templates")
+        hint = "Sets, apart by commas"
+        self.sets = ui.field(f"{hint}. Enter runs them", ", ".join(DEFAULT_SETS), hint)
+        self.sets.setToolTip(ui.tooltip("Any pronoun sets, apart by commas. Enter runs them."))
+        self.sets.setFixedWidth(270)
+        self.version.currentIndexChanged.connect(self.start)
+        self.sets.returnPressed.connect(self.start)
+        self.finish(self.version, self.sets)
+
+    def prepare(self) -> Callable[[], Study[Any]]:
+        """Read which data, templates and sets are chosen."""
+        ui.set_options(self.version, _VERSIONS if self.source.path else _VERSIONS[:2])
+        typed = filter(None, map(str.strip, self.sets.text().split(",")))
+        version = self.version.currentData()
+        return partial(
+            winopron_study,
+            self.source.path,
+            sets=actions.read_sets(typed, project=self.workspace.project),
+            single=version == "single",
+            winogender=version == "winogender",
+        )
