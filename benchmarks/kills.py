@@ -30,8 +30,7 @@ import psutil
 
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.domain.records import NEOPRONOUN
-from pronoun_studio.store.merge.validation import require_sound
+from pronoun_studio.store.merge.validation import validate
 
 WINDOW = Path(__file__).parents[1] / "tests" / "gui" / "labelling_process.py"
 # The command line, which also writes a line when Python first announces an event.
@@ -116,7 +115,7 @@ class Trial:
             self.counts["hot journals"] += is_hot(journal)
         if self.project.exists():  # a new one comes with the first save
             with actions.open_project(self.project) as project:
-                require_sound(project)
+                validate(project)
         return said
 
 
@@ -166,7 +165,7 @@ def start_project(trial: Trial, matches: int) -> list[str]:
 
 def labels_of(path: Path, annotator: str) -> dict[str, str]:
     with actions.open_project(path) as project:
-        labels = actions.standing(project, NEOPRONOUN).labels
+        labels = actions.standing(project, "neopronoun").labels
     return {match: by[annotator].label for match, by in labels.items() if annotator in by}
 
 
@@ -246,7 +245,7 @@ def merge(trial: Trial) -> None:
         packs = team.write_packs(project, trial.folder, ("Sim A", "Sim B", "Sim C"))
     for pack in packs:
         with actions.open_project(pack.path) as opened, opened.transaction():
-            for match_id in actions.get_queue(opened, NEOPRONOUN, pack.annotator).match_ids:
+            for match_id in actions.get_queue(opened, "neopronoun", pack.annotator).match_ids:
                 actions.label(opened, match_id, "use", annotator=pack.annotator)
     paths, clean = [pack.path for pack in packs], trial.folder / "clean"
     shutil.copy(trial.project, clean)

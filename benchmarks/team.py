@@ -24,8 +24,9 @@ from pathlib import Path
 NAMES = ("Sim A", "Sim B", "Sim C")
 PROJECT = "study.pronouns"
 STEPS = {
+    "open": "",  # not reported: it may upgrade the file
     "pack": "Write three packs",
-    "label": "",  # not reported
+    "label": "",
     "preview": "Preview their merge",
     "merge": "Merge, with its backup",
     "backup": "Back up",
@@ -73,6 +74,7 @@ def run_step(step: str, folder: Path, count: int) -> Cost:
     with actions.open_project(folder / PROJECT) as project:
         first = next(iter(actions.list_matches(project))).id
         work = {
+            "open": lambda: Path(f"{project.path}.format-1.backup").unlink(missing_ok=True),
             "pack": lambda: team.write_packs(project, packs, NAMES),
             "label": lambda: label_packs(packs, count),
             "preview": lambda: team.merge(project, packs, dry_run=True),

@@ -17,7 +17,7 @@ from helpers import mine_posts, queues_of, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.store.merge.labels import ENTRIES
+from pronoun_studio.store.merge.rules import ENTRIES
 
 NAMES = ("Ann", "Bo", "Cy")
 LABELS = ("use", "mention", "not-pronoun")

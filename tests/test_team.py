@@ -1,8 +1,10 @@
 """Packs, merging and rounds, as a lab would use them."""
 
 import shutil
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -11,8 +13,9 @@ from sklearn.metrics import cohen_kappa_score
 from helpers import chain_texts, label_of, marked, mine_posts, run, run_json, tokens
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
-from pronoun_studio.domain.records import TASKS
+from pronoun_studio.domain.records import Match, Post, Span
 from pronoun_studio.runtime.errors import CancelledError, InputError
+from pronoun_studio.store.merge.rules import MOST_ATTACHED
 
 TASK = "neopronoun"
 
@@ -62,7 +65,8 @@ def test_a_pack_has_its_owners_queue_and_no_byte_of_others_work(project, ids, op
     queue = actions.get_queue(project, TASK, "Ann")
     assert 2 < len(queue.match_ids) < 14
     assert all(
-        actions.get_queue(pack, t, "Ann") == actions.get_queue(project, t, "Ann") for t in TASKS
+        actions.get_queue(pack, t, "Ann") == actions.get_queue(project, t, "Ann")
+        for t in actions.list_tasks(project)
     )
     assert set(actions.match_ids(pack)) == set(queue.match_ids)
     assert actions.get_scheme(pack, TASK) == replace(scheme, guidelines="Our own guidelines")
@@ -179,6 +183,9 @@ def test_one_fault_stops_the_whole_merge(project, ids, copy, tmp_path, fault):
         "UPDATE roster SET value = '{'",
         "UPDATE chain_documents SET value = x'00'",
         "DROP TABLE rounds",
+        "DELETE FROM documents WHERE name = 'scheme:it'",
+        "UPDATE matches SET task = 'other'",
+        "ALTER TABLE rounds ADD COLUMN made_up AS (hex(name))",
     ],
 )
 def test_damage_within_sound_pages_is_neither_merged_nor_restored(project, ids, copy, damage):
@@ -491,3 +498,94 @@ def test_a_pack_holds_no_private_set_and_no_dropped_text(project, tmp_path):
     annotating.remove_chain_text(project, "quokka")
     content = team.write_pack(project, "A", tmp_path / "a.pronouns").path.read_bytes()
     assert (b"briar" in content, b"quokka" in content) == (False, False)
+
+
+def test_a_pack_is_not_written_from_unsaved_work(project, ids, tmp_path):
+    with project.transaction(), pytest.raises(InputError, match="after the transaction"):
+        team.write_pack(project, "Ann", tmp_path / "ann.pronouns")
+
+
+def test_a_task_that_is_not_installed_is_packed_merged_restored_and_removed(
+    project, ids, copy, opened, tmp_path
+):
+    older, wider = copy("older"), copy("wider")
+    scheme = replace(actions.get_scheme(project, TASK), task="they", title="Singular they")
+    wider.setup.add_task(scheme)
+    they = Match.create(Post.create("t1_abcde", "Sam said they left."), "they", Span(9, 13), "they")
+    wider.add_matches([they])
+    pack = opened(team.write_pack(wider, "Ann", tmp_path / "ann.pronouns").path)
+    assert actions.list_tasks(pack) == [TASK, "it", "they"]
+    actions.label(pack, they.id, "use", annotator="Ann")
+    actions.label(older, ids[0], "use", annotator="Bo")
+
+    report = team.merge(project, pack.path)
+    assert report.notices == ["The project gains the task “Singular they”."]
+    assert (actions.get_scheme(project, "they"), label_of(project, they.id, "Ann")) == (
+        scheme,
+        "use",
+    )
+    assert team.merge(project, older.path).by_annotator == {"Bo": {"labels": 1}}
+    assert [one.labels for one in team.compare_rounds(project, "they")] == [1]
+    team.restore_backup(project, team.back_up(project))
+    assert team.remove_post(project, they.id).labels == 1
+
+    with actions.Project.create(tmp_path / "narrow.pronouns", [scheme]) as narrow:
+        pack = opened(team.write_pack(narrow, "Ann", tmp_path / "one-task.pronouns").path)
+    assert actions.list_tasks(pack) == ["they"]
+
+
+def test_a_files_own_triggers_and_views_are_neither_run_nor_kept(project, ids, copy):
+    other = copy("other")
+    actions.label(project, ids[0], "use", annotator="Sam")
+    actions.label(other, ids[1], "use", annotator="Sam")
+    with closing(sqlite3.connect(other.path)) as connection:
+        connection.executescript(
+            """
+            CREATE TRIGGER "a ""quoted"" name" AFTER UPDATE ON entries
+            BEGIN UPDATE posts SET deleted = 1; END;
+            DROP TRIGGER entries_update_latest;
+            DROP VIEW independent_entries;
+            CREATE VIEW independent_entries AS SELECT * FROM entries WHERE 0;
+            """
+        )
+    sql = "SELECT name, sql FROM sqlite_schema"
+    schema = set(project.database.rows(sql))
+    team.merge(project, other.path, namesakes={"Sam": "Sam B"})
+    assert label_of(project, ids[1], "Sam B") == "use"
+    assert project.corpus.count_deleted_posts() == 0
+    team.restore_backup(project, other.path)
+    assert set(project.database.rows(sql)) == schema
+
+
+def test_more_files_than_sqlite_can_attach_are_merged_at_once(project, ids, copy):
+    actions.add_annotator(project, "Ann")
+    copies = [copy(f"copy{number}") for number in range(MOST_ATTACHED + 3)]
+    for match_id, other in zip(ids, copies, strict=False):
+        actions.label(other, match_id, "use", annotator="Ann")
+    for other, note in zip(copies[-3:-1], "ab", strict=True):
+        actions.set_note(other, ids[0], note, annotator="Ann")
+    report = team.merge(project, [other.path for other in copies])
+    assert report.by_annotator == {"Ann": {"labels": len(copies), "notes": 1}}
+    note = actions.get_work(project, actions.get_match(project, ids[0]), "Ann").note
+    winner = copies[-3 + "ab".index(note)]
+    assert [one.outcome for one in report.conflicts] == [f"the one in {winner.name} counts"]
+
+
+def test_rival_chains_merge_alike_in_any_order(project, copy, tmp_path):
+    actions.add_annotator(project, "Ada")
+    project.gold_chains.add(marked("tale", "Kit fed xyr cat ."))
+    annotating.edit_chains(project, "tale", annotator="Ada").mark("Kit")
+    short, long, apart = copy("short"), copy("long"), actions.create_project(tmp_path / "apart")
+    annotating.edit_chains(short, "tale", annotator="Ada").mark("fed")
+    for word in ("xyr", "cat"):
+        annotating.edit_chains(long, "tale", annotator="Ada").mark(word)
+    with apart:
+        apart.gold_chains.save(marked("tale", "[1 Another ] text"))
+    results = []
+    for number, order in enumerate(permutations((short.path, long.path, apart.path))):
+        report = team.merge(merged := copy(f"merged{number}"), order)
+        assert [one.outcome for one in report.conflicts] == ["the longer line of edits counts"]
+        results.append(merged.gold_chains.texts())
+    assert all(result == results[0] for result in results)
+    assert all(text.key == f"tale~{text.id[:6]}" for text in results[0])
+    assert long.gold_chains.texts()[0].progress in [text.progress for text in results[0]]

@@ -15,8 +15,9 @@ from pronoun_studio.domain.deletions import in_blocks
 from pronoun_studio.domain.identity import identity_of
 from pronoun_studio.formats.fields import layout_of
 from pronoun_studio.mining.deleted import Deleted, DeletedPosts
-from pronoun_studio.mining.finders import Finder, Lexicon
 from pronoun_studio.mining.prefilter import Prefilter
+from pronoun_studio.mining.search import Lexicon
+from pronoun_studio.mining.selection import Selection
 
 SAFETY = CASES / "safety"
 TEXT = "My friend Robin taught xemself to knit over the long winter."
@@ -292,8 +293,8 @@ def test_deletions_are_seen_deep_in_a_dump_and_past_filters(project, tmp_path, w
     assert project.database.value("SELECT count(*) FROM tombstones") == (not subreddits)
 
 
-COLLECTOR = DeletedPosts(actions.Query())
-PREFILTER = Prefilter(Finder(["reflexives"], Lexicon()), COLLECTOR.take_lines)
+COLLECTOR = DeletedPosts(Selection())
+PREFILTER = Prefilter(actions.Query(("reflexives",)).searcher(Lexicon()), COLLECTOR.take_lines)
 TEXTS = st.sampled_from(["[deleted]", "[ Removed by Reddit ]", "a\r\n\r\n[removed]", "a", "", None])
 FLAGS = st.sampled_from(
     [True, False, None, 1, "yes", "", "moderator", "{'was_deleted_later': True}"]

@@ -56,7 +56,7 @@ def pack(
         else:
             raise typer.BadParameter("a file holds one pack: give one --annotator, or a folder")
     if as_json:
-        print_json({"packs": [one.as_dict() for one in packs]})
+        print_json({"packs": [written.as_dict() for written in packs]})
     else:
         rows = ((p.annotator, p.matches, p.remaining, p.documents, p.path) for p in packs)
         print_table(("Annotator", "Matches", "To label", "Texts for chains", "File"), rows)
@@ -111,11 +111,11 @@ def merge(
         report = run(dry_run or asks)
         if not as_json:
             _print_merge(report)
+        remedy = "go back to the backup and merge" if report.backup else "merge"
         for name in report.parted:
             warn(
                 f"{report.doubt(name)} That is taken for one person. If it was two, "
-                f"{'go back to the backup and ' * bool(report.backup)}"
-                f'merge with --rename "{name}=NEW".'
+                f'{remedy} with --rename "{name}=NEW".'
             )
         if asks and report.changed:
             _confirm("Merge?", default=True)
@@ -156,17 +156,17 @@ def rounds(
             team.name_first_round(opened, name_first)
         if start is not None:
             team.start_round(opened, start)
-        found = team.compare_rounds(opened, task, aspect)
-        text = None if guidelines is None else _guidelines_of(found, guidelines)
+        compared = team.compare_rounds(opened, task, aspect)
+        text = None if guidelines is None else _guidelines_of(compared, guidelines)
         if plot:
-            team.plot_rounds(found, plot, actions.get_settings(opened).target_kappa, force=force)
+            team.plot_rounds(compared, plot, actions.get_settings(opened).target_kappa, force=force)
     if text is not None:
         print_json({"guidelines": text}) if as_json else print_utf8(text)
     elif as_json:
-        print_json({"rounds": [one.as_dict() for one in found]})
-    elif found:
+        print_json({"rounds": [round_.as_dict() for round_ in compared]})
+    elif compared:
         print_table(
-            [header.removeprefix(">") for header in team.Round.HEADERS], (r.row for r in found)
+            [header.removeprefix(">") for header in team.Round.HEADERS], (r.row for r in compared)
         )
     else:
         print("No round has been started. Start one with --start pilot.")
@@ -187,11 +187,11 @@ def backups(
             if make:
                 team.back_up(opened)
             purged = _offer_purge(opened, (), purge, False)
-    found = team.list_backups(project)
+    kept = team.list_backups(project)
     if as_json:
-        print_json({"backups": [one.as_dict() for one in found]} | purged)
-    elif found:
-        rows = ((b.number, b.when, b.why, describe_bytes(b.size), b.path) for b in found)
+        print_json({"backups": [backup.as_dict() for backup in kept]} | purged)
+    elif kept:
+        rows = ((b.number, b.when, b.why, describe_bytes(b.size), b.path) for b in kept)
         print_table(("Number", "Made", "Why", "Size", "File"), rows)
     else:
         print("There is no backup yet. Make one with --make.")
@@ -233,7 +233,7 @@ def remove_post(
     with actions.open_project(project) as opened:
         if asks:
             preview = team.remove_post(opened, post, even_if_absent=even_if_absent, dry_run=True)
-            print(*(f"  {one_line(one.text)[:90]}" for one in preview.posts), sep="\n")
+            print(*(f"  {one_line(gone.text)[:90]}" for gone in preview.posts), sep="\n")
             _confirm(f"{preview.summary} There is no undo. Go on?", default=False)
         removal = team.remove_post(opened, post, even_if_absent=even_if_absent, dry_run=dry_run)
         if not as_json:
@@ -272,7 +272,7 @@ def _offer_purge(
 
 def _print_merge(report: team.MergeReport) -> None:
     print(one_line(report.summary))
-    lines = [f"{name}: {describe_counts(one)}." for name, one in report.by_annotator.items()]
+    lines = [f"{name}: {describe_counts(work)}." for name, work in report.by_annotator.items()]
     for line in (*lines, *report.notices, *report.warnings):
         print(f"  {one_line(line)}")
     if report.conflicts:
@@ -283,8 +283,8 @@ def _print_merge(report: team.MergeReport) -> None:
         print(f"  And {len(report.conflicts) - _CONFLICTS_SHOWN:,} more, which --json lists.")
 
 
-def _guidelines_of(found: list[team.Round], name: str) -> str:
-    for one in found:
-        if one.title.casefold() == name.casefold() and one.guidelines:
-            return one.guidelines[-1].text
+def _guidelines_of(compared: list[team.Round], name: str) -> str:
+    for round_ in compared:
+        if round_.title.casefold() == name.casefold() and round_.guidelines:
+            return round_.guidelines[-1].text
     raise InputError(f"No labels of this task were given in a round “{name}”. `rounds` lists them.")

@@ -7,7 +7,7 @@ T = TypeVar("T", bound=Hashable)
 
 
 class Groups(Generic[T]):
-    """Everything starts in a group of its own."""
+    """Groups that can be joined. Everything starts in a group of its own."""
 
     def __init__(self) -> None:
         self._parents: dict[T, T] = {}
@@ -19,6 +19,6 @@ class Groups(Generic[T]):
         return member
 
     def join(self, first: T, *others: T) -> None:
-        """The joint group keeps the name of the first one's."""
+        """Join the members' groups into one, which keeps the name of the first one's."""
         for other in others:
             self._parents[self.find(other)] = self.find(first)

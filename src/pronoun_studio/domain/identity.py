@@ -32,6 +32,8 @@ _ERASED = re.compile(
 
 
 class Link(NamedTuple):
+    """The post that a link leads to."""
+
     id: str
     """With its prefix."""
     subreddit: str | None
@@ -47,12 +49,12 @@ def post_in_link(text: str) -> Link | None:
 
 def split_id(source_id: str) -> tuple[str, str] | None:
     """The kind that its prefix gives, if any, and the bare id. None for an id of another shape."""
-    found = _REDDIT_ID.fullmatch(source_id)
-    return (found[1] or "", found[2]) if found else None
+    match = _REDDIT_ID.fullmatch(source_id)
+    return (match[1] or "", match[2]) if match else None
 
 
 def bare_id(source_id: str) -> str:
-    """Dumps give Reddit's ids with and without the prefix for a comment or a submission."""
+    """An id without the prefix for a comment or a submission, which only some dumps give."""
     return (split_id(source_id) or ("", source_id))[1]
 
 
@@ -63,21 +65,22 @@ def is_reddit_id(source_id: str) -> bool:
 
 
 def may_be_a_row_number(source_id: str) -> bool:
-    """Reddit has ids such as p7 and row12, but so has many a script."""
+    """Whether a script may have made the id up. Both Reddit and scripts have p7 and row12."""
     return not is_reddit_id(source_id) or _COUNTED.fullmatch(source_id) is not None
 
 
 def identity_of(post: Post) -> Identity | None:
-    """None for a post that only its text identifies."""
+    """A post's identity, or None if only its text identifies it."""
     return identify(post.own_id, post.kind, post.subreddit, post.created_utc)
 
 
 def identify(
     source_id: str, kind: str, subreddit: str | None, created_utc: int | None
 ) -> Identity | None:
-    if kind == THREAD_ROW or not (found := _REDDIT_ID.fullmatch(source_id)):
+    """The identity of a post with these fields, or None if only its text identifies it."""
+    if kind == THREAD_ROW or not (match := _REDDIT_ID.fullmatch(source_id)):
         return None
-    prefix, bare = found.groups()
+    prefix, bare = match.groups()
     if stands_alone(bare):
         proof = ""
     elif prefix:
@@ -90,16 +93,17 @@ def identify(
 
 
 def plain_identity(bare: str, kind: str, subreddit: str | None) -> Identity:
-    """For an id that `stands_alone`."""
+    """A quick `identify`, for a bare id that `stands_alone`."""
     return f"{bare} {kind} {_place(subreddit)} "
 
 
 def id_in(identity: Identity) -> str:
+    """The bare id with which an identity begins."""
     return identity.partition(" ")[0]
 
 
 def is_same_post(first: Identity, second: Identity) -> bool:
-    """Comments and submissions are numbered apart, so one id can stand for one of each."""
+    """Whether two identities can be one post's. One id can be a comment's and a submission's."""
     ids, kinds, places, proofs = zip(first.split(" "), second.split(" "), strict=True)
     times = [proof[1:] for proof in proofs if proof.startswith("@")]
     if any(map(_differ, (ids, kinds, places, times))):
@@ -112,12 +116,12 @@ def reads_as_deleted(text: str, *, with_comments: bool = False) -> bool:
 
     `with_comments` allows for a thread's comments after it.
     """
-    found = _ERASED.match(text) if "[" in text else None
-    return bool(found and (with_comments or found["whole"] is not None))
+    match = _ERASED.match(text) if "[" in text else None
+    return bool(match and (with_comments or match["whole"] is not None))
 
 
 def is_profile(subreddit: str) -> bool:
-    """Posts on a user's profile are filed under the subreddit u_NAME."""
+    """Whether a subreddit is a user's profile, which Reddit files under u_NAME."""
     return _PROFILE.match(subreddit) is not None
 
 

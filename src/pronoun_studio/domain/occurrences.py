@@ -38,19 +38,19 @@ def number_occurrences(
     """
     split = [_Words(text) for text in texts]
     wanted = {w.words[w.place(at)] for w, some in zip(split, offsets, strict=True) for at in some}
-    known, found = _Known(_wary_likeness if wary else _likeness), []
+    known, numbered = _Known(_wary_likeness if wary else _likeness), []
     for words, some in zip(split, offsets, strict=True):
         numbers = known.take(dict(words.contexts(wanted)))
-        found.append({at: numbers[words.place(at)] for at in some})
-    return found
+        numbered.append({at: numbers[words.place(at)] for at in some})
+    return numbered
 
 
 class _Words:
     def __init__(self, text: str) -> None:
-        found = [one for one in _WORD_OR_BREAK.finditer(text) if not one["link"]]
-        self.words = [*(one[0].strip().casefold() for one in found), ""]
+        tokens = [token for token in _WORD_OR_BREAK.finditer(text) if not token["link"]]
+        self.words = [*(token[0].strip().casefold() for token in tokens), ""]
         """An empty one ends a paragraph."""
-        self._ends = [one.end() for one in found]
+        self._ends = [token.end() for token in tokens]
 
     def place(self, offset: int) -> int:
         return bisect_right(self._ends, offset)
@@ -78,10 +78,10 @@ class _Known:
         """Number one more version's words, by their places. No two get the same number."""
         numbers: dict[int, int] = {}
         used: set[int] = set()
-        equal = {one: iter(self._by_context.get(one, ())) for one in contexts.values()}
+        equal = {c: iter(self._by_context.get(c, ())) for c in contexts.values()}
         edited: defaultdict[str, dict[int, _Context]] = defaultdict(dict)
         for at, context in contexts.items():
-            number = next((one for one in equal[context] if one not in used), None)
+            number = next((n for n in equal[context] if n not in used), None)
             if number is None:
                 edited[context.word][at] = context
             else:
@@ -113,7 +113,7 @@ class _Known:
 def _likeness(first: _Context, second: _Context) -> float:
     """0 unless the longer context keeps half of the shorter one's words, or most of its letters."""
     kept, most = _kept_words(first, second)
-    spelling = fuzz.ratio(*(" ".join(one.before + one.after) for one in (first, second)))
+    spelling = fuzz.ratio(*(" ".join(c.before + c.after) for c in (first, second)))
     is_alike = kept >= _LEAST_SHARED * most or spelling >= _LEAST_SPELT_ALIKE
     return kept + (1 + spelling) / 101 if is_alike else 0
 
@@ -128,4 +128,4 @@ def _kept_words(first: _Context, second: _Context) -> tuple[int, int]:
     """How many words the two have in common, in order, and how many the shorter has."""
     kept = LCSseq.similarity(first.before, second.before)
     kept += LCSseq.similarity(first.after, second.after)
-    return kept, min(len(one.before) + len(one.after) for one in (first, second))
+    return kept, min(len(c.before) + len(c.after) for c in (first, second))

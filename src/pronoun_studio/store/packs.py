@@ -1,77 +1,133 @@
-"""Filling a pack. It starts as an empty file, so nothing of others' work is ever in its bytes."""
+"""Fills a pack. It starts as an empty file, so nothing of others' work is ever in its bytes."""
 
-import json
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from pronoun_studio.pronouns.people_file import public_view
-from pronoun_studio.store.merge import labels
+from pronoun_studio.store.database import Database
+from pronoun_studio.store.merge import rules
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import encode_item
 from pronoun_studio.store.setup import PACK
 
-_CHOSEN = "(SELECT value FROM json_each(:ids))"
+_HELD = "+match IN (SELECT id FROM main.matches)"
+_HELD_TEXT = "document IN (SELECT id FROM main.chain_documents)"
+_SETUP = (rules.DOCUMENTS, rules.ROUNDS, rules.GUIDELINES, rules.MARKERS)
+_WORK = (
+    (rules.ENTRIES, f"(owner = :name OR field IN ('span', 'withdrawn')) AND {_HELD}"),
+    (rules.REVEALED, f"viewer = :name AND {_HELD}"),
+)
+_CHAINS = (
+    (rules.CHAIN_DOCUMENTS, "removals % 2 = 0"),
+    (rules.CHAIN_ENTRIES, f"owner = :name AND {_HELD_TEXT}"),
+    (rules.CHAIN_REVEALED, f"viewer = :name AND {_HELD_TEXT}"),
+)
 
 
-def fill_pack(project: Project, pack: Project, annotator: str, match_ids: Collection[str]) -> None:
-    whose = {"ids": json.dumps(list(match_ids)), "name": annotator}
-    with pack.transaction():
-        for table in ("documents", "guidelines"):
-            pack.database.run(f"DELETE FROM {table}")
-        for rule, where in (
-            (labels.DOCUMENTS, "1"),
-            (labels.ROUNDS, "1"),
-            (labels.GUIDELINES, "1"),
-            (labels.ANNOTATORS, "name = :name"),
-            (labels.POSTS, f"id IN (SELECT post FROM matches WHERE id IN {_CHOSEN})"),
-            (labels.MATCHES, f"id IN {_CHOSEN}"),
-            (
-                labels.ENTRIES,
-                f"match IN {_CHOSEN} AND (owner = :name OR field IN ('span', 'withdrawn'))",
-            ),
-            (labels.REVEALED, f"match IN {_CHOSEN} AND viewer = :name"),
-        ):
-            rule.copy(project, pack, where, **whose)
-        pack.markers.add(project.markers.all())
-        pack.history.digest()
-        pack.history.join_versions(None)
-        # Others' work may be what keeps an added match.
-        pack.database.run("UPDATE matches SET withdrawn = same_as NOT NULL")
-        settled = project.database.rows("SELECT match FROM latest WHERE field = 'verdict'")
-        pack.database.run_many(
-            "INSERT OR IGNORE INTO revealed SELECT id, ?, NULL FROM matches WHERE id = ?",
-            ((annotator, match_id) for (match_id,) in settled),
+@contextmanager
+def writing_pack(project: Project, pack: Project) -> Iterator[str]:
+    """Open a transaction on a new pack with its project attached, and give that schema's name."""
+    # The project's references are sound, and a pack's matches are written before their posts.
+    pack.database.run("PRAGMA foreign_keys = OFF")
+    with ExitStack() as attachments, pack.transaction():
+        yield attachments.enter_context(rules.attached(pack.database, project.database))
+
+
+def fill_pack(
+    project: Project,
+    pack: Project,
+    schema: str,
+    annotator: str,
+    match_ids: Iterable[str],
+    *,
+    chains: bool,
+) -> int:
+    """Copy those matches and the annotator's own work into a new pack. Returns how many matches.
+
+    `schema` comes from `writing_pack`. An id may be given twice. With `chains`, the
+    pack gets the texts for chains too.
+    """
+    database = pack.database
+    for table in ("documents", "guidelines"):
+        database.run(f"DELETE FROM {table}")
+    for rule in _SETUP:
+        rule.copy(database, schema)
+    # Not from the attached schema, where a newcomer is not saved yet.
+    sql = f"SELECT {rules.ANNOTATORS.columns} FROM annotators WHERE name = ?"
+    database.run_many(rules.ANNOTATORS.upsert, project.database.rows(sql, [annotator]))
+    _copy_roster(project, pack)
+    with rules.large_cache(database), _indexing_afterwards(database):
+        count = _copy_matches(database, schema, match_ids)
+        for rule, where in (*_WORK, *_CHAINS) if chains else _WORK:
+            rule.copy(database, schema, where, name=annotator)
+    pack.history.digest()
+    versioned = database.rows(
+        f"SELECT id FROM {schema}.posts WHERE family NOT NULL "
+        f"UNION ALL SELECT post FROM {schema}.matches WHERE same_as NOT NULL"
+    )
+    pack.history.join_versions([post_id for (post_id,) in versioned])
+    # Others' work may be what keeps an added match.
+    database.run("UPDATE matches SET withdrawn = 0 WHERE withdrawn AND same_as IS NULL")
+    database.run(
+        f"INSERT OR IGNORE INTO revealed SELECT match, ?, NULL FROM {schema}.latest "
+        f"WHERE field = 'verdict' AND {_HELD}",
+        [annotator],
+    )
+    pack.setup.save(PACK, annotator)
+    # The sample has been drawn, and nobody else is here to take a share: all is in the queue.
+    pack.setup.save_settings(replace(project.setup.settings(), samples={}))
+    return count
+
+
+@contextmanager
+def _indexing_afterwards(database: Database) -> Iterator[None]:
+    """An index is built by one sort, which is far quicker than growing it in random order."""
+    indexes = database.rows(
+        "SELECT name, sql FROM main.sqlite_schema WHERE type = 'index' AND sql NOT NULL"
+    )
+    for name, _ in indexes:
+        database.run(f"DROP INDEX main.{name}")
+    yield
+    for _, sql in indexes:
+        database.run(sql)
+
+
+def _copy_matches(database: Database, schema: str, match_ids: Iterable[str]) -> int:
+    """With their posts. Both are read in the order of their rowids, which they keep."""
+    database.run("CREATE TEMP TABLE chosen (id TEXT)")
+    database.run_many("INSERT INTO chosen VALUES (?)", zip(match_ids))
+    for rule, ids in (
+        (rules.MATCHES, "SELECT id FROM chosen GROUP BY id"),
+        (rules.POSTS, "SELECT post AS id FROM main.matches GROUP BY post"),
+    ):
+        source = f"{schema}.{rule.table}"
+        database.run(
+            f"CREATE TEMP TABLE chosen_{rule.table} AS SELECT source.rowid AS number "
+            f"FROM ({ids}) CROSS JOIN {source} AS source USING (id) ORDER BY number"
         )
-        _copy_roster(project, pack)
-        pack.setup.save(PACK, annotator)
-        # The sample has been drawn, and nobody else is here to take a share: all is in the queue.
-        pack.setup.save_settings(replace(project.setup.settings(), samples={}))
+        database.run(
+            f"INSERT INTO main.{rule.table} (rowid, {rule.columns}) SELECT number, {rule.columns} "
+            f"FROM chosen_{rule.table} CROSS JOIN {source} AS source ON source.rowid = number"
+        )
+    return int(database.value("SELECT count(*) FROM chosen_matches"))
 
 
 def _copy_roster(project: Project, pack: Project) -> None:
     """People come without their notes and private pronouns, and the sets without the latter."""
-    entries = [entry for person in project.roster.people() for entry in person.entries]
-    hidden = {one.pronouns.key for one in entries if one.pronouns and one.privacy}
-    hidden -= {one.pronouns.key for one in entries if one.pronouns and not one.privacy}
-    private = {encode_item(one) for one in project.roster.sets() if one.key in hidden}
+    entries = [e for person in project.roster.people() for e in person.entries]
+    hidden = {entry.pronouns.key for entry in entries if entry.pronouns and entry.privacy}
+    hidden -= {entry.pronouns.key for entry in entries if entry.pronouns and not entry.privacy}
+    private = {encode_item(own) for own in project.roster.sets() if own.key in hidden}
     public = {
         ("person", person.id): encode_item(shown)
         for person in project.roster.people()
         if (shown := public_view(person)) != person
     }
-    rows = project.database.rows("SELECT kind, id, value, stamp, whole, past FROM roster")
-    pack.database.run_many(
-        "INSERT INTO roster VALUES (?, ?, ?, ?, ?, ?)",
-        (
-            (
-                kind,
-                key,
-                public.get((kind, key), value),
-                stamp,
-                whole and (kind, key) not in public,
-                past,
-            )
-            for kind, key, value, stamp, whole, past in rows
-            if value not in private
-        ),
-    )
+    for kind, key, value, stamp, whole, past in project.database.rows(
+        f"SELECT {rules.ROSTER.columns} FROM roster"
+    ):
+        if value not in private:
+            if (kind, key) in public:
+                value, whole = public[kind, key], False
+            pack.database.run(rules.ROSTER.upsert, [kind, key, value, stamp, whole, past])

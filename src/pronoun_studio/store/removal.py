@@ -1,26 +1,34 @@
-"""Taking a post out of a project for good, with everything that quotes it."""
+"""Takes a post out of a project for good, and keeps markers that stop it from coming back.
+
+A marker is a hash of a post's id, its Reddit id or its text, and holds no text itself. A post's
+*signs* are the markers that would stand for it, and a post is *covered* if the project has one.
+"""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 
 from pronoun_studio.domain.documents import Document
-from pronoun_studio.domain.identity import bare_id
-from pronoun_studio.domain.records import TASKS, Post
-from pronoun_studio.store.corpus import post_in
-from pronoun_studio.store.database import FORMAT
-from pronoun_studio.store.markers import full_ids, signs_of, signs_of_document
-from pronoun_studio.store.project import Project
-from pronoun_studio.store.serialization import unpack
+from pronoun_studio.domain.identity import SHORTEST_LONE_ID, bare_id, is_reddit_id, split_id
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.masking import text_keys
+from pronoun_studio.domain.records import COMMENT, SUBMISSION, Post
+from pronoun_studio.store.database import Database
+from pronoun_studio.store.merge import rules
+from pronoun_studio.store.serialization import post_in, unpack
+from pronoun_studio.store.versions import Versions
 
+_SHORTEST_TEXT = 40
+"""Two people may well write the same short sentence."""
 _QUOTATION_WORDS = 8
-_POSTS = "SELECT * FROM posts"
+_ANYWHERE, _UNPLACED = "*", ""
+_GIVEN = "(SELECT value FROM json_each(?))"
 _GONE = "SELECT id FROM matches WHERE post IN removed"
-_NOTHING_LEFT = "NOT EXISTS (SELECT 1 FROM entries WHERE step = steps.id)"
 _ERASE = (
     f"DELETE FROM entries WHERE match IN ({_GONE})",
     f"DELETE FROM latest WHERE match IN ({_GONE})",
     f"DELETE FROM revealed WHERE match IN ({_GONE})",
-    f"DELETE FROM steps WHERE {_NOTHING_LEFT}",
+    "DELETE FROM steps WHERE NOT EXISTS (SELECT 1 FROM entries WHERE step = steps.id)",
     # A step in bulk can still be undone for its other matches, but its description quotes this one.
     f"""
     UPDATE steps SET description = 'Label matches in bulk',
@@ -29,17 +37,68 @@ _ERASE = (
     """,
     "DELETE FROM matches WHERE post IN removed",
     "DELETE FROM posts WHERE id IN removed",
+    # An unfinished sample may hold the post, and a suggester may have learnt from its labels.
+    "DELETE FROM mined_parts WHERE draw != ''",
+    "DELETE FROM candidates",
+    "UPDATE suggesters SET learnt = NULL",
 )
 
 
-def posts_named(project: Project, name: str, subreddit: str | None = None) -> list[Post]:
-    """By the post's id, the id of one of its matches, or the id that its source gave it.
+class Markers:
+    """The markers that a project keeps."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> set[str]:
+        """Every marker in the file."""
+        return {marker for (marker,) in self._database.rows("SELECT marker FROM removed")}
+
+    def exist(self) -> bool:
+        """Whether any post was ever removed."""
+        return bool(self._database.value("SELECT 1 FROM removed LIMIT 1"))
+
+    def covers(self, post: Post) -> bool:
+        """Whether this is a removed post, an edited version of one, or a copy of its text."""
+        return self.exist() and self.has_any(signs_of(post))
+
+    def covers_document(self, post_id: str | None, text: str) -> bool:
+        """Whether a text for chains is a removed post, by its post's id or by its words."""
+        return self.exist() and self.has_any(_signs_of_document(post_id, text))
+
+    def has_any(self, signs: Collection[str]) -> bool:
+        """Whether the project has one of these markers."""
+        sql = f"SELECT 1 FROM removed WHERE marker IN {_GIVEN}"
+        return bool(self._database.value(sql, [json.dumps(list(signs))]))
+
+
+def markers_for(post: Post) -> set[str]:
+    """The markers that removing a post leaves behind."""
+    names = _full_ids(post)
+    names = names if len(names) == 1 else {bare_id(post.own_id)}
+    return _keys(post, names, (post.subreddit or _UNPLACED, _ANYWHERE)) | text_keys(post.text)
+
+
+def markers_for_id(source_id: str, subreddit: str | None = None) -> set[str]:
+    """The markers for a post of which only the Reddit id is known. Empty for any other id."""
+    places = (subreddit or _UNPLACED).casefold(), _ANYWHERE
+    return {content_id("source", source_id, place) for place in places if is_reddit_id(source_id)}
+
+
+def signs_of(post: Post) -> set[str]:
+    """The markers of which any one would cover this post."""
+    names = {bare_id(post.own_id), *_full_ids(post)}
+    return _keys(post, names, (post.subreddit, _UNPLACED) if post.subreddit else (_ANYWHERE,))
+
+
+def posts_named(database: Database, name: str, subreddit: str | None = None) -> list[Post]:
+    """The posts that have `name` as their id, as a match's id, or as the id from their source.
 
     A comment and a submission can have one id, so a prefix or a subreddit must not differ.
     """
     bare = bare_id(name)
-    rows = project.database.rows(
-        f"{_POSTS} WHERE id = :name OR id IN (SELECT post FROM matches WHERE id = :name) "
+    rows = database.rows(
+        "SELECT * FROM posts WHERE id = :name OR id IN (SELECT post FROM matches WHERE id = :name) "
         "OR (:bare != '' AND (source_id = :name "
         "OR coalesce(reddit_id, source_id) IN (:bare, 't1_' || :bare, 't3_' || :bare)))",
         {"name": name, "bare": bare},
@@ -47,108 +106,130 @@ def posts_named(project: Project, name: str, subreddit: str | None = None) -> li
     return [
         post
         for post in map(post_in, rows)
-        if (name == bare or name in full_ids(post))
+        if (name == bare or name in _full_ids(post))
         and not (subreddit and post.subreddit and subreddit.casefold() != post.subreddit.casefold())
     ]
 
 
-def covered_posts(project: Project, markers: set[str]) -> Iterator[tuple[Post, list[str]]]:
-    """Each post that the markers stand for, with the ids of its matches."""
-    database = project.database
-    # An imported match keeps its id even where its text was masked.
-    marked = database.rows(
-        "SELECT post FROM matches WHERE id IN (SELECT value FROM json_each(?))",
-        [json.dumps(list(markers))],
-    )
-    markers = markers.union(*marked)
-    posts = map(post_in, database.stream(_POSTS))
-    covered = [post.id for post in posts if not markers.isdisjoint(signs_of(post))]
-    # A version whose id may be a row number is told by its words. An old backup joins none.
-    while database.format == FORMAT and (
-        more := project.versions.sharing_a_match(covered) - {*covered}
-    ):
-        covered += sorted(more)
-    for post in filter(None, map(project.corpus.post, covered)):
-        matches = database.rows("SELECT id FROM matches WHERE post = ?", [post.id])
-        yield post, [match_id for (match_id,) in matches]
+def covered_posts(
+    database: Database, markers: set[str], cleared: Database | None = None
+) -> dict[Post, list[str]]:
+    """Each post that the markers stand for, with the ids of its matches.
 
-
-def count_covered_documents(project: Project, markers: set[str]) -> int:
-    return sum(not markers.isdisjoint(signs_of_document(*one)) for one in _documents(project))
-
-
-def erase(projects: Sequence[Project], markers: set[str]) -> int:
-    """Give the files each other's markers and these, and delete all that they cover.
-
-    Returns how many markers were new to the first. If any were, `compact` it after the commit.
+    That takes hashing every post, except those that are also in a file `cleared` of these markers.
     """
-    held = [project.markers.all() for project in projects]
-    markers = markers.union(*held)
-    # What one file knows of a post can tell that it is covered, where another's cannot.
-    for project, own in zip(projects, held, strict=True):
-        if own != markers:
-            for post, match_ids in list(covered_posts(project, markers)):
-                markers |= {post.id, *match_ids}
-    for project, own in zip(projects, held, strict=True):
-        if own != markers:
-            _delete_covered(project, markers)
-    return len(markers - held[0])
+    # An imported match keeps its id even where its text was masked.
+    sql = f"SELECT post FROM matches WHERE id IN {_GIVEN} GROUP BY post"
+    post_ids = [post_id for (post_id,) in database.rows(sql, [json.dumps(list(markers))])]
+    with ExitStack() as stack:
+        where = "1"
+        if cleared and not database.in_transaction:
+            schema = stack.enter_context(rules.attached(database, cleared))
+            where = rules.differs("posts", "rowid", "id", *rules.POST_FACTS, schema=schema)
+        posts = map(post_in, database.stream(f"SELECT * FROM main.posts AS theirs WHERE {where}"))
+        post_ids = [post.id for post in posts if not markers.isdisjoint(signs_of(post))] + post_ids
+    # A version whose id may be a row number is told by its words. Format 1 joins no versions.
+    versions = Versions(database)
+    while database.format > 1 and (more := versions.sharing_a_match(post_ids) - {*post_ids}):
+        post_ids += sorted(more)
+    return {
+        post_in(row): [
+            m for (m,) in database.rows("SELECT id FROM matches WHERE post = ?", row[:1])
+        ]
+        for post_id in post_ids
+        for row in database.rows("SELECT * FROM posts WHERE id = ?", [post_id])
+    }
 
 
-def compact(project: Project) -> None:
-    """Deleted rows are zeroed, but a page that was once split can still hold a copy of one."""
-    project.database.run("VACUUM")
+def covered_documents(database: Database, markers: set[str]) -> list[str]:
+    """The ids of the texts for chains that the markers stand for."""
+    return [
+        document_id
+        for document_id, post_id, text in _documents(database)
+        if not markers.isdisjoint(_signs_of_document(post_id, text))
+    ]
 
 
-def quoting(project: Project, posts: Sequence[Post]) -> list[str]:
-    """The places that still hold several words in a row of these posts."""
-    phrases = {phrase for post in posts for phrase in _phrases(post.text)}
+def erase(database: Database, markers: set[str]) -> list[str]:
+    """Keep the markers, and delete the posts whose own ids are among them with all work on those.
+
+    Returns the posts whose versions must be joined again. After the commit, `compact` the file.
+    """
+    with database.transaction():
+        database.run_many("INSERT OR IGNORE INTO removed VALUES (?)", zip(markers))
+        for sql in _ERASE:
+            database.run(sql)
+        documents = covered_documents(database, markers)
+        database.run_many("DELETE FROM chain_documents WHERE id = ?", zip(documents))
+        return Versions(database).survivors() if database.format > 1 else []
+
+
+def compact(database: Database) -> None:
+    """Rewrite the file. Deleted rows are zeroed, but a page that was once split can hold a copy."""
+    database.run("VACUUM")
+
+
+def quoting(database: Database, posts: Sequence[Post], people_notes: Iterable[str]) -> list[str]:
+    """In words, the places that still hold several words in a row of these posts."""
+    phrases = {phrase for post in posts for phrase in _phrases(post.text.split())}
     if not phrases:
         return []
+    longest_words = {max(phrase, key=len) for phrase in phrases}
+
+    def quotes(text: str) -> bool:
+        words = text.split()
+        return not (longest_words.isdisjoint(words) or phrases.isdisjoint(_phrases(words)))
 
     def column(sql: str) -> list[str]:
-        return [text for (text,) in project.database.rows(sql)]
+        return [text for (text,) in database.rows(sql)]
 
-    places = {
+    texts_by_place = {
         "the guidelines": column("SELECT text FROM guidelines"),
-        "a note on a person": [person.note for person in project.roster.people()],
+        "a note on a person": people_notes,
         "a note on another post": column(
             "SELECT value FROM entries WHERE field = 'note' AND value NOT NULL"
         ),
-        "a text for chains": [text for _, text in _documents(project)],
+        "a text for chains": [text for *_, text in _documents(database)],
     }
-    found = [
-        place
-        for place, texts in places.items()
-        if any(not phrases.isdisjoint(_phrases(text)) for text in texts)
-    ]
-    for post_id, text in project.database.stream("SELECT id, text FROM posts"):
-        if not phrases.isdisjoint(_phrases(text)):
-            return [*found, f"other posts, such as {post_id}"]
-    return found
+    places = [place for place, texts in texts_by_place.items() if any(map(quotes, texts))]
+    for post_id, text in database.stream("SELECT id, text FROM posts"):
+        if quotes(text):
+            return [*places, f"other posts, such as {post_id}"]
+    return places
 
 
-def _phrases(text: str) -> Iterator[tuple[str, ...]]:
-    words = text.split()
+def _phrases(words: list[str]) -> Iterator[tuple[str, ...]]:
     return zip(*(words[start:] for start in range(_QUOTATION_WORDS)), strict=False)
 
 
-def _documents(project: Project) -> Iterator[tuple[str | None, str]]:
-    """The post and the text of each text for chains, also of those taken off the list."""
-    rows = project.database.rows("SELECT post, value FROM chain_documents")
-    return ((post_id, unpack(Document, value).text) for post_id, value in rows)
+def _documents(database: Database) -> Iterator[tuple[str, str | None, str]]:
+    """The id, post and text of each text for chains, also of those taken off the list."""
+    for document_id, post_id, value in database.rows("SELECT id, post, value FROM chain_documents"):
+        yield document_id, post_id, unpack(Document, value).text
 
 
-def _delete_covered(project: Project, markers: set[str]) -> None:
-    with project.transaction():
-        project.markers.add(markers)
-        for sql in _ERASE:
-            project.database.run(sql)
-        if project.database.format == FORMAT:
-            project.history.join_versions(project.versions.survivors())
-        project.checkpoints.forget_draws()
-        for task in TASKS:
-            project.suggestions.save_learnt(task, None)
-        project.gold_chains.forget(
-            lambda post_id, text: not markers.isdisjoint(signs_of_document(post_id, text))
-        )
+def _full_ids(post: Post) -> set[str]:
+    """Its id with its prefix, or with either prefix if its kind is not known."""
+    prefix, bare = split_id(post.own_id) or ("", post.own_id)
+    kinds = (COMMENT, SUBMISSION)
+    known = prefix or post.kind
+    return {f"{kind}_{bare}" for kind in kinds if kind == known or known not in kinds}
+
+
+def _signs_of_document(post_id: str | None, text: str) -> set[str]:
+    """Even a short text is taken for a removed post's, unless it is known to be another's."""
+    return {post_id, *text_keys(text, _SHORTEST_TEXT)} if post_id else text_keys(text)
+
+
+def _keys(post: Post, names: Iterable[str], places: Collection[str]) -> set[str]:
+    """The places make one id match itself unless the two subreddits are known to differ."""
+    keys = _signs_of_document(post.id, post.text)
+    if is_reddit_id(post.own_id):
+        keys |= {content_id("source", name, place.casefold()) for name in names for place in places}
+    elif post.subreddit and split_id(source := bare_id(post.own_id)):
+        # A short id is trusted within its subreddit, and one of digits only with the post's time.
+        if not source.isdigit():
+            keys |= {content_id("source", name, post.subreddit.casefold()) for name in names}
+        elif post.created_utc and len(source) >= SHORTEST_LONE_ID:
+            keys.add(content_id("source", source, post.subreddit.casefold(), post.created_utc))
+    return keys

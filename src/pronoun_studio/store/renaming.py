@@ -9,7 +9,7 @@ RULING = "person:"
 
 
 def move_work(database: Database, old: str, new: str) -> None:
-    """It joins any that `new` has. Call `History.digest` afterwards."""
+    """Give all work under the name `old` to `new`. Call `History.digest` afterwards."""
     for sql in (
         "UPDATE entries SET owner = :new WHERE owner = :old",
         "UPDATE entries SET actor = :new WHERE actor = :old",

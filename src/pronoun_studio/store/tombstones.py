@@ -15,6 +15,8 @@ _UNMARKED = f"SELECT id, {IDENTIFYING} FROM posts WHERE NOT deleted"
 
 
 class Tombstones:
+    """The identities of deleted posts that a project has met, in compressed blocks."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -31,11 +33,10 @@ class Tombstones:
                 self._mark(self._database.rows(sql, [key]), pieces)
 
     def absorb(self, other: "Tombstones") -> None:
-        """Take in another file's, and mark every post that either file's name."""
-        for block in other._database.stream("SELECT * FROM tombstones"):
-            self._store(block[0], block[1:])
-        for block in self._database.stream("SELECT * FROM tombstones"):
-            self.add([block], keep=False)
+        """Take in the blocks in which another file differs, and mark the posts that they name."""
+        for key, packed in other._database.stream("SELECT block, identities FROM tombstones"):
+            if self._stored(key) != [packed]:
+                self.add([(key, packed)])
 
     def apply_to(self, post_ids: Collection[str]) -> None:
         """Mark those of the posts that an earlier input showed as deleted."""
@@ -54,7 +55,7 @@ class Tombstones:
         sql = f"SELECT {IDENTIFYING} FROM posts WHERE deleted AND {BARE_ID} = ?"
         held = (identify(*row) for row in self._database.rows(sql, [id_in(identity)]))
         known = [*filter(None, held), *self._read(self._stored(block_of(identity)))]
-        return any(is_same_post(identity, one) for one in known if id_in(one) == id_in(identity))
+        return any(is_same_post(identity, k) for k in known if id_in(k) == id_in(identity))
 
     def _stored(self, key: str) -> list[bytes]:
         sql = "SELECT identities FROM tombstones WHERE block = ?"
@@ -83,8 +84,8 @@ class Tombstones:
             (
                 row[:1]
                 for row in rows
-                if (own := identify(*row[1:]))
-                and any(is_same_post(own, one) for one in gone.get(id_in(own), ()))
+                if (identity := identify(*row[1:]))
+                and any(is_same_post(identity, other) for other in gone.get(id_in(identity), ()))
             ),
         )
 

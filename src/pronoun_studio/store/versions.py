@@ -68,6 +68,8 @@ class _Match(NamedTuple):
 
 
 class Versions:
+    """The versions of a project's posts, and the doubles among their matches."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -103,6 +105,7 @@ class Versions:
         return dict(self._rows(sql, match_ids))
 
     def count_doubles(self) -> int:
+        """How many matches have another that stands for them."""
         return int(self._database.value("SELECT count(*) FROM matches WHERE same_as NOT NULL"))
 
     def texts(self) -> Iterator[tuple[str, str]]:
@@ -123,11 +126,11 @@ class Versions:
         sql = _SHARING_AN_ID.format("1" if post_ids is None else among)
         rows = self._database.stream(sql, {"ids": json.dumps(list(post_ids or ()))})
         families = []
-        for _, namesakes in groupby(rows, lambda row: row[0]):
-            posts = {row[1]: identity for row in namesakes if (identity := identify(*row[2:]))}
+        for _, same_id in groupby(rows, lambda row: row[0]):
+            posts = {row[1]: identity for row in same_id if (identity := identify(*row[2:]))}
             groups, identities = Groups[Hashable](), set(posts.values())
             # An identity that is not even its own equal may be a row number.
-            usable = {one for one in identities if is_same_post(one, one)}
+            usable = {i for i in identities if is_same_post(i, i)}
             for pair in combinations(identities, 2):
                 if is_same_post(*pair):
                     groups.join(*pair)
@@ -155,10 +158,10 @@ class Versions:
         )
         wary = all(may_be_a_row_number(source_id) for *_, source_id in posts)
         heads = _heads(matches, {post: text for post, text, _ in posts}, wary)
-        changed = [one.id for one in matches if heads[one.id] != (one.same_as or one.id)]
+        changed = [m.id for m in matches if heads[m.id] != (m.same_as or m.id)]
         self._database.run_many(
             "UPDATE matches SET same_as = nullif(?2, id), withdrawn = id != ?2 WHERE id = ?1",
-            ((one, heads[one]) for one in changed),
+            ((match_id, heads[match_id]) for match_id in changed),
         )
         return [*changed, *self._move_work(heads)]
 
@@ -197,11 +200,11 @@ _SHARE_REVEALED = """
 def _heads(matches: Sequence[_Match], texts: dict[str, str], wary: bool) -> dict[str, str]:
     """For each match, the one that stands for its occurrence, which may be itself."""
     by_post: defaultdict[str, list[_Match]] = defaultdict(list)
-    for match in sorted(matches, key=lambda one: (one.position, one.id)):
+    for match in sorted(matches, key=lambda match: (match.position, match.id)):
         by_post[match.post].append(match)
     numbers = number_occurrences(
         [texts[post] for post in by_post],
-        [{span.start for one in own for span in one.spans} for own in by_post.values()],
+        [{span.start for m in own for span in m.spans} for own in by_post.values()],
         wary=wary,
     )
     groups, places = Groups[Hashable](), defaultdict(list)
@@ -214,5 +217,5 @@ def _heads(matches: Sequence[_Match], texts: dict[str, str], wary: bool) -> dict
         if len({match.post for match in alike}) > 1:
             groups.join(*(match.id for match in alike))
     best: dict[Hashable, str] = {}
-    ranked = sorted(matches, key=lambda one: one.rank)
+    ranked = sorted(matches, key=lambda match: match.rank)
     return {match.id: best.setdefault(groups.find(match.id), match.id) for match in ranked}

@@ -1,14 +1,11 @@
 """Working as a team without a server: packs, merging, rounds, backups and removing posts."""
 
 from pronoun_studio.actions.team.backups import (
-    Purge,
     Restored,
     back_up,
     back_up_if_changed,
-    backups_to_purge,
     count_work,
     list_backups,
-    purge_backups,
     restore_backup,
 )
 from pronoun_studio.actions.team.changes import Conflict, MergeReport
@@ -19,7 +16,13 @@ from pronoun_studio.actions.team.packs import (
     write_pack,
     write_packs,
 )
-from pronoun_studio.actions.team.removal import Removal, remove_post
+from pronoun_studio.actions.team.removal import (
+    Purge,
+    Removal,
+    backups_to_purge,
+    purge_backups,
+    remove_post,
+)
 from pronoun_studio.actions.team.rounds import (
     Guidelines,
     Round,

@@ -1,18 +1,17 @@
 """What a merge changes, found by looking at the project before and after."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from pronoun_studio.actions.labelling import quoted
-from pronoun_studio.domain.records import TASKS
 from pronoun_studio.pronouns.people import Person
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.history import Place
-from pronoun_studio.store.merge import labels
-from pronoun_studio.store.merge.diff import Changed
+from pronoun_studio.store.merge.conflicts import Rivals
+from pronoun_studio.store.merge.diff import Changes
 from pronoun_studio.store.project import Project
 
 _COUNTED_AS: dict[str, str] = {
@@ -59,6 +58,8 @@ class Conflict:
 
 @dataclass(frozen=True)
 class MergeReport:
+    """What a merge changed, or in a dry run what it would change."""
+
     files: Sequence[str]
     counts: Mapping[str, int]
     """How many labels, notes, matches and so on are new or different."""
@@ -78,6 +79,7 @@ class MergeReport:
 
     @property
     def summary(self) -> str:
+        """The outcome in one sentence."""
         files = self.files[0] if len(self.files) == 1 else counted(len(self.files), "file")
         if not self.changed:
             return f"Nothing to merge: the project already has everything in {files}."
@@ -86,12 +88,15 @@ class MergeReport:
 
     @property
     def conflicts_title(self) -> str:
+        """A heading for the list of conflicts."""
         return f"{counted(len(self.conflicts), 'thing')} changed differently in two files:"
 
     def doubt(self, name: str) -> str:
+        """Why a name in `parted` may stand for two people."""
         return f"“{name}” has worked in {self.parted[name]} and, meanwhile, in another copy."
 
     def as_dict(self) -> dict[str, object]:
+        """As `merge --json` prints it."""
         keys = ("files", "by_annotator", "parted", "notices", "warnings", "changed", "dry_run")
         return (
             dict[str, object](self.counts)
@@ -105,10 +110,11 @@ class MergeReport:
 
 
 def describe_counts(counts: Mapping[str, int]) -> str:
+    """A report's counts in words, such as “2 labels, 1 note”."""
     return ", ".join(counted(counts[key], *noun) for key, noun in _NOUNS.items() if counts.get(key))
 
 
-class Survey:
+class Overview:
     """What a user could see in a project, apart from its matches and the work on them."""
 
     def __init__(self, project: Project) -> None:
@@ -118,18 +124,19 @@ class Survey:
         self.documents = {text.id for text in texts}
         self.chains = {(t.id, owner): done for t in texts for owner, done in t.progress.items()}
         self.people = {person.id: person for person in project.roster.people()}
-        self.sets = {one.key: one for one in project.roster.sets()}
-        self.annotators = {one.name: one for one in setup.annotators()}
-        self.schemes = [setup.scheme(task) for task in TASKS]
+        self.sets = {pronouns.key: pronouns for pronouns in project.roster.sets()}
+        self.annotators = {annotator.name: annotator for annotator in setup.annotators()}
+        self.schemes = {task: setup.scheme(task) for task in setup.tasks()}
         self.settings, self.round, self.owner = setup.settings(), setup.round(), setup.pack_owner()
         self.doubles = project.versions.count_doubles()
         self.deleted = project.corpus.count_deleted_posts()
 
     def compare(
-        self, new: Self, found: Changed, files: list[str], conflicts: list[Conflict]
+        self, new: Self, diff: Changes, files: list[str], conflicts: list[Conflict]
     ) -> MergeReport:
+        """Report how a later overview differs. `diff` counts the matches and the work on them."""
         work: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for owner, kind, count in found.work:
+        for owner, kind, count in diff.work:
             if kind in _COUNTED_AS:
                 work[owner][_COUNTED_AS[kind]] += count
         for document, owner in _differing(self.chains, new.chains):
@@ -137,23 +144,26 @@ class Survey:
                 work[owner]["chains"] += 1
         counts = dict.fromkeys(_NOUNS, 0) | sum(work.values(), Counter[str]())
         counts |= {
-            "matches": found.matches,
-            "posts": found.posts,
+            "matches": diff.matches,
+            "posts": diff.posts,
             "documents": len(new.documents - self.documents),
             "people": len(_differing(self.people, new.people)),
             "sets": len(_differing(self.sets, new.sets)),
             "annotators": len(new.annotators.keys() - self.annotators.keys()),
-            "withdrawn_matches": found.withdrawn_matches,
-            "removed_posts": found.removed_posts,
+            "withdrawn_matches": diff.withdrawn_matches,
+            "removed_posts": diff.removed_posts,
         }
         by_annotator = {name: dict(work[name]) for name in sorted(work) if name}
         notices = list(self._notices(new))
-        changed = any(counts.values()) or bool(notices)
+        changed = diff.any_rows or any(counts.values()) or bool(notices)
         warnings = list(self._warnings(new))
         return MergeReport(files, counts, by_annotator, notices, conflicts, warnings, changed)
 
     def _notices(self, new: Self) -> Iterator[str]:
-        for old, scheme in zip(self.schemes, new.schemes, strict=True):
+        for task, scheme in new.schemes.items():
+            old = self.schemes.get(task, scheme)
+            if task not in self.schemes:
+                yield f"The project gains the task “{scheme.title}”."
             if old.guidelines != scheme.guidelines:
                 yield f"Newer guidelines for “{scheme.title}” take effect."
             if (old.title, old.question, old.choices) != (
@@ -172,7 +182,7 @@ class Survey:
                 yield f"{name} takes the name that an earlier merge gave them."
             elif old_annotator.active != new.annotators[name].active:
                 yield f"{name} {'no longer has' if old_annotator.active else 'has'} a share."
-        if gone := [one.name for key, one in self.people.items() if key not in new.people]:
+        if gone := [person.name for key, person in self.people.items() if key not in new.people]:
             yield f"Taken from the people: {', '.join(gone)}."
         if dropped := len(self.documents - new.documents):
             yield f"Taken from the texts for chains: {dropped:,}."
@@ -189,35 +199,34 @@ class Survey:
                 f"Left out of agreement: {counted(count, 'label')} by {name}, who was shown "
                 "other people’s labels of those matches in another file."
             )
-        old, now = (Counter(one.name for one in s.people.values()) for s in (self, new))
+        old, now = (Counter(person.name for person in s.people.values()) for s in (self, new))
         if twice := sorted(name for name in now if now[name] > max(old[name], 1)):
             yield f"Added in several files, and now listed more than once: {', '.join(twice)}."
 
 
 class Conflicts:
-    """Gathered file by file, and put in words once the merge is done."""
+    """The conflicts of a merge, gathered file by file and put in words once it is done."""
 
     def __init__(self, project: Project, others: Sequence[Project]) -> None:
         self._project, self._files = project, others
         self._fields: set[Place] = set()
         self._others: dict[Conflict, None] = {}
 
-    def look_at(self, other: Project) -> None:
-        self._fields.update(labels.rival_entries(self._project, other))
-        for task in labels.rival_guidelines(self._project, other):
-            what = f"The guidelines for “{other.setup.scheme(task).title}”"
+    def add(self, rivals: Rivals) -> None:
+        """Note the rival changes that taking in one file has met."""
+        self._fields.update(rivals.fields)
+        for scheme in rivals.guidelines:
+            what = f"The guidelines for “{scheme.title}”"
             self._others[Conflict(what, "one revision counts, so check them")] = None
-        for item in labels.rival_items(self._project, other):
+        for item in rivals.roster:
             what = item.name if isinstance(item, Person) else f"The set {item.short}"
             self._others[Conflict(what, "one change counts, so check the Pronouns page")] = None
-
-    def add_chains(self, diverged: Iterable[tuple[str, str]]) -> None:
-        for key, owner in diverged:
+        for key, owner in rivals.chains:
             what = f"{_whose(owner)} chains of “{one_line(key)[:40]}”"
             self._others[Conflict(what, "the longer line of edits counts")] = None
 
     def listed(self) -> list[Conflict]:
-        """No label is named, since the reader may have yet to give their own."""
+        """Every conflict. No label is named, since the reader may have yet to give their own."""
         return [
             Conflict(
                 f"{_whose(owner)} {_NOUNS[_COUNTED_AS[kind]][0]} of {quoted(match)}",
@@ -230,7 +239,7 @@ class Conflicts:
 
     def _source(self, place: Place) -> Project:
         stamp = self._project.history.standing(place)[0]
-        return next((one for one in self._files if one.history.has(stamp)), self._project)
+        return next((file for file in self._files if file.history.has(stamp)), self._project)
 
 
 def _whose(owner: str) -> str:

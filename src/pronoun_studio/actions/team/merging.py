@@ -3,23 +3,24 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pronoun_studio.actions.projects import Paths, as_paths, clean_name
-from pronoun_studio.actions.team.backups import backups_to_purge, finish_erasing
-from pronoun_studio.actions.team.changes import Conflicts, MergeReport, Survey
-from pronoun_studio.domain.records import ASPECTS, TASKS
+from pronoun_studio.actions.team.changes import Conflicts, MergeReport, Overview
+from pronoun_studio.actions.team.removal import backups_to_purge, finish_erasing, share_markers
+from pronoun_studio.domain.records import ASPECTS
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
-from pronoun_studio.store import removal
-from pronoun_studio.store.backups import Backups
+from pronoun_studio.store.backups import BackupFolder
 from pronoun_studio.store.history import decode_label
-from pronoun_studio.store.merge import labels
-from pronoun_studio.store.merge.diff import Tidemark
+from pronoun_studio.store.merge.diff import Diff
 from pronoun_studio.store.merge.name_conflicts import Answer, settle_names
-from pronoun_studio.store.merge.validation import require_sound
-from pronoun_studio.store.project import SUFFIX, Project, scratch_copy
+from pronoun_studio.store.merge.projects import absorb, outrank_scheme
+from pronoun_studio.store.merge.rules import MOST_ATTACHED
+from pronoun_studio.store.merge.validation import validated_copy, working_copy
+from pronoun_studio.store.project import SUFFIX, Project
 
 _CANCELLED = "Cancelled. Nothing was merged."
 
@@ -37,12 +38,13 @@ def merge(
     dry_run: bool = False,
     cancelled: Cancelled = never,
 ) -> MergeReport:
-    """Take in all the files' work or none of it, after a backup. The files are only read.
+    """Take in the work of packs or other projects, after a backup: all of it, or none.
 
-    A folder stands for the projects in it.
-
+    `others` is a path or several. A folder stands for the projects in it. They are only read.
     `namesakes` answers a `NameClashError`: {"Sam": "Sam B"} renames the second Sam, and
-    {"Sam": None} says that they are one person. `keep_scheme` answers a `SchemeClashError`.
+    {"Sam": None} says that they are one person. `keep_scheme` answers a `SchemeClashError`, and
+    reads the others' labels in this project's scheme. A `dry_run` only reports what would change.
+    `cancelled` is asked before each file is read, and again before it is merged.
     """
     paths = _files(others)
     names = _tell_apart(paths, project.path)
@@ -53,28 +55,25 @@ def merge(
         copies = []
         for path, name in zip(paths, names, strict=True):
             stop_if(cancelled, _CANCELLED)
-            copies.append(stack.enter_context(scratch_copy(path, name)))
-            require_sound(copies[-1])
-
-        def run(target: Project) -> tuple[MergeReport, bool]:
-            with target.transaction():
-                return _merge(target, copies, answers, keep_scheme, cancelled)
-
+            copies.append(stack.enter_context(validated_copy(path, name, to_merge=True)))
+        run = partial(
+            _merge, copies=copies, answers=answers, keep_scheme=keep_scheme, cancelled=cancelled
+        )
         if dry_run:
-            return replace(run(stack.enter_context(scratch_copy(project.path)))[0], dry_run=True)
+            return replace(run(stack.enter_context(working_copy(project)))[0], dry_run=True)
 
         with project.transaction():  # a read-only project fails here, before a backup is made
-            shelf = Backups(project.path)
-        backup = shelf.make(project, "before-merge")
+            folder = BackupFolder(project.path)
+        backup = folder.make(project, "before-merge", check=True)
         try:
             report, erased = run(project)
         except BaseException:
-            shelf.discard(backup)
+            folder.discard(backup.path)
             raise
     if not report.changed:
-        shelf.discard(backup)
+        folder.discard(backup.path)
         return report
-    shelf.prune()
+    folder.prune()
     report = replace(report, backup=backup.path)
     if erased:
         warnings = (*report.warnings, *finish_erasing(project))
@@ -87,10 +86,10 @@ def _files(given: Paths) -> list[Path]:
     for path in as_paths(given):
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path. Nothing was merged.")
-        found = sorted(path.glob(f"[!.]*{SUFFIX}")) if path.is_dir() else [path]
-        if not found:
+        inside = sorted(path.glob(f"[!.]*{SUFFIX}")) if path.is_dir() else [path]
+        if not inside:
             raise InputError(f"The folder {path} has no {SUFFIX} file. Nothing was merged.")
-        paths += found
+        paths += inside
     if not paths:
         raise InputError("Name at least one pack or project to merge.")
     return list({path.resolve(): path for path in paths}.values())
@@ -102,7 +101,7 @@ def _tell_apart(paths: Sequence[Path], own: Path) -> list[str]:
     names = []
     for parts in (path.resolve().parts for path in paths):
         depth = 1
-        while any(one != parts and one[-depth:] == parts[-depth:] for one in everyone):
+        while any(other != parts and other[-depth:] == parts[-depth:] for other in everyone):
             depth += 1
         names.append(str(Path(*parts[-depth:])))
     return names
@@ -115,28 +114,34 @@ def _merge(
     keep_scheme: bool,
     cancelled: Cancelled,
 ) -> tuple[MergeReport, bool]:
-    """The report, and whether any removal was new to the project."""
-    before, mark = Survey(project), Tidemark(project.database)
-    written = labels.rows_written(project)
-    erased = removal.erase([project, *copies], set())
-    for other in copies:
-        for task in TASKS:
-            _match_schemes(project, other, task, keep_scheme)
-    parted = settle_names([project, *copies], answers)
+    """Merge in one transaction. Returns the report, and whether any removal was new."""
+    conflicts = Conflicts(project, copies)
+    with ExitStack() as attachments, project.transaction():
+        before, diff = Overview(project), Diff(project.database)
+        erased = share_markers([project, *copies], set(), project)
+        _match_all_schemes([project, *copies], keep_scheme)
+        parted = settle_names([project, *copies], answers)
+        # Merging is associative, so the files that cannot be attached go into the last one first.
+        *others, last = copies
+        for other in others[MOST_ATTACHED - 1 :]:
+            stop_if(cancelled, _CANCELLED)
+            with ExitStack() as attachment, last.transaction():
+                conflicts.add(absorb(last, other, attachment))
+        for other in (*others[: MOST_ATTACHED - 1], last):
+            stop_if(cancelled, _CANCELLED)
+            conflicts.add(absorb(project, other, attachments))
+        files = [copy.name for copy in copies]
+        report = before.compare(Overview(project), diff.finish(), files, conflicts.listed())
+    return replace(report, parted=parted), erased
 
-    conflicts, changed = Conflicts(project, copies), False
-    for other in copies:
-        stop_if(cancelled, _CANCELLED)
-        conflicts.look_at(other)
-        labels.absorb(project, other)
-        changed |= labels.rows_written(project) > written
-        absorbed = project.gold_chains.absorb(other.gold_chains)
-        conflicts.add_chains(absorbed.diverged)
-        changed |= bool(absorbed.edits)
-        written = labels.rows_written(project)
-    files = [one.name for one in copies]
-    report = before.compare(Survey(project), mark.changed(), files, conflicts.listed())
-    return replace(report, changed=changed or report.changed, parted=parted), bool(erased)
+
+def _match_all_schemes(files: Sequence[Project], keep_scheme: bool) -> None:
+    """Hold each scheme against that of the first file with its task, as a rule the project's."""
+    first_with: dict[str, Project] = {}
+    for file in files:
+        for task in file.setup.tasks():
+            if first_with.setdefault(task, file) is not file:
+                _match_schemes(first_with[task], file, task, keep_scheme)
 
 
 def _match_schemes(project: Project, other: Project, task: str, keep_scheme: bool) -> None:
@@ -156,25 +161,25 @@ def _match_schemes(project: Project, other: Project, task: str, keep_scheme: boo
         )
     if not keep_scheme:
         raise SchemeClashError(problem)
-    labels.outrank_scheme(project, other, task)
+    outrank_scheme(project, other, task)
 
 
 def _differences(ours: Scheme, theirs: Scheme, own_file: str, other_file: str) -> list[str]:
-    """In what labels mean. Keys, descriptions and guidelines may differ."""
-    found = []
+    """How two schemes differ in what labels mean, which keys and guidelines do not change."""
+    differences = []
     for aspect in ASPECTS:
-        own, other = ({one.id: one for one in s.choices[aspect]} for s in (ours, theirs))
+        own, other = ({c.id: c for c in s.choices[aspect]} for s in (ours, theirs))
         for key, choice in (other | own).items():
             what = f"the {aspect} “{choice.name}”"
             if key not in own or key not in other:
-                found.append(f"{what} is only in {own_file if key in own else other_file}")
+                differences.append(f"{what} is only in {own_file if key in own else other_file}")
             elif other[key].name != choice.name:
-                found.append(f"{what} is called “{other[key].name}” in {other_file}")
+                differences.append(f"{what} is called “{other[key].name}” in {other_file}")
             elif other[key].collapses_to != choice.collapses_to:
-                found.append(f"{what} falls under another class in {other_file}")
+                differences.append(f"{what} falls under another class in {other_file}")
             elif other[key].takes_details != choice.takes_details:
-                found.append(f"{what} takes a kind and a case in only one of them")
-    return found + [
+                differences.append(f"{what} takes a kind and a case in only one of them")
+    return differences + [
         "the items of the removed {} “{}” went to different places".format(*key.split(":", 1))
         for key, heir in ours.retired.items()
         if theirs.retired.get(key, heir) != heir
@@ -184,14 +189,14 @@ def _differences(ours: Scheme, theirs: Scheme, own_file: str, other_file: str) -
 def _unreadable(ours: Scheme, theirs: Scheme, other: Project) -> list[str]:
     """The choices that the other file's labels carry, and that our scheme never had."""
     labels = set(map(decode_label, other.history.stored_labels(ours.task)))
-    found = []
+    unknown = []
     for aspect in ASPECTS:
         known = {choice.id for choice in ours.choices[aspect]}
         names = {choice.id: choice.name for choice in theirs.choices[aspect]}
         for used in filter(None, {label.get(aspect) for label in labels}):
-            one: str | None = used
-            while one not in known and (key := f"{aspect}:{one}") not in ours.retired and one:
+            heir: str | None = used
+            while heir and heir not in known and (key := f"{aspect}:{heir}") not in ours.retired:
                 if key not in theirs.retired:
-                    found.append(f"the {aspect} “{names.get(one, one)}”")
-                one = theirs.retired.get(key)
-    return sorted(set(found))
+                    unknown.append(f"the {aspect} “{names.get(heir, heir)}”")
+                heir = theirs.retired.get(key)
+    return sorted(set(unknown))

@@ -1,25 +1,27 @@
 """Packs: a small project for one annotator, with their items and none of anyone else's work."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike, add_annotator, find_annotator, known_name
 from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.domain.names import name_key
-from pronoun_studio.domain.records import TASKS
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.atomic import adding_together, check_place
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
-from pronoun_studio.store.packs import fill_pack
+from pronoun_studio.store.packs import fill_pack, writing_pack
 from pronoun_studio.store.project import SUFFIX, Project, is_taken
-from pronoun_studio.tasks import default_schemes
 
 
 @dataclass(frozen=True, slots=True)
 class Pack:
+    """A pack that was written: whose it is, where it is, and how much it holds."""
+
     annotator: str
     path: Path
     matches: int
@@ -29,6 +31,7 @@ class Pack:
     """Texts for chains."""
 
     def as_dict(self) -> dict[str, object]:
+        """As `pack --json` lists it."""
         keys = ("annotator", "matches", "remaining", "documents")
         return {key: getattr(self, key) for key in keys} | {"path": str(self.path)}
 
@@ -39,12 +42,17 @@ def pack_owner(project: Project) -> str | None:
 
 
 def require_whole(project: Project) -> None:
+    """Raise `InputError` if the project is a pack."""
     if owner := pack_owner(project):
         raise InputError(f"This is {owner}’s pack. Packs and rounds are made in the whole project.")
 
 
 def write_pack(project: Project, annotator: str, path: PathLike, *, chains: bool = True) -> Pack:
-    """A new name joins the team. An existing file is never replaced, since it may hold work."""
+    """Write one annotator's pack to `path`.
+
+    An `annotator` who is new joins the team. With `chains`, the pack holds the texts for chains.
+    An existing file is never replaced, since it may hold work.
+    """
     path = Path(path)
     check_place(path)
     return _write(project, path.parent, {known_name(project, annotator): path}, chains, never)[0]
@@ -58,12 +66,16 @@ def write_packs(
     chains: bool = True,
     cancelled: Cancelled = never,
 ) -> list[Pack]:
-    """Write all or none. By default they are for everyone who has a share and is not simulated."""
+    """Write a pack for each of the `annotators` into `folder`: either all of them or none.
+
+    By default they are for everyone who has a share and is not simulated. New names join the team.
+    With `chains`, the packs hold the texts for chains. `cancelled` is asked before each pack.
+    """
     if annotators is None:
         annotators = (a.name for a in project.setup.annotators() if a.active and not a.simulated)
     elif isinstance(annotators, str):
         annotators = [annotators]
-    names = {name_key(name): name for name in (known_name(project, one) for one in annotators)}
+    names = {name_key(name): name for name in (known_name(project, a) for a in annotators)}
     if not names:
         raise InputError("There is nobody to write a pack for. Name the annotators.")
     folder, paths = Path(folder), dict[str, Path]()
@@ -85,36 +97,39 @@ def _write(
             f"{path} already exists, and may hold work. Merge it and move it away, "
             "or choose another place."
         )
+    if project.database.in_transaction:
+        raise InputError("A pack holds what has been saved. Write it after the transaction.")
     newcomers = [name for name in paths if not find_annotator(project, name)]
     packs: list[Pack] = []
-    # Newcomers are saved before their packs appear, so that no pack is for a stranger.
+    # Newcomers are saved before their packs appear, so that no pack is for a stranger. Each pack
+    # reads the project through its own connection, so other writers must be kept out throughout.
     with (
         adding_together(folder) as draft,
-        project.transaction() if newcomers else project.snapshot(),
+        project.snapshot() if project.read_only and not newcomers else project.transaction(),
     ):
         for name in newcomers:  # all before the first pack, since each changes the shares
             add_annotator(project, name)
+        schemes = [project.setup.scheme(task) for task in project.setup.tasks()]
         for name, path in paths.items():
             stop_if(cancelled, "Cancelled. No pack was written.")
+            queues = [get_queue(project, scheme.task, name) for scheme in schemes]
+            match_ids = chain(
+                *(queue.match_ids for queue in queues),
+                *(_labelled_by(project, scheme, name) for scheme in schemes),
+            )
             with (
-                Project.create(draft(path.name), default_schemes(), name=path.name) as pack,
-                pack.transaction(),
+                Project.create(draft(path.name), schemes, name=path.name) as pack,
+                writing_pack(project, pack) as schema,
             ):
-                packs.append(_write_one(project, pack, name, path, chains))
+                matches = fill_pack(project, pack, schema, name, match_ids, chains=chains)
+                remaining = sum(queue.remaining for queue in queues)
+                packs.append(Pack(name, path, matches, remaining, len(pack.gold_chains.texts())))
     return packs
 
 
-def _write_one(project: Project, pack: Project, name: str, path: Path, chains: bool) -> Pack:
-    match_ids, remaining = set[str](), 0
-    for task in TASKS:
-        queue, read = get_queue(project, task, name), label_reader(project.setup.scheme(task))
-        remaining += queue.remaining
-        match_ids.update(queue.match_ids)
-        match_ids.update(
-            match_id
-            for match_id, owner, value in project.history.values(task, "label")
-            if owner == name and read(value)
-        )
-    fill_pack(project, pack, name, match_ids)
-    documents = project.gold_chains.copy_for(name, pack.gold_chains) if chains else 0
-    return Pack(name, path, len(match_ids), remaining, documents)
+def _labelled_by(project: Project, scheme: Scheme, name: str) -> Iterator[str]:
+    """The matches that have a label of theirs. Those labelled in bulk are in no queue."""
+    read = label_reader(scheme)
+    for match_id, owner, value in project.history.values(scheme.task, "label"):
+        if owner == name and read(value):
+            yield match_id

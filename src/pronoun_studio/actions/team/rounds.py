@@ -1,18 +1,16 @@
 """Named rounds, and how agreement moves from one version of the guidelines to the next."""
 
 import difflib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import ClassVar
 
-from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.actions.reliability import LabelTally, busiest_task
+from pronoun_studio.actions.projects import PathLike, busiest_task
+from pronoun_studio.actions.reliability import labels_in_rounds
 from pronoun_studio.actions.team.packs import require_whole
-from pronoun_studio.domain.records import TASKS
 from pronoun_studio.domain.text import storable
-from pronoun_studio.metrics.agreement import Agreement, Estimate
+from pronoun_studio.metrics.agreement import MOST_PAIRS, Agreement, Estimate, mean_kappa
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import Project
@@ -24,6 +22,8 @@ Point = tuple[int, float, float, float]
 
 @dataclass(frozen=True, slots=True)
 class Guidelines:
+    """One version of a task's guidelines."""
+
     number: int
     """Its place among the versions that the project knows. A merge can renumber them."""
     id: str
@@ -38,6 +38,8 @@ class Guidelines:
 
 @dataclass(frozen=True)
 class Round:
+    """One round of labelling, with the agreement within it."""
+
     HEADERS: ClassVar = (
         *("Round", "Guidelines", ">Labels", ">Shared items"),
         *(">Mean κ", ">Change", ">Krippendorff’s α", ">95% interval"),
@@ -56,22 +58,25 @@ class Round:
 
     @property
     def title(self) -> str:
+        """Its name, or a stand-in if it has none."""
         return self.name or "(unnamed)"
 
     @property
     def versions(self) -> str:
-        return ", ".join(f"v{one.number}" for one in self.guidelines) or "–"
+        """Its versions of the guidelines, such as “v1, v2”."""
+        return ", ".join(f"v{version.number}" for version in self.guidelines) or "–"
 
     @property
     def kappa(self) -> float | None:
-        return _mean_kappa(self.agreement)
+        """The mean of the pairs' Cohen's kappas, weighted by their shared items."""
+        return mean_kappa(self.agreement.pairs)
 
     @property
     def row(self) -> tuple[object, ...]:
-        """For a table with `HEADERS`."""
+        """Its cells in a table with `HEADERS`."""
         alpha = self.agreement.krippendorff_alpha
         return (
-            self.title + " (current)" * self.current,
+            f"{self.title} (current)" if self.current else self.title,
             self.versions,
             self.labels,
             alpha.n,
@@ -82,23 +87,28 @@ class Round:
         )
 
     def as_dict(self) -> dict[str, object]:
+        """As `rounds --json` lists it."""
         keys = ("name", "current", "labels", "kappa", "change")
-        versions = [{"number": one.number, "id": one.id} for one in self.guidelines]
+        versions = [{"number": version.number, "id": version.id} for version in self.guidelines]
         own = {key: getattr(self, key) for key in keys} | {"guidelines": versions}
         return own | {"agreement": self.agreement.as_dict()}
 
 
 def current_round(project: Project) -> str:
-    """Empty before the first."""
+    """The name of the round that labels now go to. Empty before the first."""
     return project.setup.round()
 
 
 def has_labels(project: Project) -> bool:
-    return any(map(project.history.any_labels, TASKS))
+    """Whether anyone has labelled a match of any task."""
+    return any(map(project.history.any_labels, project.setup.tasks()))
 
 
 def start_round(project: Project, name: str) -> str:
-    """Labels belong to this round from now on. An earlier round's name takes it up again."""
+    """Put labels in the round `name` from now on, and return that name as it is stored.
+
+    An earlier round's name takes that round up again.
+    """
     with project.transaction():
         name = _round_name(project, name)
         project.setup.start_round(name)
@@ -114,7 +124,10 @@ def name_first_round(project: Project, name: str) -> str:
 
 
 def compare_rounds(project: Project, task: str | None = None, aspect: str = "label") -> list[Round]:
-    """Agreement within each round, the oldest first, on each annotator's last independent label."""
+    """Agreement within each round, the oldest first, on each annotator's last independent label.
+
+    `task` is by default the one with the most labels. `aspect` is label, kind, case or collapsed.
+    """
     setup = project.setup
     with project.snapshot():
         scheme = setup.scheme(task or busiest_task(project))
@@ -122,37 +135,30 @@ def compare_rounds(project: Project, task: str | None = None, aspect: str = "lab
         texts, in_force = setup.guidelines(scheme.task), setup.guidelines_in_force()[scheme.task]
     # Two files may have started one round, each with its own capitals.
     names = {name.casefold(): name for name in reversed([first, *started])}
-    tallies = {name.casefold(): LabelTally(scheme, aspect) for name in (first, *started)}
-    labels: Counter[str] = Counter()
-    used: defaultdict[str, set[str]] = defaultdict(set)
-    for page in project.pages.by_round(scheme.task, first):
-        for key, tally in tallies.items():
-            marks = page.marks.having("round", key).used()
-            tally.add(page, marks)
-            labels[key] += len(marks.rows)
-            used[key].update(mark.guidelines for mark in marks.distinct)
-
-    versions = [Guidelines(number, *one) for number, one in enumerate(texts.items(), 1)]
+    versions = [Guidelines(number, *text) for number, text in enumerate(texts.items(), 1)]
     rounds: list[Round] = []
     last: float | None = None
-    for key, tally in tallies.items():
-        if not (key or labels[key]):
+    for key, given in labels_in_rounds(project, scheme, aspect, [first, *started]).items():
+        if not (key or given.labels):
             continue
         is_current = key == current.casefold()
-        wanted = used[key] or {in_force} if is_current else used[key]
-        agreement = tally.report()
-        kappa = _mean_kappa(agreement)
+        used = given.guidelines or {in_force} if is_current else given.guidelines
+        agreement = given.agreement()
+        kappa = mean_kappa(agreement.pairs)
         change = None if kappa is None or last is None else kappa - last
         last = last if kappa is None else kappa
-        guidelines = tuple(one for one in versions if one.id in wanted)
-        rounds.append(Round(names[key], is_current, guidelines, labels[key], agreement, change))
+        guidelines = tuple(version for version in versions if version.id in used)
+        rounds.append(Round(names[key], is_current, guidelines, given.labels, agreement, change))
     return rounds
 
 
 def plot_rounds(
     rounds: list[Round], path: PathLike, target: float = 0.8, *, force: bool = False
 ) -> None:
-    """Save each pair's kappa by round as PNG, SVG or PDF."""
+    """Save a plot of each pair's kappa by round, with a line at `target`.
+
+    The ending of `path` chooses PNG, SVG or PDF. `force` replaces an existing file.
+    """
     from pronoun_studio.plots.agreement import kappa_by_round
     from pronoun_studio.plots.output import save
 
@@ -160,21 +166,16 @@ def plot_rounds(
 
 
 def round_points(rounds: list[Round]) -> tuple[list[str], dict[str, list[Point]]]:
-    """The rounds' captions, and for each pair (round, kappa, low, high)."""
+    """The rounds' captions, and (round, kappa, low, high) for each of a few pairs."""
+    newest_first = (p.title for round_ in reversed(rounds) for p in round_.agreement.shown_pairs)
+    shown = list(dict.fromkeys(newest_first))[:MOST_PAIRS]
     points: defaultdict[str, list[Point]] = defaultdict(list)
-    for index, one in enumerate(rounds):
-        for pair in one.agreement.pairs:
-            if (kappa := pair.cohen_kappa.value) is not None:
+    for index, round_ in enumerate(rounds):
+        for pair in round_.agreement.pairs:
+            if pair.title in shown and (kappa := pair.cohen_kappa.value) is not None:
                 low, high = pair.cohen_kappa.interval or (kappa, kappa)
                 points[pair.title].append((index, kappa, low, high))
-    return [f"{one.title}\n{one.versions}" for one in rounds], dict(points)
-
-
-def _mean_kappa(agreement: Agreement) -> float | None:
-    """The pairs' Cohen's kappas, weighted so that a pair with few items cannot sway the mean."""
-    defined = [pair for pair in agreement.pairs if pair.cohen_kappa.value is not None]
-    values = [pair.cohen_kappa.value or 0.0 for pair in defined]
-    return fmean(values, [pair.n for pair in defined]) if defined else None
+    return [f"{r.title}\n{r.versions}" for r in rounds], dict(points)
 
 
 def _round_name(project: Project, name: str) -> str:
@@ -183,4 +184,4 @@ def _round_name(project: Project, name: str) -> str:
     if not 0 < len(name) <= _LONGEST_NAME:
         raise InputError(f"A round needs a name of 1 to {_LONGEST_NAME} characters, such as pilot.")
     known = [project.setup.first_round(), *project.setup.rounds()]
-    return next((one for one in known if one.casefold() == name.casefold()), name)
+    return next((old for old in known if old.casefold() == name.casefold()), name)

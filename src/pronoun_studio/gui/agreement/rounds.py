@@ -29,6 +29,8 @@ _ABOUT = (
 
 
 class RoundsPage(Page):
+    """A table of the rounds, a plot of their kappas, and the chosen round's guidelines."""
+
     def __init__(self, workspace: Workspace, scores: ScoresPage) -> None:
         """It shares the scores' choice of what to measure."""
         super().__init__(workspace)
@@ -58,9 +60,11 @@ class RoundsPage(Page):
         workspace.changed.connect(self.invalidate)
 
     def ask_to_start(self) -> None:
+        """Open the dialog that starts a round."""
         RoundDialog(self.window(), self.workspace).open()
 
     def refresh(self) -> None:
+        """Compare the rounds in the background, and then show them."""
         self._scores.offer_aspects()
         task, aspect = self.workspace.task, self._scores.aspect.currentData()
         self.workspace.runner.run(
@@ -69,12 +73,12 @@ class RoundsPage(Page):
 
     def _show_rounds(self, rounds: list[team.Round]) -> None:
         grew, self.rounds = len(rounds) != len(self.rounds), rounds
-        if not any(one.name for one in rounds):
+        if not any(round_.name for round_ in rounds):
             offer = ("Start a round…", self.ask_to_start)
             self.show_empty("flag-checkered", "No rounds yet", _ABOUT, offer)
             return
         row = len(rounds) - 1 if grew else self.table.current_row
-        self._rows.set_rows([one.row for one in rounds])
+        self._rows.set_rows([round_.row for round_ in rounds])
         self.table.select_quietly(row)
         self.table.fit_rows(5)
         self._show_guidelines()
@@ -95,10 +99,11 @@ class RoundsPage(Page):
             self.changes.show_markdown("")
             self._versions.setText("no labels of this task were given in that round")
             return
-        earlier = [version for one in self.rounds[:row] for version in one.guidelines]
+        earlier = [version for round_ in self.rounds[:row] for version in round_.guidelines]
         old, new = earlier[-1] if earlier else own[0], own[-1]
         if old == new:
-            self._versions.setText(f"v{new.number}" + ", as in the round before" * bool(earlier))
+            unchanged = ", as in the round before" if earlier else ""
+            self._versions.setText(f"v{new.number}{unchanged}")
             self.changes.show_markdown(new.text)
             return
         self._versions.setText(f"what changed from v{old.number} to v{new.number}")
@@ -106,6 +111,8 @@ class RoundsPage(Page):
 
 
 class RoundDialog(FormDialog):
+    """Asks for a new round's name, and for a name for any labels from before the first."""
+
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         require_whole(workspace.project)
         super().__init__(parent, "Start a round", "Start")
@@ -114,7 +121,7 @@ class RoundDialog(FormDialog):
         has_unnamed = not current and team.has_labels(workspace.project)
         suggested = {"": "main" if has_unnamed else "pilot", "pilot": "main"}.get(current, "")
         self.name = ui.field("The new round’s name", suggested)
-        self.first = ui.field("A name for the labels so far", "pilot" * has_unnamed)
+        self.first = ui.field("A name for the labels so far", "pilot" if has_unnamed else "")
         now = f" The current round is “{current}”." if current else ""
         self.form.addRow(ui.text(_ABOUT + now, "muted", wrap=True))
         add_row(self.form, "&New round", self.name)
@@ -124,6 +131,7 @@ class RoundDialog(FormDialog):
         self.name.selectAll()
 
     def submit(self) -> bool:
+        """Start the round."""
         project = self._workspace.project
         with project.transaction():
             if self.first.text().strip():

@@ -27,6 +27,8 @@ _NONE = (
 
 
 class RestoreDialog(FormDialog):
+    """Offers the backups of the project at `path`, with `chosen` selected."""
+
     def __init__(self, window: ProjectWindow, path: Path, chosen: Path | None = None) -> None:
         self._backups = team.list_backups(path)
         some = bool(self._backups)
@@ -52,6 +54,7 @@ class RestoreDialog(FormDialog):
             self.finished.connect(lambda: jobs.forget(_JOB))
 
     def submit(self) -> bool:
+        """Restore the selected backup."""
         if not self._backups:
             return True
         backup = self._backups[self.table.current_row]
@@ -72,10 +75,10 @@ class RestoreDialog(FormDialog):
             [
                 (
                     *(backup.number, backup.when, backup.why),
-                    *(one.get(key, "–") for key in _COUNTS),
+                    *(count.get(key, "–") for key in _COUNTS),
                     describe_bytes(backup.size),
                 )
-                for backup, one in zip(self._backups, counts, strict=True)
+                for backup, count in zip(self._backups, counts, strict=True)
             ]
         )
 

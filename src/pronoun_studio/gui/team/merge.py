@@ -26,6 +26,8 @@ _CONFLICTS_SHOWN = 200
 
 
 class MergeDialog(FormDialog):
+    """Previews the merge of the files at `paths`, again after each question that it has to ask."""
+
     def __init__(
         self, window: ProjectWindow, workspace: Workspace, work: WorkBar, paths: Sequence[Path]
     ) -> None:
@@ -33,7 +35,7 @@ class MergeDialog(FormDialog):
         self.setMinimumWidth(660)
         self._workspace, self._work, self._paths = workspace, work, list(paths)
         self._window = window
-        self._namesakes: list[tuple[str, str | None]] = []
+        self._answers: list[tuple[str, str | None]] = []
         self._keep_scheme = False
         self._outcome: team.MergeReport | StudioError | None = None
 
@@ -60,18 +62,19 @@ class MergeDialog(FormDialog):
         self._preview()
 
     def submit(self) -> bool:
+        """Take the answer and preview again, or start the merge if nothing is left to ask."""
         match self._outcome:
             case None:
                 return False
             case team.NameClashError(name=name):
-                self._namesakes.append((name, self._second_name(name)))
+                self._answers.append((name, self._second_name(name)))
             case team.SchemeClashError():
                 self._keep_scheme = True
             case team.MergeReport(parted=parted) if parted and (
                 len(parted) > 1 or self.other.isChecked()
             ):
                 name = next(iter(parted))
-                self._namesakes.append((name, self._second_name(name)))
+                self._answers.append((name, self._second_name(name)))
             case team.MergeReport(changed=True):
                 merge = self._merger()
                 self._work.start(
@@ -86,7 +89,7 @@ class MergeDialog(FormDialog):
         return False
 
     def _merger(self) -> partial[team.MergeReport]:
-        answers = list(self._namesakes)
+        answers = list(self._answers)
         return partial(
             team.merge, others=self._paths, namesakes=answers, keep_scheme=self._keep_scheme
         )
@@ -122,7 +125,7 @@ class MergeDialog(FormDialog):
         lines = [*report.notices, *report.warnings]
         if report.conflicts:
             lines.append(report.conflicts_title)
-            lines += (f"• {one}" for one in report.conflicts[:_CONFLICTS_SHOWN])
+            lines += (f"• {conflict}" for conflict in report.conflicts[:_CONFLICTS_SHOWN])
         self.details.setPlainText("\n".join(lines))
         verb = "Merge" if report.changed else "Close"
         if name := next(iter(report.parted), ""):

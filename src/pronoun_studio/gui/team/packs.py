@@ -26,15 +26,17 @@ _ABOUT = (
 
 
 class PacksDialog(FormDialog):
+    """Offers a pack for each annotator with a share, to be written under `folder`."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, work: WorkBar, folder: Path) -> None:
         require_whole(workspace.project)
         super().__init__(parent, "Write packs", "Write packs")
         self.setMinimumWidth(600)
         self._work, project = work, workspace.project
         self.annotators = {
-            one.name: QCheckBox(ui.literal(one.name))
-            for one in actions.list_annotators(project)
-            if one.active and not one.simulated
+            annotator.name: QCheckBox(ui.literal(annotator.name))
+            for annotator in actions.list_annotators(project)
+            if annotator.active and not annotator.simulated
         }
         grid = QGridLayout()
         grid.setContentsMargins(0, 6, 0, 4)
@@ -56,6 +58,7 @@ class PacksDialog(FormDialog):
         (first or self.newcomers).setFocus()
 
     def submit(self) -> bool:
+        """Start writing the packs."""
         names = [name for name, box in self.annotators.items() if box.isChecked()]
         names += filter(str.strip, self.newcomers.text().split(","))
         if not names:

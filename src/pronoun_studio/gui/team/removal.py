@@ -21,6 +21,8 @@ _ABOUT = (
 
 
 class RemovalDialog(FormDialog):
+    """Previews the removal of a post as its id is typed. `name` is the id to start with."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, work: WorkBar, name: str) -> None:
         super().__init__(parent, "Remove a post", _ERASE)
         self.setMinimumWidth(620)
@@ -45,6 +47,7 @@ class RemovalDialog(FormDialog):
         self.name.setFocus()
 
     def submit(self) -> bool:
+        """Start erasing the post, once its preview has come."""
         if self.ok.isEnabled():
             done = partial(_announce, self._work)
             remove = self._remover()

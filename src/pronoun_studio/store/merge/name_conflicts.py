@@ -1,9 +1,11 @@
 """Telling whether one name in several files is one person, and remembering what the user said."""
 
+import heapq
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import permutations
+from itertools import groupby, permutations
+from operator import itemgetter
 from typing import NamedTuple
 
 from pronoun_studio.domain.ids import content_id
@@ -14,15 +16,15 @@ from pronoun_studio.store.project import Project
 from pronoun_studio.store.renaming import RULING, move_work
 
 _SPLIT = "split:"
-_WORK = """
-    SELECT stamp, owner, match FROM entries WHERE owner != ''
-    UNION ALL SELECT id, owner, document FROM chain_entries WHERE owner != ''
-"""
+_WORK = (
+    "SELECT stamp, ?, owner, match FROM entries WHERE owner != '' ORDER BY stamp",
+    "SELECT id, ?, owner, document FROM chain_entries WHERE owner != '' ORDER BY id",
+)
 _DONE_BY = """
     SELECT stamp FROM entries WHERE actor = ?1
     UNION ALL SELECT id FROM chain_entries WHERE actor = ?1
 """
-_HELD = "SELECT id FROM matches UNION ALL SELECT id FROM chain_documents"
+_HOLDS = "SELECT 1 FROM matches WHERE id = ?1 UNION ALL SELECT 1 FROM chain_documents WHERE id = ?1"
 
 Answer = tuple[str, str | None]
 """A name that two people seem to share, and a new one for the second. None: they are one person."""
@@ -80,7 +82,7 @@ def settle_names(projects: Sequence[Project], answers: Iterable[Answer]) -> dict
     winners = {name_key(person.name): person for _, person in ranked}
     for project in projects:
         own = [member.person for member in members if member.project is project]
-        _rename(project, {one: winners[name_key(rulings.follow(one).name)] for one in own})
+        _rename(project, {old: winners[name_key(rulings.follow(old).name)] for old in own})
     _follow_splits(projects, winners)
     return _split_parted(projects, answers, winners)
 
@@ -88,7 +90,7 @@ def settle_names(projects: Sequence[Project], answers: Iterable[Answer]) -> dict
 def _follow_splits(projects: Sequence[Project], people: dict[str, _Person]) -> None:
     """The second person of a name may have carried on in their file, still under that name."""
     sql = "SELECT value FROM documents WHERE name GLOB ? || '*'"
-    splits = {value for one in projects for (value,) in one.database.rows(sql, [_SPLIT])}
+    splits = {value for file in projects for (value,) in file.database.rows(sql, [_SPLIT])}
     for names in map(json.loads, sorted(splits)):
         old, new = (people.get(name_key(name)) for name in names)
         for stale, told in permutations(projects, 2):
@@ -101,7 +103,7 @@ def _split_parted(
 ) -> dict[str, str]:
     """A name that came with a copy is one person, unless the user says that two took it up."""
     doubts = {}
-    for name, project in list(_parted(projects)):
+    for name, project in _parted(projects):
         answer = _answer_for(name, answers)
         if answer is None:
             doubts[name] = project.name
@@ -110,7 +112,7 @@ def _split_parted(
             old = people[name_key(name)]
             second = people.setdefault(name_key(new), _Person(content_id(old.identity, new), new))
             earlier = projects[: projects.index(project)]
-            _split(project, old, second, {one for p in earlier for one in _done_by(p, old)})
+            _split(project, old, second, {e for file in earlier for e in _done_by(file, old)})
             names = json.dumps([name_key(name), name_key(new)], ensure_ascii=False)
             projects[0].database.run(
                 "INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", [_SPLIT + names, names, OLDEST]
@@ -146,25 +148,35 @@ def _split(project: Project, old: _Person, new: _Person, kept: Collection[str]) 
 
 
 def _done_by(project: Project, person: _Person) -> set[str]:
-    return {one for (one,) in project.database.rows(_DONE_BY, [person.name])}
+    return {entry for (entry,) in project.database.rows(_DONE_BY, [person.name])}
 
 
-def _parted(projects: Sequence[Project]) -> Iterator[tuple[str, Project]]:
+def _parted(projects: Sequence[Project]) -> list[tuple[str, Project]]:
     """Each name under which a file has new work, while it lacks some from the files before it."""
-    seen: dict[str, tuple[str, str]] = {}
-    for project in projects:
-        own = {stamp: (owner, item) for stamp, owner, item in project.database.rows(_WORK)}
-        ahead = {own[stamp][0] for stamp in own.keys() - seen.keys()}
-        lacking = [seen[stamp] for stamp in seen.keys() - own.keys() if seen[stamp][0] in ahead]
-        # A pack also lacks the work on matches that it does not hold.
-        held = {one for (one,) in project.database.rows(_HELD)} if lacking else set()
-        for name in sorted({owner for owner, item in lacking if item in held}):
-            yield name, project
-        seen = own | seen
+    ahead: defaultdict[str, set[int]] = defaultdict(set)
+    for holders, owner, _ in _all_work(projects):
+        ahead[owner].add(holders[0])
+    parted = set()
+    for holders, owner, item in _all_work(projects):
+        for file in ahead[owner].difference(holders):
+            # A pack also lacks the work on matches that it does not hold.
+            if file > holders[0] and projects[file].database.value(_HOLDS, [item]):
+                ahead[owner].remove(file)
+                parted.add((file, owner))
+    return [(owner, projects[file]) for file, owner in sorted(parted)]
+
+
+def _all_work(projects: Sequence[Project]) -> Iterator[tuple[list[int], str, str]]:
+    """For each personal entry: which files have it, its owner in the first, and what it is on."""
+    for sql in _WORK:
+        streams = [project.database.stream(sql, [file]) for file, project in enumerate(projects)]
+        for _, same_entry in groupby(heapq.merge(*streams), itemgetter(0)):
+            rows = list(same_entry)
+            yield [row[1] for row in rows], rows[0][2], rows[0][3]
 
 
 def _answer_for(name: str, answers: list[Answer]) -> Answer | None:
-    return next((one for one in answers if name_key(one[0]) == name_key(name)), None)
+    return next((answer for answer in answers if name_key(answer[0]) == name_key(name)), None)
 
 
 class _Rulings:
@@ -173,19 +185,20 @@ class _Rulings:
     def __init__(self, projects: Sequence[Project]) -> None:
         self._project = projects[0]
         sql = "SELECT stamp, name, value FROM documents WHERE name LIKE ? || '%'"
-        rows = sorted(row for one in projects for row in one.database.rows(sql, [RULING]))
+        rows = sorted(row for file in projects for row in file.database.rows(sql, [RULING]))
         self._newest = rows[-1][0] if rows else None
         self._made = {
             name.removeprefix(RULING): _Person(*json.loads(value)) for _, name, value in rows
         }
 
     def follow(self, person: _Person) -> _Person:
-        """A ruling leads to a lower identity or stays put, so this ends."""
+        """Who the user has said that this is. A ruling never raises an identity, so this ends."""
         while (ruled := self._made.get(person.identity, person)).identity < person.identity:
             person = ruled
         return ruled
 
     def make(self, identity: str, person: _Person) -> None:
+        """Record that the annotator with this identity is that person."""
         self._made[identity], self._newest = person, stamp_after(self._newest)
         self._project.database.run(
             "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)",
@@ -201,12 +214,12 @@ def _members(project: Project) -> list[_Member]:
 
 
 def _first_clash(members: list[_Member], rulings: _Rulings) -> list[_Member] | None:
-    namesakes: defaultdict[str, dict[str, _Member]] = defaultdict(dict)
+    by_name: defaultdict[str, dict[str, _Member]] = defaultdict(dict)
     for member in members:
         if member.worked:
             person = rulings.follow(member.person)
-            namesakes[name_key(person.name)].setdefault(person.identity, member)
-    return next((list(one.values())[:2] for one in namesakes.values() if len(one) > 1), None)
+            by_name[name_key(person.name)].setdefault(person.identity, member)
+    return next(([*same.values()][:2] for same in by_name.values() if len(same) > 1), None)
 
 
 def _rename(project: Project, wanted: dict[_Person, _Person]) -> None:
