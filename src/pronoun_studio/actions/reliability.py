@@ -158,8 +158,9 @@ def table_agreement(
     A cell such as NA is refused unless `missing` says that it is a gap, or `not_missing` a label.
     """
     from pronoun_studio.formats.ratings import read_ratings
+    from pronoun_studio.tasks import TASKS
 
-    return measure(read_ratings(Path(path), task, missing, not_missing))
+    return measure(read_ratings(Path(path), task, missing, not_missing, TASKS.names()))
 
 
 def measurable_aspects(scheme: Scheme) -> list[str]:

@@ -1,6 +1,6 @@
 """Who labels what, and in which order. Both follow from the match ids, the names and the seed."""
 
-import struct
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -37,7 +37,7 @@ class Plan:
         return shares
 
 
-def _draws(ids: Sequence[str], *salts: str) -> Iterator[tuple[int, ...]]:
+def _draws(ids: Sequence[str], *salts: str) -> Iterator[Sequence[int]]:
     """For each salt, a 64-bit hash of each id: SplitMix64's finaliser, which never changes.
 
     SQLite has no multiplication that wraps, and NumPy would slow the launch. So the ids lie side by
@@ -51,4 +51,5 @@ def _draws(ids: Sequence[str], *salts: str) -> Iterator[tuple[int, ...]]:
         mixed = ((mixed ^ mixed >> 30) & low_bits) * 0xBF58476D1CE4E5B9 & low_bits
         mixed = ((mixed ^ mixed >> 27) & low_bits) * 0x94D049BB133111EB & low_bits
         mixed ^= mixed >> 31
-        yield struct.unpack(f">{2 * len(ids)}Q", mixed.to_bytes(16 * len(ids)))[1::2]
+        words = memoryview(mixed.to_bytes(16 * len(ids), sys.byteorder)).cast("Q")
+        yield words[-2::-2] if sys.byteorder == "little" else words[1::2]

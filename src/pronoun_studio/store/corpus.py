@@ -10,7 +10,6 @@ from typing import Any
 from pronoun_studio.domain.records import Match, Post, Span, token_type
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
-from pronoun_studio.store.markers import Markers
 from pronoun_studio.store.results import IdList, IdTable
 from pronoun_studio.store.serialization import post_in as post_in  # MOVED
 
@@ -125,6 +124,8 @@ class Corpus:
 
     def admissible(self, matches: Sequence[Match]) -> Sequence[Match]:
         """Those of the matches whose posts have not been removed."""
+        from pronoun_studio.store.markers import Markers  # kept off the launch path
+
         markers = Markers(self._database)
         if not markers.exist():
             return matches

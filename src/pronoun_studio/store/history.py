@@ -15,7 +15,6 @@ from pronoun_studio.store.database import Database
 from pronoun_studio.store.logical_clock import OLDEST, stamp_after
 from pronoun_studio.store.results import IdMap, IdTable
 from pronoun_studio.store.setup import Setup
-from pronoun_studio.store.versions import Versions
 
 T = TypeVar("T")
 
@@ -368,6 +367,8 @@ class History:
 
     def join_versions(self, post_ids: Collection[str] | None) -> None:
         """Find the doubles in these posts, or in all, and let the work on them count once."""
+        from pronoun_studio.store.versions import Versions  # kept off the launch path
+
         if changed := Versions(self._database).join(post_ids):
             self.digest(changed)
 

@@ -3,27 +3,29 @@
 import atexit
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.atomic import check_place
 from pronoun_studio.runtime.errors import OutputError, ProjectError
 from pronoun_studio.runtime.temporary import scratch_folder
-from pronoun_studio.store import migrations
-from pronoun_studio.store.checkpoints import Checkpoints
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import FORMAT, Database
-from pronoun_studio.store.gold_chains import GoldChains
 from pronoun_studio.store.history import History
-from pronoun_studio.store.markers import Markers
 from pronoun_studio.store.pages import Pages  # MOVED
-from pronoun_studio.store.roster import Roster
 from pronoun_studio.store.setup import Setup
-from pronoun_studio.store.suggestions import Suggestions
-from pronoun_studio.store.tombstones import Tombstones
-from pronoun_studio.store.versions import Versions
+
+if TYPE_CHECKING:  # labelling needs none of these, so they load on first use
+    from pronoun_studio.store.checkpoints import Checkpoints
+    from pronoun_studio.store.gold_chains import GoldChains
+    from pronoun_studio.store.markers import Markers
+    from pronoun_studio.store.roster import Roster
+    from pronoun_studio.store.suggestions import Suggestions
+    from pronoun_studio.store.tombstones import Tombstones
+    from pronoun_studio.store.versions import Versions
 
 SUFFIX = ".pronouns"
 _STAND_INS: dict[Path, Path] = {}
@@ -39,15 +41,57 @@ class Project:
         """For the store's own modules: no SQL is written elsewhere."""
         self.setup = Setup(self.database)
         self.corpus = Corpus(self.database)
-        self.checkpoints = Checkpoints(self.database)
         self.history = History(self.database)
         self.pages = Pages(self.database)  # MOVED
-        self.markers = Markers(self.database)
-        self.versions = Versions(self.database)
-        self.tombstones = Tombstones(self.database)
-        self.roster = Roster(self.database)
-        self.gold_chains = GoldChains(self.database)
-        self.suggestions = Suggestions(self.database)
+
+    @cached_property
+    def checkpoints(self) -> "Checkpoints":
+        """How far mining has come."""
+        from pronoun_studio.store.checkpoints import Checkpoints
+
+        return Checkpoints(self.database)
+
+    @cached_property
+    def gold_chains(self) -> "GoldChains":
+        """The documents for coreference, and their annotation."""
+        from pronoun_studio.store.gold_chains import GoldChains
+
+        return GoldChains(self.database)
+
+    @cached_property
+    def markers(self) -> "Markers":
+        """What is left of posts that were removed at their authors' request."""
+        from pronoun_studio.store.markers import Markers
+
+        return Markers(self.database)
+
+    @cached_property
+    def roster(self) -> "Roster":
+        """The project's own pronoun sets and people."""
+        from pronoun_studio.store.roster import Roster
+
+        return Roster(self.database)
+
+    @cached_property
+    def suggestions(self) -> "Suggestions":
+        """What the models make of the matches."""
+        from pronoun_studio.store.suggestions import Suggestions
+
+        return Suggestions(self.database)
+
+    @cached_property
+    def tombstones(self) -> "Tombstones":
+        """The ids of posts that an input shows as deleted."""
+        from pronoun_studio.store.tombstones import Tombstones
+
+        return Tombstones(self.database)
+
+    @cached_property
+    def versions(self) -> "Versions":
+        """The versions of each post."""
+        from pronoun_studio.store.versions import Versions
+
+        return Versions(self.database)
 
     @classmethod
     def open(
@@ -79,7 +123,7 @@ class Project:
                 if project.read_only:
                     _STAND_INS[path] = _lasting_copy(path, name)
                     return cls(path, name)
-                migrations.upgrade(project.database)
+                _upgrade(project)
             stack.pop_all()
         return project
 
@@ -169,8 +213,14 @@ def scratch_copy(path: Path, name: str = "") -> Iterator[Project]:
             original.copy_to(folder / path.name)
         with Project.open(folder / path.name, upgrade=False, name=name, check=False) as copy:
             copy.database.run("PRAGMA synchronous = OFF")
-            migrations.upgrade(copy.database, keep_original=False)
+            _upgrade(copy, keep_original=False)
             yield copy
+
+
+def _upgrade(project: Project, *, keep_original: bool = True) -> None:
+    from pronoun_studio.store import migrations
+
+    migrations.upgrade(project.database, keep_original=keep_original)
 
 
 def _lasting_copy(path: Path, name: str) -> Path:

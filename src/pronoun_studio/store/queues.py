@@ -14,6 +14,7 @@ from pronoun_studio.domain.assignment import EVERYONE, Plan
 from pronoun_studio.domain.settings import EVERYWHERE, NOWHERE, Sample
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.history import (
+    IN_PAGE,
     IS_BULK,
     IS_READABLE,
     LATEST_IN_PAGE,
@@ -36,11 +37,12 @@ _WORK = f"""
     FROM {LATEST_IN_PAGE} AND value NOT NULL AND {_COUNTS} GROUP BY 1, 2
 """
 # The same in brief, with no stamps and no sorting: what is closed to one annotator, and what has
-# anyone's label.
+# someone else's label. It takes every label to be readable.
 _CLOSED = f"""
     SELECT group_concat(match) FILTER (WHERE owner = :name OR {_SETTLES}),
         group_concat(match) FILTER (WHERE owner != :name AND field = 'label')
-    FROM {LATEST_IN_PAGE} AND value NOT NULL AND {_COUNTS}
+    FROM latest WHERE {IN_PAGE} AND value NOT NULL
+    AND (field = 'label' OR field = 'skipped' OR field = 'verdict')
 """
 _CAPPED = """(
     SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY type ORDER BY turn) AS nth FROM turns)
@@ -66,7 +68,8 @@ class Queues:
     def __init__(self, database: Database, task: str, newcomer: str | None = None) -> None:
         setup = Setup(database)
         self._database, settings = database, setup.settings()
-        self._parameters = {"task": task, "labels": readable_labels(setup.scheme(task))}
+        self._scheme = setup.scheme(task)
+        self._parameters = {"task": task, "labels": readable_labels(self._scheme)}
         active = {newcomer: True} if newcomer else {}
         active |= {annotator.name: annotator.active for annotator in setup.annotators()}
         self.is_solo = len(active) == 1 and not setup.pack_owner()
@@ -104,17 +107,23 @@ class Queues:
         return counts
 
     def first_open(self, name: str, most: int) -> list[str]:
-        """The first open matches of a queue, in a fraction of the time that the whole takes."""
+        """The first open matches of a queue, in a fraction of the time that the whole takes.
+
+        None are given if the scheme has dropped a label outright, which opens its matches again.
+        """
         plan, first = self._plan, list[tuple[int, str]]()
-        for _, sampled, ((closed, labelled),) in self._pages(_CLOSED, name=name):
-            candidates = sampled.difference(_split(closed))
+        dropped = (key for key, moved_to in self._scheme.retired.items() if not moved_to)
+        if name not in plan.annotators or any(key.startswith("label:") for key in dropped):
+            return []
+        for _, candidates, ((closed, labelled),) in self._pages(_CLOSED, name=name):
+            candidates.difference_update(_split(closed))
             taken = candidates.intersection(_split(labelled))
             too_late = first[-1][0] if len(first) == most else _MOST
             turns = plan.turns(list(candidates - taken))
             shares = plan.shares([match_id for match_id, turn in turns.items() if turn <= too_late])
             turns = plan.turns([*shares[name], *shares[EVERYONE], *plan.overlap(list(taken))])
             first = sorted([*first, *zip(turns.values(), turns, strict=True)])[:most]
-        return [match_id for _, match_id in first] if name in plan.annotators else []
+        return [match_id for _, match_id in first]
 
     def _shares(self, names: Sequence[str], suggestions: str) -> Iterator[tuple[str, _Share]]:
         """Each name's part of each page."""
