@@ -8,7 +8,7 @@ from pronoun_studio import __version__, actions
 from pronoun_studio.actions.doctor import describe_installation, examine
 from pronoun_studio.actions.launcher import install_launcher, remove_launcher
 from pronoun_studio.cli.common import AsJson, print_json
-from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
+from pronoun_studio.cli.modelling import EncoderFolder, Heads, OnDevice
 from pronoun_studio.runtime.installation import is_bundle
 
 commands = typer.Typer()
@@ -18,7 +18,7 @@ commands = typer.Typer()
 def doctor(
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Check Qt, the emoji font, the device and the models. It downloads nothing."""
