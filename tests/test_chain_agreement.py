@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pronoun_studio.coref.annotation import Entity, Markup
 from pronoun_studio.coref.disputes import disputes, settled
+from pronoun_studio.coref.markup import Entity, Markup
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.metrics import chain_agreement
 

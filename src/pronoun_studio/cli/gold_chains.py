@@ -256,8 +256,10 @@ def finish(
         warn(f"{one_line(annotator)} has marked nothing here. `chains undo` takes this back.")
 
 
+@group.command("redo", help="Bring back what `chains undo` took.")
 @group.command()
 def undo(
+    context: typer.Context,
     project: ProjectPath,
     key: DocumentKey,
     annotator: AnnotatorName,
@@ -266,22 +268,11 @@ def undo(
 ) -> None:
     """Take back your last edit of a document, or with --gold your last decision."""
     with actions.open_project(project) as opened:
-        step = edit_chains(opened, key, annotator=annotator, gold=gold).undo()
-    _print_step(step, as_json, "Undone: ")
-
-
-@group.command()
-def redo(
-    project: ProjectPath,
-    key: DocumentKey,
-    annotator: AnnotatorName,
-    gold: OfGold = False,
-    as_json: AsJson = False,
-) -> None:
-    """Bring back what `chains undo` took."""
-    with actions.open_project(project) as opened:
-        step = edit_chains(opened, key, annotator=annotator, gold=gold).redo()
-    _print_step(step, as_json, "Redone: ")
+        editor = edit_chains(opened, key, annotator=annotator, gold=gold)
+        if context.info_name == "undo":
+            _print_step(editor.undo(), as_json, "Undone: ")
+        else:
+            _print_step(editor.redo(), as_json, "Redone: ")
 
 
 @group.command()

@@ -9,8 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pronoun_studio.coref import edits
-from pronoun_studio.coref.annotation import Markup
+from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Chain, Phrase
 
 Pair = tuple[Markup, Markup]
@@ -54,7 +53,7 @@ def disputes(pair: Pair, pronouns: Collection[Phrase] = ()) -> list[Dispute]:
 def settled(pair: Pair, dispute: Dispute, winner: int | None) -> Pair:
     """Decide a dispute for the `winner`, 0 or 1. With None, neither side keeps the mention."""
     if winner is None:
-        left, right = (edits.without(pair[side], dispute.mentions[side][:1]) for side in _SIDES)
+        left, right = (pair[side].without(dispute.mentions[side][:1]) for side in _SIDES)
         return left, right
     changed = _given_way(pair[1 - winner], pair[winner], dispute, winner)
     return (pair[0], changed) if winner == 0 else (changed, pair[1])
@@ -65,18 +64,18 @@ def _given_way(loser: Markup, winning: Markup, dispute: Dispute, winner: int) ->
     wanted, own = dispute.mentions[winner], dispute.mentions[1 - winner]
     anchor, entity = dispute.anchors[winner], winning.entity_of.get(wanted[0])
     if dispute.kind == "span":
-        return edits.resized(loser, own[0], wanted[0])
+        return loser.resized(own[0], wanted[0])
     if entity is None:
         is_marked = wanted[0] in winning.non_referential
-        return (edits.with_non_referential if is_marked else edits.without)(loser, own)
+        return loser.with_non_referential(own) if is_marked else loser.without(own)
     if dispute.kind == "person":
-        return edits.with_person(loser, own[0], entity.person)
+        return loser.with_person(own[0], entity.person)
     if anchor is None:
-        return edits.with_chain(loser, own, entity.person)
+        return loser.with_chain(own, entity.person)
     # Where a chain begins, its later mentions come along, so that no link is lost unasked.
     begins = dispute.kind == "link" and dispute.anchors[1 - winner] is None
     later = [p for p in loser.entity_of[own[0]].mentions if p > own[0]] if begins else []
-    return edits.joined(loser, [*own, *later], anchor)
+    return loser.joined([*own, *later], anchor)
 
 
 def _matching_spans(pair: Pair, pronouns: Collection[Phrase]) -> dict[Phrase, Phrase]:

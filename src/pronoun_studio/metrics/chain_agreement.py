@@ -12,7 +12,7 @@ from operator import add
 from statistics import fmean
 from typing import NamedTuple
 
-from pronoun_studio.coref.annotation import Markup
+from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.metrics.coreference import ChainScores, MetricCounts, Partition
 

@@ -13,8 +13,8 @@ from pronoun_studio.coref.annotation import (
     AnnotationState,
     ChainStep,
     ChainText,
-    Markup,
 )
+from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.runtime.errors import InputError

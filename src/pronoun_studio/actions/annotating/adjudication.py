@@ -15,10 +15,9 @@ from pronoun_studio.coref.annotation import (
     ChainStep,
     ChainText,
     Contender,
-    Markup,
 )
 from pronoun_studio.coref.disputes import Dispute, Pair, disputes, settled
-from pronoun_studio.coref.edits import as_partition
+from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
@@ -59,8 +58,8 @@ class Adjudication:
 
     def beside_gold(self, annotator: str) -> tuple[Pair, list[Dispute]]:
         """An annotator's markup and the gold, with their differences. Empty for an unknown name."""
-        work, gold = self.annotations.get(annotator), as_partition(self.gold or Markup())
-        pair = as_partition(work.marking) if work else Markup(), gold
+        work, gold = self.annotations.get(annotator), (self.gold or Markup()).as_partition()
+        pair = work.marking.as_partition() if work else Markup(), gold
         return pair, disputes(pair, self.pronouns) if work else []
 
     def as_dict(self) -> dict[str, object]:
@@ -200,7 +199,7 @@ def _annotation_of(contenders: tuple[Contender, ...]) -> Annotation:
 
 def _contenders(annotations: Mapping[str, Annotation]) -> tuple[Contender, ...]:
     return _fused(
-        [Contender(name, as_partition(work.marking)) for name, work in annotations.items()]
+        [Contender(name, work.marking.as_partition()) for name, work in annotations.items()]
     )
 
 

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 
-from pronoun_studio.coref.annotation import IMPORTED, SCRATCH, Annotation, Markup, origin_title
+from pronoun_studio.coref.annotation import IMPORTED, SCRATCH, Annotation, origin_title
+from pronoun_studio.coref.markup import Markup
 from pronoun_studio.metrics.chain_agreement import (
     AgreementFigures,
     ComparedDocument,

@@ -9,7 +9,6 @@ from pronoun_studio.actions.annotating.places import Place, Places
 from pronoun_studio.actions.annotating.texts import chain_text, reveal_chains
 from pronoun_studio.actions.people import get_person
 from pronoun_studio.actions.projects import add_annotator, known_name
-from pronoun_studio.coref import edits
 from pronoun_studio.coref.annotation import (
     ADJUDICATED,
     GOLD,
@@ -17,9 +16,8 @@ from pronoun_studio.coref.annotation import (
     SCRATCH,
     Annotation,
     ChainStep,
-    Entity,
-    Markup,
 )
+from pronoun_studio.coref.markup import Entity, Markup
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.pronouns.tagged import Analysis
 from pronoun_studio.runtime.errors import InputError
@@ -114,7 +112,7 @@ class ChainEditor:
         if self.owner == GOLD:
             raise InputError("A prediction cannot replace gold chains. Start your own from it.")
         predicted = Markup.of(map(Entity, analysis.resolutions[name].chains))
-        markup = edits.with_non_referential(predicted, non_referential_its(analysis))
+        markup = predicted.with_non_referential(non_referential_its(analysis))
         return ChainStep(f"Start from the {name} model", Annotation(markup, name))
 
     @_saved
@@ -134,7 +132,7 @@ class ChainEditor:
         phrase = self._markable(place, self._markup)
         if entity := self._markup.entity_of.get(phrase):
             raise InputError(f"{self._quote(phrase)} is already in chain {entity.number}.")
-        return self._step(edits.with_chain(self._markup, [phrase]), "Mark {}", phrase)
+        return self._step(self._markup.with_chain([phrase]), "Mark {}", phrase)
 
     @_saved
     def link(self, place: Place, to: Place) -> ChainStep:
@@ -146,9 +144,9 @@ class ChainEditor:
             raise InputError(f"{self._quote(phrase)} is already in that chain.")
         if own and other and len(own.mentions) == 1:
             _require_one_person(own, other)
-        linked = edits.joined(markup, [phrase], target)
+        linked = markup.joined([phrase], target)
         if not (own or other):  # two new spans may cross each other
-            self._markable(phrase, edits.without(linked, [phrase]))
+            self._markable(phrase, linked.without([phrase]))
         return self._step(linked, "Link {} to {}", phrase, target)
 
     @_saved
@@ -157,7 +155,7 @@ class ChainEditor:
         phrase, _ = self._mention(place)
         if not (alike := self.places.unmarked_like(phrase, self._markup)):
             raise InputError(f"No other {self._quote(phrase)} is unmarked.")
-        linked = edits.joined(self._markup, alike, phrase)
+        linked = self._markup.joined(alike, phrase)
         return self._step(linked, f"Link {len(alike):,} more {{}}", phrase)
 
     @_saved
@@ -166,7 +164,7 @@ class ChainEditor:
         phrase, entity = self._mention(place)
         if len(entity.mentions) == 1:
             raise InputError(f"{self._quote(phrase)} is linked to nothing.")
-        return self._step(edits.with_chain(self._markup, [phrase]), "Unlink {}", phrase)
+        return self._step(self._markup.with_chain([phrase]), "Unlink {}", phrase)
 
     @_saved
     def merge(self, place: Place, into: Place) -> ChainStep:
@@ -175,7 +173,7 @@ class ChainEditor:
         if own.number == other.number:
             raise InputError("Those are in one chain already.")
         _require_one_person(own, other)
-        merged = edits.joined(self._markup, own.mentions, target)
+        merged = self._markup.joined(own.mentions, target)
         return self._step(merged, "Merge the chains of {} and {}", phrase, target)
 
     @_saved
@@ -184,19 +182,19 @@ class ChainEditor:
         phrase, entity = self._mention(place)
         if not (at := entity.mentions.index(phrase)):
             raise InputError(f"{self._quote(phrase)} begins its chain. Split at a later mention.")
-        parted = edits.with_chain(self._markup, entity.mentions[at:])
+        parted = self._markup.with_chain(entity.mentions[at:])
         return self._step(parted, "Split the chain at {}", phrase)
 
     @_saved
     def fix_span(self, place: Place, new: Place) -> ChainStep:
         """Give the mention at `place` the overlapping span `new`. It stays in its chain."""
         markup, old = self._markup, self._marked(place)
-        phrase = self._markable(new, edits.without(markup, [old]))
+        phrase = self._markable(new, markup.without([old]))
         if phrase in markup.phrases:
             raise InputError(f"{self._quote(phrase)} is marked already.")
         if phrase.last < old.first or old.last < phrase.first:
             raise InputError("A fixed span must overlap the old one. Mark other words anew.")
-        return self._step(edits.resized(markup, old, phrase), "Change {1} to {0}", phrase, old)
+        return self._step(markup.resized(old, phrase), "Change {1} to {0}", phrase, old)
 
     @_saved
     def mark_non_referential(self, place: Place) -> ChainStep:
@@ -204,14 +202,14 @@ class ChainEditor:
         phrase = self._markable(place, self._markup)
         if phrase in self._markup.non_referential:
             raise InputError(f"{self._quote(phrase)} is marked as non-referential already.")
-        markup = edits.with_non_referential(self._markup, [phrase])
+        markup = self._markup.with_non_referential([phrase])
         return self._step(markup, "Mark {} as non-referential", phrase)
 
     @_saved
     def remove(self, place: Place) -> ChainStep:
         """Remove the mention, or the non-referential mark, at `place`."""
         phrase = self._marked(place)
-        return self._step(edits.without(self._markup, [phrase]), "Remove {}", phrase)
+        return self._step(self._markup.without([phrase]), "Remove {}", phrase)
 
     @_saved
     def attach(self, place: Place, person: str | None) -> ChainStep:
@@ -225,7 +223,7 @@ class ChainEditor:
             raise InputError(f"That person is chain {other.number}. Merge the two chains instead.")
         # No name in the history: it would outlive the person's removal from the project.
         wording = "Attach a person to {}" if person_id else "Detach the person from {}"
-        return self._step(edits.with_person(self._markup, phrase, person_id), wording, phrase)
+        return self._step(self._markup.with_person(phrase, person_id), wording, phrase)
 
     @_saved
     def finish(self, finished: bool = True) -> ChainStep:

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from pronoun_studio.coref.annotation import Markup
+from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.metrics.differences import quote_both_ends
 from pronoun_studio.pronouns.sets import form_key

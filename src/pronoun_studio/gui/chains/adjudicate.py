@@ -19,7 +19,6 @@ class AdjudicateTab(ChainTab):
     """Chooses the document, guards an annotator's blindness, and saves the view's decisions."""
 
     wants_gold_edit = Signal(str)
-    wants_annotating = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -48,12 +47,14 @@ class AdjudicateTab(ChainTab):
             self.take_focus()
 
     def start_over(self) -> None:
+        """Forget the open document, and whose chains the last annotator agreed to see."""
         self.review, self._is_warned = None, False
         self._unblinded.clear()
         self.show_nothing()
         super().start_over()
 
     def refresh(self) -> None:
+        """Show the chosen document, or first ask if that would end the annotator's blindness."""
         self._list()
         text = self._choose()
         self.review = None
@@ -69,17 +70,21 @@ class AdjudicateTab(ChainTab):
             self._show_review(text.id)
 
     def undo(self) -> None:
+        """Take back the last decision."""
         if self.review:
             self._step(self._editor(self.review).undo, "Undone: ")
 
     def redo(self) -> None:
+        """Make an undone decision again."""
         if self.review:
             self._step(self._editor(self.review).redo, "Redone: ")
 
     def undo_and_redo(self) -> tuple[str | None, str | None]:
+        """Describe the decisions that `undo` and `redo` would act on."""
         return self._editor(self.review).undo_and_redo() if self.review else (None, None)
 
     def zoom(self, points: float) -> None:
+        """Change the panes' font size by so many points."""
         self.view.panes.zoom(points)
 
     def _list(self) -> None:
@@ -130,7 +135,7 @@ class AdjudicateTab(ChainTab):
         detail = "Documents that annotators finish with different chains come here."
         if self._texts:
             detail += " To look at a gold one, choose it from the list above."
-        offer = ("Annotate", self.wants_annotating.emit)
+        offer = ("Annotate", self.wants_annotate_tab.emit)
         self.show_empty("gavel", "No open disagreements", detail, offer)
 
     def _show_review(self, key: str, step: ChainStep | None = None) -> None:

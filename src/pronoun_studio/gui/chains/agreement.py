@@ -30,7 +30,6 @@ class AgreementTab(ChainTab):
     """Shows a `ChainAgreement`, which is measured in the background."""
 
     wants_document = Signal(str)
-    wants_annotating = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -75,6 +74,7 @@ class AgreementTab(ChainTab):
         self.body.setFocusProxy(self.table)
 
     def refresh(self) -> None:
+        """Measure again, with the options that are ticked."""
         singletons, predicted = self.singletons.isChecked(), self.predicted.isChecked()
         self.workspace.runner.run(
             "agreement on chains",
@@ -88,7 +88,7 @@ class AgreementTab(ChainTab):
             detail = NO_OVERLAP
             if not self.predicted.isChecked():
                 detail += " Work begun from a prediction is left out."
-            offer = ("Annotate", self.wants_annotating.emit)
+            offer = ("Annotate", self.wants_annotate_tab.emit)
             self.show_empty("scale-balance", "No agreement to measure yet", detail, offer)
             return
         overall = zip(self.figures, MEASURES.values(), report.overall.texts, strict=True)

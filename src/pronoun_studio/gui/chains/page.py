@@ -32,7 +32,7 @@ class ChainsPage(TabbedPage):
         self.agreement.wants_document.connect(self._adjudicate)
         self.adjudicate.wants_gold_edit.connect(self._edit_gold)
         for part in (self.agreement, self.adjudicate):
-            part.wants_annotating.connect(lambda: self.turn_to(self.annotate))
+            part.wants_annotate_tab.connect(lambda: self.turn_to(self.annotate))
 
     def open_files(self, paths: list[Path]) -> None:
         """Take dropped files: all on the Annotate tab, or else the first for comparing."""

@@ -64,6 +64,8 @@ class _Picture:
     def __init__(self, comparison: ChainComparison, layout: TextLayout, colours: Palette) -> None:
         self._comparison, self._setting, self._colours = comparison, layout, colours
         self._its = {it.word: it for it in comparison.analysis.its}
+        self._has_marks = any(pane.non_referential for pane in comparison.panes)
+        self._title = xml_text(" and ".join(pane.title for pane in comparison.panes))
         self._width = 2 * (_PANE + 2 * _GAP) + _GAP
         self._height = round(layout.height) + _HEADER + 3 * _GAP
 
@@ -86,7 +88,7 @@ class _Picture:
                     Mark((MARGIN, y - 8), colours.warning),
                     Text((2 * MARGIN + 2, y), _LEGEND, plain, colours.muted),
                 ]
-            if side == 1 and self._marked:
+            if side == 1 and self._has_marks:
                 shapes.append(Text((MARGIN, y), _MARKS_LEGEND, plain, colours.muted))
             yield _GAP * 3 // 2 + side * (_PANE + 2 * _GAP), _GAP + _HEADER, shapes
 
@@ -135,7 +137,7 @@ class _Picture:
             + "</tr>\n"
             for number, pair in comparison.chains.items()
         )
-        if self._marked:
+        if self._has_marks:
             marks = (sorted(pane.non_referential) for pane in comparison.panes)
             cells = (" · ".join(map(self._with_reading, phrases)) for phrases in marks)
             rows += f"<tr><td>{NON_REFERENTIAL}</td><td>{'</td><td>'.join(cells)}</td></tr>\n"
@@ -159,11 +161,3 @@ class _Picture:
     def _with_reading(self, phrase: Phrase) -> str:
         it = self._its.get(phrase.first) if phrase.first == phrase.last else None
         return xml_text(self._comparison.quote(phrase) + (f" ({describe_it(it)})" if it else ""))
-
-    @property
-    def _marked(self) -> bool:
-        return any(pane.non_referential for pane in self._comparison.panes)
-
-    @property
-    def _title(self) -> str:
-        return xml_text(" and ".join(pane.title for pane in self._comparison.panes))

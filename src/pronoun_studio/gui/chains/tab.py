@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.coref.annotation import ChainStep
@@ -12,6 +13,8 @@ from pronoun_studio.runtime.errors import InputError, ProjectError
 
 class ChainTab(Page):
     """A tab with its own undo. It refreshes when the project changes, unless it made the change."""
+
+    wants_annotate_tab = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

@@ -16,18 +16,10 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 # Plain integers, because a view asks for seven roles of every cell on every scroll.
-DISPLAY, ALIGNMENT, TOOLTIP, FONT, FOREGROUND, BACKGROUND, SPOKEN = (
-    role.value
-    for role in (
-        Role.DisplayRole,
-        Role.TextAlignmentRole,
-        Role.ToolTipRole,
-        Role.FontRole,
-        Role.ForegroundRole,
-        Role.BackgroundRole,
-        Role.AccessibleTextRole,
-    )
-)
+DISPLAY, TOOLTIP = Role.DisplayRole.value, Role.ToolTipRole.value
+ALIGNMENT, FONT = Role.TextAlignmentRole.value, Role.FontRole.value
+FOREGROUND, BACKGROUND = Role.ForegroundRole.value, Role.BackgroundRole.value
+SPOKEN = Role.AccessibleTextRole.value
 _CHECK = Role.CheckStateRole.value
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from pronoun_studio.actions.chain_comparison import PanedText
-from pronoun_studio.coref.annotation import Entity
+from pronoun_studio.coref.markup import Entity
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.lists import WrappingTable
 from pronoun_studio.gui.chains.scene import chain_colour

@@ -1,18 +1,18 @@
-"""Every edit as a key, a button and an entry of the context menu."""
+"""Every edit as a key, a button, a gesture and an entry of the context menu."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtCore import QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QMenu
 
 from pronoun_studio import actions
 from pronoun_studio.actions.annotating import ChainEditor
 from pronoun_studio.coref.annotation import ChainStep
+from pronoun_studio.coref.markup import Entity
 from pronoun_studio.domain.documents import Phrase
+from pronoun_studio.gui.chains.annotate.chain_list import quoted_mentions, show_numbers
 from pronoun_studio.gui.chains.annotate.editor import EditorView
-from pronoun_studio.gui.chains.annotate.linking import Linker
 from pronoun_studio.gui.chains.annotate.pick_dialog import PickDialog
 from pronoun_studio.gui.pronouns.person_dialog import PersonDialog
 from pronoun_studio.gui.widgets import basics as ui
@@ -20,6 +20,7 @@ from pronoun_studio.gui.widgets.keypad import KeyButton
 
 _CHAINS_IN_MENU = 8
 _SOMEONE_NEW = ""
+_SECOND_DIGIT_MILLISECONDS = 700
 _WORDING = {
     "N": ("Next", "Go to the next unmarked pronoun. Shift+N goes back"),
     "M": ("New chain", "Mark the selection as a mention, in a chain of its own"),
@@ -33,12 +34,8 @@ _WORDING = {
     "P": ("Person…", "Say which of the project’s people this chain is about"),
     "D": ("Remove", "Remove this mention or mark"),
 }
-
-
-class _Command(NamedTuple):
-    run: Callable[[], object]
-    applies: object
-    """Whether it does, to what is selected now."""
+_Command = tuple[Callable[[], object], object]
+"""What to call, and whether it applies to what is selected now."""
 
 
 class Commands(QObject):
@@ -46,38 +43,48 @@ class Commands(QObject):
 
     def __init__(self, view: EditorView) -> None:
         super().__init__(view)
-        self._view, self._canvas, self.linker = view, view.canvas, Linker(view)
+        self._view, self._canvas = view, view.canvas
+        self._last_chain: int | None = None
+        self._digits: tuple[str, Phrase] | None = None
+        """The start of a chain's number, and the phrase that it is for."""
+        self._waiting = QTimer(self, singleShot=True, interval=_SECOND_DIGIT_MILLISECONDS)
+        self._waiting.timeout.connect(self.flush)
         self.buttons = {key: self._add_button(key) for key in _WORDING}
         self._bind()
         view.shown.connect(self._update)
-        view.chains.wants_link.connect(partial(self._do, self.linker.link))
+        view.chains.wants_link.connect(partial(self._do, self._link))
         view.chains.wants_mention.connect(partial(self._do, self._visit))
         self._canvas.double_clicked.connect(partial(self._run, "M"))
+        self._canvas.pressed.connect(self.flush)
+        self._canvas.dropped.connect(self._drop)
+        self._canvas.added.connect(partial(view.edit, ChainEditor.link))
         self._canvas.stretched.connect(self._stretch)
         self._canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._canvas.customContextMenuRequested.connect(self._show_menu)
 
     def _commands(self) -> dict[str, _Command]:
-        """Those that mark take the selection. The others take the mention that it lies in."""
-        view, markup, linker = self._view, self._view.markup, self.linker
+        """The commands by key. Those that mark take the selection, the rest its mention."""
+        view, markup = self._view, self._view.markup
         phrase, mention, entity = self._canvas.selected, view.mention, view.entity
         chain = entity.mentions if entity else ()
 
         def edit(method: Callable[..., ChainStep], on: Phrase | None, applies: object) -> _Command:
-            return _Command(partial(view.edit, method, on), on and applies)
+            return partial(view.edit, method, on), on and applies
 
+        link = partial(self._ask, "Link {} to", phrase, ChainEditor.link)
+        merge = partial(self._ask, "Merge the chain of {} with", mention, ChainEditor.merge)
         is_referential = phrase not in markup.non_referential
         return {
-            "N": _Command(partial(self._next, 1), view.unmarked),
+            "N": (partial(self._next, 1), view.unmarked),
             "M": edit(ChainEditor.mark, phrase, phrase not in markup.entity_of),
-            "L": _Command(linker.ask_to_link, phrase and len(markup.entities) > (phrase in chain)),
+            "L": (link, phrase and len(markup.entities) > (phrase in chain)),
             "0": edit(ChainEditor.mark_non_referential, phrase, is_referential),
             "A": edit(ChainEditor.link_alike, mention, chain),
             "U": edit(ChainEditor.unlink, mention, len(chain) > 1),
-            "G": _Command(linker.ask_to_merge, chain and len(markup.entities) > 1),
+            "G": (merge, chain and len(markup.entities) > 1),
             "S": edit(ChainEditor.split, mention, mention in chain[1:]),
-            "X": _Command(self._start_fixing, mention),
-            "P": _Command(partial(_ask_for_person, view), chain),
+            "X": (self._start_fixing, mention),
+            "P": (partial(_ask_for_person, view), chain),
             "D": edit(ChainEditor.remove, mention, True),
         }
 
@@ -99,31 +106,28 @@ class Commands(QObject):
         for digit in "0123456789":
             ui.shortcut(body, digit, partial(self._type, digit))
         ui.shortcut(body, "Shift+N", partial(self._do, self._next, -1), repeat=True)
-        ui.shortcut(body, "Space", partial(self._do, self.linker.link_again))
+        ui.shortcut(body, "Space", partial(self._do, self._link_again))
         ui.shortcut(body, "Esc", self._let_go)
         for key in ("Return", "Enter"):
             ui.shortcut(self._canvas, key, self._confirm)
 
     def _update(self) -> None:
-        for key, command in self._commands().items():
-            self.buttons[key].setEnabled(bool(command.applies) and not self._canvas.fixing)
+        if (entity := self._view.entity) and self._canvas.selected in entity.mentions:
+            self._last_chain = entity.number
+        for key, (_, applies) in self._commands().items():
+            self.buttons[key].setEnabled(bool(applies) and not self._canvas.fixing)
 
     def _run(self, key: str) -> None:
-        self.linker.flush()
-        if (command := self._commands()[key]).applies:
-            self._do(command.run)
+        self.flush()
+        run, applies = self._commands()[key]
+        if applies:
+            self._do(run)
 
     def _do(self, action: Callable[..., object], *what: int) -> None:
-        self.linker.flush()
+        self.flush()
         if not self._canvas.fixing:
             self._canvas.setFocus()
             action(*what)
-
-    def _type(self, digit: str) -> None:
-        if digit == "0" and not self.linker.digits:
-            self._run("0")
-        elif not self._canvas.fixing:
-            self.linker.type_digit(digit)
 
     def _next(self, step: int) -> None:
         self._canvas.select_next(self._view.unmarked, step)
@@ -144,17 +148,17 @@ class Commands(QObject):
             self._view.edit(ChainEditor.fix_span, old, new)
 
     def _confirm(self) -> None:
-        if self.linker.digits:
-            self.linker.flush()
+        if self._digits:
+            self.flush()
         elif (old := self._canvas.fixing) and (new := self._canvas.selected):
             self._stretch(old, new)
         else:
             self._run("M")
 
     def _let_go(self) -> None:
-        """Of a number or a span that is half given, or else of the selection."""
-        kept = self._canvas.selected if self.linker.digits else self._canvas.fixing
-        self.linker.digits = self._canvas.fixing = None
+        """Cancel a number or a span that is half given, or else drop the selection."""
+        kept = self._canvas.selected if self._digits else self._canvas.fixing
+        self._digits = self._canvas.fixing = None
         self._canvas.select(kept)
 
     def _show_menu(self, point: QPoint) -> None:
@@ -164,12 +168,73 @@ class Commands(QObject):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for entity in self._view.markup.nearest(phrase)[:_CHAINS_IN_MENU]:
             caption = f"Link to {ui.literal(self._view.title(entity))}\t{entity.number}"
-            menu.addAction(caption, partial(self._do, self.linker.link, entity.number))
+            menu.addAction(caption, partial(self._do, self._link, entity.number))
         menu.addSeparator()
-        for key, command in self._commands().items():
-            if command.applies and key != "N":
+        for key, (_, applies) in self._commands().items():
+            if applies and key != "N":
                 menu.addAction(f"{_WORDING[key][0]}\t{key}", partial(self._run, key))
         menu.popup(self._canvas.viewport().mapToGlobal(point))
+
+    def _type(self, digit: str) -> None:
+        """Take a digit of a chain's number. It links at once, unless another digit could follow."""
+        if digit == "0" and not self._digits:
+            self._run("0")
+            return
+        if self._canvas.fixing or not (phrase := self._canvas.selected):
+            return
+        typed = (self._digits[0] if self._digits else "") + digit
+        self._digits = (typed, phrase)
+        numbers = (str(entity.number) for entity in self._view.markup.entities)
+        if any(number.startswith(typed) and number != typed for number in numbers):
+            self._view.say(f"Chain {typed}… Type another digit, or go on.")
+            self._waiting.start()
+        else:
+            self.flush()
+
+    def flush(self) -> None:
+        """Link to the chain whose number is being typed, without waiting for another digit."""
+        self._waiting.stop()
+        if digits := self._digits:
+            self._digits = None
+            self._link(int(digits[0]), digits[1])
+
+    def _link(self, number: int, phrase: Phrase | None = None) -> None:
+        """Link a phrase, by default the selection, to the chain with that number."""
+        if not (entity := self._view.markup.numbered(number)):
+            self._view.say(f"There is no chain {number}. M begins a new one.", warning=True)
+        elif phrase := phrase or self._canvas.selected:
+            self._view.edit(ChainEditor.link, phrase, self._namesake(entity))
+
+    def _link_again(self) -> None:
+        """Link the selection to the chain that was last selected or linked to."""
+        if self._last_chain:
+            self._link(self._last_chain)
+
+    def _ask(self, title: str, phrase: Phrase | None, edit: Callable[..., ChainStep]) -> None:
+        view, verb = self._view, title.split()[0]
+        if phrase is None:
+            return
+        options = [
+            ((e.number, view.title(e), quoted_mentions(view.text, e)), self._namesake(e))
+            for e in view.markup.nearest(phrase)
+        ]
+        title, then = title.format(view.quote(phrase)), partial(view.edit, edit, phrase)
+        dialog = PickDialog(view.tab, title, verb, ("Number", "Chain", "Mentions"), options, then)
+        show_numbers(dialog.table)
+        dialog.open()
+
+    def _drop(self, phrase: Phrase, target: Phrase) -> None:
+        """A chain's first mention brings the rest along, as an antecedent does."""
+        entity_of = self._view.markup.entity_of
+        own = entity_of[phrase].mentions if phrase in entity_of else ()
+        leads = len(own) > 1 and own[0] == phrase and target in entity_of
+        self._view.edit(ChainEditor.merge if leads else ChainEditor.link, phrase, target)
+
+    def _namesake(self, entity: Entity) -> Phrase:
+        """The mention to link to. Never a span that an imported file also puts in another chain."""
+        entity_of = self._view.markup.entity_of
+        own = tuple(phrase for phrase in entity.mentions if entity_of[phrase] is entity)
+        return self._view.text.namesake(own or entity.mentions)
 
 
 def _ask_for_person(view: EditorView) -> None:

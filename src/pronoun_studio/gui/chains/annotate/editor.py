@@ -9,15 +9,8 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
 from pronoun_studio.actions.chain_comparison import Pane, PanedText
-from pronoun_studio.coref.annotation import (
-    GOLD,
-    SCRATCH,
-    Annotation,
-    ChainStep,
-    Entity,
-    Markup,
-    origin_title,
-)
+from pronoun_studio.coref.annotation import GOLD, SCRATCH, Annotation, ChainStep, origin_title
+from pronoun_studio.coref.markup import Entity, Markup
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.annotate.canvas import Canvas
 from pronoun_studio.gui.chains.annotate.chain_list import ChainList

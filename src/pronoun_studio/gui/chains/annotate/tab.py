@@ -83,6 +83,7 @@ class AnnotateTab(ChainTab):
             self.take_focus()
 
     def start_over(self) -> None:
+        """Close the document, so that the next annotator never sees the last one's chains."""
         self._leave()
         self._is_gold = False
         self.view.open(None)
@@ -90,9 +91,10 @@ class AnnotateTab(ChainTab):
         super().start_over()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.commands.linker.flush()
+        self.commands.flush()
 
     def refresh(self) -> None:
+        """List the documents, and open the chosen one or the first that is still to do."""
         text, name = self._list(), self.workspace.annotator
         self._is_gold &= bool(text and text.gold_owner is not None)
         project, editor = self.workspace.project, None
@@ -112,23 +114,28 @@ class AnnotateTab(ChainTab):
             self.show_empty("link-variant", "No documents to annotate yet", detail, offer)
 
     def undo(self) -> None:
-        self.commands.linker.flush()
+        """Take back the last edit. Right after Finish, that goes back to the finished document."""
+        self.commands.flush()
         if self._just_finished:
             self.go_to(self._just_finished)
         self.view.edit(ChainEditor.undo, prefix="Undone: ")
 
     def redo(self) -> None:
-        self.commands.linker.flush()
+        """Make an undone edit again."""
+        self.commands.flush()
         self.view.edit(ChainEditor.redo, prefix="Redone: ")
 
     def undo_and_redo(self) -> tuple[str | None, str | None]:
+        """Describe the edits that `undo` and `redo` would act on."""
         last, undone = self.view.editor.undo_and_redo() if self.view.editor else (None, None)
         return "Finish the last document" if self._just_finished else last, undone
 
     def zoom(self, points: float) -> None:
+        """Change the text's font size by so many points."""
         self.view.canvas.zoom(points)
 
     def refuse(self, error: InputError) -> None:
+        """Say why above the text, since a dialog would interrupt the typing."""
         self.view.say(str(error), warning=True)
 
     def _show_added(self, texts: list[ChainText]) -> None:
@@ -197,7 +204,7 @@ class AnnotateTab(ChainTab):
 
     def _leave(self) -> None:
         """A prediction on its way was for the chains as they were."""
-        self.commands.linker.flush()
+        self.commands.flush()
         self._just_finished = None
         if self.workspace.runner.is_running(_PREDICTING):
             self.workspace.runner.forget(_PREDICTING)
@@ -248,7 +255,7 @@ class AnnotateTab(ChainTab):
 
     def _ask_to_finish(self) -> None:
         """One Ctrl+Enter too many would otherwise make gold of a text that nobody has read."""
-        self.commands.linker.flush()
+        self.commands.flush()
         if self.view.annotation.finished or self.view.markup.phrases:
             self._finish()
             return
