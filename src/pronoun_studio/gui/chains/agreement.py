@@ -36,7 +36,7 @@ class AgreementTab(ChainTab):
         self.report: ChainAgreement | None = None
         self.singletons = QCheckBox("Count chains of one &mention")
         self.predicted = QCheckBox("Count work begun from a &prediction")
-        self.all_pairs = QCheckBox("List &every pair")
+        self.all_pairs = QCheckBox("&List every pair")
         self._pairs_heading, self._pairs_note = ui.text(role="heading"), ui.text(role="muted")
         self.figures = [ui.text(role="figure") for _ in MEASURES]
         self.caveat = ui.text(role="error", wrap=True)
