@@ -126,13 +126,14 @@ def test_rewrite_can_follow_a_chain(encoder_folder):
 def test_the_manual_names_every_command_and_its_examples_run(
     project, tmp_path, monkeypatch, capsys
 ):
-    manual = (ROOT / "docs" / "pronouns.md").read_text(encoding="utf-8")
+    pages = (ROOT / "docs" / name for name in ("pronouns.md", "rewriting.md"))
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     for group in ("pronouns", "people"):
         for command in typer.main.get_command(app).commands[group].commands:
             assert f"`{group} {command} " in manual
-    examples = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
     monkeypatch.chdir(tmp_path)
-    exec(examples["python"], {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"# (.*)", examples["python"])
-    (tmp_path / "people.json").write_text(examples["json"])
+    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        exec(example, {})
+        assert capsys.readouterr().out.splitlines() == re.findall(r"# (.*)", example)
+    (tmp_path / "people.json").write_text(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1])
     assert actions.import_people(project, "people.json").added == 2

@@ -42,6 +42,7 @@ _PAGES |= {"avoiding": "none", "null": "none"}
 _SLASH = r"[/\\／]"
 _PUNCTUATION = "\"“”‘'*_.!?:"
 _PLACEHOLDER = r"(?i)n/?a|n\.a\.|[-–—_.,;/\s]*"
+_QUALIFIERS = ("role", "context", "since", "until", "privacy")
 _LONGEST = 2000
 _NOT_UNDERSTOOD = "Not all of this was understood, so it is kept as typed."
 
@@ -104,6 +105,14 @@ class Parsed:
     def assumed(self) -> list[Reading]:
         """The readings that were taken in their usual sense, which the user may overrule."""
         return [reading for reading in self.readings if reading.question and reading.is_usual]
+
+    def in_place_of(self, entry: Entry) -> Sequence[Reading]:
+        """The readings with the role and conditions of an entry that was kept as typed."""
+        fields = {name: getattr(entry, name) for name in _QUALIFIERS}
+        held = {name: value for name, value in fields.items() if value and value != "equal"}
+        with suppress(InputError):  # its own days and the words' cannot both hold
+            return [reading.changed(**held) for reading in self.readings]
+        return self.readings
 
     def answered(self, answers: Sequence[int] = ()) -> tuple[Entry, ...]:
         """The entries, given for each question the number of one of its choices, from 1.

@@ -24,6 +24,8 @@ _FILE_TYPES = "People (*.json);;All files (*)"
 
 
 class PeoplePage(Page):
+    """A list of people, with the selected one's entries and sentences beside it."""
+
     wants_rewriting = Signal(str)
 
     def __init__(self, workspace: Workspace, news: Strip) -> None:
@@ -45,7 +47,7 @@ class PeoplePage(Page):
                 ui.STRETCH,
                 ui.button("&Import…", self._ask_to_import),
                 ui.button("E&xport people…", self._ask_to_export),
-                ui.button("&Add a person…", self.ask_to_add, "primary"),
+                ui.button("&Add a person…", self._ask_to_add, "primary"),
             )
         )
         buttons = ui.row(
@@ -68,37 +70,41 @@ class PeoplePage(Page):
 
     @property
     def current(self) -> actions.Person | None:
+        """The selected person, if there is one."""
         row = self.table.current_row
         return self._people[row] if 0 <= row < len(self._people) else None
 
     def go_to(self, person: actions.Person) -> None:
+        """Select a person."""
         self._wanted = person.id
         self.invalidate()
 
     def refresh(self) -> None:
+        """List the project's people, keeping the selection."""
         project, row = self.workspace.project, max(self.table.current_row, 0)
         self._people, self._known = actions.list_people(project), actions.known_sets(project)
-        self._rows.set_rows([(one.name, one.summary, one.summary) for one in self._people])
+        self._rows.set_rows([(p.name, p.summary, p.summary) for p in self._people])
         if not self._people:
             self.show_empty(
                 "account-voice",
                 "Nobody here yet",
                 "Add a person with the pronouns that they have stated, or import a JSON file. "
                 "Pronouns are never guessed from a name.",
-                ("Add a person…", self.ask_to_add),
+                ("Add a person…", self._ask_to_add),
             )
             return
-        ids = [one.id for one in self._people]
+        ids = [p.id for p in self._people]
         self.table.select_quietly(
             ids.index(self._wanted) if self._wanted in ids else min(row, len(ids) - 1)
         )
         self._show_current()
         self.show_body()
 
-    def ask_to_add(self) -> None:
+    def _ask_to_add(self) -> None:
         PersonDialog(self, self.workspace, None, self._saved).open()
 
     def import_file(self, path: Path) -> None:
+        """Import a JSON file of people, and say what came of it."""
         try:
             result = actions.import_people(self.workspace.project, path)
         except StudioError as error:
@@ -148,10 +154,10 @@ class PeoplePage(Page):
             self.import_file(Path(chosen))
 
     def _ask_to_export(self) -> None:
-        ExportPeopleDialog(self, self.workspace.project, self._news).open()
+        _ExportDialog(self, self.workspace.project, self._news).open()
 
 
-class ExportPeopleDialog(FormDialog):
+class _ExportDialog(FormDialog):
     def __init__(self, parent: QWidget, project: actions.Project, news: Strip) -> None:
         super().__init__(parent, "Export people", "&Export")
         self.setMinimumWidth(560)

@@ -3,23 +3,27 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QFont, QGuiApplication
+from PySide6.QtWidgets import QCheckBox, QHeaderView
 
 from pronoun_studio import actions
+from pronoun_studio.actions import Mention
+from pronoun_studio.english.pronoun_forms import CASES, Case
 from pronoun_studio.gui.dialogs.form import text_box, typed_text
-from pronoun_studio.gui.pronouns.mentions import MentionTable
-from pronoun_studio.gui.pronouns.retold import OccasionBar, Retold
+from pronoun_studio.gui.pronouns.preview import OccasionBar, Retold
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.widgets.matches import KeepTheEnd
 from pronoun_studio.gui.widgets.notices import Activity
 from pronoun_studio.gui.widgets.page import Page
+from pronoun_studio.gui.widgets.tables import DISPLAY, FONT, Index, Table, TickedRows
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.pronouns.sets import CASES, case_title
+from pronoun_studio.pronouns.sets import case_title
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Progress
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.runtime.wording import counted, one_line
 
 _EXAMPLE = (
     "She's finished her thesis, and she wants to celebrate. Her brother says he is proud of her. "
@@ -32,9 +36,67 @@ _TAGGING = "tagging a text to retell"
 _REQUEST = "pronouns in the text"
 _POINTS = 13
 _LONGEST = 200_000  # every tick retells the whole text
+_CONTEXT = 70
+_PRONOUN_COLUMN = 2
+
+
+class _MentionModel(TickedRows):
+    """A text's pronouns, each with a tick for whether it is retold."""
+
+    ticks_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Retell", ">Before", "Pronoun", "After", "Set", "Case")
+        self._alignments[_PRONOUN_COLUMN] = Qt.AlignmentFlag.AlignCenter
+        self.text = ""
+        self.ticked: set[int] = set()
+        self._bold = QFont()
+        self._bold.setWeight(QFont.Weight.DemiBold)
+
+    def show_mentions(self, text: str, mentions: Sequence[Mention], ticked: set[int]) -> None:
+        self.text, self.ticked = text, ticked
+        self.set_rows(mentions)
+
+    def cells(self, row: int) -> Sequence[object]:
+        mention: Mention = self.rows[row]
+        start, end = mention.span
+        return (
+            row + 1,
+            one_line(self.text[max(start - _CONTEXT, 0) : start]),
+            self.text[start:end],
+            one_line(self.text[end : end + _CONTEXT]),
+            mention.source.short if mention.source else "",
+            case_title(mention.case) if mention.case else "",
+        )
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == FONT and index.column() == _PRONOUN_COLUMN:
+            return self._bold
+        return super().data(index, role)
+
+    def is_ticked(self, row: int) -> bool:
+        return row in self.ticked
+
+    def toggle(self, row: int) -> None:
+        self.ticked ^= {row}
+        self.dataChanged.emit(self.index(row, 0), self.index(row, 0))
+        self.ticks_changed.emit()
+
+
+class _MentionTable(Table):
+    def __init__(self) -> None:
+        self.mentions = _MentionModel()
+        super().__init__("Pronouns in the text", self.mentions, stretch=(1, 3))
+        self.setAccessibleDescription("Space ticks or unticks the pronoun")
+        self.setItemDelegateForColumn(1, KeepTheEnd(self))
+        for index, width in ((0, 76), (5, 184)):
+            self.horizontalHeader().setSectionResizeMode(index, QHeaderView.ResizeMode.Fixed)
+            self.setColumnWidth(index, width)
 
 
 class RewritePage(Page):
+    """Finds a pasted text's pronouns, and retells the ticked ones as they change."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._people: dict[str, actions.Person] = {}
@@ -44,13 +106,13 @@ class RewritePage(Page):
         self._sources: list[actions.PronounSet] = []
         self._shape: list[tuple[str, bool]] = []
         """For each row, its form and whether it is of the text's own set."""
-        self._cases: dict[int, int] = {}
-        """The user's own choices: for a row, a place in CASES."""
+        self._cases: dict[int, Case] = {}
+        """The user's own choices, by row."""
         self.source = ui.chooser("The set that the text uses for the person")
         self.text = text_box("Text to retell", hint="Paste or type a text.")
         self.target, self.occasion = ui.chooser("Retell for"), OccasionBar()
         self.retold = Retold("Retold text", _POINTS)
-        self.table = MentionTable()
+        self.table = _MentionTable()
         self.count = ui.ShortText("heading")
         self.case = ui.chooser("Case of this pronoun", ((case_title(c), c) for c in CASES))
         self.tagger = QCheckBox("Use the ta&gger")
@@ -109,22 +171,20 @@ class RewritePage(Page):
         self.setTabOrder(self.table, self.case)
 
     def retell_for(self, person_id: str) -> None:
+        """Choose the person to retell for."""
         self.refresh()
         self.target.setCurrentIndex(self.target.findData(person_id))
 
     def refresh(self) -> None:
+        """Offer the project's people and sets, and find the text's pronouns again."""
         project = self.workspace.project
         self._known = actions.known_sets(project)
         people = actions.list_people(project)
-        namesakes = Counter(one.name for one in people)
-        options = [
-            (one.name + f" · {one.summary}" * (namesakes[one.name] > 1), one.id) for one in people
-        ]
-        for one in self._known:  # a set alone is a person without a name
-            people.append(actions.Person((), (actions.Entry("set", one),), f"set {one}"))
-            options.append((str(one), people[-1].id))
-        self._people = {one.id: one for one in people}
-        ui.set_options(self.target, [("Choose…", ""), *options])
+        namesakes = Counter(person.name for person in people)
+        titles = [p.name if namesakes[p.name] == 1 else f"{p.name} · {p.summary}" for p in people]
+        titles += map(str, self._known)
+        self._people = {p.id: p for p in (*people, *map(actions.Person.using, self._known))}
+        ui.set_options(self.target, [("Choose…", ""), *zip(titles, self._people, strict=True)])
         self._choose_target()
         self._find()
         self.show_body()
@@ -144,7 +204,7 @@ class RewritePage(Page):
                 lambda job: actions.find_pronouns(
                     text[:_LONGEST], project=job.project, source=source, analysis=analysis
                 ),
-                lambda found: self._show_found(text, found),
+                lambda mentions: self._show_found(text, mentions),
             )
 
         self.workspace.runner.forget(_TAGGING)
@@ -169,28 +229,28 @@ class RewritePage(Page):
             self.workspace.runner.stop_download()
         self.tagger.setChecked(False)
 
-    def _show_found(self, text: str, found: Sequence[actions.Mention]) -> None:
-        used = actions.sets_used(found)
+    def _show_found(self, text: str, mentions: Sequence[Mention]) -> None:
+        used = actions.sets_used(mentions)
         self._source = self._source if self._source in used or not used else None
         source = self._source or next(iter(used), None)
-        self._sources = used + [one for one in self._known if one not in used]
-        ui.set_options(self.source, ((str(one), None) for one in self._sources))
+        self._sources = used + [each for each in self._known if each not in used]
+        ui.set_options(self.source, ((str(each), None) for each in self._sources))
         self.source.setCurrentIndex(self._sources.index(source) if source in self._sources else -1)
 
         # Ticks and cases outlast an edit, as far as the pronouns stay the same.
-        chosen = set(actions.choose_mentions(found, [source] if source else ()))
-        shape = [(text[m.start : m.end], m in chosen) for m in found]
+        chosen = set(actions.choose_mentions(mentions, [source] if source else ()))
+        shape = [(text[m.start : m.end], m in chosen) for m in mentions]
         pairs = zip(shape, self._shape, strict=False)
         same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         ticked = {row for row in self.table.mentions.ticked if row < same}
         ticked |= {row for row in range(same, len(shape)) if shape[row][1]}
         self._shape = shape
-        self._cases = {row: place for row, place in self._cases.items() if row < same}
-        found = [
-            mention.with_case(CASES[self._cases[row]]) if row in self._cases else mention
-            for row, mention in enumerate(found)
+        self._cases = {row: case for row, case in self._cases.items() if row < same}
+        mentions = [
+            mention.with_case(self._cases[row]) if row in self._cases else mention
+            for row, mention in enumerate(mentions)
         ]
-        self.table.mentions.show_mentions(text, found, ticked)
+        self.table.mentions.show_mentions(text, mentions, ticked)
         self.table.select_quietly(max(self.table.current_row, 0))
         self._show_case()
         self._retell()
@@ -213,7 +273,7 @@ class RewritePage(Page):
 
     def _choose_case(self, place: int) -> None:
         model, row = self.table.mentions, self.table.current_row
-        self._cases[row] = place
+        self._cases[row] = CASES[place]
         rows = list(model.rows)
         rows[row] = rows[row].with_case(CASES[place])
         model.set_rows(rows)
@@ -221,12 +281,6 @@ class RewritePage(Page):
 
     def _retell(self) -> None:
         model, person = self.table.mentions, self._people.get(self.target.currentData())
-        self.count.setText(
-            f"{len(model.ticked):,} of {counted(len(model.rows), 'pronoun')} ticked. "
-            "Untick those that mean someone else."
-            if model.rows
-            else "The text’s pronouns appear here. If one is missed, choose its set above."
-        )
         result, remark = None, "The retold text appears here."
         if len(model.text) > _LONGEST:
             remark = (
@@ -245,11 +299,14 @@ class RewritePage(Page):
                 )
             except InputError as error:
                 remark = str(error)
+        advice = "Untick those that mean someone else."
         if result and result.left_behind:
-            self.count.setText(
-                f"{len(model.ticked):,} of {counted(len(model.rows), 'pronoun')} ticked. "
-                f"Not retold, and underlined: {len(result.left_behind):,} of the same set."
-            )
+            advice = f"Not retold, and underlined: {len(result.left_behind):,} of the same set."
+        self.count.setText(
+            f"{len(model.ticked):,} of {counted(len(model.rows), 'pronoun')} ticked. {advice}"
+            if model.rows
+            else "The text’s pronouns appear here. If one is missed, choose its set above."
+        )
         self.retold.show_result(result, remark)
         self._copy.setEnabled(result is not None)
 

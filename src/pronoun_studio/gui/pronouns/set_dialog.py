@@ -1,18 +1,22 @@
-"""Asks for a set's five forms, which a stem fills in."""
+"""Making a pronoun set: from five forms, from a stem, or from a match."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from pronoun_studio import actions
 from pronoun_studio.actions import PronounSet
 from pronoun_studio.domain.text import storable
+from pronoun_studio.english.pronoun_forms import CASES
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, new_form
-from pronoun_studio.gui.pronouns.preview import preview_set
-from pronoun_studio.gui.pronouns.retold import Retold
+from pronoun_studio.gui.pronouns.preview import Retold
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.pronouns.sets import CASES, KINDS, case_title
-from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.pronouns.sets import KINDS, case_title
+from pronoun_studio.runtime.errors import InputError, StudioError
 
 _CAPTIONS = (
     "Nominative (s&ubjective)",
@@ -26,6 +30,8 @@ _AGREEMENTS = (("Singular: “xe walks”", False), ("Plural: “they walk”", 
 
 
 class SetDialog(FormDialog):
+    """Asks for five forms, starting from a `draft` or a stem, and hands the set to `save`."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -73,6 +79,7 @@ class SetDialog(FormDialog):
         (self.forms[0] if draft else self.stem).setFocus()
 
     def submit(self) -> bool:
+        """Save the set as it is typed."""
         self._save(self._typed())
         return True
 
@@ -80,22 +87,60 @@ class SetDialog(FormDialog):
         forms = [storable(field.text()) for field in self.forms]
         return PronounSet.of(forms, self.kind.currentData(), plural=self.agreement.currentData())
 
-    def _fill(self, one: PronounSet) -> None:
-        for field, form in zip(self.forms, one.forms, strict=True):
+    def _fill(self, pronouns: PronounSet) -> None:
+        for field, form in zip(self.forms, pronouns.forms, strict=True):
             field.setText(form)
 
     def _derive(self, stem: str) -> None:
         with suppress(InputError):  # no stem yet
-            one = PronounSet.from_stem(stem)
-            self._fill(one)
+            pronouns = PronounSet.from_stem(stem)
+            self._fill(pronouns)
             if not self._kind_is_chosen:
-                self.kind.setCurrentText(one.kind)
+                self.kind.setCurrentText(pronouns.kind)
 
     def _choose_kind(self) -> None:
         self._kind_is_chosen = True
 
     def _show_preview(self) -> None:
         try:
-            self.preview.show_result(preview_set(self._typed()))
+            self.preview.show_set(self._typed())
         except InputError:
             self.preview.show_result(None, "Type a stem, or all five forms.")
+
+
+class SetMaker:
+    """Makes sets from matches. Its notice in the `strip` offers `show_set`."""
+
+    def __init__(
+        self, workspace: Workspace, strip: Strip, show_set: Callable[[PronounSet], object]
+    ) -> None:
+        self._workspace, self._strip, self._show_set = workspace, strip, show_set
+
+    def make(self, match_id: str) -> None:
+        """Add a match's sets: at once where the match settles the forms, and else by asking."""
+        project, annotator = self._workspace.project, self._workspace.annotator or None
+        try:
+            proposal = actions.propose_sets(project, match_id, annotator=annotator)
+            if not proposal.question:
+                self._announce(actions.set_from_match(project, match_id, annotator=annotator))
+                return
+        except StudioError as error:
+            self._workspace.failed.emit(error)
+            return
+        SetDialog(
+            self._strip.window(),
+            "Make a set",
+            next(iter(proposal.sets), None),
+            lambda pronouns: self._announce(actions.add_set(project, pronouns)),
+            f"{proposal.question} Check the forms before you save.",
+        ).open()
+
+    def _announce(self, step: actions.RosterStep) -> None:
+        self._workspace.announce(step)
+        names = " and ".join(pronouns.short for pronouns in step.sets)
+        self._strip.say(
+            f"Added {names}. To take that back, undo on the Pronouns page."
+            if step.changed
+            else f"{step.description}.",
+            ("Sh&ow the set", partial(self._show_set, step.sets[-1])),
+        )

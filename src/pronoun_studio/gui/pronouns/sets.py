@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 
 from pronoun_studio import actions
-from pronoun_studio.gui.pronouns.preview import preview_set
-from pronoun_studio.gui.pronouns.retold import Retold
+from pronoun_studio.gui.pronouns.preview import Retold
 from pronoun_studio.gui.pronouns.set_dialog import SetDialog
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.matches import MatchTable
@@ -20,6 +19,8 @@ _ORIGINS = {"project": "This project", "person": "A person", "shipped": "Shipped
 
 
 class SetsPage(Page):
+    """A searchable list of sets, with the selected one's sentences and matches beside it."""
+
     wants_match = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -63,22 +64,22 @@ class SetsPage(Page):
 
     @property
     def current(self) -> actions.KnownSet | None:
+        """The selected set, if there is one."""
         row = self.table.current_row
         return self._sets[row] if 0 <= row < len(self._sets) else None
 
-    def go_to(self, one: actions.PronounSet) -> None:
+    def go_to(self, pronouns: actions.PronounSet) -> None:
+        """Select a set, clearing any search."""
         self.search.clear()
-        self._wanted = one.key
+        self._wanted = pronouns.key
         self.invalidate()
 
     def refresh(self) -> None:
+        """List the sets that fit the search, with the project's own first."""
         sought = form_key(self.search.text().strip())
-        self._sets = [
-            known
-            for origin in _ORIGINS
-            for known in actions.list_sets(self.workspace.project)
-            if known.origin == origin and sought in _searched(known.pronouns)
-        ]
+        listed = actions.list_sets(self.workspace.project)
+        self._sets = [known for known in listed if sought in _searched(known.pronouns)]
+        self._sets.sort(key=lambda known: list(_ORIGINS).index(known.origin))
         self._rows.set_rows(
             [(s.pronouns, s.pronouns.kind, _ORIGINS[s.origin], s.pronouns) for s in self._sets]
         )
@@ -99,35 +100,34 @@ class SetsPage(Page):
             self.matches.matches.set_rows([])
             self.preview.show_result(None, "No set fits the search. Clear it, or add the set.")
             return
-        one, self._wanted = known.pronouns, known.pronouns.key
-        names = ", ".join(
-            person.name for person in actions.users_of_set(self.workspace.project, one)
-        )
-        self.name.setText(one.short)
-        facts = (one.kind, f"{one.agreement} verbs", names and f"stated by {names}")
+        pronouns, self._wanted = known.pronouns, known.pronouns.key
+        users = actions.users_of_set(self.workspace.project, pronouns)
+        names = ", ".join(person.name for person in users)
+        self.name.setText(pronouns.short)
+        facts = (pronouns.kind, f"{pronouns.agreement} verbs", names and f"stated by {names}")
         self._about.setText(" · ".join(filter(None, facts)))
-        self.preview.show_result(preview_set(one))
+        self.preview.show_set(pronouns)
 
         def show(ids: Sequence[str]) -> None:
             self.matches.matches.set_rows(ids)
             self.matches.select_quietly(0)
             none = (
                 "No matches. The miner leaves this set’s everyday forms alone."
-                if one.is_standard
+                if pronouns.is_standard
                 else "No matches yet. Mine a dump, and this set is looked for."
             )
             self.count.setText(f"{counted(len(ids), 'match')} in the corpus" if ids else none)
 
         self.workspace.runner.run(
-            "set matches", lambda job: actions.match_ids_of_set(job.project, one), show
+            "set matches", lambda job: actions.match_ids_of_set(job.project, pronouns), show
         )
 
     def _saved(self, step: actions.RosterStep) -> None:
         self.workspace.announce(step)
         self.go_to(step.sets[0])
 
-    def _add(self, one: actions.PronounSet) -> None:
-        self._saved(actions.add_set(self.workspace.project, one))
+    def _add(self, pronouns: actions.PronounSet) -> None:
+        self._saved(actions.add_set(self.workspace.project, pronouns))
 
     def _ask_to_add(self) -> None:
         SetDialog(self, "Add a set", None, self._add).open()
@@ -140,20 +140,18 @@ class SetsPage(Page):
             remark = "What you save becomes a set of this project’s own."
             SetDialog(self, "Adapt a shipped set", old, self._add, remark).open()
             return
+
+        def save(new: actions.PronounSet) -> None:
+            self._saved(actions.edit_set(project, old, new))
+
         users = len(actions.users_of_set(project, old))
-        remark = f"This changes the set for {counted(users, 'person', 'people')}." * bool(users)
-        SetDialog(
-            self,
-            "Edit a set",
-            old,
-            lambda new: self._saved(actions.edit_set(project, old, new)),
-            remark,
-        ).open()
+        remark = f"This changes the set for {counted(users, 'person', 'people')}." if users else ""
+        SetDialog(self, "Edit a set", old, save, remark).open()
 
     def _remove_current(self) -> None:
         if known := self.current:
             self.workspace.do(lambda: actions.remove_set(self.workspace.project, known.pronouns))
 
 
-def _searched(one: actions.PronounSet) -> str:
-    return form_key(f"{one} {one.short} {one.kind}")
+def _searched(pronouns: actions.PronounSet) -> str:
+    return form_key(f"{pronouns} {pronouns.short} {pronouns.kind}")
