@@ -3,13 +3,12 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from itertools import permutations
 
 import pytest
 
 from helpers import chain_texts, json_lines, marked, mine_posts, run, run_json, write_documents
 from pronoun_studio import actions
-from pronoun_studio.actions import annotating
+from pronoun_studio.actions import annotating, team
 from pronoun_studio.actions.annotating.demo import add_demo_chains
 from pronoun_studio.coref.predictions import ItReading, Resolution
 from pronoun_studio.runtime.errors import InputError
@@ -279,35 +278,9 @@ def test_a_document_made_from_a_post_is_erased_with_it(project):
     ada = editor(project, "Ada", text.key)
     ada.link("🦊self", "xe")
     assert len(annotating.pronoun_words(project, ada.document)) == 3
-    assert project.gold_chains.forget(lambda post_id, _: post_id == text.post_id) == 1
+    team.remove_post(project, match_id)
+    assert annotating.list_chain_texts(project) == []
     assert project.gold_chains.history.lineage(text.id, "Ada") == []
-
-
-def test_projects_join_alike_in_any_order(tmp_path):
-    laptops = [actions.create_project(tmp_path / f"{name}.pronouns") for name in "abc"]
-    annotating.add_chain_texts(laptops[0], TALE)
-    finished(laptops[0], "Bo", ("xyr", "Kit"))
-    editor(laptops[0], "Ada").mark("Kit")
-    laptops[0].gold_chains.copy_for("Ada", laptops[1].gold_chains)
-    assert laptops[1].gold_chains.annotators() == ["Ada"]
-    finished(laptops[1], "Ada", ("xyr", 4))
-    editor(laptops[0], "Ada").mark("xem")
-    laptops[2].gold_chains.save(marked("tale", "[1 Another ] text"))
-
-    results = []
-    for number, order in enumerate(permutations(laptops)):
-        with actions.create_project(tmp_path / f"{number}.pronouns") as joined:
-            counts = [joined.gold_chains.absorb(one.gold_chains) for one in (*order, *order)]
-            texts = annotating.list_chain_texts(joined)
-            own = next(text for text in texts if text.status == "disputed")
-            results.append((texts, editor(joined, "Ada", own.key).annotation))
-        assert [sum(c.edits for c in counts[:3]), sum(c.edits for c in counts[3:])] == [7, 0]
-        assert [name for one in counts[:3] for _, name in one.diverged] == ["Ada"]
-    assert all(result == results[0] for result in results)
-    assert sorted(text.key for text in texts) == sorted(f"tale~{text.id[:6]}" for text in texts)
-    assert results[0][1] == editor(laptops[1], "Ada").annotation
-    for laptop in laptops:
-        laptop.close()
 
 
 def test_a_renamed_annotator_keeps_chains_undo_and_blindness(project, ada):

@@ -7,13 +7,9 @@ from pronoun_studio.coref.annotation import GOLD, IMPORTED, Annotation, ChainSte
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
+from pronoun_studio.store.merge.rules import CHAIN_REVEALED
 from pronoun_studio.store.serialization import pack, unpack
 
-Way = Literal["undo", "redo"]
-JOIN_REVEALED = """
-    INSERT INTO chain_revealed VALUES (?, ?, ?)
-    ON CONFLICT (document, viewer) DO UPDATE SET clock = min(clock, excluded.clock)
-"""
 _INDEPENDENT = """(
     SELECT id FROM chain_entries WHERE document = l.document AND owner = l.owner
     AND clock <= coalesce(
@@ -88,7 +84,9 @@ class ChainHistory:
             )
         return step
 
-    def undo_or_redo(self, document_id: str, owner: str, actor: str, way: Way) -> ChainStep | None:
+    def undo_or_redo(
+        self, document_id: str, owner: str, actor: str, way: Literal["undo", "redo"]
+    ) -> ChainStep | None:
         """Undo or redo, by appending an entry. Returns None if there is nothing to do."""
         with self._database.transaction():
             if not (edit := self.next_edits(document_id, owner)[way == "redo"]):
@@ -145,7 +143,7 @@ class ChainHistory:
         if self.is_blind(document_id, viewer):
             with self._database.transaction():
                 clock = self._head(document_id, viewer)[0]
-                self._database.run(JOIN_REVEALED, [document_id, viewer, clock])
+                self._database.run(CHAIN_REVEALED.upsert, [document_id, viewer, clock])
 
     def rename(self, old: str, new: str) -> None:
         """Give `old`'s work to `new`. Where both have some, the higher (clock, id) counts."""
@@ -160,7 +158,7 @@ class ChainHistory:
                 names,
             )
             sql = "DELETE FROM chain_revealed WHERE viewer = :old RETURNING document, :new, clock"
-            self._database.run_many(JOIN_REVEALED, self._database.rows(sql, names))
+            self._database.run_many(CHAIN_REVEALED.upsert, self._database.rows(sql, names))
 
     def _head(self, document_id: str, owner: str) -> tuple[int, str | None]:
         rows = self._database.rows(

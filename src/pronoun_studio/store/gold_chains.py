@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from itertools import groupby
 
 from pronoun_studio.coref.annotation import (
@@ -20,22 +20,12 @@ from pronoun_studio.domain.ids import content_id
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.chain_history import ChainHistory, counting_entry
 from pronoun_studio.store.database import Database
-from pronoun_studio.store.markers import Markers
-from pronoun_studio.store.merge.chains import JOIN_DOCUMENT, LIVE, Union
+from pronoun_studio.store.merge.rules import CHAIN_DOCUMENTS
+from pronoun_studio.store.removal import Markers
 from pronoun_studio.store.serialization import pack, unpack
 
 _TOLD_APART = "~"
-
-
-@dataclass(frozen=True, slots=True)
-class Absorbed:
-    """What a merge brought in."""
-
-    documents: int
-    """New to the project."""
-    edits: int
-    diverged: tuple[tuple[str, str], ...]
-    """(key, owner) that both sides edited apart. The longer line of edits counts."""
+"""Between a title that several documents share and the start of one's id."""
 
 
 class GoldChains:
@@ -93,9 +83,8 @@ class GoldChains:
             document_id = old.id if old and is_old else content_id(document.key, *document.words)
             bare = replace(document, key="", chains=None, entity_types={}, non_referential=())
             value = pack(bare)
-            self._database.run(
-                JOIN_DOCUMENT, [document_id, document.key, len(document.words), post_id, 0, value]
-            )
+            row = [document_id, document.key, len(document.words), post_id, 0, value]
+            self._database.run(CHAIN_DOCUMENTS.upsert, row)
             if overwrite:
                 sql = "UPDATE chain_documents SET value = ? WHERE id = ?"
                 self._database.run(sql, [value, document_id])
@@ -141,30 +130,9 @@ class GoldChains:
         )
         return dict(self._database.rows(sql, [json.dumps(list(texts))]))
 
-    def absorb(self, other: "GoldChains") -> Absorbed:
-        """Take the union of the two. Neither the order nor a repeat changes the result."""
-        with self._database.transaction():
-            union = Union(self._database, other._database)
-            documents, edits = union.take()
-            texts = ((self.find(document_id), owner) for document_id, owner in union.diverged())
-            return Absorbed(documents, edits, tuple((t.key, owner) for t, owner in texts if t))
-
-    def copy_for(self, annotator: str, target: "GoldChains") -> int:
-        """Every document, with that annotator's own chains and nobody else's. Returns how many."""
-        with target._database.transaction():
-            Union(target._database, self._database).take(annotator)
-            return len(target.texts())
-
     def rename(self, old: str, new: str) -> None:
         """Give the chains of the annotator `old` to `new`."""
         self.history.rename(old, new)
-
-    def forget(self, is_removed: Callable[[str | None, str], bool]) -> int:
-        """Erase documents, history and all, by their post's id and their text. Returns how many."""
-        with self._database.transaction():
-            rows = self._database.rows("SELECT id, post, value FROM chain_documents")
-            gone = [[id_] for id_, post, v in rows if is_removed(post, unpack(Document, v).text)]
-            return self._database.run_many("DELETE FROM chain_documents WHERE id = ?", gone)
 
     def _texts(self, where: str, values: list[str], independent: bool = False) -> list[ChainText]:
         rows = self._database.rows(
@@ -172,7 +140,7 @@ class GoldChains:
             "FROM chain_documents AS d "
             "LEFT JOIN chain_latest AS l ON l.document = d.id "
             f"LEFT JOIN chain_entries AS e ON e.id = {counting_entry(independent)} "
-            f"WHERE {LIVE} AND {where} ORDER BY d.key, d.id",
+            f"WHERE removals % 2 = 0 AND {where} ORDER BY d.key, d.id",
             values,
         )
         texts = []

@@ -20,7 +20,7 @@ from pronoun_studio.runtime.model_options import MOST_CHARACTERS, MOST_WORDS
 from pronoun_studio.runtime.progress import Cancelled, never
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import Project
-from pronoun_studio.workers.words import in_words
+from pronoun_studio.workers.model_requests import in_words
 
 _TITLE_LENGTH = 40
 

@@ -148,7 +148,7 @@ class AdjudicationView(QObject):
         numbers = chain_numbers(review.document, left, right, review.pronouns)
         twins = [(dispute.mentions[0][0], dispute.mentions[1][0]) for dispute in differences]
         panes = tuple(
-            Pane.of_marking(names[side], pair[side], numbers[side], [both[side] for both in twins])
+            Pane.of_markup(names[side], pair[side], numbers[side], [both[side] for both in twins])
             for side in (0, 1)
         )
         self.panes.show_text(PanedText(review.document, panes, frozenset(), twins))

@@ -142,7 +142,7 @@ class EditorView(QObject):
         self.annotation, markup = annotation, annotation.marking
         self.unmarked = self._pronouns - markup.phrases
         numbers = {phrase: entity.number for phrase, entity in markup.entity_of.items()}
-        pane = Pane.of_marking("", markup, numbers, unmarked=self.unmarked)
+        pane = Pane.of_markup("", markup, numbers, unmarked=self.unmarked)
         text = PanedText(editor.document, (pane,), self._pronouns)
         self.canvas.show_text(text)
         self.chains.show_chains(text, markup.entities, self.people)
