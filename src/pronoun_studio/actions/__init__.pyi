@@ -7,7 +7,7 @@ from pronoun_studio.actions.adjudication import (
     reveal as reveal,
     review as review,
 )
-from pronoun_studio.actions.attested import (
+from pronoun_studio.actions.sets import (
     Proposal as Proposal,
     match_ids_of_set as match_ids_of_set,
     propose_sets as propose_sets,
@@ -120,6 +120,8 @@ from pronoun_studio.actions.people import (
 )
 from pronoun_studio.actions.projects import (
     add_annotator as add_annotator,
+    busiest_task as busiest_task,
+    check_project as check_project,
     copy_project as copy_project,
     create_project as create_project,
     find_annotator as find_annotator,
@@ -139,7 +141,6 @@ from pronoun_studio.actions.queues import (
 )
 from pronoun_studio.actions.reliability import (
     agreement as agreement,
-    busiest_task as busiest_task,
     measurable_aspects as measurable_aspects,
     model_against_gold as model_against_gold,
     plot_agreement as plot_agreement,
@@ -207,7 +208,7 @@ from pronoun_studio.pronouns.people import (
     Usage as Usage,
     usage as usage,
 )
-from pronoun_studio.pronouns.retelling import Referent as Referent
+from pronoun_studio.pronouns.rewriting import Referent as Referent
 from pronoun_studio.pronouns.rewriting import Mention as Mention, Rewritten as Rewritten
 from pronoun_studio.pronouns.sets import PronounSet as PronounSet
 from pronoun_studio.pronouns.tagged import Analysis as Analysis, Knowledge as Knowledge

@@ -18,7 +18,6 @@ from pronoun_studio.cli import (
     people,
     pronouns,
     results,
-    retelling,
     setup,
     suggestions,
     team,
@@ -56,6 +55,5 @@ for group in (corpus, labelling, suggestions, results, team, exporting, setup, i
 for group in (it, chains, gold_chains, training, bias):
     app.add_typer(group.commands)
 app.add_typer(fidelity.commands, name="fidelity", help="How models fail people's pronouns.")
-pronouns.commands.add_typer(retelling.commands)
 app.add_typer(pronouns.commands, name="pronouns", help="Pronoun sets, and rewriting with them.")
 app.add_typer(people.commands, name="people", help="People and the pronouns that they state.")

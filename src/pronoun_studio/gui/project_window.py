@@ -1,7 +1,6 @@
 """A window that opens and closes projects, and opens the dialogs that start work."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Signal
@@ -9,17 +8,14 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from pronoun_studio import actions
-from pronoun_studio.actions.projects import needs_long_check
 from pronoun_studio.actions.team import pack_owner
 from pronoun_studio.gui.collector import Collector
 from pronoun_studio.gui.dialogs.annotator import AnnotatorDialog
 from pronoun_studio.gui.dialogs.messages import CONTENT_NOTE, Message, show_error
 from pronoun_studio.gui.dialogs.mining import MineDialog
 from pronoun_studio.gui.dialogs.paths import PROJECT_FILES, documents_folder
-from pronoun_studio.gui.dialogs.waiting import Waiting
 from pronoun_studio.gui.exchange.exporting import ExportDialog
 from pronoun_studio.gui.preferences import Preferences, demo_path
-from pronoun_studio.gui.runner import Runner
 from pronoun_studio.gui.status import StatusBar
 from pronoun_studio.gui.studio import Studio
 from pronoun_studio.gui.theme import theme
@@ -141,7 +137,6 @@ class ProjectWindow(QMainWindow):
             if path.exists() and current.exists() and path.samefile(current):
                 return self.studio
             self.studio.work.require_idle()
-        self._check_if_large(path)
         workspace = Workspace(path, self)
         recall = self.preferences.get
         try:
@@ -157,6 +152,7 @@ class ProjectWindow(QMainWindow):
             workspace.set_task(task)
         workspace.failed.connect(lambda error: show_error(self, error))
         workspace.switched.connect(self._remember)
+        workspace.damaged.connect(self._close_damaged)
 
         studio = Studio(workspace)
         studio.wants_mining.connect(self.ask_to_mine)
@@ -169,12 +165,9 @@ class ProjectWindow(QMainWindow):
         self._remember()
         return studio
 
-    def _check_if_large(self, path: Path) -> None:
-        if needs_long_check(path):
-            message = f"Checking {path.name} for damage. It will open sooner the next time."
-            with closing(Runner(self)) as runner:
-                check = runner.submit(lambda _: actions.open_project(path).close())
-                Waiting(self, "Opening", message).until(check)
+    def _close_damaged(self, error: StudioError) -> None:
+        self.close_project()
+        show_error(self, error)
 
     def _show(self, studio: Studio | None) -> None:
         if old := self.studio:
@@ -216,7 +209,6 @@ class ProjectWindow(QMainWindow):
     ) -> None:
         if self.studio:
             self.studio.work.require_idle()
-        self._check_if_large(project)
         actions.open_project(project, create=True).close()
         studio = self._open(project)
         studio.work.mine(inputs, query, scheduler)

@@ -15,12 +15,13 @@ from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.dialogs.waiting import Waiting
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.runner import Job, Lane, OnFailure, Runner
-from pronoun_studio.runtime.errors import ProjectError, StudioError
+from pronoun_studio.runtime.errors import DamagedError, ProjectError, StudioError
 from pronoun_studio.runtime.progress import Progress
 
 LONG_WORK = "long work"
 """The key of the one mining run, export or copy."""
 _POLL_MILLISECONDS = 1000
+_FIRST_CHECK_MILLISECONDS, _CHECK_AGAIN_MILLISECONDS = 1000, 30_000
 _MANY_MATCHES = 3000
 
 T = TypeVar("T")
@@ -40,6 +41,8 @@ class Workspace(QObject):
     """A step was undone or redone."""
     failed = Signal(object)
     save_failed = Signal()
+    damaged = Signal(object)
+    """The check in the background found damage, so nothing more should be saved."""
     locking = Signal()
     """A long save is about to lock the file. Timers that read it must stop."""
 
@@ -61,6 +64,9 @@ class Workspace(QObject):
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self.look_for_outside_changes)
         self._poll.start()
+        self._check_timer = QTimer(self, singleShot=True)
+        self._check_timer.timeout.connect(self._check_for_damage)
+        self._check_timer.start(_FIRST_CHECK_MILLISECONDS)
 
     @property
     def scheme(self) -> Scheme:
@@ -170,9 +176,28 @@ class Workspace(QObject):
     def close(self) -> None:
         """Stop all background work, and release the project."""
         self._poll.stop()
+        self._check_timer.stop()
         self.runner.close()
         self.project.close()
         self._lock.unlock()
+
+    def _check_for_damage(self) -> None:
+        """A large file takes too long to check while it opens. The check gives way to long work."""
+
+        def check(job: Job) -> bool:
+            job.project.database.cancelled = lambda: job.cancelled() or is_running(LONG_WORK)
+            return actions.check_project(job.project)
+
+        def finish(outcome: bool | Exception) -> None:
+            if isinstance(outcome, DamagedError):
+                self.damaged.emit(outcome)
+            elif outcome is False or isinstance(outcome, StudioError):
+                self._check_timer.start(_CHECK_AGAIN_MILLISECONDS)
+            elif isinstance(outcome, Exception):
+                self.failed.emit(outcome)
+
+        is_running = self.runner.is_running
+        self.runner.run("check for damage", check, finish, failed=finish, lane=Lane.LONG)
 
 
 def lock_project(path: Path) -> QLockFile:

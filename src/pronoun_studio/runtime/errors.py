@@ -35,6 +35,10 @@ class ProjectError(StudioError):
     """The project file cannot be opened or changed."""
 
 
+class DamagedError(ProjectError):
+    """The project file is damaged."""
+
+
 class CancelledError(StudioError):
     """The caller no longer wanted the result."""
 
