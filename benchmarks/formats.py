@@ -1,6 +1,10 @@
-"""Imports whole corpora, exports them in each chain format, and compares what comes back.
+"""Round trips of whole corpora through each chain format, and how export and masking grow.
 
-python benchmarks/formats.py DATA/ontogum DATA/gum DATA/litbank DATA/gicoref DATA/winobias/conll
+    python benchmarks/formats.py DATA/ontogum DATA/gum DATA/litbank DATA/gicoref DATA/winobias/conll
+    python benchmarks/formats.py --growth [WORDS]
+
+`--growth` times texts of WORDS words (10,000 by default) and of four times as many, in processor
+seconds. Linear work takes about 4 times as long on the second, and quadratic work 16 times.
 """
 
 import sys
@@ -13,7 +17,13 @@ import udapi
 from pronoun_studio import actions
 from pronoun_studio.actions import import_files
 from pronoun_studio.domain.documents import in_order
+from pronoun_studio.domain.masking import Masked
 from pronoun_studio.formats.registry import writable
+
+RUNS = (
+    *("@", "@a.", "u/", "u/a_1 ", ".", "a.", " ", "a", "a dot ", "a'", "%25", "&amp;", "\\", "["),
+    *("[a](u/a) ", "＠\u200b", "<a " + "href=" * 39 + "a" * 2000),
+)
 
 
 def content(documents):
@@ -69,7 +79,45 @@ def round_trip(corpus, folder):
     return all_same
 
 
+def timed(work, *arguments):
+    started = time.process_time()
+    work(*arguments)
+    return time.process_time() - started
+
+
+def with_names(words, every):
+    """Sentences of ten words with a mention in each, and a u/ name in every so many."""
+    sentences = [
+        [f"u/name_{n}" if n % every == 0 else "Sam", "said", "that", "xe", *["very"] * 5, "."]
+        for n in range(words // 10)
+    ]
+    chain = tuple(actions.Phrase(n * 10 + 3, n * 10 + 3) for n in range(len(sentences)))
+    return actions.Document.from_sentences("long", sentences, [chain])
+
+
+def growth(words, folder):
+    def show_growth(name, small, large):
+        print(f"{name}: {small:.2f} s, then {large:.2f} s: {large / small:.1f} times", flush=True)
+
+    for title, every in (("one name", 10**9), ("a name in each sentence", 1)):
+        seconds = {form.name: [] for form in writable("chains")}
+        for size in (10, words, 4 * words):  # the first only loads the libraries
+            with actions.create_project(folder / f"{every}-{size}.pronouns") as project:
+                actions.import_chains(project, [with_names(size, every)])
+                for form in writable("chains"):
+                    out = folder / f"{every}-{size}{form.suffix}"
+                    seconds[form.name].append(timed(actions.export, project, out))
+        for name, (_, small, large) in seconds.items():
+            show_growth(f"{name}, {title}", small, large)
+    for run in RUNS:
+        texts = (f"jo@{run * (5 * size // len(run))} u/name_1 @" for size in (words, 4 * words))
+        show_growth(f"masking a run of {run[:24]!r}", *(timed(Masked, text) for text in texts))
+
+
 def main():
+    if sys.argv[1:2] == ["--growth"]:
+        with tempfile.TemporaryDirectory() as folder:
+            return growth(int(sys.argv[2]) if sys.argv[2:] else 10_000, Path(folder))
     all_same = True
     for corpus in sys.argv[1:] or sys.exit(__doc__):
         with tempfile.TemporaryDirectory() as folder:

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import filterfalse
+from itertools import chain
 from urllib.parse import unquote
 
 from pronoun_studio.domain.identity import is_profile, split_id
@@ -16,12 +16,16 @@ from pronoun_studio.domain.records import Match, Span
 MASK, EMAIL_MASK = "[user]", "[email]"
 
 # What a reader does not see as written: escapes, emphasis, and invisible or wide characters.
+# A pattern that opens with a class or a character is scanned for much faster than any other.
 _DISGUISE = re.compile(
-    r"(?=[\\%&*`^~>!\xad\u200b-\uff5e])(?:"  # a quick first test, as it is tried at every place
-    r"\\{1,4}[!-/:-@\[\]-`{-~]|(?:%(?:25)*[0-9A-Fa-f]{2})+|&(?:amp;)*#?\w{2,8};|[*`^]+|~~|>!|!<"
-    "|[\xad\u200b-\u200f\u2060-\u2064\ufeff]+|[\uff01-\uff5e\u2044\u2215])"
+    r"[\\%&*`^~>!\xad\u200b-\u200f\u2044\u2060-\u2064\u2215\ufeff\uff01-\uff5e](?:"
+    r"(?<=\\)\\{0,3}[!-/:-@\[\]-`{-~]"
+    r"|(?<=%)(?:25)*[0-9A-Fa-f]{2}(?:%(?:25)*[0-9A-Fa-f]{2})*"
+    r"|(?<=&)(?:amp;)*#?\w{2,8};"
+    r"|(?<=[*`^])[*`^]*|(?<=~)~|(?<=>)!|(?<=!)<"
+    r"|(?<=[\xad\u200b-\u200f\u2060-\u2064\ufeff])[\xad\u200b-\u200f\u2060-\u2064\ufeff]*"
+    r"|(?<=[\uff01-\uff5e\u2044\u2215]))"
 )
-_DISGUISE_HINT = re.compile(r"[\\%&*`^~<>]")
 _SITES_BY_PATH = (
     "twitter.com x.com nitter.net instagram.com facebook.com fb.com fb.me tiktok.com tumblr.com "
     "youtube.com twitch.tv github.com gitlab.com linktr.ee t.me patreon.com ko-fi.com vk.com "
@@ -44,17 +48,29 @@ def _any_of(sites: str) -> str:
     return "|".join(map(re.escape, sites.split()))
 
 
+def _searches_for(hints: Iterable[str]) -> dict[str, re.Pattern[str]]:
+    """Patterns that find the hints, each under the punctuation mark at which alone it looks."""
+    by_mark: dict[str, list[str]] = {}
+    for hint in hints:
+        at = next(at for at, character in enumerate(hint) if not character.isalpha())
+        rest = f"{re.escape(hint[at + 1 :])}(?<={re.escape(hint)})"
+        by_mark.setdefault(hint[at], []).append(rest)
+    return {m: re.compile(f"{re.escape(m)}(?:{'|'.join(rests)})") for m, rests in by_mark.items()}
+
+
 _NO_LETTER = r"(?<![a-z0-9À-ɏ])"
 """Of the Latin script only, since some others put no space before a name."""
 _REDDIT_NAME = r"[a-z0-9_-]+"
 _NAME = r"[\w-]+(?:\.[\w-]+)*"
 _HOST = r"(?<![\w-])(?:[\w-]{1,63}\.){1,5}[a-z]{2,24}"
-# Each form holds one of its hints, in lower case. They are far quicker to look for.
+# Each form holds no space, and one of its hints in lower case. Those are far quicker to look for.
 _FORMS = {
     rf"{_NO_LETTER}u/\[?(?!user\])((?:\d+/)?{_REDDIT_NAME})": ("u/",),
     rf"{_NO_LETTER}(?<![a-z0-9]_)u_((?=[\w-]{{3}}){_REDDIT_NAME})": ("u_",),
     rf"{_NO_LETTER}/user/({_REDDIT_NAME})": ("/user/",),
-    rf"[?&](?:to(?==[\w-]{{3}})|user|username|author|screen_name)=(?![ur]/)({_NAME})": ("=",),
+    rf"[?&](?:to(?==[\w-]{{3}})|user|username|author|screen_name)=(?![ur]/)({_NAME})": (
+        *("to=", "er=", "or=", "ame="),
+    ),
     rf"{_NO_LETTER}(?<!@)@((?=[\d_.-]*[^\W\d_]){_NAME})": ("@",),
     r"(?<![\w.#/-])([^\W\d][\w.]{1,31}#\d{4})(?!\w)": ("#",),  # a tag on Discord
     rf"{_HOST}/(?:(?:users?|profiles?|people|members?)/|~)((?:show/|\d+/)?{_NAME})": (
@@ -76,16 +92,17 @@ _EMAIL = re.compile(
     re.IGNORECASE,
 )
 _EMAIL_HINTS = ("@", "at]", "at)", "at}", "dot]", "dot)", "dot}")
-_ANY_HINT = re.compile(r"[/@_#=%&*`^~<>\\\])}]|\.[A-Za-z]")
-"""Any of those hints, or a disguise of one."""
+_HINT_SEARCHES = _searches_for(chain(_EMAIL_HINTS, *_FORMS.values()))
 _LINK = re.compile(
     r"\[(?P<words>[^\[\]\n]{1,200})\] ?\( ?<?(?P<target>[^\s()]{1,2000})"
-    r"|<a [^<>]{0,200}?href=[\"']?(?P<href>[^\s\"'<>]{1,2000})[^<>]{0,200}>(?P<shown>[^<>]{1,200})<"
+    r"|<a [^<>]{0,200}?href=[\"']?(?P<href>[^\s\"'<>]{1,2000}+)[^<>]{0,200}>"
+    r"(?P<shown>[^<>]{1,200})<"
 )
 _REFERENCE = re.compile(r"\[(?P<words>[^\[\]\n]{1,200})\] ?\[(?P<label>[^\[\]\n]{1,50})\]")
 _DEFINITION = re.compile(r"\[(?P<label>[^\[\]\n]{1,50})\]: *<?(?P<target>[^\s>]{1,2000})")
 _OWN_PAGE = re.compile(r"[^/]*(?:/(?:overview|comments|submitted|posts))?/?(?:[?#].*)?")
 """What may follow the name in a link to a profile, as against one to a post on it."""
+_FEW_NAMES = 8
 _WORD = re.compile(r"[\w-]+")
 _UNMISTAKABLE = re.compile(r"(?=.{4})(?=.*[^\W\d_]).*(?:[\d_]|[a-z][A-Z])")
 """A name that cannot also be an ordinary word or a given name."""
@@ -103,26 +120,32 @@ class Masked:
         return self._changed.forward(span)
 
     def original_span(self, span: Span) -> Span:
+        """Where a span of the masked text lies in the original."""
         return self._changed.back(span)
 
 
 @lru_cache(maxsize=64)
 def mask(text: str) -> Masked:
-    """Cached because a post is masked for each of its matches."""
+    """The text with its names masked. Cached, since a post is masked for each of its matches."""
     return Masked(text)
 
 
 def mask_text(text: str) -> str:
-    return mask(text).text if _may_hold_names(text) else text
+    """The masked text alone, where no offsets are needed."""
+    return mask(text).text
 
 
 def text_keys(text: str, shortest: int = 0) -> set[str]:
-    """Two texts are one if they share a key: formats respace a text, and exports mask it."""
+    """Keys that a text shares with its copies, which formats respace and exports mask.
+
+    A text of fewer than `shortest` characters, not counting spaces, has none.
+    """
     unspaced = ("".join(version.split()) for version in {text, mask_text(text)})
     return {content_id("text", letters) for letters in unspaced if len(letters) >= shortest}
 
 
 def mask_match(match: Match) -> Match:
+    """The match in its masked post, with its span moved to fit."""
     post, hidden = match.post, mask(match.post.text)
     source_id = post.source_id if split_id(post.source_id) else mask_text(post.source_id)
     shown = hidden.text, mask_subreddit(post.subreddit), source_id
@@ -132,7 +155,9 @@ def mask_match(match: Match) -> Match:
     return replace(match, post=post, span=hidden.span(match.span))
 
 
+@lru_cache(maxsize=1024)
 def mask_subreddit(name: str | None) -> str | None:
+    """A subreddit's name, or a mask if it is a user's profile."""
     if name and (is_profile(name) or mask_text(name) != name):
         return f"u_{MASK}"
     return name
@@ -162,31 +187,35 @@ class _Rewritten:
 
 def _carried(span: Span, source: list[Span], target: list[Span]) -> Span:
     start, end = span
-    if (at := bisect_right(source, start, key=lambda one: one.start) - 1) >= 0:
+    if (at := bisect_right(source, start, key=lambda change: change.start) - 1) >= 0:
         past = start - source[at].end
         start = target[at].start if past < 0 else target[at].end + past
-    if (at := bisect_left(source, end, key=lambda one: one.start) - 1) >= 0:
+    if (at := bisect_left(source, end, key=lambda change: change.start) - 1) >= 0:
         end = target[at].end + max(end - source[at].end, 0)
     return Span(start, max(start, end))
 
 
-def _may_hold_names(text: str) -> bool:
-    return not text.isascii() or bool(_ANY_HINT.search(text)) or " dot " in text.lower()
+def _hinted_words(lowered: str) -> Iterator[Span]:
+    """The stretches between spaces that hold a hint of a name."""
+    searches = (search for mark, search in _HINT_SEARCHES.items() if mark in lowered)
+    end = 0
+    for at in sorted(hint.start() for search in searches for hint in search.finditer(lowered)):
+        if at >= end:
+            start, end = lowered.rfind(" ", 0, at) + 1, lowered.find(" ", at)
+            end = end if end >= 0 else len(lowered)
+            yield Span(start, end)
 
 
 def _masks(text: str) -> list[tuple[Span, str]]:
     """Names are looked for in the text as it is shown, and in the text as it is written."""
-    if not _may_hold_names(text):
-        return []
-    found = list(_names_in(text))
-    if not text.isascii() or _DISGUISE_HINT.search(text):
-        shown = _Rewritten(
-            text, ((Span(*d.span()), _shown(d[0])) for d in _DISGUISE.finditer(text))
-        )
-        if shown.text != text:
-            found += [(shown.back(span), mask) for span, mask in _names_in(shown.text)]
+    names = list(_names_in(text))
+    plain, disguises = _DISGUISE.subn(lambda disguise: _shown(disguise[0]), text)
+    if disguises and (disguised := list(_names_in(plain))):
+        changes = ((Span(*each.span()), _shown(each[0])) for each in _DISGUISE.finditer(text))
+        shown = _Rewritten(text, changes)
+        names += [(shown.back(span), mask) for span, mask in disguised]
     masks: list[tuple[Span, str]] = []
-    for span, mask in sorted(found, key=lambda one: (one[0].start, -one[0].end, one[1])):
+    for span, mask in sorted(names, key=lambda name: (name[0].start, -name[0].end, name[1])):
         if masks and span.start <= masks[-1][0].end:
             (start, end), mask = masks.pop()
             span = Span(start, max(end, span.end))
@@ -208,12 +237,16 @@ def _shown(disguise: str) -> str:
 
 
 def _names_in(text: str) -> Iterator[tuple[Span, str]]:
-    lowered = text.lower()
-    has = " ".join(filterfalse(str.isalpha, lowered.split())).__contains__  # no hint is a word
-    hinted = (form for form, hints in _ACCOUNTS.items() if any(map(has, hints)))
-    accounts = [Span(*one.span(1)) for form in hinted for one in form.finditer(text)]
-    may_have_address = " dot " in lowered or any(map(has, _EMAIL_HINTS))
-    addresses = [Span(*one.span()) for one in _EMAIL.finditer(text)] if may_have_address else []
+    lowered = text.replace("İ", "i").lower()  # the one letter that would become two
+    accounts, may_have_address = [], " dot " in lowered
+    for word in _hinted_words(lowered):
+        has = lowered[word.start : word.end].__contains__
+        forms = (form for form, hints in _ACCOUNTS.items() if any(map(has, hints)))
+        accounts += (Span(*name.span(1)) for form in forms for name in form.finditer(text, *word))
+        may_have_address = may_have_address or any(map(has, _EMAIL_HINTS))
+    addresses = (
+        [Span(*address.span()) for address in _EMAIL.finditer(text)] if may_have_address else []
+    )
     yield from ((span, EMAIL_MASK) for span in addresses)
     yield from ((span, MASK) for span in accounts)
     if accounts or addresses:
@@ -242,7 +275,10 @@ def _links(text: str) -> Iterator[tuple[Span, tuple[int, int]]]:
     for link in _LINK.finditer(text):
         words, target = ("words", "target") if link["words"] else ("shown", "href")
         yield Span(*link.span(words)), link.span(target)
-    targets = {one["label"].casefold(): one.span("target") for one in _DEFINITION.finditer(text)}
+    targets = {
+        definition["label"].casefold(): definition.span("target")
+        for definition in _DEFINITION.finditer(text)
+    }
     for link in _REFERENCE.finditer(text):
         if defined := targets.get(link["label"].casefold()):
             yield Span(*link.span("words")), defined
@@ -257,7 +293,9 @@ def _is_sentence(words: str) -> bool:
 def _repeats(text: str, names: set[str]) -> Iterator[Span]:
     """A name where it stands without its u/ or @, unless it may just be a word."""
     folded = {name.casefold() for name in names} - {MASK[1:-1]}
-    for word in _WORD.finditer(text):
+    if len(folded) <= _FEW_NAMES:  # counting is quicker than going through the words
+        folded = {name for name in folded if text.casefold().count(name) > 1}
+    for word in _WORD.finditer(text) if folded else ():
         if word[0].casefold() in folded:
             start, end = word.span()
             is_link = text[start - 1 : start] == "[" and text[end : end + 1] == "]"
