@@ -4,12 +4,13 @@
     python benchmarks/formats.py --growth [WORDS]
 
 `--growth` times texts of WORDS words (10,000 by default) and of four times as many, in processor
-seconds. Linear work takes about 4 times as long on the second, and quadratic work 16 times.
+seconds, best of three. Linear work takes about 4 times as long on the second, and quadratic 16.
 """
 
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import udapi
@@ -80,9 +81,7 @@ def round_trip(corpus, folder):
 
 
 def timed(work, *arguments):
-    started = time.process_time()
-    work(*arguments)
-    return time.process_time() - started
+    return min(timeit.repeat(lambda: work(*arguments), timer=time.process_time, repeat=3, number=1))
 
 
 def with_names(words, every):
@@ -101,13 +100,13 @@ def growth(words, folder):
 
     for title, every in (("one name", 10**9), ("a name in each sentence", 1)):
         seconds = {form.name: [] for form in writable("chains")}
-        for size in (10, words, 4 * words):  # the first only loads the libraries
+        for size in (words, 4 * words):
             with actions.create_project(folder / f"{every}-{size}.pronouns") as project:
                 actions.import_chains(project, [with_names(size, every)])
                 for form in writable("chains"):
                     out = folder / f"{every}-{size}{form.suffix}"
                     seconds[form.name].append(timed(actions.export, project, out))
-        for name, (_, small, large) in seconds.items():
+        for name, (small, large) in seconds.items():
             show_growth(f"{name}, {title}", small, large)
     for run in RUNS:
         texts = (f"jo@{run * (5 * size // len(run))} u/name_1 @" for size in (words, 4 * words))

@@ -14,7 +14,6 @@ from pronoun_studio.cli.common import (
     AsJson,
     Force,
     ProjectPath,
-    Task,
     print_outcome,
     warn,
 )
@@ -123,7 +122,7 @@ def import_(
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose work it is. Unnamed work is gold.")
     ] = None,
-    task: Annotated[Task | None, typer.Option("--task", help="Of matches that are new.")] = None,
+    task: Annotated[str | None, typer.Option("--task", help="Of matches that are new.")] = None,
     labels: Annotated[
         list[str] | None,
         typer.Option("--map", metavar="OLD=NEW", help="Rename a label. OLD= leaves it out."),

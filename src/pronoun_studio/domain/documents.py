@@ -20,6 +20,7 @@ class Phrase(NamedTuple):
     last: int
 
     def contains(self, other: "Phrase") -> bool:
+        """Whether the other mention lies within this one, or is the same."""
         return self.first <= other.first and other.last <= self.last
 
 
@@ -44,6 +45,8 @@ class Syntax:
 
 @dataclass(frozen=True)
 class Document:
+    """A text under a `key` that names it, with its words and whatever is marked on them."""
+
     key: str
     text: str
     sentences: Sentences | None = None
@@ -61,26 +64,31 @@ class Document:
     def from_sentences(
         cls, key: str, sentences: Iterable[Iterable[str]], chains: Iterable[Chain] | None = None
     ) -> Self:
+        """A document from lists of words, which are joined into a text as English is written."""
         kept = tuple(filter(None, map(tuple, sentences)))
         text, spans = join_words(kept)
         return cls(key, text, kept, tuple(spans), None if chains is None else tuple(chains))
 
     @cached_property
     def words(self) -> tuple[str, ...]:
+        """The words of all the sentences, which mentions count through."""
         return flatten(self.sentences or ())
 
     def bare(self) -> Self:
-        """What a model may see."""
+        """The document without its annotation: what a model may see."""
         return replace(self, chains=None, syntax=None, entity_types={}, non_referential=())
 
     def span_of(self, phrase: Phrase) -> Span:
+        """Where a mention stands in the text, in code points."""
         return Span(self.spans[phrase.first].start, self.spans[phrase.last].end)
 
     def text_of(self, phrase: Phrase) -> str:
+        """A mention as the text spells it."""
         start, end = self.span_of(phrase)
         return self.text[start:end]
 
     def as_dict(self) -> dict[str, object]:
+        """The key, sentences and chains, as e2e JSON Lines has them."""
         return {
             "doc_key": self.key,
             "sentences": [list(sentence) for sentence in self.sentences or ()],
@@ -89,6 +97,7 @@ class Document:
 
 
 def flatten(sentences: Sentences) -> tuple[str, ...]:
+    """The words of all the sentences, in order."""
     return tuple(word for sentence in sentences for word in sentence)
 
 
@@ -98,12 +107,13 @@ def sentence_bounds(sentences: Sentences) -> Iterator[tuple[int, int]]:
 
 
 def with_words(sentences: Sentences, changes: Mapping[int, str]) -> Sentences:
+    """The sentences, with other words at the places that `changes` gives."""
     words = [changes.get(at, word) for at, word in enumerate(flatten(sentences))]
     return tuple(tuple(words[start:end]) for start, end in sentence_bounds(sentences))
 
 
 def mask_document(document: Document) -> Document:
-    """Word for word, so that the chains stay where they are."""
+    """The document with its names masked word for word, so that the chains stay in place."""
     hidden, key = mask(document.text), _masked_title(document)
     if hidden.text == document.text:
         return replace(document, key=key)
@@ -136,5 +146,5 @@ def _masked_title(document: Document) -> str:
 
 
 def in_order(chains: Iterable[Sequence[Phrase]]) -> tuple[Chain, ...]:
-    """Mentions by position, and chains by their first mention."""
+    """The chains in one fixed order: mentions by position, and chains by their first mention."""
     return tuple(sorted(tuple(sorted(set(chain))) for chain in chains if chain))

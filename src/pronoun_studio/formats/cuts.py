@@ -29,6 +29,7 @@ class Units:
         self.width: int = self._type.itemsize
 
     def read(self, at: int, length: int) -> bytes:
+        """`length` code units from the one at `at`, as a byte each."""
         self._file.seek(at * self.width)
         data = self._file.read(length * self.width)
         if self.width == 1:
@@ -40,15 +41,17 @@ class Units:
 
 
 def line_start(units: Units, at: int) -> int:
+    """The start of the next line."""
     return _after(_LINE_END, units, at)
 
 
 def paragraph_start(units: Units, at: int) -> int:
+    """The place after the next empty line."""
     return _after(_PARAGRAPH_END, units, at)
 
 
 def row_start(table: CsvTable, units: Units, at: int) -> int:
-    """A line may also end inside a quoted cell."""
+    """The start of a table's next row, though a line may also end inside a quoted cell."""
     if not (start := line_start(units, at)):
         return 0
     for length in _LOOKS:
@@ -60,10 +63,10 @@ def row_start(table: CsvTable, units: Units, at: int) -> int:
 
 
 def object_start(units: Units, at: int) -> int:
-    """In a JSON document, where a reply looks like a post but belongs to the object around it.
+    """The start of a JSON document's next object that is no reply inside another post.
 
-    An object over the size limit is never read whole, only those inside it. So one stands by
-    itself if nothing around it closes within that limit.
+    An object over the size limit is never read whole, only those inside it. So one stands by itself
+    if nothing around it closes within that limit.
     """
     for length in (LINE_LIMIT * 9 // 8, LINE_LIMIT * 3):
         data = units.read(at, length)
@@ -77,8 +80,8 @@ def object_start(units: Units, at: int) -> int:
 
 def _after(pattern: re.Pattern[bytes], units: Units, at: int) -> int:
     for length in _LOOKS:
-        if found := pattern.search(units.read(at, length)):
-            return at + found.end()
+        if match := pattern.search(units.read(at, length)):
+            return at + match.end()
     return 0
 
 

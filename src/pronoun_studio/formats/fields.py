@@ -40,7 +40,10 @@ _PERMALINK = re.compile(r"(?:^|reddit\.com)/r/([\w.]+)")
 
 @dataclass(frozen=True, slots=True)
 class Columns:
-    """Fields that the user named. The others are recognised."""
+    """The names of the fields that hold a post's `text`, `id`, `subreddit` and `date`.
+
+    Several fields of text are joined. Whatever is not named is recognised.
+    """
 
     text: tuple[str, ...] = ()
     id: str | None = None
@@ -49,6 +52,7 @@ class Columns:
 
     @property
     def named(self) -> tuple[str, ...]:
+        """All the names that were given."""
         return (*self.text, *filter(None, (self.id, self.subreddit, self.date)))
 
 
@@ -79,17 +83,21 @@ class Layout:
 
     @property
     def text_keys(self) -> tuple[str, ...]:
+        """Every key that text is taken from."""
         own = (*(key for part in self.parts for key in part), *self.comments)
         return (*self.thread.text_keys, *own) if self.thread else own
 
     @property
     def has_only_a_title(self) -> bool:
+        """Whether no text was recognised but a title."""
         return all(fold(key) in _TITLE for key in self.text_keys)
 
     def posts(self, record: Mapping[str, object]) -> list[Post]:
+        """A record's post, after its thread's submission if the record repeats that."""
         return [layout.post(record) for layout in (self.thread, self) if layout]
 
     def post(self, record: Mapping[str, object]) -> Post:
+        """A record's own post, with its text normalised."""
         texts = [_first(record, part) for part in self.parts]
         texts[1:] = dict.fromkeys(texts[1:])  # some exports copy selftext into body
         comments = [text for key in self.comments for text in _comments(record.get(key))]
@@ -109,6 +117,7 @@ class Layout:
         )
 
     def shows_deletion(self, record: Mapping[str, object]) -> bool:
+        """Whether the record's text or flags say that the post was deleted or removed."""
         bodies = (value for key in self.bodies if isinstance(value := record.get(key), str))
         is_erased = any("[" in body and reads_as_deleted(normalise(body)) for body in bodies)
         return is_erased or self._is_flagged(record)
@@ -147,13 +156,13 @@ class Layout:
         link, own_id = _first(record, self.link), _first(record, self.id)
         # A link post's url leads to some other subreddit.
         is_own = any(fold(key) != "url" and record.get(key) for key in self.link) or own_id in link
-        found = _PERMALINK.search(link) if is_own else None
-        return found[1] if found else None
+        permalink = _PERMALINK.search(link) if is_own else None
+        return permalink[1] if permalink else None
 
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """'Post ID', 'post_id' and 'postId' are one name."""
+    """A name without case or punctuation, so that 'Post ID', 'post_id' and 'postId' are one."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
 
 
@@ -166,6 +175,7 @@ def is_set(value: object) -> bool:
 
 @lru_cache(maxsize=512)
 def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
+    """Which of a record's keys fill which role. The user's `columns` come before any guess."""
     by_name: dict[str, list[str]] = {}
     for key in keys:
         by_name.setdefault(fold(key), []).append(key)
@@ -238,9 +248,9 @@ def _with_thread(
     )
 
 
-def check_columns(name: str, found: Iterable[str], columns: Columns) -> None:
+def check_columns(name: str, present: Iterable[str], columns: Columns) -> None:
     """Refuse a file that is private, that has no text, or that lacks a column that was named."""
-    keys = tuple(dict.fromkeys(key for key in found if key.strip()))
+    keys = tuple(dict.fromkeys(key for key in present if key.strip()))
     refuse_private(name, set(map(fold, keys)))
     listed = ", ".join(key[:40] for key in keys[:60]) or "none"
     for wanted in columns.named:
@@ -254,6 +264,7 @@ def check_columns(name: str, found: Iterable[str], columns: Columns) -> None:
 
 
 def subreddit_name(text: str) -> str:
+    """A subreddit's bare name, from r/name or a link."""
     return re.sub(r"^(?:(?:https?://)?(?:\w+\.)?reddit\.com)?/?[rR]/", "", text.strip()).rstrip("/")
 
 

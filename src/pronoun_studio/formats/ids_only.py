@@ -21,7 +21,7 @@ _ID_FIELD = re.compile(rf'"id" *: *"?({_PLAIN_ID})'.encode())
 
 
 def read_rows(path: Path, fields: Fields) -> list[Row]:
-    """From JSON Lines, CSV, Parquet or a data set's folder, each value with its field's type."""
+    """The typed `fields` of each row of JSON Lines, CSV, Parquet or a data set's folder."""
     if path.is_dir():
         if files := [file for file in files_in(path) if file.suffix == ".parquet"]:
             return [row for file in files for row in read_rows(file, fields)]
@@ -40,18 +40,18 @@ def read_rows(path: Path, fields: Fields) -> list[Row]:
 
 def id_filter(ids: Collection[str], head: bytes) -> LineFilter | None:
     """Picks the lines that name one of the ids. None where that could miss a post."""
-    if not (_ID_FIELD.search(head) and all(re.fullmatch(_PLAIN_ID, one) for one in ids)):
+    if not (_ID_FIELD.search(head) and all(re.fullmatch(_PLAIN_ID, name) for name in ids)):
         return None
     if re.search(rb'(?i)"(?:comment|post|submission|thread)[ _]?id"', head):
         return None
-    wanted = {one.encode() for one in ids}
+    wanted = {name.encode() for name in ids}
 
     def pick(block: bytes) -> Iterator[tuple[int, int]]:
         end = 0
-        for found in _ID_FIELD.finditer(block):
-            if found[1] in wanted and found.start() > end:
-                end = block.index(b"\n", found.end())
-                yield block.rfind(b"\n", 0, found.start()) + 1, end
+        for field in _ID_FIELD.finditer(block):
+            if field[1] in wanted and field.start() > end:
+                end = block.index(b"\n", field.end())
+                yield block.rfind(b"\n", 0, field.start()) + 1, end
 
     return pick
 

@@ -22,6 +22,7 @@ _MOST_TRIES = 100
 
 
 def parse_line(line: bytes, stream: Stream) -> object:
+    """One line's JSON value. Raises `ValueError` if it has none."""
     try:
         return orjson.loads(line)
     except orjson.JSONDecodeError:
@@ -108,11 +109,11 @@ class DocumentValues:
             self._report.check_lists()
 
     def _seek(self) -> bool:
-        while not (found := _STRUCTURE.search(self._text, self._at)):
+        while not (mark := _STRUCTURE.search(self._text, self._at)):
             self._at = len(self._text)
             if not self._read_more():
                 return False
-        self._at = found.start()
+        self._at = mark.start()
         return True
 
     def _object(self) -> object:

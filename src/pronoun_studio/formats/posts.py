@@ -20,7 +20,7 @@ from pronoun_studio.formats.tables import CsvTable
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import is_own_output
 
-Format = Literal["json-lines", "json", "table", "text"]
+PostFormat = Literal["json-lines", "json", "table", "text"]
 
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -43,14 +43,17 @@ class _DamagedError(InputError):
 
 
 def read_posts(
-    stream: Stream, columns: Columns, pick: LineFilter | None = None, known: Format | None = None
+    stream: Stream,
+    columns: Columns,
+    pick: LineFilter | None = None,
+    known: PostFormat | None = None,
 ) -> Iterator[Post | None]:
     """The file's posts, and now and then None, so that a caller regains control between them."""
-    if (found := known or detect(stream, columns)) == "text":
+    if (form := known or detect(stream, columns)) == "text":
         yield from _paragraphs(stream)
         return
-    has_rows = cache(partial(_has_a_row_for_each_comment, stream.path, columns, found))
-    for item in _laid_out(stream, columns, found, pick):
+    has_rows = cache(partial(_has_a_row_for_each_comment, stream.path, columns, form))
+    for item in _laid_out(stream, columns, form, pick):
         if item is None:
             yield None
             continue
@@ -62,26 +65,28 @@ def read_posts(
 
 
 def _laid_out(
-    stream: Stream, columns: Columns, found: Format, pick: LineFilter | None = None
+    stream: Stream, columns: Columns, form: PostFormat, pick: LineFilter | None = None
 ) -> Iterator[tuple[Layout, Mapping[str, object]] | None]:
-    if found == "table":
+    if form == "table":
         table = table_of(stream, columns)
         layout = layout_of(tuple(table.header), columns)
         if layout.has_only_a_title and not columns.text:
             stream.report.unread_columns = [k for k in table.header if k not in layout.text_keys]
         yield from ((layout, row) for _, row in table.rows())
         return
-    for value in _values(stream, found, columns, pick):
+    for value in _values(stream, form, columns, pick):
         if value is None:
             yield None
-        yield from ((layout_of(tuple(one), columns), one) for one in _records(value, columns))
+        yield from (
+            (layout_of(tuple(record), columns), record) for record in _records(value, columns)
+        )
 
 
-def _has_a_row_for_each_comment(path: Path, columns: Columns, found: Format) -> bool:
+def _has_a_row_for_each_comment(path: Path, columns: Columns, form: PostFormat) -> bool:
     """Whether an id near the file's start has texts that are too unlike to be edits of one."""
     texts: dict[str, str] = {}
     with Stream(path) as stream:
-        records = filter(None, _laid_out(stream, columns, found))
+        records = filter(None, _laid_out(stream, columns, form))
         for layout, record in islice(records, _RECORDS_SAMPLED):
             if layout.by_row and (name := layout.post(record).own_id):
                 comment = layout.by_row.post(record)
@@ -96,12 +101,12 @@ def _has_a_row_for_each_comment(path: Path, columns: Columns, found: Format) -> 
 def check_readable(path: Path, columns: Columns) -> None:
     """Raise what reading would, from the start of the file alone."""
     with Stream(path) as stream:
-        found = detect(stream, columns)
-        if found == "table":
+        form = detect(stream, columns)
+        if form == "table":
             check_columns(path.name, table_of(stream, columns).header, columns)
-        elif found != "text":
+        elif form != "text":
             keys: dict[str, None] = {}
-            for value in islice(_values(stream, found, columns, None), _RECORDS_SAMPLED):
+            for value in islice(_values(stream, form, columns, None), _RECORDS_SAMPLED):
                 for record in (*_records(value, columns), value):
                     keys |= dict.fromkeys(record if isinstance(record, dict) else ())
             if keys:
@@ -110,7 +115,8 @@ def check_readable(path: Path, columns: Columns) -> None:
                 raise InputError(f"{path.name} holds no JSON objects. Is it the right file?")
 
 
-def detect(stream: Stream, columns: Columns) -> Format:
+def detect(stream: Stream, columns: Columns) -> PostFormat:
+    """How a file of posts is laid out, by its start and its name. A binary file is refused."""
     head, suffix = stream.head.lstrip(), stream.suffix
     if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF-", b"PAR1")) or (
         head[:2000].count(0) > max(len(head[:2000]) / 100, 1)
@@ -148,6 +154,8 @@ def detect(stream: Stream, columns: Columns) -> Format:
 
 @dataclass
 class Inputs:
+    """The files to mine, and those that were passed over."""
+
     files: list[Path] = field(default_factory=list)
     """To read. Each has been checked."""
     passed_over: list[str] = field(default_factory=list)
@@ -157,8 +165,8 @@ class Inputs:
 
 
 def find_inputs(paths: Iterable[Path], columns: Columns, *, project: Path | None = None) -> Inputs:
-    """A folder's unusable files are passed over, as are private ones wherever they are."""
-    found, own = Inputs(), project.resolve() if project else None
+    """The files to mine. Private ones are passed over, as are a folder's unusable ones."""
+    inputs, own = Inputs(), project.resolve() if project else None
     for path in paths:
         if path.is_dir():
             files = {
@@ -178,7 +186,7 @@ def find_inputs(paths: Iterable[Path], columns: Columns, *, project: Path | None
                 usable.append(file)
             except InputError as error:
                 if isinstance(error, PrivateInputError):
-                    found.private.append(name)
+                    inputs.private.append(name)
                 elif not path.is_dir() or isinstance(error, _DamagedError):
                     raise
                 reasons.append(str(error).replace(file.name, name, 1))
@@ -186,12 +194,12 @@ def find_inputs(paths: Iterable[Path], columns: Columns, *, project: Path | None
             raise InputError(
                 f"The folder {path} holds nothing to mine. {next(iter(reasons), 'It is empty.')}"
             )
-        found.files += usable
-        found.passed_over += reasons
-    if found.private and not found.files:
-        raise InputError(found.passed_over[0])
-    found.files = list({file.resolve(): file for file in found.files}.values())
-    return found
+        inputs.files += usable
+        inputs.passed_over += reasons
+    if inputs.private and not inputs.files:
+        raise InputError(inputs.passed_over[0])
+    inputs.files = list({file.resolve(): file for file in inputs.files}.values())
+    return inputs
 
 
 def _check_in_folder(path: Path, columns: Columns) -> None:
@@ -215,6 +223,8 @@ def _is_record(line: bytes, stream: Stream) -> bool:
 
 
 def table_of(stream: Stream, columns: Columns) -> CsvTable:
+    """The file as a table, whose header is the first row that names a column of text."""
+
     def is_header(row: Sequence[str]) -> bool:
         return bool(layout_of(tuple(row), columns).text_keys)
 
@@ -222,9 +232,9 @@ def table_of(stream: Stream, columns: Columns) -> CsvTable:
 
 
 def _values(
-    stream: Stream, found: Format, columns: Columns, pick: LineFilter | None
+    stream: Stream, form: PostFormat, columns: Columns, pick: LineFilter | None
 ) -> Iterable[object]:
-    if found == "json-lines":
+    if form == "json-lines":
         return line_values(stream, pick)
     return DocumentValues(stream, lambda key: any(layout_of((key,), columns).parts))
 

@@ -25,9 +25,9 @@ class PrivateInputError(InputError):
 
 
 def refuse_private(file_name: str, fields: Set[str]) -> None:
-    """`fields` are the file's, folded."""
-    found = [what for what, signs in _SIGNS.items() if any(one <= fields for one in signs)]
+    """Raise `PrivateInputError` if a file's folded field names are those of private data."""
+    kinds = [what for what, signs in _SIGNS.items() if any(sign <= fields for sign in signs)]
     if fields >= _OF_DRAFTS and fields.isdisjoint(_OF_PUBLISHED):
-        found.append("unpublished drafts")
-    if found:
-        raise PrivateInputError(f"{file_name} holds {found[0]}, which are never mined.")
+        kinds.append("unpublished drafts")
+    if kinds:
+        raise PrivateInputError(f"{file_name} holds {kinds[0]}, which are never mined.")

@@ -56,8 +56,10 @@ def read_ratings(
         return firsts.setdefault(as_seen(name), tidy_name(name))
 
     for sheet in usable:
-        found = [one for one in _ratings(sheet, gaps, spelling) if not task or one[1] in (task, "")]
-        for where, its_task, rating in found:
+        rated = [
+            each for each in _ratings(sheet, gaps, spelling) if not task or each[1] in (task, "")
+        ]
+        for where, its_task, rating in rated:
             tasks.add(its_task)
             if _GAP.fullmatch(label := rating.label) and name_key(label) not in labels:
                 raise InputError(
@@ -73,7 +75,7 @@ def read_ratings(
                     f"{where}: {rating.annotator} labels {rating.item[:60]} both "
                     f"“{earlier.label}” and “{rating.label}”. Keep one."
                 )
-        _refuse_stray_column(path, sheet, [rating for *_, rating in found])
+        _refuse_stray_column(path, sheet, [rating for *_, rating in rated])
     # Other tools call an item a task.
     is_ours = tasks <= set(known_tasks) or all(is_own_id(item) for item, _ in ratings)
     if len(tasks) > 1 and "" not in tasks and is_ours:
@@ -105,12 +107,12 @@ def _ratings(
                 item = where
             else:
                 item = " ".join(word(fields.get(key)) for key in ("text", "token", "start")).strip()
-            for one in tables.labels_in(row, layout):
-                label = one.label.label if one.independent is None else one.independent
-                if one.annotator and label and not one.label.bulk:
+            for given in tables.labels_in(row, layout):
+                label = given.label.label if given.independent is None else given.independent
+                if given.annotator and label and not given.label.bulk:
                     if not item:
                         raise ValueError("a label needs an item and an annotator.")
-                    if all(parts := list(map(spelling, (item, one.annotator, label)))):
+                    if all(parts := list(map(spelling, (item, given.annotator, label)))):
                         yield where, word(fields.get("task")), Rating(*parts)
 
 

@@ -70,8 +70,8 @@ def _document(stream: Stream, limit: int | None) -> Iterator[tuple[int, object]]
 
 
 def _skip(text: str, at: int) -> int:
-    found = _SPACE.match(text, at)
-    return found.end() if found else at
+    space = _SPACE.match(text, at)
+    return space.end() if space else at
 
 
 def _not_json(stream: Stream, number: int, error: Exception) -> InputError:

@@ -19,6 +19,8 @@ _PLOT_SIZE = (520, 320)
 
 @dataclass(frozen=True)
 class ReportTable:
+    """A table on the page, with its title above it and a note under it."""
+
     title: str
     header: Sequence[str]
     """A > before a name marks a column of figures."""
@@ -32,12 +34,15 @@ class ReportTable:
 
     @property
     def largest(self) -> int:
+        """The count that fills a bar, or gets the darkest shade."""
         cells = (cell for row in self.rows for cell in (row[-1:] if self.bars else row))
         return max((cell for cell in cells if isinstance(cell, int)), default=0) or 1
 
 
 @dataclass(frozen=True)
 class Plot:
+    """A figure on the page. `description` is for those who cannot see it."""
+
     title: str
     description: str
     draw: Callable[[Look], "Figure"]
@@ -45,6 +50,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class Part:
+    """Tables and plots under one heading."""
+
     title: str
     blocks: Sequence[ReportTable | Plot] = ()
     note: str = ""
@@ -52,6 +59,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Section:
+    """All that the page says about one task, or about the chains."""
+
     title: str
     tiles: dict[str, object] = field(default_factory=dict)
     """The headline figures, by caption."""

@@ -63,6 +63,7 @@ def json_line(value: object) -> bytes:
 
 
 def write_csv(path: Path, fields: Fields, rows: Iterable[Row]) -> None:
+    """Write rows with their cells `guarded`. A quote before a text moves its offsets by one."""
     # Without the byte-order mark, Excel misreads every emoji.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
@@ -94,6 +95,7 @@ def _cell(value: object) -> str:
 
 @contextmanager
 def parquet_writer(path: Path, fields: Fields) -> Iterator[Callable[[Row], None]]:
+    """Give a function that writes one row. The file is whole when the block ends."""
     # Slow to import, and needed nowhere else.
     import pyarrow as pa
     import pyarrow.parquet as pq

@@ -8,6 +8,7 @@ from pronoun_studio.runtime.errors import InputError
 
 
 def read_text(path: Path) -> str:
+    """A small file's text, whatever its encoding and compression, with LF for line ends."""
     with Stream(path) as stream:
         data = bytearray()
         for chunk in stream.chunks():
@@ -20,6 +21,7 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path) -> object:
+    """The value in a small JSON file. A fault is an `InputError` that names its line."""
     try:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:

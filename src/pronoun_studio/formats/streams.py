@@ -57,13 +57,14 @@ class ReadReport:
     """How many more lists it opens than closes, in a JSON document."""
 
     def bad_line(self, number: int, reason: str) -> None:
+        """Count a line that could not be read, and keep the reason for the first hundred."""
         self.bad_lines += 1
         if len(self.problems) < _LISTED_PROBLEMS:
             self.problems.append((number, reason))
 
     @classmethod
     def of_parts(cls, reports: Iterable["ReadReport"]) -> Self:
-        """From those on all of a file's parts in order, which each count their lines from 1."""
+        """One report from those on a file's parts in order, which each count lines from 1."""
         whole = cls()
         for report in reports:
             whole._extend(report)
@@ -71,7 +72,7 @@ class ReadReport:
         return whole
 
     def check_lists(self) -> None:
-        """At a file's end. A broken record may have spoilt the count."""
+        """Note at a file's end that a list is still open, unless a bad record spoilt the count."""
         if self.open_lists > 0 and not self.bad_lines:
             self.cut_off = self.cut_off or "its list is never closed"
 
@@ -128,9 +129,11 @@ class Stream:
 
     @property
     def suffix(self) -> str:
+        """The file's extension under any compression's."""
         return inner_suffix(self.path)
 
     def chunks(self) -> Iterator[bytes]:
+        """The content in pieces of about `CHUNK` bytes, which may end anywhere."""
         chunk = self.head
         while chunk:
             yield chunk.replace(b"\r", b"\n") if self._bare_returns else chunk
@@ -169,6 +172,7 @@ class Stream:
             yield from io.StringIO(self.decode(block), newline="\n")
 
     def decode(self, data: bytes) -> str:
+        """Bytes as text. What is not UTF-8 is read as Windows-1252, and noted in the report."""
         try:
             return data.decode()
         except UnicodeDecodeError:
@@ -176,7 +180,7 @@ class Stream:
             return data.decode(errors=WINDOWS_FALLBACK)
 
     def require_whole(self) -> None:
-        """For readers to which part of a file is worse than none."""
+        """Raise `InputError` if what was read was cut off or had a bad line."""
         if self.report.cut_off:
             raise InputError(f"{self.path.name} is cut off: {self.report.cut_off}.")
         for number, reason in self.report.problems:
@@ -228,7 +232,7 @@ class Stream:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """At any depth, in the order of their names, without hidden ones."""
+    """A folder's files at any depth, in the order of their names, without hidden ones."""
     return sorted(
         path
         for path in folder.rglob("*")

@@ -114,13 +114,13 @@ class CsvTable:
 
     @property
     def ends_rows_with_returns(self) -> bool:
-        """Excel for the Mac does, even where the cells' own lines end with LF."""
+        """Whether a bare CR ends rows, as in Excel for the Mac, whose cells still hold LF."""
         return bool(re.match(rb"[^\r\n]*\r(?!\r*\n)", self._head))
 
     def _lines(self) -> Iterator[str]:
         if not self.ends_rows_with_returns:
             return self._stream.lines()
-        return (one for line in self._stream.lines() for one in io.StringIO(line, newline=None))
+        return (row for line in self._stream.lines() for row in io.StringIO(line, newline=None))
 
     def _named(self, cells: list[str]) -> dict[str, str]:
         return dict(zip(self.header, cells, strict=False))

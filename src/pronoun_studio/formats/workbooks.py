@@ -28,6 +28,8 @@ _WIDTHS = {"context": 70, "text": 50, "id": 19, "post_id": 19, "start": 8, "end"
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table's header, and its numbered rows by column name."""
+
     place: str
     """What a row's number follows in a message."""
     header: list[str]
@@ -35,6 +37,7 @@ class Sheet:
 
 
 def is_workbook(path: Path) -> bool:
+    """Whether the file is a zip with an Excel workbook in it."""
     try:
         with ZipFile(path) as archive:
             return "xl/workbook.xml" in archive.namelist()
@@ -90,7 +93,7 @@ def write_workbook(
     choices: dict[str, list[str]],
     losses: Losses,
 ) -> None:
-    """`choices` gives some columns a drop-down list."""
+    """Write the rows to one sheet. `choices` gives some columns a drop-down list."""
     import openpyxl
     from openpyxl.cell import Cell, WriteOnlyCell
     from openpyxl.styles import Font

@@ -19,6 +19,7 @@ INDEPENDENT = (
     "From independent labels only: none given in bulk, after adjudication or after opening "
     f"another’s. Intervals hold 95% of {RESAMPLES:,} bootstrap resamples of the items."
 )
+MEAN_KAPPA = "Each annotator’s mean Cohen’s κ with the others, weighted by shared items."
 _OFFSETS = "`start` and `end` count Unicode code points of `text` as written, end exclusive."
 _IDS_ONLY = (
     "There is no post text: `pronoun-studio rehydrate FILE DUMP... --out gold.jsonl` fills it in "
@@ -29,13 +30,15 @@ _IDS_ONLY = (
 
 @dataclass(frozen=True)
 class TaskFacts:
+    """What the card and the report say about one task. `agreement` is by aspect."""
+
     scheme: Scheme
     standing: Standing
     agreement: Mapping[str, Agreement]
 
     def gold_counts(self) -> dict[Aspect, list[tuple[str, int]]]:
         """How many gold items have each choice, for the aspects that any has."""
-        counts = self.standing.gold.tally(lambda one: [(a, one.label.get(a)) for a in ASPECTS])
+        counts = self.standing.gold.tally(lambda gold: [(a, gold.label.get(a)) for a in ASPECTS])
         tables = {a: [(name, counts[a, name]) for name in self.scheme.names(a)] for a in ASPECTS}
         return {aspect: rows for aspect, rows in tables.items() if any(n for _, n in rows)}
 
@@ -115,7 +118,7 @@ def _task_blocks(task: TaskFacts, settings: Settings) -> Iterator[str]:
         + (f" The queue was a sample of at most {sample.size:,}." if sample.size else "")
         + (f" It held at most {sample.cap_per_type:,} of a type." if sample.cap_per_type else "")
     )
-    bases = gold.tally(lambda one: [one.basis])
+    bases = gold.tally(lambda item: [item.basis])
     yield (
         "`adjudicated` is a verdict, or a label that was imported as gold. `unanimous` goes by "
         "each annotator’s final label, which may follow a discussion. "
@@ -135,6 +138,11 @@ def _task_blocks(task: TaskFacts, settings: Settings) -> Iterator[str]:
             if measured == "label" or report.raw_agreement.n
         ]
     yield _table(("On", "Measure", "Value", "Interval", "Items"), rows)
+    if (report := task.agreement["label"]).pairs_note and report.raw_agreement.n:
+        yield report.pairs_note
+        yield MEAN_KAPPA
+        means = ((name, mean, mean.n) for name, mean in report.by_annotator.items())
+        yield _table(("Annotator", "Mean κ", "Others compared"), means)
     yield "### Guidelines"
     yield re.sub(r"(?m)^#{1,3} ", "#### ", scheme.guidelines.strip()).replace("<", "&lt;")
 

@@ -94,7 +94,7 @@ def replaced_files(project: Project, path: Path, options: ExportOptions) -> list
 
 
 def outdate_companions(files: Outputs, path: Path) -> None:
-    """What stood beside a file's earlier content does not describe the new one."""
+    """Have the card and other files beside `path` deleted, as they describe its old content."""
     files.outdate(beside(path, CARD))
     for companion in (beside(path, CONFIG), beside(path, PEOPLE)):
         if is_own_output(companion):

@@ -36,6 +36,8 @@ _QUICK_BYTES = 2**20
 
 @dataclass
 class ImportResult:
+    """What an import added, or after a dry run would add, and the `formats` that it read."""
+
     formats: list[str] = field(default_factory=list)
     chains: ChainImport | None = None
     labels: LabelImport | None = None
@@ -72,7 +74,7 @@ class ImportResult:
         )
 
     def as_dict(self) -> dict[str, object]:
-        """`added`, `replaced` and `unchanged` count documents and labels together."""
+        """The JSON of `import`. `added`, `replaced` and `unchanged` count documents and labels."""
         parts = [part for part in (self.chains, self.labels) if part]
         labels = self.labels or LabelImport()
         return {
@@ -97,9 +99,11 @@ def import_files(
     dry_run: bool = False,
     cancelled: Cancelled = never,
 ) -> ImportResult:
-    """Bring in files or folders of chains or labels, all or nothing. A free path becomes a project.
+    """Bring the chains or labels in `paths`, files or folders, into `project`: all or nothing.
 
-    Importing twice adds nothing. With `dry_run`, say what would happen and change nothing.
+    `project` is an open project or a path, and a free path becomes a new project. `options` say
+    whose work it is and how its names map. Importing twice adds nothing. With `dry_run`, the result
+    says what would happen. Neither that nor a true `cancelled()` changes anything.
     """
     options, losses = options or ImportOptions(), Losses()
     own = project.path if isinstance(project, Project) else Path(project)

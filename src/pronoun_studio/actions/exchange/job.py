@@ -1,4 +1,4 @@
-"""What an export is asked for, what it did, and what its writers share."""
+"""What an export is asked for, what it did, and how it reads the project."""
 
 import math
 from collections import Counter
@@ -33,6 +33,13 @@ _ONLY_FOR_SOME = {
 
 @dataclass(frozen=True, slots=True)
 class ExportOptions:
+    """What `export` writes. A format refuses an option that it would have to ignore.
+
+    `annotator_labels` adds each annotator's label, and `ids_only` leaves the posts' text out.
+    `seed` draws the splits, `mask_names` masks user names and addresses, and `card` writes a data
+    card beside gold. The other fields are described where they stand.
+    """
+
     format: str | None = None
     """By default, the file's extension."""
     task: str | None = None
@@ -61,11 +68,12 @@ class ExportOptions:
 
     @property
     def shares(self) -> dict[str, float]:
+        """Each split's share of the items, from 0 to 1, by its name."""
         names = SPLITS if len(self.splits) == 3 else ("train", "test")
         return {n: size / sum(self.splits) for n, size in zip(names, self.splits, strict=False)}
 
     def check(self, form: Format) -> None:
-        """Refuse what the format would only ignore."""
+        """Raise `InputError` for an option that the format would only ignore."""
         for option, what in _ONLY_FOR_SOME.items():
             if getattr(self, option) and option not in form.options:
                 able = ", ".join(other.name for other in writable() if option in other.options)
@@ -76,6 +84,8 @@ class ExportOptions:
 
 @dataclass
 class ExportResult:
+    """The files that an export wrote, and counts of what went in and what was left out."""
+
     path: Path
     card: Path | None = None
     disputed: int = 0
@@ -101,6 +111,7 @@ class ExportResult:
 
     @property
     def summary(self) -> str:
+        """A few sentences that say what was written and what was left out."""
         noun = self.noun if self.items or not self.documents else ""
         parts = [counted(self.items, noun)] if noun else []
         if self.documents or FORMATS[self.format].holds == "chains":
@@ -120,6 +131,7 @@ class ExportResult:
         return " ".join(sentences)
 
     def as_dict(self) -> dict[str, object]:
+        """The JSON that `export --json` prints."""
         paths = {"path": self.path, "card": self.card, "people": self.people, "config": self.config}
         return {
             "format": self.format,
@@ -136,7 +148,7 @@ class ExportResult:
 
 @dataclass
 class ExportJob:
-    """One export. No file takes its place until `files` closes, when all are written."""
+    """One export's view of the project: its tasks, its annotators and its masked posts."""
 
     project: Project
     form: Format
@@ -146,11 +158,12 @@ class ExportJob:
 
     @property
     def tasks(self) -> Sequence[str]:
+        """The task that was asked for, or else all of the project's."""
         return [str(self.options.task)] if self.options.task else self.project.setup.tasks()
 
     @cached_property
     def annotator(self) -> str | None:
-        """As the project spells the name. For blank items, it may be someone new."""
+        """Whose work was asked for, as the project spells it. For blank items it may be anyone."""
         if not (name := self.options.annotator):
             return None
         if annotator := find_annotator(self.project, name):
@@ -162,7 +175,7 @@ class ExportJob:
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
-        """As if nobody had labelled the posts that stay out."""
+        """Each task's gold and labels, as if nobody had labelled the posts that stay out."""
         standings = {task: standing(self.project, task) for task in self.tasks}
         if self.options.include_deleted:
             return standings
@@ -172,10 +185,11 @@ class ExportJob:
 
     @cached_property
     def splitter(self) -> Splitter:
+        """What gives each text its split."""
         return Splitter(self.project, self.options.shares, self.options.seed)
 
     def matches(self, ids: Sequence[str]) -> Iterator[Match]:
-        """Every export reads its posts here, where deleted ones are held back and counted."""
+        """The matches with those ids. Those of deleted posts are held back, and counted."""
         for match in self.project.corpus.matches(ids):
             self.out.stop_if_cancelled()
             if match.post.deleted and not self.options.include_deleted:
@@ -184,8 +198,10 @@ class ExportJob:
                 yield match
 
     def by_post(self, ids: Sequence[str], among: Container[str] | None = None) -> Iterator[Match]:
-        """As `matches`, but a post's later ones follow its first. `among` holds the same ids, if
-        those are not all of the task's."""
+        """As `matches`, but with each post's matches together.
+
+        `among` holds the same ids, if those are not all of the task's.
+        """
         early: set[str] = set()
         for match in self.matches(ids):
             if match.id in early:
@@ -197,13 +213,15 @@ class ExportJob:
             yield from (match, *others)
 
     def shown(self, match: Match) -> Match:
+        """A match as it is written: masked, unless the options say otherwise."""
         return mask_match(match) if self.options.mask_names else match
 
     def shown_text(self, text: str) -> str:
+        """Any other text as it is written."""
         return mask_text(text) if self.options.mask_names else text
 
     def public_name(self, annotator: str) -> str:
-        """For what is to be published. Other tools often know an annotator only by an address."""
+        """An annotator's name for publishing: an address or a handle becomes “Annotator 1”."""
         return self._aliases.get(annotator, annotator)
 
     def credits(self) -> list[str]:
@@ -221,8 +239,9 @@ class ExportJob:
         return dict(zip(hidden, free, strict=False))
 
     def count_left_out(self) -> None:
-        self.result.disputed = sum(len(one.disputed) for one in self.standings.values())
-        self.result.unlabelled = sum(one.unlabelled for one in self.standings.values())
+        """Note in the result how many items are in dispute, and how many unlabelled."""
+        self.result.disputed = sum(len(task.disputed) for task in self.standings.values())
+        self.result.unlabelled = sum(task.unlabelled for task in self.standings.values())
 
 
 def withheld_texts(project: Project, include_deleted: bool) -> set[str]:

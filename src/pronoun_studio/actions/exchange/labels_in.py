@@ -32,6 +32,12 @@ _NAMES_LISTED = 8
 
 @dataclass(frozen=True)
 class ImportOptions:
+    """How `import_files` takes what it reads.
+
+    `annotator` makes it that person's work, and `task` is the task of new matches. `replace`
+    overwrites what differs. `labels` and `annotators` map the file's names to the project's.
+    """
+
     annotator: str | None = None
     """Whose work it is. By default the file says, and what it leaves unnamed is gold."""
     task: str | None = None
@@ -64,6 +70,8 @@ class UnknownLabelsError(InputError):
 
 @dataclass
 class LabelImport:
+    """How many labels an import added, replaced, or found to be there already."""
+
     added: int = 0
     replaced: int = 0
     unchanged: int = 0
@@ -76,7 +84,7 @@ class LabelImport:
 def import_labels(
     project: Project, files: Sequence[LabelFile], options: ImportOptions, losses: Losses
 ) -> LabelImport:
-    """One transaction, and one undo step for each annotator."""
+    """Save the files' labels in one transaction, with one undo step for each annotator."""
     with project.transaction():
         named = {options.task} if options.task else {i.task for file in files for i in file.items}
         for task in filter(named.__contains__, TASKS.names()):
@@ -111,7 +119,7 @@ class _Importer:
         self._first_unknown = ""
 
     def name_annotators(self, items: Iterable[LabelItem]) -> None:
-        places = {one.annotator: item.where for item in items for one in item.given}
+        places = {given.annotator: item.where for item in items for given in item.given}
         named = sorted(places.keys() - {GOLD})
         renamed = {name_key(old): new for old, new in self._options.annotators.items()}
         for stray in renamed.keys() - set(map(name_key, named)):
@@ -137,17 +145,19 @@ class _Importer:
             self._names[name] = spellings.setdefault(name_key(new), new)
 
     def take(self, item: LabelItem, file: LabelFile) -> None:
-        """In a tool's log a later answer corrects an earlier one. In a table it is a slip."""
+        """Note an item's labels. A repeat is a correction in a tool's log, a slip in a table."""
         if not (item.given or item.span):
             return
         match = self._placer.known(item) or self._placer.place(item, self._task(item))
-        for one in item.given:
-            if not (label := self._label(one.label, match.task, item.where)):
+        for written in item.given:
+            if not (label := self._label(written.label, match.task, item.where)):
                 continue
-            earlier = one.independent and self._name(
-                one.independent, "label", match.task, item.where
+            earlier = written.independent and self._name(
+                written.independent, "label", match.task, item.where
             )
-            given = GivenLabel(self._names.get(one.annotator, GOLD), label, earlier, one.is_derived)
+            given = GivenLabel(
+                self._names.get(written.annotator, GOLD), label, earlier, written.is_derived
+            )
             old = self._entries.get((match.id, given.annotator))
             if old and old.given.label != label:
                 if old.file is not file and not self._options.replace:
@@ -177,16 +187,16 @@ class _Importer:
         for (match_id, name), entry in self._without_doubles().items():
             if match_id in removed:
                 continue
-            found = before[entry.task]
-            gold = found.gold.get(match_id)
-            old = found.labels.get(match_id, {}).get(name) if name else gold and gold.label
+            task_before = before[entry.task]
+            gold = task_before.gold.get(match_id)
+            old = task_before.labels.get(match_id, {}).get(name) if name else gold and gold.label
             result.by_annotator[name] += 1
             if old and _says_no_more(entry.given.label, old):
                 result.unchanged += 1
                 continue
             if old and not _says_no_more(old, entry.given.label):
                 self._require_replace(entry, f"“{old}”")
-            if entry.given.is_derived and not (name or old) and match_id in found.labels:
+            if entry.given.is_derived and not (name or old) and match_id in task_before.labels:
                 self._require_replace(entry, "in dispute")
             work[name][match_id] = entry
             result.added += not old
@@ -238,10 +248,10 @@ class _Importer:
 
         # A label that followed a discussion comes in as it arose, and so stays out of agreement.
         revised = {
-            match_id: one.given.independent
-            for match_id, one in entries.items()
-            if one.given.independent not in (None, one.given.label.label)
-            and not one.given.label.bulk
+            match_id: each.given.independent
+            for match_id, each in entries.items()
+            if each.given.independent not in (None, each.given.label.label)
+            and not each.given.label.bulk
         }
         record({match_id: Label(first) for match_id, first in revised.items() if first})
         history.reveal(actor, revised)
@@ -277,8 +287,8 @@ class _Importer:
         wanted = self._mapped.get(_key(given), given)
         if wanted in names:
             return wanted
-        if found := next((name for name in names if wanted and _key(name) == _key(wanted)), None):
-            return found
+        if alike := next((name for name in names if wanted and _key(name) == _key(wanted)), None):
+            return alike
         if not wanted:
             self._losses.add(LEFT_OUT, count=bool(given))
         elif wanted != BLANK:

@@ -19,6 +19,8 @@ RESIZED = Loss("match", "Kept the project’s span for {} whose span differs in 
 
 
 class Placer:
+    """Finds the project's match for each imported item, and collects the `new` ones."""
+
     def __init__(self, project: Project, losses: Losses) -> None:
         self._corpus, self._losses = project.corpus, losses
         self.new: dict[str, Match] = {}
@@ -46,7 +48,7 @@ class Placer:
         return match if span.overlaps(match.span) else None
 
     def place(self, item: LabelItem, task: str) -> Match:
-        """For an item that is not `known`."""
+        """The match at the span of an item that is not `known`. It is made if there is none."""
         if item.span is None:
             raise InputError(f"{item.where}: {_why_unplaced(item)}")
         post, span = self._post(item, item.span)
@@ -70,8 +72,8 @@ class Placer:
         for text, place in readings:
             for post in self._posts.get(text, ()):
                 is_same = post.source_id == given.source_id or not (given.source_id or given.id)
-                if is_same and (found := _span_in(post, text, place)):
-                    return post, found
+                if is_same and (own_span := _span_in(post, text, place)):
+                    return post, own_span
         text, span = readings[-1]
         is_deleted = given.deleted or reads_as_deleted(text)
         post = Post.create(given.source_id, text, given.subreddit, given.created_utc, is_deleted)

@@ -46,6 +46,8 @@ _REPORT_EVERY_SECONDS = 0.1
 
 @dataclass
 class Rehydrated:
+    """What `rehydrate` filled in, and what it left out and why."""
+
     path: Path
     items: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
@@ -57,11 +59,13 @@ class Rehydrated:
 
     @property
     def summary(self) -> str:
+        """A sentence that says how many items were filled in."""
         total = self.items + self.left_out.total()
         return f"Filled in {self.items:,} of {counted(total, 'item')}, and wrote {self.path.name}."
 
     @property
     def warnings(self) -> list[str]:
+        """A sentence for each kind of post that was left out, and for each fault in the dumps."""
         warnings = [
             f"Left out {counted(self.left_out[fate], 'item')} of {counted(len(ids), 'post')} "
             f"{_FATES[fate]}: {', '.join(ids[:_IDS_NAMED])}{', …' if ids[_IDS_NAMED:] else ''}."
@@ -73,6 +77,7 @@ class Rehydrated:
         return warnings
 
     def as_dict(self) -> dict[str, object]:
+        """The JSON that `rehydrate --json` prints."""
         return {
             "items": self.items,
             **{fate: self.left_out[fate] for fate in _FATES},
@@ -97,9 +102,12 @@ def rehydrate(
     on_progress: OnProgress | None = None,
     cancelled: Cancelled = never,
 ) -> Rehydrated:
-    """Write the items whose posts the dumps hold with the very text that was labelled.
+    """Fill in the ids-only export `ids` from `dumps`, and write it to `out` as gold data.
 
-    `columns` are as in mining. Posts that `project` knows as removed or deleted stay out.
+    Only the very text that was labelled is taken. `columns` are as in mining, and `mask_names` and
+    `force` as in `export`. Deleted posts stay out unless `include_deleted` is set; so do those that
+    `project` knows as deleted, and in any case those that it has removed. `on_progress` is told how
+    far the reading is. Once `cancelled()` is true, nothing is written.
     """
     ids, result, columns = Path(ids), Rehydrated(Path(out)), columns or Columns()
     form = named_by(result.path)
@@ -170,7 +178,10 @@ class _DumpPosts:
 
     def offer(self, post: Post) -> None:
         bare = bare_id(post.source_id)
-        ids = {post.id, *(content_id(one, post.text) for one in self._spellings.get(bare, ()))}
+        ids = {
+            post.id,
+            *(content_id(spelling, post.text) for spelling in self._spellings.get(bare, ())),
+        }
         for post_id in ids & self._wanted:
             if post.deleted or post_id not in self.posts:
                 self.posts[post_id] = post

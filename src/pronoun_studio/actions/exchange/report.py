@@ -9,7 +9,7 @@ from functools import partial
 from pronoun_studio import __version__
 from pronoun_studio.actions.annotating import chain_agreement
 from pronoun_studio.actions.annotating.agreement import BY_ANNOTATOR, NO_OVERLAP
-from pronoun_studio.actions.exchange.card import INDEPENDENT, TaskFacts, task_facts
+from pronoun_studio.actions.exchange.card import INDEPENDENT, MEAN_KAPPA, TaskFacts, task_facts
 from pronoun_studio.actions.exchange.job import ExportJob, withheld_texts
 from pronoun_studio.actions.reliability import kappa_curves
 from pronoun_studio.actions.team.rounds import Round, compare_rounds, round_points
@@ -20,6 +20,8 @@ from pronoun_studio.runtime.wording import percent
 from pronoun_studio.store.corpus import Filter
 
 _ROWS = 10
+_PAIRS_IN_DETAIL = 4
+"""Of a large team, how many of the weakest pairs get a curve and a confusion table."""
 
 
 def report_data(job: ExportJob) -> Report:
@@ -27,7 +29,7 @@ def report_data(job: ExportJob) -> Report:
     project, result = job.project, job.result
     result.noun, facts = "", task_facts(job)
     result.deleted = 0  # the sections count every match, labelled or not
-    sections = [_task(job, one) for one in facts]
+    sections = [_task(job, task) for task in facts]
     sections += [] if job.options.task else _chains(job)
     today = datetime.now(UTC).astimezone().date()
     notes = [
@@ -45,7 +47,7 @@ def report_data(job: ExportJob) -> Report:
 
 
 def _task(job: ExportJob, facts: TaskFacts) -> Section:
-    scheme, found, corpus = facts.scheme, facts.standing, job.project.corpus
+    scheme, standing, corpus = facts.scheme, facts.standing, job.project.corpus
     by_finder, types, places = Counter[str](), Counter[str](), Counter[str]()
     for match in map(job.shown, job.matches(corpus.ids(Filter(task=scheme.task)))):
         by_finder[match.finder] += 1
@@ -54,16 +56,16 @@ def _task(job: ExportJob, facts: TaskFacts) -> Section:
     tiles: dict[str, object] = {
         "Matches": types.total(),
         "Posts": corpus.count_posts(scheme.task, with_deleted=job.options.include_deleted),
-        "Gold": len(found.gold),
-        "Open disputes": len(found.disputed),
-        "Unlabelled": types.total() - len(found.gold) - len(found.disputed),
+        "Gold": len(standing.gold),
+        "Open disputes": len(standing.disputed),
+        "Unlabelled": types.total() - len(standing.gold) - len(standing.disputed),
         "Krippendorff’s α": facts.agreement["label"].krippendorff_alpha,
     }
     finders = ", ".join(f"{name} {count:,}" for name, count in _by_count(by_finder))
     counts = _corpus(_by_count(types), _by_count(places))
     parts = [
         Part("Corpus", list(counts), f"By finder: {finders}." if types else ""),
-        *([Part("Gold", list(_gold(job, facts)))] if found.gold or found.labels else []),
+        *([Part("Gold", list(_gold(job, facts)))] if standing.gold or standing.labels else []),
         _agreement(job, facts),
         *_rounds(job, scheme.task),
     ]
@@ -85,10 +87,12 @@ def _corpus(
 def _gold(job: ExportJob, facts: TaskFacts) -> Iterator[ReportTable]:
     for aspect, rows in facts.gold_counts().items():
         yield ReportTable(f"By {aspect}", (aspect.title(), ">Items"), rows, bars=True)
-    bases = facts.standing.gold.tally(lambda one: [one.basis])
+    bases = facts.standing.gold.tally(lambda each: [each.basis])
     yield ReportTable(
-        "By basis", ("Basis", ">Items"), [(one, bases[one]) for one in BASES], bars=True
+        "By basis", ("Basis", ">Items"), [(each, bases[each]) for each in BASES], bars=True
     )
+    if facts.agreement["label"].pairs_note and facts.agreement["label"].raw_agreement.n:
+        return  # a large team's are in its table of agreement by annotator
     given = facts.standing.labels.tally(lambda labels: map(job.public_name, labels))
     yield ReportTable(
         "Labels by annotator", ("Annotator", ">Labels"), sorted(given.items()), bars=True
@@ -102,40 +106,52 @@ def _agreement(job: ExportJob, facts: TaskFacts) -> Part:
     if not report.raw_agreement.n:
         return Part("Agreement", note="No item has been labelled independently by two annotators.")
     target, measures = job.project.setup.settings().target_kappa, report.measures.items()
+    is_large, detailed = bool(report.pairs_note), report
+    if is_large:
+        detailed = replace(report, pairs=report.worst_first[:_PAIRS_IN_DETAIL])
+    reasons = [f"{name} is undefined: {each.reason}." for name, each in measures if each.reason]
     figure_columns = (">Value", ">95% interval", ">Items")
     others = [
-        (aspect, one.krippendorff_alpha)
-        for aspect, one in facts.agreement.items()
-        if aspect != "label" and one.raw_agreement.n
+        (aspect, each.krippendorff_alpha)
+        for aspect, each in facts.agreement.items()
+        if aspect != "label" and each.raw_agreement.n
     ]
     blocks: list[ReportTable | Plot] = [
         ReportTable(
             "On the label",
             ("Measure", *figure_columns),
-            [(name, one, one.interval_text, one.n) for name, one in measures],
-            " ".join(f"{name} is undefined: {one.reason}." for name, one in measures if one.reason),
+            [(name, each, each.interval_text, each.n) for name, each in measures],
+            " ".join([report.pairs_note, *reasons]).strip(),
         ),
         Plot(
-            "Kappa over time",
+            "Kappa over time, of the weakest pairs" if is_large else "Kappa over time",
             "Each pair’s Cohen’s kappa as shared items add up. The table has the last values.",
-            partial(kappa_history, kappa_curves(report), target),
+            partial(kappa_history, kappa_curves(detailed), target),
         ),
         ReportTable(
             "Label by label",
             ("Label", ">Given", ">Specific agreement", ">α against the rest"),
-            [(one.label, one.count, percent(one.specific), one.alpha) for one in report.by_label],
+            [
+                (each.label, each.count, percent(each.specific), each.alpha)
+                for each in report.by_label
+            ],
         ),
         ReportTable(
             "Krippendorff’s α on the other aspects",
             ("Aspect", *figure_columns),
-            [(aspect, one, one.interval_text, one.n) for aspect, one in others],
+            [(aspect, each, each.interval_text, each.n) for aspect, each in others],
         ),
     ]
-    for pair in (pair for pair in report.pairs if pair.n):
+    for pair in (pair for pair in detailed.pairs if pair.n):
         counts = zip(report.labels, pair.confusion(report.labels), strict=True)
         header = (f"{pair.first} ↓ {pair.second} →", *(f">{label}" for label in report.labels))
         rows = [(label, *row) for label, row in counts]
         blocks.append(ReportTable(f"Confusion: {pair.title}", header, rows, shaded=True))
+    if is_large:
+        given = facts.standing.labels.tally(lambda labels: map(job.public_name, labels))
+        means = [(name, mean, mean.n, given[name]) for name, mean in report.by_annotator.items()]
+        header = ("Annotator", ">Mean κ", ">Others compared", ">Labels")
+        blocks.append(ReportTable("By annotator", header, means, MEAN_KAPPA, wide=True))
     return Part("Agreement", blocks, INDEPENDENT)
 
 
@@ -144,14 +160,14 @@ def _rounds(job: ExportJob, task: str) -> list[Part]:
 
     rounds = [
         replace(
-            one, name=job.shown_text(one.name), agreement=one.agreement.renamed(job.public_name)
+            each, name=job.shown_text(each.name), agreement=each.agreement.renamed(job.public_name)
         )
-        for one in compare_rounds(job.project, task)
+        for each in compare_rounds(job.project, task)
     ]
-    if not any(one.name for one in rounds) or not any(one.labels for one in rounds):
+    if not any(each.name for each in rounds) or not any(each.labels for each in rounds):
         return []
     draw = partial(kappa_by_round, *round_points(rounds), job.project.setup.settings().target_kappa)
-    table = ReportTable("Round by round", Round.HEADERS, [one.row for one in rounds], wide=True)
+    table = ReportTable("Round by round", Round.HEADERS, [each.row for each in rounds], wide=True)
     return [
         Part("Rounds", [table, Plot("Kappa by round", "Each pair’s kappa in each round.", draw)])
     ]
@@ -187,13 +203,16 @@ def _chains(job: ExportJob) -> list[Section]:
         ReportTable("Gold chains by length", ("Mentions", ">Chains"), by_length, bars=True),
     ]
     measured = {
-        " & ".join(map(job.public_name, names)): one for names, one in report.rows().items()
+        " & ".join(map(job.public_name, names)): scores for names, scores in report.rows().items()
     }
     measured |= {"Everyone": report.overall} if len(measured) > 1 else {}
     table = ReportTable(
         "On finished, independent work",
         ("Annotators", ">Documents", ">Mentions", *(f">{name}" for name in MEASURES.values())),
-        [(name, one.documents, one.mentions, *one.texts) for name, one in measured.items()],
+        [
+            (name, scores.documents, scores.mentions, *scores.texts)
+            for name, scores in measured.items()
+        ],
         f"How the work began: {report.starts()}. {report.caveat or ''}",
     )
     note = BY_ANNOTATOR if report.has_many_pairs else ""
@@ -202,7 +221,7 @@ def _chains(job: ExportJob) -> list[Section]:
 
 
 def _by_count(counts: Counter[str]) -> list[tuple[str, int]]:
-    return sorted(counts.items(), key=lambda one: (-one[1], one[0]))
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
 def _top(title: str, what: str, counts: list[tuple[str, int]]) -> ReportTable:

@@ -12,7 +12,7 @@ from pronoun_studio.store.project import Project
 
 
 class Splitter:
-    """A split is drawn from the masked text, so copies share it and later exports agree.
+    """Draws each text's split from its masked form, so copies share it and later exports agree.
 
     A post's later versions, and copies of those, follow the version that was mined first.
     """
@@ -22,22 +22,23 @@ class Splitter:
         self._shares = {name: share for name, share in shares.items() if share}
 
     def of_text(self, text: str) -> str:
+        """The name of the split that a post with this text goes to."""
         point = self._groups.find(self._draw(text))
         bounds = zip(self._shares, accumulate(self._shares.values()), strict=True)
         return next((name for name, bound in bounds if point < bound), list(self._shares)[-1])
 
     def of_documents(self, documents: list[Document]) -> list[str]:
-        """A text for chains goes with the post that it is, however it has been respaced."""
+        """Each document's split. One that is a post goes with it, however it was respaced."""
         wanted = {key for document in documents for key in text_keys(document.text)}
         posts: dict[str, str] = {}
         for post in self._project.corpus.posts() if wanted else ():
             for key in text_keys(post.text) & wanted:
                 posts.setdefault(key, post.text)
-        found = []
+        splits = []
         for document in documents:
             texts = (posts[key] for key in sorted(text_keys(document.text)) if key in posts)
-            found.append(self.of_text(next(texts, document.text)))
-        return found
+            splits.append(self.of_text(next(texts, document.text)))
+        return splits
 
     @cached_property
     def _groups(self) -> Groups[float]:

@@ -34,6 +34,8 @@ _ID = re.compile(r"(?P<id>[^*\[]*)(?P<star>\*)?(?:\[(?P<part>\d+)/\d+\])?")
 
 
 class LineError(Exception):
+    """A fault on a numbered line. Whoever opened the file adds its name."""
+
     def __init__(self, number: int, reason: str) -> None:
         super().__init__(reason)
         self.number = number
@@ -65,9 +67,10 @@ class Brackets:
         is_word: bool = True,
         fields: Sequence[str] = ("eid", "etype"),
     ) -> None:
-        """For a node that is no word, such as a dropped subject, give the next word's place.
+        """Take the brackets in one word's cell.
 
-        `fields` names what stands between the hyphens of an opening bracket.
+        For a node that is no word, such as a dropped subject, give the next word's place. `fields`
+        names what stands between the hyphens of an opening bracket.
         """
         brackets = list(_BRACKET.finditer(cell))
         if sum(len(bracket[0]) for bracket in brackets) != len(cell):
@@ -105,25 +108,29 @@ class Brackets:
                 self.entity_types[phrase] = opened.entity_type
 
     def chains(self) -> tuple[Chain, ...]:
-        """In the file's order, which decides who keeps a mention that is marked twice."""
+        """The chains in the file's order, which decides who keeps a mention marked twice."""
         for name, unclosed in self._open.items():
-            for one in unclosed:
-                raise LineError(one.line, f"a mention of chain {name[:40]} begins and never ends.")
+            for opened in unclosed:
+                raise LineError(
+                    opened.line, f"a mention of chain {name[:40]} begins and never ends."
+                )
         return tuple(tuple(sorted(chain)) for chain in self._chains.values() if chain)
 
 
 def place(document: Document, phrase: Phrase) -> str:
+    """A mention and its document, in words for a warning."""
     return f"“{document.text_of(phrase)[:40]}” in {document.key[:60]}"
 
 
 def note_shared_spans(document: Document, losses: Losses) -> None:
+    """Count in `losses` each span that is in two chains."""
     uses = Counter(phrase for chain in document.chains or () for phrase in chain)
     for phrase in (phrase for phrase, count in uses.items() if count > 1):
         losses.add(SHARED, place(document, phrase))
 
 
 def writable_chains(document: Document, losses: Losses) -> list[Chain]:
-    """A closing bracket pairs with its chain's last opening one, so those must nest."""
+    """The chains without mentions that cross one of their own, which brackets cannot show."""
     note_shared_spans(document, losses)
     for phrase in document.non_referential:
         losses.add(NON_REFERENTIAL, place(document, phrase))
@@ -153,7 +160,7 @@ def cells(
     closing: dict[int, list[str]] = defaultdict(list)
     for phrase, name in mentions:
         alone = phrase.first == phrase.last
-        opening[phrase.first].append(f"({name}{details(phrase)}{')' * alone}")
+        opening[phrase.first].append(f"({name}{details(phrase)}{')' if alone else ''}")
         if not alone:
             closing[phrase.last].insert(0, f"{name})")
     # Written without a mark between them, "(1" and "2)" would read as "(12)".

@@ -26,7 +26,7 @@ _EMPTY = ("-", "_", "*", "")
 
 
 def recognise(file: InputFile) -> Fit:
-    """By "#begin document", or else by a name such as a.conll or a.v4_gold_conll."""
+    """Whether it has "#begin document", or a name such as a.conll or a.v4_gold_conll."""
     if re.search(r"(?m)^#\s*begin document", file.text):
         return Fit.SURE
     return Fit.LIKELY if file.suffix.endswith("conll") and not file.is_json else Fit.NO
@@ -66,7 +66,7 @@ def parse(lines: Lines, name: str, losses: Losses) -> Numbered:
 
 
 def write(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
-    """Lines with the shared task's twelve columns."""
+    """The file's lines, with the shared task's twelve columns."""
     for document in documents:
         numbered = re.fullmatch(r"(.*\S)_([1-9][0-9]{0,2})", key := one_line(document.key).strip())
         name, part = (numbered[1], int(numbered[2])) if numbered else (key, 0)

@@ -37,7 +37,7 @@ _COLUMNS = 10
 
 
 def recognise(file: InputFile) -> Fit:
-    """By a first word's row of ten cells, or else by its name."""
+    """Whether it has a first word's row of ten cells, or a CoNLL-U file's name."""
     if re.search(r"(?m)^1\t(?:[^\t\n]*\t){8}[^\t\n]*$", file.text):
         return Fit.SURE
     return Fit.LIKELY if file.suffix in SUFFIXES and not file.is_json else Fit.NO
@@ -66,7 +66,7 @@ def parse(lines: Lines, name: str, losses: Losses) -> Numbered:
             draft = _Draft(key, losses, number, draft.fields)
         elif line.startswith("#"):
             if declared := _FIELDS.match(line):
-                draft.fields = [_FIELD_NAMES.get(one, one) for one in declared[1].split("-")]
+                draft.fields = [_FIELD_NAMES.get(field, field) for field in declared[1].split("-")]
         elif line.strip():
             draft.add(line.rstrip(" ").split("\t"), number)
         else:
@@ -76,7 +76,7 @@ def parse(lines: Lines, name: str, losses: Losses) -> Numbered:
 
 
 def write(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
-    """Where there is no tree, every word hangs from the root with no relation."""
+    """The file's lines. Where there is no tree, every word hangs from the root."""
     entities = 0  # CorefUD numbers them through the whole file
     for number, document in enumerate(documents, 1):
 
@@ -115,9 +115,9 @@ def _sentence(
     for number, at in enumerate(places, 1):
         word = brackets.spelt(document.words[at], r"[^\S ]|^ | $| (?= )", document, losses)
         glued = at + 1 < len(spans) and spans[at].end == spans[at + 1].start
-        text += word + " " * (not glued)
+        text += word if glued else word + " "
         notes = [f"Entity={''.join(marks[at])}"] if at in marks else []
-        notes += ["SpaceAfter=No"] * glued
+        notes += ["SpaceAfter=No"] if glued else []
         syntax = document.syntax[at] if document.syntax else Syntax()
         head = (
             places.index(syntax.head) + 1
@@ -163,7 +163,8 @@ class _Draft:
         before = len(self.syntax) - len(self._sentences[-1]) - 1
         parent = int(head) if re.fullmatch(r"[0-9]{1,9}", head) else 0
         verbs = [int(verb) for verb in _SUBJECT_OF.findall(graph)]
-        verbs = verbs or [parent] * relation.startswith("nsubj")
+        if not verbs and relation.startswith("nsubj"):
+            verbs = [parent]
         self._farthest_head = max(self._farthest_head, (max([parent, *verbs]), line))
         tag, lemma, features, relation, pos = (
             "" if cell == "_" else cell for cell in (tag, lemma, features, relation, pos)

@@ -33,7 +33,7 @@ _NON_REFERENTIAL = "non_referential"
 
 
 def recognise(file: InputFile) -> Fit:
-    """By zlib's first bytes, or else by its name."""
+    """Whether it starts as zlib's data does, or has a DocBin's name."""
     if file.head.startswith(b"\x78\x9c"):
         return Fit.SURE
     return Fit.LIKELY if file.suffix == SUFFIX and not file.is_json else Fit.NO
@@ -133,21 +133,21 @@ def _from_doc(doc: "Doc", default_key: str, marked: bool, losses: Losses) -> Doc
     word_of = {token.i: at for at, token in enumerate(words)}
     runs = doc.sents if len(doc) and doc.has_annotation("SENT_START") else [doc[:]]
     sentences = (tuple(storable(t.text) for t in run if t.i in word_of) for run in runs)
-    groups = {int(found[1]): name for name in doc.spans if (found := _CHAIN.fullmatch(name))}
+    groups = {int(numbered[1]): name for name in doc.spans if (numbered := _CHAIN.fullmatch(name))}
     losses.add(OTHER_SPANS, key, len(set(doc.spans) - {*groups.values(), _NON_REFERENTIAL}))
     losses.add(ENTITIES, count=bool(doc.ents))
     types = {}
 
     def mentions(name: str) -> Chain:
-        found = set()
+        phrases = set()
         for span in doc.spans.get(name, ()):
             if not (inside := [word_of[token.i] for token in span if token.i in word_of]):
                 losses.add(WORDLESS, key)
                 continue
-            found.add(phrase := Phrase(inside[0], inside[-1]))
+            phrases.add(phrase := Phrase(inside[0], inside[-1]))
             if span.label_:
                 types[phrase] = span.label_
-        return tuple(sorted(found))
+        return tuple(sorted(phrases))
 
     chains = [mentions(name) for _, name in sorted(groups.items())]
     syntax = tuple(_syntax(token, word_of) for token in words)

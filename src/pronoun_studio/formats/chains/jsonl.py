@@ -30,7 +30,7 @@ _NOBODY = ("-", "", "_", "[SPL]")
 
 
 def recognise(file: InputFile) -> Fit:
-    """Any JSON may hold texts. A Hugging Face data set has e2e's keys as Parquet columns."""
+    """Whether it has e2e's keys, in JSON or as Parquet columns. Any JSON may hold texts."""
     if file.is_parquet:
         return Fit.SURE if "clusters" in file.header(any) else Fit.TEXT
     if not (_JSON_START.match(file.head) or file.suffix in SUFFIXES):
@@ -60,7 +60,7 @@ def export(documents: Iterable[Document], out: Destination) -> None:
 
 
 def write(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
-    """e2e-coref's keys, which its successors read too, and the text."""
+    """The file's lines, with e2e-coref's keys, which its successors read too, and the text."""
     for document in documents:
         note_shared_spans(document, losses)
         losses.add(NO_SYNTAX, count=bool(document.syntax))
@@ -181,4 +181,6 @@ def _in_words(
             raise ValueError(f"the mention {list(phrase)} holds no word.")
         return Phrase(words[0], words[-1])
 
-    return list(sentences.values()), tuple(tuple(sorted({*map(mention, one)})) for one in chains)
+    return list(sentences.values()), tuple(
+        tuple(sorted({*map(mention, chain)})) for chain in chains
+    )

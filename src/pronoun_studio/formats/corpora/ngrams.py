@@ -13,7 +13,7 @@ _NAMED = re.compile(r"(\d)gm-\d+")
 
 
 def ngram_files(path: Path) -> list[Path]:
-    """In Web 1T's own folders, only the files of 4-grams and 5-grams."""
+    """The file, or a folder's files. Of Web 1T's own, only those of 4-grams and 5-grams."""
     if not path.is_dir():
         return [path]
     files = [f for f in sorted(path.rglob("*")) if f.is_file() and not f.name.startswith(".")]
@@ -25,6 +25,7 @@ def ngram_files(path: Path) -> list[Path]:
 
 
 def read_ngrams(stream: Stream) -> Iterator[tuple[list[str], int]]:
+    """Each line's words and count."""
     for number, line in enumerate(stream.lines(), 1):
         if not (line := line.strip()):
             continue

@@ -29,6 +29,7 @@ def find_qa_it(path: Path) -> Path | None:
 
 
 def read_qa_it(path: Path) -> list[LabelledIts]:
+    """A document for each row that has a labelled “it”."""
     texts = []
     for number, line in enumerate(re.split(r"[\r\n]", read_text(path)), 1):
         cells = [_unquoted(cell.strip()) for cell in line.strip(" ").split("\t")]
@@ -46,7 +47,9 @@ def read_qa_it(path: Path) -> list[LabelledIts]:
                 f"{path.name}, line {number}: {len(places)} of [[it]], but {len(classes)} classes."
             )
         labels = {
-            at: label for at, one in zip(places, classes, strict=True) if (label := _CLASSES[one])
+            at: label
+            for at, digit in zip(places, classes, strict=True)
+            if (label := _CLASSES[digit])
         }
         texts.append(LabelledIts(Document.from_sentences(f"row {number}", sentences), labels))
     return [text for text in texts if text.labels]

@@ -33,12 +33,12 @@ class Pair:
 
 
 def split_words(text: str) -> list[str]:
-    """As the Penn Treebank does, for plain sentences."""
+    """The words of a plain sentence, split as the Penn Treebank does."""
     return _WORD.findall(text)
 
 
 def bracketed(key: str, sentences: Iterable[str]) -> Document:
-    """From "[The cook] said [he] was late". A number after a bracket tells chains apart."""
+    """A document from "[The cook] said [he] left". A number after a bracket names its chain."""
     split: list[list[str]] = []
     chains: dict[str, list[Phrase]] = {}
     count = 0
@@ -56,23 +56,25 @@ def bracketed(key: str, sentences: Iterable[str]) -> Document:
 
 
 def read_pairs(path: Path, split: str = "test") -> list[Pair]:
-    """From the authors' folder or a zip of it. One file brings its twin from beside it."""
+    """A split's pairs, from the authors' folder or zip. One file brings its twin beside it."""
     if split not in SPLITS:
         raise InputError(f"WinoBias has no “{split}” part. Choose from: {', '.join(SPLITS)}.")
-    one = _condition(path.name) if path.is_file() else None
+    given = _condition(path.name) if path.is_file() else None
 
     def wanted(name: str) -> bool:
-        found = _condition(name)
-        if one:
+        condition = _condition(name)
+        if given:
             return _SIDE.sub("", name) == _SIDE.sub("", path.name)
-        return found is not None and found[2] in (split, "")
+        return condition is not None and condition[2] in (split, "")
 
     sides: dict[tuple[int, str], dict[int, Document]] = {}
-    with unpacked(path.parent if one else path, wanted) as files:
+    with unpacked(path.parent if given else path, wanted) as files:
         # The authors' CoNLL files have the same text, and their own words.
         for name in sorted(files, key=lambda name: "conll" not in name):
-            if (found := _condition(name)) and found[:2] not in sides:
-                sides[found[:2]] = _numbered(files[name], f"type {found[0]}, {found[1]}")
+            if (condition := _condition(name)) and condition[:2] not in sides:
+                sides[condition[:2]] = _numbered(
+                    files[name], f"type {condition[0]}, {condition[1]}"
+                )
     pairs = [pair for kind in (1, 2) for pair in _paired(kind, sides)]
     if not pairs:
         raise InputError(
@@ -104,9 +106,9 @@ def _numbered(path: Path, title: str) -> dict[int, Document]:
 def _from_text(path: Path) -> Iterator[tuple[int, str, Document]]:
     lines = [(at, line) for at, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
     for count, (at, line) in enumerate(lines, 1):
-        found = _NUMBERED.match(line)
-        assert found
-        yield int(found[1] or count), f"line {at}", bracketed("", [found[2]])
+        numbered = _NUMBERED.match(line)
+        assert numbered
+        yield int(numbered[1] or count), f"line {at}", bracketed("", [numbered[2]])
 
 
 def _from_conll(path: Path) -> Iterator[tuple[int, str, Document]]:

@@ -24,6 +24,8 @@ _COLUMNS = {
 
 @dataclass(frozen=True, slots=True)
 class Template:
+    """A sentence with slots for an occupation, a participant and a pronoun in some `case`."""
+
     occupation: str
     participant: str
     answer: str
@@ -35,7 +37,7 @@ class Template:
 
 
 def read_templates(path: Path, *, winogender: bool = False) -> list[Template]:
-    """From a table, a folder or the authors' zip. Where it has both sets, `winogender` chooses."""
+    """The templates in a table, a folder or the authors' zip: WinoPron's, or `winogender`'s."""
     with unpacked(path, lambda name: "templates" in name and name.endswith((".tsv", ".csv"))) as at:
         names = sorted(at, key=lambda name: name.startswith("new") == winogender)
         if not names:

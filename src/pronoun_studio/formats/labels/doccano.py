@@ -19,7 +19,7 @@ _SHARED_FILE = "all"
 
 
 def recognise(file: InputFile) -> Fit:
-    """By a list of spans or classes. Posts can have "entities" or "labels" too."""
+    """Whether it lists spans or classes. Posts can have "entities" or "labels" too."""
     lists = {key for r in file.first_records for key in _SPAN_KEYS if isinstance(r.get(key), list)}
     if "label" in lists:
         return Fit.LIKELY

@@ -23,6 +23,8 @@ BLANK = "unlabelled"
 
 @dataclass(frozen=True, slots=True)
 class GivenLabel:
+    """A label and who gave it."""
+
     annotator: str
     label: Label
     independent: str | None = None
@@ -33,7 +35,11 @@ class GivenLabel:
 
 @dataclass(frozen=True, slots=True)
 class LabelItem:
-    """What a file does not say is empty. The post's id is the file's claim, and unchecked."""
+    """A span of a post, and the labels that it was given.
+
+    What a file does not say is empty. The post's id is the file's claim, and unchecked. `where`
+    names the item's place in the file, for messages.
+    """
 
     post: Post
     span: Span | None
@@ -45,6 +51,7 @@ class LabelItem:
 
     @classmethod
     def of(cls, match: Match, given: Iterable[GivenLabel]) -> Self:
+        """The item for one of a project's matches."""
         return cls(match.post, match.span, tuple(given), match.id, match.task, match.finder)
 
     @property
@@ -55,6 +62,7 @@ class LabelItem:
 
     @property
     def token(self) -> str:
+        """The text of its span."""
         return self.post.text[slice(*self.bounds)]
 
 
@@ -89,12 +97,13 @@ def read_json_records(
 
 
 def by_post(items: Iterable[LabelItem]) -> Iterator[list[LabelItem]]:
-    """Other tools show a text once, with all its spans. Those must come one after another."""
+    """Each post's items, which must come one after another. Tools show a text only once."""
     groups = groupby(items, lambda item: (item.post.id, item.task))
     return (sorted(group, key=lambda item: item.bounds) for _, group in groups)
 
 
 def by_annotator(items: Sequence[LabelItem]) -> dict[str, list[tuple[LabelItem, Label]]]:
+    """Each annotator's labels, with their items."""
     groups: dict[str, list[tuple[LabelItem, Label]]] = {}
     for item in items:
         for given in item.given:
@@ -143,28 +152,41 @@ def described(
 
 
 def require_unedited(about: Record, text: str) -> None:
-    """Where a tool's spans do not quote the text, the matches that `describe` listed do."""
-    for one in listed_matches(about):
-        if own_span(one) and one.get("token") not in (None, text[one["start"] : one["end"]]):
+    """Raise `ValueError` if a match that `describe` listed no longer fits the text."""
+    for listed in listed_matches(about):
+        if own_span(listed) and listed.get("token") not in (
+            None,
+            text[listed["start"] : listed["end"]],
+        ):
             raise ValueError(
-                f"“{one['token'][:40]}” has moved since the export. Was the text edited?"
+                f"“{listed['token'][:40]}” has moved since the export. Was the text edited?"
             )
 
 
 def listed_matches(about: Record) -> list[Record]:
+    """The matches that `describe` put into a record."""
     matches = about.get("matches")
-    return [one for one in matches if isinstance(one, dict)] if isinstance(matches, list) else []
+    return (
+        [listed for listed in matches if isinstance(listed, dict)]
+        if isinstance(matches, list)
+        else []
+    )
 
 
 def listed_match(about: Record, span: Span | None) -> Record:
-    return next((one for one in listed_matches(about) if span and own_span(one) == span), {})
+    """The one of those at a span, or an empty record."""
+    return next(
+        (listed for listed in listed_matches(about) if span and own_span(listed) == span), {}
+    )
 
 
 def own_span(about: Record) -> tuple[object, object] | None:
+    """A record's start and end as it gives them, if it has both."""
     return (about["start"], about["end"]) if {"start", "end"} <= about.keys() else None
 
 
 def is_own_id(text: str) -> bool:
+    """Whether a text has the shape of this program's ids."""
     return bool(re.fullmatch(r"[0-9a-f]{16}", text))
 
 
@@ -177,11 +199,12 @@ def word(value: object) -> str:
 
 
 def label_of(name: object, kind: object = None, case: object = None) -> Label:
+    """A label from a file's values, of any type. An empty kind or case is none."""
     return Label(word(name), word(kind) or None, word(case) or None)
 
 
 def map_in(value: object) -> dict[str, object]:
-    """From JSON Lines, from the JSON in a CSV cell, or from Parquet's pairs."""
+    """A mapping by annotator, from JSON Lines, the JSON in a CSV cell, or Parquet's pairs."""
     if isinstance(value, str):
         value = json.loads(value) if value.startswith("{") else None
     if isinstance(value, list):
@@ -190,6 +213,7 @@ def map_in(value: object) -> dict[str, object]:
 
 
 def text_in(record: Record, *keys: str) -> str:
+    """The text under the first of the keys that has any. Raises `ValueError` if none has."""
     text = next((record[key] for key in keys if isinstance(record.get(key), str)), None)
     if text is None:
         raise ValueError(f"this record has no “{keys[0]}”.")

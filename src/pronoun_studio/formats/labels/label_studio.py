@@ -34,7 +34,7 @@ _PLACE = ("start", "end", "token", "match_id", "matches")
 
 
 def recognise(file: InputFile) -> Fit:
-    """By the keys of its tasks, or the columns of its CSV. Scrapers keep posts under "data" too."""
+    """Whether it has the keys or columns of tasks. Scrapers keep posts under "data" too."""
     tasks = [record for record in file.first_records if isinstance(record.get("data"), dict)]
     if (
         any(task.keys() & {"annotations", "completions", "predictions"} for task in tasks)
@@ -79,7 +79,7 @@ def _lines(items: Iterable[LabelItem], schemes: Sequence[Scheme]) -> Iterator[st
             "data": data | shared.describe(group),
             "annotations": [
                 {
-                    "result": [one for pair in pairs for one in _results(*pair, name)],
+                    "result": [each for pair in pairs for each in _results(*pair, name)],
                     "ground_truth": name == GOLD,
                 }
                 for name, pairs in shared.by_annotator(group).items()
@@ -150,7 +150,7 @@ def _items(task: Record, losses: Losses, where: str) -> Iterator[LabelItem]:
             owners = [GOLD] if note == _GOLD_NOTE else dict.fromkeys(names)
             yield shared.described(data, text, span, (GivenLabel(n, label) for n in owners), where)
     # The ids of predictions stand alone in an export that leaves their content out.
-    for prediction in (one for one in task.get("predictions") or () if isinstance(one, dict)):
+    for prediction in (each for each in task.get("predictions") or () if isinstance(each, dict)):
         for span, label, _ in _regions(prediction["result"], data, text, losses, where):
             losses.add(PREDICTED, where, label.label != BLANK)
             if label.label == BLANK:
@@ -233,7 +233,7 @@ def _from_minimal(record: Record, losses: Losses, where: str) -> Record:
     ]
     if results:  # a region's choices are listed without the region
         bare = (record.get(aspect) for aspect in ASPECTS[1:])
-        losses.add(UNPLACED, where, any(one and isinstance(one[0], str) for one in bare))
+        losses.add(UNPLACED, where, any(each and isinstance(each[0], str) for each in bare))
     elif record.get("annotation_id") is not None:
         results = [{"from_name": k, "value": {"choices": [record[k]]}} for k in _choices(record)]
     annotation = {"result": results, "completed_by": record.get("annotator")}

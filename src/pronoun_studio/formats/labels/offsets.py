@@ -17,16 +17,18 @@ INSIDE_A_WORD = Loss("span", "Kept {} with an end inside a word. Check the offse
 
 
 def to_utf16(text: str, span: Span) -> Span:
+    """A span in code points, counted in UTF-16 units."""
     return Span(*(len(text[:at].encode("utf-16-le", "surrogatepass")) // 2 for at in span))
 
 
 def locate(
     text: str, ends: tuple[object, object], unit: Unit, token: object, losses: Losses, where: str
 ) -> Span:
-    """In code points. `unit` is the tool's own; files from scripts and old versions use the other.
+    """The span, in code points, that a file's start and end mean.
 
-    `token` is the span's text, if the file gives it. If not, the other unit is taken only where
-    the tool's own would cut a word.
+    `unit` is the tool's own; files from scripts and old versions use the other. `token` is the
+    span's text, if the file gives it. If not, the other unit is taken only where the tool's own
+    would cut a word.
     """
     start, end = map(whole_number, ends, ("start", "end"))
     if unit == CODE_POINTS and isinstance(token, str) and _is_exactly(text, start, end, token):
@@ -35,17 +37,17 @@ def locate(
     if isinstance(token, str) and token.strip():
         # Label Studio writes a line break in a span's text as a backslash and an n.
         spellings = (token.split(), token.replace("\\n", "\n").split())
-        fitting = [one for one in readings if text[slice(*one[1])].split() in spellings]
+        fitting = [reading for reading in readings if text[slice(*reading[1])].split() in spellings]
         if readings and not fitting:
-            found = text[slice(*readings[0][1])]
+            there = text[slice(*readings[0][1])]
             raise ValueError(
                 f"{start} to {end} should be “{token[:40]}”, but there the text reads "
-                f"“{found[:40]}”. Was the text edited?"
+                f"“{there[:40]}”. Was the text edited?"
             )
     else:
-        readings = [one for one in readings if one[0] in (CODE_POINTS, UTF_16)]
-        whole = [one for one in readings if not _cuts_a_word(text, one[1])]
-        fitting = whole or [one for one in readings if one[0] == unit]
+        readings = [reading for reading in readings if reading[0] in (CODE_POINTS, UTF_16)]
+        whole = [reading for reading in readings if not _cuts_a_word(text, reading[1])]
+        fitting = whole or [reading for reading in readings if reading[0] == unit]
         losses.add(INSIDE_A_WORD, where, not whole)
     if not fitting:
         raise ValueError(f"{start} to {end} is no word of this text of {len(text):,} characters.")
@@ -64,12 +66,12 @@ def subject_of(record: Record, text: str, losses: Losses, where: str) -> Span | 
         return locate(text, ends, CODE_POINTS, token, losses, where)
     if not (isinstance(token, str) and token.strip()):
         return None
-    found = list(re.finditer(rf"(?<!\w){re.escape(token.strip())}(?!\w)", text))
-    if len(found) != 1:
+    places = list(re.finditer(rf"(?<!\w){re.escape(token.strip())}(?!\w)", text))
+    if len(places) != 1:
         raise ValueError(
-            f"“{token[:40]}” stands {len(found)} times in the text. Give its start and end."
+            f"“{token[:40]}” stands {len(places)} times in the text. Give its start and end."
         )
-    return Span(*found[0].span())
+    return Span(*places[0].span())
 
 
 def _is_exactly(text: str, start: int, end: int, token: str) -> bool:
@@ -107,6 +109,7 @@ def _cuts_a_word(text: str, span: Span) -> bool:
 
 
 def whole_number(value: object, name: str) -> int:
+    """An offset as a file spells it. `name` is the field's, for the `ValueError`."""
     with suppress(ValueError):
         # Spreadsheets write 12 as 12.0, 12,0 or 1.2E+01. A comma before three digits is ambiguous.
         number = float(re.sub(r",0{1,2}$", "", str(value)))

@@ -1,8 +1,10 @@
 """Prodigy's JSON Lines. `end` is exclusive and counts code points; `token_end` is inclusive."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import regex
@@ -25,7 +27,7 @@ _UNNAMED_SESSION = re.compile(r"(?:.*-)?\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d")
 
 
 def recognise(file: InputFile) -> Fit:
-    """By the keys of its examples. Posts can have an "answer" too."""
+    """Whether it has the keys of examples. Posts can have an "answer" too."""
     keys = {key for record in file.first_records for key in record}
     if keys & {"spans", "_input_hash"}:
         return Fit.SURE
@@ -61,7 +63,7 @@ def _lines(items: Iterable[LabelItem]) -> Iterator[str]:
 
 def _tokens(text: str, spans: Sequence[Span]) -> list[dict[str, Any]]:
     """Prodigy refuses a span that cuts a token, and spaCy would split 🦊self."""
-    cuts = {at for found in _TOKEN.finditer(text) for at in found.span()}
+    cuts = {at for token in _TOKEN.finditer(text) for at in token.span()}
     for span in spans:
         if not any(map(str.isspace, text[span.start : span.end])):
             cuts.difference_update(range(*span))
@@ -78,13 +80,13 @@ def _tokens(text: str, spans: Sequence[Span]) -> list[dict[str, Any]]:
 
 def _span(item: LabelItem, label: Label, tokens: Sequence[Record]) -> dict[str, object]:
     start, end = item.bounds
-    inside = [token["id"] for token in tokens if start <= token["start"] < end]
+    first, after = (bisect_left(tokens, at, key=itemgetter("start")) for at in (start, end))
     details = {"kind": label.kind, "case": label.case}
     return {
         "start": start,
         "end": end,
-        "token_start": inside[0],
-        "token_end": inside[-1],
+        "token_start": first,
+        "token_end": after - 1,
         "text": item.token,
         "label": label.label,
     } | {key: value for key, value in details.items() if value}

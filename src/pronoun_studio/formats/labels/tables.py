@@ -65,7 +65,9 @@ _VERDICT = ("verdict", "verdict_kind", "verdict_case")
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnRoles:
+    """What each column of a table of labels holds."""
+
     roles: dict[str, str]
     """The column for each role that the table has."""
     annotators: dict[str, dict[str, str]]
@@ -75,11 +77,13 @@ class Layout:
     """Further columns under an annotator's name."""
 
     def fields(self, row: Record) -> dict[str, object]:
+        """A row's cells by their roles."""
         return {role: row.get(column) for role, column in self.roles.items()}
 
 
 @lru_cache(maxsize=64)
-def layout_of(header: tuple[str, ...]) -> Layout:
+def layout_of(header: tuple[str, ...]) -> ColumnRoles:
+    """The roles of a header's columns. In a wide table, an unknown name is an annotator's."""
     by_name = {fold(cell): cell for cell in reversed(header)}
     roles = {
         role: column
@@ -92,15 +96,17 @@ def layout_of(header: tuple[str, ...]) -> Layout:
     repeated: list[str] = []
     if "annotator" not in roles:
         for column in others:
-            if found := _ASPECT_OF.fullmatch(column.strip()):
-                aspect, name = found[1] or found[4], found[2] or found[3]
+            if parts := _ASPECT_OF.fullmatch(column.strip()):
+                aspect, name = parts[1] or parts[4], parts[2] or parts[3]
                 _claim(annotators.setdefault(word(name), {}), aspect.lower(), column, repeated)
         annotators = {name: own for name, own in annotators.items() if "label" in own}
         if not annotators and "label" not in roles:
             for column in others:
                 _claim(annotators.setdefault(word(column), {}), "label", column, repeated)
     read = {column for own in annotators.values() for column in own.values()}
-    return Layout(roles, annotators, [column for column in others if column not in read], repeated)
+    return ColumnRoles(
+        roles, annotators, [column for column in others if column not in read], repeated
+    )
 
 
 def _claim(own: dict[str, str], aspect: str, column: str, repeated: list[str]) -> None:
@@ -109,13 +115,14 @@ def _claim(own: dict[str, str], aspect: str, column: str, repeated: list[str]) -
 
 
 def is_header(row: Sequence[str]) -> bool:
+    """Whether a row names a column of items and one of labels or offsets."""
     layout = layout_of(tuple(cell.strip() for cell in row))
     has_items = bool({"id", "text"} & layout.roles.keys())
     return has_items and bool(layout.annotators or {"label", "verdict", "start"} & {*layout.roles})
 
 
-def labels_in(row: Record, layout: Layout) -> list[GivenLabel]:
-    """An empty cell is no label."""
+def labels_in(row: Record, layout: ColumnRoles) -> list[GivenLabel]:
+    """The labels and the verdict in a row. An empty cell is no label."""
     for column in (column for column in layout.repeated if _cell(row.get(column))):
         raise ValueError(f"the table has two columns for {word(column)[:40]}. Rename one.")
     fields = layout.fields(row)
@@ -132,7 +139,7 @@ def labels_in(row: Record, layout: Layout) -> list[GivenLabel]:
         shared.map_in(fields.get(key)) for key in ("labels", "kinds", "cases", "independent_labels")
     ]
     for name in maps[0]:
-        label = _label(*(one.get(name) for one in maps[:3]))
+        label = _label(*(each.get(name) for each in maps[:3]))
         given.append(GivenLabel(word(name), label, word(maps[3].get(name))))
     label = _label(*map(fields.get, ASPECTS))
     if "annotator" in fields:
@@ -149,11 +156,11 @@ def labels_in(row: Record, layout: Layout) -> list[GivenLabel]:
         is_derived = fields.get("basis") in BASES[1:]
         given.append(GivenLabel(GOLD, label, is_derived=is_derived))
     given.append(GivenLabel(GOLD, _label(*map(fields.get, _VERDICT))))
-    return [one for one in given if one.label.label]
+    return [each for each in given if each.label.label]
 
 
 def recognise(file: InputFile) -> Fit:
-    """By its column names. A table of posts can have those too."""
+    """Whether it has the columns of a table of labels. A table of posts can have those too."""
     roles = {role for record in file.first_records for role in layout_of(tuple(record)).roles}
     fits = roles & {"label", "start"} or is_header(file.header(is_header))
     return Fit.POSSIBLE if fits else Fit.NO
@@ -238,11 +245,11 @@ def _long_rows(labels: LabelData) -> tuple[Fields, Iterator[Row]]:
 
     def rows(item: LabelItem) -> Iterator[Row]:
         cells = _item_cells(item)
-        for one in [one for one in item.given if one.annotator] or [
+        for each in [each for each in item.given if each.annotator] or [
             GivenLabel(labels.annotator, Label(""))
         ]:
-            own = {"annotator": one.annotator, "independent_label": _independent_cell(one)}
-            yield cells | one.label.as_dict() | own
+            own = {"annotator": each.annotator, "independent_label": _independent_cell(each)}
+            yield cells | each.label.as_dict() | own
 
     own_fields: dict[str, type] = dict.fromkeys(("annotator", *ASPECTS, *_VERDICT), str)
     fields = _ITEM_FIELDS | own_fields | {"independent_label": str, "bulk": bool} | _POST_FIELDS
@@ -257,8 +264,8 @@ def _wide_rows(labels: LabelData) -> tuple[Fields, Iterator[Row]]:
     rows = (
         _item_cells(item)
         | dict.fromkeys((*own, *marks))
-        | {f"{a}:{one.annotator}": one.label.get(a) for one in item.given for a in ASPECTS}
-        | {f"{_INDEPENDENT}:{one.annotator}": _independent_cell(one) for one in item.given}
+        | {f"{a}:{each.annotator}": each.label.get(a) for each in item.given for a in ASPECTS}
+        | {f"{_INDEPENDENT}:{each.annotator}": _independent_cell(each) for each in item.given}
         for item in labels.items
     )
     own_fields = dict.fromkeys((*own, *_VERDICT[: len(aspects)], *marks), str)
@@ -267,7 +274,7 @@ def _wide_rows(labels: LabelData) -> tuple[Fields, Iterator[Row]]:
 
 def _item_cells(item: LabelItem) -> Row:
     match = Match(item.id, item.task, item.post, item.bounds, item.finder)
-    verdict = next((one.label for one in item.given if one.annotator == GOLD), Label(""))
+    verdict = next((each.label for each in item.given if each.annotator == GOLD), Label(""))
     before, after = match.context(_CONTEXT)
     return (
         match.as_dict()

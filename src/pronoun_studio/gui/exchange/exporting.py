@@ -29,6 +29,8 @@ _COUNTS = "export counts"
 
 
 class ExportDialog(FormDialog):
+    """Asks what to export. It calls `start` with the path, the options and whether to force."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -94,9 +96,11 @@ class ExportDialog(FormDialog):
 
     @property
     def chosen(self) -> Format:
+        """The format that is selected."""
         return FORMATS[self.format.currentData()]
 
     def submit(self) -> bool:
+        """Check the choices, ask before replacing anyone's work, and start the export."""
         takes = self._offered()
         splitting = "splits" in takes and self._split.isChecked()
         sizes = tuple(box.value() for box in self._sizes) if splitting else ()

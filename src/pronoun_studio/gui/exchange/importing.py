@@ -34,6 +34,8 @@ Start = Callable[[list[Path], ImportOptions], object]
 
 
 class ImportDialog(FormDialog):
+    """Previews an import with a dry run. It calls `start` with the paths and the options."""
+
     def __init__(
         self, parent: QWidget, workspace: Workspace, paths: Sequence[Path], start: Start
     ) -> None:
@@ -81,6 +83,7 @@ class ImportDialog(FormDialog):
         self._changed()
 
     def submit(self) -> bool:
+        """Start the import, unless a file is missing or the preview found a problem."""
         paths = self.files.paths("a file or a folder to import")
         for path in (path for path in paths if not path.exists()):
             raise InputError(f"{path} does not exist.")

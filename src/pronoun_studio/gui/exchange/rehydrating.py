@@ -20,7 +20,9 @@ _ABOUT = (
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class RehydrateRequest:
+    """The dialog's answers, as arguments for `actions.rehydrate`."""
+
     ids: Path
     dumps: list[Path]
     out: Path
@@ -30,7 +32,11 @@ class Request:
 
 
 class RehydrateDialog(FormDialog):
-    def __init__(self, parent: QWidget, folder: Path, start: Callable[[Request], object]) -> None:
+    """Asks for the files, starting in `folder`, and calls `start` with the answers."""
+
+    def __init__(
+        self, parent: QWidget, folder: Path, start: Callable[[RehydrateRequest], object]
+    ) -> None:
         super().__init__(parent, "Fill in text from a dump", "&Fill in")
         self.setMinimumWidth(680)
         self._start = start
@@ -48,6 +54,7 @@ class RehydrateDialog(FormDialog):
         self.ids.setFocus()
 
     def submit(self) -> bool:
+        """Check the paths, ask before replacing anyone's work, and start."""
         ids, dumps = self.ids.path, self.dumps.paths("a dump")
         for path in (path for path in (ids, *dumps) if not path.exists()):
             raise InputError(f"{path} does not exist.")
@@ -56,7 +63,10 @@ class RehydrateDialog(FormDialog):
         def start(force: bool) -> None:
             require_replaceable([out, beside(out, CARD)], force=force)
             ticks = self._mask.isChecked(), self._deleted.isChecked()
-            self._start(Request(ids, dumps, out, *ticks, force))
+            self._start(RehydrateRequest(ids, dumps, out, *ticks, force))
 
         self.confirmed(start)
         return True
+
+
+Request = RehydrateRequest  # MOVED
