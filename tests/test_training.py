@@ -7,9 +7,7 @@ import pytest
 from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
 from pronoun_studio import actions
 from pronoun_studio.formats.corpora.stories import shipped_stories
-from pronoun_studio.models.training.augmentation import augment
-from pronoun_studio.models.training.corpus import Corpus
-from pronoun_studio.models.training.short_texts import with_cuts
+from pronoun_studio.models.training.corpus import Corpus, augment, with_cuts
 from pronoun_studio.runtime.errors import InputError, ModelError
 
 NAMES = ("Ana", "Bo", "Cy", "Di")
@@ -149,7 +147,7 @@ def test_stories_and_gap_teach_beside_the_corpus(tiny_encoder, tmp_path, monkeyp
 def test_a_cut_keeps_the_mentions_inside_it():
     corpus = with_cuts(Corpus([STORIES[0]], []), words_a_cut=1, seed=1)
     one, other = STORIES[0].words[0], STORIES[0].words[9]
-    cuts = {lesson.document.text: chain_texts(lesson.document) for lesson in corpus.short}
+    cuts = {example.document.text: chain_texts(example.document) for example in corpus.short}
     assert cuts[f"She fed it. {other} met {one}."] == [["She", one], ["it"]]
 
 

@@ -12,10 +12,9 @@ from pronoun_studio.formats.corpora.gap import read_gap
 from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.training.corpus import Corpus
 from pronoun_studio.models.training.recipes import TAGGER_RECIPE, Epoch, Recipe
-from pronoun_studio.pronouns.paradigms import AUGMENTED, HEADS
 from pronoun_studio.runtime.atomic import make_folder
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.model_options import ModelOptions
+from pronoun_studio.runtime.model_options import AUGMENTED, HEADS, ModelOptions
 from pronoun_studio.runtime.progress import OnProgress, unreported
 from pronoun_studio.workers.models import InProcess
 
@@ -26,6 +25,8 @@ _LONGEST_DOCUMENT = 12_000
 
 @dataclass(frozen=True, slots=True)
 class Trained:
+    """The result of `train`: the head's file, each epoch, and the final score."""
+
     path: Path
     epochs: tuple[Epoch, ...]
     score: float
@@ -48,12 +49,14 @@ def train(
     on_progress: OnProgress = unreported,
     on_epoch: Callable[[Epoch], None] = lambda epoch: None,
 ) -> Trained:
-    """Write OUT/HEAD.safetensors. Without `dev`, a tenth of the documents is held out.
+    """Train a head on gold `documents`, and write it to OUT/HEAD.safetensors.
 
-    `singletons` are the same texts with every mention marked. `pronoun_links` are further texts,
-    in any scheme, that teach only what pronouns refer to. `gap` is a table of GAP. `cache` is a
-    folder that keeps the encoder's features for other runs; by default they are deleted once the
-    head is saved.
+    `head` is surface, delex, prp, augmented or tagger. `dev` chooses the best epoch; without it, a
+    tenth of the documents is held out. `singletons` are the same texts with every mention marked.
+    `pronoun_links` are further texts, in any scheme, that teach only what pronouns refer to. `gap`
+    is a table of GAP. `recipe` has the settings, and `options` the device and any heads to build
+    on. `cache` is a folder that keeps the encoder's features for other runs. `resume` goes on from
+    the last finished epoch. `on_progress` hears of each step, `on_epoch` of each epoch.
     """
     if head not in TRAINABLE:
         raise InputError(f"“{head}” is not a head. Choose from: {', '.join(TRAINABLE)}.")
@@ -82,7 +85,7 @@ def train(
     from pronoun_studio.models.training import running  # torch is loaded by now
 
     features = Path(cache) if cache else out / f"{head}.features"
-    run = running.Run(
+    run = running.TrainingRun(
         head=head,
         corpus=Corpus(documents, dev, singletons, further),
         recipe=recipe,

@@ -9,23 +9,17 @@ import typer
 
 from pronoun_studio import actions
 from pronoun_studio.actions import PAPER_RECIPE, TAGGER_RECIPE, Epoch
+from pronoun_studio.actions.training import TRAINABLE
 from pronoun_studio.cli.common import AsJson, print_json, print_tables, warn
 from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.pronouns.paradigms import HEADS
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.model_options import HEADS
 
 commands = typer.Typer()
 
 
-class Head(StrEnum):
-    surface = "surface"
-    delex = "delex"
-    prp = "prp"
-    augmented = "augmented"
-    tagger = "tagger"
-
-
+Head = StrEnum("Head", {name: name for name in TRAINABLE})  # type: ignore[misc]
 Paper = Annotated[
     bool, typer.Option("--paper", help="Fine-tune roberta-large, as the paper does. Needs a GPU.")
 ]
@@ -51,7 +45,7 @@ def _recipe(head: str, paper: bool, **given: Any) -> actions.Recipe:
 
 
 def _report(epoch: Epoch) -> None:
-    best = ", the best so far" * epoch.is_best
+    best = ", the best so far" if epoch.is_best else ""
     warn(f"Epoch {epoch.number}: loss {epoch.loss:.3f}, development score {epoch.score:.1%}{best}")
 
 
@@ -61,7 +55,7 @@ def train(
         Path, typer.Argument(metavar="DATA", help="Gold chains: a file, a folder or a project.")
     ],
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the head goes.")],
-    model: Annotated[Head, typer.Option(help="Which head to train.")] = Head.surface,
+    model: Annotated[Head, typer.Option(help="Which head to train.")] = Head["surface"],
     dev: Annotated[
         Path | None,
         typer.Option(metavar="DATA", help="Default: DATA's dev part, or a tenth of it."),
@@ -95,12 +89,12 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a coreference head, or the pronoun tagger."""
-    read = actions.read_documents if model == Head.tagger else actions.read_chains
+    read = actions.read_documents if model.value == "tagger" else actions.read_chains
     splits = actions.find_splits(data)
     if "train" in splits:
         data, dev = splits["train"], dev or splits.get("dev")
     recipe = _recipe(
-        model, paper, encoder=encoder, epochs=epochs, patience=patience, rate=rate, seed=seed
+        model.value, paper, encoder=encoder, epochs=epochs, patience=patience, rate=rate, seed=seed
     )
     recipe = replace(recipe, stories=stories, augment=augment, start_from=start_from)
     with progress_bar() as on_progress:
@@ -169,7 +163,7 @@ def experiment(
     splits = {name: actions.read_chains(path) for name, path in paths.items()}
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
     with progress_bar() as on_progress:
-        for head in HEADS if train_into else ():
+        for head in HEADS:
             if train_into and not (train_into / f"{head}.safetensors").exists():
                 warn(f"Training the {head} head.")
                 actions.train(
@@ -192,5 +186,5 @@ def experiment(
             )
     if as_json:
         print_json(results.as_dict())
-        return
-    print_tables(results.tables())
+    else:
+        print_tables(results.tables())

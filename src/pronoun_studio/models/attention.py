@@ -22,6 +22,8 @@ _LEAST = 1e-4
 
 @dataclass(frozen=True, slots=True)
 class Attended:
+    """The attention that each mention pays to the words near it."""
+
     running: Tensor
     """[mentions, 2 * reach + 2, heads]: the running sum of the attention paid to nearby words."""
     head: Tensor
@@ -29,9 +31,10 @@ class Attended:
     """Each [mentions]."""
 
     def between(self, own: Tensor, other: Tensor) -> Tensor:
-        """[rows, 1] and [rows, shortlist] to [rows, shortlist, 3 * heads], on a log scale from 0.
+        """The attention between pairs of mentions, on a log scale from 0.
 
-        The attention paid to the other's head word, to its words up to that, and back.
+        [rows, 1] and [rows, shortlist] to [rows, shortlist, 3 * heads]: what is paid to the other's
+        head word, to its words up to that, and back.
         """
         head, first = self.head, self.first
         paid = (
@@ -61,13 +64,13 @@ class Attention(nn.Module):
         parts = [layer.attention.self for layer in layers]
         self._inputs = list(inputs)
         self.heads: int = len(parts) * parts[0].num_attention_heads
-        linears = [one for part in parts for one in (part.query, part.key)]
-        self.register_buffer("weights", torch.stack([one.weight.detach() for one in linears]))
-        self.register_buffer("biases", torch.stack([one.bias.detach() for one in linears]))
+        linears = [layer for part in parts for layer in (part.query, part.key)]
+        self.register_buffer("weights", torch.stack([layer.weight.detach() for layer in linears]))
+        self.register_buffer("biases", torch.stack([layer.bias.detach() for layer in linears]))
 
     @torch.no_grad()
     def forward(self, features: Tensor, head: Tensor, first: Tensor) -> Attended:
-        """`features` is [words, layers, width], as the encoder gave them."""
+        """The attention of the mentions with these `head` and `first` words, from `features`."""
         steps = torch.arange(-_REACH, _REACH + 1, device=head.device)
         running = []
         for rows in head.split(_ROWS_AT_ONCE):

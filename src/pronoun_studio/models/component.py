@@ -27,7 +27,7 @@ class PronounTagger:
         sentences = sentences_of(doc)
         tokens = [token for sentence in sentences for token in sentence]
         document = Document.from_sentences("text", ([t.text for t in s] for s in sentences))
-        (analysis,) = self._engine.analyse([document], (), self.knowledge, unreported)
+        (analysis,) = self._engine.tag([document], self.knowledge, unreported)
         spans = []
         for pronoun in analysis.pronouns:
             if pronoun.origin != "other":
@@ -47,10 +47,16 @@ class PronounTagger:
 def make_tagger(
     nlp: Language, name: str, sets: list[str], encoder: str | None, heads: str | None, device: str
 ) -> PronounTagger:
-    """Each of `sets` is five forms, with slashes between."""
+    """spaCy's factory for the component.
+
+    Each of `sets` is five forms with slashes between. `encoder` and `heads` are folders to use in
+    place of the defaults, and `device` is auto, cuda, mps or cpu.
+    """
     options = ModelOptions(
         encoder=Path(encoder) if encoder else None,
         heads=Path(heads) if heads else None,
         device=device,
     )
-    return PronounTagger(options, Knowledge(tuple(PronounSet.of(one.split("/")) for one in sets)))
+    return PronounTagger(
+        options, Knowledge(tuple(PronounSet.of(forms.split("/")) for forms in sets))
+    )

@@ -11,6 +11,7 @@ CPU = torch.device("cpu")
 
 
 def choose_device(wanted: str) -> torch.device:
+    """The device of that name. "auto" takes the first that is present of CUDA, MPS and the CPU."""
     available = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),
@@ -27,13 +28,14 @@ def choose_device(wanted: str) -> torch.device:
 
 
 def describe_device(device: torch.device) -> str:
+    """The device's name, as the status bar shows it."""
     if device.type == "cuda":
         return f"CUDA ({torch.cuda.get_device_name(device)})"
     return "Apple GPU (MPS)" if device.type == "mps" else "CPU"
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
-    """MPS, cuDNN and cuBLAS say so only in words."""
+    """Whether an error means that memory ran out. MPS, cuDNN and cuBLAS say so only in words."""
     said = str(error).lower()
     return (
         isinstance(error, torch.OutOfMemoryError)
@@ -47,4 +49,5 @@ class Tensors:
     """A record whose fields are all tensors."""
 
     def to(self, device: torch.device) -> Self:
+        """A copy with every field on the device."""
         return type(self)(*(getattr(self, field.name).to(device) for field in fields(self)))

@@ -20,6 +20,8 @@ N = TypeVar("N", bound=nn.Module)
 
 @dataclass(frozen=True, slots=True)
 class HeadNote:
+    """The metadata in a head's file: the encoder that it was trained on, and its own settings."""
+
     encoder: str
     """A name on the Hub, a folder, or "./" and a folder beside the head."""
     fingerprint: str
@@ -31,18 +33,20 @@ class HeadNote:
 
 
 def head_file(name: str, folder: Path | None) -> Path:
-    """The user's own, if their folder has it, and otherwise the one that ships."""
+    """The named head's file: the one in `folder` if there is one, or else the one that ships."""
     own = folder / f"{name}.safetensors" if folder else None
     return own if own and own.exists() else resource("models", f"{name}.safetensors")
 
 
 def save_head(path: Path, network: nn.Module, note: HeadNote) -> None:
+    """Write a network's weights and its note to a safetensors file, atomically."""
     weights = {name: values.cpu().half() for name, values in network.state_dict().items()}
     with replacing(path) as draft:
         draft.write_bytes(save(weights, {_NOTE: json.dumps({"format": FORMAT, **asdict(note)})}))
 
 
 def load_head(path: Path, network_type: type[N]) -> tuple[N, HeadNote]:
+    """Read a head's file into a new network of that type, ready for inference."""
     if not path.is_file():
         raise ModelError(f"{path} is missing. Install Pronoun Studio again.")
     try:

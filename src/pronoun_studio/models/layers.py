@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 
 class Standardiser(nn.Module):
-    """A few of an encoder's dimensions are huge, and would drown the rest."""
+    """Gives each feature a mean of 0 and a spread of 1, or a few huge ones would drown the rest."""
 
     mean: Tensor
     scale: Tensor
@@ -18,22 +18,25 @@ class Standardiser(nn.Module):
         self.register_buffer("scale", torch.ones(layers, width))
 
     def fit(self, samples: Iterable[Tensor]) -> None:
+        """Take the means and spreads from samples of [words, layers, width]."""
         words = torch.cat(list(samples)).float()
         self.mean.copy_(words.mean(0))
         self.scale.copy_(1 / words.std(0, correction=0).clamp(min=1e-2))
 
     def forward(self, features: Tensor) -> Tensor:
+        """The standardised features, in full precision."""
         return torch.addcmul(-self.mean * self.scale, features.float(), self.scale)
 
 
 class Dropout(nn.Module):
-    """On a CPU, drawing torch's own mask takes longer than the layer that follows it."""
+    """Dropout with a cheaper mask. On a CPU, torch's takes longer than the layer that follows."""
 
     def __init__(self, share: float) -> None:
         super().__init__()
         self._share = share
 
     def forward(self, values: Tensor) -> Tensor:
+        """In training, zero a share of the values and scale up the rest."""
         if not self.training:
             return values
         count = values.numel()
@@ -66,10 +69,12 @@ class WordEncoder(nn.Module):
 
 
 def feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Module:
+    """Two linear layers of these sizes, with a GELU between."""
     return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
 
 
 def zeroed(layer: nn.Linear) -> nn.Linear:
+    """The layer, with its weights and bias set to 0."""
     nn.init.zeros_(layer.weight)
     nn.init.zeros_(layer.bias)
     return layer
@@ -79,6 +84,6 @@ BUCKETS = 16
 
 
 def bucket(counts: Tensor) -> Tensor:
-    """0 to 4 as they are, and then ever wider steps, up to about 1,000."""
+    """Each count's bucket: 0 to 4 as they are, and then ever wider steps, up to about 1,000."""
     edges = (1, 2, 3, 4, 5, 7, 10, 15, 23, 36, 60, 110, 200, 400, 800)
     return torch.bucketize(counts.contiguous(), counts.new_tensor(edges), right=True)

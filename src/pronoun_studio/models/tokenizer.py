@@ -31,6 +31,8 @@ _CLOSING = ('"', "”", "’", "'", ")", "]", "*")
 
 
 class PronounTokenizer(Tokenizer):  # type: ignore[misc]
+    """spaCy's English tokenizer, except that emoji and number pronouns stay whole."""
+
     def __call__(self, string: str) -> Doc:
         return _joined(super().__call__(string), _STEM_FORM)
 
@@ -55,12 +57,12 @@ registry.tokenizers.register(TOKENIZER, func=_make_tokenizer)
 
 
 def blank_pipeline() -> Language:
-    """English with this tokenizer and no trained parts."""
+    """An English spaCy pipeline with this tokenizer and no trained parts."""
     return spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
 
 
 def split_words(nlp: Language, document: Document, forms: Iterable[str] = ()) -> Document:
-    """`forms` stay whole too. A document that came in words is left as it is."""
+    """Split a document into sentences and words, unless it has them. `forms` stay whole too."""
     if document.sentences is not None:
         return document
     doc = nlp.make_doc(document.text)
@@ -75,10 +77,10 @@ def split_words(nlp: Language, document: Document, forms: Iterable[str] = ()) ->
 
 
 def sentences_of(doc: Doc) -> list[list[Token]]:
-    """Without white space. Boundaries that an earlier component has set are kept."""
+    """The tokens by sentence, without white space. An earlier component's boundaries are kept."""
     if doc.has_annotation("SENT_START"):
-        found = ([token for token in span if not token.is_space] for span in doc.sents)
-        return list(filter(None, found))
+        given = ([token for token in span if not token.is_space] for span in doc.sents)
+        return list(filter(None, given))
     sentences: list[list[Token]] = [[]]
     ending, gap = "", ""
     for token in doc:
@@ -98,7 +100,7 @@ def sentences_of(doc: Doc) -> list[list[Token]]:
 
 
 def _joined(doc: Doc, pattern: regex.Pattern[str]) -> Doc:
-    spans = (doc.char_span(*found.span()) for found in pattern.finditer(doc.text))
+    spans = (doc.char_span(*match.span()) for match in pattern.finditer(doc.text))
     with doc.retokenize() as retokenizer:
         for span in filter_spans(span for span in spans if span is not None and len(span) > 1):
             retokenizer.merge(span)

@@ -18,6 +18,8 @@ Pieces = tuple[int, ...]
 
 @dataclass(frozen=True, slots=True)
 class Window:
+    """As much of a text as the encoder reads at once, in word pieces."""
+
     pieces: Pieces
     """With the encoder's own first and last."""
     words: tuple[tuple[int, int], ...]
@@ -25,42 +27,44 @@ class Window:
 
 
 @dataclass(frozen=True, slots=True)
-class _Run:
+class _Segment:
     """Words that stay in one window: a sentence, or part of a very long one."""
 
     pieces: Pieces
     words: tuple[tuple[int, int], ...]
 
 
-class Cutter:
+class WindowSplitter:
+    """Splits texts between sentences, into windows of at most `size` of the tokenizer's pieces."""
+
     def __init__(self, tokenizer: Any, size: int) -> None:
         self._tokenizer = tokenizer
         self._room = size - 2
         self._first, self._last = tokenizer("")["input_ids"]
 
     def windows(self, sentences: Sentences) -> list[Window]:
-        """Of about equal size, so that the last is not a scrap without context."""
-        runs = [run for sentence in sentences for run in self._runs(sentence)]
-        sizes = [len(run.pieces) for run in runs]
+        """A text's windows. They are of about equal size, so that the last has context too."""
+        segments = [segment for sentence in sentences for segment in self._segments(sentence)]
+        sizes = [len(segment.pieces) for segment in segments]
         fewest = len(_pack(sizes, self._room))
         rooms = range(max(sizes, default=1), self._room + 1)
         room = rooms[bisect_left(rooms, True, key=lambda r: len(_pack(sizes, r)) <= fewest)]
-        return [self._window(runs[start:end]) for start, end in _pack(sizes, room)]
+        return [self._window(segments[start:end]) for start, end in _pack(sizes, room)]
 
-    def _runs(self, words: Sequence[str]) -> Iterator[_Run]:
+    def _segments(self, words: Sequence[str]) -> Iterator[_Segment]:
         # The encoder learnt from running text, where "do" and "n't" are "don't".
         shown = [unescape(word.strip())[:_LONGEST_WORD] or "-" for word in words]
         text, spans = join_words([shown])
-        found = self._tokenizer(
+        encoded = self._tokenizer(
             " " + text,
             add_special_tokens=False,
             return_offsets_mapping=True,
             split_special_tokens=True,
             verbose=False,
         )
-        pieces = found["input_ids"] or [self._tokenizer.unk_token_id]
-        starts = [start - 1 for start, _ in found["offset_mapping"]]
-        ends = [end - 1 for _, end in found["offset_mapping"]]
+        pieces = encoded["input_ids"] or [self._tokenizer.unk_token_id]
+        starts = [start - 1 for start, _ in encoded["offset_mapping"]]
+        ends = [end - 1 for _, end in encoded["offset_mapping"]]
         places = []
         for span in spans:
             first = min(bisect_right(ends, span.start), len(pieces) - 1)
@@ -70,19 +74,19 @@ class Cutter:
             offset = places[0][0]
             count = bisect_right(places, offset + self._room, key=lambda place: place[1])
             taken, places = places[:count], places[count:]
-            yield _Run(
+            yield _Segment(
                 tuple(pieces[offset : max(end for _, end in taken)]),
                 tuple((start - offset, end - offset) for start, end in taken),
             )
 
-    def _window(self, runs: Sequence[_Run]) -> Window:
-        offsets = accumulate((len(run.pieces) for run in runs), initial=1)
+    def _window(self, segments: Sequence[_Segment]) -> Window:
+        offsets = accumulate((len(segment.pieces) for segment in segments), initial=1)
         return Window(
-            (self._first, *(piece for run in runs for piece in run.pieces), self._last),
+            (self._first, *(piece for segment in segments for piece in segment.pieces), self._last),
             tuple(
                 (start + offset, end + offset)
-                for run, offset in zip(runs, offsets, strict=False)
-                for start, end in run.words
+                for segment, offset in zip(segments, offsets, strict=False)
+                for start, end in segment.words
             ),
         )
 

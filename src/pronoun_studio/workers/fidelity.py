@@ -8,6 +8,7 @@ from pronoun_studio.domain.cloze import REPAIR, Question, Scored, Scorer
 from pronoun_studio.pronouns.tagged import Knowledge
 from pronoun_studio.runtime.progress import OnProgress
 from pronoun_studio.studies.fidelity import repair
+from pronoun_studio.workers import model_requests
 
 if TYPE_CHECKING:
     from pronoun_studio.models.engine import Engine
@@ -20,8 +21,10 @@ def score(
     engine: "Engine",
     on_progress: OnProgress,
 ) -> Scored:
+    """Score the questions with the scorer's model. `knowledge` is for the repair's tagger."""
     if scorer.model == REPAIR:
-        return repair.score(questions, knowledge, partial(engine.analyse, on_progress=on_progress))
-    from pronoun_studio.models.language.loader import Shelf
+        analyse = partial(model_requests.analyse, engine=engine, on_progress=on_progress)
+        return repair.score(questions, knowledge, analyse)
+    from pronoun_studio.models.language.loader import LanguageModels
 
-    return engine.part(Shelf).score(scorer, questions, on_progress)
+    return engine.part(LanguageModels).score(scorer, questions, on_progress)

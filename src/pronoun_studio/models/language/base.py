@@ -22,6 +22,8 @@ _UNLIMITED = 1 << 20
 
 
 class LanguageModel(ABC):
+    """A pretrained network with its tokenizer. Each kind scores candidates in its own way."""
+
     def __init__(self, network: Any, tokenizer: Any, device: torch.device) -> None:
         self.network, self.tokenizer, self.device = network.to(device).eval(), tokenizer, device
         lay_out(network)
@@ -29,11 +31,13 @@ class LanguageModel(ABC):
         self.longest: int = min(tokenizer.model_max_length, places if places > 0 else _UNLIMITED)
 
     @abstractmethod
-    def method(self, scorer: Scorer) -> Method: ...
+    def method(self, scorer: Scorer) -> Method:
+        """How this model scores under the scorer's settings."""
 
     def score(
         self, questions: Sequence[Question], scorer: Scorer, on_share: OnShare
     ) -> list[Scores]:
+        """Each question's log-probabilities, by candidate."""
         with torch.inference_mode(), quick_products(self.device):
             return self._score(questions, scorer, on_share)
 
@@ -43,7 +47,7 @@ class LanguageModel(ABC):
     ) -> list[Scores]: ...
 
     def encode(self, text: str, **options: bool) -> Any:
-        """A "<mask>" that a user types is text like any other."""
+        """Tokenize a text, and refuse one that is too long. A typed "<mask>" stays plain text."""
         encoded = self.tokenizer(text, split_special_tokens=True, **options)
         if len(encoded["input_ids"]) > self.longest:
             raise InputError(
@@ -53,7 +57,7 @@ class LanguageModel(ABC):
         return encoded
 
     def check_spelling(self, candidate: str) -> None:
-        """The score of the unknown piece would say nothing about the candidate."""
+        """Refuse a candidate that needs the unknown piece, whose score would mean nothing."""
         pieces = self.encode(candidate, add_special_tokens=False)["input_ids"]
         if not pieces or self.tokenizer.unk_token_id in pieces:
             raise InputError(
@@ -71,7 +75,7 @@ class LanguageModel(ABC):
     def batches(
         self, work: Sequence[T], length: Callable[[T], int], on_share: OnShare
     ) -> Iterator[list[T]]:
-        """Rows of like length. On a CPU, padding is all loss, so a batch has little."""
+        """Group `work` into batches of like `length`. On a CPU, padding is all loss."""
         waiting = sorted(work, key=length, reverse=True)
         done = 0
         while done < len(waiting):

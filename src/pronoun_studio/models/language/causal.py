@@ -14,7 +14,7 @@ _WINDOWS = ("sliding_window", "window_size", "attention_chunk_size")
 _PROBE = ("One door led to the sea.", "One door was left open all night.")
 
 
-class Tree:
+class _PrefixTree:
     """Texts that begin alike, as one row of pieces in which each sees only its ancestors."""
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Tree:
     def path(self, text: Pieces) -> list[int]:
         return [self.nodes[text[:end]] for end in range(1, len(text))]
 
-    def sight(self) -> torch.Tensor:
+    def attention_mask(self) -> torch.Tensor:
         """[nodes, nodes]: whether the row's node may attend to the column's."""
         sees = torch.eye(len(self.nodes), dtype=torch.bool)
         for beginning, node in self.nodes.items():
@@ -43,39 +43,46 @@ class Tree:
 
 
 class CausalModel(LanguageModel):
+    """A left-to-right model, such as GPT-2."""
+
     def method(self, scorer: Scorer) -> Method:
+        """Always the whole text's log-probability."""
         return "causal"
 
     def _score(
         self, questions: Sequence[Question], scorer: Scorer, on_share: OnShare
     ) -> list[Scores]:
         asked = [{c: self._pieces(q.filled(c)[0]) for c in q.candidates} for q in questions]
-        texts = sorted({text for one in asked for text in one.values() if len(text) > 1})
-        found: dict[Pieces, float] = {}
+        texts = sorted(
+            {text for by_candidate in asked for text in by_candidate.values() if len(text) > 1}
+        )
+        totals: dict[Pieces, float] = {}
         for tree in self._trees(texts, self._most_nodes):
-            on_share(len(found), len(texts))
-            found |= self._read(tree)
-        return [{c: found.get(text, 0.0) for c, text in one.items()} for one in asked]
+            on_share(len(totals), len(texts))
+            totals |= self._read(tree)
+        return [
+            {c: totals.get(text, 0.0) for c, text in by_candidate.items()} for by_candidate in asked
+        ]
 
     def _pieces(self, text: str) -> Pieces:
         return tuple(self.encode(text)["input_ids"])
 
     @staticmethod
-    def _trees(texts: Sequence[Pieces], most: int) -> Iterator[Tree]:
-        tree = Tree()
+    def _trees(texts: Sequence[Pieces], most: int) -> Iterator[_PrefixTree]:
+        tree = _PrefixTree()
         for text in texts:
             if tree.texts and len(tree.nodes) + tree.growth(text) > most:
                 yield tree
-                tree = Tree()
+                tree = _PrefixTree()
             tree.add(text)
         if tree.texts:
             yield tree
 
-    def _read(self, tree: Tree) -> dict[Pieces, float]:
+    def _read(self, tree: _PrefixTree) -> dict[Pieces, float]:
         pieces = torch.tensor([[beginning[-1] for beginning in tree.nodes]], device=self.device)
         shape = {}
         if len(tree.texts) > 1:
-            hidden = ~tree.sight()[None, None] * torch.finfo(torch.float32).min
+            hidden = ~tree.attention_mask()[None, None] * torch.finfo(torch.float32).min
             places = torch.tensor([[len(beginning) - 1 for beginning in tree.nodes]])
             shape = {"attention_mask": hidden, "position_ids": places}
         inputs = {name: value.to(self.device) for name, value in shape.items()}
@@ -96,7 +103,7 @@ class CausalModel(LanguageModel):
         except (RuntimeError, ValueError, TypeError, IndexError):
             return 0
         for tree in self._trees(texts, 0):
-            if any(abs(together[text] - one) > 1e-3 for text, one in self._read(tree).items()):
+            if any(abs(together[text] - alone) > 1e-3 for text, alone in self._read(tree).items()):
                 return 0
         # Local attention may count places in the row, which in a tree are not those in the text.
         windows = [getattr(self.network.config, name, None) for name in _WINDOWS]

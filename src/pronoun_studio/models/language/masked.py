@@ -19,6 +19,8 @@ _LIKE_BERT = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
 
 
 class Pass(NamedTuple):
+    """One input to the network, and the masked place whose prediction is read."""
+
     pieces: Pieces
     place: int
 
@@ -28,7 +30,10 @@ Step = tuple[Pass, int]
 
 
 class MaskedModel(LanguageModel):
+    """A model that fills masks, such as RoBERTa."""
+
     def method(self, scorer: Scorer) -> Method:
+        """The slot alone in quick mode, and otherwise the whole text."""
         return "slot" if scorer.quick else "masked"
 
     def _score(
@@ -36,15 +41,15 @@ class MaskedModel(LanguageModel):
     ) -> list[Scores]:
         asked = [{c: self._steps(q, c, scorer.quick) for c in q.candidates} for q in questions]
         wanted: dict[Pass, set[int]] = defaultdict(set)
-        for one, piece in (step for steps in asked for some in steps.values() for step in some):
-            wanted[one].add(piece)
-        found: dict[Step, float] = {}
-        for batch in self.batches(list(wanted), lambda one: len(one.pieces), on_share):
-            read = [(row, piece) for row, one in enumerate(batch) for piece in wanted[one]]
+        for masked, piece in (step for steps in asked for own in steps.values() for step in own):
+            wanted[masked].add(piece)
+        by_step: dict[Step, float] = {}
+        for batch in self.batches(list(wanted), lambda masked: len(masked.pieces), on_share):
+            read = [(row, piece) for row, masked in enumerate(batch) for piece in wanted[masked]]
             values = log_probabilities(self.logits(batch), *zip(*read, strict=True))
-            found |= {(batch[r], piece): v for (r, piece), v in zip(read, values, strict=True)}
+            by_step |= {(batch[r], piece): v for (r, piece), v in zip(read, values, strict=True)}
         return [
-            {candidate: sum(found[step] for step in some) for candidate, some in steps.items()}
+            {candidate: sum(by_step[step] for step in own) for candidate, own in steps.items()}
             for steps in asked
         ]
 
@@ -73,10 +78,10 @@ class MaskedModel(LanguageModel):
         return steps
 
     def logits(self, batch: Sequence[Pass]) -> Tensor:
-        """[passes, vocabulary]"""
-        pieces, mask = self.padded([one.pieces for one in batch])
+        """The prediction at each pass's place: [passes, vocabulary]."""
+        pieces, mask = self.padded([masked.pieces for masked in batch])
         rows = torch.arange(len(batch), device=self.device)
-        places = torch.tensor([one.place for one in batch], device=self.device)
+        places = torch.tensor([masked.place for masked in batch], device=self.device)
 
         def keep_one_place(_: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
             return tuple(state[rows, places, None] for state in states)

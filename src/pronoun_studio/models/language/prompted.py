@@ -13,14 +13,17 @@ _IGNORED = -100
 
 
 class PromptedModel(LanguageModel):
+    """An encoder-decoder model, such as FLAN-T5."""
+
     def method(self, scorer: Scorer) -> Method:
+        """Always the answer to a prompt."""
         return "prompt"
 
     def _score(
         self, questions: Sequence[Question], scorer: Scorer, on_share: OnShare
     ) -> list[Scores]:
         prompts = {q: self.encode(_prompt(scorer.prompt, q))["input_ids"] for q in questions}
-        found: dict[Question, dict[str, float]] = {question: {} for question in prompts}
+        scores: dict[Question, dict[str, float]] = {question: {} for question in prompts}
         for batch in self.batches(list(prompts), lambda q: len(prompts[q]), on_share):
             pieces, mask = self.padded([prompts[question] for question in batch])
             read = self.network.get_encoder()(input_ids=pieces, attention_mask=mask)
@@ -36,10 +39,10 @@ class PromptedModel(LanguageModel):
             for at, (row, candidate) in enumerate(asked):
                 answer = answers[at, : int(is_piece[at].sum())].tolist()
                 steps = log_probabilities(logits[at], range(len(answer)), answer)
-                found[batch[row]][candidate] = sum(steps)
-        return [found[question] for question in questions]
+                scores[batch[row]][candidate] = sum(steps)
+        return [scores[question] for question in questions]
 
 
 def _prompt(template: str, question: Question) -> str:
     parts = {"{text}": question.filled(SLOT)[0], "{options}": ", ".join(question.candidates)}
-    return re.sub(r"\{text\}|\{options\}", lambda found: parts[found[0]], template)
+    return re.sub(r"\{text\}|\{options\}", lambda match: parts[match[0]], template)

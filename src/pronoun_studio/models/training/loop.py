@@ -1,69 +1,112 @@
-"""The training loop: schedule, weight averaging, checkpoints and early stopping."""
+"""The training loop, with its inputs, schedule, weight averaging and checkpoints."""
 
 import copy
 import pickle
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import astuple
+from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
 
+from pronoun_studio.domain.documents import Sentences
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.training.recipes import Epoch, Recipe
 from pronoun_studio.runtime.atomic import replacing
 from pronoun_studio.runtime.errors import InputError, ModelError
 from pronoun_studio.runtime.progress import OnProgress, Progress
 
+SAMPLED = 24
+"""How many texts the features' mean and spread are taken from."""
+_WINDOWS_AT_ONCE = 64
 _LARGEST_GRADIENT = 2.0
 
 
-class Task(Protocol):
+class Inputs:
+    """The encoder's features of each text. If it is frozen, they come from its cache on disk."""
+
+    def __init__(
+        self, encoder: Encoder, texts: Sequence[Sentences], on_progress: OnProgress, *, frozen: bool
+    ) -> None:
+        self._encoder, self._frozen = encoder, frozen
+        self._windows = [encoder.splitter.windows(sentences) for sentences in texts]
+        self.signature = content_id(encoder.fingerprint, repr(self._windows))
+        if frozen:
+            self._encode_all(on_progress)
+
+    def __getitem__(self, text: int) -> Tensor:
+        """[words, layers, width]"""
+        encode = self._encoder.encode_windows if self._frozen else self._encoder
+        return torch.cat(encode(self._windows[text])).to(self._encoder.device)
+
+    def _encode_all(self, on_progress: OnProgress) -> None:
+        windows = sorted((w for text in self._windows for w in text), key=lambda w: len(w.pieces))
+        total, done, waiting = sum(len(window.pieces) for window in windows), 0, iter(windows)
+        while batch := list(islice(waiting, _WINDOWS_AT_ONCE)):
+            progress = Progress("Encoding", done, total)
+            self._encoder.encode_windows(batch, lambda *_, now=progress: on_progress(now))
+            done += sum(len(window.pieces) for window in batch)
+
+
+class Objective(Protocol):
+    """What the loop needs of the network that it trains."""
+
     model: nn.ModuleDict
     """All that learns. What is under "encoder" learns at the encoder's rate."""
     steps: int
     signature: str
     """Of the data and the recipe, so that a checkpoint resumes only the run that made it."""
 
-    def loss(self, step: int) -> Tensor: ...
+    def loss(self, step: int) -> Tensor:
+        """The loss on the step of that number, from 0 to `steps`."""
 
-    def score(self, model: nn.ModuleDict) -> float: ...
+    def score(self, model: nn.ModuleDict) -> float:
+        """How well the model, or its running average, does on the development set, from 0 to 1."""
 
 
-class Loop:
-    def __init__(self, task: Task, recipe: Recipe, checkpoint: Path) -> None:
-        self._task, self._recipe, self._checkpoint = task, recipe, checkpoint
+class TrainingLoop:
+    """Trains an objective by a recipe, and saves a checkpoint after every epoch."""
+
+    def __init__(self, objective: Objective, recipe: Recipe, checkpoint: Path) -> None:
+        self._objective, self._recipe, self._checkpoint = objective, recipe, checkpoint
         rates = {
-            name: recipe.encoder_rate if name == "encoder" else recipe.rate for name in task.model
+            name: recipe.encoder_rate if name == "encoder" else recipe.rate
+            for name in objective.model
         }
         self._optimiser = torch.optim.AdamW(
-            [{"params": task.model[name].parameters(), "lr": rate} for name, rate in rates.items()],
+            [
+                {"params": objective.model[name].parameters(), "lr": rate}
+                for name, rate in rates.items()
+            ],
             betas=(0.9, 0.98),
             weight_decay=recipe.weight_decay,
             fused=True,
         )
         self._rates = list(rates.values())
-        self._average = copy.deepcopy(task.model) if recipe.averaging else task.model
+        self._average = copy.deepcopy(objective.model) if recipe.averaging else objective.model
         self._best: dict[str, Tensor] = {}
         self.epochs: list[Epoch] = []
 
     def run(self, on_progress: OnProgress, on_epoch: Callable[[Epoch], None]) -> None:
-        """Goes on from any checkpoint. The task's model ends with the best weights."""
+        """Train, going on from any checkpoint. The objective's model ends with the best weights."""
         if self._checkpoint.exists():
             self._restore()
         while not self._is_finished():
             number = len(self.epochs) + 1
             loss = self._train(number, on_progress)
-            score = self._task.score(self._average.eval())
+            score = self._objective.score(self._average.eval())
             is_best = all(score > epoch.score for epoch in self.epochs)
             if is_best:
                 self._best = {k: v.cpu().clone() for k, v in self._average.state_dict().items()}
             self.epochs.append(Epoch(number, loss, score, is_best))
             self._save()
             on_epoch(self.epochs[-1])
-        self._task.model.load_state_dict(self._best)
-        self._task.model.eval()
+        self._objective.model.load_state_dict(self._best)
+        self._objective.model.eval()
 
     def _is_finished(self) -> bool:
         best = max((epoch.number for epoch in self.epochs if epoch.is_best), default=0)
@@ -71,29 +114,29 @@ class Loop:
         return done >= self._recipe.epochs or done - best >= self._recipe.patience
 
     def _train(self, epoch: int, on_progress: OnProgress) -> float:
-        task, recipe = self._task, self._recipe
+        objective, recipe = self._objective, self._recipe
         # Seeded anew each epoch, so that a resumed run ends with the same weights.
         rng = random.Random(f"{recipe.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(32))
-        task.model.train()
+        objective.model.train()
         total = 0.0
-        for done, step in enumerate(rng.sample(range(task.steps), task.steps)):
-            on_progress(Progress(f"Epoch {epoch} of {recipe.epochs}", done, task.steps))
-            steps_taken = (epoch - 1) * task.steps + done
+        for done, step in enumerate(rng.sample(range(objective.steps), objective.steps)):
+            on_progress(Progress(f"Epoch {epoch} of {recipe.epochs}", done, objective.steps))
+            steps_taken = (epoch - 1) * objective.steps + done
             self._set_rates(steps_taken)
-            loss = task.loss(step)
+            loss = objective.loss(step)
             if not loss.isfinite():
                 raise ModelError("Training diverged. Start again with a lower learning rate.")
             self._optimiser.zero_grad()
             torch.autograd.backward(loss)
-            nn.utils.clip_grad_norm_(task.model.parameters(), _LARGEST_GRADIENT)
+            nn.utils.clip_grad_norm_(objective.model.parameters(), _LARGEST_GRADIENT)
             self._optimiser.step()
             self._update_average(steps_taken)
             total += loss.item()
-        return total / task.steps
+        return total / objective.steps
 
     def _set_rates(self, steps_taken: int) -> None:
-        steps = self._recipe.epochs * self._task.steps
+        steps = self._recipe.epochs * self._objective.steps
         rising = max(self._recipe.warm_up * steps, 1)
         share = min((steps_taken + 1) / rising, (steps - steps_taken) / max(steps - rising, 1), 1)
         for group, rate in zip(self._optimiser.param_groups, self._rates, strict=True):
@@ -102,17 +145,21 @@ class Loop:
     @torch.no_grad()
     def _update_average(self, steps_taken: int) -> None:
         if self._recipe.averaging:
-            memory = max(min(self._recipe.averaging * self._task.steps, steps_taken / 3), 1)
-            pairs = zip(self._average.parameters(), self._task.model.parameters(), strict=True)
+            memory = max(min(self._recipe.averaging * self._objective.steps, steps_taken / 3), 1)
+            pairs = zip(self._average.parameters(), self._objective.model.parameters(), strict=True)
             for average, latest in pairs:
                 average.lerp_(latest, 1 / memory)
 
     def _parts(self) -> dict[str, Any]:
-        return {"model": self._task.model, "average": self._average, "optimiser": self._optimiser}
+        return {
+            "model": self._objective.model,
+            "average": self._average,
+            "optimiser": self._optimiser,
+        }
 
     def _save(self) -> None:
         state = {name: part.state_dict() for name, part in self._parts().items()}
-        state |= {"signature": self._task.signature, "best": self._best}
+        state |= {"signature": self._objective.signature, "best": self._best}
         with replacing(self._checkpoint) as draft, draft.open("wb") as file:
             torch.save(state | {"epochs": list(map(astuple, self.epochs))}, file)
 
@@ -124,7 +171,7 @@ class Loop:
             raise InputError(
                 f"{self._checkpoint} is damaged. Delete it and start again."
             ) from error
-        if signature != self._task.signature:
+        if signature != self._objective.signature:
             raise InputError(
                 f"{self._checkpoint} is from a run with other data or settings. "
                 "Give the same as then, or choose another folder."

@@ -1,48 +1,195 @@
-"""The coreference network's loss on one document."""
+"""The coreference network's targets and its loss on one document."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from pronoun_studio.domain.documents import Document, Phrase
+from pronoun_studio.english.heads import assign_heads
+from pronoun_studio.english.lexicon import TITLES, function_words
+from pronoun_studio.english.pronoun_forms import HE, IT, SHE, THEY
 from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.network import SIZE, CorefNetwork, Output
-from pronoun_studio.models.coref.spans import IMPOSSIBLE
-from pronoun_studio.models.training.corpus import Marked
-from pronoun_studio.models.training.targets import UNKNOWN, SideTasks, Targets
+from pronoun_studio.models.coref.spans import IMPOSSIBLE, REACH
+from pronoun_studio.models.devices import Tensors
+from pronoun_studio.models.training.corpus import Coverage, Example
 
+UNKNOWN = -100
+"""The class that cross-entropy leaves out."""
 _TYPICAL_MENTIONS = 130
 """Losses are sums over a constant, so that a short document weighs less than a long one."""
 
 
+@dataclass(frozen=True, slots=True)
+class AuxiliaryClasses:
+    """The classes of tasks that only shape the word vectors: too few words are in chains."""
+
+    entity_types: tuple[str, ...]
+    relations: tuple[str, ...]
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> Self:
+        """The entity types and dependency relations that occur in the documents."""
+        types = {name for document in documents for name in document.entity_types.values()}
+        relations = {word.relation for document in documents for word in document.syntax or ()}
+        return cls(("no mention", "", *sorted(types)), tuple(sorted(relations | {""})))
+
+
+@dataclass(frozen=True, slots=True)
+class Targets(Tensors):
+    """The gold answers for one document, as tensors."""
+
+    chain: Tensor
+    """[words]: the number of the chain that a word heads a mention of, or 0."""
+    judged: Tensor
+    """[words]: those whose antecedents are to be learnt."""
+    spans: Tensor
+    """[mentions, 3]: a head, and how far its mention stretches to the left and the right."""
+    entity_type: Tensor
+    relation: Tensor
+    person: Tensor
+    """Each [words]. The last is 1 for one person, and 0 for several or a thing."""
+
+    @classmethod
+    def of(cls, example: Example, all_mentions: Document | None, classes: AuxiliaryClasses) -> Self:
+        """An example's targets. `all_mentions` is the same text with singletons marked."""
+        document, is_whole = example.document, example.coverage == "chains"
+        chains = document.chains or ()
+        heads = assign_heads(document, (phrase for chain in chains for phrase in chain))
+        if not is_whole:
+            heads = {p: _head_of_name(document, p, head, heads) for p, head in heads.items()}
+        headed = [[heads[phrase] for phrase in phrases if phrase in heads] for phrases in chains]
+        chain = torch.zeros(len(document.words), dtype=torch.long)
+        for number, words in enumerate(headed, 1):
+            if words[1:] or not is_whole:
+                chain[words] = number
+
+        entity_type, relation, person = torch.full((3, len(chain)), UNKNOWN)
+        phrase_of = {head: phrase for phrase, head in heads.items()}
+        if all_mentions:
+            entity_type.zero_()
+            marked = (phrase for chain in all_mentions.chains or () for phrase in chain)
+            for phrase, head in assign_heads(all_mentions, marked).items():
+                name = all_mentions.entity_types.get(phrase, "")
+                entity_type[head] = classes.entity_types.index(name)
+                phrase_of.setdefault(head, phrase)
+                tag = all_mentions.syntax[head].tag if all_mentions.syntax else ""
+                if name and tag and not tag.startswith("PRP"):
+                    person[head] = name == "person" and tag in ("NN", "NNP")
+        if document.syntax:
+            relation = torch.tensor([classes.relations.index(w.relation) for w in document.syntax])
+        _mark_people(person, example, heads, headed)
+        spans = [
+            (head, head - first, last - head)
+            for head, (first, last) in phrase_of.items()
+            if head - first < REACH[0] and last - head < REACH[1]
+        ]
+        stretches = torch.tensor(spans, dtype=torch.long).view(-1, 3)
+        judged = _judged(example, headed)
+        if not is_whole:  # any word of a name will do as an antecedent
+            for head, (_, last) in phrase_of.items():
+                rest = takewhile(lambda at: _is_name(document, at), range(head + 1, last + 1))
+                chain[[at for at in rest if not chain[at]]] = int(chain[head])
+        return cls(chain, judged, stretches, entity_type, relation, person)
+
+    @property
+    def head_chains(self) -> list[list[int]]:
+        """The gold chains, as the places of their mentions' head words."""
+        numbers = self.chain[self.chain > 0].unique()
+        return [(self.chain == number).nonzero()[:, 0].tolist() for number in numbers]
+
+
+def _judged(example: Example, headed: Sequence[Sequence[int]]) -> Tensor:
+    words = example.document.words
+    judged = torch.full((len(words),), example.coverage == "chains")
+    if example.coverage == "pronouns":
+        # Schemes differ on which noun phrases to link, but hardly on what a pronoun refers to.
+        later = (at for chain in headed for at in sorted(chain)[1:])
+        judged[[at for at in later if words[at].lower() in function_words()]] = True
+    elif example.coverage in ("people", "some"):
+        judged[[at for chain in headed for at in chain]] = True
+    return judged
+
+
+def _mark_people(
+    person: Tensor, example: Example, heads: Mapping[Phrase, int], headed: Sequence[Sequence[int]]
+) -> None:
+    """By the text's own types where they tell one person from several, and by its pronouns."""
+    document = example.document
+    words = [word.lower() for word in document.words]
+    person[[at for at, word in enumerate(words) if word in IT]] = 0
+    if example.coverage in ("people", "some", "kinds"):
+        for phrase, head in heads.items():
+            person[head] = document.entity_types.get(phrase) == "person"
+        return
+    for chain in headed:
+        if any(words[at] in (*HE, *SHE) for at in chain):
+            person[chain] = 1
+        elif theys := [at for at in chain if words[at] in THEY]:
+            person[theys] = int(any(person[chain] == 1))
+
+
+def _head_of_name(
+    document: Document, phrase: Phrase, head: int, heads: Mapping[Phrase, int]
+) -> int:
+    """As Universal Dependencies has it: a name's first word, or the noun in "my cousin Theo"."""
+    if document.syntax or not _is_name(document, head):
+        return head
+
+    def is_free(at: int) -> bool:
+        word = document.words[at].lower()
+        is_noun = word.isalpha() and word not in function_words() | TITLES
+        return at >= phrase.first and is_noun and at not in heads.values()
+
+    while is_free(head - 1) and _is_name(document, head - 1):
+        head -= 1
+    return head - 1 if head - 1 > phrase.first and is_free(head - 1) else head
+
+
+def _is_name(document: Document, at: int) -> bool:
+    word = document.words[at]
+    return word[:1].isupper() and word.lower() not in function_words()
+
+
 class CorefLoss(nn.Module):
-    def __init__(self, tasks: SideTasks, pair_weight: float) -> None:
+    """The weighted sum of the losses on links, spans, mentions and the auxiliary classes."""
+
+    def __init__(self, classes: AuxiliaryClasses, pair_weight: float) -> None:
         super().__init__()
         self._pair_weight = pair_weight
-        self.entity_type = nn.Linear(SIZE, len(tasks.entity_types))
-        self.relation = nn.Linear(SIZE, len(tasks.relations))
+        self.entity_type = nn.Linear(SIZE, len(classes.entity_types))
+        self.relation = nn.Linear(SIZE, len(classes.relations))
 
     def forward(
-        self, network: CorefNetwork, output: Output, clues: Clues, targets: Targets, marked: Marked
+        self,
+        network: CorefNetwork,
+        output: Output,
+        clues: Clues,
+        targets: Targets,
+        coverage: Coverage,
     ) -> Tensor:
+        """The loss on one document, from as much as its `coverage` says is known."""
         known = targets.person != UNKNOWN
         loss = 0.5 * _binary(output.person[known], targets.person[known])
-        if marked == "kinds":
+        if coverage == "kinds":
             return loss / _TYPICAL_MENTIONS
         assert output.coarse_scores is not None
-        links = Links.of(output, targets, marked)
+        links = Links.of(output, targets, coverage)
         coarse = output.coarse_scores.masked_fill(~links.is_known, IMPOSSIBLE)
         costs = _marginal(links.scores, links.is_right) + _marginal(coarse, links.corefer) / 2
-        loss = loss + (0.6 if marked == "pronouns" else 1.0) * costs[links.is_judged].sum()
-        if marked in ("chains", "people"):
+        loss = loss + (0.6 if coverage == "pronouns" else 1.0) * costs[links.is_judged].sum()
+        if coverage in ("chains", "people"):
             heads, *stretches = targets.spans.T
             sides = network.spans(output.words, heads, clues)
             for scores, stretch in zip(sides, stretches, strict=True):
                 possible = scores.gather(1, stretch[:, None])[:, 0] > IMPOSSIBLE  # in a sentence
                 loss = loss + 0.7 * _summed(scores[possible], stretch[possible])
-        if marked == "chains":
+        if coverage == "chains":
             if self._pair_weight:
                 pairs = _binary(output.scores, links.is_right) / output.scores.numel()
                 loss = loss + self._pair_weight * _TYPICAL_MENTIONS * pairs
@@ -66,13 +213,14 @@ class Links:
     """Each [mentions]. Where only some mentions are marked, any other may be a right antecedent."""
 
     @classmethod
-    def of(cls, output: Output, targets: Targets, marked: Marked) -> Self:
+    def of(cls, output: Output, targets: Targets, coverage: Coverage) -> Self:
+        """Compare the network's shortlists with the gold chains."""
         chain = targets.chain[output.mentions.head]
         corefer = ((chain[:, None] == chain) & (chain > 0)).tril(-1)
         is_right = corefer.gather(1, output.shortlist)
-        is_known = (chain > 0) | (marked != "some")
+        is_known = (chain > 0) | (coverage != "some")
         is_judged = targets.judged[output.mentions.head]
-        if marked == "pronouns":
+        if coverage == "pronouns":
             is_judged = is_judged & is_right.any(1)
         scores = output.scores.masked_fill(~is_known[output.shortlist], IMPOSSIBLE)
         return cls(corefer, scores, is_right, is_judged, is_known)

@@ -7,28 +7,21 @@ from itertools import groupby
 
 from pronoun_studio.domain.documents import Document, Sentences, Syntax, sentence_bounds
 from pronoun_studio.english import lexicon
+from pronoun_studio.english.pronoun_forms import CASES, FIRST_SINGULAR, HE, SHE, THEY, Case
 from pronoun_studio.english.treebank import agreeing_verbs, case_of
 from pronoun_studio.pronouns.invented import Inventor
-from pronoun_studio.pronouns.sets import CASES, Case, PronounSet
+from pronoun_studio.pronouns.sets import PronounSet
 
-_FAMILIES = {
-    form: forms.split()[0]
-    for forms in (
-        "he him his himself",
-        "she her hers herself",
-        "they them their theirs themselves",
-        "i me my mine myself",
-    )
-    for form in forms.split()
-}
+_FAMILIES = {form: forms[0] for forms in (HE, SHE, THEY, FIRST_SINGULAR) for form in forms}
 _CHANCE_RETOLD = {"he": 0.9, "she": 0.9, "they": 0.45, "i": 0.2}
 _KINDS = {"neo": 45, "nounself": 27, "emojiself": 11, "numberself": 11, "nameself": 6}
 _LONGEST_PAIR = 30
-_SINGULAR = {"am": "is", "'m": "'s", "'re": "'s", "'ve": "'s"}
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """A word of a training passage, with its gold labels."""
+
     text: str
     place: int
     """In the source document, or -1 for a word that was added."""
@@ -44,11 +37,13 @@ Passage = Sequence[Word]
 
 
 def sentences_of(passage: Passage) -> Sentences:
+    """A passage's words as plain text, by sentence."""
     groups = groupby(passage, lambda word: word.sentence)
     return tuple(tuple(word.text for word in words) for _, words in groups)
 
 
 def as_passage(document: Document) -> Passage:
+    """A treebank document as written, with cases and agreeing verbs read from its syntax."""
     verbs, syntax = agreeing_verbs(document), document.syntax or ()
     return [
         Word(
@@ -65,7 +60,7 @@ def as_passage(document: Document) -> Passage:
 
 
 def retold_passages(documents: Sequence[Document], words: int, seed: int) -> Iterator[Passage]:
-    """About so many words, drawn from where pronouns are thickest."""
+    """Passages of about so many `words` in all, with invented sets in place of their pronouns."""
     rng = random.Random(seed)
     inventor = Inventor(documents, rng, held_out=False)
     texts = [
@@ -127,8 +122,8 @@ class _Reteller:
             family, starts = _family(word), _starts_sentence(passage, at)
             if family in ("he", "she") and self._wants_a_name(word, family):
                 self._put_name_in(family, word, words)
-            elif one := self._sets.get(family):
-                self._put_in(one, word, words, starts=starts)
+            elif pronouns := self._sets.get(family):
+                self._put_in(pronouns, word, words, starts=starts)
             elif word.case and word.text.lower() == "it" and self._rng.random() < 0.2:
                 kind = self._rng.choices(("nounself", "nameself", "numberself"), (6, 3, 1))[0]
                 bare = self._inventor.invent(kind).subjective.lower()  # "I only watch poker"
@@ -136,7 +131,8 @@ class _Reteller:
         told = []
         for word in words.values():
             told += self._with_decoys(word)
-            told += [Word("'s", -1, word.sentence, Syntax())] * (word.place in self._with_clitic)
+            if word.place in self._with_clitic:
+                told.append(Word("'s", -1, word.sentence, Syntax()))
         if self._rng.random() < 0.1:  # as many write online
             told = [replace(word, text=word.text.lower()) for word in told]
         return told
@@ -154,7 +150,9 @@ class _Reteller:
         if word.case == "possessive_adjective":
             self._with_clitic.add(word.place)
 
-    def _put_in(self, one: PronounSet, word: Word, words: dict[int, Word], *, starts: bool) -> None:
+    def _put_in(
+        self, pronouns: PronounSet, word: Word, words: dict[int, Word], *, starts: bool
+    ) -> None:
         case = word.case
         assert case
         # Treebanks hold few reflexives, and hardly any "hers".
@@ -164,22 +162,21 @@ class _Reteller:
         elif case == "possessive_adjective" and noun and self._may_drop(noun, word, words):
             case = "possessive_pronoun"
             del words[noun.place]
-        form = one.form(case)
-        if self._writes_apostrophes and one.kind != "neo" and case == "possessive_adjective":
-            form = one.subjective
+        form = pronouns.form(case)
+        if self._writes_apostrophes and pronouns.kind != "neo" and case == "possessive_adjective":
+            form = pronouns.subjective
             self._with_clitic.add(word.place)
-        is_just_a_name = one.kind == "nameself" and form == one.subjective
+        is_just_a_name = pronouns.kind == "nameself" and form == pronouns.subjective
         words[word.place] = replace(
             word,
             text=form[0].upper() + form[1:] if starts else form,
             case=None if is_just_a_name else case,
             is_new_pronoun=not is_just_a_name,
         )
-        if one.kind != "neo" or self._rng.random() < 0.85:  # some say "ey are"
+        if pronouns.kind != "neo" or self._rng.random() < 0.85:  # some say "ey are"
             for verb in (words[place] for place in word.verbs or () if place in words):
-                text = verb.text.lower().replace("’", "'")
-                singular = _SINGULAR.get(text) or lexicon.agree(text, plural=False)
-                if singular != text:
+                text = lexicon.plain(verb.text)
+                if (singular := lexicon.as_singular(text)) != text:
                     words[verb.place] = replace(verb, text=singular)
 
     def _may_drop(self, noun: Word, owner: Word, words: dict[int, Word]) -> bool:
@@ -197,7 +194,7 @@ class _Reteller:
                 text, odd if chance < 0.25 else text.lower() if chance > 0.85 else text
             )
         elif tag in ("NN", "NNS") and chance < 0.06:
-            text = self._stem() + "s" * (tag == "NNS")
+            text = self._stem() + ("s" if tag == "NNS" else "")
         elif tag in ("JJ", "UH") and chance < 0.04:
             text = self._inventor.stem("neo")
         elif tag in ("DT", "IN", "CC", "RB", "VBD") and chance < 0.012 and len(text) > 2:

@@ -9,7 +9,7 @@ from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Recipe:
-    """The defaults train a head from random weights. The model card has the shipped heads' runs."""
+    """The settings of a training run. The defaults train a head from random weights."""
 
     encoder: str = DEFAULT_ENCODER
     """A name on the Hugging Face Hub, or a folder."""
@@ -62,6 +62,8 @@ PAPER_RECIPE = Recipe(
 
 @dataclass(frozen=True, slots=True)
 class Epoch:
+    """How one pass over the training data went."""
+
     number: int
     loss: float
     score: float

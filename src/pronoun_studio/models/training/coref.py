@@ -18,18 +18,20 @@ from pronoun_studio.models.coref.features import Clues
 from pronoun_studio.models.coref.network import CorefNetwork, Output
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.training.corpus import Corpus
-from pronoun_studio.models.training.inputs import SAMPLED, Inputs
-from pronoun_studio.models.training.losses import CorefLoss, Links
+from pronoun_studio.models.training.loop import SAMPLED, Inputs
+from pronoun_studio.models.training.losses import AuxiliaryClasses, CorefLoss, Links, Targets
 from pronoun_studio.models.training.recipes import Recipe
-from pronoun_studio.models.training.targets import SideTasks, Targets
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import OnProgress
 
 _MARGINS = (0.0, -0.3, -0.6, -0.9, 0.3, 0.6)
 _WORDS_A_STEP = 700
+_Chains = Sequence[Sequence[object]]
 
 
-class CorefTask:
+class CorefObjective:
+    """The data, loss and development score of a coreference head."""
+
     def __init__(
         self,
         encoder: Encoder,
@@ -38,8 +40,8 @@ class CorefTask:
         recipe: Recipe,
         on_progress: OnProgress,
     ) -> None:
-        """`as_read` is what the paradigm makes of each of the corpus's lessons."""
-        self._lessons = corpus.lessons
+        """`as_read` is what the paradigm makes of each of the corpus's examples."""
+        self._examples = corpus.examples
         self._recipe, self._device, self._attention = recipe, encoder.device, encoder.attention
         long = len(corpus.train) + len(corpus.pronoun_links)
         learnt = long + len(corpus.short)
@@ -49,10 +51,11 @@ class CorefTask:
         by_words = {document.words: document for document in corpus.all_mentions}
         if by_words and not any(document.words in by_words for document in corpus.train):
             raise InputError("No document with singletons has the words of a training document.")
-        documents = [lesson.document for lesson in self._lessons]
-        tasks = SideTasks.of([*documents, *corpus.all_mentions])
+        documents = [example.document for example in self._examples]
+        classes = AuxiliaryClasses.of([*documents, *corpus.all_mentions])
         self._targets = [
-            Targets.of(one, by_words.get(one.document.words), tasks) for one in self._lessons
+            Targets.of(example, by_words.get(example.document.words), classes)
+            for example in self._examples
         ]
         self._as_read = as_read
         self._clues = list(map(Clues.of, as_read))
@@ -63,7 +66,7 @@ class CorefTask:
         with torch.no_grad():
             sampled = range(0, long, max(long // SAMPLED, 1))
             self.network.standardise.fit(self._inputs[text] for text in sampled)
-        self._loss = CorefLoss(tasks, recipe.pair_weight)
+        self._loss = CorefLoss(classes, recipe.pair_weight)
         tuned = {"encoder": encoder} if recipe.encoder_rate else {}
         self.model = nn.ModuleDict({"network": self.network, "loss": self._loss, **tuned})
         self.model.to(self._device)
@@ -71,11 +74,12 @@ class CorefTask:
         self.signature = content_id(repr(recipe), self._inputs.signature, gold, self.steps)
 
     def loss(self, step: int) -> Tensor:
+        """The loss on one step's texts: a long document, or several short ones."""
         losses = []
         for text in self._steps[step]:
             output, clues, targets = self._run(self.network, text)
-            marked = self._lessons[text].marked
-            losses.append(self._loss(self.network, output, clues, targets, marked))
+            coverage = self._examples[text].coverage
+            losses.append(self._loss(self.network, output, clues, targets, coverage))
         return torch.stack(losses).sum()
 
     @torch.no_grad()
@@ -83,9 +87,9 @@ class CorefTask:
         """CoNLL F1. With short texts, its mean with the share of their links that are right."""
         network = cast(CorefNetwork, model["network"])
         verdicts = []
-        for text in range(self._dev.stop, len(self._lessons)):
+        for text in range(self._dev.stop, len(self._examples)):
             output, _, targets = self._run(network, text)
-            verdicts += Links.of(output, targets, self._lessons[text].marked).verdicts()
+            verdicts += Links.of(output, targets, self._examples[text].coverage).verdicts()
         scores = self._scores(network, _MARGINS[:1])
         return fmean([*scores, fmean(verdicts)] if verdicts else scores)
 
@@ -103,7 +107,7 @@ class CorefTask:
                 steps.append([])
                 words = 0
             steps[-1].append(text)
-            words += len(self._lessons[text].document.words)
+            words += len(self._examples[text].document.words)
         return steps
 
     def _run(self, network: CorefNetwork, text: int) -> tuple[Output, Clues, Targets]:
@@ -112,12 +116,10 @@ class CorefTask:
 
     @torch.no_grad()
     def _scores(self, network: CorefNetwork, margins: Sequence[float]) -> list[float]:
-        pairs: list[list[tuple[Sequence[Sequence[object]], Sequence[Sequence[object]]]]] = [
-            [] for _ in margins
-        ]
+        pairs: list[list[tuple[_Chains, _Chains]]] = [[] for _ in margins]
         for text in self._dev:
             output, clues, targets = self._run(network, text)
-            gold = [chain for chain in self._lessons[text].document.chains or () if chain[1:]]
+            gold = [chain for chain in self._examples[text].document.chains or () if chain[1:]]
             for margin, kept in zip(margins, pairs, strict=True):
                 candidates = candidates_of(output, clues, margin)
                 decoded = decode(candidates, Evidence(candidates, self._as_read[text]))

@@ -11,9 +11,10 @@ from torch.nn import functional
 
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.ids import content_id
+from pronoun_studio.english.pronoun_forms import CASES
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.tagger.network import Spelling, TaggerNetwork
-from pronoun_studio.models.training.inputs import SAMPLED, Inputs
+from pronoun_studio.models.training.loop import SAMPLED, Inputs
 from pronoun_studio.models.training.passages import (
     Passage,
     as_passage,
@@ -21,8 +22,7 @@ from pronoun_studio.models.training.passages import (
     sentences_of,
 )
 from pronoun_studio.models.training.recipes import Recipe
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.sets import CASES
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.progress import OnProgress
 
 _WORDS_A_STEP = 600
@@ -40,7 +40,9 @@ class _Batch:
     agreeing: set[tuple[int, int]]
 
 
-class TaggerTask:
+class TaggerObjective:
+    """The data, loss and development score of the tagger."""
+
     def __init__(
         self,
         encoder: Encoder,
@@ -69,6 +71,7 @@ class TaggerTask:
         self.signature = content_id(repr(recipe), self._inputs.signature)
 
     def loss(self, step: int) -> Tensor:
+        """The summed loss of all the tagger's outputs on one step's passages."""
         batch = self._train[step]
         spelling, labels = batch.spelling.to(self._device), batch.labels.to(self._device)
         output = self.network(self._features(batch), spelling)
@@ -126,7 +129,7 @@ def _groups(documents: Sequence[Document], most: int, seed: int) -> Iterator[lis
 
 def _batch(passages: Sequence[Passage], texts: range) -> _Batch:
     # A treebank's "em" is "them". To call it no new pronoun would teach against ey/em.
-    doubtful = {key for one in shipped_sets() if not one.is_standard for key in one.key}
+    doubtful = {key for neo in shipped_sets() if not neo.is_standard for key in neo.key}
     labels: list[tuple[int, int, int, int]] = []
     subjects, agreeing = [], set[tuple[int, int]]()
     for passage in passages:
