@@ -17,13 +17,14 @@ from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.caches import MemoryCache
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.tagger import tagging
-from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.progress import unreported
 from pronoun_studio.studies.delexicalization import retell_words
 
 # The neopronouns among the one-word mentions of the GICoref documents that were measured.
 GICOREF_FORMS = "ae aer ey hir hirself hy hym ne nem nir xe xir xirs ze zie zir"
+FIVE_FORMS = "I thanked {1} for {2} cake . The idea was {3} , and {0} baked it {4} ."
 
 
 class Benchmark:
@@ -34,7 +35,7 @@ class Benchmark:
         self, documents: Sequence[Document], *, known_sets: bool = True
     ) -> list[actions.Analysis]:
         knowledge = actions.Knowledge() if known_sets else None
-        return self._engine.analyse(documents, (), knowledge, unreported)
+        return self._engine.tag(documents, knowledge, unreported)
 
     def error(self, document: Document, at: int) -> None:
         if self._show_errors:
@@ -89,7 +90,7 @@ class Benchmark:
         inventor = Inventor(documents, random.Random(2), held_out=True)
         sets = cycle(one for one in shipped_sets() if not one.is_standard)
         kinds, nothing = cycle(INVENTED_KINDS[:4]), actions.Knowledge()
-        cases = {"stories": [], "known": [], "unseen": [], "stated": []}
+        cases = {"stories": [], "known": [], "unseen": [], "stated": [], "five forms": []}
         for story in shipped_stories("dev"):
             told = story.over(self._engine.in_words(Document(story.key, story.text)))
             people = map(actions.read_statement, story.stated)
@@ -104,13 +105,18 @@ class Benchmark:
                 told, changed, stated = retell_words(analysis, next(kinds), inventor)
                 cases["unseen"].append((told, nothing, set(changed)))
                 cases["stated"].append((told, actions.Knowledge(statements=stated), set(changed)))
+        inventor = Inventor(documents, random.Random(2), held_out=True)
+        for kind in INVENTED_KINDS[1:4] * 15:
+            words = FIVE_FORMS.format(*inventor.invent(kind).forms).split()
+            gold = {at for at, word in enumerate(FIVE_FORMS.split()) if "{" in word}
+            cases["five forms"].append((Document.from_sentences(kind, [words]), nothing, gold))
         print({name: sum(len(gold) for *_, gold in some) for name, some in cases.items()})
         for switched_off in ([], *([name] for name in tagging.BONUSES), list(tagging.BONUSES)):
             with patch.dict(tagging.BONUSES, dict.fromkeys(switched_off, 0.0)):
                 hits = dict.fromkeys(cases, 0)
                 for name, some in cases.items():
                     for told, knowledge, gold in some:
-                        (analysis,) = self._engine.analyse([told], (), knowledge, unreported)
+                        (analysis,) = self._engine.tag([told], knowledge, unreported)
                         hits[name] += len(gold & found(analysis).keys())
                 origins = [p.origin for a in self.tag(alone) for p in a.pronouns]
             false = origins.count("new") + origins.count("known")

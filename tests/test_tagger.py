@@ -1,12 +1,14 @@
 import random
+import re
+import zlib
 
 import pytest
 
 from helpers import DATA, json_lines, needs_data, run
 from pronoun_studio import actions
-from pronoun_studio.pronouns.catalogue import shipped_sets
+from pronoun_studio.english.pronoun_forms import CASES
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
-from pronoun_studio.pronouns.sets import CASES
+from pronoun_studio.pronouns.sets import shipped_sets
 
 FIVE_FORMS = (
     "My friend Robin said that {0} would come, so I waited for {1}. {5} brought {2} guitar. "
@@ -53,6 +55,63 @@ def test_all_five_cases(models, forms):
 )
 def test_ordinary_words_are_left_alone(models, text):
     assert tags(models, text) == []
+
+
+# Model-written for this test. A digit stands for the form of that case.
+FLOOR_SENTENCES = (
+    "My neighbour knocked because {0} had locked {4} out again.",
+    "I asked {1} about the leak, and {0} sent {2} plumber round.",
+    "The nurse checked {2} watch before {0} called the next patient.",
+    "That green bicycle is {3}, so please give it back to {1}.",
+    "Dana is moving on Friday and {0} needs help with {2} piano.",
+    "we told {1} the shop was shut but {0} went anyway lol",
+    "The chef burnt {4} on the oven and dropped {2} tray.",
+    "Our results were poor, but {3} were worse, and {0} knew it.",
+    "If you see Noor, tell {1} that {2} parcel has come.",
+    "Nobody helped {1}, so {0} taught {4} to swim.",
+)
+FLOOR_SETS = (
+    "jhe/jhem/jhur/jhurs/jhurself",
+    "dhee/dhaer/dhir/dhirs/dhirself",
+    "comet/comet/comets/comets/cometself",
+    "wisp/wisp/wisps/wisps/wispself",
+    "🦉/🦉/🦉s/🦉s/🦉self",
+    "64/64/64s/64s/64self",
+)
+FLOOR_DECOYS = (
+    "A comet passed last night, and comets always draw a crowd.",
+    "One wisp of smoke rose from the chimney.",
+    "Room 64 is free after lunch, and 64 chairs are waiting.",
+    "Up all night again 🦉 so I need coffee",
+    "Noor drove to Leeds and Dana took the train.",
+    "teh bus was late agian so i walked",
+    "The tickets cost nine pounds per person.",
+    "Rain fell on the roof, and the leaf stuck to the window.",
+)
+
+
+def test_the_shipped_tagger_stays_above_its_floor(models):
+    """On sets that neither ship nor can be drawn for training, in short texts."""
+    texts, expected = [], []
+    for forms in (written.split("/") for written in FLOOR_SETS):
+        assert not any(forms[0] in known.key for known in shipped_sets())
+        assert zlib.crc32(forms[0].encode()) % 3 == 0  # the third that training leaves out
+        for sentence in FLOOR_SENTENCES:
+            for slot in re.finditer(r"\{(\d)\}", sentence):
+                start = len(sentence[: slot.start()].format(*forms))
+                expected.append((len(texts), start, CASES[int(slot[1])]))
+            texts.append(sentence.format(*forms))
+    labels = {
+        (number, span["start"]): span["label"]
+        for number, analysis in enumerate(models.analyse([*texts, *FLOOR_DECOYS], ()))
+        for span in analysis.tags_as_dict()["spans"]
+    }
+    tagged = [labels.pop((number, start), None) for number, start, _ in expected]
+    in_the_right_case = sum(tag == case for tag, (*_, case) in zip(tagged, expected, strict=True))
+    # Of 132 pronouns it finds all, 131 in the right case, and nothing else.
+    assert len(expected) - tagged.count(None) >= 128
+    assert in_the_right_case >= 126
+    assert len(labels) <= 1, labels
 
 
 def test_a_word_can_be_both_in_one_text(models):

@@ -1,6 +1,5 @@
 """The tagger's network: is a word a pronoun, in which case, and which verbs agree with it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,19 +9,21 @@ from torch import Tensor, nn
 
 from pronoun_studio.domain.documents import Sentences
 from pronoun_studio.english.lexicon import is_emoji
+from pronoun_studio.english.pronoun_forms import CASES, stem_of
 from pronoun_studio.models.devices import Tensors
 from pronoun_studio.models.layers import Standardiser, WordEncoder, feed_forward
-from pronoun_studio.pronouns.sets import CASES, form_key
+from pronoun_studio.pronouns.sets import form_key
 
 SIZE = 192
 VERB_REACH = range(-4, 45)
 """Where a verb may stand, counted from its subject."""
 _SHAPES = 10
-_ENDING = re.compile(r"(?<=.)(?:self|selves|'s|s)$")
 
 
 @dataclass(frozen=True, slots=True)
 class Spelling(Tensors):
+    """What the letters of each word show, as the network's second input."""
+
     shape: Tensor
     """[words, 10]"""
     family: Tensor
@@ -32,23 +33,23 @@ class Spelling(Tensors):
 
     @classmethod
     def of(cls, texts: Sequence[Sentences]) -> Self:
-        """Texts are laid end to end, and share no family."""
+        """The spelling of some texts' words, laid end to end. Two texts share no family."""
         shapes, families, sentences = [], [], []
         numbers: dict[tuple[int, str], int] = {}
         count = 0
         for text_number, text in enumerate(texts):
-            reflexive = {stem(word) for sentence in text for word in sentence if _is_self(word)}
+            reflexive = {_stem(word) for sentence in text for word in sentence if _is_self(word)}
             for sentence in text:
                 count += 1
                 for at, word in enumerate(sentence):
-                    shapes.append((*_shape(word), at == 0, stem(word) in reflexive))
-                    families.append(numbers.setdefault((text_number, stem(word)), len(numbers)))
+                    shapes.append((*_shape(word), at == 0, _stem(word) in reflexive))
+                    families.append(numbers.setdefault((text_number, _stem(word)), len(numbers)))
                     sentences.append(count)
         return cls(torch.tensor(shapes).float(), torch.tensor(families), torch.tensor(sentences))
 
 
-def stem(word: str) -> str:
-    return _ENDING.sub("", form_key(word))
+def _stem(word: str) -> str:
+    return stem_of(form_key(word))
 
 
 def _is_self(word: str) -> bool:
@@ -63,6 +64,8 @@ def _shape(word: str) -> tuple[bool, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Output:
+    """The tagger network's scores for each word."""
+
     words: Tensor
     """[words, size]"""
     alone: Tensor
@@ -78,6 +81,8 @@ class Output:
 
 
 class TaggerNetwork(nn.Module):
+    """The tagger's head, for an encoder that gives `layers` vectors of `width` for each word."""
+
     def __init__(self, layers: int, width: int, dropout: float = 0.25) -> None:
         super().__init__()
         self.standardise = Standardiser(layers, width)
@@ -92,7 +97,7 @@ class TaggerNetwork(nn.Module):
         self.agrees = nn.Sequential(nn.ReLU(), nn.Linear(96, 1))
 
     def forward(self, features: Tensor, spelling: Spelling) -> Output:
-        """`features` is [words, layers, width]."""
+        """Score each word. `features` is [words, layers, width]."""
         words = self.words(self.standardise(features), self.shape(spelling.shape * 3))
         classes = self.classes(words)
         alone = classes[:, 0]

@@ -9,12 +9,29 @@ from torch import Tensor
 
 from pronoun_studio.domain.documents import Sentences, flatten
 from pronoun_studio.english.lexicon import function_words
+from pronoun_studio.english.pronoun_forms import CASES, Case
 from pronoun_studio.models.tagger.network import Output, Spelling, TaggerNetwork
-from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, uncommon_words
-from pronoun_studio.pronouns.sets import CASES, STEM_KINDS, Case, PronounSet, form_key
+from pronoun_studio.pronouns.sets import (
+    STEM_KINDS,
+    PronounSet,
+    form_key,
+    ordinary_words,
+    shipped_sets,
+    uncommon_words,
+)
 from pronoun_studio.pronouns.tagged import Agreeing, Knowledge, Origin, Pronoun
 
-BONUSES = {"unambiguous": 8.0, "in use": 3.0, "uncommon": 1.5, "reflexive": 3.0}
+BONUSES = {
+    "unambiguous": 8.0,  # "xyr" and "bunself" are hardly ever anything else
+    "in use": 3.0,  # an everyday word, such as "per", whose set is stated or plainly in the text
+    "uncommon": 1.5,  # a rare word, such as "fae", that is also a pronoun
+    "reflexive": 3.0,  # "fern" and "ferns" in a text that has "fernself"
+}
+"""What knowing a form adds to the network's log-odds. Context can overrule it: "the fae stole it".
+
+The network learns from invented sets only, so it cannot know the real ones, or those that a user
+adds. The sizes were chosen, not learnt. The model card measures what each is worth.
+"""
 _STANDARD_SUBJECTS = ("he", "she", "they")
 
 
@@ -25,7 +42,10 @@ def tag(
     sentences: Sentences,
     knowledge: Knowledge | None,
 ) -> list[Pronoun]:
-    """With no knowledge at all, even the sets that ship are left to the network."""
+    """Find a text's pronouns, with their cases and verbs, from the encoder's `features`.
+
+    With `knowledge` None, even the neopronouns that ship are left to the network.
+    """
     words = flatten(sentences)
     if not words:
         return []
@@ -49,7 +69,7 @@ def _pronouns(output: Output, words: Sequence[str], lexicon: "_Lexicon") -> list
     bonus = output.pronoun.new_tensor([lexicon.bonus.get(key, 0.0) for key in keys])
     chances = (output.pronoun + bonus).sigmoid().tolist()
     personal = output.personal.sigmoid().tolist()
-    found = []
+    pronouns = []
     for at, key in enumerate(keys):
         source, chance = lexicon.sets.get(key), chances[at]
         origin: Origin = "new"
@@ -59,7 +79,7 @@ def _pronouns(output: Output, words: Sequence[str], lexicon: "_Lexicon") -> list
             origin, chance = "known", personal[at]
         elif chance <= 0.5 or (key in function_words() and not source):
             may_be_a_name = words[at].istitle() and key not in function_words()
-            origin, chance, source = "other", personal[at] * (not may_be_a_name), None
+            origin, chance, source = "other", 0.0 if may_be_a_name else personal[at], None
         elif source:
             origin = "known"
         is_name = key in lexicon.names and (origin == "new" or words[at].istitle())
@@ -70,20 +90,20 @@ def _pronouns(output: Output, words: Sequence[str], lexicon: "_Lexicon") -> list
             has_clitic = before_clitic and case.startswith("possessive")
             if has_clitic and not "".join(keys[at + 2 : at + 3])[:1].isalnum():
                 case = "possessive_pronoun"  # no noun follows: "it was bun's."
-            found.append(Pronoun(at, case, origin, chance, source, has_clitic=has_clitic))
-    return _without_names(found, words)
+            pronouns.append(Pronoun(at, case, origin, chance, source, has_clitic=has_clitic))
+    return _without_names(pronouns, words)
 
 
-def _without_names(found: Sequence[Pronoun], words: Sequence[str]) -> list[Pronoun]:
-    """With a capital, a new subject or object could as well be a name, and most often is one.
+def _without_names(pronouns: Sequence[Pronoun], words: Sequence[str]) -> list[Pronoun]:
+    """Drop capitalised new subjects and objects, which are most often names.
 
-    It counts only if the text has a form in lower case that begins alike: "Qe lost qir hat".
+    One stays if the text has a new form in lower case that begins alike: "Qe lost qir hat".
     """
-    new = [pronoun for pronoun in found if pronoun.origin == "new"]
+    new = [pronoun for pronoun in pronouns if pronoun.origin == "new"]
     initials = {words[pronoun.word][0] for pronoun in new}
     return [
         pronoun
-        for pronoun in found
+        for pronoun in pronouns
         if pronoun.origin != "new"
         or words[pronoun.word][0].lower() in initials
         or (pronoun.case not in ("subjective", "objective") and not pronoun.has_clitic)
@@ -107,38 +127,38 @@ class _Lexicon:
         self.bonus: dict[str, float] = {}
         self.names: set[str] = set()
         """Of the stated people. Someone called Fae is no pronoun, unless that set is stated too."""
-        for one in shipped_sets():
-            if one.subjective in _STANDARD_SUBJECTS:
-                self._add(one, in_use=True)
+        for forms in shipped_sets():
+            if forms.subjective in _STANDARD_SUBJECTS:
+                self._add(forms, in_use=True)
         if knowledge is None:
             return
         present = set(map(form_key, words))
         stated = knowledge.stated_sets(words)
-        names = " ".join(name for one in knowledge.statements for name in one.names).split()
-        self.names = set(map(form_key, names)) - {key for one in stated for key in one.key}
-        for one in (*stated, *(s for s in knowledge.sets if not s.is_standard)):
-            self._add(one, in_use=True)
-        neo = [one for one in shipped_sets() if not one.is_standard]
-        for one in sorted(neo, key=lambda one: -len(present & set(one.key))):
-            self._add(one, in_use=any(_is_telling(one, key) for key in present & set(one.key)))
+        names = " ".join(name for said in knowledge.statements for name in said.names).split()
+        self.names = set(map(form_key, names)) - {key for forms in stated for key in forms.key}
+        for forms in (*stated, *(s for s in knowledge.sets if not s.is_standard)):
+            self._add(forms, in_use=True)
+        neo = [forms for forms in shipped_sets() if not forms.is_standard]
+        for forms in sorted(neo, key=lambda forms: -len(present & set(forms.key))):
+            in_use = any(_is_unambiguous(forms, key) for key in present & set(forms.key))
+            self._add(forms, in_use=in_use)
 
-        # "fernself" shows that "fern" and "ferns" may be pronouns here.
-        reflexives = present - {one.key[-1] for one in shipped_sets()}
+        reflexives = present - {forms.key[-1] for forms in shipped_sets()}
         for stem in (key.removesuffix("self") for key in reflexives if key.endswith("self")):
             if stem in present and stem not in function_words():
                 for key in (stem, f"{stem}s"):
                     self.bonus.setdefault(key, BONUSES["reflexive"])
 
-    def _add(self, one: PronounSet, *, in_use: bool) -> None:
-        for key in one.key:
-            self.sets.setdefault(key, one)
-            prior = BONUSES["in use"] if in_use else BONUSES["uncommon"] * (key in uncommon_words())
-            bonus = BONUSES["unambiguous"] if _is_telling(one, key) else prior
+    def _add(self, forms: PronounSet, *, in_use: bool) -> None:
+        for key in forms.key:
+            self.sets.setdefault(key, forms)
+            reason = "in use" if in_use else "uncommon" if key in uncommon_words() else ""
+            bonus = BONUSES.get("unambiguous" if _is_unambiguous(forms, key) else reason, 0.0)
             self.bonus[key] = max(self.bonus.get(key, 0.0), bonus)
 
 
-def _is_telling(one: PronounSet, key: str) -> bool:
+def _is_unambiguous(forms: PronounSet, key: str) -> bool:
     """Whether a form is hardly ever anything but a pronoun."""
-    if one.kind in STEM_KINDS:
-        return key == one.key[-1]
-    return key not in everyday_words() | uncommon_words() | function_words()
+    if forms.kind in STEM_KINDS:
+        return key == forms.key[-1]
+    return key not in ordinary_words() | function_words()
