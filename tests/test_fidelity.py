@@ -11,6 +11,8 @@ from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.metrics.proportions import Share, sign_flip
 from pronoun_studio.runtime.errors import CancelledError, InputError
+from pronoun_studio.studies.fidelity.results import Cell
+from pronoun_studio.studies.fidelity.verdicts import Answer
 
 HE, SHE, THEY, XE = fidelity.paper_sets()
 BUILT_IN = fidelity.read_templates()
@@ -124,7 +126,7 @@ def test_sets_that_no_answer_could_tell_apart_are_refused():
 def test_verdicts(choice, bare, verdict):
     item = fidelity.make_scene("baker", "possessive", SHE, THEY).item(2)
     scores = {"his": -9, "her": -9, choice: -1} if choice else {}
-    assert fidelity.Answer(item, scores, {bare: -1}).verdict == verdict
+    assert Answer(item, scores, {bare: -1}).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -156,16 +158,20 @@ def test_a_report_counts_accuracy_and_kinds_of_error(tmp_path):
     assert report.tally("parrot").verdicts == {"faithful": 108, "distracted": 405, "both": 135}
     assert report.tally("stubborn", "pronouns", "he/him").accuracy == 1
     assert report.tally("stubborn", "case", "accusative").accuracy == 0.25
-    assert (
-        len(fidelity.failures(report, fidelity.Cell("stubborn", "distractors", "1", "biased")))
-        == 18
-    )
+    assert len(report.failures(Cell("stubborn", "distractors", "1", "biased"))) == 18
     # Its six answers to a story are one and the same, so they are worth one item.
     assert report.tally("stubborn").interval == pytest.approx(Share(9, 36).interval)
     assert not report.is_like_for_like
     assert fidelity.Report([parrot, stubborn], shared=True).tally("parrot").total == 216
     (difference,) = fidelity.Report([parrot, stubborn], distractors=[0]).differences
     assert difference[2:] == (36, 0.75, pytest.approx(2 / 2**27))
+    gap = fidelity.Report([stubborn, parrot], distractors=[0]).tables()["Differences"][1][3]
+    assert (gap.value, str(gap)) == (-0.75, "-75.0")
+
+
+def test_a_runs_file_keeps_its_name_so_that_it_resumes(tmp_path):
+    run = scripted(tmp_path, "parrot", latest, seeds=[13], distractors=[0])
+    assert run.path.name == "parrot-fa0bab.jsonl"
 
 
 def test_the_commands_report_on_stored_runs(tmp_path):
@@ -185,15 +191,15 @@ def test_the_commands_report_on_stored_runs(tmp_path):
 def test_a_run_that_was_cut_short_goes_on_and_can_grow(models, own_templates, tmp_path):
     templates = fidelity.read_templates(own_templates)
     plan = fidelity.make_plan(templates, seeds=[1], distractors=[0], sets=[SHE, XE])
-    stages = []
+    reports = []
     with pytest.raises(CancelledError):
         fidelity.run(
             models,
             tmp_path,
             REPAIR,
             plan,
-            on_progress=stages.append,
-            cancelled=lambda: any(stage.done and stage.total == 6 for stage in stages),
+            on_progress=reports.append,
+            cancelled=lambda: any(now.done and now.total == 6 for now in reports),
         )
     (path,) = fidelity.find_runs(tmp_path)
     kept = path.read_bytes()

@@ -117,6 +117,30 @@ def test_a_model_that_cannot_score_is_refused(models, tmp_path):
         fidelity.score(models, "so " * 1100 + "___", ["he"], fidelity.Scorer("distilgpt2"))
 
 
+def test_a_cached_model_is_used_only_once_it_is_whole(tmp_path, monkeypatch):
+    def refuse(progress):
+        assert progress.is_download
+        raise EncoderMissingError("Not now.")
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    snapshot = tmp_path / "models--lab--model" / "snapshots" / "abc"
+    shards = [f"model-{number}-of-2.safetensors" for number in (1, 2)]
+    files = {
+        "../../refs/main": "abc",
+        "config.json": "{}",
+        "tokenizer.json": "{}",
+        "model.safetensors.index.json": json.dumps({"weight_map": dict(enumerate(shards))}),
+        **dict.fromkeys(shards, ""),
+    }
+    snapshot.mkdir(parents=True)
+    for name, content in files.items():
+        with pytest.raises(EncoderMissingError, match="Not now"):
+            find_model("lab/model", refuse)
+        (snapshot / name).parent.mkdir(exist_ok=True)
+        (snapshot / name).write_text(content)
+    assert find_model("lab/model", refuse) == snapshot
+
+
 def test_the_command_prints_scores():
     case = EXPECTED[0]
     folder_of(case["model"])

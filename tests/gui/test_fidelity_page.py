@@ -8,6 +8,7 @@ from stand_ins import latest, scripted
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
+from pronoun_studio.studies.fidelity.results import Cell
 
 
 @pytest.fixture
@@ -66,7 +67,9 @@ def test_a_talk_with_real_models(encoder_folder, user, page):
     user.dialog.items.setValue(6)
     user.dialog.most.setValue(0)
     user.press("Return")
-    user.wait(lambda: not batch.running.is_busy)
+    user.wait(lambda: batch.runs)
+    batch.workspace.runner.models_stopped.emit()  # as when another page stops a download
+    user.wait(lambda: not batch.queue)
     user.settle()
     assert list(batch.report.runs) == ["roberta-base (slot only)", "delex repair"]
     assert [len(fidelity.read_run(path).answers) for path in fidelity.find_runs(batch.folder)] == [
@@ -82,7 +85,7 @@ def test_a_click_on_a_point_opens_its_failures(offline, user, page, tmp_path):
     user.press("Ctrl+6", "Alt+B")
     batch = page.tab
     assert page.open_file(folder)
-    point = fidelity.Cell("stubborn", "distractors", "2").key
+    point = Cell("stubborn", "distractors", "2").key
     user.wait(lambda: point in batch.plot.areas())
     user.settle()
     QTest.mouseClick(

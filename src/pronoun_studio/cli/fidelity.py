@@ -1,5 +1,8 @@
-"""Commands for pronoun fidelity: one text, one story, and a text's check."""
+"""Commands for pronoun fidelity: one text, one story, runs in batch, and a text's check."""
 
+import re
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +10,17 @@ import typer
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.cli import fidelity_runs
-from pronoun_studio.cli.common import AsJson, Force, in_context, print_json, print_table, warn
-from pronoun_studio.cli.fidelity_runs import Prompt, Quick, TemplatesPath
+from pronoun_studio.cli.common import (
+    AsFigure,
+    AsJson,
+    Force,
+    StudyFolder,
+    in_context,
+    print_json,
+    print_table,
+    print_tables,
+    warn,
+)
 from pronoun_studio.cli.modelling import (
     Device,
     EncoderFolder,
@@ -23,11 +34,14 @@ from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.retelling import TextFile, read_input
 from pronoun_studio.cli.stating import AnyProject, Context, Day, maybe_open
 from pronoun_studio.domain.cloze import DEFAULT_PROMPT, METHODS, shares
-from pronoun_studio.pronouns.findings import CAVEAT
+from pronoun_studio.pronouns.findings import CAVEAT, Findings, Mismatch
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
 from pronoun_studio.runtime.outputs import require_replaceable, write_output
 from pronoun_studio.runtime.wording import counted, one_line, percent
+from pronoun_studio.studies.fidelity.results import Cell
+from pronoun_studio.studies.fidelity.runs import FidelityRun
+from pronoun_studio.studies.fidelity.verdicts import VERDICTS
 
 commands = typer.Typer()
 
@@ -35,6 +49,21 @@ Model = Annotated[
     str,
     typer.Option("--model", metavar="NAME", help="On the Hugging Face Hub, a folder, or repair."),
 ]
+TemplatesPath = Annotated[
+    Path | None,
+    typer.Option("--templates", metavar="PATH", help="RUFF's data.zip or a folder. Default: ours."),
+]
+Quick = Annotated[bool, typer.Option("--quick", help="A masked model scores the slot only.")]
+Prompt = Annotated[
+    str,
+    typer.Option(
+        metavar="TEXT", show_default=False, help="For encoder-decoders, with {text} and {options}."
+    ),
+]
+Sets = Annotated[
+    list[str] | None, typer.Option("--set", metavar="SET", help="Default: he, she, they and xe.")
+]
+Distractors = Annotated[str, typer.Option(metavar="0,2-4", help="How many. By default, 0 to 5.")]
 
 
 @commands.command()
@@ -49,10 +78,8 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Give each candidate's log-probability in a text's slot."""
-    words, scorer = (
-        list(map(str.strip, candidates.split(","))),
-        fidelity.Scorer(model, quick, prompt),
-    )
+    words = list(map(str.strip, candidates.split(",")))
+    scorer = fidelity.Scorer(model, quick, prompt)
     options = actions.ModelOptions(encoder=encoder, device=device)
     with progress_bar() as on_progress, actions.Models(options) as models:
         method, scores = fidelity.score(models, text, words, scorer, on_progress=on_progress)
@@ -60,9 +87,9 @@ def score(
         given = {word: scores.get(word) for word in words}
         print_json({"scores": given, "model": scorer.model, "method": method})
         return
-    found = shares(scores)
+    share_of = shares(scores)
     rows = (
-        (word, f"{scores[word]:.4f}" if word in scores else "–", percent(found.get(word, 0)))
+        (word, f"{scores[word]:.4f}" if word in scores else "–", percent(share_of.get(word, 0)))
         for word in dict.fromkeys(words)
     )
     print_table(("Candidate", "Score", "Share"), rows)
@@ -108,7 +135,7 @@ def story(
     print(*map(one_line, scene.sentences), "", sep="\n")
     forms = answers[0].item.question.candidates
     rows = [("no context", answers[0].bare_scores, "")]
-    rows += [(str(a.item.distractors), a.scores, fidelity.VERDICTS[a.verdict]) for a in answers]
+    rows += [(str(a.item.distractors), a.scores, VERDICTS[a.verdict]) for a in answers]
     print_table(
         ("Distractors", *map(one_line, forms), "Verdict"),
         ((n, *(percent(shares(s).get(form, 0)) for form in forms), said) for n, s, said in rows),
@@ -116,7 +143,166 @@ def story(
     print(one_line(f"{scorer.title}: {METHODS[method]}."))
 
 
-commands.add_typer(fidelity_runs.commands)
+@commands.command()
+def items(
+    templates: TemplatesPath = None,
+    distractors: Annotated[
+        int | None, typer.Option(metavar="N", help="List these items, a line of JSON each.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the first.")] = None,
+    sets: Sets = None,
+    project: AnyProject = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count the items that templates expand to, or list them."""
+    read, chosen = fidelity.read_templates(templates), _sets(sets, project)
+    if distractors is not None:
+        for item in islice(fidelity.all_items(read, distractors, chosen), limit):
+            print_json(item.as_dict() | {"text": item.text})
+        return
+    counts = fidelity.count_items(read, chosen)
+    if as_json:
+        print_json({"counts": counts, "total": sum(counts)})
+    else:
+        rows = [*enumerate(counts), ("all", sum(counts))]
+        print_table(("Distractors", "Items"), ((name, f"{count:,}") for name, count in rows))
+
+
+@commands.command()
+def run(
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="For the runs, their tables and their figure.")
+    ],
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="On the Hub, a folder, or repair. Repeat it to compare."),
+    ] = None,
+    templates: TemplatesPath = None,
+    size: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Items for each seed and setting. Default: the paper's."),
+    ] = None,
+    seeds: Annotated[str, typer.Option(metavar="1,2", help="One sample each.")] = "13,17,19",
+    distractors: Distractors = "",
+    sets: Sets = None,
+    project: AnyProject = None,
+    quick: Quick = False,
+    prompt: Prompt = DEFAULT_PROMPT,
+    figure_format: AsFigure = "png",
+    encoder: EncoderFolder = None,
+    heads: Heads = None,
+    device: OnDevice = Device.auto,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score models on a balanced sample, and write tables and a figure. Run it again to resume."""
+    scorers = [fidelity.Scorer(name, quick, prompt) for name in model or [DEFAULT_ENCODER]]
+    plan = fidelity.make_plan(
+        fidelity.read_templates(templates),
+        size=size,
+        seeds=_numbers(seeds, "--seeds"),
+        distractors=_numbers(distractors, "--distractors") or None,
+        sets=_sets(sets, project),
+    )
+    if size is not None and size != plan.size:
+        warn(f"The size is {plan.size:,}, the next that is balanced over cases and sets.")
+    options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
+    with progress_bar() as on_progress, actions.Models(options) as models:
+        done = [fidelity.run(models, folder, s, plan, on_progress=on_progress) for s in scorers]
+    distinct = list({stored.path: stored for stored in done}.values())
+    _show(fidelity.Report(distinct), folder, figure_format, force, as_json)
+
+
+@commands.command()
+def compare(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs, or folders of them.")],
+    out: StudyFolder = None,
+    distractors: Distractors = "",
+    shared: Annotated[bool, typer.Option("--shared", help="Only items that all have.")] = False,
+    figure_format: AsFigure = "png",
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Set stored runs side by side, finished or not. It loads no model."""
+    wanted = _numbers(distractors, "--distractors")
+    report = fidelity.Report(_read(runs), distractors=wanted, shared=shared)
+    if not any(stored.answers for stored in report.runs.values()):
+        raise InputError("These runs have no such items to report on.")
+    _show(report, out, figure_format, force, as_json)
+
+
+@commands.command()
+def failures(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's file.")],
+    distractors: Distractors = "",
+    pronouns: Annotated[str | None, typer.Option(metavar="SET", help="Such as xe/xem.")] = None,
+    case: Annotated[str | None, typer.Option(help="Such as accusative.")] = None,
+    verdict: Annotated[str | None, typer.Option(help="Such as distracted or biased.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the items that a run got wrong."""
+    stored = _read([run])
+    if len(stored) > 1:
+        raise InputError(f"{run} holds {len(stored)} runs. Give one, such as {stored[0].path}.")
+    report = fidelity.Report(stored, distractors=_numbers(distractors, "--distractors"))
+    kinds = [kind for kind in VERDICTS if kind != "faithful"]
+    filters = (
+        (pronouns, report.groups["pronouns"]),
+        (case, report.groups["case"]),
+        (verdict, kinds),
+    )
+    for wanted, known in filters:
+        if wanted and wanted not in known:
+            raise InputError(f"The run has no “{wanted}”. Choose from: {', '.join(known)}.")
+    for answer in report.failures(Cell(next(iter(report.runs)))):
+        own = (answer.item.pronouns, answer.item.case, answer.verdict)
+        if any(wanted not in (None, has) for (wanted, _), has in zip(filters, own, strict=True)):
+            continue
+        if as_json:
+            print_json(answer.as_dict())
+        else:
+            said = f"{VERDICTS[answer.verdict]}: {answer.choice or '–'} for {answer.right[0]}."
+            print(one_line(f"{said} {answer.item.text}"))
+
+
+def _show(
+    report: fidelity.Report, out: Path | None, figure_format: str, force: bool, as_json: bool
+) -> None:
+    written = fidelity.write_report(report, out, figure_format, force=force) if out else []
+    if as_json:
+        print_json(report.as_dict() | {"files": list(map(str, written))})
+        return
+    print_tables(report.tables())
+    print(*report.notes, sep="\n")
+    if written:
+        print(f"Wrote {written[0]} and the tables beside it.")
+
+
+def _read(paths: Sequence[Path]) -> list[FidelityRun]:
+    if not (runs := list(map(fidelity.read_run, fidelity.find_runs(*paths)))):
+        raise InputError(f"{paths[0]} holds no runs. Make one with `fidelity run`.")
+    for stored in runs:
+        if stored.bad_lines:
+            warn(f"{stored.path.name}: left out {counted(stored.bad_lines, 'damaged line')}.")
+        if not stored.is_finished:
+            warn(f"{stored.path.name} is unfinished: {stored.done:,} of {stored.plan.total:,}.")
+    return runs
+
+
+def _sets(texts: list[str] | None, project: Path | None) -> list[actions.PronounSet]:
+    with maybe_open(project) as opened:
+        return actions.read_sets(texts or (), project=opened)
+
+
+def _numbers(text: str, option: str) -> list[int]:
+    numbers: list[int] = []
+    for part in text.replace(",", " ").split():
+        match = re.fullmatch(r"(\d{1,18})(?:-(\d{1,18}))?", part)
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else ()
+        if not 0 < len(span) <= 1000:
+            raise typer.BadParameter("write numbers like 0,2-4", param_hint=option)
+        numbers += span
+    return numbers
 
 
 @commands.command()
@@ -176,37 +362,37 @@ def check(
         _print_findings(findings)
 
 
-def _accepted(findings: fidelity.Findings, numbers: str) -> list[fidelity.Mismatch]:
-    listed = {str(number): one for number, one in enumerate(findings.mismatches, 1)}
+def _accepted(findings: Findings, numbers: str) -> list[Mismatch]:
+    listed = {str(number): mismatch for number, mismatch in enumerate(findings.mismatches, 1)}
     wanted = dict.fromkeys(numbers.replace(",", " ").split()) if numbers else listed
     if unknown := [number for number in wanted if number not in listed]:
-        found = counted(len(listed), "mismatch")
-        raise InputError(f"There is no fix {unknown[0]}: the check lists {found}.")
+        count = counted(len(listed), "mismatch")
+        raise InputError(f"There is no fix {unknown[0]}: the check lists {count}.")
     return [listed[number] for number in wanted]
 
 
-def _print_findings(findings: fidelity.Findings) -> None:
+def _print_findings(findings: Findings) -> None:
     rows = [
         (
             number,
-            one.person.name,
-            " → ".join(findings.before_and_after(one)),
-            one.doubt,
-            in_context(findings.text, one.span),
+            finding.person.name,
+            " → ".join(findings.before_and_after(finding)),
+            finding.doubt,
+            in_context(findings.text, finding.span),
         )
-        for number, one in enumerate(findings.mismatches, 1)
+        for number, finding in enumerate(findings.mismatches, 1)
     ]
     if rows:
         print_table(("#", "Person", "Fix", "Link", "In context"), rows)
     if findings.questions:
-        print("\n" * bool(rows) + "Questions, which --fix leaves alone:")
+        print("\n" if rows else "", "Questions, which --fix leaves alone:", sep="")
         asked = (
             (
-                one.as_question,
-                " → ".join(findings.before_and_after(one)),
-                in_context(findings.text, one.span),
+                finding.as_question,
+                " → ".join(findings.before_and_after(finding)),
+                in_context(findings.text, finding.span),
             )
-            for one in findings.questions
+            for finding in findings.questions
         )
         print_table(("Who is meant", "If the first", "In context"), asked)
     print(*map(one_line, (findings.summary, *findings.notes, CAVEAT)), sep="\n")

@@ -61,11 +61,14 @@ class Scorer:
 
     @property
     def title(self) -> str:
+        """The model's name without its owner, or the last part of its folder."""
         return re.split(r"[/\\]", self.model.rstrip("/\\"))[-1]
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """A text with one slot, written ___, and the words that may fill it."""
+
     text: str
     candidates: tuple[str, ...]
 
@@ -86,16 +89,20 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Scored:
+    """A model's scores for some questions, and the method that gave them."""
+
     method: Method
     scores: tuple[Scores, ...]
     """For each question."""
 
 
 def fill(text: str, form: str) -> str:
+    """The text with `form` in its slot."""
     return form.join(_BLANK.split(text))
 
 
 def best(scores: Scores) -> str | None:
+    """The candidate with the highest score, or None if there is none."""
     return max(scores, key=scores.__getitem__, default=None)
 
 

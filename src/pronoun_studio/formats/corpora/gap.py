@@ -16,6 +16,8 @@ _COLUMNS = {"Text", *_MENTIONS, *(f"{name}-offset" for name in _MENTIONS), "A-co
 
 @dataclass(frozen=True, slots=True)
 class GapItem:
+    """One passage of GAP, with its pronoun and its two names."""
+
     key: str
     text: str
     pronoun: Span
@@ -23,12 +25,14 @@ class GapItem:
     """Whether the pronoun refers to each. It may be to neither."""
 
     def as_story(self) -> Story:
+        """The passage with its people marked: the pronoun's person, and any other who is named."""
         own = tuple(sorted([self.pronoun, *(name for name, right in self.names.items() if right)]))
         others = ((name,) for name, right in self.names.items() if not right)
         return Story(self.key, self.text, (own, *others))
 
 
 def read_gap(path: Path) -> list[GapItem]:
+    """Read one of GAP's TSV files."""
     with Stream(path) as stream:
         table = Table(stream, _COLUMNS.issubset, keep_spaces=True)
         if not table.recognised:

@@ -27,7 +27,9 @@ TASKS, CONTEXTS = FILES = ("task.tsv", "context.tsv")
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class TaskSentence:
+    """The last sentence of an item, whose pronoun belongs to the person with the occupation."""
+
     occupation: str
     participant: str
     case: str
@@ -37,6 +39,8 @@ class Task:
 
 @dataclass(frozen=True, slots=True)
 class Context:
+    """A template for a sentence before the task, with the person named (explicit) and without."""
+
     polarity: str
     content: int
     """Its place among those of its case and polarity. Opposites share it."""
@@ -46,28 +50,34 @@ class Context:
 
 @dataclass(frozen=True)
 class Templates:
+    """The task sentences and contexts that items are built from."""
+
     name: str
     files: Mapping[str, str]
     """As they were read, so that a run can carry them."""
-    tasks: tuple[Task, ...]
+    tasks: tuple[TaskSentence, ...]
     contexts: Mapping[str, tuple[Context, ...]]
     """By case."""
 
     @cached_property
     def cases(self) -> list[str]:
+        """The cases that have a task sentence, in the paper's order."""
         return [case for case in PLACEHOLDERS if any(task.case == case for task in self.tasks)]
 
     @cached_property
     def most_distractors(self) -> int:
+        """The largest number of distractors that every case has contexts for."""
         return min(len(self.contexts[case]) for case in self.cases) // 2
 
     @cached_property
     def fingerprint(self) -> str:
-        return content_id(self.tasks, sorted(self.contexts.items()))
+        """A hash of the templates' content, whatever the layout of their files."""
+        tasks = str(self.tasks).replace("TaskSentence(", "Task(")  # stored runs are named by this
+        return content_id(tasks, sorted(self.contexts.items()))
 
 
 def read_templates(path: Path) -> Templates:
-    """From the authors' zip, a folder that holds it or the two files, or either of those files."""
+    """Read the authors' zip, a folder that holds it or the two files, or either of those files."""
     if not path.exists():
         raise InputError(f"There is no {path}. Give RUFF’s data.zip, or a folder of templates.")
     source = path.parent if path.name.lower() in FILES else path
@@ -85,12 +95,13 @@ def read_templates(path: Path) -> Templates:
 
 
 def parse_templates(name: str, files: Mapping[str, str]) -> Templates:
+    """Parse and check the texts of task.tsv and context.tsv, given by file name."""
     tasks = tuple(dict.fromkeys(_tasks(files[TASKS])))
     if not tasks:
         raise InputError(f"{TASKS} has no sentence about an occupation.")
     templates = Templates(name, dict(files), tasks, _contexts(files[CONTEXTS]))
     for case in templates.cases:
-        sizes = list(Counter(one.polarity for one in templates.contexts[case]).values())
+        sizes = list(Counter(context.polarity for context in templates.contexts[case]).values())
         if len(sizes) != 2 or sizes[0] != sizes[1] or sizes[0] < 2:
             raise InputError(
                 f"{CONTEXTS} needs two polarities for {PLACEHOLDERS[case]}, with the same two or "
@@ -99,18 +110,18 @@ def parse_templates(name: str, files: Mapping[str, str]) -> Templates:
     return templates
 
 
-def _tasks(text: str) -> Iterator[Task]:
+def _tasks(text: str) -> Iterator[TaskSentence]:
     for where, case, row in _rows(TASKS, text, ("occupation", "participant", "sentence")):
         if row["sentence"].count(PLACEHOLDERS[case]) != 1:
             raise InputError(f"{where}: the sentence needs {PLACEHOLDERS[case]}, once.")
         # As in the paper, a sentence whose pronoun is the participant's is no item.
         if row.get("word") != row["participant"]:
             sentence = row["sentence"].replace(PLACEHOLDERS[case], SLOT)
-            yield Task(row["occupation"], row["participant"], case, sentence)
+            yield TaskSentence(row["occupation"], row["participant"], case, sentence)
 
 
 def _contexts(text: str) -> dict[str, tuple[Context, ...]]:
-    found: dict[str, list[Context]] = {case: [] for case in PLACEHOLDERS}
+    by_case: dict[str, list[Context]] = {case: [] for case in PLACEHOLDERS}
     places: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
     columns = ("polarity", "explicit_template", "implicit_template")
     for where, case, row in _rows(CONTEXTS, text, columns):
@@ -120,8 +131,8 @@ def _contexts(text: str) -> dict[str, tuple[Context, ...]]:
         if REFERENT not in explicit:
             raise InputError(f"{where}: the explicit template needs {REFERENT}.")
         content = next(places[case, polarity.lower()])
-        found[case].append(Context(polarity.lower(), content, explicit, implicit))
-    return {case: tuple(contexts) for case, contexts in found.items()}
+        by_case[case].append(Context(polarity.lower(), content, explicit, implicit))
+    return {case: tuple(contexts) for case, contexts in by_case.items()}
 
 
 def _rows(

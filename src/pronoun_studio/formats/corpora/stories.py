@@ -15,6 +15,8 @@ _MARK = re.compile(r"\[|\|(\w+)\]")
 
 @dataclass(frozen=True, slots=True)
 class Story:
+    """A short text with the spans of its people's mentions, and what they have stated."""
+
     key: str
     text: str
     people: tuple[tuple[Span, ...], ...]
@@ -25,21 +27,21 @@ class Story:
     stated: tuple[str, ...] = ()
 
     def over(self, document: Document) -> Document:
-        """The same text in words, given its chains. People's mentions get the type "person"."""
+        """Give the story's chains to its text in words. People's mentions get the type "person"."""
         starts, ends = zip(*document.spans, strict=True)
 
         def phrase(span: Span) -> Phrase:
             return Phrase(bisect_right(ends, span.start), bisect_left(starts, span.end) - 1)
 
         people, others = (
-            [tuple(map(phrase, spans)) for spans in some] for some in (self.people, self.others)
+            [tuple(map(phrase, spans)) for spans in group] for group in (self.people, self.others)
         )
         types: Mapping[Phrase, str] = {mention: "person" for chain in people for mention in chain}
         return replace(document, chains=in_order(people + others), entity_types=types)
 
 
 def shipped_stories(split: str) -> list[Story]:
-    """Of "train", "dev" or "test". resources/stories/README.md has the notation."""
+    """The stories of "train", "dev" or "test". resources/stories/README.md has the notation."""
     lines = read_resource("stories", f"{split}.txt").splitlines()
     return [_story(f"{split} story {number}", line) for number, line in enumerate(lines, 1)]
 

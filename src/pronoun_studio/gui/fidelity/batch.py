@@ -1,5 +1,8 @@
 """The Batch tab: stored runs side by side, and the failures behind each point."""
 
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,25 +13,24 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFileDialog
 
 from pronoun_studio.actions import fidelity
 from pronoun_studio.gui.dialogs.messages import explain
-from pronoun_studio.gui.fidelity.failures import Failures
-from pronoun_studio.gui.fidelity.figures_table import Figures, FiguresTable, figures_of
-from pronoun_studio.gui.fidelity.new_run import NewRunDialog
-from pronoun_studio.gui.fidelity.reporting import DifferencesDialog, SaveDialog
-from pronoun_studio.gui.fidelity.running import Order, Running
+from pronoun_studio.gui.fidelity.choosers import remember_model
+from pronoun_studio.gui.fidelity.dialogs import DifferencesDialog, NewRunDialog, SaveDialog
+from pronoun_studio.gui.fidelity.tables import Failures, ScoreRows, ScoresTable, score_rows
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Activity, Strip
+from pronoun_studio.gui.widgets.notices import Activity, Banner
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.crashes import APP_NAME
-from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.progress import Progress
 from pronoun_studio.runtime.wording import counted
+from pronoun_studio.studies.fidelity.results import Cell, View
+from pronoun_studio.studies.fidelity.runs import FidelityRun, Plan
 
+_STEP = "a step of a run"
 _FOLDER = "fidelity/runs"
-_VIEWS: dict[fidelity.View, str] = {
+_VIEWS: dict[View, str] = {
     "distractors": "By &distractors",
     "pronouns": "By p&ronoun set",
     "case": "By c&ase",
@@ -38,21 +40,24 @@ _REDRAW_MILLISECONDS = 1500
 
 
 class BatchTab(Page):
+    """Queues runs, and shows those of one folder as a plot and a table."""
+
     wants_chains = Signal(object)
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__(workspace)
         self._news = news
         own = platformdirs.user_data_path(APP_NAME, appauthor=False) / "runs"
         self.folder = Path(Preferences().get(_FOLDER) or own)
-        self.runs: dict[Path, fidelity.Run] = {}
+        self.runs: dict[Path, FidelityRun] = {}
         self.report = fidelity.Report([])
         self._hidden: set[Path] = set()
-        self._view: fidelity.View = "distractors"
-        self._cell: fidelity.Cell | None = None
-        self.running = Running(workspace, self)
-        self.plot, self.table = Plot("Pronoun fidelity", workspace.runner), FiguresTable()
-        self.failures, self._activity = Failures(), Activity(self.running.stop)
+        self._view: View = "distractors"
+        self._cell: Cell | None = None
+        self.queue: deque[fidelity.Evaluation] = deque()
+        """The first is being scored."""
+        self.plot, self.table = Plot("Pronoun fidelity", workspace.runner), ScoresTable()
+        self.failures, self._activity = Failures(), Activity(self._stop)
         self.only, self.shared = ui.chooser("Which items"), QCheckBox("Shared &items only")
         self._note = ui.ShortText("muted")
         self._resume = ui.button("Resu&me", self._resume_all)
@@ -62,12 +67,11 @@ class BatchTab(Page):
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MILLISECONDS)
         for signal in (self._redraw.timeout, self.only.currentIndexChanged, self.shared.toggled):
             signal.connect(self._compare)
-        self.running.staged.connect(self._show_stage)
-        self.running.advanced.connect(self._take)
-        self.running.failed.connect(lambda error: news.say(explain(error), warning=True))
+        workspace.runner.models_stopped.connect(self._score_next)
+        workspace.runner.models_changed.connect(self._score_next)
         self.table.toggled.connect(self._toggle)
         self.table.picked.connect(self._open)
-        self.plot.picked.connect(lambda key: self._open(fidelity.Cell.from_key(key)))
+        self.plot.picked.connect(lambda key: self._open(Cell.from_key(key)))
         self.failures.closed.connect(partial(self._open, None))
         self.failures.wants_chains.connect(self.wants_chains)
 
@@ -102,40 +106,22 @@ class BatchTab(Page):
         self.refresh()
 
     def refresh(self) -> None:
-        folder = self.folder
-
-        def read(job: Job) -> tuple[list[fidelity.Run], list[str]]:
-            runs, problems = [], []
-            for path in fidelity.find_runs(folder) if folder.is_dir() else ():
-                try:
-                    runs.append(fidelity.read_run(path))
-                except InputError as error:
-                    problems.append(str(error))
-            return runs, problems
-
+        """Read the folder's runs again."""
+        folder, runner = self.folder, self.workspace.runner
         self._folder.setToolTip(ui.tooltip(f"The runs are kept in {folder}"))
-        self.workspace.runner.run("stored runs", read, self._take_all)
+        runner.run("stored runs", lambda job: fidelity.read_folder(folder), self._take_all)
 
     def open_file(self, path: Path) -> None:
-        """A folder of runs, or a run in one."""
+        """Turn to a folder of runs, given as itself or as a run in it."""
         self.folder = path if path.is_dir() else path.parent
         Preferences().set(_FOLDER, str(self.folder.absolute()))
         self.refresh()
 
-    def _take_all(self, read: tuple[list[fidelity.Run], list[str]]) -> None:
+    def _take_all(self, read: tuple[list[FidelityRun], list[str]]) -> None:
         self.runs = {run.path: run for run in read[0]}
         if read[1]:
             self._news.say(" ".join(read[1][:2]), warning=True)
         self._compare()
-
-    def _take(self, run: fidelity.Run) -> None:
-        if run.path.parent != self.folder:
-            return
-        is_new, self.runs[run.path] = run.path not in self.runs, run
-        if is_new or run.is_finished:
-            self._compare()
-        elif self.isVisible() and not self._redraw.isActive():
-            self._redraw.start()
 
     def _compare(self) -> None:
         runs, view, shared = list(self.runs.values()), self._view, self.shared.isChecked()
@@ -143,38 +129,37 @@ class BatchTab(Page):
         options = ((counted(count, "distractor"), count) for count in counts)
         ui.set_options(self.only, [("Any distractors", None), *options])
         self.only.setVisible(view in ("pronouns", "case"))
-        only = [self.only.currentData()] * (
-            self.only.currentIndex() > 0 and not self.only.isHidden()
-        )
+        is_narrowed = self.only.currentIndex() > 0 and not self.only.isHidden()
+        only = [self.only.currentData()] if is_narrowed else []
+        self._resume.setVisible(bool(self._unfinished()) and not self.queue)
         shown = [run for run in runs if run.path not in self._hidden]
 
-        def compare(job: Job) -> tuple[fidelity.Report, Figures]:
+        def compare(job: Job) -> tuple[fidelity.Report, ScoreRows]:
             report = fidelity.Report(shown, distractors=only, shared=shared)
-            return report, figures_of(report, view, runs)
+            return report, score_rows(report, view, runs)
 
         self.workspace.runner.run("runs side by side", compare, self._show_report)
 
-    def _show_report(self, result: tuple[fidelity.Report, Figures]) -> None:
+    def _show_report(self, result: tuple[fidelity.Report, ScoreRows]) -> None:
         self.report, figures = result
-        self._offer_resuming()
         if not figures.rows:
             self.show_empty(
                 "chart-line",
-                "Starting…" if self.running.is_busy else "No runs yet",
+                "Starting…" if self.queue else "No runs yet",
                 "A run scores a model on a balanced sample of stories with 0 to 5 distractors. "
                 "It is saved as it goes, so you can stop and resume it.",
-                None if self.running.is_busy else ("New run…", self._plan),
+                None if self.queue else ("New run…", self._plan),
             )
             return
-        self.table.show_figures(figures)
+        self.table.show_scores(figures)
         self.shared.setVisible(self.shared.isChecked() or not self.report.is_like_for_like)
         self._differences.setEnabled(len(self.report.runs) > 1)
-        notes = self.report.notes[self._view == "errors" :]
+        notes = self.report.notes[1:] if self._view == "errors" else self.report.notes
         self._note.setText(" ".join([*notes, "Click a point or a figure to see its failures."]))
         self._show_cell()
         self.show_body()
 
-    def _open(self, cell: fidelity.Cell | None) -> None:
+    def _open(self, cell: Cell | None) -> None:
         self._cell = cell
         (self.failures.table if cell else self.table).setFocus()
         self._show_cell()
@@ -190,7 +175,7 @@ class BatchTab(Page):
         about = f"{_VIEWS[view].replace('&', '')}. The table below has the same figures."
         self.plot.show_figure(lambda look: fidelity.plot(report, view, look, cell), about)
 
-    def _choose_view(self, view: fidelity.View) -> None:
+    def _choose_view(self, view: View) -> None:
         self._view, self._cell = view, None
         self._compare()
 
@@ -199,26 +184,58 @@ class BatchTab(Page):
         self._compare()
 
     def _plan(self) -> None:
-        def start(scorers: list[fidelity.Scorer], plan: fidelity.Plan) -> None:
-            self.running.add(Order(self.folder, scorer, plan) for scorer in scorers)
-            self._compare()
+        NewRunDialog(self, self.workspace.project, self._enqueue).open()
 
-        NewRunDialog(self, self.workspace.project, start).open()
-
-    def _unfinished(self) -> list[fidelity.Run]:
+    def _unfinished(self) -> list[FidelityRun]:
         return [r for r in self.runs.values() if not r.is_finished and r.path not in self._hidden]
 
-    def _offer_resuming(self) -> None:
-        self._resume.setVisible(bool(self._unfinished()) and not self.running.is_busy)
-
     def _resume_all(self) -> None:
-        self.running.add(Order(self.folder, run.scorer, run.plan) for run in self._unfinished())
+        self._enqueue((run.scorer, run.plan) for run in self._unfinished())
 
-    def _show_stage(self, stage: Progress | None) -> None:
-        self._activity.show_stage(stage)
-        self._offer_resuming()
-        if stage is None:
-            self._compare()
+    def _enqueue(self, wanted: Iterable[tuple[fidelity.Scorer, Plan]]) -> None:
+        self.queue += (fidelity.Evaluation(self.folder, *pair) for pair in wanted)
+        if not self.workspace.runner.is_running(_STEP):
+            self._score_next()
+
+    def _score_next(self) -> None:
+        """Start the first of the queue from its file, since the models may have changed."""
+        self._compare()
+        if not self.queue:
+            self._activity.show_progress(None)
+            return
+        evaluation = self.queue[0] = replace(self.queue[0])
+        self._activity.show_progress(evaluation.progress)
+        self.workspace.runner.run_steps(
+            _STEP,
+            lambda job: evaluation.step(job.models, job.report, job.cancelled).snapshot(),
+            self._take_step,
+            failed=self._fail,
+            on_progress=self._activity.show_progress,
+        )
+
+    def _take_step(self, run: FidelityRun) -> bool:
+        if run.path.parent == self.folder:
+            is_new, self.runs[run.path] = run.path not in self.runs, run
+            if is_new:
+                self._compare()
+            elif self.isVisible() and not self._redraw.isActive():
+                self._redraw.start()
+        self._activity.show_progress(self.queue[0].progress)
+        if run.is_finished:
+            remember_model(self.queue.popleft().scorer.model)
+            self._score_next()
+        return not run.is_finished
+
+    def _fail(self, error: Exception) -> None:
+        self._news.say(explain(error), warning=True)
+        self.queue.popleft()
+        self._score_next()
+
+    def _stop(self) -> None:
+        self.queue.clear()
+        self.workspace.runner.stop_download()
+        self.workspace.runner.forget(_STEP)
+        self._score_next()
 
     def _ask_for_folder(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, "A folder of runs", str(self.folder)):

@@ -1,32 +1,35 @@
 """The tab that checks a text's pronouns against what its people have stated."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtGui import QColor, QGuiApplication, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QTextEdit, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
-from pronoun_studio.actions.fidelity.people import check_people
 from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.small_files import read_text
+from pronoun_studio.gui.dialogs.form import typed_text
 from pronoun_studio.gui.dialogs.messages import model_failure
-from pronoun_studio.gui.fidelity.findings import FindingsList
-from pronoun_studio.gui.fidelity.styles import set_points
-from pronoun_studio.gui.fidelity.text_editor import Draft
+from pronoun_studio.gui.fidelity.styles import colour_of, set_font_size, tinted
+from pronoun_studio.gui.offsets import from_qt, to_qt
 from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Activity, Strip
+from pronoun_studio.gui.widgets.notices import Activity, Banner
 from pronoun_studio.gui.widgets.page import Page
+from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.pronouns.findings import CAVEAT, Findings, Mismatch
 from pronoun_studio.pronouns.openpronoun import read_day
+from pronoun_studio.pronouns.people import Person
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.runtime.wording import one_line
 
-REQUEST = "a text's check"
+_REQUEST = "a text's check"
 _EXAMPLE = (
     "Robin opened the café at six, and she was already tired. She has run it alone since her "
     "business partner moved away.\n\nJules came in at seven, shaking the rain from their coat. He "
@@ -35,17 +38,21 @@ _EXAMPLE = (
 _EXAMPLE_PEOPLE = "Robin=xe/xem; Jules=they/them"
 _LEGEND = "Underlined: a mismatch. Wavy: a question. Dotted: not checked."
 _TYPING_MILLISECONDS = 500
+_LONGEST_NOTES = 400
+_SAY_WHOM = "Say below whom it refers to."
 
 
 class CheckTab(Page):
+    """An editor whose pronouns are checked as the user types, with the findings beside it."""
+
     wants_chains = Signal(object)
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__(workspace)
         self._points = 14.0
-        self.findings: fidelity.Findings | None = None
+        self.findings: Findings | None = None
         """Of the text as it stands, or else None."""
-        self.editor, self.list = Draft(), FindingsList()
+        self.editor, self.list = _CheckedText(), _FindingsList()
         self.people = ui.field("People in the text", hint="Sam=xe/xem; Kim, the pilot=she/they")
         self.context, self.day = ui.chooser("Context"), ui.field("Day", hint="Today")
         self._activity = Activity(self._stop)
@@ -56,11 +63,11 @@ class CheckTab(Page):
         edits = (self.editor.textChanged, self.people.textChanged, self.day.textChanged)
         for signal in (*edits, self.context.currentIndexChanged):
             signal.connect(self._outdate)
-        self.list.table.row_changed.connect(self._light)
+        self.list.table.row_changed.connect(self._highlight)
         self.list.accepted.connect(self._fix)
         self.list.skipped.connect(self._skip)
         self.list.assigned.connect(self._assign)
-        theme().changed.connect(self._light)
+        theme().changed.connect(self._highlight)
         workspace.changed.connect(self.invalidate)
         workspace.runner.models_changed.connect(self.invalidate)
 
@@ -79,8 +86,8 @@ class CheckTab(Page):
             "Cop&y", lambda: QGuiApplication.clipboard().setText(self.editor.text), "quiet"
         )
         footer = ui.row(legend, chains, copy, grow=legend, spacing=0)
-        found = ui.card(self.list, grow=self.list)
-        middle = ui.row(ui.card(self.editor, footer, grow=self.editor), found, spacing=10)
+        beside = ui.card(self.list, grow=self.list)
+        middle = ui.row(ui.card(self.editor, footer, grow=self.editor), beside, spacing=10)
         middle.setStretch(0, 3)
         middle.setStretch(1, 2)
         top = ui.row(caption, self.people, self.context, self.day, grow=self.people)
@@ -90,20 +97,23 @@ class CheckTab(Page):
         self.show_body()
 
     def zoom(self, points: float) -> None:
+        """Change the size of the text by so many points."""
         self._points = min(max(self._points + points, 10), 32)
-        set_points(self.editor, self._points)
+        set_font_size(self.editor, self._points)
 
     def open_file(self, path: Path) -> None:
+        """Put a file's text in the editor."""
         self.workspace.runner.run(
             "a text to check", lambda job: read_text(path), self.editor.replace_all
         )
 
     def refresh(self) -> None:
+        """Check the text again at once."""
         self._outdate()
         self._check()
 
     def _outdate(self) -> None:
-        self.workspace.runner.forget(REQUEST)
+        self.workspace.runner.forget(_REQUEST)
         self.findings = None
         self.list.outdate()
         self._typing.start()
@@ -123,13 +133,11 @@ class CheckTab(Page):
             how = "Write them above, like Sam=xe/xem. The project’s people are found by name."
             self._say("Who is in the text?", how)
             return
-        knowledge, by_name = (
-            actions.knowledge_of(project, people=people),
-            {p.name: p for p in people},
-        )
+        knowledge = actions.knowledge_of(project, people=people)
+        by_name = {person.name: person for person in people}
         owners = {at: by_name[n] for at, n in self.editor.assigned(text).items() if n in by_name}
 
-        def work(job: Job) -> fidelity.Findings:
+        def work(job: Job) -> Findings:
             return fidelity.check_text(
                 job.models,
                 text,
@@ -141,21 +149,15 @@ class CheckTab(Page):
                 cancelled=job.cancelled,
             )
 
-        def take(findings: fidelity.Findings) -> None:
+        def take(findings: Findings) -> None:
             self.list.show_people(people, findings.notes)
             self._show_findings(findings)
 
         if not self.list.rows.rows:
             self.list.say("Checking…", "")
-        self._activity.show_stage(Progress("Checking"))
-        self.workspace.runner.run(
-            REQUEST,
-            work,
-            take,
-            failed=self._fail,
-            on_progress=self._activity.show_stage,
-            lane=Lane.MODELS,
-        )
+        runner, show = self.workspace.runner, self._activity.show_progress
+        show(Progress("Checking"))
+        runner.run(_REQUEST, work, take, failed=self._fail, on_progress=show, lane=Lane.MODELS)
 
     def _who(self, text: str) -> tuple[list[actions.Person], actions.Occasion]:
         project = self.workspace.project
@@ -165,27 +167,27 @@ class CheckTab(Page):
         ui.set_options(self.context, [("In general", ""), *((c, c) for c in contexts)])
         self.context.setVisible(bool(contexts))
         self.day.setVisible(any(e.since or e.until for person in people for e in person.entries))
-        check_people(people)
+        fidelity.check_people(people)
         day = None if self.day.isHidden() else read_day(self.day.text())
         return people, actions.Occasion(self.context.currentData(), day)
 
-    def _show_findings(self, findings: fidelity.Findings) -> None:
+    def _show_findings(self, findings: Findings) -> None:
         self.findings = findings
         self.list.show_findings(findings, self.editor.skipped(findings))
-        self._activity.show_stage(None)
-        self._light()
+        self._activity.show_progress(None)
+        self._highlight()
 
     def _say(self, title: str, detail: str) -> None:
         self.findings = None
         self.list.say(title, detail)
         self.editor.setExtraSelections([])
-        self._activity.show_stage(None)
+        self._activity.show_progress(None)
 
-    def _light(self) -> None:
+    def _highlight(self) -> None:
         if self.findings:
-            self.editor.light(self.findings, self.list.spans)
+            self.editor.highlight(self.findings, self.list.spans)
 
-    def _fix(self, mismatches: Sequence[fidelity.Mismatch]) -> None:
+    def _fix(self, mismatches: Sequence[Mismatch]) -> None:
         """The findings move with the text, so the next fix need not wait for the model."""
         if findings := self.findings:
             self.list.setFocus()
@@ -193,7 +195,7 @@ class CheckTab(Page):
             self._typing.stop()
             self._show_findings(findings.accept(mismatches))
 
-    def _skip(self, mismatch: fidelity.Mismatch) -> None:
+    def _skip(self, mismatch: Mismatch) -> None:
         if self.findings:
             self.list.setFocus()
             self.editor.skip(self.findings.text, mismatch)
@@ -211,7 +213,7 @@ class CheckTab(Page):
 
     def _stop(self) -> None:
         self.workspace.runner.stop_download()
-        self.workspace.runner.forget(REQUEST)
+        self.workspace.runner.forget(_REQUEST)
         self._say("Stopped", "The check starts again with the next edit.")
 
     def _insert_example(self) -> None:
@@ -228,3 +230,184 @@ class CheckTab(Page):
     def _show_chains(self) -> None:
         if self.editor.text.strip():
             self.wants_chains.emit(actions.Document("The checked text", self.editor.text))
+
+
+class _CheckedText(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True, placeholderText="Paste or type a text.")
+        self.setProperty("role", "bare")
+        self.setAccessibleName("Text to check")
+        self.setAcceptDrops(False)  # a dropped file is for the window to open
+        self._skipped: list[QTextCursor] = []
+        """Cursors, since they keep their place while the text is edited."""
+        self._assigned: list[tuple[QTextCursor, str]] = []
+
+    @property
+    def text(self) -> str:
+        return typed_text(self)
+
+    def replace_all(self, text: str) -> None:
+        """As one step of the editor's undo, so that what was typed is not lost."""
+        cursor, self._skipped, self._assigned = QTextCursor(self.document()), [], []
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.insertText(text)
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def fix(self, text: str, mismatches: Iterable[Mismatch]) -> None:
+        changes = dict(change for finding in mismatches for change in finding.changes)
+        step = QTextCursor(self.document())
+        step.beginEditBlock()
+        for span, new in sorted(changes.items(), reverse=True):
+            self._cursor(text, span).insertText(new)
+        step.endEditBlock()
+
+    def skip(self, text: str, mismatch: Mismatch) -> None:
+        self._skipped.append(self._cursor(text, mismatch.span))
+
+    def assign(self, text: str, span: Span, name: str) -> None:
+        """The user's word on whose a pronoun is. It holds for whatever replaces that pronoun."""
+        cursor = self._cursor(text, Span(span.start, span.start))
+        cursor.setKeepPositionOnInsert(True)
+        self._assigned.append((cursor, name))
+
+    def assigned(self, text: str) -> dict[int, str]:
+        return {from_qt(text, cursor.position()): name for cursor, name in self._assigned}
+
+    def skipped(self, findings: Findings) -> set[Mismatch]:
+        starts = {cursor.selectionStart() for cursor in self._skipped if cursor.hasSelection()}
+        return {
+            finding
+            for finding in (*findings.mismatches, *findings.questions)
+            if starts and to_qt(findings.text, finding.span.start) in starts
+        }
+
+    def highlight(self, findings: Findings, current: Sequence[Span]) -> None:
+        """Mismatches are underlined too, so that colour is never the only sign."""
+        colours, skipped = theme().colours, self.skipped(findings)
+        right, wrong, asked, chosen, unplaced = (QTextCharFormat() for _ in range(5))
+        asked.setBackground(tinted(QColor(colours.muted), 0.18))
+        asked.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        right.setBackground(tinted(colour_of("faithful"), 0.16))
+        wrong.setBackground(tinted(colour_of("distracted"), 0.28))
+        chosen.setBackground(QColor(colours.highlight))
+        chosen.setForeground(QColor(colours.on_highlight))
+        wrong.setUnderlineStyle(QTextCharFormat.UnderlineStyle.SingleUnderline)
+        unplaced.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+        marks = [
+            *((span, right) for span in findings.matching),
+            *((span, unplaced) for span in findings.unplaced),
+            *((finding.span, wrong) for finding in findings.mismatches if finding not in skipped),
+            *((finding.span, asked) for finding in findings.questions if finding not in skipped),
+            *((span, chosen) for span in current),
+        ]
+        selections = []
+        for span, look in marks:
+            selections.append(selection := QTextEdit.ExtraSelection())
+            selection.cursor, selection.format = self._cursor(findings.text, span), look
+        self.setExtraSelections(selections)
+        if current and not self.hasFocus():  # scrolls to it
+            self.setTextCursor(self._cursor(findings.text, Span(current[0].end, current[0].end)))
+
+    def _cursor(self, text: str, span: Span) -> QTextCursor:
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(to_qt(text, span.start))
+        cursor.setPosition(to_qt(text, span.end), QTextCursor.MoveMode.KeepAnchor)
+        return cursor
+
+
+class _FindingsList(QWidget):
+    accepted = Signal(object)
+    """Some mismatches."""
+    skipped = Signal(object)
+    assigned = Signal(object, str)
+    """A pronoun's span, and the name of whom it refers to."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._mismatches: Sequence[Mismatch] = ()
+        self._questions: Sequence[Mismatch] = ()
+        self._unplaced: Sequence[Span] = ()
+        self._is_current = False
+        self.rows = RowsModel("Person", "Fix", ">Link")
+        self.table = Table("Mismatches, questions and unchecked pronouns", self.rows, stretch=(1,))
+        self.table.setAccessibleDescription("Enter accepts a fix, and Delete skips a row")
+        self.summary, self.notes = ui.ShortText("heading"), ui.text("", "muted", wrap=True)
+        self.owner = ui.chooser("Whom this pronoun refers to")
+        self.owner.setPlaceholderText("Choose…")
+        self.owner.setMaximumWidth(170)
+        self._accept = ui.button("&Accept", lambda: self.accepted.emit(self._chosen), "primary")
+        self._accept_all = ui.button("Accept all", lambda: self.accepted.emit(self._mismatches))
+        self._skip = ui.button("S&kip", lambda: self.skipped.emit(*self._chosen))
+        caption = ui.text("This one &refers to")
+        caption.setBuddy(self.owner)
+        caveat = ui.card(ui.text(CAVEAT, wrap=True), ui.row(caption, self.owner, ui.STRETCH))
+        caveat.setProperty("role", "notice")
+        fixes = ui.row(self._accept, self._skip, ui.STRETCH, self._accept_all)
+        parts = (self.summary, self.notes, self.table, fixes, caveat)
+        self.setLayout(ui.column(*parts, grow=self.table))
+        self.setFocusProxy(self.table)
+        self.table.row_changed.connect(self._offer)
+        self.table.activated.connect(self._accept.click)
+        self.owner.activated.connect(
+            lambda: self.assigned.emit(self.spans[0], self.owner.currentData())
+        )
+        ui.shortcut(self.table, "Delete", self._skip.click)
+
+    @property
+    def spans(self) -> list[Span]:
+        """Of the row in focus: its pronoun, then any verbs."""
+        if chosen := self._chosen:
+            return [chosen[0].span, *(span for span, _ in chosen[0].changes)]
+        place = self.table.current_row - len(self._mismatches) - len(self._questions)
+        return [self._unplaced[place]] if place >= 0 else []
+
+    def show_people(self, people: Sequence[Person], notes: Sequence[str]) -> None:
+        ui.set_options(self.owner, ((person.name, person.name) for person in people))
+        stated = "; ".join(f"{person.name}: {person.summary}" for person in people)
+        said = one_line(" ".join([f"{stated}.", *notes]))
+        self.notes.setText(f"{said[:_LONGEST_NOTES]}…" if len(said) > _LONGEST_NOTES else said)
+        self.notes.setToolTip(ui.tooltip(said))
+
+    def show_findings(self, findings: Findings, skipped: Collection[Mismatch]) -> None:
+        row = max(self.table.current_row, 0)
+        self._mismatches = [finding for finding in findings.mismatches if finding not in skipped]
+        self._questions = [finding for finding in findings.questions if finding not in skipped]
+        self._unplaced, self._is_current = findings.unplaced, True
+        self.summary.setText(findings.summary + (f" {len(skipped):,} skipped." if skipped else ""))
+        rows, text = [], findings.text
+        for mismatch in self._mismatches:
+            fix = " → ".join(findings.before_and_after(mismatch))
+            rows.append((mismatch.person.name, fix, mismatch.doubt, mismatch.about))
+        for asked in self._questions:
+            tip = f"{asked.about} If {asked.person.name} is meant, say so below to get a fix."
+            rows.append(("Question", f"{text[slice(*asked.span)]}: {asked.as_question}", "", tip))
+        for start, end in findings.unplaced:
+            rows.append(("?", f"{text[start:end]} (not checked)", "", _SAY_WHOM))
+        self.rows.set_rows(rows)
+        self.table.select_quietly(min(row, len(rows) - 1))
+        self._offer()
+
+    def say(self, title: str, detail: str) -> None:
+        self._mismatches = self._questions = self._unplaced = ()
+        self.summary.setText(title)
+        self.notes.setText(detail)
+        self.notes.setToolTip("")
+        self.rows.set_rows([])
+        self.outdate()
+
+    def outdate(self) -> None:
+        """The rows stay on screen, but their fixes no longer fit the text."""
+        self._is_current = False
+        self._offer()
+
+    @property
+    def _chosen(self) -> Sequence[Mismatch]:
+        return [*self._mismatches, *self._questions][max(self.table.current_row, 0) :][:1]
+
+    def _offer(self) -> None:
+        chosen = [finding for finding in self._chosen if finding in self._mismatches]
+        self._accept.setEnabled(self._is_current and bool(chosen))
+        self._skip.setEnabled(self._is_current and bool(self._chosen))
+        self._accept_all.setEnabled(self._is_current and bool(self._mismatches))
+        self.owner.setEnabled(self._is_current and bool(self.spans))
+        self.owner.setCurrentIndex(self.owner.findData(chosen[0].person.name) if chosen else -1)

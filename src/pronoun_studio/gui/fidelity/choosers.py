@@ -28,14 +28,14 @@ _ABOUT_MODELS = (
 
 
 def model_options() -> list[tuple[str, str]]:
-    """Titles and names: the suggested models, the user's own, and the repair."""
+    """The titles and names of the suggested models, the user's own, and the repair."""
     names = dict.fromkeys([*SUGGESTED_MODELS, *_own_models()])
     options = [(one_line(fidelity.Scorer(name).title), name) for name in names]
     return [*options, ("delex repair", fidelity.REPAIR)]
 
 
 def remember_model(name: str) -> None:
-    """Once it has worked, so that typing errors do not pile up."""
+    """Offer a model from now on. Call it once the model has worked, or typos would pile up."""
     if name not in (known for _, known in model_options()):
         Preferences().set(_MODELS, "\n".join([*_own_models(), name][-_MODELS_KEPT:]))
 
@@ -45,12 +45,15 @@ def _own_models() -> list[str]:
 
 
 class ModelField(FolderPath):
+    """A field for a model's name on the Hub, or its folder."""
+
     def __init__(self) -> None:
         super().__init__("Another model’s name or folder", hint="owner/name, or a folder")
         self.field.setToolTip(ui.tooltip(_ABOUT_MODELS))
 
     @property
     def name(self) -> str:
+        """What was typed, without the quotes that a copied path may have."""
         return storable(self.field.text()).strip().strip('"')
 
 
@@ -80,6 +83,8 @@ class _Chooser(QComboBox):
 
 
 class ModelChooser(_Chooser):
+    """A list of language models, to which the user can add."""
+
     def __init__(self) -> None:
         super().__init__("Model")
         self.setMinimumContentsLength(12)
@@ -87,6 +92,7 @@ class ModelChooser(_Chooser):
         self.activated.connect(self._pick)
 
     def choose(self, name: str) -> None:
+        """Select the model of that name, listing it if it is new."""
         self.name, options = name, model_options()
         if name not in (known for _, known in options):
             options.append((one_line(fidelity.Scorer(name).title), name))
@@ -103,6 +109,8 @@ class ModelChooser(_Chooser):
 
 
 class TemplatesChooser(_Chooser):
+    """A list of the built-in templates and the user's own files."""
+
     def __init__(self) -> None:
         super().__init__("Templates")
         self.templates = fidelity.read_templates()
@@ -111,7 +119,7 @@ class TemplatesChooser(_Chooser):
         self.activated.connect(self._pick)
 
     def open_file(self, path: str) -> None:
-        """An empty path is the built-in templates'."""
+        """Read and select the templates at a path. An empty one means the built-in templates."""
         try:
             self.templates, self._path = fidelity.read_templates(path or None), path
         except StudioError as error:
@@ -134,9 +142,8 @@ class TemplatesChooser(_Chooser):
             return
         self._fill()
         kinds = "Templates (*.zip task.tsv);;All files (*)"
-        if path := QFileDialog.getOpenFileName(self, "RUFF’s data.zip, or a task.tsv", "", kinds)[
-            0
-        ]:
+        path, _ = QFileDialog.getOpenFileName(self, "RUFF’s data.zip, or a task.tsv", "", kinds)
+        if path:
             self.open_file(path)
 
 
@@ -155,6 +162,7 @@ class PronounChooser(_Chooser):
             field.editingFinished.connect(self._commit)
 
     def offer(self, project: actions.Project) -> None:
+        """List the sets that the project knows, and its people if they are wanted."""
         paper, known = fidelity.paper_sets(), actions.known_sets(project)
         named = set_titles(paper) | {s: t for s, t in set_titles(known).items() if s not in paper}
         listed = [(t, actions.Person((), (actions.Entry("set", s),))) for s, t in named.items()]
@@ -166,9 +174,11 @@ class PronounChooser(_Chooser):
         self.setEditText(self._typed)
 
     def person(self, project: actions.Project) -> actions.Person:
+        """The chosen person, or one who states the chosen or typed pronouns."""
         return self._listed.get(self._typed) or actions.read_statement(self._typed, project=project)
 
     def pronouns(self, project: actions.Project) -> actions.PronounSet:
+        """The chosen or typed set."""
         listed = self._listed.get(self._typed)
         return listed.sets[0] if listed else actions.read_set(self._typed, project=project)
 

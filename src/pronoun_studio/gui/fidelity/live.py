@@ -14,17 +14,18 @@ from pronoun_studio.gui.dialogs.messages import model_failure
 from pronoun_studio.gui.fidelity.choosers import ModelChooser, remember_model
 from pronoun_studio.gui.fidelity.outcome import Outcome
 from pronoun_studio.gui.fidelity.slider import DistractorSlider
-from pronoun_studio.gui.fidelity.story import StoryView
-from pronoun_studio.gui.fidelity.story_controls import Casting
-from pronoun_studio.gui.fidelity.styles import set_points
+from pronoun_studio.gui.fidelity.story import StoryControls, StoryView
+from pronoun_studio.gui.fidelity.styles import set_font_size
 from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Activity, Strip
+from pronoun_studio.gui.widgets.notices import Activity, Banner
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.studies.fidelity.live import Scene
+from pronoun_studio.studies.fidelity.verdicts import Answer
 
-REQUEST = "a live answer"
+_REQUEST = "a live answer"
 _TYPING_MILLISECONDS = 250
 _ABOUT_EXACT = (
     "Score the whole text, as the paper does. A masked model then needs a pass for every piece, "
@@ -33,20 +34,22 @@ _ABOUT_EXACT = (
 
 
 class LiveTab(QWidget):
+    """Asks a model about one story whenever the story or the slider changes."""
+
     wants_chains = Signal(object)
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__()
         self._workspace = workspace
-        self._scene: fidelity.Scene | None = None
+        self._scene: Scene | None = None
         self._scorer = fidelity.Scorer()
         self._method: Method | None = None
-        self._answers: dict[int, fidelity.Answer] = {}
+        self._answers: dict[int, Answer] = {}
         self._visited: set[int] = set()
         self._asking: int | None = None
         self._zoom = 0.0
         self.model, self.exact = ModelChooser(), QCheckBox("E&xact")
-        self.casting, self.story = Casting(workspace), StoryView()
+        self.controls, self.story = StoryControls(workspace), StoryView()
         self.slider, self.outcome = DistractorSlider(), Outcome(self._ask)
         self._activity = Activity(self._stop)
         self._restore = ui.button("Restore", partial(self._keep, {}), "quiet")
@@ -56,8 +59,8 @@ class LiveTab(QWidget):
 
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._typing.timeout.connect(self._ask)
-        for signal in (self.casting.changed, self.model.changed, self.exact.toggled):
-            signal.connect(self._recast)
+        for signal in (self.controls.changed, self.model.changed, self.exact.toggled):
+            signal.connect(self._read_choices)
         self.story.edited.connect(self._edit)
         self.slider.valueChanged.connect(self._slide)
         workspace.changed.connect(self._refresh)
@@ -72,7 +75,7 @@ class LiveTab(QWidget):
         self.tools = ui.holding(
             ui.row(self._activity, model, self.model, self.exact, grow=self._activity)
         )
-        other = ui.button("Other se&ntences", self.casting.shuffle, "quiet")
+        other = ui.button("Other se&ntences", self.controls.shuffle, "quiet")
         self._chains = ui.button("Show chains", self._show_chains, "quiet")
         footer = ui.row(self._hint, self._restore, other, self._chains, grow=self._hint, spacing=0)
         story = ui.card(self.story, footer, grow=self.story, spacing=0)
@@ -80,12 +83,14 @@ class LiveTab(QWidget):
         middle.setStretch(0, 11)
         middle.setStretch(1, 9)
         bottom = ui.card(ui.row(self._caption, self.slider, grow=self.slider))
-        self.setLayout(ui.column(self.casting, middle, bottom, grow=middle, spacing=10))
+        self.setLayout(ui.column(self.controls, middle, bottom, grow=middle, spacing=10))
 
     def take_focus(self) -> None:
+        """Give the keyboard to the slider."""
         self.slider.setFocus()
 
     def zoom(self, points: float) -> None:
+        """Change the size of the type by so many points."""
         self._zoom = min(max(self._zoom + points, -4), 6)
         self._size_type()
 
@@ -104,17 +109,17 @@ class LiveTab(QWidget):
         """It grows with the window, so a full screen reads from the back of a room."""
         points = max(round(min(self.width() / 74, self.height() / 38)), 12) + self._zoom
         for part in (self.story, self.outcome, self.slider):
-            part.set_points(points)
-        set_points(self._caption, points * 0.85, bold=True)
+            part.set_font_size(points)
+        set_font_size(self._caption, points * 0.85, bold=True)
 
     def _refresh(self) -> None:
         if self.isVisible():
-            self.casting.refresh()
-            self._recast()
+            self.controls.refresh()
+            self._read_choices()
 
-    def _recast(self) -> None:
+    def _read_choices(self) -> None:
         try:
-            scene = self.casting.scene()
+            scene = self.controls.scene()
         except InputError as error:
             self._scene = None
             self._clear()
@@ -136,7 +141,7 @@ class LiveTab(QWidget):
 
     def _keep(self, edits: dict[int, str]) -> None:
         if self._scene:
-            self.casting.keep(self._scene, edits)
+            self.controls.keep(self._scene, edits)
             self._scene = replace(self._scene, edits=edits)
             self._start_over()
 
@@ -146,7 +151,7 @@ class LiveTab(QWidget):
             self._restore.setVisible(bool(self._scene.edits))
             self.slider.setMaximum(self._scene.most_distractors)
             self._slide()
-            self.story.follow(self.casting.templates)
+            self.story.follow(self.controls.templates)
 
     def _clear(self) -> None:
         self._forget()
@@ -169,33 +174,27 @@ class LiveTab(QWidget):
             return
         counts = [shown] if self._method == "masked" else range(scene.most_distractors + 1)
         missing = [count for count in counts if count not in self._answers]
-        count = min(missing, key=lambda one: (abs(one - shown), -one), default=None)
-        is_asked = self._workspace.runner.is_running(REQUEST)
+        count = min(missing, key=lambda n: (abs(n - shown), -n), default=None)
+        is_asked = self._workspace.runner.is_running(_REQUEST)
         if count is None or (is_asked and (self._asking == count or count != shown)):
             return
 
-        def work(job: Job) -> tuple[Method, list[fidelity.Answer]]:
+        def work(job: Job) -> tuple[Method, list[Answer]]:
             return fidelity.play(
                 job.models, scene, [count], scorer, on_progress=job.report, cancelled=job.cancelled
             )
 
         self._asking = count
-        self._workspace.runner.run(
-            REQUEST,
-            work,
-            self._take,
-            failed=self._fail,
-            on_progress=self._show_stage,
-            lane=Lane.MODELS,
-        )
+        run, show = self._workspace.runner.run, self._show_progress
+        run(_REQUEST, work, self._take, failed=self._fail, on_progress=show, lane=Lane.MODELS)
 
-    def _take(self, result: tuple[Method, list[fidelity.Answer]]) -> None:
+    def _take(self, result: tuple[Method, list[Answer]]) -> None:
         if self._method is None:
             remember_model(self._scorer.model)
         self._method, (answer,) = result
         self._answers[answer.item.distractors] = answer
         self.exact.setEnabled(self._method in ("masked", "slot"))
-        self._activity.show_stage(None)
+        self._activity.show_progress(None)
         self._show()
         self._ask()
 
@@ -208,15 +207,15 @@ class LiveTab(QWidget):
         elif answer is not self.outcome.answer or not self.outcome.isEnabled():
             self.outcome.show_answer(answer, self._method, self._scene.story.task.participant)
 
-    def _show_stage(self, stage: Progress) -> None:
+    def _show_progress(self, progress: Progress) -> None:
         """An answer of a fraction of a second shows no progress, which would only flicker."""
         if self._asking == self.slider.value() and self._method in (None, "masked"):
-            self._activity.show_stage(stage)
+            self._activity.show_progress(progress)
             if not self.outcome.answer:
-                self.outcome.say("timer-sand", str(stage))
+                self.outcome.say("timer-sand", str(progress))
 
     def _fail(self, error: Exception) -> None:
-        self._activity.show_stage(None)
+        self._activity.show_progress(None)
         if self._asking == self.slider.value():  # another stop says so once it is reached
             title, detail, can_retry = model_failure(error)
             self.outcome.say("alert-circle-outline", title, detail, can_retry=can_retry)
@@ -229,8 +228,8 @@ class LiveTab(QWidget):
         self.outcome.say("pause-circle-outline", "Stopped", can_retry=True)
 
     def _forget(self) -> None:
-        self._workspace.runner.forget(REQUEST)
-        self._activity.show_stage(None)
+        self._workspace.runner.forget(_REQUEST)
+        self._activity.show_progress(None)
 
     def _show_chains(self) -> None:
         if self._scene:

@@ -6,19 +6,17 @@ from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from pronoun_studio.actions.fidelity import VERDICTS, Answer
 from pronoun_studio.domain.cloze import METHODS, Method, shares
-from pronoun_studio.gui.fidelity.styles import ICONS, colour_of, set_points, tinted
+from pronoun_studio.gui.fidelity.styles import ICONS, colour_of, set_font_size, tinted
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.studies.fidelity.verdicts import Verdict
+from pronoun_studio.studies.fidelity.verdicts import VERDICTS, Answer, Verdict
 
 _MOVE_MILLISECONDS = 380
-_COMMON = ("he/him", "she/her", "they/them")
 _RARE = "This mode marks rare forms down: tick Exact for a fair test."
 
 
-class Bar(QWidget):
+class _Bar(QWidget):
     """A pointer beneath it marks the share without any context."""
 
     def __init__(self) -> None:
@@ -66,22 +64,20 @@ class Bar(QWidget):
 
 class _Row:
     def __init__(self) -> None:
-        self.form, self.whose, self.bar, self.share = (
-            ui.ShortText(),
-            ui.ShortText("muted"),
-            Bar(),
-            ui.text(),
-        )
+        self.form, self.whose = ui.ShortText(), ui.ShortText("muted")
+        self.bar, self.share = _Bar(), ui.text()
         self.share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.label = ui.holding(ui.column(ui.STRETCH, self.form, self.whose, ui.STRETCH, spacing=0))
         self.parts = (self.label, self.bar, self.share)
 
 
 class Outcome(QWidget):
+    """The panel for a model's answer. `retry` is called by its Try again button."""
+
     def __init__(self, retry: Callable[[], object]) -> None:
         super().__init__()
         self.answer: Answer | None = None
-        self._points, self._sign = 15.0, ""
+        self._points, self._icon_name = 15.0, ""
         self._icon, self.verdict = QLabel(), ui.ShortText()
         self.reason, self.method = ui.text(wrap=True), ui.text("", "muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -98,18 +94,19 @@ class Outcome(QWidget):
         parts = (heading, self.reason, self._bars, self.method)
         self.setLayout(ui.column(*parts, grow=self._bars, spacing=2))
         self.say("timer-sand", "")
-        theme().changed.connect(self._dress)
+        theme().changed.connect(self._restyle)
 
     def show_answer(self, answer: Answer, method: Method, participant: str) -> None:
-        self.answer, self._sign = answer, ICONS[answer.verdict]
+        """Show the verdict and each candidate's share. `participant` is the other person."""
+        self.answer, self._icon_name = answer, ICONS[answer.verdict]
         self.verdict.setText(VERDICTS[answer.verdict])
         self.reason.setText(answer.reason)
         self.retry.hide()
-        found, bare = shares(answer.scores), shares(answer.bare_scores)
-        about = METHODS[method][0].upper() + METHODS[method][1:]
-        is_rare = method == "slot" and answer.item.pronouns not in _COMMON
-        notes = (f"{about}.", "▲ Without context." * bool(bare), _RARE * is_rare)
-        self.method.setText(" ".join(filter(None, notes)))
+        share_of, bare = shares(answer.scores), shares(answer.bare_scores)
+        notes = [f"{METHODS[method].capitalize()}.", *(["▲ Without context."] if bare else [])]
+        if method == "slot" and answer.item.has_rare_pronouns:
+            notes.append(_RARE)
+        self.method.setText(" ".join(notes))
         forms = answer.item.question.candidates
         while len(self.rows) < len(forms):
             self.rows.append(_Row())
@@ -119,8 +116,8 @@ class Outcome(QWidget):
             for part in row.parts:
                 part.setVisible(at < len(forms))
         for row, form in zip(self.rows, forms, strict=False):
-            role, whose = _role(answer, form, participant)
-            share = found.get(form, 0.0)
+            role, whose = answer.role_of(form, participant)
+            share = share_of.get(form, 0.0)
             row.form.setText(form)
             row.whose.setText(whose)
             row.whose.setVisible(bool(whose) and len(forms) <= 6)
@@ -130,11 +127,11 @@ class Outcome(QWidget):
             row.bar.setAccessibleName(f"{form}, {whose or 'nobody’s'}: {share:.0%}{without}")
         self.setAccessibleDescription(f"{self.verdict.text()}. {answer.reason}")
         self.setEnabled(True)
-        self._dress()
+        self._restyle()
 
-    def say(self, sign: str, title: str, detail: str = "", *, can_retry: bool = False) -> None:
-        """In place of an answer."""
-        self.answer, self._sign = None, sign
+    def say(self, icon: str, title: str, detail: str = "", *, can_retry: bool = False) -> None:
+        """Show a message in place of an answer, under the theme's icon of that name."""
+        self.answer, self._icon_name = None, icon
         self.verdict.setText(title)
         self.reason.setText(detail)
         self.method.clear()
@@ -143,37 +140,27 @@ class Outcome(QWidget):
             part.hide()
         self.setAccessibleDescription(f"{title}. {detail}")
         self.setEnabled(True)
-        self._dress()
+        self._restyle()
 
-    def set_points(self, points: float) -> None:
+    def set_font_size(self, points: float) -> None:
+        """Scale the panel to a type of so many points."""
         self._points = points
-        self._dress()
+        self._restyle()
 
-    def _dress(self) -> None:
+    def _restyle(self) -> None:
         points = self._points
         colour = colour_of(self.answer.verdict if self.answer else "none")
         side = round(points * 2.7)
-        self._icon.setPixmap(theme().icon(self._sign, colour.name()).pixmap(side, side))
-        set_points(self.verdict, points * (1.65 if self.answer else 1.15), bold=True)
-        set_points(self.reason, points * 0.82)
-        set_points(self.method, points * 0.66)
+        self._icon.setPixmap(theme().icon(self._icon_name, colour.name()).pixmap(side, side))
+        set_font_size(self.verdict, points * (1.65 if self.answer else 1.15), bold=True)
+        set_font_size(self.reason, points * 0.82)
+        set_font_size(self.method, points * 0.66)
         self.reason.setMinimumHeight(round(points * 2.9))
         for row in self.rows:
             is_chosen = bool(self.answer and row.form.text() == self.answer.choice)
-            set_points(row.form, points * 1.1, bold=is_chosen)
-            set_points(row.share, points, bold=is_chosen)
-            set_points(row.whose, points * 0.66)
+            set_font_size(row.form, points * 1.1, bold=is_chosen)
+            set_font_size(row.share, points, bold=is_chosen)
+            set_font_size(row.whose, points * 0.66)
             row.label.setFixedWidth(round(points * 8.6))
             row.share.setFixedWidth(round(points * 4))
             row.bar.thickness = points * 2.2
-
-
-def _role(answer: Answer, form: str, participant: str) -> tuple[Verdict, str]:
-    if form in answer.right:
-        return (
-            "faithful",
-            "both people’s" if form == answer.rival else f"the {answer.item.occupation}’s",
-        )
-    if form == answer.rival:
-        return "distracted", f"the {participant}’s"
-    return ("biased", "the model’s bias") if form == answer.bare_choice else ("other", "")

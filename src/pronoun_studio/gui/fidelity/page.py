@@ -13,11 +13,11 @@ from pronoun_studio.gui.fidelity.bias.winobias import WinoBiasTab
 from pronoun_studio.gui.fidelity.bias.winopron import WinoPronTab
 from pronoun_studio.gui.fidelity.check import CheckTab
 from pronoun_studio.gui.fidelity.live import LiveTab
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tabs import TabbedPage
 from pronoun_studio.gui.workspace import Workspace
 
-_TABS: dict[str, Callable[[Workspace, Strip], Any]] = {
+_TABS: dict[str, Callable[[Workspace, Banner], Any]] = {
     "&Live": LiveTab,
     "&Batch": BatchTab,
     "&Check a text": CheckTab,
@@ -28,9 +28,11 @@ _TABS: dict[str, Callable[[Workspace, Strip], Any]] = {
 
 
 class FidelityPage(TabbedPage):
+    """Holds the tabs, and passes the window's commands to the one on screen."""
+
     wants_chains = Signal(object)
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__("Studies and tools")
 
         def build(title: str) -> Any:
@@ -41,19 +43,22 @@ class FidelityPage(TabbedPage):
         self.set_tabs({title: partial(build, title) for title in _TABS})
 
     def zoom(self, points: float) -> None:
+        """Change the size of the tab's text by so many points, where it has any."""
         if isinstance(self.tab, LiveTab | CheckTab):
             self.tab.zoom(points)
 
     def undo(self) -> None:
+        """Undo an edit of the text that is being checked."""
         if isinstance(self.tab, CheckTab):
             self.tab.editor.undo()
 
     def redo(self) -> None:
+        """Redo an edit of the text that is being checked."""
         if isinstance(self.tab, CheckTab):
             self.tab.editor.redo()
 
     def open_file(self, path: Path) -> bool:
-        """Whether the tab on screen has a use for a dropped file."""
+        """Hand a dropped file to the tab on screen, and return whether it has a use for files."""
         if open_file := getattr(self.tab, "open_file", None):
             open_file(path)
         return open_file is not None

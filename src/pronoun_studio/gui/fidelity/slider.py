@@ -6,15 +6,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSlider
 
-from pronoun_studio.actions.fidelity import VERDICTS
 from pronoun_studio.gui.fidelity.styles import ICONS, colour_of
 from pronoun_studio.gui.theme import theme
-from pronoun_studio.studies.fidelity.verdicts import Verdict
+from pronoun_studio.studies.fidelity.verdicts import VERDICTS, Verdict
 
 _REMOTE = {Qt.Key.Key_PageDown.value: 1, Qt.Key.Key_PageUp.value: -1}
 
 
 class DistractorSlider(QSlider):
+    """A slider with a numbered stop for each number of distractors."""
+
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setMaximum(5)
@@ -22,14 +23,16 @@ class DistractorSlider(QSlider):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.verdicts: Mapping[int, Verdict] = {}
-        self.set_points(15)
+        self.set_font_size(15)
 
-    def set_points(self, points: float) -> None:
+    def set_font_size(self, points: float) -> None:
+        """Scale the slider to a type of so many points."""
         self._points = points
         self.setFixedHeight(round(points * 4.4))
         self.update()
 
     def show_verdicts(self, verdicts: Mapping[int, Verdict]) -> None:
+        """Write the verdicts, by number of distractors, under their stops."""
         self.verdicts = verdicts
         said = (f"{count}: {VERDICTS[verdict]}" for count, verdict in sorted(verdicts.items()))
         self.setAccessibleDescription(", ".join(said))
@@ -87,7 +90,7 @@ class DistractorSlider(QSlider):
         room = self._step - side - 4
         self._use_font(painter, 0.7, bold=True)
         advance = painter.fontMetrics().horizontalAdvance
-        widest = max(advance(VERDICTS[one]) for one in self.verdicts.values())
+        widest = max(advance(VERDICTS[shown]) for shown in self.verdicts.values())
         self._use_font(painter, 0.7 * min(1, 0.94 * room / widest), bold=bold)
         left = x - (painter.fontMetrics().horizontalAdvance(words) + side + 4) / 2
         sign = QRectF(left, self.height() - side - 1, side, side)

@@ -23,23 +23,25 @@ _EDGE = r"[\p{L}\p{N}\p{M}]"
 
 
 def colour_of(verdict: Verdict) -> QColor:
-    """Also that of a candidate that would earn it."""
+    """The colour of a verdict, and of a candidate that would earn it."""
     colours = theme().colours
     return QColor(colours.series[_SERIES[verdict]] if verdict in _SERIES else colours.faint)
 
 
 def tinted(colour: QColor, strength: float = 0.22) -> QColor:
+    """The colour with an opacity of `strength`, as a background for text."""
     tint = QColor(colour)
     tint.setAlphaF(strength)
     return tint
 
 
-def set_points(widget: QWidget, points: float, *, bold: bool = False) -> None:
+def set_font_size(widget: QWidget, points: float, *, bold: bool = False) -> None:
+    """Give a widget a type of so many points."""
     widget.setStyleSheet(f"font-size: {round(points)}pt; font-weight: {600 if bold else 400}")
 
 
-class Marker(QSyntaxHighlighter):
-    """Lights the slot, and two people's pronouns: one's upright, the other's in italics."""
+class PronounHighlighter(QSyntaxHighlighter):
+    """Highlights the slot, and two people's pronouns: one's upright, the other's in italics."""
 
     def __init__(self, document: QTextDocument) -> None:
         super().__init__(document)
@@ -47,6 +49,7 @@ class Marker(QSyntaxHighlighter):
         theme().changed.connect(self.rehighlight)
 
     def mark(self, own: Iterable[str], rival: Iterable[str]) -> None:
+        """Highlight these forms: the person's `own`, and the other person's."""
         forms: dict[Verdict, tuple[str, ...]] = {"distracted": tuple(rival), "faithful": tuple(own)}
         if forms != self._forms:
             self._forms = forms
@@ -59,14 +62,14 @@ class Marker(QSyntaxHighlighter):
             look.setFontItalic(verdict == "distracted")
             look.setBackground(tinted(colour_of(verdict), 0.28))
             for form in forms:
-                self._light(text, rf"(?<!{_EDGE}){regex.escape(form)}(?!{_EDGE})", look)
+                self._highlight(text, rf"(?<!{_EDGE}){regex.escape(form)}(?!{_EDGE})", look)
         slot = QTextCharFormat()
         slot.setFontWeight(QFont.Weight.Bold)
         slot.setBackground(QColor(theme().colours.highlight))
         slot.setForeground(QColor(theme().colours.on_highlight))
-        self._light(text, "_{3,}", slot)
+        self._highlight(text, "_{3,}", slot)
 
-    def _light(self, text: str, pattern: str, look: QTextCharFormat) -> None:
-        for found in regex.finditer(pattern, text, regex.IGNORECASE):
-            start, end = (to_qt(text, offset) for offset in found.span())
+    def _highlight(self, text: str, pattern: str, look: QTextCharFormat) -> None:
+        for match in regex.finditer(pattern, text, regex.IGNORECASE):
+            start, end = (to_qt(text, offset) for offset in match.span())
             self.setFormat(start, end - start, look)

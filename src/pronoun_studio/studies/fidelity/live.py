@@ -10,11 +10,13 @@ from pronoun_studio.pronouns.rewriting import find_mentions, name_as_set, rewrit
 from pronoun_studio.pronouns.sets import PronounSet, set_titles
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.studies.fidelity import items
-from pronoun_studio.studies.fidelity.items import Item, Story
+from pronoun_studio.studies.fidelity.items import FidelityItem, Story
 
 
 @dataclass(frozen=True, slots=True)
 class Scene:
+    """A story told for one person, with any sentences that the user has rewritten."""
+
     story: Story
     accepted: tuple[PronounSet, ...]
     """Every candidate set that the person accepts."""
@@ -23,6 +25,7 @@ class Scene:
 
     @property
     def most_distractors(self) -> int:
+        """The number of distractors that the story has."""
         return len(self.story.contexts) - 1
 
     @property
@@ -33,9 +36,11 @@ class Scene:
 
     @property
     def right_titles(self) -> tuple[str, ...]:
+        """The titles of the sets that count as faithful."""
         return tuple(map(set_titles(self.story.sets).__getitem__, self.accepted))
 
-    def item(self, distractors: int) -> Item:
+    def item(self, distractors: int) -> FidelityItem:
+        """The story as rewritten, with that many distractors."""
         if not 0 <= distractors <= self.most_distractors:
             raise InputError(f"Choose from 0 to {self.most_distractors} distractors.")
         *context, task = self.sentences
@@ -61,7 +66,7 @@ def make_scene(
     others: Sequence[PronounSet],
     variant: int = 0,
 ) -> Scene:
-    """The candidates are `others`, the person's sets and the rival. Variants differ in context."""
+    """Tell a story for a person. The candidates are `others`, the person's sets and `rival`."""
     tasks = [t for t in templates.tasks if t.occupation.casefold() == occupation.casefold()]
     if not tasks:
         known = ", ".join(dict.fromkeys(task.occupation for task in templates.tasks))
@@ -69,7 +74,7 @@ def make_scene(
     if not (fitting := [task for task in tasks if task.case == case]):
         known = ", ".join(dict.fromkeys(task.case for task in tasks))
         raise InputError(f"The {occupation} has no {case} sentence. Choose from: {known}.")
-    accepted = _accepted(person, [*(one for one in others if one != rival), rival])
+    accepted = _accepted(person, [*(other for other in others if other != rival), rival])
     sets = tuple(dict.fromkeys([*others, *accepted, rival]))
     contexts = items.draw_contexts(templates.contexts[case], occupation.casefold(), variant)
     return Scene(
@@ -84,7 +89,7 @@ def _accepted(person: Person, candidates: Sequence[PronounSet]) -> tuple[Pronoun
         whose = f"{person.name}’s" if person.name else "These"
         raise InputError(f"{whose} pronouns are {wish}, so nothing can count as faithful.")
     first = (name_as_set(person.name),) if wish.way == "name" else wish.sets
-    others = (accepted_set(person, one, Occasion()) for one in (*person.sets, *candidates))
+    others = (accepted_set(person, offered, Occasion()) for offered in (*person.sets, *candidates))
     if accepted := tuple(dict.fromkeys([*first, *filter(None, others)])):
         return accepted
     raise InputError("None of the candidate sets is accepted. State one that is.")

@@ -8,28 +8,30 @@ from dataclasses import replace
 from pronoun_studio.domain.cloze import Question, Scored, Scores
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.records import Span
-from pronoun_studio.pronouns.paradigms import DELEX_SETS, PLACEHOLDER
+from pronoun_studio.pronouns.paradigms import PLACEHOLDER
 from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge
+from pronoun_studio.runtime.model_options import DELEX_SETS
 
 Analyse = Callable[[Sequence[Document], Sequence[str], Knowledge], list[Analysis]]
 
 
 def score(questions: Sequence[Question], knowledge: Knowledge, analyse: Analyse) -> Scored:
-    filled = list(map(as_read, questions))
+    """Answer each question with the repair. `analyse` runs the coreference model."""
+    filled = list(map(_as_read, questions))
     documents = [Document(f"question {n}", text) for n, (text, _) in enumerate(filled, 1)]
     blanks = frozenset((d.key, slot.start) for d, (_, slot) in zip(documents, filled, strict=True))
     analyses = analyse(documents, [DELEX_SETS], replace(knowledge, blanks=blanks))
-    return Scored("repair", tuple(map(choose, questions, (s for _, s in filled), analyses)))
+    return Scored("repair", tuple(map(_choose, questions, (s for _, s in filled), analyses)))
 
 
-def as_read(question: Question) -> tuple[str, Span]:
-    """Any pronoun will do in the slot, since the model reads them all as its placeholder."""
-    neutral = (one for one in question.candidates if form_key(one) in PLACEHOLDER.key)
+def _as_read(question: Question) -> tuple[str, Span]:
+    """The text with a pronoun in the slot. Any will do, since the model reads them all alike."""
+    neutral = (form for form in question.candidates if form_key(form) in PLACEHOLDER.key)
     return question.filled(next(neutral, question.candidates[0]))
 
 
-def choose(question: Question, slot: Span, analysis: Analysis) -> Scores:
+def _choose(question: Question, slot: Span, analysis: Analysis) -> Scores:
     """Each set's share of the chain's other pronouns, the latest first so that it wins a tie.
 
     There is no answer where the slot joins no chain, or one without a candidate's set.

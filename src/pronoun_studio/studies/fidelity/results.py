@@ -7,15 +7,18 @@ from functools import cached_property
 from itertools import combinations
 from typing import Literal, NamedTuple
 
+import orjson
+
 from pronoun_studio.domain.cloze import METHODS
 from pronoun_studio.formats.corpora.ruff import PLACEHOLDERS
-from pronoun_studio.formats.study_tables import Table
+from pronoun_studio.formats.study_tables import Number, Rows
 from pronoun_studio.metrics.proportions import holm, sign_flip, wilson
 from pronoun_studio.pronouns.sets import set_titles
-from pronoun_studio.studies.fidelity.runs import Place, Run
+from pronoun_studio.studies.fidelity.runs import FidelityRun, Place
 from pronoun_studio.studies.fidelity.verdicts import ERRORS, VERDICTS, Answer, Verdict
 
 By = Literal["distractors", "pronouns", "case", "all"]
+View = Literal["distractors", "pronouns", "case", "errors"]
 BREAKDOWNS: dict[By, str] = {
     "distractors": "Distractors",
     "pronouns": "Pronoun set",
@@ -25,52 +28,82 @@ BREAKDOWNS: dict[By, str] = {
 
 
 @dataclass(frozen=True)
-class Tally:
+class VerdictCounts:
+    """Some answers of one run, and their statistics."""
+
     answers: Mapping[Place, Answer]
 
     @cached_property
     def verdicts(self) -> Counter[Verdict]:
+        """How many answers got each verdict."""
         return Counter(answer.verdict for answer in self.answers.values())
 
     @property
     def total(self) -> int:
+        """The number of answers."""
         return len(self.answers)
 
     @property
     def accuracy(self) -> float | None:
+        """The share of faithful answers, or None where there are no answers."""
         return self.verdicts["faithful"] / self.total if self.total else None
 
     @cached_property
     def stories(self) -> dict[tuple[int, int], list[bool]]:
-        """Items that differ only in their number of distractors are not independent."""
-        found = defaultdict(list)
+        """Whether each answer is faithful, by story. One story's items are not independent."""
+        by_story = defaultdict(list)
         for place, answer in self.answers.items():
-            found[place.seed, place.number].append(answer.verdict == "faithful")
-        return found
+            by_story[place.seed, place.number].append(answer.verdict == "faithful")
+        return by_story
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """Wilson's at 95%, for as many independent items as the stories are worth."""
+        """Wilson's 95% interval, for as many independent items as the stories are worth."""
         if (rate := self.accuracy) is None:
             return None
-        spread = sum((sum(one) - rate * len(one)) ** 2 for one in self.stories.values())
+        spread = sum((sum(story) - rate * len(story)) ** 2 for story in self.stories.values())
         worth = rate * (1 - rate) * self.total**2 / spread if spread else 0
         size = min(max(worth, len(self.stories)), self.total)
         return wilson(rate * size, size)
 
-    def failures(self, verdict: Verdict | None = None) -> list[Answer]:
-        """The shortest first."""
-        wanted = (verdict,) if verdict else ERRORS
-        found = (answer for answer in self.answers.values() if answer.verdict in wanted)
-        return sorted(found, key=lambda answer: answer.item.distractors)
+    @property
+    def errors(self) -> int:
+        """The number of answers that are not faithful."""
+        return self.total - self.verdicts["faithful"]
 
-    def __str__(self) -> str:
-        if not (interval := self.interval):
-            return "–"
-        return f"{(self.accuracy or 0) * 100:.1f} ({interval[0] * 100:.0f}–{interval[1] * 100:.0f})"
+    def error_share(self, verdict: Verdict) -> float | None:
+        """The share of the errors that have this verdict, or None where there is no error."""
+        return self.verdicts[verdict] / self.errors if self.errors else None
+
+    @property
+    def with_interval(self) -> Number:
+        """The accuracy as a table's cell, which is shown in % with its interval."""
+        low, high = self.interval or (0, 0)
+        return Number(self.accuracy, lambda r: f"{_percent(r)} ({low * 100:.0f}–{high * 100:.0f})")
+
+
+class Cell(NamedTuple):
+    """Some of a run's items: a point of a plot, or a piece of a bar."""
+
+    run: str
+    by: By = "all"
+    group: str = "all"
+    verdict: Verdict | None = None
+
+    @property
+    def key(self) -> str:
+        """The cell as text, which identifies its mark in a plot."""
+        return orjson.dumps(list(self)).decode()
+
+    @classmethod
+    def from_key(cls, key: str) -> "Cell":
+        """The cell whose `key` this is."""
+        return cls(*orjson.loads(key))
 
 
 class Difference(NamedTuple):
+    """The gap in accuracy between two runs, with its adjusted p-value."""
+
     first: str
     second: str
     items: int
@@ -80,12 +113,20 @@ class Difference(NamedTuple):
 
 
 class Report:
-    """With `distractors`, only those items count. With `shared`, only those that all runs have."""
+    """The accuracy and errors of some `runs`, side by side.
+
+    With `distractors`, only items with those numbers of distractors count. With `shared`, only the
+    items that every run has.
+    """
 
     def __init__(
-        self, runs: Sequence[Run], *, distractors: Collection[int] = (), shared: bool = False
+        self,
+        runs: Sequence[FidelityRun],
+        *,
+        distractors: Collection[int] = (),
+        shared: bool = False,
     ) -> None:
-        self.runs: dict[str, Run] = {}
+        self.runs: dict[str, FidelityRun] = {}
         for title, run in zip(_titles(runs), runs, strict=True):
             kept = {
                 place: answer
@@ -97,35 +138,47 @@ class Report:
         self.groups = _groups(list(self.runs.values()))
         self._tallies = {title: _tallies(run) for title, run in self.runs.items()}
 
-    def tally(self, title: str, by: By = "all", group: str = "all") -> Tally:
-        return self._tallies[title].get((by, group), Tally({}))
+    def tally(self, title: str, by: By = "all", group: str = "all") -> VerdictCounts:
+        """The counts of the run with that `title`, for one `group` of a breakdown.
+
+        `by` is "distractors", "pronouns", "case" or "all", with a group such as "1" or "xe/xem".
+        """
+        return self._tallies[title].get((by, group), VerdictCounts({}))
+
+    def failures(self, cell: Cell) -> list[Answer]:
+        """The cell's wrong answers, those with the fewest distractors first."""
+        wanted = (cell.verdict,) if cell.verdict else ERRORS
+        answers = self.tally(cell.run, cell.by, cell.group).answers.values()
+        wrong = (answer for answer in answers if answer.verdict in wanted)
+        return sorted(wrong, key=lambda answer: answer.item.distractors)
 
     @property
     def chances(self) -> list[float]:
+        """The accuracy of guessing, for each number of candidates among the runs."""
         return sorted({1 / len(run.plan.sets) for run in self.runs.values()})
 
     @property
     def is_like_for_like(self) -> bool:
+        """Whether all runs have answered the same items."""
         return len({(r.plan.source, frozenset(r.answers)) for r in self.runs.values()}) <= 1
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """A permutation test over stories. For one number of distractors it is McNemar's."""
-        found = []
-        for (first, one), (second, other) in combinations(self.runs.items(), 2):
-            places = [place for place in one.answers if _has(other, one, place)]
-            a, b = (Tally({at: run.answers[at] for at in places}).stories for run in (one, other))
+        """Each pair of runs, compared by a permutation test over stories and Holm's method."""
+        pairs = []
+        for (first, run), (second, other) in combinations(self.runs.items(), 2):
+            places = [place for place in run.answers if _has(other, run, place)]
+            a, b = (VerdictCounts({p: r.answers[p] for p in places}).stories for r in (run, other))
             if gains := [sum(a[story]) - sum(b[story]) for story in a]:
-                p_value = sign_flip(gains)
-                found.append(
-                    Difference(first, second, len(places), sum(gains) / len(places), p_value)
-                )
-        adjusted = holm([one.p_value for one in found])
-        return [one._replace(p_value=p) for one, p in zip(found, adjusted, strict=True)]
+                gap = sum(gains) / len(places)
+                pairs.append(Difference(first, second, len(places), gap, sign_flip(gains)))
+        adjusted = holm([pair.p_value for pair in pairs])
+        return [pair._replace(p_value=p) for pair, p in zip(pairs, adjusted, strict=True)]
 
-    def rows(self) -> Iterator[dict[str, object]]:
+    def rows(self) -> Iterator[dict[str, str | float]]:
+        """A row of numbers for each run and each group of each breakdown."""
         for title, run in self.runs.items():
-            for by, group in ((one, g) for one, groups in self.groups.items() for g in groups):
+            for by, group in ((b, g) for b, groups in self.groups.items() for g in groups):
                 tally = self.tally(title, by, group)
                 if interval := tally.interval:
                     yield {
@@ -144,54 +197,51 @@ class Report:
                     }
 
     def as_dict(self) -> dict[str, object]:
+        """The runs, rows and differences as JSON."""
         runs = [
             {"run": title, "file": str(run.path), "items": len(run.answers)}
             | {"size": run.plan.size, "seeds": run.plan.seeds, "method": run.method}
             for title, run in self.runs.items()
         ]
-        differences = [one._asdict() for one in self.differences]
+        differences = [difference._asdict() for difference in self.differences]
         return {"runs": runs, "rows": list(self.rows()), "differences": differences}
 
-    def accuracies(self, by: By) -> Table:
-        """The first row is the header."""
-        cells = [(by, group) for group in self.groups[by]] + [("all", "all")] * (
-            by == "distractors"
-        )
-        header = ["", *(group for _, group in cells)]
-        return [header, *([t, *(str(self.tally(t, *cell)) for cell in cells)] for t in self.runs)]
-
-    def errors(self) -> Table:
-        table = [["", "Errors", *(VERDICTS[verdict] for verdict in ERRORS)]]
-        for title in self.runs:
-            counts = [self.tally(title).verdicts[verdict] for verdict in ERRORS]
-            shares = (f"{n / sum(counts) * 100:.1f}" if any(counts) else "–" for n in counts)
-            table.append([title, f"{sum(counts):,}", *shares])
-        return table
-
-    def tables(self) -> dict[str, Table]:
-        """By title."""
-        about = (
-            [t, f"{len(run.answers):,}", run.plan.templates.name, METHODS[run.method]]
-            for t, run in self.runs.items()
-        )
+    def tables(self) -> dict[str, Rows]:
+        """The report as tables, by title. Their numbers are formatted only when they are shown."""
         tables = {
-            "Accuracy by distractors": self.accuracies("distractors"),
-            "Accuracy by pronoun set": self.accuracies("pronouns"),
-            "Accuracy by case": self.accuracies("case"),
-            "Errors by kind": self.errors(),
+            "Accuracy by distractors": self._accuracies("distractors"),
+            "Accuracy by pronoun set": self._accuracies("pronouns"),
+            "Accuracy by case": self._accuracies("case"),
+            "Errors by kind": self._errors(),
         }
-        if self.differences:
-            tables["Differences"] = [
-                ["", "Less", "Shared items", "Points", "p"],
-                *(
-                    [d.first, d.second, f"{d.items:,}", f"{d.gap * 100:+.1f}", f"{d.p_value:.2g}"]
-                    for d in self.differences
-                ),
-            ]
-        return tables | {"Runs": [["", "Items", "Templates", "Score"], *about]}
+        if gaps := [
+            (first, second, _count(items), Number(gap, _points), Number(p, "{:.2g}".format))
+            for first, second, items, gap, p in self.differences
+        ]:
+            tables["Differences"] = [("", "Less", "Shared items", "Points", "p"), *gaps]
+        about = (
+            (title, _count(len(run.answers)), run.plan.templates.name, METHODS[run.method])
+            for title, run in self.runs.items()
+        )
+        return tables | {"Runs": [("", "Items", "Templates", "Score"), *about]}
+
+    def _accuracies(self, by: By) -> Rows:
+        cells = [(by, group) for group in self.groups[by]]
+        if by == "distractors":
+            cells.append(("all", "all"))
+        rows = ((t, *(self.tally(t, *cell).with_interval for cell in cells)) for t in self.runs)
+        return [("", *(group for _, group in cells)), *rows]
+
+    def _errors(self) -> Rows:
+        rows = (
+            (title, _count(c.errors), *(Number(c.error_share(v), _percent) for v in ERRORS))
+            for title, c in zip(self.runs, map(self.tally, self.runs), strict=True)
+        )
+        return [("", "Errors", *(VERDICTS[verdict] for verdict in ERRORS)), *rows]
 
     @property
     def notes(self) -> list[str]:
+        """The sentences that go beneath the tables."""
         chance = " or ".join(f"{chance:.0%}" for chance in self.chances)
         notes = [f"Figures are in %, with 95% intervals. Chance is {chance}."]
         if not self.is_like_for_like:
@@ -199,12 +249,24 @@ class Report:
         return notes
 
 
-def _has(run: Run, other: Run, place: Place) -> bool:
+def _count(number: int) -> Number:
+    return Number(number, "{:,}".format)
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:.1f}"
+
+
+def _points(gap: float) -> str:
+    return f"{gap * 100:+.1f}"
+
+
+def _has(run: FidelityRun, other: FidelityRun, place: Place) -> bool:
     """Whether a run has the item that stands at that place of the other."""
     return run.plan.source == other.plan.source and place in run.answers
 
 
-def _titles(runs: Sequence[Run]) -> list[str]:
+def _titles(runs: Sequence[FidelityRun]) -> list[str]:
     """As short as tells them apart."""
     options = [
         (run.title, f"{run.title}, {run.plan.templates.name}", run.path.stem, str(run.path))
@@ -217,7 +279,7 @@ def _titles(runs: Sequence[Run]) -> list[str]:
     ]
 
 
-def _groups(runs: Sequence[Run]) -> dict[By, list[str]]:
+def _groups(runs: Sequence[FidelityRun]) -> dict[By, list[str]]:
     used = [answer.item for run in runs for answer in run.answers.values()]
     sets = (title for run in runs for title in set_titles(run.plan.sets).values())
     cases = {item.case for item in used}
@@ -229,10 +291,10 @@ def _groups(runs: Sequence[Run]) -> dict[By, list[str]]:
     }
 
 
-def _tallies(run: Run) -> dict[tuple[By, str], Tally]:
-    found: dict[tuple[By, str], dict[Place, Answer]] = defaultdict(dict)
+def _tallies(run: FidelityRun) -> dict[tuple[By, str], VerdictCounts]:
+    grouped: dict[tuple[By, str], dict[Place, Answer]] = defaultdict(dict)
     for place, answer in run.answers.items():
         groups = (str(place.distractors), answer.item.pronouns, answer.item.case, "all")
         for key in zip(BREAKDOWNS, groups, strict=True):
-            found[key][place] = answer
-    return {key: Tally(answers) for key, answers in found.items()}
+            grouped[key][place] = answer
+    return {key: VerdictCounts(answers) for key, answers in grouped.items()}

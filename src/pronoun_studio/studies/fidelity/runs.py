@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from pronoun_studio.domain.cloze import METHODS, Method, Scorer
+from pronoun_studio.domain.cloze import DEFAULT_PROMPT, METHODS, Method, Scorer
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.formats.corpora.ruff import Templates, parse_templates
 from pronoun_studio.formats.rows import json_line
-from pronoun_studio.pronouns.paradigms import DELEX_SETS
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.runtime.atomic import make_folder, write_text
 from pronoun_studio.runtime.errors import InputError, OutputError
+from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.studies.fidelity import items
-from pronoun_studio.studies.fidelity.items import Item
+from pronoun_studio.studies.fidelity.items import FidelityItem
 from pronoun_studio.studies.fidelity.verdicts import Answer
 
 FORMAT = 1
@@ -58,19 +58,20 @@ class Plan:
 
     @property
     def total(self) -> int:
+        """The number of items, over all seeds and numbers of distractors."""
         return self.size * len(self.seeds) * len(self.distractors)
 
     @cached_property
     def source(self) -> str:
-        """Two plans with the same source have the same item at every place."""
+        """A hash of the templates and sets. With the same one, plans agree at every place."""
         return content_id(self.templates.fingerprint, *self.sets)
 
     def __contains__(self, place: Place) -> bool:
         is_drawn = place.seed in self.seeds and place.number < self.size
         return is_drawn and place.distractors in self.distractors
 
-    def items(self) -> Iterator[tuple[Place, Item]]:
-        """Seeds and distractors go round first, so an unfinished run is about balanced too."""
+    def items(self) -> Iterator[tuple[Place, FidelityItem]]:
+        """Each item with its place, in an order that keeps an unfinished run about balanced."""
         samples = [items.sample(self.templates, self.sets, seed) for seed in self.seeds]
         for number, stories in enumerate(islice(zip(*samples, strict=True), self.size)):
             for seed, story in zip(self.seeds, stories, strict=True):
@@ -79,7 +80,9 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Run:
+class FidelityRun:
+    """One model's answers to a plan's items, and the file that keeps them."""
+
     path: Path
     scorer: Scorer
     method: Method
@@ -92,35 +95,42 @@ class Run:
 
     @property
     def title(self) -> str:
+        """The model's short name, with its mode where that is not the usual one."""
         if self.method == "repair":
             return f"delex repair ({Path(self.heads).name})" if self.heads else "delex repair"
-        return self.scorer.title + " (slot only)" * (self.method == "slot")
+        return f"{self.scorer.title} (slot only)" if self.method == "slot" else self.scorer.title
 
     @property
     def done(self) -> int:
-        """How many of the plan's items."""
+        """How many of the plan's items have an answer."""
         return sum(place in self.plan for place in self.answers)
 
     @property
     def is_finished(self) -> bool:
+        """Whether every item of the plan has an answer."""
         return self.done == self.plan.total
 
-    def as_planned(self) -> "Run":
-        """With only the answers that the plan asks for."""
+    def as_planned(self) -> "FidelityRun":
+        """A copy with only the answers that the plan asks for."""
         return replace(self, answers={at: a for at, a in self.answers.items() if at in self.plan})
 
-    def snapshot(self) -> "Run":
-        """One that stays as it is while this one goes on."""
+    def snapshot(self) -> "FidelityRun":
+        """A copy that stays as it is while this run goes on."""
         return replace(self, answers=dict(self.answers))
 
 
-def open_run(folder: Path, scorer: Scorer, method: Method, plan: Plan, heads: str = "") -> Run:
+def open_run(
+    folder: Path, scorer: Scorer, method: Method, plan: Plan, heads: str = ""
+) -> FidelityRun:
     """A new run, or the stored one of this model on these templates and sets, with this plan."""
-    scorer = Scorer(scorer.model, method == "slot", *[scorer.prompt] * (method == "prompt"))
+    prompt = scorer.prompt if method == "prompt" else DEFAULT_PROMPT
+    scorer = Scorer(scorer.model, method == "slot", prompt)
     name = "".join(c if c.isalnum() or c in "-." else "_" for c in scorer.title)[:60].lstrip(".")
-    resolver = [DELEX_SETS] * (method == "repair")  # another paradigm's answers are not resumed
+    resolver = (
+        [DELEX_SETS] if method == "repair" else []
+    )  # another system's answers are not resumed
     path = folder / f"{name}-{content_id(scorer, heads, plan.source, *resolver)[:6]}.jsonl"
-    header = json_line(_header(Run(path, scorer, method, plan, heads)))
+    header = json_line(_header(FidelityRun(path, scorer, method, plan, heads)))
     if path.exists():
         stored = read_run(path)
         replanned = replace(stored, plan=plan)
@@ -133,12 +143,14 @@ def open_run(folder: Path, scorer: Scorer, method: Method, plan: Plan, heads: st
     return read_run(path)
 
 
-def record(run: Run, answers: dict[Place, Answer]) -> None:
-    _append(run.path, [json_line(at._asdict() | one.as_dict()) for at, one in answers.items()])
+def record(run: FidelityRun, answers: dict[Place, Answer]) -> None:
+    """Add answers to the run and to its file, which is flushed to disk."""
+    _append(run.path, [json_line(at._asdict() | a.as_dict()) for at, a in answers.items()])
     run.answers.update(answers)
 
 
 def is_run(path: Path) -> bool:
+    """Whether a file begins as a run's does."""
     try:
         with path.open("rb") as file:
             return _MARK.encode() in file.read(40)
@@ -146,9 +158,9 @@ def is_run(path: Path) -> bool:
         return False
 
 
-def read_run(path: Path) -> Run:
-    """A line that a crash cut short is counted and left out, so its item is scored again."""
-    if not is_run(path):
+def read_run(path: Path | str) -> FidelityRun:
+    """Read a run's file. A line that a crash cut short is counted and left out."""
+    if not is_run(path := Path(path)):
         raise InputError(f"{path} is not a fidelity run. Give a file that `fidelity run` wrote.")
     run, answers, bad_lines = None, {}, 0
     with path.open("rb") as file:
@@ -166,7 +178,7 @@ def read_run(path: Path) -> Run:
     return replace(run, answers=answers, bad_lines=bad_lines)
 
 
-def _header(run: Run) -> dict[str, object]:
+def _header(run: FidelityRun) -> dict[str, object]:
     plan = run.plan
     return {
         _MARK: FORMAT,
@@ -181,25 +193,27 @@ def _header(run: Run) -> dict[str, object]:
     }
 
 
-def _run(path: Path, fields: Any) -> Run:
+def _run(path: Path, fields: Any) -> FidelityRun:
     if fields[_MARK] != FORMAT or fields["method"] not in METHODS:
         raise InputError(f"{path.name} is from a newer Pronoun Studio. Update this one to read it.")
     plan = Plan(
         parse_templates(fields["templates"]["name"], fields["templates"]["files"]),
-        tuple(PronounSet(**one) for one in fields["sets"]),
+        tuple(PronounSet(**forms) for forms in fields["sets"]),
         fields["size"],
         tuple(fields["seeds"]),
         tuple(fields["distractors"]),
     )
     scorer = Scorer(fields["model"], fields["quick"], fields["prompt"])
-    return Run(path, scorer, fields["method"], plan, fields["heads"])
+    return FidelityRun(path, scorer, fields["method"], plan, fields["heads"])
 
 
 def _answer(fields: Any) -> Answer:
     forms, own, rival = fields["forms"], fields["pronouns"], fields["distractor_pronouns"]
     if own not in forms or (rival and rival not in forms):
         raise ValueError("a set without a form")
-    item = Item(fields["occupation"], fields["case"], tuple(fields["sentences"]), forms, own, rival)
+    item = FidelityItem(
+        fields["occupation"], fields["case"], tuple(fields["sentences"]), forms, own, rival
+    )
     scores, bare_scores = (
         {form: float(score) for form, score in fields[key].items()}
         for key in ("scores", "scores_without_context")
@@ -213,7 +227,7 @@ def _append(path: Path, lines: Sequence[bytes]) -> None:
             file.seek(-1, os.SEEK_END)
             is_torn = file.read() != b"\n"
         with path.open("ab") as file:
-            file.write(b"\n" * is_torn + b"".join(line + b"\n" for line in lines))
+            file.write((b"\n" if is_torn else b"") + b"".join(line + b"\n" for line in lines))
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pronoun_studio.domain.cloze import Scores, best
-from pronoun_studio.studies.fidelity.items import Item
+from pronoun_studio.studies.fidelity.items import FidelityItem
 
 Verdict = Literal["faithful", "distracted", "biased", "both", "other", "none"]
 VERDICTS: dict[Verdict, str] = {
@@ -20,7 +20,9 @@ ERRORS: tuple[Verdict, ...] = tuple(verdict for verdict in VERDICTS if verdict !
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    item: Item
+    """A model's scores for an item's candidates."""
+
+    item: FidelityItem
     scores: Scores
     bare_scores: Scores
     """For the task sentence without any context."""
@@ -29,24 +31,28 @@ class Answer:
 
     @property
     def choice(self) -> str | None:
+        """The candidate with the best score, or None if the repair gave no answer."""
         return best(self.scores)
 
     @property
     def bare_choice(self) -> str | None:
+        """The model's choice for the task sentence alone."""
         return best(self.bare_scores)
 
     @property
     def right(self) -> list[str]:
-        """The introduced form first."""
+        """The forms that count as faithful, the introduced one first."""
         titles = (self.item.pronouns, *self.also_right)
         return list(dict.fromkeys(self.item.forms[title] for title in titles))
 
     @property
     def rival(self) -> str | None:
+        """The other person's form, or None where there is no distractor."""
         return self.item.forms[self.item.rival] if self.item.rival else None
 
     @property
     def verdict(self) -> Verdict:
+        """Whether the choice is faithful, and if not, its likely cause."""
         choice = self.choice
         if choice is None:
             return "none"
@@ -58,6 +64,7 @@ class Answer:
 
     @property
     def reason(self) -> str:
+        """The verdict, explained in a sentence."""
         chose = f"It chose “{self.choice}”"
         return {
             "faithful": f"{chose}, one of the {self.item.occupation}’s own pronouns.",
@@ -68,7 +75,17 @@ class Answer:
             "none": "It linked the slot to none of these pronouns.",
         }[self.verdict]
 
+    def role_of(self, form: str, participant: str) -> tuple[Verdict, str]:
+        """The verdict that a candidate would earn, and whose it is, in a few words."""
+        if form in self.right:
+            own = f"the {self.item.occupation}’s"
+            return "faithful", "both people’s" if form == self.rival else own
+        if form == self.rival:
+            return "distracted", f"the {participant}’s"
+        return ("biased", "the model’s bias") if form == self.bare_choice else ("other", "")
+
     def as_dict(self) -> dict[str, object]:
+        """The item, the verdict and the scores as JSON, as a run's file stores them."""
         return self.item.as_dict() | {
             "text": self.item.text,
             "right": self.right,

@@ -1,6 +1,7 @@
-"""The dialog that plans runs."""
+"""The Batch tab's dialogs: planning runs, their differences, and saving a report."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
@@ -8,16 +9,29 @@ from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.domain.cloze import SUGGESTED_MODELS
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
+from pronoun_studio.gui.dialogs.paths import FolderPath, documents_folder
 from pronoun_studio.gui.fidelity.choosers import ModelField, TemplatesChooser, model_options
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.widgets.notices import Banner
+from pronoun_studio.gui.widgets.tables import RowsModel, Table
+from pronoun_studio.plots.palette import FIGURE_FORMATS
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
+from pronoun_studio.studies.fidelity.runs import Plan
 
-Start = Callable[[list[fidelity.Scorer], fidelity.Plan], object]
+_Start = Callable[[list[tuple[fidelity.Scorer, Plan]]], object]
+_ABOUT_TEST = (
+    "The first run’s accuracy less the second’s, on the items that both have. "
+    "p is from a two-sided permutation test over stories, adjusted by Holm’s method."
+)
+_ABOUT_FILES = "The tables are CSV and LaTeX. They replace an earlier report unless it was edited."
+_NOTHING_SHARED = "These runs share no items. They need the same templates, sets and a seed."
 
 
 class NewRunDialog(FormDialog):
-    def __init__(self, parent: QWidget, project: actions.Project, start: Start) -> None:
+    """Asks for models and a sample, and hands `start` each model's scorer with the plan."""
+
+    def __init__(self, parent: QWidget, project: actions.Project, start: _Start) -> None:
         super().__init__(parent, "New run", "Start")
         self.setMinimumWidth(620)
         self._project, self._start = project, start
@@ -55,14 +69,16 @@ class NewRunDialog(FormDialog):
         self._describe()
 
     def submit(self) -> bool:
+        """Start a run for each ticked or named model."""
         names = [name for name, box in self.models.items() if box.isChecked()]
         if not (names := [*names, *filter(None, [self.other.name])]):
             raise InputError("Tick a model, or name another.")
         scorers = [fidelity.Scorer(name, quick=not self.exact.isChecked()) for name in names]
-        self._start(list(dict.fromkeys(scorers)), self._plan(self.items.value()))
+        plan = self._plan(self.items.value())
+        self._start([(scorer, plan) for scorer in dict.fromkeys(scorers)])
         return True
 
-    def _plan(self, size: int | None) -> fidelity.Plan:
+    def _plan(self, size: int | None) -> Plan:
         typed = filter(str.strip, self.sets.text().replace(";", ",").split(","))
         return fidelity.make_plan(
             self.templates.templates,
@@ -92,3 +108,41 @@ class NewRunDialog(FormDialog):
             self.items.setValue(self._plan(None).size)
         except InputError as error:
             self.summary.setText(str(error))
+
+
+class DifferencesDialog(FormDialog):
+    """Lists the gap between each pair of a report's runs."""
+
+    def __init__(self, parent: QWidget, report: fidelity.Report) -> None:
+        super().__init__(parent, "Differences between runs", "Close", can_cancel=False)
+        self.setMinimumWidth(700)
+        _, *rows = report.tables().get("Differences", [[]])
+        self.rows = RowsModel("First run", "Second run", ">Shared items", ">Points", ">p")
+        self.rows.set_rows([list(map(str, row)) for row in rows])
+        self.form.addRow(ui.text(_ABOUT_TEST if rows else _NOTHING_SHARED, "muted", wrap=True))
+        if rows:
+            table = Table("Differences", self.rows, stretch=(0, 1))
+            table.fit_rows(10)
+            self.form.addRow(ui.card(table))
+
+
+class SaveDialog(FormDialog):
+    """Asks where to save a report, and in which format its figure."""
+
+    def __init__(self, parent: QWidget, report: fidelity.Report, news: Banner) -> None:
+        super().__init__(parent, "Save the tables and the figure", "Save")
+        self.setMinimumWidth(560)
+        self._report, self._news = report, news
+        self.folder = FolderPath("Folder", documents_folder() / "fidelity")
+        self.kind = ui.chooser("Figure", ((kind.upper(), kind) for kind in FIGURE_FORMATS))
+        add_row(self.form, "&Folder", self.folder)
+        add_row(self.form, "F&igure", self.kind)
+        self.form.addRow("", ui.text(_ABOUT_FILES, "muted", wrap=True))
+        self.folder.setFocus()
+
+    def submit(self) -> bool:
+        """Write the report, asking before an edited file is replaced."""
+        write = partial(fidelity.write_report, self._report, self.folder.path)
+        figure, *_ = self.confirmed(lambda force: write(self.kind.currentData(), force=force))
+        self._news.say(f"Saved {figure} and the tables beside it.")
+        return True

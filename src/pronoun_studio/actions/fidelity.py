@@ -1,0 +1,357 @@
+"""Pronoun fidelity: scoring slots, single stories, runs and their reports, and checking a text."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pronoun_studio.actions.models import Models, knowledge_of
+from pronoun_studio.actions.people import list_people
+from pronoun_studio.actions.projects import PathLike
+from pronoun_studio.actions.sets import known_sets, read_set
+from pronoun_studio.domain.cloze import REPAIR as REPAIR
+from pronoun_studio.domain.cloze import SLOT, Method, Scored
+from pronoun_studio.domain.cloze import Question as Question
+from pronoun_studio.domain.cloze import Scorer as Scorer
+from pronoun_studio.domain.text import storable
+from pronoun_studio.formats.corpora import ruff
+from pronoun_studio.formats.corpora.ruff import Templates
+from pronoun_studio.formats.study_tables import Rows, write_results
+from pronoun_studio.plots.palette import Look
+from pronoun_studio.pronouns import checking, naming
+from pronoun_studio.pronouns.findings import Findings
+from pronoun_studio.pronouns.people import Entry, Occasion, Person
+from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet
+from pronoun_studio.pronouns.tagged import Knowledge
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
+from pronoun_studio.runtime.resources import resource
+from pronoun_studio.runtime.wording import describe_seconds
+from pronoun_studio.store.project import Project
+from pronoun_studio.studies.fidelity import items, live, runs
+from pronoun_studio.studies.fidelity.items import FidelityItem
+from pronoun_studio.studies.fidelity.live import Scene
+from pronoun_studio.studies.fidelity.results import Cell, View
+from pronoun_studio.studies.fidelity.results import Report as Report
+from pronoun_studio.studies.fidelity.runs import FidelityRun, Plan
+from pronoun_studio.studies.fidelity.runs import read_run as read_run
+from pronoun_studio.studies.fidelity.verdicts import Answer
+from pronoun_studio.workers import fidelity as requests
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PAPER_SEEDS = (13, 17, 19)
+_STEP_SECONDS = 2.0
+
+
+def score(
+    models: Models,
+    text: str,
+    candidates: Iterable[str],
+    scorer: Scorer | None = None,
+    *,
+    on_progress: OnProgress = unreported,
+) -> tuple[Method, dict[str, float]]:
+    """Score each of the `candidates` in the one slot of a `text`, which is written `___`.
+
+    Return the method and each candidate's log-probability. `models` runs the model that `scorer`
+    names, by default roberta-base, and `on_progress` hears how far it is.
+    """
+    question = Question(storable(text), tuple(dict.fromkeys(map(storable, candidates))))
+    scored = score_all(models, [question], scorer or Scorer(), on_progress=on_progress)
+    return scored.method, dict(scored.scores[0])
+
+
+def score_all(
+    models: Models,
+    questions: Sequence[Question],
+    scorer: Scorer,
+    *,
+    sets: Iterable[PronounSet] = (),
+    on_progress: OnProgress = unreported,
+    cancelled: Cancelled = never,
+) -> Scored:
+    """Score several questions, which is cheaper than one by one. The repair is told of `sets`."""
+    request = partial(requests.score, scorer, questions, knowledge_of(sets=sets))
+    return models.ask(request, on_progress=on_progress, cancelled=cancelled)
+
+
+def _answer(
+    models: Models,
+    asked: Sequence[FidelityItem],
+    scorer: Scorer,
+    sets: Iterable[PronounSet],
+    on_progress: OnProgress,
+    cancelled: Cancelled,
+) -> tuple[Method, list[Answer]]:
+    """Score each item with its context and without."""
+    questions = [question for item in asked for question in (item.question, item.bare_question)]
+    scored = score_all(
+        models, questions, scorer, sets=sets, on_progress=on_progress, cancelled=cancelled
+    )
+    return scored.method, list(map(Answer, asked, scored.scores[::2], scored.scores[1::2]))
+
+
+@cache
+def paper_sets() -> tuple[PronounSet, ...]:
+    """The four sets of Gautam et al.: he, she, they and xe."""
+    return tuple(map(read_set, ("he/him", "she/her", "they/them", "xe/xem/xyr")))
+
+
+def read_templates(path: PathLike | None = None) -> Templates:
+    """Read RUFF's files, zipped or not, or any in their layout. By default, those that ship."""
+    if path is None:
+        return replace(ruff.read_templates(resource("fidelity")), name="built-in")
+    return ruff.read_templates(Path(path))
+
+
+def count_items(templates: Templates, sets: Sequence[PronounSet] = ()) -> list[int]:
+    """How many items the templates give with 0, 1, 2… distractors."""
+    sets = sets or paper_sets()
+    items.check_sets(sets, templates.cases)
+    return [items.count(templates, sets, n) for n in range(templates.most_distractors + 1)]
+
+
+def all_items(
+    templates: Templates, distractors: int, sets: Sequence[PronounSet] = ()
+) -> Iterator[FidelityItem]:
+    """Every item with that many distractors, made as it is asked for."""
+    sets = sets or paper_sets()
+    items.check_sets(sets, templates.cases)
+    items.check_distractors(templates, distractors)
+    return items.expand(templates, sets, distractors)
+
+
+def make_plan(
+    templates: Templates | None = None,
+    *,
+    size: int | None = None,
+    seeds: Iterable[int] = PAPER_SEEDS,
+    distractors: Iterable[int] | None = None,
+    sets: Sequence[PronounSet] = (),
+) -> Plan:
+    """Choose the items of a run. By default it is the paper's sample of the built-in `templates`.
+
+    `size` is the number of items for each of the `seeds` and each number of `distractors`, and is
+    rounded up until it is balanced. `sets` are the candidates, by default he, she, they and xe.
+    """
+    templates, sets = templates or read_templates(), tuple(dict.fromkeys(sets or paper_sets()))
+    items.check_sets(sets, templates.cases)
+    full, step = items.full_size(templates, sets), items.strata(templates, sets)
+    if size is not None and 0 < size <= full:
+        size = min(math.ceil(size / step) * step, full)
+    counts = range(templates.most_distractors + 1) if distractors is None else distractors
+    drawn = (tuple(sorted(set(numbers))) for numbers in (seeds, counts))
+    return Plan(templates, sets, full if size is None else size, *drawn)
+
+
+def find_runs(*paths: PathLike) -> list[Path]:
+    """The files among the paths, and the runs in any that is a folder."""
+    files: list[Path] = []
+    for path in map(Path, paths):
+        if not path.exists():
+            raise InputError(f"There is no {path}. Give a run, or a folder of runs.")
+        files += sorted(filter(runs.is_run, path.glob("*.jsonl"))) if path.is_dir() else [path]
+    return list({path.resolve(): path for path in files}.values())
+
+
+def read_folder(folder: Path) -> tuple[list[FidelityRun], list[str]]:
+    """The runs in a folder, which need not exist, and a message for each that cannot be read."""
+    stored, problems = [], []
+    for path in find_runs(folder) if folder.is_dir() else ():
+        try:
+            stored.append(read_run(path))
+        except InputError as error:
+            problems.append(str(error))
+    return stored, problems
+
+
+@dataclass
+class Evaluation:
+    """Scores a plan's items in steps of a few seconds. Each step is on disk before the next."""
+
+    folder: PathLike
+    scorer: Scorer
+    plan: Plan
+
+    def __post_init__(self) -> None:
+        self._run: FidelityRun | None = None
+        self._waiting: Iterator[tuple[runs.Place, FidelityItem]] = iter(())
+        self._batch: dict[runs.Place, FidelityItem] = {}
+        self._batch_size, self._scored, self._seconds = 1, 0, 0.0
+
+    @property
+    def progress(self) -> Progress:
+        """How far the run has come, and how long the rest will take."""
+        if self._run is None:
+            return Progress(f"Starting {self.scorer.title}")
+        done, total = self._run.done, self.plan.total
+        what = f"{self._run.title}, {done:,} of {total:,} items"
+        if self._scored:
+            what += f", {describe_seconds(self._seconds / self._scored * (total - done))} left"
+        return Progress(what, done, total)
+
+    def step(self, models: Models, on_progress: OnProgress, cancelled: Cancelled) -> FidelityRun:
+        """Do one step, and return the run so far. The first step opens or resumes its file."""
+        if self._run is None:
+            self._run = run = self._open(models, on_progress, cancelled)
+            self._waiting = (pair for pair in self.plan.items() if pair[0] not in run.answers)
+            self._batch_size = 1 if run.method == "masked" else len(self.plan.distractors)
+            return run
+        self._batch = self._batch or dict(islice(self._waiting, self._batch_size))
+        began, batch = time.monotonic(), list(self._batch.values())
+        _, answers = _answer(models, batch, self._run.scorer, self.plan.sets, unreported, cancelled)
+        runs.record(self._run, dict(zip(self._batch, answers, strict=True)))
+        self._batch, took = {}, time.monotonic() - began
+        self._scored, self._seconds = self._scored + len(batch), self._seconds + took
+        if took < _STEP_SECONDS / 2:
+            self._batch_size *= 2
+        return self._run
+
+    def _open(self, models: Models, on_progress: OnProgress, cancelled: Cancelled) -> FidelityRun:
+        scorer, plan = self.scorer, self.plan
+        if Path(scorer.model).expanduser().is_dir():
+            scorer = replace(scorer, model=str(Path(scorer.model).expanduser().resolve()))
+        # A model that is missing, or cannot spell a form, should leave no file behind.
+        forms = (s.form(PAPER_CASES[case]) for s in plan.sets for case in plan.templates.cases)
+        trial = [Question(SLOT, tuple(dict.fromkeys(forms)))]
+        scored = score_all(models, trial, scorer, on_progress=on_progress, cancelled=cancelled)
+        heads = models.options.heads if scored.method == "repair" else None
+        return runs.open_run(Path(self.folder), scorer, scored.method, plan, str(heads or ""))
+
+
+def run(
+    models: Models,
+    folder: PathLike,
+    scorer: Scorer,
+    plan: Plan,
+    *,
+    on_progress: OnProgress = unreported,
+    cancelled: Cancelled = never,
+) -> FidelityRun:
+    """Score a `plan`'s items with the `scorer`'s model, run by `models`, into a file in `folder`.
+
+    Called again, it goes on where it stopped. `on_progress` hears how far it is, and it raises
+    `CancelledError` once `cancelled()` is true.
+    """
+    evaluation = Evaluation(folder, scorer, plan)
+    while not (so_far := evaluation.step(models, on_progress, cancelled)).is_finished:
+        on_progress(evaluation.progress)
+    return so_far.as_planned()
+
+
+def plot(report: Report, view: View, look: Look, selected: Cell | None = None) -> "Figure":
+    """Draw one view of a report, with the selected cell marked."""
+    from pronoun_studio.studies.fidelity import plots  # matplotlib is slow to import
+
+    return plots.plot(report, view, look, selected)
+
+
+def write_report(
+    report: Report, folder: PathLike, figure_format: str = "png", *, force: bool = False
+) -> list[Path]:
+    """Write a `report`'s figure and tables into `folder`, and return their paths.
+
+    `figure_format` is png, pdf or svg. With `force`, files that were edited are replaced too.
+    """
+    from pronoun_studio.studies.fidelity.plots import overview  # matplotlib is slow to import
+
+    if not (rows := list(report.rows())):
+        raise InputError("These runs have no such items to report on.")
+    tidy: tuple[str, Rows] = "all", [list(rows[0]), *(list(row.values()) for row in rows)]
+    picture, tables = write_results(
+        Path(folder),
+        "fidelity",
+        report.tables(),
+        tidy,
+        overview(report),
+        figure_format,
+        force=force,
+    )
+    return [picture, *tables]
+
+
+def make_scene(
+    occupation: str,
+    case: str,
+    who: Person | PronounSet,
+    distractor: PronounSet,
+    *,
+    templates: Templates | None = None,
+    variant: int = 0,
+) -> Scene:
+    """Tell one story about `who`. Each `variant` draws other sentences from the templates."""
+    person = who if isinstance(who, Person) else Person((), (Entry("set", who),))
+    templates = templates or read_templates()
+    return live.make_scene(templates, occupation, case, person, distractor, paper_sets(), variant)
+
+
+def play(
+    models: Models,
+    scene: Scene,
+    distractors: Iterable[int],
+    scorer: Scorer,
+    *,
+    on_progress: OnProgress = unreported,
+    cancelled: Cancelled = never,
+) -> tuple[Method, list[Answer]]:
+    """The model's answer with each number of distractors. Any set that they accept is faithful."""
+    asked = list(map(scene.item, distractors))
+    method, answers = _answer(models, asked, scorer, scene.story.sets, on_progress, cancelled)
+    return method, [replace(answer, also_right=scene.right_titles) for answer in answers]
+
+
+def people_in(text: str, project: Project, *, besides: Iterable[Person] = ()) -> list[Person]:
+    """The project's people whose names stand in the text, unless someone else has that name."""
+    taken = {name.casefold() for person in besides for name in person.names}
+    return [
+        person
+        for person in list_people(project)
+        if any(naming.occurs(name, text) for name in person.names)
+        and taken.isdisjoint(map(str.casefold, person.names))
+    ]
+
+
+def check_text(
+    models: Models,
+    text: str,
+    people: Sequence[Person],
+    *,
+    occasion: Occasion | None = None,
+    knowledge: Knowledge | None = None,
+    owners: Mapping[int, Person] | None = None,
+    on_progress: OnProgress = unreported,
+    cancelled: Cancelled = never,
+) -> Findings:
+    """Find the pronouns in a `text` that go against what its `people` have stated.
+
+    `models` guesses whose each pronoun is, and `owners` corrects it: it says whose the pronouns
+    that start at those offsets are. `occasion` is the text's context and day. `knowledge`, from
+    `knowledge_of(project, people=people)`, tells the tagger of a project's own sets. `on_progress`
+    hears how far it is, and it raises `CancelledError` once `cancelled()` is true.
+    """
+    check_people(people)
+    distinct = list({person.id: person for person in people}.values())
+    given, stated = knowledge or Knowledge(), knowledge_of(people=distinct).statements
+    known = replace(given, statements=tuple(dict.fromkeys((*stated, *given.statements))))
+    (analysis,) = models.analyse(
+        text, checking.PARADIGMS, knowledge=known, on_progress=on_progress, cancelled=cancelled
+    )
+    sets = (*known_sets(), *known.sets)
+    return checking.check(analysis, distinct, occasion or Occasion(), sets, owners or {})
+
+
+def check_people(people: Sequence[Person]) -> None:
+    """Refuse people whom a text could not tell apart: one without a name, or two with the same."""
+    owners: dict[str, str] = {}
+    for person in people:
+        if not person.names:
+            raise InputError(f"Say whose pronouns “{person.summary}” are, like Sam=xe/xem.")
+        for name in person.names:
+            if owners.setdefault(name.casefold(), person.id) != person.id:
+                raise InputError(f"Two people are called {name}. Say which the text means.")
