@@ -8,9 +8,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 
 from pronoun_studio.gui.fidelity.batch import BatchTab
+from pronoun_studio.gui.fidelity.bias.challenges import WinoBiasTab, WinoPronTab
 from pronoun_studio.gui.fidelity.bias.clauses import ClausesTab
-from pronoun_studio.gui.fidelity.bias.winobias import WinoBiasTab
-from pronoun_studio.gui.fidelity.bias.winopron import WinoPronTab
 from pronoun_studio.gui.fidelity.check import CheckTab
 from pronoun_studio.gui.fidelity.live import LiveTab
 from pronoun_studio.gui.widgets.notices import Banner

@@ -229,14 +229,14 @@ class Report:
         cells = [(by, group) for group in self.groups[by]]
         if by == "distractors":
             cells.append(("all", "all"))
-        rows = ((t, *(self.tally(t, *cell).with_interval for cell in cells)) for t in self.runs)
+        rows: Rows = [[t, *(self.tally(t, *c).with_interval for c in cells)] for t in self.runs]
         return [("", *(group for _, group in cells)), *rows]
 
     def _errors(self) -> Rows:
-        rows = (
-            (title, _count(c.errors), *(Number(c.error_share(v), _percent) for v in ERRORS))
+        rows: Rows = [
+            [title, _count(c.errors), *(Number(c.error_share(v), _percent) for v in ERRORS)]
             for title, c in zip(self.runs, map(self.tally, self.runs), strict=True)
-        )
+        ]
         return [("", "Errors", *(VERDICTS[verdict] for verdict in ERRORS)), *rows]
 
     @property
