@@ -96,7 +96,8 @@ def run_step(step: str, folder: Path, count: int) -> Cost:
 
 def in_child(checkout: Path, step: str, folder: Path, count: int) -> Cost:
     os.sync()  # so that no step pays for the writes of the one before
-    own = {"PYTHONPATH": str(checkout / "src"), "XDG_CACHE_HOME": str(folder / "cache")}
+    own = dict.fromkeys(("XDG_CACHE_HOME", "XDG_STATE_HOME"), str(folder / "home"))
+    own["PYTHONPATH"] = str(checkout / "src")
     command = [sys.executable, __file__, "--child", step, str(folder), str(count)]
     return json.loads(subprocess.check_output(command, env=os.environ | own))
 

@@ -84,8 +84,8 @@ class Tombstones:
             (
                 row[:1]
                 for row in rows
-                if (identity := identify(*row[1:]))
-                and any(is_same_post(identity, other) for other in gone.get(id_in(identity), ()))
+                if (own := identify(*row[1:]))
+                and any(is_same_post(own, other) for other in gone.get(id_in(own), ()))
             ),
         )
 

@@ -5,11 +5,12 @@ can change the result.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from typing import NamedTuple
 
 from pronoun_studio.domain.records import ADDED
+from pronoun_studio.runtime.errors import ProjectError
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.setup import IDENTITY, PACK
 
@@ -29,7 +30,9 @@ def attached(database: Database, other: Database) -> Iterator[str]:
     try:
         yield schema
     finally:
-        database.run(f"DETACH {schema}")
+        # A read that an error cut short can still hold it, and that error is the one to report.
+        with suppress(ProjectError):
+            database.run(f"DETACH {schema}")
 
 
 @contextmanager
