@@ -172,3 +172,10 @@ def test_a_pronoun_that_fits_someone_else_is_a_question_that_no_fix_touches(
 )
 def test_they_is_a_mismatch_where_it_cannot_be_several_people(models, text, right):
     assert fixed(check(models, text, "Sam=xe/xem", "Maria=she/her")) == right
+
+
+def test_a_name_is_found_among_thousands_that_share_a_word():
+    index = naming.NameIndex([f"Robin N{number}"] for number in range(3000))
+    assert index.find("Dr. Robin N2718") == index.find("N2718's") == 2718
+    assert index.find("Robin") is None
+    assert index.find("a friend of Robin N7") is None

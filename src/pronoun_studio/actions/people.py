@@ -23,6 +23,9 @@ from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep
 
+_Names = str | Iterable[str]
+_Pronouns = str | Iterable[Entry]
+
 
 @dataclass(frozen=True, slots=True)
 class PeopleImport:
@@ -82,39 +85,31 @@ def person_finder(project: Project | None) -> Callable[[str], Person | None]:
 
 
 def add_person(
-    project: Project,
-    names: str | Iterable[str],
-    pronouns: str | Iterable[Entry] = (),
-    *,
-    note: str = "",
+    project: Project, names: _Names, pronouns: _Pronouns = (), *, note: str = ""
 ) -> RosterStep:
     """Add someone, with their `names` (the usual one first) and a `note`.
 
     `pronouns` are entries, or a pronoun field's text. Text that raises a question is refused.
     """
     with project.transaction():
-        person = _stated(project, Person((), note=note), names, pronouns)
-        return project.roster.record(f"Add {person.name}", save=[person])
+        return _save(project, "Add", Person((), note=note), names, pronouns)
 
 
 def edit_person(
     project: Project,
     name_or_id: str,
     *,
-    names: str | Iterable[str] | None = None,
-    pronouns: str | Iterable[Entry] | None = None,
+    names: _Names | None = None,
+    pronouns: _Pronouns | None = None,
     note: str | None = None,
 ) -> RosterStep:
     """Replace the `names`, `pronouns` and `note` that are given: see `add_person`."""
     with project.transaction():
         old = get_person(project, name_or_id)
-        person = _stated(
-            project,
-            old if note is None else replace(old, note=note),
-            old.names if names is None else names,
-            old.entries if pronouns is None else pronouns,
-        )
-        return project.roster.record(f"Edit {person.name}", save=[person])
+        names = old.names if names is None else names
+        pronouns = old.entries if pronouns is None else pronouns
+        person = old if note is None else replace(old, note=note)
+        return _save(project, "Edit", person, names, pronouns)
 
 
 def remove_person(project: Project, name_or_id: str) -> RosterStep:
@@ -154,9 +149,8 @@ def import_people(project: Project, path: PathLike) -> PeopleImport:
             raise InputError(f"{path.name} was not imported. {error}") from None
         existing = {person.id: person for person in list_people(project)}
         present = {replace(person, id="") for person in existing.values()}
-        added = [
-            p for p in file.people if p.id not in existing and replace(p, id="") not in present
-        ]
+        unknown = (person for person in file.people if person.id not in existing)
+        added = [person for person in unknown if replace(person, id="") not in present]
         known = (_updated(existing[p.id], p) for p in file.people if p.id in existing)
         updated = [p for p in known if existing[p.id] != p]
         held = {known.pronouns for known in list_sets(project) if known.origin != "person"}
@@ -234,11 +228,12 @@ def _updated(old: Person, new: Person) -> Person:
     return replace(new, entries=new.entries + kept, note=old.note)
 
 
-def _stated(
-    project: Project, person: Person, names: str | Iterable[str], pronouns: str | Iterable[Entry]
-) -> Person:
+def _save(
+    project: Project, verb: str, person: Person, names: _Names, pronouns: _Pronouns
+) -> RosterStep:
     names = clean_names([names] if isinstance(names, str) else names)
     if isinstance(pronouns, str):
         pronouns = parse_pronouns(pronouns, project=project, names=names).answered()
     # Through JSON, so that what is saved has passed every check that a file does.
-    return person_from_json(person_to_json(replace(person, names=names, entries=tuple(pronouns))))
+    person = person_from_json(person_to_json(replace(person, names=names, entries=tuple(pronouns))))
+    return project.roster.record(f"{verb} {person.name}", save=[person])

@@ -132,11 +132,10 @@ def add_set(
     forms = (subjective, objective, possessive_adjective, possessive_pronoun, reflexive)
 
     def add_to(opened: actions.Project) -> actions.RosterStep:
-        base = (
-            actions.read_set(text, project=opened)
-            if text is not None
-            else actions.PronounSet.from_stem(stem or "")
-        )
+        if text is None:
+            base = actions.PronounSet.from_stem(stem or "")
+        else:
+            base = actions.read_set(text, project=opened)
         return actions.add_set(opened, _changed(base, forms, kind, plural))
 
     print_roster_step(change_or_create(project, add_to), as_json)
@@ -436,8 +435,6 @@ def _with_cases(pronouns: list[actions.Mention], pairs: Sequence[str]) -> list[a
 def _changed(
     base: actions.PronounSet, forms: tuple[str | None, ...], kind: str | None, plural: bool | None
 ) -> actions.PronounSet:
-    return actions.PronounSet.of(
-        [old if new is None else new for old, new in zip(base.forms, forms, strict=True)],
-        kind or base.kind,
-        plural=base.plural if plural is None else plural,
-    )
+    merged = [old if new is None else new for old, new in zip(base.forms, forms, strict=True)]
+    plural = base.plural if plural is None else plural
+    return actions.PronounSet.of(merged, kind or base.kind, plural=plural)

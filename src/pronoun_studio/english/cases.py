@@ -34,10 +34,9 @@ def _is_subject(tokens: Tokens, before: int, after: int) -> bool:
     if previous in words("causatives", "givers", "tellers"):
         return False
     opens_clause = not previous[:1].isalnum() or previous in words("coordinators", "subordinators")
+    is_joined = opens_clause and tokens[after] in ("and", "or")
     is_verb = lexicon.is_past(verb) or lexicon.is_present(verb, plural=False)
-    return (
-        is_verb or lexicon.is_auxiliary(verb) or (opens_clause and tokens[after] in ("and", "or"))
-    )
+    return is_verb or lexicon.is_auxiliary(verb) or is_joined
 
 
 def _noun_follows(tokens: Tokens, before: int, after: int) -> bool:

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 from pronoun_studio.domain.documents import Document, Phrase, Syntax
 from pronoun_studio.runtime.resources import read_resource
@@ -102,11 +102,8 @@ class Parse:
 
     def complements(self, verb: int) -> list[int]:
         """A verb's objects, then the nouns of its prepositional phrases."""
-        governed = [
-            noun
-            for preposition in self.children(verb, "prep", "agent", "dative")
-            for noun in self.children(preposition, "pobj")
-        ]
+        prepositions = self.children(verb, "prep", "agent", "dative")
+        governed = [noun for at in prepositions for noun in self.children(at, "pobj")]
         direct = self.children(verb, *OBJECTS) + self.children(verb, *RECIPIENTS)
         nouns = [at for at in direct if not self.children(at, "pobj")]
         return nouns + self.children(verb, "obl") + governed
@@ -165,9 +162,10 @@ def focused(parse: Parse, clause: Clause) -> int | None:
     """
     if clause.kind != "adverbial" or (verb := _governing_verb(parse, clause)) is None:
         return None
-    if not (preferences := _focus_by_verb().get(parse.syntax[verb].lemma.lower())):
+    causal_connectives, verbs = _focus_lexicon()
+    if not (preferences := verbs.get(parse.syntax[verb].lemma.lower())):
         return None
-    is_cause = clause.connective in _focus_lexicon()["causal_connectives"].split()
+    is_cause = clause.connective in causal_connectives
     wants_subject = preferences["cause" if is_cause else "otherwise"] == "subject"
     if wants_subject != parse.is_passive(verb):
         return parse.subject(verb)
@@ -175,12 +173,7 @@ def focused(parse: Parse, clause: Clause) -> int | None:
 
 
 @cache
-def _focus_lexicon() -> dict[str, Any]:
-    return tomllib.loads(read_resource("verb-focus.toml"))
-
-
-@cache
-def _focus_by_verb() -> dict[str, dict[str, str]]:
-    return {
-        verb: row for row in _focus_lexicon()["classes"].values() for verb in row["verbs"].split()
-    }
+def _focus_lexicon() -> tuple[list[str], dict[str, dict[str, str]]]:
+    listed = tomllib.loads(read_resource("verb-focus.toml"))
+    verbs = {verb: row for row in listed["classes"].values() for verb in row["verbs"].split()}
+    return listed["causal_connectives"].split(), verbs

@@ -60,14 +60,7 @@ def is_function_word(word: str) -> bool:
 
 def is_auxiliary(word: str, *, plural: bool | None = None) -> bool:
     """Whether it is a form of be, have or do that shows number: that number, if one is given."""
-    return (word in _PLURAL_OF and plural is not True) or (
-        word in _SINGULAR_OF and plural is not False
-    )
-
-
-def is_be(word: str) -> bool:
-    """Whether it is is, are, was or were, negated or not."""
-    return word.removesuffix("n't") in ("is", "are", "was", "were")
+    return (word in _PLURAL_OF and not plural) or (word in _SINGULAR_OF and plural is not False)
 
 
 def is_finite_modal(word: str) -> bool:

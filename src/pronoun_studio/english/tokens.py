@@ -95,18 +95,16 @@ class Tokens:
         contracted = auxiliary in CLITICS and lead in QUESTION_WORDS
         if not (contracted or lexicon.is_auxiliary(auxiliary) or auxiliary in words("modals")):
             return False
+        is_be = auxiliary.removesuffix("n't") in ("is", "are", "was", "were")
         has_own_verb = (
             following in CLITICS
             or (lexicon.is_auxiliary(following) and following not in ("have", "do"))
             or (lexicon.is_finite_modal(following) and following != "had")
-            or (lexicon.is_present(following, plural=False) and not lexicon.is_be(auxiliary))
+            or (lexicon.is_present(following, plural=False) and not is_be)
         )
-        opens_clause = not lead[:1].isalnum() or lead in (
-            *_BEFORE_INVERSION,
-            *words("coordinators"),
-        )
+        opens = not lead[:1].isalnum() or lead in _BEFORE_INVERSION or lead in words("coordinators")
         asks = self[max(self.rest_of_sentence(after), default=after - 1) + 1] == "?"
-        return (opens_clause or asks) and not has_own_verb
+        return (opens or asks) and not has_own_verb
 
     def starts_sentence(self, span: Span) -> bool:
         """Whether only opening marks stand between a sentence's start and the span."""

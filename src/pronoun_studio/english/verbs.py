@@ -63,25 +63,18 @@ def is_perfect(tokens: Tokens, clitic: Verb) -> bool:
         return word == "better" or (lexicon.is_participle(word) and word not in words("verbs"))
     has_object = tokens[main + 1] in words("determiners", "pronouns")
     looks_back = any(tokens[at] in ("never", "ever", "already") for at in range(after, main))
-    return word in words("perfect_only") or (
-        lexicon.is_participle(word) and (has_object or looks_back)
-    )
+    is_active = lexicon.is_participle(word) and (has_object or looks_back)
+    return is_active or word in words("perfect_only")
 
 
 def _is_joined(tokens: Tokens, before: int) -> bool:
     """In "Tom and they walk", the verb is plural whichever pronoun stands there."""
-    partner, lead = tokens[before - 1], tokens[before - 2]
-    is_name = (
-        tokens.is_content_word(before - 1) and tokens.text[tokens.spans[before - 1].start].isupper()
-    )
+    partner, lead = tokens[at := before - 1], tokens[before - 2]
+    if tokens[before] != "and" or partner in words("verbs"):  # an order: "Ask and they answer"
+        return False
+    is_name = tokens.is_content_word(at) and tokens.text[tokens.spans[at].start].isupper()
     opens_clause = lead in ("", ".", "!", "?") or lead in words("subordinators")
-    is_order = partner in words("verbs")  # Ask and they answer
-    return (
-        tokens[before] == "and"
-        and opens_clause
-        and (is_name or partner in ("you", *SUBJECTS))
-        and not is_order
-    )
+    return opens_clause and (is_name or partner in ("you", *SUBJECTS))
 
 
 def _shows_number(tokens: Tokens, index: int, plural: bool) -> bool:
@@ -131,10 +124,8 @@ def _reads_as_verb(tokens: Tokens, last_verb: int, joint: int, index: int) -> bo
     if following in POSSESSIVES or tokens[index - 1] in ("never", "always", "often"):
         return True
     has_object = following in words("determiners", "pronouns") and following != "that"
-    after_plural_noun = joint > last_verb + 1 and lexicon.is_present(
-        tokens[joint - 1], plural=False
-    )
+    after_plural = joint > last_verb + 1 and lexicon.is_present(tokens[joint - 1], plural=False)
     is_frequent = lexicon.agree(word, plural=True) in words("verbs")
     if has_object:
         return is_frequent or lexicon.is_present(word, plural=False)
-    return is_frequent and not after_plural_noun
+    return is_frequent and not after_plural

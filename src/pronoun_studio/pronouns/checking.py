@@ -199,15 +199,13 @@ class _Checker:
         matching, unplaced, seen = [], [], Counter[_Meant | None]()
         for pronoun, is_surely_one in pronouns.items():
             phrase, span = pronoun.phrase, self._document.span_of(pronoun.phrase)
-            chances = self._chances(
-                pronoun, None if phrase in self._known else ruled_out.get(phrase)
-            )
+            chances = self._chances(pronoun, ruled_out.get(phrase))
             best, wronged = next(iter(chances), None), self._wronged(pronoun, chances)
             if isinstance(best, Person) and best in wronged:
                 doubts = {best: chances[best]}
-                is_clear = (
-                    is_surely_one and phrase not in groups and not self._may_be_a_thing(pronoun)
-                )
+                is_person = self._is_person.get(phrase, 0.5) >= _ONE_PERSON
+                is_clear = is_surely_one and (is_person or not _may_be_no_person(pronoun))
+                is_clear &= phrase not in groups
                 is_sure = phrase in self._known or (is_clear and sum(wronged.values()) >= _SURE)
             else:
                 least = _SURE if best in self._checked else _WORTH_ASKING
@@ -251,9 +249,8 @@ class _Checker:
             if pronoun.origin in ("standard", "other"):
                 yield pronoun, True
             elif (form := form_key(word)) not in names or not word.istitle():
-                is_plain = pronoun.origin == "known" and (
-                    form not in ordinary_words() or word.islower()
-                )
+                is_no_name = form not in ordinary_words() or word.islower()
+                is_plain = pronoun.origin == "known" and is_no_name
                 yield pronoun, initials[form[0]] > 1 or is_plain or pronoun.case == "reflexive"
 
     def _meanings(self, paradigm: str) -> dict[Phrase, _Chances]:
@@ -284,19 +281,14 @@ class _Checker:
 
     def _chances(self, pronoun: Pronoun, ruled_out: _Meant | None) -> _Chances:
         """Whom it may mean, the likeliest first."""
-        chances = {
-            k: p for k, p in self._with_sets.get(pronoun.phrase, {}).items() if k != ruled_out
-        }
+        chances = dict(self._with_sets.get(pronoun.phrase, {}))
+        if ruled_out and pronoun.phrase not in self._known:
+            chances.pop(ruled_out, None)
         for meant in () if _may_be_no_person(pronoun) else chances:
             if isinstance(meant, Phrase) and meant not in self._analysis.pronoun_phrases:
                 chances[meant] *= self._is_person.get(meant, 0.5)
         total = sum(chances.values()) or 1
-        return {
-            meant: chances[meant] / total for meant in sorted(chances, key=lambda k: -chances[k])
-        }
-
-    def _may_be_a_thing(self, pronoun: Pronoun) -> bool:
-        return _may_be_no_person(pronoun) and self._is_person.get(pronoun.phrase, 0.5) < _ONE_PERSON
+        return {meant: p / total for meant, p in sorted(chances.items(), key=lambda pair: -pair[1])}
 
     def _wronged(self, pronoun: Pronoun | None, chances: _Chances) -> dict[Person, float]:
         """The chances of the people who do not accept the pronoun, in the order of the people."""
@@ -320,21 +312,16 @@ class _Checker:
             for meant, chance in chances.items()
             if chance >= _SURE and not self._wronged(checked.get(phrase), {meant: chance})
         }
-        cases = {pronoun.phrase: pronoun.case for pronoun in self._analysis.pronouns}
+        no_objects = {p.phrase for p in self._analysis.pronouns if p.case != "objective"}
         by_end = {phrase.last: meant for phrase, meant in surely.items()}
-        objects = {
-            p.first: k for p, k in surely.items() if cases.get(p, "objective") == "objective"
-        }
+        objects = {p.first: meant for p, meant in surely.items() if p not in no_objects}
         sides = {"objective": (by_end, -1), "subjective": (objects, 1)}
         ruled_out, words = {}, self._document.words
         for phrase, pronoun in checked.items():
             places, step = sides.get(pronoun.case, ({}, 0))
             other = places.get(pronoun.word + 2 * step)
-            if (
-                other
-                and words[pronoun.word + step].isalpha()
-                and self._wronged(pronoun, {other: 1})
-            ):
+            is_across_a_word = other and words[pronoun.word + step].isalpha()
+            if other and is_across_a_word and self._wronged(pronoun, {other: 1}):
                 ruled_out[phrase] = other
         return ruled_out
 
@@ -359,10 +346,8 @@ class _Checker:
 
         groups, called_they = set(), set()
         for they in theys:
-            start, own, end = (
-                bisect_left(mentions, Phrase(they.word + step, 0))
-                for step in (-_WITHIN, 0, _WITHIN)
-            )
+            edges = (Phrase(they.word + step, 0) for step in (-_WITHIN, 0, _WITHIN))
+            start, own, end = (bisect_left(mentions, edge) for edge in edges)
             members = {singles[m] for m in mentions[start:own]}
             for m in mentions[start:end]:  # in "They thanked her", she is not one of them
                 if clauses[m.first] == clauses[they.word] and owners.isdisjoint((m, they.phrase)):

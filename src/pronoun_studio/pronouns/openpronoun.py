@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, get_args
 
 from pronoun_studio.english.pronoun_forms import CASES
@@ -72,10 +72,7 @@ def entry_to_json(entry: Entry) -> dict[str, object]:
 
 def set_to_json(pronouns: PronounSet) -> dict[str, object]:
     """A set's five forms by case, its kind, and whether its verbs are plural."""
-    return dict(zip(CASES, pronouns.forms, strict=True)) | {
-        "kind": pronouns.kind,
-        "plural": pronouns.plural,
-    }
+    return asdict(pronouns)
 
 
 def person_to_json(person: Person) -> dict[str, object]:
@@ -223,10 +220,8 @@ class PeopleFile:
 
     def as_dict(self) -> dict[str, object]:
         """The file's JSON."""
-        return {
-            "people": list(map(person_to_json, self.people)),
-            "sets": list(map(set_to_json, self.sets)),
-        }
+        people, sets = map(person_to_json, self.people), map(set_to_json, self.sets)
+        return {"people": list(people), "sets": list(sets)}
 
 
 def public_view(person: Person) -> Person:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import regex
@@ -61,9 +61,8 @@ class Reading:
     @property
     def choices(self) -> tuple[Entry, ...]:
         """The answers to the question, the likeliest first. Keeping words as typed comes last."""
-        if self.entry.type == "custom":
-            return (*self.options, self.entry)
-        return (self.entry, *self.options)
+        is_kept = self.entry.type == "custom"
+        return (*self.options, self.entry) if is_kept else (self.entry, *self.options)
 
     @property
     def prompt(self) -> str:
@@ -76,13 +75,11 @@ class Reading:
         """The sets among its choices."""
         return sets_of(self.choices)
 
-    def changed(self, **fields: object) -> "Reading":
+    def changed(self, **fields: Any) -> "Reading":
         """The reading with these fields replaced in its entry and in each option."""
 
-        def apply(entry: Entry) -> Entry:
-            return replace(entry, **fields)  # type: ignore[arg-type]
-
-        return replace(self, entry=apply(self.entry), options=tuple(map(apply, self.options)))
+        entry, *options = (replace(entry, **fields) for entry in (self.entry, *self.options))
+        return replace(self, entry=entry, options=tuple(options))
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,8 +141,8 @@ def parse(text: str, sets: SetIndex | None = None, names: Sequence[str] = ()) ->
     text = "\n".join(map(one_line, text.splitlines())).strip()
     if re.fullmatch(_PLACEHOLDER, text):
         return Parsed(())
-    parser = _Parser(SlashReader(sets or shipped_index(), names))
-    readings = parser.read_as_one_set(text) or parser.read(text)
+    reader = _FieldReader(sets or shipped_index(), names)
+    readings = reader.read_as_one_set(text) or reader.read_field(text)
     return Parsed(_without_repeats(readings or [_unconfirmed(one_line(text), _NOT_UNDERSTOOD)]))
 
 
@@ -192,10 +189,8 @@ class SlashReader:
         readings = [self._read_run(run, in_a_list or len(runs) > 1) for run in runs]
         # In xe/xym or xe/xem/xers, the odd form is more likely a new spelling than a second set.
         first = self._fitting(runs[0]) if runs else []
-        starts_anew = (
-            self._sets.with_subject(run[0]) or reflexive_stem(run[-1]) for run in runs[1:]
-        )
-        if not runs or (first and not first[0].is_standard and not all(starts_anew)):
+        begins_set = (self._sets.with_subject(r[0]) or reflexive_stem(r[-1]) for r in runs[1:])
+        if not runs or (first and not first[0].is_standard and not all(begins_set)):
             question = "These forms fit no known set. Give all five, or choose the nearest."
             return [_unconfirmed(typed, question, first)]
         return readings
@@ -337,9 +332,8 @@ class _Phrase:
             self.unknown.append(words)
 
 
-class _Parser:
-    def __init__(self, slashes: SlashReader) -> None:
-        self._slashes = slashes
+class _FieldReader(SlashReader):
+    """Reads a whole field, in which sets stand among other words."""
 
     def read_as_one_set(self, text: str) -> list[Reading]:
         """Reads one set's forms with something else for slashes: "ze hir hirs", "she-her"."""
@@ -347,13 +341,14 @@ class _Parser:
         if "/" in text or not 2 <= len(words) <= len(CASES):
             return []
         spelled_out = len(words) == len(CASES) and words[-1].lower().endswith("self")
-        if not (spelled_out or all(map(self._slashes.is_pronoun, words))):
+        if not (spelled_out or all(map(self.is_pronoun, words))):
             return []
-        readings = self._slashes.read("/".join(words))
+        readings = self.read("/".join(words))
         return readings if len(readings) == 1 and readings[0].entry.pronouns else []
 
-    def read(self, text: str) -> list[Reading]:
-        phrases = _merge_qualifiers(self._phrase(text, *p) for p in _phrases(self._tokens(text)))
+    def read_field(self, text: str) -> list[Reading]:
+        tokens = list(_tokenize(text, self.is_pronoun))
+        phrases = _merge_qualifiers(self._phrase(text, *phrase) for phrase in _phrases(tokens))
         readings: list[Reading] = []
         for index, phrase in enumerate(phrases):
             _share_with_neighbours(phrase, phrases[:index])
@@ -364,9 +359,6 @@ class _Parser:
                 finished = list(map(_used_or_refused, finished))
             readings += finished + phrase.asides
         return readings
-
-    def _tokens(self, text: str) -> list[_Token]:
-        return list(_tokenize(text, self._slashes.is_pronoun))
 
     def _phrase(self, text: str, joined_by: str, tokens: list[_Token]) -> _Phrase:
         phrase = _Phrase(joined_by, one_line(text[tokens[0].start : tokens[-1].end]))
@@ -382,12 +374,8 @@ class _Parser:
                 phrase.take_day(word)
             elif in_context and not opens_set:
                 phrase.context[-1] += f" {word}"
-                if kind in (
-                    "pronoun",
-                    "slashed",
-                    "address",
-                    "refused",
-                ):  # may be a second statement
+                # That may be a second statement.
+                if kind in ("pronoun", "slashed", "address", "refused"):
                     phrase.unknown.append(word)
             elif token.is_set_or_wish:
                 if phrase.readings and phrase.role and tokens[0].is_set_or_wish:
@@ -409,25 +397,23 @@ class _Parser:
 
     def _set_or_wish(self, token: _Token) -> list[Reading]:
         if token.kind == "address":
-            return _read_address(token.text, self._slashes)
+            return _read_address(token.text, self)
         if wish := next((wish for wish in TYPE_TITLES if wish == token.kind), None):
             return [Reading(Entry(wish))]
         parts, readings = _split_at_wishes(token.text), []
+        is_list = len(parts) > 1
         for wish, text in parts:
-            if wish:
-                readings.append(Reading(Entry(wish)))
-            else:
-                readings += self._slashes.read(text, in_a_list=len(parts) > 1)
+            readings += [Reading(Entry(wish))] if wish else self.read(text, in_a_list=is_list)
         return readings
 
     def _aside(self, phrase: _Phrase, text: str) -> None:
         """Brackets hold further sets, a role, dates, or else a context."""
-        inner = self.read(text)
+        inner = self.read_field(text)
         if inner and all(reading.entry.type != "custom" for reading in inner):
             (phrase.asides if phrase.readings or phrase.unknown else phrase.readings).extend(inner)
             return
         for part in filter(None, map(str.strip, text.split(";"))):
-            kinds = [token.kind for token in self._tokens(part) if token.kind != "filler"]
+            kinds = [t.kind for t in _tokenize(part, self.is_pronoun) if t.kind != "filler"]
             if role := next((role for role in ROLES if [role] == kinds), None):
                 phrase.take_role(role)
             elif kinds == ["day"] and len(part.split()) == 2:
@@ -439,7 +425,7 @@ class _Parser:
     def _finish(self, phrase: _Phrase) -> list[Reading]:
         readings, unknown = phrase.readings, phrase.unknown
         if not readings and len(unknown) == 1 and not phrase.is_qualified:
-            return self._slashes.read(phrase.typed if " " in unknown[0] else unknown[0])
+            return self.read(phrase.typed if " " in unknown[0] else unknown[0])
         has_wish = any(reading.entry.type in TYPE_TITLES for reading in readings)
         if readings and not unknown and not (has_wish and phrase.role == "refused"):
             fields: dict[str, object] = {"context": "; ".join(phrase.context), **phrase.days}
@@ -530,15 +516,9 @@ def _without_repeats(readings: list[Reading]) -> tuple[Reading, ...]:
     return tuple(kept.values())
 
 
-class _Vocabulary(NamedTuple):
-    kinds: dict[str, str]
-    """The kind of token that each listed word is."""
-    wish: regex.Pattern[str]
-    token: regex.Pattern[str]
-
-
 @cache
-def _vocabulary() -> _Vocabulary:
+def _vocabulary() -> tuple[dict[str, str], regex.Pattern[str], regex.Pattern[str]]:
+    """The kind of each listed word, the pattern of a wish, and that of a token."""
     listed = tomllib.loads(read_resource("pronoun-field.toml"))
     classes = {"filler": listed["filler"], "context": listed["context_starts"]}
     classes |= {"elsewhere": listed["elsewhere"], **listed["roles"]}
@@ -556,11 +536,8 @@ def _vocabulary() -> _Vocabulary:
         rf"(?P<word>{_SLASH}?{word}(?: *{_SLASH}+ *{word})*{_SLASH}?)",
         r"(?P<unknown>\S)",
     )
-    return _Vocabulary(
-        {word: kind for kind, words in classes.items() for word in words.split()},
-        regex.compile(wishes, regex.IGNORECASE),
-        regex.compile("|".join(tokens), regex.IGNORECASE),
-    )
+    kinds = {word: kind for kind, words in classes.items() for word in words.split()}
+    return kinds, regex.compile(f"(?i){wishes}"), regex.compile(f"(?i){'|'.join(tokens)}")
 
 
 def _tokenize(text: str, is_pronoun: Callable[[str], bool]) -> Iterator[_Token]:
@@ -581,10 +558,10 @@ def _tokenize(text: str, is_pronoun: Callable[[str], bool]) -> Iterator[_Token]:
 def _split_at_wishes(slashed: str) -> list[tuple[EntryType | None, str]]:
     """Parts the set from the wish in "she/her/any". In "mirror/mirrorself" there is none."""
     words = regex.split(rf"\s*{_SLASH}+\s*", slashed)
-    lowered = {word.lower() for word in words}
+    lowered, (_, pattern, _) = {word.lower() for word in words}, _vocabulary()
 
     def wish_in(word: str) -> EntryType | None:
-        match = _vocabulary().wish.fullmatch(word)
+        match = pattern.fullmatch(word)
         if not match or {f"{word.lower()}s", f"{word.lower()}self"} & lowered:
             return None
         return next(wish for wish in TYPE_TITLES if wish == match.lastgroup)
@@ -600,7 +577,7 @@ def _phrases(tokens: list[_Token]) -> Iterator[tuple[str, list[_Token]]]:
     phrase: list[_Token] = []
     for index, token in enumerate(tokens):
         separates = token.kind in ("stop", "join")
-        if phrase and (separates or _starts_anew(phrase, token, tokens[index + 1 : index + 3])):
+        if phrase and (separates or _starts_anew(phrase, token, tokens[index + 1 : index + 2])):
             yield joined_by, phrase
             joined_by, phrase = "", []
         if token.kind == "join":
@@ -617,7 +594,7 @@ def _starts_anew(phrase: list[_Token], token: _Token, following: list[_Token]) -
     if not any(other.is_set_or_wish for other in phrase):
         return False
     if token.kind == "refused":
-        return any(t.is_set_or_wish or t.text.lower() == "use" for t in following[:1])
+        return any(t.is_set_or_wish or t.text.lower() == "use" for t in following)
     qualified = "context" in kinds[1:] or kinds[-1] in ("day", "aside")
     return token.kind == "slashed" and qualified and not set(kinds) & set(ROLES)
 

@@ -45,6 +45,8 @@ This is pro2 notebook.
 The idea was pro3.
 Pro0 wrote the talk pro4."""
 
+_FLOATING = {"all", "both", "each"}
+
 Change = tuple[Span, str]
 """A span of a text, and what is to stand there."""
 
@@ -226,9 +228,8 @@ class Rewriter:
         return sorted(chosen, key=chosen.__getitem__)
 
     def _case(self, span: Span, possible: Collection[Case]) -> Case:
-        return (
-            "subjective" if self._is_contracted(span) else choose_case(self._tokens, span, possible)
-        )
+        is_subject = self._is_contracted(span)
+        return "subjective" if is_subject else choose_case(self._tokens, span, possible)
 
     def _is_contracted(self, subject: Span) -> bool:
         clitic = clitic_after(self._tokens, subject)
@@ -305,10 +306,8 @@ class Rewriter:
     ) -> dict[Span, str]:
         """The subject's verbs and clitic, as they must read after the target's subject form."""
         sources, verbs, changes = self._sources(subject), subject.verbs, {}
-        plural, clitic = (
-            bool(sources and sources[0].plural),
-            clitic_after(self._tokens, subject.span),
-        )
+        plural = bool(sources and sources[0].plural)
+        clitic = clitic_after(self._tokens, subject.span)
         is_bare = self._is_contracted(subject.span)
         if verbs is None or is_bare:  # a tagger has seen few of those
             verbs = tuple(find_verbs(self._tokens, subject.span, plural=plural))
@@ -334,11 +333,7 @@ class Rewriter:
         if plural:
             new = lexicon.as_plural(word, is_have=word == "'s" and is_perfect(self._tokens, verb))
         elif word in ("'re", "'ve"):
-            owns = word == "'ve" and following in lexicon.words("determiners") - {
-                "all",
-                "both",
-                "each",
-            }
+            owns = word == "'ve" and following in lexicon.words("determiners") - _FLOATING
             new = " has" if owns else "'s"  # "she's a car" says something else
         else:
             new = lexicon.agree(word, plural=False)
@@ -422,9 +417,8 @@ def referents(analysis: Analysis, chains: Iterable[Chain]) -> list[Referent]:
         if pronouns:
             sets = {subject: tuple(own) for subject, own in by_set.items()}
             is_thing = all(pronoun.origin == "other" for pronoun in pronouns)
-            (things if is_thing else people).append(
-                Referent(chain, sets, noun if noun.istitle() else "")
-            )
+            name = noun if noun.istitle() else ""
+            (things if is_thing else people).append(Referent(chain, sets, name))
     return people + things
 
 
@@ -478,12 +472,8 @@ def with_tags(text: str, mentions: Iterable[Mention], analysis: Analysis) -> lis
 def third_person(analysis: Analysis, chain: Iterable[Phrase]) -> list[Pronoun]:
     """The pronouns of a chain that another set could stand in for: "it" can, "I" and "you" not."""
     words, mentions = analysis.document.words, set(chain)
-    return [
-        pronoun
-        for pronoun in analysis.pronouns
-        if pronoun.phrase in mentions
-        and (pronoun.origin != "other" or form_key(words[pronoun.word]) in IT)
-    ]
+    own = (pronoun for pronoun in analysis.pronouns if pronoun.phrase in mentions)
+    return [p for p in own if p.origin != "other" or form_key(words[p.word]) in IT]
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.pronouns.openpronoun import (
+    PeopleFile,
     person_from_json,
     person_to_json,
     set_from_json,
@@ -40,12 +41,8 @@ class RosterStep:
 
     def as_dict(self) -> dict[str, object]:
         """The step and what it leaves in place, as JSON."""
-        return {
-            "step": self.description,
-            "changed": self.changed,
-            "people": list(map(person_to_json, self.people)),
-            "sets": list(map(set_to_json, self.sets)),
-        }
+        left = PeopleFile(self.people, self.sets).as_dict()
+        return {"step": self.description, "changed": self.changed, **left}
 
 
 class Roster:
@@ -169,12 +166,9 @@ def decode_item(kind: str, value: str) -> RosterItem:
 
 
 def _step(description: str, changes: Sequence[_Change], *, changed: bool = True) -> RosterStep:
-    return RosterStep(
-        description,
-        tuple(_read_person(new) for kind, _, _, new in changes if new and kind == "person"),
-        tuple(_read_set(new) for kind, _, _, new in changes if new and kind == "set"),
-        changed,
-    )
+    people = tuple(_read_person(new) for kind, _, _, new in changes if new and kind == "person")
+    sets = tuple(_read_set(new) for kind, _, _, new in changes if new and kind == "set")
+    return RosterStep(description, people, sets, changed)
 
 
 # Cached because the window reads everyone again after each change.

@@ -94,9 +94,8 @@ class PeoplePage(Page):
             )
             return
         ids = [p.id for p in self._people]
-        self.table.select_quietly(
-            ids.index(self._wanted) if self._wanted in ids else min(row, len(ids) - 1)
-        )
+        row = ids.index(self._wanted) if self._wanted in ids else min(row, len(ids) - 1)
+        self.table.select_quietly(row)
         self._show_current()
         self.show_body()
 
@@ -127,10 +126,8 @@ class PeoplePage(Page):
         self.name.setText(person.name)
         others = ", ".join(person.names[1:])
         self._about.setText(" · ".join(filter(None, (others and f"Also {others}", person.note))))
-        self._entry_rows.set_rows(
-            [(e.title, "; ".join(e.notes) or "equal", str(e)) for e in person.entries]
-            or [("Nothing", "")]
-        )
+        rows = [(e.title, "; ".join(e.notes) or "equal", str(e)) for e in person.entries]
+        self._entry_rows.set_rows(rows or [("Nothing", "")])
         self.preview.show_person(person, self._known)
 
     def _saved(self, step: actions.RosterStep) -> None:
@@ -142,10 +139,8 @@ class PeoplePage(Page):
             PersonDialog(self, self.workspace, self.current, self._saved).open()
 
     def _remove(self) -> None:
-        project = self.workspace.project
-        if (person := self.current) and self.workspace.do(
-            lambda: actions.remove_person(project, person.id)
-        ):
+        project, person = self.workspace.project, self.current
+        if person and self.workspace.do(lambda: actions.remove_person(project, person.id)):
             self._news.say(f"Removed {person.name}. Undo takes that back.")
 
     def _ask_to_import(self) -> None:

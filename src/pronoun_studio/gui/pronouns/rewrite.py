@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QGuiApplication
-from PySide6.QtWidgets import QCheckBox, QHeaderView
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import Mention
@@ -29,13 +29,12 @@ _EXAMPLE = (
     "She's finished her thesis, and she wants to celebrate. Her brother says he is proud of her. "
     "Does she know that the last slice is hers? She usually bakes the cake herself."
 )
-_ABOUT_TAGGER = (
-    "A model tells cases and verbs better than the plain rules. It needs a download, once."
-)
+_TAGGER = "A model tells cases and verbs better than the plain rules. It needs a download, once."
 _TAGGING = "tagging a text to retell"
 _REQUEST = "pronouns in the text"
 _POINTS = 13
 _LONGEST = 200_000  # every tick retells the whole text
+_TOO_LONG = f"That is over {_LONGEST:,} characters. Retell it in parts, or with the command."
 _CONTEXT = 70
 _PRONOUN_COLUMN = 2
 
@@ -116,7 +115,7 @@ class RewritePage(Page):
         self.count = ui.ShortText("heading")
         self.case = ui.chooser("Case of this pronoun", ((case_title(c), c) for c in CASES))
         self.tagger = QCheckBox("Use the ta&gger")
-        self.tagger.setToolTip(ui.tooltip(_ABOUT_TAGGER))
+        self.tagger.setToolTip(ui.tooltip(_TAGGER))
         self._activity = Activity(self._give_up_tagging)
         self._copy = ui.button("Cop&y the result", self._copy_result, "primary")
         self.tools = ui.holding(
@@ -144,23 +143,14 @@ class RewritePage(Page):
             chooser.setMinimumWidth(120)
             chooser.setMaximumWidth(220)
             chooser.view().setMinimumWidth(380)
-        captions = [
-            ui.text(caption, "heading") for caption in ("&Now called", "Rete&ll for", "C&ase")
-        ]
-        for caption, buddy in zip(captions, (self.source, self.target, self.case), strict=True):
-            caption.setBuddy(buddy)
-        before = ui.card(
-            ui.row(captions[0], self.source, ui.STRETCH, self.tagger), self.text, grow=self.text
-        )
-        after = ui.card(
-            ui.row(captions[1], self.target, self.occasion, grow=self.occasion),
-            self.retold,
-            grow=self.retold,
-        )
+        source = ui.row(*_captioned("&Now called", self.source), ui.STRETCH, self.tagger)
+        target = ui.row(*_captioned("Rete&ll for", self.target), self.occasion, grow=self.occasion)
+        before = ui.card(source, self.text, grow=self.text)
+        after = ui.card(target, self.retold, grow=self.retold)
         texts = ui.row(before, after, spacing=10)
         texts.setStretch(0, 4)
         texts.setStretch(1, 5)
-        heading = ui.row(self.count, self._activity, captions[2], self.case)
+        heading = ui.row(self.count, self._activity, *_captioned("C&ase", self.case))
         heading.setStretch(0, 3)
         heading.setStretch(1, 2)
         layout = ui.column(texts, ui.card(heading, self.table, grow=self.table), spacing=10)
@@ -229,7 +219,7 @@ class RewritePage(Page):
             self.workspace.runner.stop_download()
         self.tagger.setChecked(False)
 
-    def _show_found(self, text: str, mentions: Sequence[Mention]) -> None:
+    def _show_found(self, text: str, mentions: list[Mention]) -> None:
         used = actions.sets_used(mentions)
         self._source = self._source if self._source in used or not used else None
         source = self._source or next(iter(used), None)
@@ -246,10 +236,8 @@ class RewritePage(Page):
         ticked |= {row for row in range(same, len(shape)) if shape[row][1]}
         self._shape = shape
         self._cases = {row: case for row, case in self._cases.items() if row < same}
-        mentions = [
-            mention.with_case(self._cases[row]) if row in self._cases else mention
-            for row, mention in enumerate(mentions)
-        ]
+        for row, case in self._cases.items():
+            mentions[row] = mentions[row].with_case(case)
         self.table.mentions.show_mentions(text, mentions, ticked)
         self.table.select_quietly(max(self.table.current_row, 0))
         self._show_case()
@@ -283,9 +271,7 @@ class RewritePage(Page):
         model, person = self.table.mentions, self._people.get(self.target.currentData())
         result, remark = None, "The retold text appears here."
         if len(model.text) > _LONGEST:
-            remark = (
-                f"That is over {_LONGEST:,} characters. Retell it in parts, or with the command."
-            )
+            remark = _TOO_LONG
         elif model.text and person is None:
             remark = "Choose a person or a set to retell the text for."
         elif model.text and person:
@@ -320,3 +306,9 @@ class RewritePage(Page):
     def _copy_result(self) -> None:
         if self.retold.result:
             QGuiApplication.clipboard().setText(self.retold.result.text)
+
+
+def _captioned(caption: str, control: QWidget) -> tuple[QWidget, QWidget]:
+    label = ui.text(caption, "heading")
+    label.setBuddy(control)
+    return label, control

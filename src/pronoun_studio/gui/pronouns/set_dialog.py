@@ -138,9 +138,6 @@ class SetMaker:
     def _announce(self, step: actions.RosterStep) -> None:
         self._workspace.announce(step)
         names = " and ".join(pronouns.short for pronouns in step.sets)
-        self._strip.say(
-            f"Added {names}. To take that back, undo on the Pronouns page."
-            if step.changed
-            else f"{step.description}.",
-            ("Sh&ow the set", partial(self._show_set, step.sets[-1])),
-        )
+        added = f"Added {names}. To take that back, undo on the Pronouns page."
+        offer = ("Sh&ow the set", partial(self._show_set, step.sets[-1]))
+        self._strip.say(added if step.changed else f"{step.description}.", offer)
