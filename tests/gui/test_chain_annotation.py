@@ -175,6 +175,16 @@ def test_from_agreement_to_adjudicated_gold(user, project):
     assert annotating.chain_agreement(project) == report
 
 
+def test_a_large_team_s_pairs_are_listed_on_request(user, project):
+    for number in range(7):
+        project.gold_chains.save(marked("tale", "[1 Sam ] fed [1 xyr ] cat"), f"Sim {number}")
+    user.open(project.path, "Lee")
+    scores = turn_to(user, "agreement")
+    assert [row[0] for row in scores.pairs.rows] == [f"Sim {number}" for number in range(7)]
+    user.press("Alt+L")
+    assert (len(scores.pairs.rows), scores.pairs.rows[0][0]) == (21, "Sim 0 and Sim 1")
+
+
 def test_a_typed_text_is_annotated_without_the_encoder(offline, user, project):
     user.open(project.path, "Ada")
     tab = turn_to(user, "annotate")
