@@ -9,8 +9,7 @@ from pronoun_studio.domain.records import Post
 from pronoun_studio.domain.text import normalise
 from pronoun_studio.mining.prefilter import Prefilter
 from pronoun_studio.mining.search import Lexicon
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.pronouns.sets import PronounSet, shipped_sets
 from pronoun_studio.tasks.query import Query
 
 

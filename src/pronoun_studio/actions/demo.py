@@ -16,7 +16,8 @@ from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.domain.ids import draw
 from pronoun_studio.domain.records import Label, Match
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.pronouns.catalogue import shipped_sets
+from pronoun_studio.english.pronoun_forms import is_reflexive
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.resources import read_resource, resource
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import it, neopronoun
@@ -29,6 +30,7 @@ _SHARE_DONE = 0.9
 
 
 def create_demo(path: PathLike) -> Project:
+    """Make the demo project at `path`, which must be free, and return it open."""
     project = create_project(path)
     try:
         mine(project, resource("demo", "posts.jsonl"), Query(("reflexives", "known", "it")))
@@ -70,12 +72,12 @@ def _readings(project: Project) -> Iterator[tuple[str, tuple[Label, bool]]]:
 
 def _case(match: Match, names: list[str]) -> str | None:
     """The case, where the form alone settles it."""
-    if "/" not in match.type and match.type.endswith(("self", "selves")):
+    if "/" not in match.type and is_reflexive(match.type):
         return names[-1]
-    found = {
+    cases = {
         n for s in shipped_sets() for n, f in zip(names, s.forms, strict=True) if f == match.type
     }
-    return found.pop() if len(found) == 1 else None
+    return cases.pop() if len(cases) == 1 else None
 
 
 def _simulate(

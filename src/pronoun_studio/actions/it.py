@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from pronoun_studio.actions.chains import read_documents
 from pronoun_studio.actions.gold import standing
+from pronoun_studio.actions.mining import MiningResult
 from pronoun_studio.actions.models import Models, as_documents
-from pronoun_studio.actions.projects import PathLike, names_a_project, open_project
+from pronoun_studio.actions.projects import PathLike, Paths, as_paths, names_a_project, open_project
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.it_labels import (
     DETECTORS,
@@ -21,13 +23,17 @@ from pronoun_studio.domain.it_labels import (
     all_labels,
 )
 from pronoun_studio.domain.records import Match, Span
+from pronoun_studio.english.it_patterns import split_sentences
 from pronoun_studio.formats.corpora.qa_it import find_qa_it, read_qa_it
+from pronoun_studio.formats.fields import Columns
+from pronoun_studio.formats.posts import find_inputs, read_posts
+from pronoun_studio.formats.streams import Stream
 from pronoun_studio.metrics.detection import DetectorTable
 from pronoun_studio.metrics.learning_curves import Curves
 from pronoun_studio.runtime.atomic import make_folder
 from pronoun_studio.runtime.errors import InputError, UnconfirmedError
 from pronoun_studio.runtime.model_options import DISTRIB_WEIGHTS, IT_HEAD
-from pronoun_studio.runtime.progress import Cancelled, OnProgress, never, unreported
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import it
 from pronoun_studio.tasks.it import suggester
@@ -35,8 +41,9 @@ from pronoun_studio.tasks.it.treebank import labelled_its
 from pronoun_studio.tasks.it.verdicts import Verdicts, Why
 from pronoun_studio.workers import task_requests as requests
 
-FEWEST_TEXTS = 20
+_FEWEST_TEXTS = 20
 """To train on, or to cross-validate."""
+_POSTS_A_REPORT = 1000
 _COLLAPSED = {REFERENTIAL: NOMINAL, NON_REFERENTIAL: PLEONASTIC}
 
 
@@ -48,7 +55,11 @@ def detect_it(
     why: bool = False,
     on_progress: OnProgress = unreported,
 ) -> list[Verdicts]:
-    """A verdict on each “it” of each document. `detector` is one of `DETECTORS`."""
+    """Judge each “it” of some `documents`, which may be plain strings, with the `models`.
+
+    `detector` is one of `DETECTORS`. `why` adds each word's patterns and their fillers.
+    `on_progress` is told how far the work is.
+    """
     if detector not in DETECTORS:
         raise InputError(f"There is no detector “{detector}”. Choose from: {', '.join(DETECTORS)}.")
     request = partial(requests.detect, as_documents(documents), detector, why)
@@ -63,7 +74,11 @@ def explain_it(
     on_progress: OnProgress = unreported,
     cancelled: Cancelled = never,
 ) -> Why:
-    """The patterns around a word, with fillers from `ModelOptions.counts` or from the encoder."""
+    """The patterns around the word at `span`, a start and an end in `text`, with their fillers.
+
+    The fillers come from the `models`' `counts`, or else from the encoder. `on_progress` is told
+    how far the work is, and it stops once `cancelled` returns true.
+    """
     start, end = span
     if not (0 <= start < end <= len(text) and text[start:end].strip()):
         raise InputError("The span holds no word of the text.")
@@ -72,7 +87,10 @@ def explain_it(
 
 
 def read_it_gold(models: Models, source: Project | PathLike) -> list[LabelledIts]:
-    """From a project's gold, QA-It, or CoNLL-U with syntax and chains in GUM's scheme."""
+    """Read labelled “it”, to train or score on. The `models` split a project's posts into words.
+
+    `source` is a project with gold, QA-It, or CoNLL-U with syntax and chains in GUM's scheme.
+    """
     with ExitStack() as stack:
         if not isinstance(source, Project):
             path = Path(source)
@@ -109,8 +127,8 @@ def _project_gold(project: Project) -> list[tuple[Match, str]]:
     gold = {
         i: one for i, one in standing(project, it.TASK.name).gold.items() if one.basis != "bulk"
     }
-    found = ((m, labels[gold[m.id].label.label]) for m in project.corpus.matches(list(gold)))
-    return [(match, label) for match, label in found if label]
+    labelled = ((m, labels[gold[m.id].label.label]) for m in project.corpus.matches(list(gold)))
+    return [(match, label) for match, label in labelled if label]
 
 
 def train_it(
@@ -122,9 +140,11 @@ def train_it(
     force: bool = False,
     on_progress: OnProgress = unreported,
 ) -> Path:
-    """Train "encoder", or "distrib" with Combo, into a folder for `ModelOptions.heads`.
+    """Train a detector on `texts` from `read_it_gold`, and return the file that it writes.
 
-    A detector that is there is replaced only with `force`: its labels may be gone.
+    `detector` is "encoder", or "distrib", which trains Combo too. `out` is a folder to give as
+    `ModelOptions.heads`. A detector that is there is replaced only with `force`, since its labels
+    may be gone. `on_progress` is told how far the work is.
     """
     if detector not in DETECTORS[:3]:
         raise InputError(f"“{detector}” has nothing to train. Choose encoder or distrib.")
@@ -143,9 +163,11 @@ def compare_it_detectors(
     also: Sequence[LabelledIts] = (),
     on_progress: OnProgress = unreported,
 ) -> DetectorTable:
-    """Score every detector, as installed or trained afresh in five folds that keep texts whole.
+    """Score every detector on `texts` from `read_it_gold`.
 
-    `also` is further training data for the default detector's folds.
+    They are taken as installed, or with `cross_validate` trained afresh in five folds that keep
+    texts whole. `also` is further training data for the default detector's folds. `on_progress` is
+    told how far the work is.
     """
     if also and not cross_validate:
         raise InputError("Further training data serves only cross-validation.")
@@ -167,7 +189,11 @@ def replay_labels(
     seeds: int = 2,
     on_progress: OnProgress = unreported,
 ) -> Curves:
-    """Accuracy of suggestions against the number of labels, in random and in uncertain order."""
+    """Measure how suggestions improve as the labels of `texts` come in, in two queue orders.
+
+    The model first learns from `earlier`. A run stops after `most` labels, and the five folds are
+    drawn `seeds` times. `on_progress` is told how far the work is.
+    """
     _require_enough(texts, "A replay")
     if most < 1 or seeds < 1:
         raise InputError("A replay needs at least one label and one seed.")
@@ -177,6 +203,7 @@ def replay_labels(
 
 
 def plot_replay(curves: Curves, path: PathLike, *, force: bool = False) -> None:
+    """Save a plot of `replay_labels`' `curves` at `path`. `force` replaces another's file."""
     from pronoun_studio.plots.learning import learning_curves
     from pronoun_studio.plots.output import save
 
@@ -187,8 +214,61 @@ def plot_replay(curves: Curves, path: PathLike, *, force: bool = False) -> None:
 
 def _require_enough(texts: Sequence[LabelledIts], what: str) -> None:
     keys, labels = {text.document.key for text in texts if text.labels}, set(all_labels(texts))
-    if len(keys) < FEWEST_TEXTS or NOMINAL not in labels or len(labels) < 2:
+    if len(keys) < _FEWEST_TEXTS or NOMINAL not in labels or len(labels) < 2:
         raise InputError(
-            f"{what} needs at least {FEWEST_TEXTS} texts, with both referential and "
+            f"{what} needs at least {_FEWEST_TEXTS} texts, with both referential and "
             f"non-referential “it” among them. There are {len(keys):,}."
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Indexed:
+    """What `build_it_index` read."""
+
+    posts: int
+    words: int
+    bad_lines: int
+    is_cut_off: bool
+    warnings: list[str]
+
+
+def build_it_index(
+    out: PathLike,
+    paths: Paths,
+    columns: Columns | None = None,
+    *,
+    force: bool = False,
+    on_progress: OnProgress = unreported,
+) -> Indexed:
+    """Index the posts in `paths`, which `mine` could read, into the file `out`, for Distrib.
+
+    A post that comes twice counts once. `columns` names those that are not recognised. A file
+    that is no index is replaced only with `force`. `on_progress` is told the bytes read.
+    """
+    from pronoun_studio.tasks.it.counts import IndexBuilder, is_index
+
+    columns = columns or Columns()
+    # `it-index DUMP OTHER`, with the output forgotten, must not cost the first dump.
+    if Path(out).is_file() and Path(out).stat().st_size and not (force or is_index(Path(out))):
+        cause = f"{out} exists and is no index. The first path is the one to write."
+        raise UnconfirmedError(cause, "replace it")
+    inputs = find_inputs(as_paths(paths), columns)
+    files, passed_over = inputs.files, inputs.passed_over
+    builder, seen, reports = IndexBuilder(), set(), {}
+    done, total = 0, sum(file.stat().st_size for file in files)
+    for file in files:
+        with Stream(file) as stream:
+            for post in filter(None, read_posts(stream, columns)):
+                stream.report.has_posts = True
+                if (number := int(post.id, 16)) not in seen:
+                    seen.add(number)
+                    builder.add(split_sentences(post.text))
+                if not len(seen) % _POSTS_A_REPORT:
+                    on_progress(Progress("Indexing", done + stream.position, total))
+            reports[file], done = stream.report, done + stream.position
+    if not builder.words:
+        raise InputError("The input holds no text to index.")
+    on_progress(Progress("Sorting"))
+    builder.save(Path(out))
+    read = MiningResult(files=reports, passed_over=passed_over)
+    return Indexed(len(seen), builder.words, read.bad_lines, bool(read.cut_off), read.warnings)

@@ -21,6 +21,7 @@ Moves = Mapping[tuple[str, str], str | None]
 
 
 def get_scheme(project: Project, task: str) -> Scheme:
+    """The labels, keys and guidelines that a project has for a `task`."""
     return project.setup.scheme(task)
 
 
@@ -36,10 +37,10 @@ def add_task(project: Project, task: str) -> None:
 
 
 def save_scheme(project: Project, scheme: Scheme, moves: Moves | None = None) -> Scheme:
-    """Replace a task's scheme.
+    """Replace the project's scheme of `scheme.task`, and return it as it was stored.
 
     A choice that keeps its id keeps its history under any name. Removing one that is in use raises
-    `LabelsInUseError` unless `moves` says where its items go.
+    `LabelsInUseError`, unless `moves` maps its (aspect, name) to the name that its items take.
     """
     scheme.check()
     with project.transaction():
@@ -51,7 +52,7 @@ def save_scheme(project: Project, scheme: Scheme, moves: Moves | None = None) ->
         moves, usage = moves or {}, _usage(project, old)
         for aspect in ASPECTS:
             kept = {choice.id for choice in scheme.choices[aspect]}
-            for choice in (one for one in old.choices[aspect] if one.id not in kept):
+            for choice in (c for c in old.choices[aspect] if c.id not in kept):
                 key = (aspect, choice.name)
                 if usage[key] and key not in moves:
                     homeless[key] = usage[key]
@@ -65,11 +66,12 @@ def save_scheme(project: Project, scheme: Scheme, moves: Moves | None = None) ->
 
 
 def read_scheme(path: PathLike) -> Scheme:
-    """Read a file that holds `scheme_json`'s output."""
+    """Read a scheme from the file at `path`, which holds `scheme_json`'s output."""
     return Scheme.from_dict(read_json(Path(path)))
 
 
 def scheme_json(scheme: Scheme) -> str:
+    """A scheme as JSON for someone to edit, as `scheme --json` prints it."""
     data = scheme.as_dict()
     del data["retired"]
     return json.dumps(data, indent=2, ensure_ascii=False)
@@ -81,7 +83,7 @@ def _with_ids(scheme: Scheme, old: Scheme, aspect: Aspect) -> Scheme:
     if len(given) != len(set(given)):
         raise InputError(f"Two {aspect}s share an id. Leave the id out of a new one.")
     by_name = {c.name: c.id for c in old.choices[aspect] if c.id and c.id not in given}
-    taken = {*given, *(one.id for one in old.choices[aspect])}
+    taken = {*given, *(choice.id for choice in old.choices[aspect])}
     choices = []
     for choice in scheme.choices[aspect]:
         # A retired id is never reused: the history would read as the new choice.

@@ -18,11 +18,6 @@ EXIT_CUT_OFF = 3
 EXIT_INTERRUPTED = 130
 
 
-class Task(StrEnum):  # MOVED
-    neopronoun = "neopronoun"
-    it = "it"
-
-
 class Order(StrEnum):  # MOVED: OrderName
     random = "random"
     uncertain = "uncertain"
@@ -36,12 +31,12 @@ class FigureFormat(StrEnum):
 
 
 def choice(names: Collection[str], *flags: str, help: str) -> Any:
-    """An option that takes one of a table's `names`, or several if its type is a list."""
+    """An option that takes stream of a table's `names`, or several if its type is a list."""
 
     def check(given: str | list[str] | None) -> object:
         for name in [given] if isinstance(given, str) else given or ():
             if name not in names:
-                raise typer.BadParameter(f"“{name}” is not one of: {', '.join(names)}.")
+                raise typer.BadParameter(f"“{name}” is not stream of: {', '.join(names)}.")
         return given
 
     return typer.Option(*flags, help=help, metavar=f"[{'|'.join(names)}]", callback=check)
@@ -60,7 +55,7 @@ def _task_option(help: str) -> Any:
                 with actions.open_project(path) as project:
                     names = [*dict.fromkeys([*actions.list_tasks(project), *names])]
             if given not in names:
-                raise typer.BadParameter(f"“{given}” is not one of: {', '.join(names)}.")
+                raise typer.BadParameter(f"“{given}” is not stream of: {', '.join(names)}.")
         return given
 
     return typer.Option("--task", help=help, metavar=f"[{'|'.join(TASKS.names())}]", callback=check)
@@ -76,7 +71,7 @@ MatchId = Annotated[str, typer.Argument(metavar="MATCH_ID", help="An id that `ma
 LabelName = Annotated[str, typer.Argument(metavar="LABEL", help="A label of the match's task.")]
 AnnotatorName = Annotated[str, typer.Option("--annotator", metavar="NAME", help="Who you are.")]
 AnyTask = Annotated[str | None, _task_option("Only this task.")]
-OneTask = Annotated[str | None, _task_option("By default, the one in use.")]
+OneTask = Annotated[str | None, _task_option("By default, the stream in use.")]
 Kind = Annotated[str | None, typer.Option(help="Such as neo or nounself.")]
 Case = Annotated[str | None, typer.Option(help="Such as nominative or reflexive.")]
 TextColumns = Annotated[
@@ -101,29 +96,34 @@ class _Outcome(Protocol):
 
 
 def print_json(value: object) -> None:
+    """Print a value as one line of JSON."""
     print_utf8(json_line(value).decode())
 
 
 def print_utf8(text: str) -> None:
-    """For what a program will read, whatever the locale."""
+    """Print in UTF-8 whatever the locale, for a program to read."""
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode() + b"\n")
 
 
 def is_interactive() -> bool:
-    return all(one and one.isatty() for one in (sys.stdin, sys.stdout))
+    """Whether someone at a terminal can answer a question."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 def warn(message: str) -> None:
+    """Print one line on standard error."""
     print(one_line(message), file=sys.stderr)
 
 
 def print_warnings(warnings: Iterable[str]) -> None:
+    """Print each warning on standard error."""
     for warning in warnings:
         warn(f"Warning: {warning}")
 
 
 def print_outcome(result: _Outcome, as_json: bool) -> None:
+    """Print a result's warnings, and then its summary or its JSON."""
     print_warnings(result.warnings)
     if as_json:
         print_json(result.as_dict())
@@ -132,6 +132,7 @@ def print_outcome(result: _Outcome, as_json: bool) -> None:
 
 
 def print_step(step: Step | None, as_json: bool, prefix: str = "") -> None:
+    """Print what an action, an undo or a redo did, after `prefix`."""
     if as_json:
         print_json(step and {"step": step.description, "id": step.match_id, "count": step.count})
     else:
@@ -139,6 +140,7 @@ def print_step(step: Step | None, as_json: bool, prefix: str = "") -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print rows in aligned columns."""
     lines = [list(header), *([one_line(str(cell)) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
@@ -148,7 +150,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_tables(tables: Mapping[str, Sequence[Sequence[str]]]) -> None:
-    """By title. The first row of each is its header."""
+    """Print each table under its title. The first row of each is its header."""
     for title, (header, *rows) in tables.items():
         print(title)
         print_table(header, rows)
@@ -156,6 +158,7 @@ def print_tables(tables: Mapping[str, Sequence[Sequence[str]]]) -> None:
 
 
 def print_matches(matches: Iterable[Match], as_json: bool) -> None:
+    """Print a line for each match."""
     for match in matches:
         if as_json:
             print_json(match.as_dict())
@@ -164,12 +167,13 @@ def print_matches(matches: Iterable[Match], as_json: bool) -> None:
 
 
 def match_line(match: Match) -> str:
+    """A match's id, and the match in its context."""
     return f"{match.id}  {in_context(match.post.text, match.span, 40, aligned=True)}"
 
 
 def in_context(text: str, span: Span, width: int = 30, *, aligned: bool = False) -> str:
-    """The span in brackets. With `aligned`, the brackets of several lines open in one column."""
+    """A span in brackets amid `width` characters. `aligned` opens the brackets in one column."""
     start, end = span
     before = one_line(text[max(start - width, 0) : start])
     rest = one_line(f"[{text[start:end]}]{text[end : end + width]}")
-    return before.rjust(width * aligned) + rest
+    return (before.rjust(width) if aligned else before) + rest

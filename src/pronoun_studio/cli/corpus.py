@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -31,12 +30,6 @@ from pronoun_studio.runtime.progress import Cancelled
 from pronoun_studio.tasks import all_finders
 
 commands = typer.Typer()
-
-
-class FinderName(StrEnum):  # MOVED
-    reflexives = "reflexives"
-    known = "known"
-    it = "it"
 
 
 _DEFAULT = actions.Query()

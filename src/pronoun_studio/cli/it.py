@@ -1,6 +1,5 @@
 """Commands for non-referential “it”."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +11,7 @@ from pronoun_studio.cli.common import (
     AsJson,
     Force,
     TextColumns,
+    choice,
     in_context,
     print_json,
     print_table,
@@ -19,6 +19,7 @@ from pronoun_studio.cli.common import (
 )
 from pronoun_studio.cli.modelling import Device, Documents, EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
+from pronoun_studio.domain.it_labels import DETECTORS
 from pronoun_studio.formats.corpora.qa_it import find_qa_it
 from pronoun_studio.metrics.detection import DetectorRow
 from pronoun_studio.runtime.wording import counted, one_line, percent
@@ -26,19 +27,6 @@ from pronoun_studio.runtime.wording import counted, one_line, percent
 commands = typer.Typer()
 
 _CONTEXT = 36
-
-
-class Detector(StrEnum):
-    encoder = "encoder"
-    distrib = "distrib"
-    combo = "combo"
-    ll = "ll"
-    minipl = "minipl"
-
-
-class Trainable(StrEnum):
-    encoder = "encoder"
-    distrib = "distrib"
 
 
 Counts = Annotated[
@@ -51,7 +39,7 @@ GOLD_HELP = "QA-It, GUM's CoNLL-U, or a project with gold labels of “it”."
 @commands.command()
 def it(
     file: Documents,
-    detector: Annotated[Detector, typer.Option(help="Which one judges.")] = Detector.encoder,
+    detector: Annotated[str, choice(DETECTORS, help="Which one judges.")] = "encoder",
     why: Annotated[bool, typer.Option("--why", help="Add the patterns and fillers.")] = False,
     counts: Counts = None,
     encoder: EncoderFolder = None,
@@ -60,14 +48,12 @@ def it(
     as_json: AsJson = False,
 ) -> None:
     """Tell nominal, clausal and pleonastic “it” apart."""
-    if counts and not why and detector not in (Detector.distrib, Detector.combo):
+    if counts and not why and detector not in ("distrib", "combo"):
         raise typer.BadParameter("it serves --why, distrib and combo", param_hint="--counts")
     documents = actions.read_documents(file)
     options = actions.ModelOptions(encoder=encoder, heads=heads, counts=counts, device=device)
     with actions.Models(options) as models, progress_bar() as on_progress:
-        results = actions.detect_it(
-            models, documents, detector.value, why=why, on_progress=on_progress
-        )
+        results = actions.detect_it(models, documents, detector, why=why, on_progress=on_progress)
     for result in results:
         if as_json:
             print_json(result.as_dict())
@@ -78,15 +64,15 @@ def it(
 def _print_verdicts(result: actions.Verdicts) -> None:
     text = result.document.text
     print(f"{one_line(result.document.key)}: {len(result.its):,} of “it”")
-    for one in result.its:
-        place = in_context(text, result.document.spans[one.word], _CONTEXT, aligned=True)
-        sure = f"{one.probabilities[one.label]:.0%}" if one.probabilities else ""
-        rule = f"  ({one.rule})" if one.rule else ""
-        print(f"  {one.label:<15} {sure:>4}  {place}{rule}")
-        if one.why:
+    for verdict in result.its:
+        place = in_context(text, result.document.spans[verdict.word], _CONTEXT, aligned=True)
+        sure = f"{verdict.probabilities[verdict.label]:.0%}" if verdict.probabilities else ""
+        rule = f"  ({verdict.rule})" if verdict.rule else ""
+        print(f"  {verdict.label:<15} {sure:>4}  {place}{rule}")
+        if verdict.why:
             print()
-            print_table([header.lstrip(">") for header in one.why.HEADERS], one.why.rows())
-            print(one.why.summary, end="\n\n")
+            print_table([header.lstrip(">") for header in verdict.why.HEADERS], verdict.why.rows())
+            print(verdict.why.summary, end="\n\n")
 
 
 @commands.command()
@@ -114,9 +100,7 @@ def it_index(
 def it_train(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="A folder, to give as --heads.")],
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help=GOLD_HELP)],
-    detector: Annotated[
-        Trainable, typer.Option(help="distrib trains Combo too.")
-    ] = Trainable.encoder,
+    detector: Annotated[str, choice(DETECTORS[:2], help="distrib trains Combo too.")] = "encoder",
     counts: Counts = None,
     encoder: EncoderFolder = None,
     device: OnDevice = Device.auto,
@@ -124,14 +108,12 @@ def it_train(
     as_json: AsJson = False,
 ) -> None:
     """Train a detector of non-referential “it”."""
-    if counts and detector != Trainable.distrib:
+    if counts and detector != "distrib":
         raise typer.BadParameter("it serves --detector distrib", param_hint="--counts")
     options = actions.ModelOptions(encoder=encoder, counts=counts, device=device)
     with actions.Models(options) as models, progress_bar() as on_progress:
         texts = [text for path in data for text in actions.read_it_gold(models, path)]
-        path = actions.train_it(
-            models, texts, out, detector.value, force=force, on_progress=on_progress
-        )
+        path = actions.train_it(models, texts, out, detector, force=force, on_progress=on_progress)
     items = sum(len(text.labels) for text in texts)
     if as_json:
         print_json({"path": str(path), "n": items})

@@ -1,9 +1,8 @@
 """Commands that change how a project is set up. Without options, each shows what is set."""
 
 from dataclasses import asdict, replace
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -12,28 +11,17 @@ from pronoun_studio.cli.common import (
     AsJson,
     OneTask,
     ProjectPath,
+    choice,
     print_json,
     print_table,
     print_utf8,
 )
 from pronoun_studio.domain.records import ASPECTS, Aspect
-from pronoun_studio.domain.settings import parse_word_list
+from pronoun_studio.domain.settings import SUGGESTION_MODES, parse_word_list
 from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 
 commands = typer.Typer()
-
-
-class AspectName(StrEnum):
-    label = "label"
-    kind = "kind"
-    case = "case"
-
-
-class Suggestions(StrEnum):
-    own = "own"
-    all = "all"
-    off = "off"
 
 
 Words = Annotated[list[str] | None, typer.Option(metavar="WORD", help="Repeatable.")]
@@ -51,7 +39,7 @@ def settings(
     cap: Annotated[int | None, typer.Option(min=0, help="The most of a type; 0 for all.")] = None,
     task: OneTask = None,
     suggestions: Annotated[
-        Suggestions | None, typer.Option(help="Where they show. own: not on overlap matches.")
+        str | None, choice(SUGGESTION_MODES, help="Where they show. own: not on overlap matches.")
     ] = None,
     nine_tokens: Annotated[
         bool | None, typer.Option("--nine-tokens/--whole-posts", help="What shows around “it”.")
@@ -72,7 +60,7 @@ def settings(
             seed=old.seed if seed is None else seed,
             target_kappa=old.target_kappa if target is None else target,
             samples=old.samples if limits == old.sample(name) else {**old.samples, name: limits},
-            suggestions=suggestions.value if suggestions else old.suggestions,
+            suggestions=suggestions or old.suggestions,
             nine_tokens=old.nine_tokens if nine_tokens is None else nine_tokens,
         )
         if new != old:
@@ -121,9 +109,11 @@ def annotators(
                     actions.set_annotator_active(opened, name, False)
         team = actions.list_annotators(opened)
     if as_json:
-        print_json([asdict(one) for one in team])
+        print_json([asdict(annotator) for annotator in team])
     else:
-        rows = ((a.name, "yes" if a.active else "no", "simulated" * a.simulated) for a in team)
+        rows = (
+            (a.name, "yes" if a.active else "no", "simulated" if a.simulated else "") for a in team
+        )
         print_table(("Annotator", "Has a share", ""), rows)
 
 
@@ -132,8 +122,8 @@ def scheme(
     project: ProjectPath,
     task: OneTask = None,
     aspect: Annotated[
-        AspectName, typer.Option(help="What --rename, --key, --remove and --move act on.")
-    ] = AspectName.label,
+        str, choice(ASPECTS, help="What --rename, --key, --remove and --move act on.")
+    ] = "label",
     rename: Pairs = None,
     key: Pairs = None,
     remove: Names = None,
@@ -148,7 +138,7 @@ def scheme(
     as_json: AsJson = False,
 ) -> None:
     """Show or change a task's labels, keys and guidelines."""
-    part: Aspect = aspect.value
+    part = cast(Aspect, aspect)
     with actions.open_project(project) as opened:
         loaded = actions.read_scheme(load) if load else None
         if loaded and task and loaded.task != task:
@@ -165,7 +155,7 @@ def scheme(
             new = new.with_edit(part, name, new_name=value)
         for name in remove or ():
             new = new.without(part, name)
-        moves = {(aspect.value, old.find(part, name).name): to or None for name, to in _pairs(move)}
+        moves = {(aspect, old.find(part, name).name): to or None for name, to in _pairs(move)}
         try:
             new = old if new == old else actions.save_scheme(opened, new, moves)
         except LabelsInUseError as error:

@@ -65,13 +65,14 @@ def suggest(
             f"Read {counted(done.read, 'match')}. Learnt from {counted(done.learnt_from, 'label')}."
         )
         ids = [] if quiet else actions.ranked(opened, name, ids, order)
-        found = {one.match_id: one for one in actions.get_suggestions(opened, name, ids)}
-        for match in actions.get_matches(opened, list(found)):
-            one = found[match.id]
+        by_match = {s.match_id: s for s in actions.get_suggestions(opened, name, ids)}
+        for match in actions.get_matches(opened, list(by_match)):
+            suggestion = by_match[match.id]
             if as_json:
-                print_json(match.as_dict() | one.as_dict())
+                print_json(match.as_dict() | suggestion.as_dict())
             else:
-                print(f"{one.label.label:<12} {one.confidence:>4.0%}  {match_line(match)}")
+                label, confidence = suggestion.label.label, suggestion.confidence
+                print(f"{label:<12} {confidence:>4.0%}  {match_line(match)}")
 
 
 @commands.command()
@@ -101,7 +102,7 @@ def replay(
         print_json(curves.as_dict())
     else:
         ahead = (f"{count} of {curves.runs}" for count in (curves.gains > 0).sum(axis=0))
-        means = ([percent(one, 1) for one in curves.mean(order)] for order in (RANDOM, UNCERTAIN))
+        means = ([percent(mean, 1) for mean in curves.mean(order)] for order in (RANDOM, UNCERTAIN))
         rows = zip(curves.labels, *means, ahead, strict=True)
         print_table(
             ("Labels", "Random order", "Least sure first", "Runs in which that leads"),

@@ -33,6 +33,8 @@ class Occurrence(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class LabelledIts:
+    """A text in which some or all “it” have a label."""
+
     document: Document
     """In words. Cross-validation keeps documents with one key together."""
     labels: Mapping[int, str]
@@ -59,8 +61,10 @@ def it_places(words: Sequence[str]) -> list[int]:  # MOVED: find_its
 
 
 def all_occurrences(texts: Iterable[LabelledIts]) -> list[Occurrence]:
+    """Every labelled “it” of the texts."""
     return [Occurrence(text.document, place) for text in texts for place in text.labels]
 
 
 def all_labels(texts: Iterable[LabelledIts]) -> list[str]:
+    """The label of each of `all_occurrences`."""
     return [label for text in texts for label in text.labels.values()]

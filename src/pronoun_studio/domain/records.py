@@ -26,10 +26,13 @@ BASES: tuple[Basis, ...] = ("adjudicated", "unanimous", "single", "bulk")
 
 
 class Span(NamedTuple):
+    """A stretch of text, by its offsets."""
+
     start: int
     end: int
 
     def overlaps(self, other: "Span") -> bool:
+        """Whether the two share a character."""
         return self.start < other.end and other.start < self.end
 
 
@@ -60,6 +63,7 @@ class Post:
         kind: str = "",
         reddit_id: str | None = None,
     ) -> Self:
+        """Make a post whose id follows from its source id and its text."""
         post_id = content_id(source_id, text)
         return cls(post_id, source_id, text, subreddit, created_utc, deleted, kind, reddit_id)
 
@@ -70,11 +74,12 @@ class Post:
 
     @property
     def day(self) -> date | None:
+        """The day on which it was written, in UTC, if that is known."""
         return None if self.created_utc is None else day_of(self.created_utc)
 
 
 def day_of(seconds: int) -> date:
-    """In UTC. On Windows, fromtimestamp refuses times before 1970 and after 3000."""
+    """The UTC day of a Unix time. On Windows, fromtimestamp refuses some years."""
     return date(1970, 1, 1) + timedelta(seconds=seconds)
 
 
@@ -90,22 +95,26 @@ class Match:
 
     @classmethod
     def create(cls, post: Post, task: str, span: Span, finder: str) -> Self:
+        """Make a match whose id follows from its post, task and span."""
         return cls(content_id(post.id, task, *span), task, post, span, finder)
 
     @property
     def token(self) -> str:
+        """The matched text."""
         return self.post.text[self.span.start : self.span.end]
 
     @property
     def type(self) -> str:
+        """The `token_type` of the matched text."""
         return token_type(self.token)
 
     def context(self, width: int) -> tuple[str, str]:
-        """Up to so many characters from either side, on one line."""
+        """Up to `width` characters before the match and after it, each on one line."""
         text, (start, end) = self.post.text, self.span
         return one_line(text[max(start - width, 0) : start]), one_line(text[end : end + width])
 
     def as_dict(self) -> dict[str, object]:
+        """The match and its post, as commands print them."""
         return {
             "id": self.id,
             "task": self.task,
@@ -138,9 +147,11 @@ class Label:
     """Whether a model's suggestion was on screen when it was given."""
 
     def get(self, aspect: Aspect) -> str | None:
+        """The label, the kind or the case."""
         return {"label": self.label, "kind": self.kind, "case": self.case}[aspect]
 
     def as_dict(self) -> dict[str, object]:
+        """The fields by name."""
         return asdict(self)
 
     def __str__(self) -> str:
@@ -149,6 +160,8 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Annotator:
+    """Someone who labels, or a simulation of someone."""
+
     name: str
     simulated: bool = False
     active: bool = True

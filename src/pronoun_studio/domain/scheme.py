@@ -21,6 +21,8 @@ RESERVED_KEYS = {
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """One label, kind or case that an annotator can give, with its key."""
+
     id: str
     name: str
     key: str
@@ -33,6 +35,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Scheme:
+    """A task's question, guidelines and choices."""
+
     task: str
     title: str
     question: str
@@ -42,6 +46,7 @@ class Scheme:
     """For each removed "aspect:id", the id that its items went to, or None if they lost it."""
 
     def names(self, aspect: Aspect) -> list[str]:
+        """The names of the labels, the kinds or the cases."""
         return [choice.name for choice in self.choices[aspect]]
 
     @property
@@ -58,6 +63,7 @@ class Scheme:
         return {choice.name: choice.collapses_to or choice.name for choice in labels}
 
     def find(self, aspect: Aspect, name: str) -> Choice:
+        """The choice of that name, in any letter case. An unknown name is an error."""
         for choice in self.choices[aspect]:
             if choice.name.casefold() == name.strip().casefold():
                 return choice
@@ -94,11 +100,13 @@ class Scheme:
         return next((choice for choice in self.choices[aspect] if choice.id == choice_id), None)
 
     def with_choices(self, aspect: Aspect, choices: tuple[Choice, ...]) -> Self:
+        """A copy with these choices for one aspect."""
         return replace(self, choices={**self.choices, aspect: choices})
 
     def with_edit(
         self, aspect: Aspect, name: str, *, new_name: str | None = None, key: str | None = None
     ) -> Self:
+        """A copy in which the choice `name` has a new name or key."""
         old = self.find(aspect, name)
         new = replace(
             old,
@@ -110,6 +118,7 @@ class Scheme:
         )
 
     def without(self, aspect: Aspect, name: str) -> Self:
+        """A copy that lacks the choice `name`."""
         old = self.find(aspect, name)
         return self.with_choices(aspect, tuple(c for c in self.choices[aspect] if c is not old))
 
@@ -137,10 +146,12 @@ class Scheme:
                 owners[key] = f"“{choice.name}”"
 
     def as_dict(self) -> dict[str, Any]:
+        """The scheme as it is stored."""
         return asdict(self)
 
     @classmethod
     def from_dict(cls, data: Any) -> Self:
+        """Read `as_dict`'s output, or a user's edit of it."""
         try:
             choices = {
                 aspect: tuple(map(_read_choice, data["choices"].get(aspect, ())))
@@ -173,5 +184,6 @@ def _text(value: object) -> str:
 
 
 def default_scheme(task: str) -> Scheme:
+    """The scheme that ships for a task, from resources/schemes."""
     data = json.loads(read_resource("schemes", f"{task}.json"))
     return Scheme.from_dict({**data, "guidelines": read_resource("schemes", f"{task}.md")})

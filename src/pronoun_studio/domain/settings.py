@@ -12,11 +12,12 @@ OWN, EVERYWHERE, NOWHERE = SUGGESTION_MODES = ("own", "all", "off")
 
 
 def default_stop_list() -> tuple[str, ...]:
+    """The words that a new project never mines."""
     return parse_word_list(read_resource("stop-list.txt"))
 
 
 def parse_word_list(text: str) -> tuple[str, ...]:
-    """Words apart by white space or commas. A # starts a comment."""
+    """Read lower-case words that white space or commas separate. A # starts a comment."""
     words = " ".join(line.partition("#")[0] for line in text.splitlines())
     return tuple(dict.fromkeys(words.lower().replace(",", " ").split()))
 
@@ -35,6 +36,8 @@ class Sample:
 
 @dataclass(frozen=True)
 class Settings:
+    """How a project's queues are drawn and shared out, and what annotators see."""
+
     overlap: float = 0.2
     """The share of the queue that every annotator labels."""
     seed: int = 1
@@ -64,9 +67,11 @@ class Settings:
         return NOWHERE if self.shows_nine_tokens(task) else self.suggestions
 
     def sample(self, task: str) -> Sample:
+        """The limits of a task's queue."""
         return self.samples.get(task, Sample())
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """Read the settings as they are stored."""
         samples = {task: Sample(**sample) for task, sample in data["samples"].items()}
         return cls(**{**data, "stop_list": tuple(data["stop_list"]), "samples": samples})

@@ -32,6 +32,8 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """The label that the models propose for a match."""
+
     match_id: str
     label: Label
     probabilities: Mapping[str, float]
@@ -49,9 +51,11 @@ class Suggestion:
 
     @property
     def confidence(self) -> float:
+        """The probability of the suggested label."""
         return self.probabilities[self.label.label]
 
     def as_dict(self) -> dict[str, object]:
+        """What `suggest --json` adds to a match."""
         return {
             "suggestion": self.label.label,
             "kind": self.label.kind,

@@ -40,19 +40,20 @@ def normalise(text: str) -> str:
 
 
 def storable(text: str) -> str:
+    """Replace the characters that SQLite or UTF-8 cannot hold."""
     return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
 
 
-def _decode_entity(found: re.Match[str]) -> str:
-    name = found[1]
-    return html.unescape(found[0]) if name[0] == "#" else html5.get(f"{name};", found[0])
+def _decode_entity(entity: re.Match[str]) -> str:
+    name = entity[1]
+    return html.unescape(entity[0]) if name[0] == "#" else html5.get(f"{name};", entity[0])
 
 
 def link_spans(text: str) -> list[Span]:
-    """Addresses, and r/ and u/ names. The visible words of a Markdown link are not included."""
+    """Find addresses, and r/ and u/ names. The visible words of a Markdown link are left out."""
     if not _LINK_HINT.search(text):
         return []
-    return [Span(*found.span()) for found in _LINK.finditer(text)]
+    return [Span(*link.span()) for link in _LINK.finditer(text)]
 
 
 def in_link(span: Span, links: Sequence[Span]) -> bool:

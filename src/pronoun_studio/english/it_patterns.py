@@ -38,6 +38,8 @@ _LONGEST_WINDOW = 400
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
+    """The words before and after the slot in which “it” stands."""
+
     before: tuple[str, ...]
     after: tuple[str, ...]
 
@@ -45,6 +47,7 @@ class Pattern:
         return join_words([[*self.before, SLOT, *self.after]])[0]
 
     def stemmed(self) -> "Pattern":
+        """The pattern as corpora are searched for it."""
         return Pattern(tuple(map(stem, self.before)), tuple(map(stem, self.after)))
 
 
@@ -57,7 +60,7 @@ class Fillers:
 
     @classmethod
     def of(cls, words: Mapping[str, float], rare: float = 0) -> Self:
-        """From lower-case words with their counts, and the count of words too rare to name."""
+        """Sum lower-case words' counts by type. `rare` counts words too rare to name."""
         by_type = dict.fromkeys(FILLER_TYPES, 0.0) | {"rare": rare}
         for word, count in words.items():
             by_type[filler_type(word)] += count
@@ -65,7 +68,7 @@ class Fillers:
 
 
 def patterns(sentence: Sequence[str], at: int) -> list[Pattern | None]:
-    """One for each of `SHAPES`. None where it would cross the sentence's edge."""
+    """The pattern of each of `SHAPES` around a word. None where it would leave the sentence."""
     words = tuple(map(unescape, sentence))
     return [
         Pattern(words[at - before : at], words[at + 1 : at + size - before])
@@ -75,7 +78,7 @@ def patterns(sentence: Sequence[str], at: int) -> list[Pattern | None]:
     ]
 
 
-def features(found: Sequence[Fillers | None]) -> list[float]:
+def features(by_shape: Sequence[Fillers | None]) -> list[float]:
     """Log counts by position and type, and a flag for each pattern that there is no room for."""
 
     def of(fillers: Fillers | None) -> Iterator[float]:
@@ -83,15 +86,17 @@ def features(found: Sequence[Fillers | None]) -> list[float]:
         for count in (fillers or Fillers()).counts:
             yield math.log(count + SMOOTHING) if fillers else 0.0
 
-    return [value for fillers in found for value in of(fillers)]
+    return [value for fillers in by_shape for value in of(fillers)]
 
 
 def filler_type(word: str) -> str:
+    """Which of `FILLER_TYPES` a lower-case word is, if it is not rare."""
     return next((kind for kind in FILLER_TYPES[:3] if word in listed(f"fillers.{kind}")), "other")
 
 
 @lru_cache(maxsize=1 << 20)
 def stem(word: str) -> str:
+    """A word in lower case and stemmed, with # for digits."""
     plain = _DIGITS.sub("#", word.lower().replace("’", "'"))
     return _stems().get(plain) or str(_stemmer().stemWord(plain)) or plain
 
@@ -104,6 +109,7 @@ def _stemmer() -> Any:
 
 
 def split_sentences(text: str) -> Iterator[list[str]]:
+    """Split a text into sentences of treebank-like words, where spaCy would be too slow."""
     return filter(None, map(_TOKEN.findall, _BREAK.split(text)))
 
 
@@ -129,7 +135,7 @@ def _word_lists() -> dict[str, Any]:
 
 @cache
 def listed(name: str) -> frozenset[str]:
-    """`name` is a table and a key, as in "weather.verbs". In an entry, a + stands for a space."""
+    """A word list of resources/it.toml, such as "weather.verbs". There, + stands for a space."""
     table, key = name.split(".")
     return frozenset(entry.replace("+", " ") for entry in _word_lists()[table][key].split())
 

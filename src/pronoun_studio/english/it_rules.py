@@ -12,14 +12,14 @@ _LONGEST_IDIOM = 5
 
 
 def lappin_leass(document: Document, place: int) -> str | None:
-    """For a parsed sentence: the name of the pattern that the word matches, if any."""
-    return next(_Clause(document, place).lappin_leass(), None)
+    """The name of the pattern that a word of a parsed sentence matches, if any."""
+    return next(_Clause(document, place).classic(), None)
 
 
 def extended(document: Document, place: int) -> str | None:
-    """The same, with any predicate before a clause, and with time, weather and idioms."""
+    """As `lappin_leass`, with any predicate before a clause, and time, weather and idioms."""
     clause = _Clause(document, place)
-    return next(clause.lappin_leass(), None) or next(clause.extended(), None)
+    return next(clause.classic(), None) or next(clause.extended(), None)
 
 
 class _Clause:
@@ -35,7 +35,7 @@ class _Clause:
             self._verb = raised
         self._predicates = self._below(self._verb, *_PREDICATES)
 
-    def lappin_leass(self) -> Iterator[str]:
+    def classic(self) -> Iterator[str]:
         verb, lemmas = self._lemma(self._verb), set(map(self._lemma, self._predicates))
         if self._is_subject and self._has_clause(self._verb, *self._predicates):
             if verb == "be" and any(map(_is_modal, lemmas)):
@@ -93,7 +93,7 @@ class _Clause:
         ]
 
     def _has_word(self, word: str) -> bool:
-        return word in (one.lower() for one in self._words[self._place : self._place + 10])
+        return word in (later.lower() for later in self._words[self._place : self._place + 10])
 
     def _raised(self) -> int | None:
         if self._lemma(self._verb) not in ("seem", "appear", "go", "have", "use", "start", "begin"):

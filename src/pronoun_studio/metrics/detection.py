@@ -25,15 +25,17 @@ class Detection:
     def of(
         cls, truth: Sequence[bool], chances: NDArray[np.float64], *, are_rules: bool = False
     ) -> Self:
+        """Count the outcomes at a threshold of a half. Rules have no calibration error."""
         real, said = np.array(truth, bool), chances > 0.5
         bins = np.minimum((chances * _BINS).astype(int), _BINS - 1)
         gap = np.abs(np.bincount(bins, chances - real)).sum() / len(real)
         counts = (real & said, ~real & said, real & ~said, ~real & ~said)
-        hits, false_alarms, misses, rejections = (int(one.sum()) for one in counts)
+        hits, false_alarms, misses, rejections = (int(mask.sum()) for mask in counts)
         return cls(hits, false_alarms, misses, rejections, None if are_rules else float(gap))
 
     @property
     def measures(self) -> dict[str, float | None]:
+        """Precision, recall, F and accuracy. None where there is nothing to divide by."""
         errors = self.false_alarms + self.misses
         right = self.hits + self.rejections
         ratios = {
@@ -47,6 +49,8 @@ class Detection:
 
 @dataclass(frozen=True, slots=True)
 class DetectorRow:
+    """One detector's scores."""
+
     name: str
     weights: str
     """Where they came from."""
@@ -55,16 +59,20 @@ class DetectorRow:
     """Such as why there are no scores."""
 
     def as_dict(self) -> dict[str, object]:
+        """The row as `it-score --json` prints it."""
         scores = self.scores.measures | asdict(self.scores) if self.scores else {}
         return {"weights": self.weights, **scores, "remark": self.remark}
 
 
 @dataclass(frozen=True, slots=True)
 class DetectorTable:
+    """Every detector's scores on the same items."""
+
     items: int
     non_referential: int
     rows: tuple[DetectorRow, ...]
 
     def as_dict(self) -> dict[str, object]:
+        """What `it-score --json` prints."""
         detectors = {row.name: row.as_dict() for row in self.rows}
         return {"n": self.items, "non_referential": self.non_referential, "detectors": detectors}

@@ -1,1 +1,1 @@
-"""Finding pronoun matches in posts."""
+"""Scanning files for matches, with whichever finders it is given."""

@@ -15,11 +15,14 @@ _PLACEHOLDERS = ("[deleted]", "[removed]")
 
 @dataclass
 class Deleted:
+    """The identities of deleted posts, packed for saving."""
+
     wanted: list[Block] = field(default_factory=list)
     filtered_out: list[Block] = field(default_factory=list)
     """They only mark posts that the project has. To keep them would be to keep all of Reddit's."""
 
     def extend(self, later: "Deleted") -> None:
+        """Add those of a later batch."""
         self.wanted += later.wanted
         self.filtered_out += later.filtered_out
 
@@ -42,20 +45,23 @@ _decode = msgspec.json.Decoder(_DumpRecord).decode
 
 
 class DeletedPosts:
+    """Collects the deleted posts that a scan meets."""
+
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._wanted: list[Identity] = []
         self._filtered_out: list[Identity] = []
 
     def take(self, post: Post) -> None:
+        """Note a post that was parsed and is deleted."""
         if identity := identity_of(post):
             is_out = self._selection.wants(post.subreddit, post.created_utc) is False
             (self._filtered_out if is_out else self._wanted).append(identity)
 
     def take_lines(self, block: bytes, lines: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """A short cut for dumps, up to a third of which is deleted. Returns the lines left to read.
+        """Note the plainly deleted records among these lines, and return the lines left to parse.
 
-        It takes only a plain placeholder under a plain id, and makes no post.
+        This is a short cut for dumps, up to a third of which is deleted: it makes no post.
         """
         if self._selection.columns.named:
             return lines
@@ -79,7 +85,7 @@ class DeletedPosts:
         return left
 
     def hand_over(self) -> Deleted:
-        """Those since the last call."""
+        """Return the posts noted since the last call."""
         deleted = Deleted(in_blocks(self._wanted), in_blocks(self._filtered_out))
         self._wanted, self._filtered_out = [], []
         return deleted

@@ -39,6 +39,8 @@ _LAST_WORD = re.compile(rb"(?<![A-Za-z0-9;\\\x80-\xff])[A-Za-z]+\Z")
 
 
 class Prefilter:
+    """Scans blocks of bytes for the lines that a searcher's finders could match."""
+
     def __init__(self, searcher: Searcher, take_deleted: Callable[[bytes, Lines], Lines]) -> None:
         """`take_deleted` gets the lines that only show a deletion, and returns those to parse."""
         self._searcher, self._take_deleted = searcher, take_deleted

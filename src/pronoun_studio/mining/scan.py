@@ -19,6 +19,8 @@ _BATCH_SECONDS = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Batch:
+    """What a scan has found since its last batch."""
+
     position: int
     """Bytes of the part read so far."""
     matches: list[Match]

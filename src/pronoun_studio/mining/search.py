@@ -8,8 +8,7 @@ from typing import NamedTuple
 from pronoun_studio.domain.records import Match, Post, Span, token_type
 from pronoun_studio.domain.settings import default_stop_list
 from pronoun_studio.domain.text import in_link, link_spans
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.pronouns.sets import PronounSet, shipped_sets
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 
 
 def probabilities(weights: Floats, vectors: Floats, offsets: Floats | float = 0.0) -> Floats:
-    """A maximum-entropy model's, [items, labels]. The last row of weights is the bias."""
+    """A model's probabilities, [items, labels]. The last row of weights is the bias."""
     scores = vectors @ weights[:-1] + weights[-1] + offsets
     shares: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
     shares /= shares.sum(axis=1, keepdims=True)

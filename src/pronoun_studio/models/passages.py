@@ -13,6 +13,8 @@ _CHARACTERS = 12 * BEFORE
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """A stretch of a text, in sentences."""
+
     sentences: Sentences
     places: tuple[int, ...]
     """Of the words that it was cut for, counted from its own start."""
@@ -21,7 +23,7 @@ class Passage:
 def passages(
     sentences: Sentences, places: Sequence[int], before: int = BEFORE, after: int = AFTER
 ) -> list[Passage]:
-    """For places in rising order. Stretches that touch become one, so no word is read twice."""
+    """Cut around places in rising order. Stretches that touch join, so no word is read twice."""
     groups: list[list[int]] = []
     for place in places:
         if not groups or place - before > groups[-1][-1] + after + 1:

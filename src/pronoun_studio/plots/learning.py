@@ -6,18 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from pronoun_studio.plots.drawing import (
-    FONT_SIZE,
-    figure_of,
-    new_axes,
-)
+from pronoun_studio.plots.drawing import FONT_SIZE, figure_of, new_axes
 from pronoun_studio.plots.palette import Look
 
 
 def learning_curves(
     labels: Sequence[int], curves: Mapping[str, tuple[Sequence[float], Sequence[float]]]
 ) -> Figure:
-    """Each curve is its means and their standard deviations."""
+    """Plot each titled curve, given as its means and their standard deviations."""
     look = Look()
     axes = new_axes(look, "Labels given", "Accuracy on held-out texts")
     styles = zip(look.palette.series, ("--", "-"), strict=False)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from pronoun_studio.domain.records import Match
 from pronoun_studio.formats.streams import ReadReport
@@ -10,63 +10,80 @@ from pronoun_studio.store.database import Database
 from pronoun_studio.store.serialization import pack, unpack
 
 _AMONG = "key IN (SELECT value FROM json_each(?))"
+_TEXT = -1
+"""The place of a row that holds a post's text, once for all the post's candidates."""
 
 
 class Checkpoints:
+    """Mining's notes on parts of files, by key, and on unfinished samples, by `draw`."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def places(self, keys: Sequence[str]) -> dict[str, int]:
-        """Of those parts that a run has reserved."""
+        """The position after which each part's matches go, for those that are reserved."""
         sql = f"SELECT key, place FROM mined_parts WHERE {_AMONG}"
         return dict(self._database.rows(sql, [json.dumps(keys)]))
 
     def last_place(self) -> int:
+        """The highest position that any part has reserved."""
         return int(self._database.value("SELECT max(place) FROM mined_parts") or 0)
 
     def reserve(self, places: Mapping[str, int], draw: str) -> None:
+        """Note the parts' positions, so that a later run lists their matches the same way."""
         self._database.run_many(
             "INSERT OR IGNORE INTO mined_parts VALUES (?, ?, ?, NULL)",
             ((key, draw, place) for key, place in places.items()),
         )
 
     def finished(self, keys: Sequence[str]) -> dict[str, ReadReport]:
+        """The reports of those parts that were read to their end."""
         sql = f"SELECT key, report FROM mined_parts WHERE {_AMONG} AND report NOT NULL"
-        return {key: _report(one) for key, one in self._database.rows(sql, [json.dumps(keys)])}
+        return {key: _report(text) for key, text in self._database.rows(sql, [json.dumps(keys)])}
 
     def finish(self, key: str, draw: str, place: int, report: ReadReport) -> None:
-        """In the transaction that saves the last of the part's matches."""
+        """Mark a part as read. Call it in the transaction that saves its last matches."""
         self._database.run(
             "INSERT OR REPLACE INTO mined_parts VALUES (?, ?, ?, ?)",
             [key, draw, place, json.dumps(asdict(report))],
         )
 
     def candidates(self, draw: str) -> list[tuple[str, int, Match | None]]:
-        """Each one's id, place and match. Of a removed post's, only the first two are kept."""
+        """The id, place and match of each one in an unfinished sample. A removed post's is None."""
         rows = self._database.rows("SELECT id, place, match FROM candidates WHERE draw = ?", [draw])
+        texts = {key: unpack(str, packed) for key, place, packed in rows if place == _TEXT}
+
+        def whole(match: Match) -> Match:
+            return _with_text(match, texts.get(match.post.id, match.post.text))
+
         return [
-            (one, place, unpack(Match, packed) if packed else None) for one, place, packed in rows
+            (key, place, whole(unpack(Match, packed)) if packed else None)
+            for key, place, packed in rows
+            if place != _TEXT
         ]
 
     def save_candidates(
         self, draw: str, places: Mapping[str, int], admissible: Sequence[Match]
     ) -> None:
+        """Bring an unfinished sample up to date. Of the ids in `places`, keep these matches."""
+        texts = {match.post.id: match.post.text for match in admissible}
+        records = texts | {match.id: _with_text(match, "") for match in admissible}
+        wanted = {*places.items(), *((post_id, _TEXT) for post_id in texts)}
         stored = set(self._database.rows("SELECT id, place FROM candidates WHERE draw = ?", [draw]))
         self._database.run_many(
             "DELETE FROM candidates WHERE draw = ? AND id = ?",
-            ((draw, match_id) for match_id, _ in stored - places.items()),
+            ((draw, key) for key, _ in stored - wanted),
         )
-        matches = {match.id: match for match in admissible}
         self._database.run_many(
             "INSERT INTO candidates VALUES (?, ?, ?, ?)",
             (
-                (draw, one, place, pack(matches[one]) if one in matches else b"")
-                for one, place in places.items() - stored
+                (draw, key, place, pack(records[key]) if key in records else b"")
+                for key, place in wanted - stored
             ),
         )
 
     def forget_draws(self, draw: str | None = None) -> None:
-        """That sample, or every unfinished one."""
+        """Drop the checkpoints of that sample, or of every unfinished one."""
         for table in ("mined_parts", "candidates"):
             self._database.run(
                 f"DELETE FROM {table} WHERE draw != '' AND draw = coalesce(?, draw)", [draw]
@@ -76,3 +93,7 @@ class Checkpoints:
 def _report(stored: str) -> ReadReport:
     fields = json.loads(stored)
     return ReadReport(**fields | {"problems": list(map(tuple, fields["problems"]))})
+
+
+def _with_text(match: Match, text: str) -> Match:
+    return replace(match, post=replace(match.post, text=text))

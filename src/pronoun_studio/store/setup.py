@@ -23,11 +23,13 @@ _DEFAULT = "0"
 
 
 class Setup:
+    """Reads and writes what a project has besides posts and labels."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def write_defaults(self, schemes: Iterable[Scheme]) -> None:
-        """A project keeps its own copy, so that a new release never changes a running study."""
+        """Start a project with its own copy of the defaults, which no later release changes."""
         with self._database.transaction():
             self.save(IDENTITY, secrets.token_hex(8))
             self.save_settings(Settings())
@@ -45,11 +47,13 @@ class Setup:
             run("UPDATE guidelines SET stamp = ? WHERE task = ?", [_DEFAULT, task])
 
     def settings(self) -> Settings:
+        """The settings in force."""
         sql = "SELECT name, value FROM documents WHERE name GLOB ?"
         rows = self._database.rows(sql, [f"{_SETTING}*"])
         return Settings.from_dict({name.removeprefix(_SETTING): json.loads(v) for name, v in rows})
 
     def save_settings(self, settings: Settings) -> None:
+        """Store each setting apart, so that a merge keeps the latest change of each."""
         with self._database.transaction():
             for name, value in asdict(settings).items():
                 self.save(_SETTING + name, value)
@@ -63,6 +67,7 @@ class Setup:
         return [name for name in dict.fromkeys((*_FIRST_TASKS, *names)) if name in names]
 
     def scheme(self, task: str) -> Scheme:
+        """A task's scheme, with the guidelines in force."""
         if not (document := self._document(_SCHEME + task)):
             choices = ", ".join(self.tasks())
             raise InputError(f"The project has no task “{task}”. Choose from: {choices}.")
@@ -71,6 +76,7 @@ class Setup:
         return _parse_scheme(document, guidelines)
 
     def save_scheme(self, scheme: Scheme) -> None:
+        """Replace a task's scheme. Earlier versions of its guidelines are kept."""
         task, version = scheme.task, content_id(scheme.guidelines)[:8]
         with self._database.transaction():
             self.save(_SCHEME + task, scheme.as_dict() | {"guidelines": ""})
@@ -81,12 +87,12 @@ class Setup:
             )
 
     def guidelines(self, task: str) -> dict[str, str]:
-        """The text of each version, the oldest first."""
+        """The text of each version of a task's guidelines, the oldest first."""
         sql = "SELECT version, text FROM guidelines WHERE task = ? ORDER BY stamp, version"
         return dict(self._database.rows(sql, [task]))
 
     def guidelines_in_force(self) -> dict[str, str]:
-        """Each task's version."""
+        """The current version of each task's guidelines."""
         return {task: self._name(f"guidelines:{task}") for task in self.tasks()}
 
     def round(self) -> str:
@@ -94,6 +100,7 @@ class Setup:
         return self.started_round() or self.first_round()
 
     def started_round(self) -> str:
+        """The name of the round that was started last, if any."""
         return self._name("round")
 
     def first_round(self) -> str:
@@ -101,20 +108,22 @@ class Setup:
         return self._name("first round")
 
     def name_first_round(self, name: str) -> None:
+        """Name the labels that were given before any round."""
         self.save("first round", name)
 
     def rounds(self) -> list[str]:
-        """In the order that they were started."""
+        """The names of the rounds, in the order that they were started."""
         return [name for (name,) in self._database.rows("SELECT name FROM rounds ORDER BY stamp")]
 
     def start_round(self, name: str) -> None:
+        """Make that round the one that labels go to."""
         with self._database.transaction():
             sql = "INSERT OR IGNORE INTO rounds VALUES (?, ?)"
             self._database.run(sql, [name, self._stamp("rounds")])
             self.save("round", name)
 
     def identity(self) -> str:
-        """Drawn when the project is made, and kept by its copies. Packs and format 1 have none."""
+        """A random id of the project, which its copies keep. Packs and format 1 have none."""
         return self._name(IDENTITY)
 
     def pack_owner(self) -> str | None:
@@ -122,10 +131,12 @@ class Setup:
         return self._name(PACK) or None
 
     def annotators(self) -> list[Annotator]:
+        """Every annotator, by name."""
         rows = self._database.rows("SELECT name, simulated, active FROM annotators ORDER BY name")
         return [Annotator(name, bool(simulated), bool(active)) for name, simulated, active in rows]
 
     def save_annotator(self, annotator: Annotator) -> None:
+        """Add an annotator, or update the one of that name."""
         with self._database.transaction():
             self._database.run(
                 "INSERT INTO annotators VALUES (:name, :simulated, :active, :identity, :stamp) "
@@ -136,7 +147,7 @@ class Setup:
             )
 
     def save(self, name: str, value: object) -> None:
-        """What is set in a pack holds there only: in a merge it gives way to the lead's."""
+        """Store a named value as JSON. One that is set in a pack gives way to the lead's."""
         with self._database.transaction():
             stamp = OLDEST if self.pack_owner() else self._stamp("documents")
             self._database.run(

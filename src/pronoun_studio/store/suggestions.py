@@ -16,20 +16,23 @@ _CURRENT = """
 
 
 class Suggestions:
+    """Stores each match's evidence and each task's correction."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def unread(self, match_ids: Sequence[str]) -> list[str]:
+        """Those of the matches that have no evidence for their present span."""
         rows = self._database.rows(f"SELECT e.match {_CURRENT}", [json.dumps(list(match_ids))])
         read = {match_id for (match_id,) in rows}
         return [match_id for match_id in match_ids if match_id not in read]
 
     def match_ids(self) -> set[str]:
-        """Of every task, also where the span has since been fixed."""
+        """Every match that has evidence, also where its span has since been fixed."""
         return {match_id for (match_id,) in self._database.rows("SELECT match FROM evidence")}
 
     def evidence(self, task: str, match_ids: Sequence[str]) -> list[Evidence]:
-        """For those that have been read, in the order given."""
+        """The evidence of those matches that have been read, in the order given."""
         reader = self._reader(task)
         rows = self._database.rows(
             f"SELECT e.match, e.start, e.end, e.value, vector {_CURRENT} "
@@ -42,7 +45,7 @@ class Suggestions:
         ]
 
     def save(self, task: str, evidence: Sequence[Evidence]) -> None:
-        """Evidence from another head takes the place of all that came before."""
+        """Store evidence. If another head made it, it replaces all of the task's."""
         with self._database.transaction():
             if evidence and evidence[0].reader != self._reader(task):
                 self.clear(task)
@@ -55,6 +58,7 @@ class Suggestions:
             )
 
     def clear(self, task: str) -> None:
+        """Drop a task's evidence and correction."""
         with self._database.transaction():
             self._database.run("DELETE FROM suggesters WHERE task = ?", [task])
             self._database.run(
@@ -63,6 +67,7 @@ class Suggestions:
             )
 
     def exist(self, task: str) -> bool:
+        """Whether any match of the task has been read."""
         return bool(self._reader(task))
 
     def correction(self, task: str) -> Correction | None:

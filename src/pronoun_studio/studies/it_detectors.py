@@ -27,6 +27,8 @@ _FOLDED, _INSTALLED = "cross-validated", "as installed"
 
 
 class Comparison:
+    """Scores every detector on the same labelled texts."""
+
     def __init__(
         self,
         engine: Engine,
@@ -42,7 +44,7 @@ class Comparison:
         self._baselines = engine.part(distrib.Baselines)
 
     def run(self, also: Sequence[LabelledIts]) -> DetectorTable:
-        """`also` joins the training part of each of the default detector's folds."""
+        """Score them. `also` joins the training part of the default detector's folds."""
         counts = self._engine.options.counts
         majority = np.full(len(self._truth), float(self._truth.mean() > 0.5))
         rows = [DetectorRow("Majority class", "none", self._score(majority, are_rules=True))]
@@ -63,7 +65,9 @@ class Comparison:
             if isinstance(self._rulings, ParserMissingError):
                 yield DetectorRow(name, "none", None, str(self._rulings))
                 continue
-            said = np.array([float(bool(getattr(one, name.lower()))) for one in self._rulings])
+            said = np.array(
+                [float(bool(getattr(ruling, name.lower()))) for ruling in self._rulings]
+            )
             yield DetectorRow(name, "none", self._score(said, are_rules=True))
 
     def _distrib(self, counts: Path | None) -> Iterator[DetectorRow]:

@@ -27,7 +27,7 @@ def replay(
     seeds: int,
     on_progress: OnProgress,
 ) -> Curves:
-    """Each fold in turn is the test set, and the rest is the queue.
+    """Measure learning curves. Each fold in turn is the test set, and the rest is the queue.
 
     The installed detector may have learnt these very labels. So only its vectors are used, which no
     label shaped, and the model starts from nothing, or from what `earlier` teaches.

@@ -9,14 +9,14 @@ _CGROUPS = Path("/sys/fs/cgroup")
 
 
 def cores() -> int:
-    """A batch job may be pinned to a few of a machine's."""
+    """How many cores this process may use. A batch job may be pinned to a few."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
 def spare_memory() -> int:
-    """Bytes. A quarter of what is free is left to everything else."""
+    """How many bytes to use at most. A quarter of what is free is left to everything else."""
     import psutil
 
     return min([psutil.virtual_memory().available, *_group_limits()]) * 3 // 4

@@ -41,14 +41,14 @@ class _Job:
 
 
 def check_scheduler(address: str) -> None:
-    """Dask would take an empty address as the wish for a cluster of its own making."""
+    """Refuse a malformed address. Given an empty one, Dask would start its own cluster."""
     if not _ADDRESS.fullmatch(address):
         raise InputError(f"“{address[:60]}” is not a scheduler’s address. {_WHICH_ADDRESS}")
     installation.require("Mining on a cluster", ["distributed"])
 
 
 def scan_on_cluster(parts: Sequence[Part], query: Query, lexicon: Lexicon, address: str) -> Batches:
-    """Dask gives a dead worker's parts to another. A part's matches all come in its last batch."""
+    """Scan the parts on the cluster at `address`. A part's matches come in its last batch."""
     job = _Job(f"mine-{uuid.uuid4().hex}", __version__, query, lexicon)
     positions: deque[tuple[int, int]] = deque()
     check_scheduler(address)

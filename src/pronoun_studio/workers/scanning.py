@@ -20,11 +20,12 @@ _BYTES_PER_WORKER = 200 << 20
 
 
 def default_workers() -> int:
-    """As many as there are cores, and memory for."""
+    """How many processes to mine with: as many as there are cores and memory for."""
     return max(1, min(capacity.cores(), capacity.spare_memory() // _BYTES_PER_WORKER))
 
 
 def scan_here(parts: Sequence[Part], query: Query, lexicon: Lexicon) -> Batches:
+    """Scan the parts one after another in this process."""
     scanner = query.scanner(lexicon)
     for part in parts:
         yield from ((part, batch) for batch in scanner.scan(part))
@@ -33,7 +34,10 @@ def scan_here(parts: Sequence[Part], query: Query, lexicon: Lexicon) -> Batches:
 def scan_in_children(
     parts: Sequence[Part], query: Query, lexicon: Lexicon, workers: int
 ) -> Batches:
-    """A worker waits while its zstd window would not fit. Closing the generator stops them all."""
+    """Scan the parts in child processes. Closing the generator stops them all.
+
+    A worker waits while its zstd window would not fit in memory.
+    """
     waiting, workers = deque(parts), min(workers, len(parts))
     if sys.platform == "win32":
         workers = min(workers, 60)  # Windows waits on few more pipes at once
@@ -67,8 +71,8 @@ def scan_in_children(
 
 
 def fits(part: Part, beside: Iterable[Part], room: int) -> bool:
-    """One window always does, or nothing would ever be read."""
-    taken = sum(one.window for one in beside)
+    """Whether a part's zstd window fits in `room` bytes beside others. A lone one always does."""
+    taken = sum(other.window for other in beside)
     return not (taken and part.window) or taken + part.window <= room
 
 

@@ -32,7 +32,7 @@ def read_matches(
     engine: "Engine",
     on_progress: OnProgress,
 ) -> list[Evidence]:
-    """The matches are all of one task."""
+    """Have one task's suggester read these matches."""
     suggester = TASKS[matches[0].task].suggester
     assert suggester
 
@@ -45,6 +45,7 @@ def read_matches(
 
 
 def learn(training: TrainingSet, engine: "Engine", on_progress: OnProgress) -> Correction:
+    """Fit a correction to a project's gold."""
     from pronoun_studio.models import correction
 
     on_progress(Progress("Learning from the labels"))
@@ -58,12 +59,14 @@ def detect(
     engine: "Engine",
     on_progress: OnProgress,
 ) -> list[Verdicts]:
+    """Judge each “it” of the documents."""
     from pronoun_studio.tasks.it import detectors
 
     return detectors.detect(engine, documents, detector, why, on_progress)
 
 
 def in_words(gold: Sequence[tuple[Match, str]], engine: "Engine", on_progress: OnProgress) -> Texts:
+    """Cut each labelled match out of its post, as a text in words."""
     cut = ((m, *excerpt(m.post.text, m.span, engine.in_words), label) for m, label in gold)
     return [LabelledIts(replace(d, key=m.post.id), {place: label}) for m, d, place, label in cut]
 
@@ -71,6 +74,7 @@ def in_words(gold: Sequence[tuple[Match, str]], engine: "Engine", on_progress: O
 def train(
     texts: Texts, detector: str, out: Path, engine: "Engine", on_progress: OnProgress
 ) -> Path:
+    """Train a detector into the folder `out`."""
     from pronoun_studio.models.it.training import train_default
     from pronoun_studio.tasks.it import distrib
 
@@ -82,6 +86,7 @@ def train(
 def compare(
     texts: Texts, also: Texts, cross_validate: bool, engine: "Engine", on_progress: OnProgress
 ) -> "DetectorTable":
+    """Score every detector on the texts."""
     from pronoun_studio.studies.it_detectors import Comparison
 
     return Comparison(engine, texts, cross_validate, on_progress).run(also)
@@ -90,6 +95,7 @@ def compare(
 def replay(
     texts: Texts, earlier: Texts, most: int, seeds: int, engine: "Engine", on_progress: OnProgress
 ) -> "Curves":
+    """Replay the texts' labels in both orders."""
     from pronoun_studio.studies import replay
 
     return replay.replay(engine, texts, earlier, most, seeds, on_progress)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from pronoun_studio.actions.mining.result import MiningResult
-from pronoun_studio.actions.mining.run import Run, Saved
+from pronoun_studio.actions.mining.run import MiningRun, Saved
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or_create
 from pronoun_studio.actions.sets import known_sets
 from pronoun_studio.formats.parts import Part, split
@@ -42,10 +42,11 @@ def mine(
 ) -> MiningResult:
     """Add the matches in files and folders to a project. Given a free path, create the project.
 
-    Up to `workers` child processes read them: with None as many as pay, and with 0 this process
-    alone. With a `scheduler`'s address, a Dask cluster does. What an earlier run has mined in the
-    same way is skipped, unless `again`. A cancelled run keeps what it found, but adds no sample of
-    *it* until a later one has read all the input.
+    `query` says what to look for in `paths`; a task that the project lacks is added to it. Up to
+    `workers` child processes read: with None as many as pay, and with 0 this process alone. With a
+    `scheduler`'s address, a Dask cluster does. What an earlier run has mined in the same way is
+    skipped, unless `again`. `on_progress` is told the bytes read. Once `cancelled` returns true, the
+    run keeps what it found, but adds no sample until a later run has read all the input.
     """
     query = query or Query()
     if workers and workers < 0:
@@ -77,7 +78,7 @@ def mine(
         parts = [part for file in inputs.files for part in split(file, query.columns)]
         with so_far.transaction():  # a read-only project fails now, not after an hour's scan
             lexicon = Lexicon(so_far.setup.settings().stop_list, known_sets(so_far))
-            run = Run(so_far, save_with, parts, query, lexicon, result, again=again)
+            run = MiningRun(so_far, save_with, parts, query, lexicon, result, again=again)
         try:
             batches = _scan(run.unread, query, lexicon, workers, scheduler)
             run.take(batches, on_progress, cancelled)
@@ -92,7 +93,10 @@ def mine(
 
 
 def check_inputs(paths: Paths, query: Query | None = None, *, scheduler: str | None = None) -> None:
-    """Raise what `mine` would about these inputs, from their first lines."""
+    """Raise what `mine` would about these `paths`, `query` and `scheduler`, and mine nothing.
+
+    Only the first lines of each file are read.
+    """
     find_inputs(as_paths(paths), (query or Query()).columns)
     if scheduler is not None:
         cluster.check_scheduler(scheduler)

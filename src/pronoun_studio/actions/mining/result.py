@@ -11,6 +11,8 @@ _LINES_NAMED = 10
 
 @dataclass
 class MiningResult:
+    """What `mine` did."""
+
     matches: int = 0
     """How many matches this run added."""
     repeats: int = 0
@@ -30,31 +32,37 @@ class MiningResult:
 
     @property
     def bad_lines(self) -> int:
+        """How many broken lines or rows were skipped."""
         return sum(report.bad_lines for report in self.files.values())
 
     @property
     def unplaced(self) -> int:
+        """How many matching posts lacked the subreddit or date that a filter asked about."""
         return sum(report.unplaced for report in self.files.values())
 
     @property
     def cut_off(self) -> list[Path]:
+        """The files that end early."""
         return [path for path, report in self.files.items() if report.cut_off]
 
     @property
     def summary(self) -> str:
+        """The outcome in a sentence or two."""
         added = f"Added {counted(self.matches, 'match')}"
         if self.cancelled:
             return f"Cancelled. {added}; mine again to go on from there."
         known = f", and found {self.repeats:,} that the project has" if self.repeats else ""
         removed = f" Left out {self.removed:,} in removed posts." if self.removed else ""
-        skipped = f" Skipped {describe_bytes(self.bytes_skipped)}, mined before."
         said = f"{added} from {counted(len(self.files), 'file')}{known}.{removed}"
         if self.private:
             said += f" Passed over private messages and drafts: {', '.join(self.private)[:300]}."
-        return said + skipped * bool(self.bytes_skipped)
+        if self.bytes_skipped:
+            said += f" Skipped {describe_bytes(self.bytes_skipped)}, mined before."
+        return said
 
     @property
     def warnings(self) -> list[str]:
+        """A sentence for each fault in the input."""
         warnings = []
         for path, report in self.files.items():
             if report.cut_off:
@@ -84,6 +92,7 @@ class MiningResult:
         return warnings + [f"Passed over: {reason}" for reason in self.passed_over]
 
     def as_dict(self) -> dict[str, object]:
+        """What `mine --json` prints."""
         return {
             "matches": self.matches,
             "repeats": self.repeats,

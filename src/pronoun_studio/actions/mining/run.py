@@ -34,12 +34,20 @@ order whichever part ends first, and wherever a run was stopped."""
 
 
 class Saved(NamedTuple):
+    """What one save did with its matches."""
+
     admitted: int
     """Matches that are in no removed post."""
     added: int
 
 
-class Run:
+class MiningRun:
+    """Takes a run's batches into a project, and fills in `result`.
+
+    `project` tells what has been mined, and may stand in for one that is yet to be made.
+    `save_with` applies a write to the real one. With `again`, finished parts are read too.
+    """
+
     def __init__(
         self,
         project: Project,
@@ -51,7 +59,6 @@ class Run:
         *,
         again: bool,
     ) -> None:
-        """`project` tells what has been mined. It may stand in for one that is yet to be made."""
         self._save_with, self._result = save_with, result
         self._tasks = query.tasks
         sampled = [f.name for finders in self._tasks.values() for f in finders if f.sampled]
@@ -82,6 +89,7 @@ class Run:
         self._saved_at = time.monotonic()
 
     def take(self, batches: Batches, on_progress: OnProgress | None, cancelled: Cancelled) -> None:
+        """Save the batches until they end or the run is cancelled."""
         result, started = self._result, time.monotonic()
         total = sum(part.size for part in self.unread)
         with closing(batches):
@@ -121,11 +129,15 @@ class Run:
 
     def _keep(self, match: Match, place: int) -> None:
         if not self._matches or self._matches[-1].post.id != match.post.id:
+            # Only between posts, or each save would go through the same long post again.
+            if (
+                len(self._matches) >= _SAVE_EVERY_MATCHES
+                or self._characters > _SAVE_EVERY_CHARACTERS
+            ):
+                self._save()
             self._characters += len(match.post.text)
         self._matches.append(match)
         self._positions[match.id] = min(place, self._positions.get(match.id, place))
-        if len(self._matches) >= _SAVE_EVERY_MATCHES or self._characters > _SAVE_EVERY_CHARACTERS:
-            self._save()
 
     def _save(self, *, is_last: bool = False) -> None:
         saved = self._save_with(lambda project: self._write(project, is_last))

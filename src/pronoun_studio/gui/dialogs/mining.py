@@ -20,6 +20,8 @@ Start = Callable[[Path, list[Path], actions.Query, str | None], object]
 
 
 class MineDialog(FormDialog):
+    """Asks for inputs, finders and filters, and then calls `start`."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -82,6 +84,7 @@ class MineDialog(FormDialog):
         add_row(self.form, "Find", ui.column(*whole, samples, spacing=6))
 
     def submit(self) -> bool:
+        """Check the inputs and start mining."""
         inputs = self.inputs.paths("a file or a folder to mine")
         query = actions.Query(
             finders=tuple(name for name, box in self.finders.items() if box.isChecked()),

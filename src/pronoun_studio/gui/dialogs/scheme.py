@@ -20,6 +20,8 @@ _ID = Qt.ItemDataRole.UserRole
 
 
 class SchemeDialog(FormDialog):
+    """Edits the scheme of the workspace's task."""
+
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         self._scheme = scheme = workspace.scheme
         super().__init__(parent, f"Labels and guidelines: {scheme.title}", "Save")
@@ -65,6 +67,7 @@ class SchemeDialog(FormDialog):
         bar.setValue(place)
 
     def submit(self) -> bool:
+        """Save the scheme, after asking where the items of a removed choice go."""
         self.ok.setFocus()  # commits a cell that is still being edited
         scheme = replace(
             self._scheme,
@@ -119,15 +122,15 @@ class _ChoiceTable(QTableWidget):
         self.removeRow(self.currentRow())
 
     def choices(self) -> tuple[Choice, ...]:
-        found = []
+        choices = []
         for row in range(self.rowCount()):
             *texts, details = filter(None, (self.item(row, i) for i in range(self.columnCount())))
             name, key, description, collapses_to = (item.text().strip() for item in texts)
             takes_details = details.checkState() == Qt.CheckState.Checked
-            found.append(
+            choices.append(
                 Choice(details.data(_ID), name, key, description, collapses_to, takes_details)
             )
-        return tuple(found)
+        return tuple(choices)
 
     def _append(self, choice: Choice) -> None:
         row = self.rowCount()

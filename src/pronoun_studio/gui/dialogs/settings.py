@@ -15,6 +15,8 @@ _MOST = 10**8
 
 
 class SettingsDialog(FormDialog):
+    """Edits the open project's settings and annotators."""
+
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Project settings", "Save")
         self.setMinimumWidth(660)
@@ -30,7 +32,8 @@ class SettingsDialog(FormDialog):
         self.team.setSpacing(3)
         self.team.setFixedHeight(66)
         for annotator in actions.list_annotators(project):
-            item = QListWidgetItem(annotator.name + " (simulated)" * annotator.simulated, self.team)
+            caption = f"{annotator.name} (simulated)" if annotator.simulated else annotator.name
+            item = QListWidgetItem(caption, self.team)
             # A style sheet's tick is left out of the size that Qt works out, and cuts the name.
             item.setSizeHint(self.fontMetrics().size(0, item.text()) + QSize(44, 5))
             item.setData(Qt.ItemDataRole.UserRole, annotator.name)
@@ -94,6 +97,7 @@ class SettingsDialog(FormDialog):
         add_row(self.form, caption, ui.row(box, ui.text(meaning, "muted"), ui.STRETCH), box)
 
     def submit(self) -> bool:
+        """Save everything in one transaction."""
         project, old = self._workspace.project, self._old
         # An overlap of 0.125, set from the command line, survives a visit to this dialog.
         untouched = self.overlap.value() == round(old.overlap * 100)

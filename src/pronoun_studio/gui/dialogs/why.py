@@ -24,6 +24,7 @@ _KEY = "why"
 def explain_suggestion(
     parent: QWidget, workspace: Workspace, match: Match, suggestion: Suggestion, learnt_from: int
 ) -> None:
+    """Open the task's table of evidence, or else list the suggestion's reasons."""
     labels = counted(learnt_from, "label")
     learnt = f" It has learnt from {labels} of this project." if learnt_from else ""
     suggester = task_named(match.task).suggester
@@ -42,6 +43,8 @@ def _shares(probabilities: Mapping[str, float]) -> str:
 
 
 class WhyDialog(FormDialog):
+    """Shows an explainer's table for a span of a text, with the model's probabilities."""
+
     def __init__(
         self,
         parent: QWidget,

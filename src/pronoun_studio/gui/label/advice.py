@@ -28,6 +28,8 @@ _PAUSE_MILLISECONDS = 300
 
 
 class Advice(QObject):
+    """Runs a task's suggestion schedule in the background, and shows what comes of it."""
+
     accepted = Signal(object)
     reordered = Signal()
 
@@ -58,13 +60,16 @@ class Advice(QObject):
 
     @property
     def order(self) -> str:
+        """The name of the queue's order."""
         return str(self._view.order.currentData()) if self._is_on else RANDOM
 
     @property
     def is_shown(self) -> bool:
+        """Whether a suggestion is on screen."""
         return self._bar.suggestion is not None
 
     def start_over(self) -> None:
+        """Begin anew, for another task or annotator."""
         self.rest()
         self.schedule = SuggestionSchedule(
             self._workspace.project, self._workspace.task, self._rank
@@ -76,15 +81,18 @@ class Advice(QObject):
         self.read_settings()
 
     def read_settings(self) -> None:
+        """Show or hide suggestions, as the project's settings say."""
         settings = actions.get_settings(self._workspace.project)
         self._is_on = suggestion_mode(settings, self._workspace.task) != NOWHERE
         self._bar.setVisible(self._is_on)
         self._view.order.setVisible(self._is_on)
 
     def take_queue(self, place: Place) -> None:
+        """Let the chosen order rank the next matches of this queue."""
         self.schedule.pool = place.upcoming(_POOL) if self.order != RANDOM else []
 
     def show_match(self, match: Match | None, place: Place) -> None:
+        """Show the suggestion for the match on screen, and read ahead of it."""
         is_advised = bool(match and match.id in place.advised)
         if (match, is_advised) != (self._match, self._is_advised):
             self._bar.say("")

@@ -13,6 +13,8 @@ from pronoun_studio.runtime.wording import counted, one_line
 
 
 class BulkDialog(FormDialog):
+    """Offers the scheme's labels for `count` matches, and calls `then` with the one chosen."""
+
     def __init__(
         self,
         parent: QWidget,

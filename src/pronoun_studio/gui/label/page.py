@@ -27,6 +27,8 @@ _KAPPA_SHARE_OF_TIME = 0.02
 
 
 class LabelPage(Page):
+    """Takes an annotator through their queue, and saves each key press at once."""
+
     wants_set = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -67,6 +69,7 @@ class LabelPage(Page):
         workspace.changed_outside.connect(self.invalidate)
 
     def open_match(self, match_id: str) -> None:
+        """Go to a match, even one outside the queue."""
         self.save_note()
         if self.place:
             self.place.go_to(match_id)
@@ -82,6 +85,7 @@ class LabelPage(Page):
         self.open_match(step.match_id)
 
     def refresh(self) -> None:
+        """Read the queue again in the background."""
         task, name = self.workspace.task, self.workspace.annotator
         if not name:
             self.show_no_annotator(
@@ -108,6 +112,7 @@ class LabelPage(Page):
             self.invalidate()  # verdicts given elsewhere shorten the queue
 
     def start_over(self) -> None:
+        """Forget the queue and the match on screen."""
         self.save_note()
         self.place = self.match = self._wanted = None
         self._kappa_due = (0, 0.0)
@@ -242,12 +247,13 @@ class LabelPage(Page):
                 self._save_label(amended)
 
     def back(self) -> None:
+        """Go to the match before."""
         if self.save_note() and self.place:
             self.place.step(-1)
             self._show_current()
 
     def forward(self) -> None:
-        """Skips a match that is still open, and only passes one that is not."""
+        """Go to the next match. One that is still open is marked as skipped."""
         if not (self.save_note() and self.place and self.match):
             return
         if self._work.label or (self._work.skipped and not self.place.is_open(self.match.id)):
@@ -265,7 +271,7 @@ class LabelPage(Page):
         self.view.note.setFocus()
 
     def save_note(self) -> bool:
-        """False if a typed note could not be saved. It then stays in its field."""
+        """Save a typed note. False if that fails, and the note then stays in its field."""
         note = self.view.note
         if not (self.match and note.isModified()):
             return True

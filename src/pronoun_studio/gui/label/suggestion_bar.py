@@ -12,7 +12,7 @@ from pronoun_studio.gui.widgets.notices import Offer
 
 
 class SuggestionBar(QFrame):
-    """Its height never changes, so the passage does not move when a suggestion arrives."""
+    """A bar of fixed height, so that the passage does not move when a suggestion arrives."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,11 +32,13 @@ class SuggestionBar(QFrame):
         self.setFixedHeight(self.accept.sizeHint().height() + 8)
 
     def show_suggestion(self, suggestion: Suggestion) -> None:
+        """Show a suggestion, with its confidence and its first reason."""
         sure = f"{min(suggestion.confidence, 0.99):.0%} sure"
         self._show(suggestion, " · ".join((sure, *suggestion.reasons[:1])), None)
         self.verdict.setText(f"Suggested: {suggestion.label}")
 
     def say(self, message: str, offer: Offer | None = None) -> None:
+        """Show a message in place of a suggestion, perhaps with a button."""
         self._show(None, message, offer)
 
     def _show(self, suggestion: Suggestion | None, detail: str, offer: Offer | None) -> None:

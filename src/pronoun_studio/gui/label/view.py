@@ -21,6 +21,8 @@ _PICKING = "Select with the mouse, or: ← → word · Shift+← → end · Ctrl
 
 
 class LabelView:
+    """The Label page's widgets, laid out in `body`."""
+
     def __init__(self, body: QWidget) -> None:
         self._body = body
         self.progress, self.tally = ui.bar("Queue progress"), ui.text(role="muted")
@@ -35,8 +37,8 @@ class LabelView:
         self._tools = FlowLayout(2)
         self.confirm = ui.button("", lambda: self.passage.finish_picking(True), "primary")
         cancel = ui.button("Cancel (Esc)", lambda: self.passage.finish_picking(False))
-        for one in (self.confirm, cancel):
-            one.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for button in (self.confirm, cancel):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._picking = ui.holding(
             ui.row(ui.text(_PICKING, "muted"), ui.STRETCH, cancel, self.confirm)
         )
@@ -44,17 +46,17 @@ class LabelView:
         self._tool_row = ui.holding(self._tools)
 
         heading = ui.row(self.source, self.state, grow=self.source)
-        sheet = ui.card(heading, self.passage, self.note, grow=self.passage)
+        card = ui.card(heading, self.passage, self.note, grow=self.passage)
         top = (self.tally, self.progress, self.kappa, self.order)
         work = ui.column(
             ui.row(*top, grow=self.progress, spacing=12),
-            sheet,
+            card,
             self.suggestion,
             self.question,
             self.keypad,
             self._tool_row,
             self._picking,
-            grow=sheet,
+            grow=card,
         )
         self.side = ui.card(ui.text("Guidelines", "heading"), self.guidelines, grow=self.guidelines)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=12)
@@ -66,6 +68,7 @@ class LabelView:
         body.setFocusProxy(self.passage)
 
     def add_tool(self, key: str, caption: str, action: Callable[[], object]) -> KeyButton:
+        """Add a button under the labels, which `key` also presses."""
         tool = KeyButton(_ARROWS.get(key, key), caption)
         tool.setProperty("role", "quiet")
         tool.clicked.connect(lambda: action())
@@ -74,12 +77,13 @@ class LabelView:
         return tool
 
     def show_scheme(self, scheme: Scheme) -> bool:
-        """Returns whether it differs from the one that was shown."""
+        """Show a scheme, and return whether it differs from the last."""
         self.question.setText(scheme.question)
         self.guidelines.show_markdown(scheme.guidelines)
         return self.keypad.set_scheme(scheme)
 
     def show_agreement(self, report: Agreement, target: float) -> None:
+        """Show the team's kappa, or alpha for more than two, beside its target."""
         two = len(report.pairs) == 1
         name, figure = (
             ("κ", report.pairs[0].cohen_kappa) if two else ("α", report.krippendorff_alpha)
@@ -88,6 +92,7 @@ class LabelView:
         self.kappa.setToolTip(ui.tooltip(figure.reason or f"On {figure.n:,} shared items"))
 
     def show_match(self, match: Match, narrow: Span | None) -> None:
+        """Show a match in its post, or in only the `narrow` part of it."""
         if narrow:
             self.passage.show_match(match, narrow)
             self.source.setText("This project shows only four tokens on each side")
@@ -98,18 +103,19 @@ class LabelView:
         self.show_picking(None)
 
     def show_work(self, work: Work, *, counts: bool) -> None:
-        """Everything but the keypad, whose toggles may be waiting for a label."""
+        """Show the annotator's label, note and flags. The keypad keeps its toggles."""
         given = f"{'Bulk label' if work.label and work.label.bulk else 'Your label'}: {work.label}"
         states = (
-            given if work.label else "Skipped" * work.skipped,
-            "Flagged hostile" * work.hostile,
-            "Others’ labels seen: a new label stays out of kappa" * (not counts),
+            given if work.label else "Skipped" if work.skipped else "",
+            "Flagged hostile" if work.hostile else "",
+            "" if counts else "Others’ labels seen: a new label stays out of kappa",
         )
         self.state.setText(" · ".join(filter(None, states)))
         self.note.setText(work.note)
         self.note.setVisible(bool(work.note))
 
     def show_place(self, place: Place) -> None:
+        """Show how much of the queue is done."""
         extras = ((place.skipped, "skipped"), (place.bulk, "in bulk"))
         parts = [f"{place.labelled:,} of {len(place.ids):,} labelled"]
         self.tally.setText(" · ".join(parts + [f"{n:,} {what}" for n, what in extras if n]))
@@ -117,6 +123,7 @@ class LabelView:
         self.progress.setValue(place.labelled)
 
     def show_picking(self, verb: str | None) -> None:
+        """Show the tools for picking a span, confirmed by `verb`. None hides them."""
         self.confirm.setText(f"{verb} (Enter)")
         self._tool_row.setVisible(verb is None)
         self._tool_row.setEnabled(verb is None)

@@ -20,7 +20,7 @@ _PASSAGES_AT_ONCE = 200
 
 @dataclass(frozen=True, slots=True)
 class DetectorOutput:
-    """A row for each place of each passage."""
+    """The head's digest, and a row for each place of each passage."""
 
     digest: str
     vectors: Floats
@@ -31,16 +31,17 @@ class DetectorOutput:
 def read_passages(
     engine: Engine, cut: Sequence[Passage], on_progress: OnProgress
 ) -> DetectorOutput:
+    """Run the default detector on the places of these passages."""
     head = engine.head(IT_HEAD, ItNetwork, on_progress)
     around = encode_passages(head.encoder, cut, on_progress)
     parts = [head.network(some.to(engine.device)) for some in around.split(1000)]
-    vectors, chances = (torch.cat(one).double().cpu().numpy() for one in zip(*parts, strict=True))
+    vectors, chances = (torch.cat(part).double().cpu().numpy() for part in zip(*parts, strict=True))
     return DetectorOutput(head.digest, vectors, chances)
 
 
 def encode_passages(encoder: Encoder, cut: Sequence[Passage], on_progress: OnProgress) -> Tensor:
-    """The `neighbourhoods` of all their places."""
-    found = [neighbourhoods(encoder.encode([()])[0], [])]
+    """Encode the passages, and return the `neighbourhoods` of all their places."""
+    around = [neighbourhoods(encoder.encode([()])[0], [])]
     for start in range(0, len(cut), _PASSAGES_AT_ONCE):
         some = cut[start : start + _PASSAGES_AT_ONCE]
 
@@ -48,5 +49,5 @@ def encode_passages(encoder: Encoder, cut: Sequence[Passage], on_progress: OnPro
             on_progress(Progress("Reading", start + size * done // total, len(cut)))
 
         encoded = encoder.encode([passage.sentences for passage in some], report)
-        found += [neighbourhoods(f, one.places) for f, one in zip(encoded, some, strict=True)]
-    return torch.cat(found)
+        around += [neighbourhoods(f, p.places) for f, p in zip(encoded, some, strict=True)]
+    return torch.cat(around)

@@ -21,6 +21,8 @@ _LONGEST_WORD = 24
 
 
 class Estimates:
+    """Stands in for a corpus's counts."""
+
     def __init__(self, model: MaskedModel) -> None:
         self._model = model
 
@@ -28,17 +30,20 @@ class Estimates:
     def fillers(
         self, patterns: Collection[Pattern], on_progress: OnProgress
     ) -> dict[Pattern, Fillers]:
-        found = {}
+        """Estimate what fills each pattern, from that pattern alone."""
+        fillers = {}
         for batch in self._model.batches(
             [(pattern, self._pass(pattern)) for pattern in patterns],
             lambda row: len(row[1].pieces),
             lambda done, total: on_progress(Progress("Estimating fillers", done, total)),
         ):
             with quick_products(self._model.device):
-                chances = self._model.logits([one for _, one in batch]).float().softmax(-1).cpu()
+                chances = (
+                    self._model.logits([masked for _, masked in batch]).float().softmax(-1).cpu()
+                )
             for (pattern, _), row in zip(batch, chances * IMAGINED_COUNT, strict=True):
-                found[pattern] = self._read(row)
-        return found
+                fillers[pattern] = self._read(row)
+        return fillers
 
     def _pass(self, pattern: Pattern) -> Pass:
         words = [word[:_LONGEST_WORD] for word in (*pattern.before, SLOT, *pattern.after)]

@@ -24,6 +24,8 @@ def neighbourhoods(features: Tensor, places: Sequence[int]) -> Tensor:
 
 
 class ItNetwork(nn.Module):
+    """Projects the words around “it” to a vector, and classifies that."""
+
     def __init__(self, layers: int, width: int) -> None:
         super().__init__()
         self.standardise = Standardiser(layers, width)
@@ -36,7 +38,7 @@ class ItNetwork(nn.Module):
         return vectors, self.classes(vectors).softmax(1)
 
     def pool(self, around: Tensor) -> Tensor:
-        """[places, 3 * width]"""
+        """The word before, “it” and the mean of the words after: [places, 3 * width]."""
         words = self.standardise(around)[:, :, -_TOP_LAYERS:].mean(2).nan_to_num()
         parts = words.split([_BEFORE, 1, _AFTER], 1)
         return torch.cat([part.mean(1) * s for part, s in zip(parts, _SHARES, strict=True)], 1)

@@ -31,11 +31,12 @@ PENALTY = 0.5
 
 
 def passages_of(texts: Sequence[LabelledIts]) -> list[Passage]:
-    return [p for one in texts for p in passages(one.document.sentences or (), list(one.labels))]
+    """The passages around every labelled “it”."""
+    return [p for text in texts for p in passages(text.document.sentences or (), list(text.labels))]
 
 
 def _encode(engine: Engine, texts: Sequence[LabelledIts], on_progress: OnProgress) -> Tensor:
-    """With the tagger's encoder, so that the Chains page can share one pass between the two."""
+    """With the tagger's encoder, so that the Chains page can share text pass between the two."""
     encoder = engine.head("tagger", TaggerNetwork, on_progress).encoder
     return encode_passages(encoder, passages_of(texts), on_progress)
 
@@ -43,6 +44,7 @@ def _encode(engine: Engine, texts: Sequence[LabelledIts], on_progress: OnProgres
 def train_default(
     engine: Engine, texts: Sequence[LabelledIts], out: Path, on_progress: OnProgress
 ) -> Path:
+    """Train the default detector, and write its head into the folder `out`."""
     around = _encode(engine, texts, on_progress)
     on_progress(Progress("Fitting"))
     groups = [item.document.key for item in all_occurrences(texts)]

@@ -25,12 +25,15 @@ _LINES_A_REPORT = 50_000
 
 
 class IndexBuilder:
+    """Collects a corpus's sentences, and writes their index."""
+
     def __init__(self) -> None:
         self._numbers = {"": _EDGE}
         self._text = array("I", [_EDGE] * _MARGIN)
         self.words = 0
 
     def add(self, sentences: Iterable[Sequence[str]]) -> None:
+        """Add sentences, each a list of words."""
         numbers = self._numbers
         for sentence in sentences:
             words = (word.lower()[:_LONGEST_WORD] for word in sentence)
@@ -39,6 +42,7 @@ class IndexBuilder:
             self.words += len(sentence)
 
     def save(self, path: Path) -> None:
+        """Sort the places of each stem, and write the index."""
         self._text.extend([_EDGE] * _MARGIN)
         stems: dict[str, int] = {}
         stem_of = np.array([stems.setdefault(stem(word), len(stems)) for word in self._numbers])
@@ -58,6 +62,8 @@ class IndexBuilder:
 
 
 class Index:
+    """An index of a corpus, read into memory."""
+
     def __init__(self, path: Path) -> None:
         try:
             with np.load(path) as file:
@@ -68,14 +74,15 @@ class Index:
                 self._places, self._starts = file["places"], file["starts"]
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(
-                f"{path.name} is damaged, or is no index. Build one with `it-index`."
+                f"{path.name} is damaged, or is no index. Build word with `it-index`."
             ) from error
-        self._stems = {one: number for number, one in enumerate(stems) if number != _EDGE}
+        self._stems = {word: number for number, word in enumerate(stems) if number != _EDGE}
         self._is_rare = np.bincount(self._text) == 1
 
     def fillers(
         self, patterns: Collection[Pattern], on_progress: OnProgress
     ) -> dict[Pattern, Fillers]:
+        """Count what fills each pattern in the corpus."""
         return {pattern: self._fillers(pattern.stemmed()) for pattern in patterns}
 
     def _fillers(self, pattern: Pattern) -> Fillers:
@@ -90,16 +97,17 @@ class Index:
         slots = self._places_of(number).astype(np.int64) - step
         for step, number in rest:
             slots = slots[self._stem_of[self._text[slots + step]] == number]
-        found = Counter(self._text[slots].tolist())
-        del found[_EDGE]
-        rare = {n for n in found if self._is_rare[n] and filler_type(self._words[n]) == "other"}
-        return Fillers.of({self._words[n]: found[n] for n in found if n not in rare}, len(rare))
+        counts = Counter(self._text[slots].tolist())
+        del counts[_EDGE]
+        rare = {n for n in counts if self._is_rare[n] and filler_type(self._words[n]) == "other"}
+        return Fillers.of({self._words[n]: counts[n] for n in counts if n not in rare}, len(rare))
 
     def _places_of(self, number: int) -> NDArray[np.integer]:
         return np.asarray(self._places[self._starts[number] : self._starts[number + 1]])
 
 
 def is_index(path: Path) -> bool:
+    """Whether the file is an index, as opposed to n-grams."""
     try:
         with zipfile.ZipFile(path) as file:
             return "stem_of.npy" in file.namelist()
@@ -116,22 +124,25 @@ def _unpacked(data: NDArray[np.uint8]) -> list[str]:
 
 
 class NgramFiles:
+    """A file or folder of n-grams in Web 1T's format."""
+
     def __init__(self, path: Path) -> None:
         self._path, self._files = path, ngram_files(path)
 
     def fillers(
         self, patterns: Collection[Pattern], on_progress: OnProgress
     ) -> dict[Pattern, Fillers]:
+        """Count what fills each pattern, in one pass over the files."""
         keys = {pattern: _key(pattern.stemmed()) for pattern in patterns}
-        found = self._count(set(keys.values()), on_progress)
-        rare = {key: words.pop(UNKNOWN.lower(), 0) for key, words in found.items()}
-        return {p: Fillers.of(found[key], rare.get(key, 0)) for p, key in keys.items()}
+        counts = self._count(set(keys.values()), on_progress)
+        rare = {key: words.pop(UNKNOWN.lower(), 0) for key, words in counts.items()}
+        return {p: Fillers.of(counts[key], rare.get(key, 0)) for p, key in keys.items()}
 
     def _count(
         self, wanted: set[tuple[str, ...]], on_progress: OnProgress
     ) -> dict[tuple[str, ...], Counter[str]]:
-        found: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-        # Whichever word is the slot, one end of an n-gram is two fixed words.
+        counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+        # Whichever word is the slot, word end of an n-gram is two fixed words.
         firsts, lasts = {key[:2] for key in wanted}, {key[-2:] for key in wanted}
         done, total, usable = 0, sum(map(_size, self._files)), 0
         for path in self._files:
@@ -147,11 +158,11 @@ class NgramFiles:
                     for at, word in enumerate(words):
                         key = (*stems[:at], "", *stems[at + 1 :])
                         if key in wanted and word not in SENTENCE_EDGES:
-                            found[key][word.lower()] += count
+                            counts[key][word.lower()] += count
             done += _size(path)
         if not usable:
             raise InputError(f"{self._path.name} holds no 4-grams or 5-grams, which patterns need.")
-        return found
+        return counts
 
 
 def _key(pattern: Pattern) -> tuple[str, ...]:

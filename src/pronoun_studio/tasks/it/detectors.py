@@ -18,6 +18,7 @@ from pronoun_studio.tasks.it.verdicts import Verdict, Verdicts, Why
 def detect(
     engine: Engine, documents: Sequence[Document], detector: str, why: bool, on_progress: OnProgress
 ) -> list[Verdicts]:
+    """Judge each “it” with the detector of that name. `why` adds its patterns."""
     documents = [engine.in_words(document.bare()) for document in documents]
     places = [find_its(document) for document in documents]
     items = [
@@ -29,7 +30,7 @@ def detect(
         verdicts = _by_baseline(engine, items, detector, on_progress)
     if why:
         whys = explain(engine, items, on_progress)
-        verdicts = [replace(one, why=found) for one, found in zip(verdicts, whys, strict=True)]
+        verdicts = [replace(v, why=w) for v, w in zip(verdicts, whys, strict=True)]
     rest = iter(verdicts)
     return [
         Verdicts(document, tuple(next(rest) for _ in some))
@@ -38,9 +39,10 @@ def detect(
 
 
 def explain(engine: Engine, items: Sequence[Occurrence], on_progress: OnProgress) -> list[Why]:
+    """The patterns around each “it”, with their fillers."""
     counts = engine.options.counts
-    found = engine.part(distrib.Baselines).fillers(items, counts, on_progress)
-    return [Why(list(filter(None, some)), counts.name if counts else None) for some in found]
+    fillers = engine.part(distrib.Baselines).fillers(items, counts, on_progress)
+    return [Why(list(filter(None, some)), counts.name if counts else None) for some in fillers]
 
 
 def _by_encoder(
@@ -62,10 +64,10 @@ def _by_baseline(
     baselines, options = engine.part(distrib.Baselines), engine.options
     rulings = [] if detector == "distrib" else baselines.rulings(items, on_progress)
     if detector in ("ll", "minipl"):
-        found = (getattr(ruling, detector) for ruling in rulings)
+        rules = (getattr(ruling, detector) for ruling in rulings)
         return [
             Verdict(item.place, NON_REFERENTIAL if rule else REFERENTIAL, {}, rule)
-            for item, rule in zip(items, found, strict=True)
+            for item, rule in zip(items, rules, strict=True)
         ]
     weights = distrib.load_weights(detector, options.heads, options.counts)
     table = baselines.features(items, options.counts, on_progress)

@@ -39,7 +39,7 @@ PENALTY = 10.0
 _WIDTHS = {"distrib": 54, "combo": 56}
 
 
-class Source(Protocol):
+class _Source(Protocol):
     def fillers(
         self, patterns: Collection[Pattern], on_progress: OnProgress
     ) -> dict[Pattern, Fillers]: ...
@@ -47,7 +47,7 @@ class Source(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
-    """The name of the pattern that each set of rules found, if any."""
+    """The name of the pattern that each set of rules rulings, if any."""
 
     ll: str | None
     minipl: str | None
@@ -58,36 +58,38 @@ class Baselines:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._sources: dict[Path | None, Source] = {}
+        self._sources: dict[Path | None, _Source] = {}
 
     def fillers(
         self, items: Sequence[Occurrence], counts: Path | None, on_progress: OnProgress
     ) -> list[list[tuple[Pattern, Fillers] | None]]:
-        """From those counts, or without any from the masked language model."""
+        """Each item's patterns, filled from `counts` or else by the masked language model."""
         shaped = [patterns(*item.sentence()) for item in items]
-        wanted = list(dict.fromkeys(one for some in shaped for one in some if one))
-        found = self._source(counts, on_progress).fillers(wanted, on_progress)
-        return [[(one, found[one]) if one else None for one in some] for some in shaped]
+        wanted = list(dict.fromkeys(p for some in shaped for p in some if p))
+        by_pattern = self._source(counts, on_progress).fillers(wanted, on_progress)
+        return [[(p, by_pattern[p]) if p else None for p in some] for some in shaped]
 
     def features(
         self, items: Sequence[Occurrence], counts: Path | None, on_progress: OnProgress
     ) -> Floats:
-        found = self.fillers(items, counts, on_progress)
-        rows = [features([one and one[1] for one in some]) for some in found]
+        """Distrib's features, with a row for each item."""
+        filled = self.fillers(items, counts, on_progress)
+        rows = [features([pair and pair[1] for pair in some]) for some in filled]
         return np.array(rows).reshape(len(items), _WIDTHS["distrib"])
 
     def rulings(self, items: Sequence[Occurrence], on_progress: OnProgress) -> list[Ruling]:
-        parser, found = self._engine.part(_parser), []
+        """Parse each item's sentence, and apply both sets of rules."""
+        parser, rulings = self._engine.part(_parser), []
         for done, item in enumerate(items):
             on_progress(Progress("Parsing", done, len(items)))
             sentence, place = item.sentence()
             parsed = parse(parser, Document.from_sentences("", [sentence]))
-            found.append(Ruling(rules.lappin_leass(parsed, place), rules.extended(parsed, place)))
-        return found
+            rulings.append(Ruling(rules.lappin_leass(parsed, place), rules.extended(parsed, place)))
+        return rulings
 
-    def _source(self, counts: Path | None, on_progress: OnProgress) -> Source:
+    def _source(self, counts: Path | None, on_progress: OnProgress) -> _Source:
         if counts is None:
-            # Not kept, since the shelf may have put the model away.
+            # Not kept, since the loader may have unloaded the model.
             model = self._engine.part(Shelf).model(Scorer(DEFAULT_ENCODER), on_progress)
             assert isinstance(model, MaskedModel)
             return Estimates(model)
@@ -103,8 +105,8 @@ def _parser(_: Engine) -> Any:
 
 
 def with_rulings(table: Floats, rulings: Sequence[Ruling]) -> Floats:
-    """Distrib's features to Combo's."""
-    decisions = [(bool(one.ll), bool(one.minipl)) for one in rulings]
+    """Add the rules' decisions to Distrib's features, which makes Combo's."""
+    decisions = [(bool(ruling.ll), bool(ruling.minipl)) for ruling in rulings]
     return np.hstack([table, np.array(decisions).reshape(len(table), 2)])
 
 
@@ -114,7 +116,7 @@ def has_counts(table: Floats) -> maxent.Mask:
 
 
 def fit(table: Floats, positive: Sequence[bool]) -> Floats:
-    """Standardised, so that one penalty suits the counts of a small corpus and of the web."""
+    """Fit weights on standardised features, so that one penalty suits a corpus of any size."""
     mean, scale = table.mean(0), np.maximum(table.std(0), 1e-6)
     weights = maxent.fit((table - mean) / scale, list(map(int, positive)), 2, PENALTY)
     slopes = np.where(scale[:, None] > 1e-6, weights[:-1] / scale[:, None], 0)
@@ -122,16 +124,18 @@ def fit(table: Floats, positive: Sequence[bool]) -> Floats:
 
 
 def non_referential(weights: Floats, table: Floats) -> Floats:
+    """Each row's probability of being non-referential."""
     return probabilities(weights, table)[:, 1]
 
 
 def save_weights(path: Path, weights: dict[str, Floats], counts: Path | None) -> None:
+    """Write each detector's weights, with the name of the counts that they suit."""
     rounded = {name: values.round(6).tolist() for name, values in weights.items()}
     write_text(path, json.dumps({"counts": counts and counts.name, **rounded}) + "\n")
 
 
 def load_weights(name: str, folder: Path | None, counts: Path | None) -> Floats:
-    """The user's own, if their folder has them, and otherwise those that ship."""
+    """Read a detector's weights from the user's `folder`, or else those that ship."""
     own = folder / DISTRIB_WEIGHTS if folder else None
     path = own if own and own.exists() else resource("models", DISTRIB_WEIGHTS)
     data = read_json(path)
@@ -154,7 +158,7 @@ def load_weights(name: str, folder: Path | None, counts: Path | None) -> Floats:
 
 
 def train(engine: Engine, texts: Sequence[LabelledIts], out: Path, on_progress: OnProgress) -> Path:
-    """And Combo, where there is a parser."""
+    """Train Distrib, and Combo if there is a parser, into the folder `out`."""
     baselines, items, counts = (
         engine.part(Baselines),
         all_occurrences(texts),

@@ -9,7 +9,7 @@ _PRONOUN_TAGS = ("PRP", "PRP$", "DT", "WDT", "WP")
 
 
 def labelled_its(document: Document) -> LabelledIts:
-    """An “it” that the annotation leaves open, as in a chain of pronouns alone, gets no label."""
+    """Label each “it” that the annotation settles. One in a chain of pronouns alone gets none."""
     syntax = document.syntax or ()
     chain_of = {phrase: chain for chain in document.chains or () for phrase in chain}
     labels = {}

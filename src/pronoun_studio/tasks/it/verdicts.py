@@ -10,6 +10,8 @@ from pronoun_studio.english.it_patterns import FILLER_TYPES, Fillers, Pattern
 
 @dataclass(frozen=True, slots=True)
 class Why:
+    """The patterns around one “it”, with what else fills them."""
+
     HEADERS: ClassVar = (
         *("Pattern", "Commonest fillers"),
         *(">it, its", ">they, them", ">Other pronoun", ">Rare word", ">Other word"),
@@ -21,6 +23,7 @@ class Why:
 
     @property
     def summary(self) -> str:
+        """A sentence on where the fillers come from."""
         if not self.patterns:
             return "The sentence is too short for a pattern of four tokens."
         if not self.counted_in:
@@ -29,6 +32,8 @@ class Why:
         return f"Counted in {self.counted_in}" + (", which has none of them." if is_empty else ".")
 
     def rows(self) -> list[tuple[str, ...]]:
+        """A row of cells for each pattern, under `HEADERS`."""
+
         def cell(count: float, fillers: Fillers) -> str:
             return f"{count:,.0f}" if self.counted_in else f"{count / sum(fillers.counts):.0%}"
 
@@ -42,6 +47,7 @@ class Why:
         ]
 
     def as_dict(self) -> dict[str, object]:
+        """What `it --why --json` adds to a span."""
         patterns = [
             {
                 "pattern": str(pattern),
@@ -55,6 +61,8 @@ class Why:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """A detector's label for the “it” that is word number `word`."""
+
     word: int
     label: str
     """One of `IT_LABELS` from the default detector. The others say only whether it refers."""
@@ -65,19 +73,22 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Verdicts:
+    """A document, with a verdict on each of its “it”."""
+
     document: Document
     its: tuple[Verdict, ...]
 
     def as_dict(self) -> dict[str, object]:
+        """The line that `it --json` prints."""
         spans = [
             {
-                **self.document.spans[one.word]._asdict(),
-                "label": one.label,
-                "word": one.word,
-                "probabilities": {name: round(p, 4) for name, p in one.probabilities.items()},
-                **({"rule": one.rule} if one.rule else {}),
-                **(one.why.as_dict() if one.why else {}),
+                **self.document.spans[it.word]._asdict(),
+                "label": it.label,
+                "word": it.word,
+                "probabilities": {name: round(p, 4) for name, p in it.probabilities.items()},
+                **({"rule": it.rule} if it.rule else {}),
+                **(it.why.as_dict() if it.why else {}),
             }
-            for one in self.its
+            for it in self.its
         ]
         return {"doc_key": self.document.key, "text": self.document.text, "spans": spans}

@@ -13,16 +13,19 @@ from rapidfuzz.distance import OSA
 from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.english.lexicon import function_words
-from pronoun_studio.pronouns.catalogue import everyday_words, shipped_sets, uncommon_words
-from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, form_key, stem_kind
+from pronoun_studio.english.pronoun_forms import REFLEXIVES
+from pronoun_studio.pronouns.sets import (
+    STEM_KINDS,
+    PronounSet,
+    form_key,
+    ordinary_words,
+    shipped_sets,
+    stem_kind,
+)
 
 IsWord = Callable[[str], bool]
 """Whether something is a common English word."""
 
-_STANDARD = (
-    *("myself", "yourself", "himself", "herself", "itself", "oneself"),
-    *("ourselves", "yourselves", "themselves", "themself"),
-)
 _ENDING = regex.compile(r"sel(?:f|ves)$")
 _WORD = regex.compile(TOKEN)
 _SLASHED = regex.compile(rf"(?<![\w/.:])(?:{TOKEN})(?: ?/ ?(?:{TOKEN}))+")
@@ -38,6 +41,8 @@ _NEAR, _CLOSE = 3000, 80
 
 
 class Feature(NamedTuple):
+    """One sign for or against a neopronoun, with its weights."""
+
     reason: str
     """It quotes nothing from the post."""
     pronoun: float = 0.0
@@ -46,6 +51,7 @@ class Feature(NamedTuple):
 
 
 def features(text: str, span: Span, sets: Sequence[PronounSet], is_word: IsWord) -> list[Feature]:
+    """The features of a span, given the known `sets`."""
     key = form_key(text[span.start : span.end])
     own = sets_with(key, sets)
     stem = _ENDING.sub("", key)
@@ -75,7 +81,7 @@ def _parts(key: str) -> set[str]:
 
 def _known(key: str, own: Sequence[PronounSet]) -> Iterator[Feature]:
     is_bare_noun = all(known.kind in STEM_KINDS and key != known.key[-1] for known in own)
-    if is_bare_noun or key in everyday_words() | uncommon_words():
+    if is_bare_noun or key in ordinary_words():
         yield Feature("a known form, but also an ordinary word", 0.5)
     else:
         yield Feature("a form of a known set", 3.5)
@@ -89,9 +95,9 @@ def _spelling(key: str, stem: str, is_word: IsWord) -> Iterator[Feature]:
         return
     # "kitself" and "featherself" only happen to be near "itself" and "herself".
     could_be_noun = len(stem) > 2 and is_word(stem) and stem not in function_words()
-    nearest = min(_STANDARD, key=lambda form: OSA.distance(key, form))
+    nearest = min(REFLEXIVES, key=lambda form: OSA.distance(key, form))
     distance = OSA.distance(key, nearest)
-    inside = next((form for form in _STANDARD if key.endswith(form)), None)
+    inside = next((form for form in REFLEXIVES if key.endswith(form)), None)
     if inside and distance > 1 and not could_be_noun:
         yield Feature(f"a word run together with “{inside}”", -6)
     elif distance == 1:

@@ -16,8 +16,13 @@ from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.mining.prefilter import spelled
 from pronoun_studio.mining.search import BytePattern, Lexicon
-from pronoun_studio.pronouns import catalogue
-from pronoun_studio.pronouns.sets import STANDARD_KINDS, STEM_KINDS, PronounSet
+from pronoun_studio.pronouns.sets import (
+    STANDARD_KINDS,
+    STEM_KINDS,
+    PronounSet,
+    ordinary_words,
+    uncommon_words,
+)
 from pronoun_studio.tasks.neopronoun.reflexives import BYTE_PATTERN, stem_of
 
 _FINITE_VERBS = ("is", "was", "has", "had", "does", "did", "says", "said", "will", "would", "can")
@@ -38,12 +43,14 @@ _FORMS_IN_A_PATTERN = 40
 
 
 class KnownSets:
+    """Finds the forms and declarations of a lexicon's sets."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         self._stop_list, sets = lexicon.stop_types, lexicon.sets
         self._standard = {
             form for known in sets if known.kind in STANDARD_KINDS for form in known.key
         }
-        ordinary = catalogue.everyday_words() | catalogue.uncommon_words() | self._standard
+        ordinary = ordinary_words() | self._standard
         ordinary |= function_words()
         self._family: dict[str, set[str]] = {}
         """For each form, the forms of every set that has it."""
@@ -79,7 +86,7 @@ class KnownSets:
                 for first, second in product(forms[:1], forms[1:])
                 if not {first, second} <= self._standard
             }
-        self.before_verb |= {forms[0]} & catalogue.uncommon_words()
+        self.before_verb |= {forms[0]} & uncommon_words()
 
     def spans(self, text: str) -> Iterable[Span]:
         """Declarations, each as one span, and the forms that stand outside them."""

@@ -23,6 +23,7 @@ BYTE_PATTERN = BytePattern(r"[a-z0-9;\x80-\xff]sel(?:f|ves)[^a-z0-9]", ends_word
 
 
 def reflexive_spans(text: str) -> Iterator[Span]:
+    """Find each stem of letters, digits or emoji with “self” or “selves” after it."""
     for ending in _ENDING.finditer(text):
         if stem := _STEM.match(text, max(ending.start() - _LONGEST_STEM, 0), ending.start()):
             # Some exports spell a line break as \n, whose n is no part of the next word.

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.suggestions import Evidence, Suggestion
-from pronoun_studio.pronouns.catalogue import shipped_sets
-from pronoun_studio.pronouns.sets import CASES, PronounSet, case_title, form_key
+from pronoun_studio.english.pronoun_forms import is_reflexive
+from pronoun_studio.pronouns.sets import CASES, PronounSet, case_title, form_key, shipped_sets
 from pronoun_studio.runtime.progress import OnProgress
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def _vector(context: "Floats", token_type: str) -> bytes:
 
 def _case(token: str, scores: Sequence[float], sets: Sequence[PronounSet]) -> str:
     key = form_key(token)
-    if key.endswith(("self", "selves")):
+    if is_reflexive(key):
         return case_title("reflexive")
     fitting = [n for n in range(len(CASES)) if any(known.key[n] == key for known in sets)]
     return case_title(CASES[max(fitting or range(len(CASES)), key=scores.__getitem__)])
