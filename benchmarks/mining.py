@@ -1,9 +1,11 @@
 """Mining speed against json.loads plus a regex on each line, and memory as the input grows.
 
     python benchmarks/mining.py DUMP... [--gigabytes 1 10]
+    python benchmarks/mining.py
 
 The dumps' lines are repeated to each size asked for. At the first, the baseline reads the same
-uncompressed file, and must find the same matches.
+uncompressed file, and must find the same matches. Without dumps, it mines single posts of growing
+length: four times the text should take four times as long.
 """
 
 import argparse
@@ -24,6 +26,14 @@ from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.tasks.neopronoun.known import KnownSets
 
 RUNS = 3
+LONG_POSTS = {
+    "u/ names": "u/name{} met xem",
+    "links": "https://a.example/{} xem",
+    "names with self": "Anna{}self",
+    "declarations": "xe/xem or",
+    "Ey … em": "Ey said that I like em.",
+    "it": "it is",
+}
 
 
 def write_input(dumps: list[Path], target: Path, size: float) -> None:
@@ -85,12 +95,28 @@ def product(path: Path, project: Path, workers: int) -> tuple[float, float, set[
     return seconds, max(int(own), int(children)) / 1000, found
 
 
+def long_posts(folder: Path) -> None:
+    """Print the processor time to mine and save one post that repeats a phrase."""
+    query = actions.Query(("reflexives", "known", "it"), it_sample=10**6)
+    for number, (name, phrase) in enumerate(LONG_POSTS.items()):
+        seconds = []
+        for repeats in (10, 4000, 16_000, 64_000):  # the first loads the code
+            path = folder / f"{number}-{repeats}.jsonl"
+            path.write_text(json.dumps({"body": " ".join(map(phrase.format, range(repeats)))}))
+            started = time.process_time()
+            actions.mine(path.with_suffix(".pronouns"), path, query)
+            seconds.append(f"{repeats:,} in {time.process_time() - started:.2f} s")
+        print(f"{name}: {', '.join(seconds[1:])}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dumps", nargs="+", type=Path)
+    parser.add_argument("dumps", nargs="*", type=Path)
     parser.add_argument("--gigabytes", type=float, nargs="+", default=[1, 10])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        if not options.dumps:
+            return long_posts(Path(folder))
         path, project = Path(folder, "dump.jsonl"), Path(folder, "project.pronouns")
         slow, expected = 0.0, set()
         for size in options.gigabytes:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from helpers import DATA, json_lines, mine_posts, needs_data, run, write_posts
+from helpers import CASES, DATA, json_lines, mine_posts, needs_data, run, write_posts
 from pronoun_studio import actions
 from pronoun_studio.metrics.detection import Detection
 from pronoun_studio.models import maxent
@@ -51,6 +51,17 @@ def test_the_command_gives_spans_in_the_text_as_given(encoder_folder, tmp_path):
 def test_the_default_knows_all_three_labels(models):
     text = "She quit her job and moved abroad. Why did she do it? It is clear that nobody knows."
     assert labels(models, text) == ["clausal", "pleonastic"]
+
+
+def test_the_default_keeps_its_floor_on_sentences_of_our_own(models):
+    lines = (CASES / "it-sentences.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    gold, texts = np.array([line.split("\t") for line in lines]).T
+    said = np.array(
+        [it.label for text in actions.detect_it(models, texts.tolist()) for it in text.its]
+    )
+    print(np.mean((gold == "nominal") == (said == "nominal")), np.mean(gold == said))
+    assert np.mean((gold == "nominal") == (said == "nominal")) >= 0.9
+    assert np.mean(gold == said) >= 0.85
 
 
 @needs_data

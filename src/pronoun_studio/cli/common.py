@@ -24,7 +24,7 @@ class Order(StrEnum):  # MOVED: OrderName
     new = "new"
 
 
-class FigureFormat(StrEnum):
+class FigureFormat(StrEnum):  # MOVED: AsFigure takes a str
     png = "png"
     svg = "svg"
     pdf = "pdf"

@@ -45,8 +45,8 @@ def mine(
     `query` says what to look for in `paths`; a task that the project lacks is added to it. Up to
     `workers` child processes read: with None as many as pay, and with 0 this process alone. With a
     `scheduler`'s address, a Dask cluster does. What an earlier run has mined in the same way is
-    skipped, unless `again`. `on_progress` is told the bytes read. Once `cancelled` returns true, the
-    run keeps what it found, but adds no sample until a later run has read all the input.
+    skipped, unless `again`. `on_progress` is told the bytes read. Once `cancelled` returns true,
+    the run keeps what it found, but adds no sample until a later run has read all the input.
     """
     query = query or Query()
     if workers and workers < 0:
