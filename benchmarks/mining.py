@@ -116,7 +116,8 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if not options.dumps:
-            return long_posts(Path(folder))
+            long_posts(Path(folder))
+            return
         path, project = Path(folder, "dump.jsonl"), Path(folder, "project.pronouns")
         slow, expected = 0.0, set()
         for size in options.gigabytes:

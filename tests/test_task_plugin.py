@@ -41,12 +41,16 @@ window.preferences.set("content-note", "seen")
 window.open_project(Path(sys.argv[1]), "A")
 while not (window.studio and window.studio.workspace.runner.idle):
     application.processEvents()
+window.studio.workspace.set_task("they")
 window.ask_to_mine()
 print([window.studio.task.itemText(n) for n in range(window.studio.task.count())])
 print([name for name, box in window.findChild(MineDialog).finders.items() if box.isChecked()])
 window.close()
 """
-POSTS = [f"Post {n}: they said that it works, and They left xemself." for n in range(6)]
+POSTS = [
+    {"id": f"k3x9ab{n}", "body": f"Post {n}: they said that it works, and They left xemself."}
+    for n in range(6)
+]
 
 
 def test_a_task_from_outside_goes_the_whole_way(project, tmp_path, monkeypatch):

@@ -18,6 +18,9 @@ EXIT_CUT_OFF = 3
 EXIT_INTERRUPTED = 130
 
 
+Task = str  # MOVED: task_option
+
+
 class Order(StrEnum):  # MOVED: OrderName
     random = "random"
     uncertain = "uncertain"
@@ -42,7 +45,7 @@ def choice(names: Collection[str], *flags: str, help: str) -> Any:
     return typer.Option(*flags, help=help, metavar=f"[{'|'.join(names)}]", callback=check)
 
 
-def _task_option(help: str) -> Any:
+def task_option(help: str) -> Any:
     """`--task`, which takes an installed task or any other that the project has."""
 
     def check(context: typer.Context, given: str | None) -> str | None:
@@ -70,8 +73,8 @@ OrderName = Annotated[str, choice(_ORDERS, help="By the stored suggestions, unle
 MatchId = Annotated[str, typer.Argument(metavar="MATCH_ID", help="An id that `matches` lists.")]
 LabelName = Annotated[str, typer.Argument(metavar="LABEL", help="A label of the match's task.")]
 AnnotatorName = Annotated[str, typer.Option("--annotator", metavar="NAME", help="Who you are.")]
-AnyTask = Annotated[str | None, _task_option("Only this task.")]
-OneTask = Annotated[str | None, _task_option("By default, the stream in use.")]
+AnyTask = Annotated[str | None, task_option("Only this task.")]
+OneTask = Annotated[str | None, task_option("By default, the stream in use.")]
 Kind = Annotated[str | None, typer.Option(help="Such as neo or nounself.")]
 Case = Annotated[str | None, typer.Option(help="Such as nominative or reflexive.")]
 TextColumns = Annotated[
