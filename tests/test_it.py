@@ -59,7 +59,6 @@ def test_the_default_keeps_its_floor_on_sentences_of_our_own(models):
     said = np.array(
         [it.label for text in actions.detect_it(models, texts.tolist()) for it in text.its]
     )
-    print(np.mean((gold == "nominal") == (said == "nominal")), np.mean(gold == said))
     assert np.mean((gold == "nominal") == (said == "nominal")) >= 0.9
     assert np.mean(gold == said) >= 0.85
 

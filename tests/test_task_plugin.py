@@ -88,7 +88,7 @@ def test_a_task_from_outside_goes_the_whole_way(project, tmp_path, monkeypatch):
     without = os.environ | {"PYTHONPATH": os.environ["PYTHONPATH"].replace(str(tmp_path), "")}
     for number, environment in enumerate((None, without)):
         report = run_json("agreement", project.path, "--task", "they", env=environment)
-        assert (report["n"], report["cohen_kappa"]) == (4, 1)
+        assert (report["n"], report["krippendorff_alpha"]) == (4, 1)
         out = tmp_path / f"out{number}.jsonl"
         run("export", project.path, out, "--task", "they", env=environment)
         labels = sorted(row["label"] for row in json_lines(out.read_text(encoding="utf-8")))
