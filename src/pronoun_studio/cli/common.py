@@ -11,6 +11,7 @@ import typer
 from pronoun_studio import actions
 from pronoun_studio.domain.records import Match, Span, Step
 from pronoun_studio.formats.rows import json_line
+from pronoun_studio.plots.palette import FIGURE_FORMATS
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.tasks import TASKS
 
@@ -19,12 +20,6 @@ EXIT_INTERRUPTED = 130
 
 
 Task = str  # MOVED: task_option
-
-
-class Order(StrEnum):  # MOVED: OrderName
-    random = "random"
-    uncertain = "uncertain"
-    new = "new"
 
 
 class FigureFormat(StrEnum):  # MOVED: AsFigure takes a str
@@ -83,7 +78,7 @@ TextColumns = Annotated[
 StudyFolder = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Write the tables and the figure here.")
 ]
-AsFigure = Annotated[FigureFormat, typer.Option("--figure-format", help="The figure's file type.")]
+AsFigure = Annotated[str, choice(FIGURE_FORMATS, "--figure-format", help="The figure's file type.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace a file that may hold work.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 
@@ -152,11 +147,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         )
 
 
-def print_tables(tables: Mapping[str, Sequence[Sequence[str]]]) -> None:
+def print_tables(tables: Mapping[str, Sequence[Sequence[object]]]) -> None:
     """Print each table under its title. The first row of each is its header."""
     for title, (header, *rows) in tables.items():
         print(title)
-        print_table(header, rows)
+        print_table(list(map(str, header)), rows)
         print()
 
 

@@ -1,7 +1,7 @@
 """The labels of “it”, and texts in which people or detectors have given them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,10 +54,6 @@ def find_its(document: Document) -> list[int]:
     """The numbers of a document's words that are the pronoun “it”."""
     spans = set(it_spans(document.text))
     return [at for at, span in enumerate(document.spans) if span in spans]
-
-
-def it_places(words: Sequence[str]) -> list[int]:  # MOVED: find_its
-    return find_its(Document.from_sentences("", [words]))
 
 
 def all_occurrences(texts: Iterable[LabelledIts]) -> list[Occurrence]:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from pronoun_studio.domain.records import IT
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.resources import read_resource
 
@@ -58,13 +57,6 @@ class Settings:
             raise InputError("The seed is a whole number from 0 to 2,147,483,647.")
         if self.suggestions not in SUGGESTION_MODES:
             raise InputError(f"Suggestions are one of: {', '.join(SUGGESTION_MODES)}.")
-
-    def shows_nine_tokens(self, task: str) -> bool:  # MOVED: tasks.shown_span
-        return self.nine_tokens and task == IT
-
-    def suggestions_for(self, task: str) -> str:  # MOVED: tasks.suggestion_mode
-        """The model reads beyond nine tokens, so it has no place in that study."""
-        return NOWHERE if self.shows_nine_tokens(task) else self.suggestions
 
     def sample(self, task: str) -> Sample:
         """The limits of a task's queue."""

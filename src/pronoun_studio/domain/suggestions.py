@@ -8,7 +8,6 @@ from pronoun_studio.domain.records import Label, Span
 from pronoun_studio.domain.scheme import Scheme
 
 RANDOM, UNCERTAIN = "random", "uncertain"
-ORDERS = (RANDOM, UNCERTAIN, "new")  # MOVED
 
 
 @dataclass(frozen=True, slots=True)

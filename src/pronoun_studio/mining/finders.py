@@ -1,11 +1,3 @@
-"""Old names."""  # MOVED
+"""Old names."""
 
-from pronoun_studio.mining.search import Lexicon, Searcher  # MOVED
-from pronoun_studio.tasks.query import Query  # MOVED
-
-__all__ = ["FINDERS", "Finder", "Lexicon", "Query"]
-FINDERS = ("reflexives", "known", "it")  # MOVED: tasks.finder_names()
-
-
-def Finder(names: list[str], lexicon: Lexicon) -> Searcher:  # MOVED
-    return Query(tuple(names)).searcher(lexicon)
+FINDERS = ("reflexives", "known", "it")  # MOVED: tasks.all_finders()

@@ -81,8 +81,6 @@ class Suggestions:
         with self._database.transaction():
             self._database.run("UPDATE suggesters SET learnt = ? WHERE task = ?", [value, task])
 
-    save_learnt = save_correction  # MOVED
-
     def _reader(self, task: str) -> str:
         return self._database.value("SELECT reader FROM suggesters WHERE task = ?", [task]) or ""
 

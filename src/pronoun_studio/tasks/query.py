@@ -59,8 +59,3 @@ class Query:
             self.subreddits, self.since, self.until, self.columns, self.check_every_line
         )
         return Scanner(selection, self.searcher(lexicon), self.it_sample, self.seed)
-
-    has_filters = False  # MOVED: DeletedPosts takes a Selection
-
-    def wants(self, *_: object) -> bool:  # MOVED
-        return True

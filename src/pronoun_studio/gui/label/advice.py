@@ -6,12 +6,12 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from pronoun_studio import actions
+from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.actions.suggestions import ScheduledStep, SuggestionSchedule
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.settings import NOWHERE
 from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.gui.dialogs.messages import NO_MODELS, Message
-from pronoun_studio.gui.label.place import Place
 from pronoun_studio.gui.label.view import LabelView
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.runner import Lane
@@ -87,11 +87,11 @@ class Advice(QObject):
         self._bar.setVisible(self._is_on)
         self._view.order.setVisible(self._is_on)
 
-    def take_queue(self, place: Place) -> None:
+    def take_queue(self, place: QueuePosition) -> None:
         """Let the chosen order rank the next matches of this queue."""
         self.schedule.pool = place.upcoming(_POOL) if self.order != RANDOM else []
 
-    def show_match(self, match: Match | None, place: Place) -> None:
+    def show_match(self, match: Match | None, place: QueuePosition) -> None:
         """Show the suggestion for the match on screen, and read ahead of it."""
         is_advised = bool(match and match.id in place.advised)
         if (match, is_advised) != (self._match, self._is_advised):

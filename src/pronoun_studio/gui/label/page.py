@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 
 from pronoun_studio import actions
+from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.records import Label, Match, Span, Step
 from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.gui.label.advice import Advice
 from pronoun_studio.gui.label.bulk import BulkDialog
-from pronoun_studio.gui.label.place import Place
 from pronoun_studio.gui.label.view import LabelView
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets.basics import shortcut
@@ -35,7 +35,7 @@ class LabelPage(Page):
         super().__init__(workspace)
         self.view = view = LabelView(self.body)
         self.advice = Advice(workspace, view)
-        self.place: Place | None = None
+        self.place: QueuePosition | None = None
         self.match: Match | None = None
         self._work = actions.Work()
         self._owner = ""
@@ -96,10 +96,19 @@ class LabelPage(Page):
         self.advice.read_settings()
         order, self._touched = self.advice.order, []
 
-        def read(job: Job) -> Place:
-            return Place(actions.get_queue(job.project, task, name, order))
+        def read_whole(job: Job) -> QueuePosition:
+            return QueuePosition(actions.get_queue(job.project, task, name, order))
 
-        self.workspace.runner.run("queue", read, self._take_place)
+        def show_start(start: QueuePosition) -> None:
+            if start.current:
+                self._take_place(start)
+            run("queue", read_whole, self._take_place)
+
+        run = self.workspace.runner.run
+        if self.place or order != RANDOM:
+            run("queue", read_whole, self._take_place)
+        else:  # the first items are found several times sooner than the whole queue
+            run("queue", lambda job: QueuePosition.preview(job.project, task, name), show_start)
 
     def _count(self, step: Step) -> None:
         self._steps += 1
@@ -121,7 +130,7 @@ class LabelPage(Page):
         self.show_nothing()
         super().start_over()
 
-    def _take_place(self, fresh: Place) -> None:
+    def _take_place(self, fresh: QueuePosition) -> None:
         """Take a fresh queue without moving from the match on screen."""
         on_screen, project = self.match, self.workspace.project
         self.place = fresh
@@ -144,7 +153,8 @@ class LabelPage(Page):
             self.advice.show_match(on_screen, self.place)
         else:
             self._show_current()
-        self._measure_kappa()
+        if fresh.is_whole:
+            self._measure_kappa()
 
     def _read_current(self) -> Match | None:
         while self.place and self.place.current:
@@ -181,7 +191,7 @@ class LabelPage(Page):
             self.view.show_place(self.place)
             self._back.setEnabled(not self.place.is_first)
 
-    def _show_finished(self, place: Place) -> None:
+    def _show_finished(self, place: QueuePosition) -> None:
         if place.skipped:
             skipped = counted(place.skipped, "skipped match")
             offer = ("Go through them", self._reopen_skipped)
@@ -193,7 +203,7 @@ class LabelPage(Page):
         else:
             detail = (
                 f"You labelled {counted(place.labelled + place.bulk, 'match')}. ← goes back."
-                if place.ids or place.bulk
+                if place.total or place.bulk
                 else "Every match is settled or is someone else’s. Raise the overlap in Project "
                 "settings, or open any match from the Corpus page."
             )

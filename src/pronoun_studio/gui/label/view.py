@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from pronoun_studio.actions import Agreement, Work
+from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.gui.label.place import Place
 from pronoun_studio.gui.label.suggestion_bar import SuggestionBar
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.flow import FlowLayout
@@ -114,12 +114,16 @@ class LabelView:
         self.note.setText(work.note)
         self.note.setVisible(bool(work.note))
 
-    def show_place(self, place: Place) -> None:
+    def show_place(self, place: QueuePosition) -> None:
         """Show how much of the queue is done."""
+        if not place.is_whole:  # the counts come with the whole queue
+            self.tally.clear()
+            self.progress.reset()
+            return
         extras = ((place.skipped, "skipped"), (place.bulk, "in bulk"))
-        parts = [f"{place.labelled:,} of {len(place.ids):,} labelled"]
+        parts = [f"{place.labelled:,} of {place.total:,} labelled"]
         self.tally.setText(" · ".join(parts + [f"{n:,} {what}" for n, what in extras if n]))
-        self.progress.setRange(0, max(len(place.ids), 1))
+        self.progress.setRange(0, max(place.total, 1))
         self.progress.setValue(place.labelled)
 
     def show_picking(self, verb: str | None) -> None:
