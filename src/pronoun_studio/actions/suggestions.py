@@ -8,10 +8,9 @@ import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pronoun_studio.actions.gold import standing
-from pronoun_studio.actions.models import Models, knowledge_of
 from pronoun_studio.domain.ids import draw
 from pronoun_studio.domain.records import Label
 from pronoun_studio.domain.suggestions import Correction, Evidence, Suggestion, TrainingSet
@@ -22,7 +21,10 @@ from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import task_named
 from pronoun_studio.workers import task_requests as requests
 
-FEWEST_EXAMPLES, MOST_EXAMPLES = 5, 5000
+if TYPE_CHECKING:  # the Label page opens without the models' modules
+    from pronoun_studio.actions.models import Models
+
+_FEWEST_EXAMPLES, _MOST_EXAMPLES = 5, 5000
 _LOADED_AT_ONCE, _READ_AT_ONCE = 5000, 64
 _READ_IN_A_STEP = 6
 """Few, so that another page's request to the models waits for well under a second."""
@@ -116,7 +118,7 @@ class Updated:
 
 def update_suggestions(
     project: Project,
-    models: Models,
+    models: "Models",
     task: str,
     match_ids: Sequence[str] | None = None,
     *,
@@ -135,17 +137,26 @@ def update_suggestions(
         stored.clear(task)
     wanted = project.corpus.ids(Filter(task=task)) if match_ids is None else match_ids
     unread = stored.unread([*dict.fromkeys([*wanted, *_survey(project, task).unread])])
-    knowledge = knowledge_of(project)
     for start in range(0, len(unread), _READ_AT_ONCE):
         report = partial(_report, on_progress, Progress("Reading matches", start, len(unread)))
-        if matches := list(project.corpus.matches(unread[start : start + _READ_AT_ONCE])):
-            request = partial(requests.read_matches, matches, knowledge, True)
+        if request := _request_to_read(project, unread[start : start + _READ_AT_ONCE], True):
             stored.save(task, models.ask(request, on_progress=report))
     _, training, is_learnt, _ = _survey(project, task)
     if not is_learnt:
         learn = training and partial(requests.learn, training)
         stored.save_correction(task, models.ask(learn, on_progress=on_progress) if learn else None)
     return Updated(len(unread), len(training.answers) if training else 0)
+
+
+def _request_to_read(
+    project: Project, match_ids: Sequence[str], may_download: bool
+) -> Callable[..., list[Evidence]] | None:
+    """None if the matches are all gone."""
+    from pronoun_studio.actions.models import knowledge_of
+
+    if matches := list(project.corpus.matches(match_ids)):
+        return partial(requests.read_matches, matches, knowledge_of(project), may_download)
+    return None
 
 
 def _report(on_progress: OnProgress, overall: Progress, progress: Progress) -> None:
@@ -167,22 +178,22 @@ def _survey(project: Project, task: str) -> _Survey:
     """What there is to learn from. Bulk labels teach nothing, since nobody read their posts."""
     scheme, stored = project.setup.scheme(task), project.suggestions
     gold = standing(project, task).gold.where(lambda outcome: outcome.basis != "bulk")
-    chosen = heapq.nsmallest(MOST_EXAMPLES, gold, key=partial(draw, "lesson"))
+    chosen = heapq.nsmallest(_MOST_EXAMPLES, gold, key=partial(draw, "lesson"))
     evidence, correction = stored.evidence(task, chosen), stored.correction(task)
     training, is_learnt = None, correction is None
-    if len(evidence) >= FEWEST_EXAMPLES:
+    if len(evidence) >= _FEWEST_EXAMPLES:
         ids = [item.match_id for item in evidence]
         posts = [match.post.id for match in project.corpus.matches(ids)]
         answers = [scheme.names("label").index(gold[match_id].label.label) for match_id in ids]
         training = TrainingSet(scheme, evidence, posts, answers)
         is_learnt = bool(correction and correction.digest == training.digest)
-    return _Survey(stored.unread(chosen), training, is_learnt, max(len(gold) / MOST_EXAMPLES, 1))
+    return _Survey(stored.unread(chosen), training, is_learnt, max(len(gold) / _MOST_EXAMPLES, 1))
 
 
 class Worker(Protocol):
     """What a step's work is handed, on another thread."""
 
-    models: Models
+    models: "Models"
 
     @property
     def project(self) -> Project:
@@ -261,9 +272,7 @@ class SuggestionSchedule:
         waiting[:] = self._project.suggestions.unread(waiting)
         while waiting:
             some, waiting[:] = waiting[:_READ_IN_A_STEP], waiting[_READ_IN_A_STEP:]
-            if matches := list(self._project.corpus.matches(some)):
-                knowledge = knowledge_of(self._project)
-                request = partial(requests.read_matches, matches, knowledge, may_download)
+            if request := _request_to_read(self._project, some, may_download):
                 return _asking(request, self._save_evidence)
         return None
 

@@ -27,12 +27,10 @@ class QueueOrder:
 
 RANDOM_ORDER = QueueOrder(RANDOM, "Random order", None)
 UNCERTAIN_ORDER = QueueOrder(
-    UNCERTAIN, "Least sure first", lambda suggestions, _: sorted(suggestions, key=_margin)
+    UNCERTAIN,
+    "Least sure first",
+    lambda suggestions, _: sorted(suggestions, key=lambda s: s.margin),
 )
-
-
-def _margin(suggestion: Suggestion) -> float:
-    return suggestion.margin
 
 
 class Explanation(Protocol):

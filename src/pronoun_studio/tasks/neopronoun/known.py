@@ -23,7 +23,7 @@ from pronoun_studio.pronouns.sets import (
     ordinary_words,
     uncommon_words,
 )
-from pronoun_studio.tasks.neopronoun.reflexives import BYTE_PATTERN, stem_of
+from pronoun_studio.tasks.neopronoun.reflexives import stem_of
 
 _FINITE_VERBS = ("is", "was", "has", "had", "does", "did", "says", "said", "will", "would", "can")
 
@@ -182,8 +182,7 @@ class KnownSets:
         for start in range(0, len(forms), _FORMS_IN_A_PATTERN):
             group = forms[start : start + _FORMS_IN_A_PATTERN]
             cores.append(f"{_WORD_START}(?:{'|'.join(map(spelled, group))})")
-        # The pattern of reflexives also finds declarations of unknown sets.
-        return [BYTE_PATTERN, *(BytePattern(core + _WORD_END) for core in cores)]
+        return [BytePattern(core + _WORD_END) for core in cores]
 
 
 def _types(tokens: Iterable[str]) -> list[str]:

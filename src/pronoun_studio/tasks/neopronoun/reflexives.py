@@ -7,7 +7,6 @@ import regex
 
 from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.words import EMOJI, WORD
-from pronoun_studio.mining.search import BytePattern
 
 # Spelled out because IGNORECASE would also take "ſ", which the byte scan does not.
 _ENDING = re.compile(r"[sS][eE][lL](?:[fF]|[vV][eE][sS])(?![^\W_])")
@@ -18,8 +17,6 @@ _STEM = regex.compile(
     regex.VERBOSE,
 )
 _LONGEST_STEM = 200
-# A stem ends in a letter, a digit, a byte of some other character, or an entity's semicolon.
-BYTE_PATTERN = BytePattern(r"[a-z0-9;\x80-\xff]sel(?:f|ves)[^a-z0-9]", ends_word=True)
 
 
 def reflexive_spans(text: str) -> Iterator[Span]:
