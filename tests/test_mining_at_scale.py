@@ -349,7 +349,7 @@ def test_a_cut_off_file_is_never_taken_as_finished(project, tmp_path):
 def test_removing_a_post_drops_an_unfinished_sample(project, tmp_path):
     files = [write_posts(tmp_path / f"{n}.jsonl", {"id": n, "body": f"it {n}self"}) for n in "ab"]
     stop_after(project, files, BOTH, 0.5)
-    assert project.database.value("SELECT count(*) FROM candidates") == 1
+    assert project.database.value("SELECT count(*) FROM candidates") == 2  # with its post's text
     team.remove_post(project, "a")
     assert project.database.value("SELECT count(*) FROM candidates") == 0
     assert actions.mine(project, files, BOTH).removed == 2
