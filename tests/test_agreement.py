@@ -63,6 +63,28 @@ def test_labels_confusion_and_history():
     assert dict(pair.history) == pytest.approx({n: plain_kappa(pairs[:n]) for n in range(2, 6)})
 
 
+def crowd(annotators=50, items=40):
+    """Simulated annotators, of whom the last is careless."""
+    chance = random.Random(0)
+    return [
+        Rating(str(item), f"Sim {number:02}", label)
+        for number in range(annotators)
+        for item, truth in enumerate("PNM" * (items // 3))
+        for label in [chance.choice("PNM") if number == 49 or chance.random() < 0.1 else truth]
+    ]
+
+
+def test_a_large_team_gets_a_short_report_that_names_who_agrees_least(tmp_path):
+    rows = "".join(f"{','.join(rating)}\n" for rating in crowd())
+    (table := tmp_path / "t.csv").write_text(f"item,annotator,label\n{rows}")
+    text = run("agreement", table).stdout
+    assert "Of 1,225 pairs, the 10 with the lowest κ" in text
+    assert text.count("Cohen’s κ") == text.count(" & Sim 49") == 10
+    assert text.split("Colleagues")[1].split()[:2] == ["Sim", "49"]
+    table.write_text("item,annotator,label\n" + rows[: rows.index("0,Sim 06")])
+    assert run("agreement", table, "--all-pairs").stdout.count("Cohen’s κ") == 15
+
+
 def test_the_interval_is_that_of_resampling_items_one_by_one():
     chance = random.Random(1)
     first = chance.choices("PNM", k=150)

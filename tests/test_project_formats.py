@@ -13,7 +13,7 @@ from helpers import CASES, label_of, mine_posts, tokens, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
 from pronoun_studio.store.database import FORMAT
-from pronoun_studio.store.merge.validation import require_sound
+from pronoun_studio.store.merge.validation import validate
 
 KEPT = CASES / "projects"
 NEWEST = KEPT / f"format-{FORMAT}.pronouns"
@@ -68,7 +68,7 @@ def test_the_newest_file_uses_every_table():
 
 
 def test_all_of_its_content_is_there(old, kept):
-    require_sound(old)
+    validate(old)
     assert content_of(old) == json.loads(kept.with_suffix(".json").read_bytes())
 
 
@@ -121,7 +121,7 @@ def test_it_is_packed_labelled_merged_and_exported(old, tmp_path):
     assert (row["label"], row["basis"]) == ("talked about", "unanimous")
     chains = actions.read_documents(actions.export(old, tmp_path / "gold.conllu").path)
     assert sorted(document.key for document in chains) == ["imported", "settled", "under way"]
-    require_sound(old)
+    validate(old)
 
 
 def test_it_merges_into_a_new_project_and_stays_as_it_was(kept, old, project, tmp_path):
@@ -170,7 +170,7 @@ def test_the_doubles_and_spellings_of_format_1_are_joined_with_all_their_labels(
         actions.redo(project, annotator="Sim A")
         team.merge(project, KEPT / "format-1-doubles-pack.pronouns")
         assert labels(project) == JOINED | {"wrenself": {"Sim B": "mention"}}
-        require_sound(project)
+        validate(project)
     (original := tmp_path / "before.pronouns").write_bytes(before)
     assert rows(doubled.with_name(f"{doubled.name}.format-1.backup"), "SELECT * FROM entries") == (
         rows(original, "SELECT * FROM entries")

@@ -70,18 +70,6 @@ def labels_in_rounds(
     return rounds
 
 
-class LabelTally:  # MOVED
-    def __init__(self, scheme: Scheme, aspect: str) -> None:
-        self._ratings = _new_ratings(scheme, aspect)
-
-    def add(self, page: object, marks: object) -> None:
-        if row := vars(marks)["row"]:
-            self._ratings.add(*row[3:])
-
-    def report(self) -> Agreement:
-        return measure_table(self._ratings)
-
-
 def _new_ratings(scheme: Scheme, aspect: str) -> StoredRatings:
     """An empty table for the labels of one aspect."""
     classes, source, read = _classes(scheme, aspect), _source(aspect), label_reader(scheme)
@@ -175,9 +163,8 @@ def plot_agreement(
     from pronoun_studio.plots.agreement import kappa_history
     from pronoun_studio.plots.output import save
 
-    save(kappa_history(kappa_curves(report), target), Path(path), force=force)
+    save(kappa_history(report.curves, target), Path(path), force=force)
 
 
-def kappa_curves(report: Agreement) -> dict[str, list[tuple[int, float]]]:
-    """The history of each of the report's `shown_pairs` that has one, by the pair's title."""
-    return {pair.title: pair.history for pair in report.shown_pairs if pair.history}
+def kappa_curves(report: Agreement) -> dict[str, list[tuple[int, float]]]:  # MOVED
+    return report.curves

@@ -1,5 +1,6 @@
 """Commands for agreement and adjudication."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,7 @@ from pronoun_studio.cli.common import (
     print_step,
     print_table,
 )
-from pronoun_studio.metrics.agreement import Pair
+from pronoun_studio.metrics.agreement import Agreement, Pair
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line, percent
 
@@ -50,6 +51,9 @@ def agreement(
     not_missing: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A label that looks like a gap.")
     ] = None,
+    all_pairs: Annotated[
+        bool, typer.Option("--all-pairs", help="For a large team, not only the ten lowest.")
+    ] = False,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -73,7 +77,7 @@ def agreement(
     if as_json:
         print_json(report.as_dict() | ({"model": _against_gold(model)} if model else {}))
         return
-    _print_agreement(report)
+    _print_agreement(report, report.pairs if all_pairs else report.shown_pairs)
     if model:
         right, kappa = percent(model.raw_agreement.value), model.cohen_kappa
         print(f"\nThe model against gold: {right} of {counted(model.n, 'item')}, κ {kappa}.")
@@ -84,18 +88,25 @@ def _against_gold(model: Pair) -> dict[str, object]:
     return {"n": model.n, "cohen_kappa": kappa, "accuracy": accuracy}
 
 
-def _print_agreement(report: actions.Agreement) -> None:
+def _print_agreement(report: Agreement, pairs: Sequence[Pair]) -> None:
+    measures = report.overall | {f"Cohen’s κ, {pair.title}": pair.cohen_kappa for pair in pairs}
     print_table(
         ("Measure", "Value", "95% interval", "Items", ""),
-        ((name, e, e.interval_text, e.n, e.reason or "") for name, e in report.measures.items()),
+        ((name, e, e.interval_text, e.n, e.reason or "") for name, e in measures.items()),
     )
+    if len(pairs) < len(report.pairs):
+        print(f"{report.pairs_note} --all-pairs lists every one.")
+    if report.pairs_note:
+        print()
+        means = report.by_annotator.items()
+        print_table(("Annotator", "Mean κ", "Colleagues"), ((name, e, e.n) for name, e in means))
     if report.raw_agreement.n:
         print()
         print_table(
             ("Label", "Given", "Specific agreement", "α against the rest"),
-            ((one.label, one.count, percent(one.specific), one.alpha) for one in report.by_label),
+            ((row.label, row.count, percent(row.specific), row.alpha) for row in report.by_label),
         )
-    for pair in (pair for pair in report.pairs if pair.n):
+    for pair in (pair for pair in pairs if pair.n):
         print()
         rows = zip(report.labels, pair.confusion(report.labels), strict=True)
         header = (one_line(f"{pair.first} ↓ {pair.second} →"), *report.labels)
@@ -108,18 +119,18 @@ def status(project: ProjectPath, task: OneTask = None, as_json: AsJson = False) 
     with actions.open_project(project) as opened:
         name = task or actions.busiest_task(opened)
         queues = [queue.as_dict() for queue in actions.team_progress(opened, name)]
-        found = actions.standing(opened, name)
+        standing = actions.standing(opened, name)
     counts = {
-        "gold": len(found.gold),
-        "disputed": len(found.disputed),
-        "unlabelled": found.unlabelled,
+        "gold": len(standing.gold),
+        "disputed": len(standing.disputed),
+        "unlabelled": standing.unlabelled,
     }
     if as_json:
-        print_json({"task": str(name), **counts, "annotators": queues})
+        print_json({"task": name, **counts, "annotators": queues})
         return
     print(f"{name}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()))
     if queues:
-        print_table([key.title() for key in queues[0]], (list(one.values()) for one in queues))
+        print_table([key.title() for key in queues[0]], (list(row.values()) for row in queues))
 
 
 @commands.command()

@@ -144,6 +144,11 @@ class Agreement:
         return self.pairs if len(self.pairs) <= MOST_PAIRS else self.worst_first[:MOST_PAIRS]
 
     @property
+    def curves(self) -> dict[str, list[tuple[int, float]]]:
+        """The history of each of `shown_pairs` that has one, by the pair's title."""
+        return {pair.title: pair.history for pair in self.shown_pairs if pair.history}
+
+    @property
     def pairs_note(self) -> str:
         """A sentence that says which pairs `shown_pairs` has. Empty if it has them all."""
         if len(self.pairs) <= MOST_PAIRS:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations
 from typing import Protocol
 
@@ -215,14 +215,18 @@ def _estimate(
 def _interval(
     coefficient: Callable[[Floats], Floats], weights: Floats
 ) -> tuple[float, float] | None:
-    # Drawing n items with replacement is a multinomial draw over their patterns.
-    n = int(weights.sum())
-    resampled = np.random.default_rng(0).multinomial(n, weights / n, RESAMPLES)
-    values = coefficient(resampled.astype(np.float64))
+    values = coefficient(_resampled(tuple(weights)))
     if not (values := values[~np.isnan(values)]).size:
         return None
     low, high = np.percentile(values, [2.5, 97.5])
     return _tidy(low), _tidy(high)
+
+
+@lru_cache(maxsize=2)  # several coefficients share their weights
+def _resampled(weights: tuple[float, ...]) -> Floats:
+    """Drawing n items with replacement is a multinomial draw over their patterns."""
+    n = int(sum(weights))
+    return np.random.default_rng(0).multinomial(n, np.divide(weights, n), RESAMPLES).astype(float)
 
 
 def _tidy(value: float) -> float:

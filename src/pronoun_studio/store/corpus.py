@@ -11,7 +11,7 @@ from pronoun_studio.domain.records import Match, Post, Span, token_type
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.results import IdList, IdTable
-from pronoun_studio.store.serialization import post_in as post_in  # MOVED
+from pronoun_studio.store.serialization import post_in
 
 _PAGE = 500
 _SCANS = {
@@ -124,7 +124,7 @@ class Corpus:
 
     def admissible(self, matches: Sequence[Match]) -> Sequence[Match]:
         """Those of the matches whose posts have not been removed."""
-        from pronoun_studio.store.markers import Markers  # kept off the launch path
+        from pronoun_studio.store.removal import Markers  # kept off the launch path
 
         markers = Markers(self._database)
         if not markers.exist():

@@ -22,6 +22,7 @@ PAGE_ROWS = 2000
 _COPY_PAGES = 500
 _COPY_PATIENCE_SECONDS = 120
 _CHECK_STEPS = 100_000
+_CACHE_KB, _LARGE_CACHE_KB = 32_000, 200_000
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -63,7 +64,7 @@ class Database:
             self.run("PRAGMA secure_delete = ON")
             self.run("PRAGMA trusted_schema = OFF")
             self.run("PRAGMA cell_size_check = ON")  # finds a damaged page as soon as it is read
-            self.run("PRAGMA cache_size = -32000")
+            self.run(f"PRAGMA cache_size = -{_CACHE_KB}")
         except ProjectError:
             self.close()
             raise
@@ -214,6 +215,15 @@ class Database:
             with self._explained():
                 self._connection.rollback()
             raise
+
+    @contextmanager
+    def large_cache(self) -> Iterator[None]:
+        """Keep more pages in memory, for a block that looks up many matches in random order."""
+        self.run(f"PRAGMA main.cache_size = -{_LARGE_CACHE_KB}")
+        try:
+            yield
+        finally:
+            self.run(f"PRAGMA main.cache_size = -{_CACHE_KB}")
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         """Run one statement."""

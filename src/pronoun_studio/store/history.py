@@ -348,11 +348,10 @@ class History:
         database, setup = self._database, Setup(self._database)
         newest = database.value("SELECT max(stamp) FROM entries") or OLDEST
         stamp, versions = stamp_after(newest), json.dumps(setup.guidelines_in_force())
-        database.run(
-            _APPEND,
-            {"clock": stamp[:_CLOCK_DIGITS], "origin": stamp[_CLOCK_DIGITS:], "versions": versions}
-            | {"step": step_id, "actor": actor, "cause": cause, "round": setup.started_round()},
-        )
+        parameters = {"step": step_id, "actor": actor, "cause": cause, "versions": versions}
+        parameters |= {"clock": stamp[:_CLOCK_DIGITS], "origin": stamp[_CLOCK_DIGITS:]}
+        with database.large_cache():
+            database.run(_APPEND, parameters | {"round": setup.started_round()})
         moved = database.rows(
             "SELECT match, field, value, post FROM temp.changes CROSS JOIN matches ON id = match "
             "WHERE field IN ('span', 'withdrawn')"
@@ -360,7 +359,8 @@ class History:
         for match_id, field, value, _ in moved:
             if field == "span" and value:
                 self._corpus.move(match_id, decode_span(value))
-        database.run(_FOLLOW_WITHDRAWALS.format("SELECT match FROM temp.changes"))
+        added = "SELECT match FROM temp.changes CROSS JOIN latest USING (match)"
+        database.run(_FOLLOW_WITHDRAWALS.format(f"{added} WHERE latest.field = 'withdrawn'"))
         self._clear_changes()
         if moved:
             self.join_versions([post for *_, post in moved])

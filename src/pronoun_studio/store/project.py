@@ -1,8 +1,8 @@
 """An open project."""
 
 import atexit
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -15,13 +15,12 @@ from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.history import History
-from pronoun_studio.store.pages import Pages  # MOVED
 from pronoun_studio.store.setup import Setup
 
 if TYPE_CHECKING:  # labelling needs none of these, so they load on first use
     from pronoun_studio.store.checkpoints import Checkpoints
     from pronoun_studio.store.gold_chains import GoldChains
-    from pronoun_studio.store.markers import Markers
+    from pronoun_studio.store.removal import Markers
     from pronoun_studio.store.roster import Roster
     from pronoun_studio.store.suggestions import Suggestions
     from pronoun_studio.store.tombstones import Tombstones
@@ -42,7 +41,6 @@ class Project:
         self.setup = Setup(self.database)
         self.corpus = Corpus(self.database)
         self.history = History(self.database)
-        self.pages = Pages(self.database)  # MOVED
 
     @cached_property
     def checkpoints(self) -> "Checkpoints":
@@ -61,7 +59,7 @@ class Project:
     @cached_property
     def markers(self) -> "Markers":
         """What is left of posts that were removed at their authors' request."""
-        from pronoun_studio.store.markers import Markers
+        from pronoun_studio.store.removal import Markers
 
         return Markers(self.database)
 
@@ -121,9 +119,9 @@ class Project:
                 project.database.check_integrity()
             if upgrade:
                 if project.read_only:
-                    _STAND_INS[path] = _lasting_copy(path, name)
+                    _STAND_INS[path] = _upgraded_copy(path, name)
                     return cls(path, name)
-                _upgrade(project)
+                project._upgrade()
             stack.pop_all()
         return project
 
@@ -155,6 +153,11 @@ class Project:
         if not or_open:
             raise ProjectError(f"{path} already exists. Open it, or choose another name.")
         return cls.open(path, name=name, patient=patient, check=check)
+
+    def _upgrade(self, *, keep_original: bool = True) -> None:
+        from pronoun_studio.store import migrations
+
+        migrations.upgrade(self.database, keep_original=keep_original)
 
     def __enter__(self) -> Self:
         return self
@@ -205,29 +208,17 @@ class Project:
         self.database.copy_to(target, check=check)
 
 
-@contextmanager
-def scratch_copy(path: Path, name: str = "") -> Iterator[Project]:
-    """A copy of a project to change at will. The file itself is only read."""
-    with scratch_folder() as folder:
-        with Project.open(path, upgrade=False, name=name) as original:
-            original.copy_to(folder / path.name)
-        with Project.open(folder / path.name, upgrade=False, name=name, check=False) as copy:
-            copy.database.run("PRAGMA synchronous = OFF")
-            _upgrade(copy, keep_original=False)
-            yield copy
-
-
-def _upgrade(project: Project, *, keep_original: bool = True) -> None:
-    from pronoun_studio.store import migrations
-
-    migrations.upgrade(project.database, keep_original=keep_original)
-
-
-def _lasting_copy(path: Path, name: str) -> Path:
+def _upgraded_copy(path: Path, name: str) -> Path:
+    """A temporary copy in the newest format, which lasts until exit. The file is only read."""
     stack = ExitStack()
     atexit.register(stack.close)
-    with stack.enter_context(scratch_copy(path, name)) as copy:
-        return copy.path
+    target = stack.enter_context(scratch_folder()) / path.name
+    with Project(path, name) as original:
+        original.copy_to(target)
+    with Project(target, name) as copy:
+        copy.database.run("PRAGMA synchronous = OFF")
+        copy._upgrade(keep_original=False)
+    return target
 
 
 def is_taken(path: Path) -> bool:

@@ -29,7 +29,7 @@ _BY_ROUND = f"""
 """
 # A pair's items, in the order that they became shared.
 _SHARED = """
-    FROM ratings AS a INDEXED BY by_annotator CROSS JOIN ratings AS b
+    FROM ratings AS a INDEXED BY by_annotator CROSS JOIN ratings AS b INDEXED BY by_annotator
     ON b.item = a.item AND b.annotator = ?2 WHERE a.annotator = ?1 {}
     ORDER BY max(a.stamp, b.stamp)
 """

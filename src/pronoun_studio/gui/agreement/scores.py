@@ -1,6 +1,6 @@
 """The figures on the Agreement page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QFrame, QHeaderView, QScrollArea, QSizePolicy, QTableView
 
 from pronoun_studio import actions
-from pronoun_studio.actions.reliability import kappa_curves
+from pronoun_studio.actions.queues import QueueProgress
 from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.theme import theme
@@ -19,7 +19,7 @@ from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import Index, RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.metrics.agreement import Estimate, Pair
+from pronoun_studio.metrics.agreement import Agreement, Estimate, Pair
 from pronoun_studio.plots.palette import Look
 from pronoun_studio.runtime.wording import counted, percent
 
@@ -39,22 +39,21 @@ _FEW_SHARED = "few shared items: label on, or raise the overlap in Project setti
 
 
 class ScoresPage(Page):
+    """The coefficients, each pair's confusion matrix, kappa over time, and everyone's progress."""
+
     wants_items = Signal(str, object)
     """A confusion cell was opened: its title and its match ids."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.report: actions.Agreement | None = None
+        self.report: Agreement | None = None
         self.aspect = ui.chooser("What agreement is measured on")
         self.split = ui.chooser("Which items, by whether a suggestion was on screen", _SPLITS)
         self.tools = ui.holding(ui.row(ui.STRETCH, self.split))
-        self._rows: list[Pair] = []
-        """The annotators' pairs, and then the model against gold."""
-        self._model_row: Pair | None = None
         self.tiles = [_Tile() for _ in range(4)]
-        self._pairs = RowsModel("Pair", ">Items", ">Cohen’s κ", ">95% interval", ">Raw", ">AC1")
+        self._pairs = _PairsModel()
         self._labels = RowsModel("Label", ">Given", ">Agreed", ">α")
-        self._team = RowsModel("Annotator", ">Labelled", ">Left")
+        self._team = RowsModel("Annotator", ">Labelled", ">Left", ">κ")
         self.pairs = Table("Agreement of each pair", self._pairs)
         self.pair_note = ui.ShortText("muted")
         self._confusion = _ConfusionModel()
@@ -86,8 +85,8 @@ class ScoresPage(Page):
 
         def spread(*cards: tuple[QFrame, int]) -> ui.Part:
             line = ui.row(spacing=10)
-            for one, share in cards:
-                line.addWidget(one, share)
+            for card, share in cards:
+                line.addWidget(card, share)
             return line
 
         middle = spread(
@@ -111,10 +110,12 @@ class ScoresPage(Page):
         self.body.setFocusProxy(self.pairs)
 
     def offer_aspects(self) -> None:
+        """Fill the chooser with what the task's scheme can be measured on."""
         aspects = actions.measurable_aspects(self.workspace.scheme)
         ui.set_options(self.aspect, [(_ASPECT_TITLES[aspect], aspect) for aspect in aspects])
 
     def refresh(self) -> None:
+        """Measure agreement again, in the background."""
         self.offer_aspects()
         task, aspect = self.workspace.task, self.aspect.currentData()
         suggested = self.split.currentData()
@@ -129,11 +130,10 @@ class ScoresPage(Page):
         )
 
     def _show_report(
-        self, report: actions.Agreement, model: Pair | None, team: list[actions.QueueProgress]
+        self, report: Agreement, model: Pair | None, team: list[QueueProgress]
     ) -> None:
-        self._rows, self._model_row = [*report.pairs, *filter(None, [model])], model
         self.report = report
-        if not (report.annotators or any(one.labelled for one in team)):
+        if not (report.annotators or any(queue.labelled for queue in team)):
             self.show_empty(
                 "scale-balance",
                 "No labels to compare yet",
@@ -143,37 +143,41 @@ class ScoresPage(Page):
             return
         for tile, (name, estimate) in zip(self.tiles, report.overall.items(), strict=True):
             tile.show(name, estimate, as_percent=estimate is report.raw_agreement)
-        sizes = [pair.n for pair in report.pairs]
-        row = self.pairs.current_row
-        row = sizes.index(max(sizes)) if row < 0 and sizes else max(row, 0)
-        self._pairs.set_rows([_pair_row(pair, is_model=pair is model) for pair in self._rows])
-        self.pairs.select_quietly(min(row, len(self._rows) - 1))
+        pairs, row = (
+            report.worst_first if report.pairs_note else report.pairs,
+            self.pairs.current_row,
+        )
+        if row < 0 and pairs and not report.pairs_note:
+            row = max(range(len(pairs)), key=lambda index: pairs[index].n)
+        self._pairs.against_gold = model
+        self._pairs.set_rows([*pairs, model] if model else pairs)
+        self.pairs.select_quietly(min(max(row, 0), len(self._pairs.rows) - 1))
         self._show_pair()
         self._labels.set_rows(
             [
-                (one.label, one.count, percent(one.specific), one.alpha, _explain(one.alpha))
-                for one in report.by_label
+                (by.label, by.count, percent(by.specific), by.alpha, _explain(by.alpha))
+                for by in report.by_label
             ]
         )
         simulated = {a.name for a in actions.list_annotators(self.workspace.project) if a.simulated}
-        self._team.set_rows([_team_row(one, one.annotator in simulated) for one in team])
+        means = report.by_annotator
+        self._team.set_rows([_team_row(queue, means, simulated) for queue in team])
         self._plot(report, actions.get_settings(self.workspace.project).target_kappa)
         self.show_body()
 
-    def _plot(self, report: actions.Agreement, target: float) -> None:
+    def _plot(self, report: Agreement, target: float) -> None:
         def draw(look: Look) -> "Figure":
             from pronoun_studio.plots.agreement import kappa_history
 
-            return kappa_history(kappa_curves(report), target, look)
+            return kappa_history(report.curves, target, look)
 
-        self.plot.show_figure(
-            draw, f"The target is {target:g}. The Pairs table has the latest values."
-        )
+        about = f"The target is {target:g}. The Pairs table has the latest values."
+        self.plot.show_figure(draw, f"{about} {report.pairs_note}".strip())
 
     @property
     def _pair(self) -> Pair | None:
-        row = self.pairs.current_row
-        return self._rows[row] if 0 <= row < len(self._rows) else None
+        row, pairs = self.pairs.current_row, self._pairs.rows
+        return pairs[row] if 0 <= row < len(pairs) else None
 
     def _show_pair(self) -> None:
         pair = self._pair
@@ -182,10 +186,13 @@ class ScoresPage(Page):
             f"rows {pair.first}, columns {pair.second} · a cell opens its items" if pair else ""
         )
         reason = pair.cohen_kappa.reason if pair else "a second annotator must label too"
-        is_few = pair and pair.n < _FEW_ITEMS and pair is not self._model_row
-        self.pair_note.setText(
-            f"κ is undefined: {reason}" if reason else _FEW_SHARED if is_few else ""
-        )
+        if reason:
+            self.pair_note.setText(f"κ is undefined: {reason}")
+        elif pair and pair.n < _FEW_ITEMS and pair is not self._pairs.against_gold:
+            self.pair_note.setText(_FEW_SHARED)
+        else:
+            is_sorted = self.report and self.report.pairs_note
+            self.pair_note.setText("the lowest κ first" if is_sorted else "")
 
     def _open_cell(self, index: Index) -> None:
         if not ((pair := self._pair) and self.report):
@@ -199,12 +206,10 @@ class ScoresPage(Page):
             ids = pair.cells[cell]
             return ids, sum(match_id in own for match_id in ids)
 
-        def show(found: tuple[Sequence[str], int]) -> None:
-            if self.isVisible() and (task, viewer) == (
-                self.workspace.task,
-                self.workspace.annotator,
-            ):
-                self._open_items(partial(self.wants_items.emit, title, found[0]), found[1])
+        def show(result: tuple[Sequence[str], int]) -> None:
+            (ids, to_label), workspace = result, self.workspace
+            if self.isVisible() and (task, viewer) == (workspace.task, workspace.annotator):
+                self._open_items(partial(self.wants_items.emit, title, ids), to_label)
 
         if cell in pair.counts:
             self.workspace.runner.run("cell", read, show)
@@ -247,15 +252,30 @@ def _explain(estimate: Estimate) -> str:
     return f"95% bootstrap interval: {estimate.interval_text}"
 
 
-def _pair_row(pair: Pair, *, is_model: bool) -> tuple[object, ...]:
-    title = "The model against gold" if is_model else pair.title
-    kappa, raw = pair.cohen_kappa, percent(pair.raw_agreement.value)
-    return (title, pair.n, kappa, kappa.interval_text, raw, pair.gwet_ac1, _explain(kappa))
+def _team_row(
+    queue: QueueProgress, means: Mapping[str, Estimate], simulated: Container[str]
+) -> tuple[object, ...]:
+    name, mean = queue.annotator, means.get(queue.annotator, Estimate(0))
+    title = f"{name} (simulated)" if name in simulated else name
+    more = (
+        f"{queue.skipped:,} skipped, {queue.bulk:,} labelled in bulk. "
+        f"κ is the mean with {counted(mean.n, 'colleague')}."
+    )
+    return title, queue.labelled, queue.remaining, mean if mean.n else "–", more
 
 
-def _team_row(one: actions.QueueProgress, simulated: bool) -> tuple[object, ...]:
-    more = f"{one.skipped:,} skipped, {one.bulk:,} labelled in bulk"
-    return one.annotator + " (simulated)" * simulated, one.labelled, one.remaining, more
+class _PairsModel(RowsModel):
+    """Its rows are pairs. A pair's interval is worked out when it scrolls into view."""
+
+    def __init__(self) -> None:
+        super().__init__("Pair", ">Items", ">Cohen’s κ", ">95% interval", ">Raw", ">AC1")
+        self.against_gold: Pair | None = None
+
+    def cells(self, row: int) -> Sequence[object]:
+        pair = self.rows[row]
+        title = "The model against gold" if pair is self.against_gold else pair.title
+        kappa, raw = pair.cohen_kappa, percent(pair.raw_agreement.value)
+        return (title, pair.n, kappa, kappa.interval_text, raw, pair.gwet_ac1, _explain(kappa))
 
 
 class _ConfusionModel(QAbstractTableModel):
