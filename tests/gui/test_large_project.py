@@ -25,6 +25,21 @@ def test_a_file_that_is_damaged_stays_closed(user, project, ids):
     assert "is damaged" in user.dialog.message.text()
 
 
+def test_a_large_file_is_closed_when_its_check_finds_damage(user, project, ids, monkeypatch):
+    monkeypatch.setattr("pronoun_studio.actions.projects._LARGE", 0)
+    page = project.database.value("SELECT rootpage FROM sqlite_schema WHERE name = 'candidates'")
+    with project.path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    before = project.path.read_bytes()
+    user.window.open_project(project.path, "A")
+    assert user.studio
+    user.wait(lambda: user.dialog)
+    assert user.studio is None
+    assert "is damaged" in user.dialog.message.text()
+    assert project.path.read_bytes() == before
+
+
 def test_work_done_while_the_queue_is_read_is_in_it(user, project, ids, monkeypatch):
     user.open(project.path, "A")
     page, get_queue = user.studio.label, actions.get_queue

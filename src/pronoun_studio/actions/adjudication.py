@@ -19,6 +19,7 @@ class Review:
     verdict: Label | None
 
     def as_dict(self) -> dict[str, object]:
+        """The review as `disputes --json` prints it."""
         return self.match.as_dict() | {
             "labels": {name: w.label.as_dict() for name, w in self.work.items() if w.label},
             "notes": {name: work.note for name, work in self.work.items() if work.note},
@@ -28,7 +29,7 @@ class Review:
 
 
 def review(project: Project, match_id: str, *, viewer: str) -> Review:
-    """Show everyone's labels and notes. The viewer's later labels of it stay out of agreement."""
+    """Everyone's labels and notes on a match. Later labels by `viewer` stay out of agreement."""
     match = project.corpus.match(match_id)
     scheme, fields = project.setup.scheme(match.task), project.history.fields(match_id)
     work = {name: work_in(fields, name, scheme) for name in sorted({n for _, n in fields if n})}
@@ -39,7 +40,7 @@ def review(project: Project, match_id: str, *, viewer: str) -> Review:
 
 
 def reveal(project: Project, match_ids: Iterable[str], *, viewer: str) -> None:
-    """Record that the viewer is being shown other people's labels of these matches."""
+    """Record that `viewer` is being shown other people's labels of these matches."""
     if not project.read_only:  # where nothing can be saved, no later label can be either
         project.history.reveal(known_name(project, viewer), match_ids)
 
@@ -53,7 +54,10 @@ def adjudicate(
     kind: str | None = None,
     case: str | None = None,
 ) -> Step:
-    """Set a match's gold label. Adjudicating does not give anyone a share of the queue."""
+    """Set the gold `label` of the match with id `match_id`, with an optional `kind` and `case`.
+
+    The `adjudicator` can undo the step, and is not given a share of the queue for it.
+    """
     with project.transaction():
         match = project.corpus.match(match_id)
         scheme = project.setup.scheme(match.task)

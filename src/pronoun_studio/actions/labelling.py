@@ -34,17 +34,18 @@ class Work:
 
 
 def get_work(project: Project, match: Match, annotator: str) -> Work:
-    """Shows nobody else's, so it keeps the annotator blind."""
+    """What `annotator` has done to a `match`. It shows nobody else's, so they stay blind."""
     fields = project.history.fields(match.id)
     return work_in(fields, known_name(project, annotator), project.setup.scheme(match.task))
 
 
 def counts_for_agreement(project: Project, match: Match, annotator: str) -> bool:
-    """Whether a label given now would be independent."""
+    """Whether a label that `annotator` gave this `match` now would be independent."""
     return project.history.is_blind(match.id, known_name(project, annotator))
 
 
 def work_in(fields: dict[tuple[Field, str], str], name: str, scheme: Scheme) -> Work:
+    """One annotator's work, out of all the `fields` that are set on a match."""
     stored = fields.get(("label", name))
     return Work(
         label=scheme.to_names(decode_label(stored)) if stored else None,
@@ -55,7 +56,7 @@ def work_in(fields: dict[tuple[Field, str], str], name: str, scheme: Scheme) -> 
 
 
 def label_reader(scheme: Scheme) -> Callable[[str], Label | None]:
-    """Reads stored labels in today's names, each distinct one only once."""
+    """A function that reads stored labels in the scheme's present names, each only once."""
     return cache(lambda stored: scheme.to_names(decode_label(stored)))
 
 
@@ -69,8 +70,9 @@ def label(
     case: str | None = None,
     suggested: bool = False,
 ) -> Step:
-    """Label a match, inside the annotator's assignment or not. A new name becomes an annotator.
+    """Give the match with id `match_id` a `label`, with an optional `kind` and `case`.
 
+    The match need not be in the queue of `annotator`, and a new name becomes an annotator.
     `suggested` says that a suggestion was on screen. A label that replaces such a one inherits it.
     """
     with project.transaction():
@@ -99,7 +101,7 @@ def label_type(
 ) -> Step:
     """Label every match of this match's type, except those the annotator labelled one by one.
 
-    Such bulk labels become gold, but stay out of agreement.
+    The arguments are those of `label`. Such bulk labels become gold, but stay out of agreement.
     """
     with project.transaction():
         match = project.corpus.match(match_id)
@@ -120,24 +122,28 @@ def bulk_targets(project: Project, match: Match, annotator: str) -> list[str]:
 
 
 def skip(project: Project, match_id: str, *, annotator: str) -> Step:
-    """Set a match aside. A skip is no label, and enters neither agreement nor gold."""
+    """Set a match aside for `annotator`. A skip is no label, and enters no agreement or gold."""
     return _set(project, match_id, annotator, "Skip", "skipped", YES)
 
 
 def set_note(project: Project, match_id: str, note: str, *, annotator: str) -> Step:
-    """An empty note removes the note."""
+    """Leave the `note` of `annotator` on a match. An empty one removes their note."""
     note = storable(note).strip()
     verb = "Note on" if note else "Remove the note on"
     return _set(project, match_id, annotator, verb, "note", note or None)
 
 
 def flag_hostile(project: Project, match_id: str, hostile: bool = True, *, annotator: str) -> Step:
+    """Set the flag of `annotator` that a match is `hostile` content, or with False clear it."""
     verb = "Flag" if hostile else "Unflag"
     return _set(project, match_id, annotator, verb, "hostile", YES if hostile else None)
 
 
 def fix_span(project: Project, match_id: str, start: int, end: int, *, annotator: str) -> Step:
-    """Move a match's span for everyone. Its id and its labels stay."""
+    """Move a match to the code points from `start` to `end`, for everyone.
+
+    Its id and its labels stay. `annotator` can undo the step.
+    """
     with project.transaction():
         match = project.corpus.match(match_id)
         span = _free_span(project, match, match.task, Span(start, end))
@@ -160,7 +166,11 @@ def add_match(
     annotator: str,
     task: str | None = None,
 ) -> Step:
-    """Add a match that the miner missed, in the post of the match `beside`."""
+    """Add a match that the miner missed, in the post of the match whose id is `beside`.
+
+    It spans the code points from `start` to `end`, and by default has that match's `task`.
+    `annotator` can undo the step.
+    """
     with project.transaction():
         neighbour = project.corpus.match(beside)
         task = project.setup.scheme(task or neighbour.task).task
@@ -178,16 +188,17 @@ def add_match(
 
 
 def undo(project: Project, *, annotator: str) -> Step | None:
-    """Take back the annotator's last step, by adding to the history. None if there is none."""
+    """Take back the last step of `annotator`, by adding to the history. None if there is none."""
     return project.history.undo(known_name(project, annotator))
 
 
 def redo(project: Project, *, annotator: str) -> Step | None:
+    """Bring back the step that `annotator` last undid. None if there is none."""
     return project.history.redo(known_name(project, annotator))
 
 
 def size_of_next(project: Project, way: Literal["undo", "redo"], *, annotator: str) -> int:
-    """A measure of how long that will take: about the number of matches that it changes."""
+    """About how many matches an undo or a redo by `annotator` would change."""
     return project.history.next_size(known_name(project, annotator), way)
 
 
@@ -199,6 +210,7 @@ def undo_and_redo(project: Project, *, annotator: str) -> tuple[str | None, str 
 
 
 def quoted(match: Match) -> str:
+    """A match's token in quotation marks, for a message."""
     return f"“{one_line(match.token)[:40]}”"
 
 

@@ -28,12 +28,12 @@ _LARGE = 32_000_000
 
 
 def as_paths(given: Paths) -> list[Path]:
-    """One path may stand for several. As a string, it would be taken letter by letter."""
+    """A list of paths from one path or several. A lone string is one path, not its letters."""
     return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
 
 def names_a_project(path: Path) -> bool:
-    """For an argument that may as well be a plain file or a folder."""
+    """Whether an argument is a project, where it may as well be a plain file or a folder."""
     return path.suffix == SUFFIX or (path.is_file() and is_database(path))
 
 
@@ -86,25 +86,20 @@ def change_or_create(path: Path, change: Callable[[Project], T], *, keep: bool =
         return change(project)
 
 
-def needs_long_check(path: PathLike) -> bool:  # MOVED
-    """Never: the window calls `check_project` in the background."""
-    return False
-
-
 def create_project(path: PathLike) -> Project:
-    """Make a new project. An existing file is never replaced."""
+    """Make a new project at `path`, and open it. An existing file is never replaced."""
     return Project.create(Path(path), _schemes())
 
 
 def copy_project(project: Project, target: PathLike) -> None:
-    """Write a whole copy, which is safe while the project is in use."""
+    """Write a whole copy of the project to the new file `target`, even while it is in use."""
     if is_taken(Path(target)):
         raise InputError(f"{target} already exists. Choose another name.")
-    project.copy_to(Path(target))
+    project.copy_to(Path(target), check=True)
 
 
 def refuse_database(project: Project, path: Path, remedy: str) -> None:
-    """For a path that is about to be read or replaced as a plain file."""
+    """Raise if `path`, which is about to be read or replaced as a plain file, is a database."""
     if path.is_file() and (path.samefile(project.path) or is_database(path)):
         raise InputError(f"{path.name} is a project or another database. {remedy}")
 
@@ -127,15 +122,17 @@ def get_settings(project: Project) -> Settings:
 
 
 def save_settings(project: Project, settings: Settings) -> None:
+    """Replace the project's settings with `settings`."""
     project.setup.save_settings(settings)
 
 
 def list_annotators(project: Project) -> list[Annotator]:
+    """The project's annotators, in the order of their names."""
     return project.setup.annotators()
 
 
 def add_annotator(project: Project, name: str, *, simulated: bool = False) -> Annotator:
-    """The annotator of that name, who is added if new."""
+    """The project's annotator of that `name`, who is added if new. `simulated` marks a program."""
     annotator = find_annotator(project, name)
     if annotator is None:
         # In a pack, a second name must not take items from its owner's queue.
@@ -145,7 +142,10 @@ def add_annotator(project: Project, name: str, *, simulated: bool = False) -> An
 
 
 def set_annotator_active(project: Project, name: str, active: bool) -> None:
-    """Give an annotator a share of the queue, or hand it to the others. Their labels stay."""
+    """Give the annotator `name` a share of the queue if `active`, or hand it to the others.
+
+    Their labels stay either way.
+    """
     annotator = find_annotator(project, name)
     if annotator is None:
         raise InputError(f"The project has no annotator “{name}”.")
@@ -153,7 +153,7 @@ def set_annotator_active(project: Project, name: str, active: bool) -> None:
 
 
 def find_annotator(project: Project, name: str) -> Annotator | None:
-    """Letter case, width and invisible characters are ignored."""
+    """The annotator of that `name`, if any, whatever its case, width or invisible characters."""
     wanted = name_key(one_line(storable(name)))
     return next((a for a in project.setup.annotators() if name_key(a.name) == wanted), None)
 
@@ -165,6 +165,7 @@ def known_name(project: Project, name: str) -> str:
 
 
 def clean_name(name: str) -> str:
+    """A name as it is stored. One that is empty, too long or holds “|” is refused."""
     name = tidy_name(one_line(storable(name)))
     if not name_key(name) or len(name) > _LONGEST_NAME:
         raise InputError(f"An annotator needs a name of 1 to {_LONGEST_NAME} characters.")

@@ -10,7 +10,8 @@ from pronoun_studio.actions.queues import Queue
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.queues import LABELLED, OPEN, SKIPPED, Queues
 
-_PREVIEW = 50
+_PREVIEW = 500
+"""More matches than anyone gets through while the whole queue is being read."""
 
 
 class QueuePosition:

@@ -89,8 +89,9 @@ def model_against_gold(
     *,
     suggested: bool | None = None,
 ) -> Pair | None:
-    """The stored suggestions beside the gold. None where no gold match has one.
+    """The stored suggestions beside the gold, as a pair. None where no gold match has one.
 
+    The arguments are those of `agreement`.
     No suggestion comes from a model that learnt from that post. But an annotator who saw it may
     have followed it, so such items count only with `suggested=True`, and then alone.
     """
@@ -102,24 +103,24 @@ def model_against_gold(
 
     read = project.suggestions.match_ids()
     gold = {
-        match_id: one.gold.label
-        for match_id, one in standing(project, scheme.task).outcomes.items()
+        match_id: outcome.gold.label
+        for match_id, outcome in standing(project, scheme.task).outcomes.items()
         if match_id in read
-        and one.gold
-        and one.gold.basis != "bulk"
-        and bool(suggested) == any(label.suggested for label in one.labels.values())
+        and outcome.gold
+        and outcome.gold.basis != "bulk"
+        and bool(suggested) == any(label.suggested for label in outcome.labels.values())
     }
     ratings = [
-        Rating(one.match_id, name, classes[value])
-        for one in get_suggestions(project, scheme.task, list(gold))
-        for name, label in (("Model", one.label), ("gold", gold[one.match_id]))
+        Rating(advice.match_id, name, classes[value])
+        for advice in get_suggestions(project, scheme.task, list(gold))
+        for name, label in (("Model", advice.label), ("gold", gold[advice.match_id]))
         if (value := label.get(source))
     ]
     return next((pair for pair in measure(ratings, list(classes.values())).pairs if pair.n), None)
 
 
 def _source(aspect: str) -> Aspect:
-    return next((one for one in ASPECTS if one == aspect), ASPECTS[0])
+    return next((known for known in ASPECTS if known == aspect), ASPECTS[0])
 
 
 def _classes(scheme: Scheme, aspect: str) -> dict[str, str]:
@@ -141,9 +142,10 @@ def table_agreement(
     missing: Collection[str] = (),
     not_missing: Collection[str] = (),
 ) -> Agreement:
-    """Agreement on a long or wide table, in CSV, TSV or xlsx.
+    """Agreement on the long or wide table at `path`, in CSV, TSV or xlsx.
 
-    A cell such as NA is refused unless `missing` says that it is a gap, or `not_missing` a label.
+    `task` picks the rows of one task. A cell such as NA is refused unless `missing` says that it is
+    a gap, or `not_missing` a label.
     """
     from pronoun_studio.formats.ratings import read_ratings
     from pronoun_studio.tasks import TASKS
@@ -152,6 +154,7 @@ def table_agreement(
 
 
 def measurable_aspects(scheme: Scheme) -> list[str]:
+    """What agreement can be measured on in a `scheme`: label, kind, case or collapsed."""
     aspects: list[str] = [aspect for aspect in ASPECTS if scheme.choices[aspect]]
     return [*aspects, COLLAPSED] if scheme.collapsed else aspects
 
@@ -159,7 +162,10 @@ def measurable_aspects(scheme: Scheme) -> list[str]:
 def plot_agreement(
     report: Agreement, path: PathLike, target: float = 0.8, *, force: bool = False
 ) -> None:
-    """Save each pair's kappa over time as PNG, SVG or PDF."""
+    """Save the kappa over time of the `report`'s pairs, beside the `target`, as PNG, SVG or PDF.
+
+    `force` allows `path` to replace a file that this program did not write.
+    """
     from pronoun_studio.plots.agreement import kappa_history
     from pronoun_studio.plots.output import save
 

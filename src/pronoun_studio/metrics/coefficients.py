@@ -2,7 +2,7 @@
 
 Items that were labelled alike are one *pattern*. Each function takes how many items show each
 pattern, one row per resample, so a bootstrap costs the same for a hundred items as for a million.
-An undefined value is NaN here; `agreement` turns it into None and a reason.
+An undefined value is NaN here; `reliability` turns it into None and a reason.
 """
 
 import numpy as np
@@ -22,19 +22,20 @@ def raw_agreement(counts: Floats, weights: Floats) -> Floats:
 
 
 def cohen_kappa(first: Floats, second: Floats, weights: Floats) -> Floats:
-    """first, second: (patterns, labels), each annotator's label one-hot."""
+    """Cohen's kappa. first, second: (patterns, labels), each annotator's label one-hot."""
     items = weights.sum(axis=1)
     chance = _ratio(((weights @ first) * (weights @ second)).sum(axis=1), items**2)
     return _beyond_chance(raw_agreement(first + second, weights), chance)
 
 
 def fleiss_kappa(counts: Floats, weights: Floats) -> Floats:
+    """Fleiss's kappa, on items that all have the same number of labels."""
     chance = (_prevalence(counts, weights) ** 2).sum(axis=1)
     return _beyond_chance(raw_agreement(counts, weights), chance)
 
 
 def gwet_ac1(counts: Floats, weights: Floats) -> Floats:
-    """Chance is spread over every label on offer, used or not.
+    """Gwet's AC1. Chance is spread over every label on offer, used or not.
 
     As Gwet defines it, items with one label count towards the labels' prevalence.
     """
@@ -44,6 +45,7 @@ def gwet_ac1(counts: Floats, weights: Floats) -> Floats:
 
 
 def krippendorff_alpha(counts: Floats, weights: Floats) -> Floats:
+    """Krippendorff's alpha for nominal labels, on items that have two labels or more."""
     raters = counts.sum(axis=1)
     totals = weights @ counts
     values = totals.sum(axis=1)

@@ -22,6 +22,7 @@ _SPREAD = 0.24
 def kappa_history(
     curves: Mapping[str, Sequence[tuple[int, float]]], target: float, look: Look | None = None
 ) -> Figure:
+    """Each pair's kappa as their shared items add up. `curves` has (items, kappa) by title."""
     look = look or Look()
     palette = look.palette
     axes = new_axes(look, "Shared items, in the order they were labelled", "Cohen’s κ so far")
@@ -62,7 +63,7 @@ def kappa_by_round(
     target: float,
     look: Look | None = None,
 ) -> Figure:
-    """Each pair's points are (round, kappa, low, high)."""
+    """Each pair's kappa in each round. Its points are (round, kappa, low, high)."""
     look = look or Look()
     palette = look.palette
     axes = new_axes(look, "", "Cohen’s κ, with its 95% interval")
@@ -79,7 +80,7 @@ def kappa_by_round(
     lines.append(axes.axhline(target, color=palette.muted, ls=":", lw=1.4))
     lowest = min(low for points in pairs.values() for _, _, low, _ in points)
     axes.set(xlim=(-0.5, len(rounds) - 0.5), ylim=(min(lowest, 0) - 0.05, 1.05))
-    captions = ["\n".join(map(drawable, one.splitlines())) for one in rounds]
+    captions = ["\n".join(map(drawable, caption.splitlines())) for caption in rounds]
     axes.set_xticks(range(len(rounds)), captions, parse_math=False)
     axes.grid(visible=False, axis="x")
     legend = figure_of(axes).legend(

@@ -42,7 +42,7 @@ def rank_frequency(types: Sequence[tuple[str, int]], look: Look | None = None) -
 
     # Name a few types, far enough apart that their names do not collide.
     placed = math.inf
-    for token, count in sorted(types, key=lambda one: (-one[1], not _is_plain_reflexive(one[0]))):
+    for token, count in sorted(types, key=lambda t: (-t[1], not _is_plain_reflexive(t[0]))):
         across = math.log(count) / math.log(right)
         if placed - across > 1 / _EXAMPLES and len(token) <= 12 and drawable(token) == token:
             placed = across

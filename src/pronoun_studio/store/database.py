@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pronoun_studio.runtime.atomic import is_writable, replacing
-from pronoun_studio.runtime.errors import InputError, OutputError, ProjectError
+from pronoun_studio.runtime.errors import DamagedError, InputError, OutputError, ProjectError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 
 APPLICATION_ID = 0x50524E53  # "PRNS"
@@ -33,6 +33,10 @@ class UnreadableError(ProjectError):
 
 class NotAProjectError(UnreadableError):
     """The file is of some other kind."""
+
+
+class _DamagedError(UnreadableError, DamagedError):
+    pass
 
 
 class Database:
@@ -343,7 +347,7 @@ class Database:
 
     def damaged(self) -> ProjectError:
         """The error for a damaged file."""
-        return UnreadableError(
+        return _DamagedError(
             f"{self.name} is damaged, and was left as it is. Restore a backup of it, "
             "or open another copy."
         )

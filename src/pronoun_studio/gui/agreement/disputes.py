@@ -32,6 +32,8 @@ class _Lists(NamedTuple):
 
 
 class DisputesPage(Page):
+    """Lists the items to settle, and saves a verdict with the usual keys."""
+
     wants_export = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -57,14 +59,14 @@ class DisputesPage(Page):
         self.keypad = Keypad(self.body)
         self._guidelines = Guidelines()
 
-        sheet = ui.card(
+        reading = ui.card(
             ui.row(self._source, self.state, grow=self._source), self.passage, grow=self.passage
         )
         hint = ui.text(
             "Choose the gold label. Labels that you give this item from now on stay out of kappa.",
             "muted",
         )
-        work = ui.column(sheet, ui.card(self._votes), hint, self.keypad, grow=sheet)
+        work = ui.column(reading, ui.card(self._votes), hint, self.keypad, grow=reading)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=12)
         side = ui.column(ui.card(self.table), ui.card(self._guidelines))
         side.setStretch(0, 3)
@@ -84,16 +86,19 @@ class DisputesPage(Page):
         self._offer_lists()
 
     def show_cell(self, title: str, ids: Sequence[str]) -> None:
+        """List the items of a confusion cell."""
         self._cell, self._wanted = (title, ids), ids[0]
         self._offer_lists()
         self.shown.setCurrentIndex(self.shown.findData(_CELL))
         self.invalidate()
 
     def go_to(self, match_id: str) -> None:
+        """Select a match, once the list has been read again."""
         self._wanted = match_id
         self.invalidate()
 
     def start_over(self) -> None:
+        """Forget the cell, and the annotator's consent to see their own items."""
         self._cell = self._revealed = self.review = None
         self._may_unblind = False
         self._offer_lists()
@@ -101,6 +106,7 @@ class DisputesPage(Page):
         super().start_over()
 
     def refresh(self) -> None:
+        """Read the lists again, in the background."""
         if not self.workspace.annotator:
             self.show_no_annotator(
                 "Seeing other people’s labels is recorded, to keep kappa honest."
@@ -110,34 +116,34 @@ class DisputesPage(Page):
 
         def read(job: Job) -> _Lists:
             to_label = actions.get_queue(job.project, task, annotator=name).to_label
-            found = actions.standing(job.project, task)
-            own = sum(match_id in to_label for match_id in found.disputed)
-            return _Lists(found.disputed, found.adjudicated, len(found.gold), own)
+            standing = actions.standing(job.project, task)
+            own = sum(match_id in to_label for match_id in standing.disputed)
+            return _Lists(standing.disputed, standing.adjudicated, len(standing.gold), own)
 
         self.workspace.runner.run("disputes", read, self._show_lists)
 
-    def _offer_lists(self, found: _Lists | None = None) -> None:
+    def _offer_lists(self, lists: _Lists | None = None) -> None:
         counts = (
-            (f" ({len(found.disputed):,})", f" ({len(found.adjudicated):,})") if found else ("", "")
+            (f" ({len(lists.disputed):,})", f" ({len(lists.adjudicated):,})") if lists else ("", "")
         )
         options = [(f"Open{counts[0]}", _OPEN), (f"Settled{counts[1]}", _SETTLED)]
         if self._cell:
             options.append((f"{self._cell[0]} ({len(self._cell[1]):,})", _CELL))
         ui.set_options(self.shown, options)
 
-    def _show_lists(self, found: _Lists) -> None:
-        self._offer_lists(found)
+    def _show_lists(self, lists: _Lists) -> None:
+        self._offer_lists(lists)
         if not self.isVisible():  # showing an item counts as having seen its labels
             self.invalidate()
             return
-        ids = found.adjudicated if self.shown.currentData() == _SETTLED else found.disputed
+        ids = lists.adjudicated if self.shown.currentData() == _SETTLED else lists.disputed
         if self._cell and self.shown.currentData() == _CELL:
             ids = self._cell[1]
             if ids is not self._revealed:  # the cell itself tells how these were labelled
                 actions.reveal(self.workspace.project, ids, viewer=self.workspace.annotator)
                 self._revealed = ids
-        elif ids is found.disputed and found.to_label and not self._may_unblind:
-            self._ask_to_unblind(found.to_label)
+        elif ids is lists.disputed and lists.to_label and not self._may_unblind:
+            self._ask_to_unblind(lists.to_label)
             return
         wanted, row = self._wanted or self.table.current_id, max(self.table.current_row, 0)
         self._wanted = None
@@ -150,7 +156,7 @@ class DisputesPage(Page):
         if ids:
             self.show_body()
         else:
-            self._show_none(found)
+            self._show_none(lists)
 
     def _ask_to_unblind(self, count: int) -> None:
         def agree() -> None:
@@ -166,14 +172,14 @@ class DisputesPage(Page):
             ("Show the disagreements", agree),
         )
 
-    def _show_none(self, found: _Lists) -> None:
+    def _show_none(self, lists: _Lists) -> None:
         if self.shown.currentData() == _SETTLED:
             offer = ("Show the open ones", lambda: self.shown.setCurrentIndex(0))
             self.show_empty(
                 "gavel", "Nothing is settled yet", "Items that you settle are listed here.", offer
             )
-        elif found.gold:
-            detail = f"{counted(found.gold, 'gold item')} can be exported."
+        elif lists.gold:
+            detail = f"{counted(lists.gold, 'gold item')} can be exported."
             self.show_empty(
                 "check-all", "No open disagreements", detail, ("Export…", self.wants_export.emit)
             )
@@ -226,6 +232,6 @@ class DisputesPage(Page):
 
 
 def _vote(name: str, work: actions.Work) -> tuple[str, ...]:
-    given = f"{work.label}{' (bulk)' * work.label.bulk}" if work.label else "no label"
+    given = str(work.label or "no label") + (" (bulk)" if work.label and work.label.bulk else "")
     note = ("Flagged hostile. " if work.hostile else "") + one_line(work.note)
     return name, given, note, note

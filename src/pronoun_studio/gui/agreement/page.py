@@ -9,6 +9,8 @@ from pronoun_studio.gui.workspace import Workspace
 
 
 class AgreementPage(TabbedPage):
+    """Holds the Scores, Disagreements and Rounds tabs."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Scores, disagreements or rounds")
         self.scores, self.disputes = ScoresPage(workspace), DisputesPage(workspace)
@@ -22,9 +24,11 @@ class AgreementPage(TabbedPage):
         self.scores.wants_items.connect(self._open_cell)
 
     def show_disputes(self) -> None:
+        """Turn to the Disagreements tab."""
         self.turn_to(self.disputes)
 
     def show_rounds(self) -> None:
+        """Turn to the Rounds tab."""
         self.turn_to(self.rounds)
 
     def _open_cell(self, title: str, ids: list[str]) -> None:

@@ -50,8 +50,11 @@ class ScoresPage(Page):
         self.aspect = ui.chooser("What agreement is measured on")
         self.split = ui.chooser("Which items, by whether a suggestion was on screen", _SPLITS)
         self.tools = ui.holding(ui.row(ui.STRETCH, self.split))
+        self._rows: list[Pair] = []
+        """The annotators' pairs, and then the model against gold."""
+        self._model_row: Pair | None = None
         self.tiles = [_Tile() for _ in range(4)]
-        self._pairs = _PairsModel()
+        self._pairs = RowsModel("Pair", ">Items", ">Cohen’s κ", ">95% interval", ">Raw", ">AC1")
         self._labels = RowsModel("Label", ">Given", ">Agreed", ">α")
         self._team = RowsModel("Annotator", ">Labelled", ">Left", ">κ")
         self.pairs = Table("Agreement of each pair", self._pairs)
@@ -95,8 +98,8 @@ class ScoresPage(Page):
         )
         bottom = spread(
             (panel("Kappa over time", self.plot), 8),
-            (panel("By label", Table("Agreement by label", self._labels)), 7),
-            (panel("Progress", Table("Each annotator’s progress", self._team)), 6),
+            (panel("By label", Table("Agreement by label", self._labels)), 6),
+            (panel("Progress", Table("Each annotator’s progress", self._team)), 8),
         )
         whole = ui.column(
             spread(*((tile.card, 1) for tile in self.tiles)), middle, bottom, spacing=10
@@ -143,15 +146,12 @@ class ScoresPage(Page):
             return
         for tile, (name, estimate) in zip(self.tiles, report.overall.items(), strict=True):
             tile.show(name, estimate, as_percent=estimate is report.raw_agreement)
-        pairs, row = (
-            report.worst_first if report.pairs_note else report.pairs,
-            self.pairs.current_row,
-        )
-        if row < 0 and pairs and not report.pairs_note:
+        pairs = report.worst_first if report.pairs_note else report.pairs
+        if (row := self.pairs.current_row) < 0 and pairs and not report.pairs_note:
             row = max(range(len(pairs)), key=lambda index: pairs[index].n)
-        self._pairs.against_gold = model
-        self._pairs.set_rows([*pairs, model] if model else pairs)
-        self.pairs.select_quietly(min(max(row, 0), len(self._pairs.rows) - 1))
+        self._rows, self._model_row = [*pairs, model] if model else pairs, model
+        self._pairs.set_rows([_pair_row(pair, is_model=pair is model) for pair in self._rows])
+        self.pairs.select_quietly(min(max(row, 0), len(self._rows) - 1))
         self._show_pair()
         self._labels.set_rows(
             [
@@ -162,25 +162,31 @@ class ScoresPage(Page):
         simulated = {a.name for a in actions.list_annotators(self.workspace.project) if a.simulated}
         means = report.by_annotator
         self._team.set_rows([_team_row(queue, means, simulated) for queue in team])
-        self._plot(report, actions.get_settings(self.workspace.project).target_kappa)
+        if not report.pairs_note:
+            self._plot(report.pairs)
         self.show_body()
 
-    def _plot(self, report: Agreement, target: float) -> None:
+    def _plot(self, pairs: Sequence[Pair]) -> None:
+        target = actions.get_settings(self.workspace.project).target_kappa
+
         def draw(look: Look) -> "Figure":
             from pronoun_studio.plots.agreement import kappa_history
 
-            return kappa_history(report.curves, target, look)
+            return kappa_history({p.title: p.history for p in pairs if p.history}, target, look)
 
-        about = f"The target is {target:g}. The Pairs table has the latest values."
-        self.plot.show_figure(draw, f"{about} {report.pairs_note}".strip())
+        self.plot.show_figure(
+            draw, f"The target is {target:g}. The Pairs table has the latest values."
+        )
 
     @property
     def _pair(self) -> Pair | None:
-        row, pairs = self.pairs.current_row, self._pairs.rows
-        return pairs[row] if 0 <= row < len(pairs) else None
+        row = self.pairs.current_row
+        return self._rows[row] if 0 <= row < len(self._rows) else None
 
     def _show_pair(self) -> None:
-        pair = self._pair
+        pair, is_large = self._pair, self.report and self.report.pairs_note
+        if pair and is_large:  # a large team's curves would hide each other
+            self._plot([pair])
         self._confusion.show(pair, self.report.labels if self.report and pair else [])
         self._axes.setText(
             f"rows {pair.first}, columns {pair.second} · a cell opens its items" if pair else ""
@@ -188,11 +194,10 @@ class ScoresPage(Page):
         reason = pair.cohen_kappa.reason if pair else "a second annotator must label too"
         if reason:
             self.pair_note.setText(f"κ is undefined: {reason}")
-        elif pair and pair.n < _FEW_ITEMS and pair is not self._pairs.against_gold:
+        elif pair and pair.n < _FEW_ITEMS and pair is not self._model_row:
             self.pair_note.setText(_FEW_SHARED)
         else:
-            is_sorted = self.report and self.report.pairs_note
-            self.pair_note.setText("the lowest κ first" if is_sorted else "")
+            self.pair_note.setText("the lowest κ first" if is_large else "")
 
     def _open_cell(self, index: Index) -> None:
         if not ((pair := self._pair) and self.report):
@@ -264,18 +269,21 @@ def _team_row(
     return title, queue.labelled, queue.remaining, mean if mean.n else "–", more
 
 
-class _PairsModel(RowsModel):
-    """Its rows are pairs. A pair's interval is worked out when it scrolls into view."""
+def _pair_row(pair: Pair, *, is_model: bool) -> tuple[object, ...]:
+    title = "The model against gold" if is_model else pair.title
+    kappa, raw = pair.cohen_kappa, percent(pair.raw_agreement.value)
+    interval, tip = _WhenShown(lambda: kappa.interval_text), _WhenShown(lambda: _explain(kappa))
+    return title, pair.n, kappa, interval, raw, pair.gwet_ac1, tip
 
-    def __init__(self) -> None:
-        super().__init__("Pair", ">Items", ">Cohen’s κ", ">95% interval", ">Raw", ">AC1")
-        self.against_gold: Pair | None = None
 
-    def cells(self, row: int) -> Sequence[object]:
-        pair = self.rows[row]
-        title = "The model against gold" if pair is self.against_gold else pair.title
-        kappa, raw = pair.cohen_kappa, percent(pair.raw_agreement.value)
-        return (title, pair.n, kappa, kappa.interval_text, raw, pair.gwet_ac1, _explain(kappa))
+class _WhenShown:
+    """A cell's text that takes a bootstrap, and so waits until it scrolls into view."""
+
+    def __init__(self, text: Callable[[], str]) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text()
 
 
 class _ConfusionModel(QAbstractTableModel):

@@ -19,7 +19,7 @@ _MATCH_COLUMN = 1
 
 
 class MatchModel(RowsModel):
-    """Its rows are match ids."""
+    """A table model whose rows are match ids."""
 
     def __init__(self, project: actions.Project) -> None:
         super().__init__(">Before", "Match", "After", "Subreddit")
@@ -30,10 +30,12 @@ class MatchModel(RowsModel):
         self._bold.setWeight(QFont.Weight.DemiBold)
 
     def set_rows(self, rows: Sequence[str]) -> None:
+        """List the matches with these ids."""
         self._pages = {}
         super().set_rows(rows)
 
     def cells(self, row: int) -> Sequence[object]:
+        """A row's text, which is read along with that of its neighbours."""
         page, offset = divmod(row, _PAGE)
         if page not in self._pages:
             if len(self._pages) >= _PAGES_KEPT:
@@ -43,7 +45,7 @@ class MatchModel(RowsModel):
             for match in actions.get_matches(self._project, ids):
                 before, after = match.context(_CONTEXT)
                 lines[match.id] = (before, one_line(match.token), after, match.post.subreddit or "")
-            self._pages[page] = [lines.get(one, ("",) * 4) for one in ids]
+            self._pages[page] = [lines.get(match_id, ("",) * 4) for match_id in ids]
         return self._pages[page][offset]
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
@@ -56,6 +58,8 @@ class MatchModel(RowsModel):
 
 
 class MatchTable(Table):
+    """Lists matches, each between the text before it and the text after it."""
+
     def __init__(self, name: str, project: actions.Project) -> None:
         self.matches = MatchModel(project)
         super().__init__(name, self.matches, stretch=(0, 2))
@@ -66,10 +70,13 @@ class MatchTable(Table):
 
     @property
     def current_id(self) -> str | None:
+        """The id of the selected match."""
         return self.matches.rows[self.current_row] if self.current_row >= 0 else None
 
 
 class KeepTheEnd(QStyledItemDelegate):
+    """Shortens a cell that is too long at its start."""
+
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         option.textElideMode = Qt.TextElideMode.ElideLeft
