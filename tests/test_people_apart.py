@@ -12,8 +12,8 @@ from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.coref.candidates import Candidate
 from pronoun_studio.models.coref.decoding import decode
 from pronoun_studio.models.coref.evidence import Evidence
-from pronoun_studio.pronouns.catalogue import shipped_sets
 from pronoun_studio.pronouns.declarations import find_declarations
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.pronouns.sharing import Sharing
 from pronoun_studio.runtime.errors import InputError
 

@@ -4,16 +4,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from pronoun_studio.actions.annotating.editing import non_referential_its
 from pronoun_studio.actions.chains import chains_for
 from pronoun_studio.actions.models import compare_chains, move_mention, referents, retell_chain
-from pronoun_studio.coref.annotation import Markup
-from pronoun_studio.coref.predictions import ItReading, Resolution
+from pronoun_studio.coref.markup import Markup
+from pronoun_studio.coref.predictions import ItReading, Resolution, non_referential_its
 from pronoun_studio.domain.documents import Chain, Document, Phrase, mask_document
 from pronoun_studio.metrics.differences import Difference, Side, quote
 from pronoun_studio.pronouns.people import Person, usage
-from pronoun_studio.pronouns.retelling import Referent
-from pronoun_studio.pronouns.rewriting import Rewritten
+from pronoun_studio.pronouns.rewriting import Referent, Rewritten
 from pronoun_studio.pronouns.tagged import Analysis
 from pronoun_studio.runtime.wording import percent
 from pronoun_studio.store.project import Project
@@ -41,7 +39,7 @@ class SystemChains:
     def of_system(cls, analysis: Analysis, system: System) -> "SystemChains":
         """The answer of a system that the analysis ran."""
         resolution = analysis.resolutions[system.name]
-        return cls(system.name, system.title, resolution, non_referential_its(analysis))
+        return cls(system.name, system.title, resolution, non_referential_its(analysis.its))
 
     @classmethod
     def of_documents(
@@ -96,8 +94,6 @@ class Pane:
         """The pane for an annotator's chains."""
         resolution, marks = Resolution.of_chains(markup.chains), frozenset(markup.non_referential)
         return cls(title, resolution, numbers, frozenset(differing), marks, unmarked)
-
-    of_marking = of_markup  # MOVED
 
     @cached_property
     def marked(self) -> frozenset[Phrase]:

@@ -4,17 +4,16 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Self, TypeVar
 
-from pronoun_studio.actions.people import get_person, list_people
+from pronoun_studio.actions.people import person_finder
 from pronoun_studio.actions.sets import known_sets, list_sets
 from pronoun_studio.domain.documents import Chain, Document, Phrase, in_order
 from pronoun_studio.domain.text import storable
 from pronoun_studio.metrics import differences
 from pronoun_studio.metrics.differences import Comparison, Side
-from pronoun_studio.pronouns import retelling, rewriting
+from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.people import Person, Usage
-from pronoun_studio.pronouns.retelling import Referent, as_mention, third_person
-from pronoun_studio.pronouns.rewriting import Mention, Rewritten
-from pronoun_studio.pronouns.sets import PronounSet, form_key
+from pronoun_studio.pronouns.rewriting import Mention, Referent, Rewritten, as_mention, third_person
+from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.statements import StatementReader
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Statement
 from pronoun_studio.runtime.errors import InputError
@@ -120,12 +119,7 @@ def _statement(person: Person) -> Statement:
 
 def read_statements(texts: str | Iterable[str], *, project: Project | None = None) -> list[Person]:
     """The people in `texts` such as "Sam=xe/xem, Jo=she/they". A `project`'s go by their names."""
-    known = {form_key(n) for p in (list_people(project) if project else ()) for n in p.names}
-
-    def find(name: str) -> Person | None:
-        return get_person(project, name) if project and form_key(name.strip()) in known else None
-
-    reader = StatementReader(known_sets(project), find)
+    reader = StatementReader(known_sets(project), person_finder(project))
     given = [texts] if isinstance(texts, str) else texts
     return [person for text in given for person in reader.read(text)]
 
@@ -157,7 +151,7 @@ def referents(analysis: Analysis, chains: Iterable[Chain] | None = None) -> list
         if DELEX_SETS not in analysis.resolutions:
             raise InputError(f"Analyse the text with {DELEX_SETS}, or give the chains.")
         chains = analysis.resolutions[DELEX_SETS].chains
-    return retelling.referents(analysis, chains)
+    return rewriting.referents(analysis, chains)
 
 
 def move_mention(chains: Iterable[Chain], mention: Phrase, to: Phrase | None) -> tuple[Chain, ...]:
@@ -180,5 +174,5 @@ def retell_chain(
     mentions = tagged_mentions(analysis, chain)
     if not mentions:
         raise InputError("That chain has no third-person pronoun to retell.")
-    text, alike = analysis.document.text, retelling.of_unknown_sets(analysis, mentions)
+    text, alike = analysis.document.text, rewriting.of_unknown_sets(analysis, mentions)
     return rewriting.rewrite(text, mentions, usage, known_sets(project), alike=alike)

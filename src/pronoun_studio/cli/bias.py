@@ -24,7 +24,7 @@ from pronoun_studio.cli.modelling import (
     OwnSets,
 )
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.cli.stating import maybe_open
+from pronoun_studio.cli.pronoun_options import maybe_open
 from pronoun_studio.runtime.outputs import make_folder, require_replaceable
 from pronoun_studio.runtime.wording import counted, one_line
 

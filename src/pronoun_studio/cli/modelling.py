@@ -8,7 +8,7 @@ from typer.core import TyperCommand
 
 from pronoun_studio import actions
 from pronoun_studio.cli.common import choice
-from pronoun_studio.cli.stating import maybe_open
+from pronoun_studio.cli.pronoun_options import maybe_open
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DEVICES
 

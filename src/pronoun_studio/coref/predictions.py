@@ -43,6 +43,11 @@ class ItReading:
         return max(IT_LABELS[1:], key=self.probabilities.__getitem__)
 
 
+def non_referential_its(its: Sequence[ItReading]) -> tuple[Phrase, ...]:
+    """Each "it" that the detector takes for clausal or pleonastic."""
+    return tuple(Phrase(it.word, it.word) for it in its if it.label != NOMINAL)
+
+
 @dataclass(frozen=True, slots=True)
 class Resolution:
     """One system's answer for one document. Only `chains` is needed."""

@@ -31,9 +31,7 @@ class Number:
 Cell = str | float | Number
 Rows = Sequence[Sequence[Cell]]
 """A table. The first row is its header, and `str(cell)` is how a cell is shown."""
-Table = list[list[str]]  # MOVED
 
-_FIGURE = re.compile(r"[<+-]?[\d.,]+%?\*?|–|")  # MOVED: until fidelity's tables hold numbers
 _TEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -78,8 +76,7 @@ def write_results(
         for path, rows in csv_files.items():
             with files.draft(path).open("w", encoding="utf-8-sig", newline="") as file:
                 csv.writer(file).writerows(
-                    [str(c) if _is_number(c) else guarded(one_line(str(c))) for c in row]
-                    for row in rows
+                    [guarded(one_line(c)) if isinstance(c, str) else c for c in row] for row in rows
                 )
     *others, last = csv_files
     return picture, [*others, tex, last]
@@ -87,11 +84,7 @@ def write_results(
 
 def numeric_columns(rows: Rows) -> list[bool]:
     """For each column, whether it holds only numbers, and so is aligned right."""
-    return [all(map(_is_number, column[1:])) for column in zip(*rows, strict=True)]
-
-
-def _is_number(cell: Cell) -> bool:
-    return not isinstance(cell, str) or bool(_FIGURE.fullmatch(cell))
+    return [not any(isinstance(c, str) for c in cells) for _, *cells in zip(*rows, strict=True)]
 
 
 def _tabular(title: str, rows: Rows) -> str:

@@ -125,13 +125,6 @@ class Engine:
             analyses += self.with_fallback(partial(self._tag, batch, knowledge, on_progress))
         return analyses
 
-    def analyse(self, *given: Any, **named: Any) -> Any:  # MOVED: workers.model_requests.analyse
-        from importlib import import_module
-
-        documents, systems, knowledge, on_progress = (*given, *named.values())
-        request = import_module("pronoun_studio.workers.model_requests").analyse
-        return request(documents, systems, knowledge, self, on_progress)
-
     def as_read(
         self, documents: Sequence[Document], paradigm: str, on_progress: OnProgress
     ) -> list[Sentences]:

@@ -13,9 +13,6 @@ from pronoun_studio.english.verbs import find_verbs, is_perfect
 from pronoun_studio.pronouns.declarations import find_declarations
 from pronoun_studio.pronouns.sets import PronounSet, form_key, tokenize
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun
-from pronoun_studio.runtime.model_options import AUGMENTED as AUGMENTED  # MOVED
-from pronoun_studio.runtime.model_options import DELEX_SETS as DELEX_SETS  # MOVED
-from pronoun_studio.runtime.model_options import HEADS as HEADS  # MOVED
 from pronoun_studio.runtime.registry import Registry
 
 PLACEHOLDER = PronounSet("they", "them", "their", "theirs", "themselves", "neutral", plural=True)

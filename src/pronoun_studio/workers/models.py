@@ -11,10 +11,10 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pronoun_studio.runtime import installation
+from pronoun_studio.runtime.child_process import Child, reply_of
 from pronoun_studio.runtime.errors import ModelError
 from pronoun_studio.runtime.model_options import ModelOptions
 from pronoun_studio.runtime.progress import RESTARTING, Cancelled, OnProgress, Progress, stop_if
-from pronoun_studio.workers.child_process import Child, reply_of
 
 if TYPE_CHECKING:
     from pronoun_studio.models.engine import Engine

@@ -59,9 +59,6 @@ class Panes(QWidget):
         known = text.pronouns.union(*(pane.phrases for pane in text.panes)) if text else ()
         self.select(self.selection if self.selection in known else None)
 
-    show_board = show_text  # MOVED
-    board = property(lambda self: self.text)  # MOVED
-
     def show_as_read(self, as_read: bool) -> None:
         """Show the words as each system read them, or as written."""
         self.as_read = as_read

@@ -12,7 +12,7 @@ from pronoun_studio.domain.records import Span
 from pronoun_studio.gui.chains.pick_match import MatchDialog
 from pronoun_studio.gui.dialogs.form import text_box, typed_text
 from pronoun_studio.gui.offsets import to_qt
-from pronoun_studio.gui.pronouns.retold import left_behind_look
+from pronoun_studio.gui.pronouns.preview import left_behind_look
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.alignment import retold
