@@ -23,7 +23,7 @@ from pronoun_studio.formats.corpora.ruff import Templates
 from pronoun_studio.formats.study_tables import Rows, write_results
 from pronoun_studio.plots.palette import Look
 from pronoun_studio.pronouns import checking, naming
-from pronoun_studio.pronouns.findings import Findings
+from pronoun_studio.pronouns.checking import Findings
 from pronoun_studio.pronouns.people import Entry, Occasion, Person
 from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet
 from pronoun_studio.pronouns.tagged import Knowledge

@@ -12,9 +12,9 @@ from pronoun_studio.formats.corpora.gap import read_gap
 from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.models.training.corpus import Corpus
 from pronoun_studio.models.training.recipes import TAGGER_RECIPE, Epoch, Recipe
-from pronoun_studio.runtime.atomic import make_folder
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import AUGMENTED, HEADS, ModelOptions
+from pronoun_studio.runtime.outputs import make_folder
 from pronoun_studio.runtime.progress import OnProgress, unreported
 from pronoun_studio.workers.models import InProcess
 

@@ -22,7 +22,6 @@ from pronoun_studio.cli.common import (
     warn,
 )
 from pronoun_studio.cli.modelling import (
-    Device,
     EncoderFolder,
     Heads,
     OnDevice,
@@ -31,10 +30,16 @@ from pronoun_studio.cli.modelling import (
     check_person_option,
 )
 from pronoun_studio.cli.progress import progress_bar
-from pronoun_studio.cli.retelling import TextFile, read_input
-from pronoun_studio.cli.stating import AnyProject, Context, Day, maybe_open
+from pronoun_studio.cli.pronoun_options import (
+    AnyProject,
+    Context,
+    Day,
+    TextFile,
+    maybe_open,
+    read_input,
+)
 from pronoun_studio.domain.cloze import DEFAULT_PROMPT, METHODS, shares
-from pronoun_studio.pronouns.findings import CAVEAT, Findings, Mismatch
+from pronoun_studio.pronouns.checking import CAVEAT, Findings, Mismatch
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
 from pronoun_studio.runtime.outputs import require_replaceable, write_output
@@ -74,7 +79,7 @@ def score(
     quick: Quick = False,
     prompt: Prompt = DEFAULT_PROMPT,
     encoder: EncoderFolder = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Give each candidate's log-probability in a text's slot."""
@@ -111,7 +116,7 @@ def story(
     quick: Quick = False,
     prompt: Prompt = DEFAULT_PROMPT,
     encoder: EncoderFolder = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Tell one story with more and more distractors, and judge each answer."""
@@ -191,7 +196,7 @@ def run(
     figure_format: AsFigure = "png",
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -321,7 +326,7 @@ def check(
     ] = "",
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:

@@ -1,7 +1,6 @@
 """Commands that train heads and run the delexicalization experiment."""
 
 from dataclasses import asdict, replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +9,8 @@ import typer
 from pronoun_studio import actions
 from pronoun_studio.actions import PAPER_RECIPE, TAGGER_RECIPE, Epoch
 from pronoun_studio.actions.training import TRAINABLE
-from pronoun_studio.cli.common import AsJson, print_json, print_tables, warn
-from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
+from pronoun_studio.cli.common import AsJson, choice, print_json, print_tables, warn
+from pronoun_studio.cli.modelling import EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import HEADS
@@ -19,7 +18,6 @@ from pronoun_studio.runtime.model_options import HEADS
 commands = typer.Typer()
 
 
-Head = StrEnum("Head", {name: name for name in TRAINABLE})  # type: ignore[misc]
 Paper = Annotated[
     bool, typer.Option("--paper", help="Fine-tune roberta-large, as the paper does. Needs a GPU.")
 ]
@@ -55,7 +53,7 @@ def train(
         Path, typer.Argument(metavar="DATA", help="Gold chains: a file, a folder or a project.")
     ],
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the head goes.")],
-    model: Annotated[Head, typer.Option(help="Which head to train.")] = Head["surface"],
+    model: Annotated[str, choice(TRAINABLE, help="Which head to train.")] = "surface",
     dev: Annotated[
         Path | None,
         typer.Option(metavar="DATA", help="Default: DATA's dev part, or a tenth of it."),
@@ -85,23 +83,23 @@ def train(
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last epoch.")] = False,
     cache: Cache = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Train a coreference head, or the pronoun tagger."""
-    read = actions.read_documents if model.value == "tagger" else actions.read_chains
+    read = actions.read_documents if model == "tagger" else actions.read_chains
     splits = actions.find_splits(data)
     if "train" in splits:
         data, dev = splits["train"], dev or splits.get("dev")
     recipe = _recipe(
-        model.value, paper, encoder=encoder, epochs=epochs, patience=patience, rate=rate, seed=seed
+        model, paper, encoder=encoder, epochs=epochs, patience=patience, rate=rate, seed=seed
     )
     recipe = replace(recipe, stories=stories, augment=augment, start_from=start_from)
     with progress_bar() as on_progress:
         result = actions.train(
             read(data),
             out,
-            model.value,
+            model,
             dev=read(dev) if dev else None,
             singletons=actions.read_chains(singletons) if singletons else (),
             pronoun_links=actions.read_chains(pronoun_links) if pronoun_links else (),
@@ -144,7 +142,7 @@ def experiment(
     seed: Annotated[int, typer.Option(help="Seeds the unseen sets.")] = 1,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Reproduce Lauscher et al.'s Tables 4 and 5, with link rates by pronoun set."""

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pronoun_studio.runtime.atomic import make_folder, replacing
+from pronoun_studio.runtime.outputs import make_folder, replacing
 
 
 class Cache(Protocol):

@@ -9,8 +9,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import nn
 
-from pronoun_studio.runtime.atomic import replacing
 from pronoun_studio.runtime.errors import ModelError
+from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.resources import resource
 
 FORMAT = 2

@@ -7,7 +7,7 @@ from pathlib import Path
 from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.corpora.stories import Story
 from pronoun_studio.formats.streams import Stream
-from pronoun_studio.formats.tables import Table
+from pronoun_studio.formats.tables import CsvTable
 from pronoun_studio.runtime.errors import InputError
 
 _MENTIONS = ("Pronoun", "A", "B")
@@ -34,7 +34,7 @@ class GapItem:
 def read_gap(path: Path) -> list[GapItem]:
     """Read one of GAP's TSV files."""
     with Stream(path) as stream:
-        table = Table(stream, _COLUMNS.issubset, keep_spaces=True)
+        table = CsvTable(stream, _COLUMNS.issubset, keep_spaces=True)
         if not table.recognised:
             raise InputError(
                 f"{path.name} is not a table of GAP. Give gap-development.tsv from "

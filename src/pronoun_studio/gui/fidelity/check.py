@@ -22,9 +22,8 @@ from pronoun_studio.gui.widgets.notices import Activity, Banner
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.pronouns.findings import CAVEAT, Findings, Mismatch
-from pronoun_studio.pronouns.openpronoun import read_day
-from pronoun_studio.pronouns.people import Person
+from pronoun_studio.pronouns.checking import CAVEAT, Findings, Mismatch
+from pronoun_studio.pronouns.people import Person, read_day
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Progress
 from pronoun_studio.runtime.wording import one_line

@@ -16,8 +16,8 @@ from pronoun_studio.domain.documents import Sentences
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.training.recipes import Epoch, Recipe
-from pronoun_studio.runtime.atomic import replacing
 from pronoun_studio.runtime.errors import InputError, ModelError
+from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.progress import OnProgress, Progress
 
 SAMPLED = 24

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pronoun_studio.formats.corpora.ruff import Templates
-from pronoun_studio.pronouns.checking import accepted_set
-from pronoun_studio.pronouns.people import Occasion, Person, Usage, usage
+from pronoun_studio.pronouns.people import Occasion, Person, Usage, accepted_set, usage
 from pronoun_studio.pronouns.rewriting import find_mentions, name_as_set, rewrite
 from pronoun_studio.pronouns.sets import PronounSet, set_titles
 from pronoun_studio.runtime.errors import InputError

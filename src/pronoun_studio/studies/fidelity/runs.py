@@ -15,9 +15,9 @@ from pronoun_studio.domain.ids import content_id
 from pronoun_studio.formats.corpora.ruff import Templates, parse_templates
 from pronoun_studio.formats.rows import json_line
 from pronoun_studio.pronouns.sets import PronounSet
-from pronoun_studio.runtime.atomic import make_folder, write_text
 from pronoun_studio.runtime.errors import InputError, OutputError
 from pronoun_studio.runtime.model_options import DELEX_SETS
+from pronoun_studio.runtime.outputs import make_folder, write_text
 from pronoun_studio.studies.fidelity import items
 from pronoun_studio.studies.fidelity.items import FidelityItem
 from pronoun_studio.studies.fidelity.verdicts import Answer
