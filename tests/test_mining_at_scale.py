@@ -18,7 +18,7 @@ from pronoun_studio.actions import team
 from pronoun_studio.formats import cuts, json_values, parts
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.streams import ReadReport, Stream
-from pronoun_studio.workers import capacity, scanning
+from pronoun_studio.workers import scanning
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -264,7 +264,7 @@ def test_zstd_dumps_take_turns_where_two_windows_would_not_fit(tmp_path, monkeyp
     assert scanning.fits(both[1], both[:1], 2 * max(part.window for part in both))
     assert not scanning.fits(both[1], both[:1], both[0].window)
     assert scanning.fits(parts.split(tmp_path / "a", COLUMNS)[0], both, 0)
-    monkeypatch.setattr(capacity, "spare_memory", lambda: 0)
+    monkeypatch.setattr(scanning, "_spare_memory", lambda: 0)
     assert scanning.default_workers() == 1
     assert len(actions.mine(tmp_path / "p", [part.path for part in both], workers=2).files) == 2
 

@@ -1,10 +1,12 @@
 """Scans parts of files in child processes, which can be stopped at once."""
 
+import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import cast
 
 from pronoun_studio.formats.parts import Part
@@ -12,16 +14,16 @@ from pronoun_studio.mining.scan import Batch, Batches
 from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.runtime.errors import StudioError
 from pronoun_studio.tasks.query import Query
-from pronoun_studio.workers import capacity
 from pronoun_studio.workers.child_process import Child, reply_of
 
 _BYTES_PER_WORKER = 200 << 20
 """Without a zstd window."""
+_CGROUPS = Path("/sys/fs/cgroup")
 
 
 def default_workers() -> int:
     """How many processes to mine with: as many as there are cores and memory for."""
-    return max(1, min(capacity.cores(), capacity.spare_memory() // _BYTES_PER_WORKER))
+    return max(1, min(_cores(), _spare_memory() // _BYTES_PER_WORKER))
 
 
 def scan_here(parts: Sequence[Part], query: Query, lexicon: Lexicon) -> Batches:
@@ -41,7 +43,7 @@ def scan_in_children(
     waiting, workers = deque(parts), min(workers, len(parts))
     if sys.platform == "win32":
         workers = min(workers, 60)  # Windows waits on few more pipes at once
-    room = capacity.spare_memory() - workers * _BYTES_PER_WORKER
+    room = _spare_memory() - workers * _BYTES_PER_WORKER
     children: list[Child] = []
     busy: dict[Connection, Part] = {}
 
@@ -97,3 +99,29 @@ def _work(pipe: Connection, query: Query, lexicon: Lexicon) -> None:
                 pipe.send(batch)
 
     pipe.send(reply_of(serve))  # it ends only by an error
+
+
+def _cores() -> int:
+    """How many cores this process may use. A batch job may be pinned to a few."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _spare_memory() -> int:
+    """How many bytes to use at most. A quarter of what is free is left to everything else."""
+    import psutil
+
+    return min([psutil.virtual_memory().available, *_group_limits()]) * 3 // 4
+
+
+def _group_limits() -> Iterator[int]:
+    """A container or a batch job sees all the machine's memory, and is killed for using it."""
+    with suppress(OSError, ValueError):
+        for line in Path("/proc/self/cgroup").read_text(encoding="utf-8").splitlines():
+            _, kind, group = line.split(":", 2)
+            name = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(kind)
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents) if name else ():
+                with suppress(OSError, ValueError):  # no such file, or "max"
+                    yield int((_CGROUPS / kind / folder / str(name)).read_bytes())

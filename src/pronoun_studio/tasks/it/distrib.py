@@ -24,7 +24,7 @@ from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.models import maxent
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.it.estimates import Estimates
-from pronoun_studio.models.language.loader import Shelf
+from pronoun_studio.models.language.loader import LanguageModels
 from pronoun_studio.models.language.masked import MaskedModel
 from pronoun_studio.models.maxent import Floats, probabilities
 from pronoun_studio.models.parsing import load_parser, parse
@@ -90,7 +90,7 @@ class Baselines:
     def _source(self, counts: Path | None, on_progress: OnProgress) -> _Source:
         if counts is None:
             # Not kept, since the loader may have unloaded the model.
-            model = self._engine.part(Shelf).model(Scorer(DEFAULT_ENCODER), on_progress)
+            model = self._engine.part(LanguageModels).model(Scorer(DEFAULT_ENCODER), on_progress)
             assert isinstance(model, MaskedModel)
             return Estimates(model)
         if not counts.exists():
