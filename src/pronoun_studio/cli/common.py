@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Protocol
 
@@ -17,15 +16,6 @@ from pronoun_studio.tasks import TASKS
 
 EXIT_CUT_OFF = 3
 EXIT_INTERRUPTED = 130
-
-
-Task = str  # MOVED: task_option
-
-
-class FigureFormat(StrEnum):  # MOVED: AsFigure takes a str
-    png = "png"
-    svg = "svg"
-    pdf = "pdf"
 
 
 def choice(names: Collection[str], *flags: str, help: str) -> Any:
