@@ -71,8 +71,8 @@ class BackupFolder:
         copies = [*upgrades, *(path for stray in strays for path in self.path.glob(stray))]
         return sorted(path for path in copies if not is_in_use(path))
 
-    def make(self, project: Project, reason: Reason, *, check: bool) -> Backup:
-        """Copy the project into the folder. With `check`, a damaged project is refused."""
+    def make(self, project: Project, reason: Reason) -> Backup:
+        """Copy the project into the folder. A damaged one is refused, except before a restore."""
         try:
             self.path.mkdir(exist_ok=True)
         except OSError as error:
@@ -83,7 +83,8 @@ class BackupFolder:
         number = max((backup.number for backup in self.all()), default=0) + 1
         path = self.path / f"{number:04}-{reason}{SUFFIX}"
         try:
-            project.copy_to(path, check=check)
+            # Damage that came about unseen must not push the sound backups out, one by one.
+            project.copy_to(path, check=reason != "before-restore")
         except BaseException:
             self.discard(path)
             raise

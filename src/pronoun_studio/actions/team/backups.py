@@ -46,8 +46,7 @@ def list_backups(project: Project | PathLike) -> list[Backup]:
 def back_up(project: Project, reason: Reason = "on-request") -> Backup:
     """Copy the project into the folder beside it, and drop the oldest backups of that `reason`."""
     folder = BackupFolder(project.path)
-    # Damage that came about unseen must not push the sound backups out, one by one.
-    backup = folder.make(project, reason, check=reason == "automatic")
+    backup = folder.make(project, reason)
     folder.prune()
     return backup
 
@@ -111,7 +110,7 @@ def restore_backup(
             return Restored(source, aside)
         with live.transaction():  # a read-only project fails here, before a backup is made
             carry_over(live, restored)
-        replaced = folder.make(live, "before-restore", check=False)
+        replaced = folder.make(live, "before-restore")
         live.database.overwrite_with(restored.database)
     folder.prune()
     return Restored(source, replaced.path)

@@ -64,7 +64,7 @@ def merge(
 
         with project.transaction():  # a read-only project fails here, before a backup is made
             folder = BackupFolder(project.path)
-        backup = folder.make(project, "before-merge", check=True)
+        backup = folder.make(project, "before-merge")
         try:
             report, erased = run(project)
         except BaseException:

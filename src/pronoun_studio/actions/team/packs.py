@@ -7,7 +7,13 @@ from itertools import chain
 from pathlib import Path
 
 from pronoun_studio.actions.labelling import label_reader
-from pronoun_studio.actions.projects import PathLike, add_annotator, find_annotator, known_name
+from pronoun_studio.actions.projects import (
+    PathLike,
+    add_annotator,
+    check_project,
+    find_annotator,
+    known_name,
+)
 from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.domain.names import name_key
 from pronoun_studio.domain.scheme import Scheme
@@ -99,6 +105,7 @@ def _write(
         )
     if project.database.in_transaction:
         raise InputError("A pack holds what has been saved. Write it after the transaction.")
+    check_project(project)
     newcomers = [name for name in paths if not find_annotator(project, name)]
     packs: list[Pack] = []
     # Newcomers are saved before their packs appear, so that no pack is for a stranger. Each pack
