@@ -72,7 +72,7 @@ from pronoun_studio.actions.it import (
     replay_labels as replay_labels,
     train_it as train_it,
 )
-from pronoun_studio.actions.it_index import Indexed as Indexed, build_it_index as build_it_index
+from pronoun_studio.actions.it import Indexed as Indexed, build_it_index as build_it_index
 from pronoun_studio.actions.labelling import (
     Work as Work,
     add_match as add_match,
@@ -222,4 +222,4 @@ from pronoun_studio.store.database import NotAProjectError as NotAProjectError
 from pronoun_studio.store.project import SUFFIX as SUFFIX, Project as Project
 from pronoun_studio.store.roster import RosterStep as RosterStep
 from pronoun_studio.workers.scanning import default_workers as default_workers
-from pronoun_studio.mining.finders import FINDERS as FINDERS  # MOVED
+from pronoun_studio.actions.team.packs import pack_owner as pack_owner

@@ -8,13 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from pronoun_studio import __version__
-from pronoun_studio.actions.launcher import install_launcher
-from pronoun_studio.gui.dialogs.doctor import DoctorDialog
-from pronoun_studio.gui.dialogs.keys import KeysDialog
 from pronoun_studio.gui.dialogs.messages import CONTENT_NOTE, Message
-from pronoun_studio.gui.dialogs.models import ModelsDialog
-from pronoun_studio.gui.dialogs.scheme import SchemeDialog
-from pronoun_studio.gui.dialogs.settings import SettingsDialog
 from pronoun_studio.gui.exchange import commands as exchange_commands
 from pronoun_studio.gui.project_window import ProjectWindow
 from pronoun_studio.gui.studio import PAGE_ICONS, Studio
@@ -81,21 +75,9 @@ class Menus:
         self._add_for_project(menu, "&Find in the corpus", Studio.find_in_corpus, "Ctrl+F")
         menu.addSeparator()
         self._add_for_project(menu, "Switch &annotator…", lambda _: window.ask_who(), "Ctrl+U")
-        self._add_for_project(
-            menu,
-            "&Labels and guidelines…",
-            lambda s: SchemeDialog(window, s.workspace).open(),
-            "Ctrl+L",
-        )
-        self._add_for_project(
-            menu,
-            "Project &settings…",
-            lambda s: SettingsDialog(window, s.workspace).open(),
-            "Ctrl+,",
-        )
-        self._add_for_project(
-            menu, "&Model settings…", lambda s: ModelsDialog(window, s.workspace.runner).open()
-        )
+        self._add_for_project(menu, "&Labels and guidelines…", self._edit_scheme, "Ctrl+L")
+        self._add_for_project(menu, "Project &settings…", self._edit_settings, "Ctrl+,")
+        self._add_for_project(menu, "&Model settings…", self._edit_models)
 
     def _view(self, menu: QMenu) -> None:
         for number, name in enumerate(PAGE_ICONS, 1):
@@ -140,16 +122,41 @@ class Menus:
         self._add(menu, "Open the &demo", window.open_demo)
         self._add(menu, "Start the demo a&fresh…", window.ask_to_reset_demo)
         menu.addSeparator()
-        self._add(menu, "Check this &installation", lambda: DoctorDialog(window).open())
+        self._add(menu, "Check this &installation", self._check_installation)
         if sys.platform != "darwin":
             self._add(menu, "Add to the application &menu", self._add_launcher)
         self._add(menu, "&About", lambda: Message(window, "Pronoun Studio", _ABOUT).open())
 
+    # Dialogs are imported on first use, to keep the launch short.
+    def _edit_scheme(self, studio: Studio) -> None:
+        from pronoun_studio.gui.dialogs.scheme import SchemeDialog
+
+        SchemeDialog(self._window, studio.workspace).open()
+
+    def _edit_settings(self, studio: Studio) -> None:
+        from pronoun_studio.gui.dialogs.settings import SettingsDialog
+
+        SettingsDialog(self._window, studio.workspace).open()
+
+    def _edit_models(self, studio: Studio) -> None:
+        from pronoun_studio.gui.dialogs.models import ModelsDialog
+
+        ModelsDialog(self._window, studio.workspace.runner).open()
+
+    def _check_installation(self) -> None:
+        from pronoun_studio.gui.dialogs.doctor import DoctorDialog
+
+        DoctorDialog(self._window).open()
+
     def _show_keys(self) -> None:
+        from pronoun_studio.gui.dialogs.keys import KeysDialog
+
         studio = self._window.studio
         KeysDialog(self._window, studio.page_name if studio else "Label").open()
 
     def _add_launcher(self) -> None:
+        from pronoun_studio.actions.launcher import install_launcher
+
         install_launcher()
         Message(self._window, "Added", _LAUNCHER_ADDED).open()
 

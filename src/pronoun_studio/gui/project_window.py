@@ -1,5 +1,7 @@
 """A window that opens and closes projects, and opens the dialogs that start work."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -8,13 +10,10 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from pronoun_studio import actions
-from pronoun_studio.actions.team import pack_owner
 from pronoun_studio.gui.collector import Collector
 from pronoun_studio.gui.dialogs.annotator import AnnotatorDialog
 from pronoun_studio.gui.dialogs.messages import CONTENT_NOTE, Message, show_error
-from pronoun_studio.gui.dialogs.mining import MineDialog
 from pronoun_studio.gui.dialogs.paths import PROJECT_FILES, documents_folder
-from pronoun_studio.gui.exchange.exporting import ExportDialog
 from pronoun_studio.gui.preferences import Preferences, demo_path
 from pronoun_studio.gui.status import StatusBar
 from pronoun_studio.gui.studio import Studio
@@ -84,11 +83,15 @@ class ProjectWindow(QMainWindow):
 
     def ask_to_mine(self, inputs: Sequence[Path] = (), *, new: bool = False) -> None:
         """Open the Mine dialog with these inputs, for the open project or a `new` one."""
+        from pronoun_studio.gui.dialogs.mining import MineDialog
+
         task = self.studio.workspace.task if self.studio else None
         MineDialog(self, None if new else self._own_path, inputs, task, self._mine).open()
 
     def ask_to_export(self) -> None:
         """Open the Export dialog."""
+        from pronoun_studio.gui.exchange.exporting import ExportDialog
+
         if self.studio:
             ExportDialog(self, self.studio.workspace, self.folder, self.studio.work.export).open()
 
@@ -141,7 +144,7 @@ class ProjectWindow(QMainWindow):
         recall = self.preferences.get
         try:
             last = recall(Preferences.project_key(path, "annotator"))
-            if name := annotator or last or pack_owner(workspace.project):
+            if name := annotator or last or actions.pack_owner(workspace.project):
                 workspace.set_annotator(name)
         except StudioError:
             workspace.close()

@@ -1,5 +1,7 @@
 """Runs all of the window's background work, and reports it on the window's thread."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -33,8 +35,9 @@ class Lane(Enum):
 class Job:
     """What background work is handed: a project, the models, and ways to report and to stop."""
 
-    def __init__(self, runner: "Runner", lane: Lane, on_progress: OnProgress) -> None:
-        self.lane, self.models = lane, runner.models
+    def __init__(self, runner: Runner, lane: Lane, on_progress: OnProgress) -> None:
+        self.lane = lane
+        self._models = runner.models if lane is Lane.MODELS else None
         self._runner, self._on_progress = runner, on_progress
         self._project: actions.Project | None = None
         self.is_wanted = True
@@ -52,6 +55,12 @@ class Job:
                 self._project.database.cancelled = self.cancelled
         return self._project
 
+    @property
+    def models(self) -> actions.Models:
+        """The models as they were set up when the job began. Only their lane may ask them."""
+        assert self._models is not None
+        return self._models
+
     def cancelled(self) -> bool:
         """Whether the work should stop. Pass it to an action as `cancelled`."""
         return self.is_stopping or not self.is_wanted
@@ -60,7 +69,7 @@ class Job:
         """Show progress in the window. Pass it to an action as `on_progress`."""
         self._runner.post(lambda: self._on_progress(progress) if self.is_wanted else None)
 
-    def perform(self, work: Callable[["Job"], T]) -> T:
+    def perform(self, work: Callable[[Job], T]) -> T:
         """Call `work` with this job on the current thread, and close what it opened."""
         try:
             return work(self)
@@ -85,13 +94,20 @@ class Runner(QObject):
     def __init__(self, parent: QObject, path: Path | None = None) -> None:
         super().__init__(parent)
         self.path = path
-        self.models = actions.Models(Preferences().model_options, separate_process=True)
+        self._models: actions.Models | None = None
         self._threads = {lane: ThreadPoolExecutor(1, lane.name.lower()) for lane in Lane}
         self._jobs: dict[str, Job] = {}
         self._held: list[Callable[[], object]] | None = None
         self._closed = threading.Event()
         self._is_downloading = False
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def models(self) -> actions.Models:
+        """The line to the model process, which starts with the first request."""
+        if self._models is None:
+            self._models = actions.Models(Preferences().model_options, separate_process=True)
+        return self._models
 
     def run(
         self,
@@ -201,7 +217,7 @@ class Runner(QObject):
         """Use these options from now on, and remember them on this computer."""
         Preferences().model_options = options
         self._stop_models()
-        self.models = actions.Models(options, separate_process=True)
+        self._models = None
         self.models_changed.emit()
 
     def stop_download(self) -> None:
@@ -223,7 +239,8 @@ class Runner(QObject):
         for key in [key for key, job in self._jobs.items() if job.lane is Lane.MODELS]:
             self.forget(key)
         self._is_downloading = False
-        self._threads[Lane.MODELS].submit(self.models.close)
+        if self._models is not None:
+            self._threads[Lane.MODELS].submit(self._models.close)
         self.device_changed.emit("")
 
     def _call(self, call: Callable[[], object]) -> None:

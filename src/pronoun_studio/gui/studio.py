@@ -1,5 +1,7 @@
 """The window's content while a project is open: the rail, the header and the pages."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,10 +10,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.actions.team import pack_owner
 from pronoun_studio.domain.records import Step
 from pronoun_studio.gui.label.page import LabelPage
-from pronoun_studio.gui.pronouns.set_maker import SetMaker
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Strip
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from pronoun_studio.gui.corpus.page import CorpusPage
     from pronoun_studio.gui.fidelity.page import FidelityPage
     from pronoun_studio.gui.pronouns.page import PronounsPage
+    from pronoun_studio.gui.pronouns.set_dialog import SetMaker
 
 PAGE_ICONS = {
     "Corpus": "text-search",
@@ -50,7 +51,6 @@ class Studio(QWidget):
         self.workspace = workspace
         self.label = LabelPage(workspace)
         self.news = Strip()
-        self._set_maker = SetMaker(workspace, self.news, self._show_set)
         self.work = WorkBar(workspace, self.news)
         self.rail = QListWidget()
         self.task = ui.chooser("Task", ())
@@ -59,7 +59,7 @@ class Studio(QWidget):
         self._lay_out()
 
         self._adopt(self.label)
-        self.label.wants_set.connect(self._set_maker.make)
+        self.label.wants_set.connect(self._make_set)
         self.rail.currentRowChanged.connect(self._turn_to)
         self.rail.itemClicked.connect(self.take_focus)
         self.task.activated.connect(self._choose_task)
@@ -92,20 +92,20 @@ class Studio(QWidget):
 
     # These are built on first use, which keeps them out of the time to launch.
     @cached_property
-    def corpus(self) -> "CorpusPage":
+    def corpus(self) -> CorpusPage:
         """The Corpus page."""
         from pronoun_studio.gui.corpus.page import CorpusPage
 
         page = CorpusPage(self.workspace)
         page.wants_match.connect(self._label_match)
-        page.wants_set.connect(self._set_maker.make)
+        page.wants_set.connect(self._make_set)
         page.wants_chains.connect(self._show_chains)
         page.wants_removal.connect(self.ask_to_remove_post)
         self._adopt(page)
         return page
 
     @cached_property
-    def agreement(self) -> "AgreementPage":
+    def agreement(self) -> AgreementPage:
         """The Agreement page."""
         from pronoun_studio.gui.agreement.page import AgreementPage
 
@@ -115,7 +115,7 @@ class Studio(QWidget):
         return page
 
     @cached_property
-    def pronouns(self) -> "PronounsPage":
+    def pronouns(self) -> PronounsPage:
         """The Pronouns page."""
         from pronoun_studio.gui.pronouns.page import PronounsPage
 
@@ -125,7 +125,7 @@ class Studio(QWidget):
         return page
 
     @cached_property
-    def chains(self) -> "ChainsPage":
+    def chains(self) -> ChainsPage:
         """The Chains page."""
         from pronoun_studio.gui.chains.page import ChainsPage
 
@@ -134,7 +134,7 @@ class Studio(QWidget):
         return page
 
     @cached_property
-    def fidelity(self) -> "FidelityPage":
+    def fidelity(self) -> FidelityPage:
         """The Fidelity page."""
         from pronoun_studio.gui.fidelity.page import FidelityPage
 
@@ -142,6 +142,12 @@ class Studio(QWidget):
         page.wants_chains.connect(self._show_document)
         self._adopt(page)
         return page
+
+    @cached_property
+    def _set_maker(self) -> SetMaker:
+        from pronoun_studio.gui.pronouns.set_dialog import SetMaker
+
+        return SetMaker(self.workspace, self.news, self._show_set)
 
     def _adopt(self, page: QWidget) -> None:
         self._stack.addWidget(page)
@@ -202,7 +208,7 @@ class Studio(QWidget):
             passage.zoom(points)
 
     @property
-    def _undoer(self) -> "Workspace | PronounsPage | ChainsPage | FidelityPage | None":
+    def _undoer(self) -> Workspace | PronounsPage | ChainsPage | FidelityPage | None:
         """The pages of a task share the annotator's steps. The others keep their own."""
         if self.page_name in _TASK_PAGES:
             return self.workspace if self.label.save_note() else None
@@ -267,7 +273,7 @@ class Studio(QWidget):
         project = self.workspace.project
         simulated = [who.name for who in actions.list_annotators(project) if who.simulated]
         caveats = ["Read-only: nothing can be saved."] if project.read_only else []
-        if owner := pack_owner(project):
+        if owner := actions.pack_owner(project):
             caveats.append(f"{owner}’s pack. When you are done, send this file back.")
         if simulated:
             caveats.append(
@@ -285,11 +291,14 @@ class Studio(QWidget):
         self.chains.source.show_match(match_id)
         self.show_page("Chains")
 
-    def _show_document(self, document: "actions.Document") -> None:
+    def _show_document(self, document: actions.Document) -> None:
         self.chains.source.show_document(document)
         self.show_page("Chains")
 
-    def _show_set(self, pronoun_set: "actions.PronounSet") -> None:
+    def _make_set(self, match_id: str) -> None:
+        self._set_maker.make(match_id)
+
+    def _show_set(self, pronoun_set: actions.PronounSet) -> None:
         self.news.hide_if_read()
         self.pronouns.show_set(pronoun_set)
         self.show_page("Pronouns")

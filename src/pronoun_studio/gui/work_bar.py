@@ -1,5 +1,7 @@
 """The bar above the pages that shows mining, an export or a merge, with a way to cancel."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -7,7 +9,6 @@ from typing import TypeVar
 from PySide6.QtCore import QTimer
 
 from pronoun_studio import actions
-from pronoun_studio.actions import team
 from pronoun_studio.gui.dialogs.messages import Message, offer_details
 from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets.notices import Strip
@@ -81,6 +82,8 @@ class WorkBar:
 
     def back_up(self) -> None:
         """Make a backup now."""
+        from pronoun_studio.actions import team
+
         self.start(
             "Backing up…",
             lambda job: team.back_up(job.project),
@@ -90,6 +93,8 @@ class WorkBar:
 
     def purge_backups(self) -> None:
         """Erase removed posts from the project's backups."""
+        from pronoun_studio.actions import team
+
         self.start(
             "Purging the backups…",
             lambda job: team.purge_backups(job.project),
@@ -167,6 +172,8 @@ class WorkBar:
         self._workspace.runner.stop(LONG_WORK)
 
     def _roll_backups(self) -> None:
+        from pronoun_studio.actions import team
+
         def failed(error: Exception) -> None:
             if not self.running:
                 self.strip.say(f"No backup was made. {error}", warning=True)

@@ -1,5 +1,7 @@
 """The open project, who is working in it and on which task. Pages show it and listen to it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path

@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QScrollArea, QWidget
 
 from pronoun_studio.actions.doctor import describe_installation, examine
 from pronoun_studio.gui.dialogs.form import FormDialog
+from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.runner import Job, Lane, Runner
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.runtime.crashes import log_crash
 from pronoun_studio.runtime.diagnosis import TITLES, Finding
+from pronoun_studio.runtime.model_options import ModelOptions
 
 _SIGN_SIZE = 17
 _SIGNS = {True: "check-circle-outline", False: "alert-outline", None: "minus-circle-outline"}
@@ -50,7 +52,7 @@ class DoctorDialog(FormDialog):
         self._runner = Runner(self)
         self._runner.run(
             "doctor",
-            self._examine,
+            partial(self._examine, Preferences().model_options),
             lambda _: None,
             failed=lambda error: self._show_problem(log_crash(error)),
             lane=Lane.LONG,
@@ -61,8 +63,8 @@ class DoctorDialog(FormDialog):
         self._runner.close()
         super().done(result)
 
-    def _examine(self, job: Job) -> None:
-        for finding in examine(job.models.options, job.cancelled):
+    def _examine(self, options: ModelOptions, job: Job) -> None:
+        for finding in examine(options, job.cancelled):
             self._runner.post(partial(self._show, finding))
 
     def _show(self, finding: Finding) -> None:

@@ -1,13 +1,13 @@
 """What the File menu does to import. Their dialogs load on first use."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pronoun_studio import actions
-from pronoun_studio.actions import ImportOptions, ImportResult, import_files, rehydrate
-from pronoun_studio.actions.exchange.importing import is_for_import
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import ProjectPath, documents_folder
 from pronoun_studio.gui.project_window import ProjectWindow
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 def offer(window: ProjectWindow, paths: Sequence[Path]) -> bool:
     """Open the Import dialog for dropped files, unless they may be posts to mine."""
+    from pronoun_studio.actions.exchange.importing import is_for_import
+
     if taken := all(map(is_for_import, paths)):
         ask_to_import(window, paths)
     return taken
@@ -56,16 +58,16 @@ class _NewProject(FormDialog):
             ask_to_import(self._window, self._paths)
 
 
-def _import(studio: Studio, paths: list[Path], options: ImportOptions) -> None:
+def _import(studio: Studio, paths: list[Path], options: actions.ImportOptions) -> None:
     work = studio.work
 
-    def done(result: ImportResult) -> None:
+    def done(result: actions.ImportResult) -> None:
         work.start_over()
         work.say(result.summary, result.warnings, "While importing")
 
     work.start(
         "Importing…",
-        lambda job: import_files(job.project, paths, options, cancelled=job.cancelled),
+        lambda job: actions.import_files(job.project, paths, options, cancelled=job.cancelled),
         done,
     )
 
@@ -77,12 +79,12 @@ def ask_to_rehydrate(window: ProjectWindow, studio: Studio) -> None:
     RehydrateDialog(window, window.folder, partial(_rehydrate, studio)).open()
 
 
-def _rehydrate(studio: Studio, request: "Request") -> None:
+def _rehydrate(studio: Studio, request: Request) -> None:
     work = studio.work
 
     work.start(
         f"Filling in {request.ids.name}…",
-        lambda job: rehydrate(
+        lambda job: actions.rehydrate(
             request.ids,
             request.dumps,
             request.out,
