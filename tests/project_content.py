@@ -5,7 +5,7 @@ from datetime import date
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
-from pronoun_studio.domain.records import ASPECTS, TASKS
+from pronoun_studio.domain.records import ASPECTS
 
 _SETTINGS = "overlap seed target_kappa stop_list suggestions nine_tokens"
 
@@ -23,7 +23,7 @@ def content_of(project):
         "sets": list(map(_set, own_sets)),
         "people": list(map(_person, actions.list_people(project))),
         "roster's undo and redo": actions.roster_undo_and_redo(project),
-        "tasks": {task: _task(project, task, names) for task in TASKS},
+        "tasks": {task: _task(project, task, names) for task in project.setup.tasks()},
         "texts": [_text(project, text) for text in annotating.list_chain_texts(project)],
     }
     return json.loads(json.dumps(content, default=date.isoformat))

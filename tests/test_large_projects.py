@@ -92,6 +92,18 @@ def test_queues_stay_as_earlier_versions_gave_them(project, ids):
     assert queue_digest(project) == "53f040870a92154c"
 
 
+def test_agreement_stays_as_earlier_versions_gave_it(project, ids):
+    report = actions.agreement(project)
+    pair = report.pairs[0]
+    for estimate, n, figures in (
+        (report.krippendorff_alpha, 38, (0.153864391, -0.081248171, 0.377733379)),
+        (report.gwet_ac1, 38, (0.311711685, 0.091125277, 0.538131880)),
+        (pair.cohen_kappa, 22, (0.025316456, -0.210539892, 0.276348193)),
+    ):
+        assert (estimate.n, estimate.value, *estimate.interval) == pytest.approx((n, *figures))
+    assert content_id([(cell, list(ids)) for cell, ids in pair.cells.items()]) == "b2a73e031b45d9f1"
+
+
 @pytest.mark.parametrize("sample", [actions.Sample(), actions.Sample(40, 6)])
 def test_a_preview_is_the_start_of_the_queue(project, ids, sample, monkeypatch):
     monkeypatch.setattr("pronoun_studio.actions.queue_position._PREVIEW", 3)
