@@ -116,6 +116,11 @@ def busiest_task(project: Project) -> str:
     return next(chain(labelled, filter(project.corpus.has_matches, tasks), tasks))
 
 
+def pack_owner(project: Project) -> str | None:
+    """The annotator for whom the project was written, if it is a pack."""
+    return project.setup.pack_owner()
+
+
 def get_settings(project: Project) -> Settings:
     """The project's settings."""
     return project.setup.settings()
