@@ -222,4 +222,4 @@ from pronoun_studio.store.database import NotAProjectError as NotAProjectError
 from pronoun_studio.store.project import SUFFIX as SUFFIX, Project as Project
 from pronoun_studio.store.roster import RosterStep as RosterStep
 from pronoun_studio.workers.scanning import default_workers as default_workers
-from pronoun_studio.actions.team.packs import pack_owner as pack_owner
+from pronoun_studio.actions.projects import pack_owner as pack_owner
