@@ -78,7 +78,7 @@ def test_a_format_from_outside_is_in_the_help_and_the_dialogs(plugin, project):
     assert "Mention lists (.mentions)" in run("export", "--help").stdout
     shown = subprocess.check_output([sys.executable, "-c", DIALOGS, project.path], text=True)
     chosen, hint = shown.splitlines()
-    assert chosen == "Mention lists" and "or Mention lists." in hint
+    assert chosen == "Mention lists" and ", Mention lists." in hint
 
 
 @pytest.mark.parametrize(
@@ -123,4 +123,4 @@ def test_a_large_team_is_summarised_by_annotator(project, tmp_path):
     assert card.count("Cohen’s κ, ") == 10
     assert "| --- |\n| Simulated 5 | -1.00 | 5 |" in card
     page = actions.export(project, tmp_path / "a.html").path.read_text(encoding="utf-8")
-    assert page.count("Confusion: ") == 4 and "By annotator" in page
+    assert page.count("Confusion: ") == 3 and "By annotator" in page

@@ -1,6 +1,6 @@
 """The table of file formats. Other packages add rows in the group `pronoun_studio.formats`."""
 
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from pronoun_studio.formats import huggingface, report, rows
@@ -56,23 +56,26 @@ FORMATS = Registry("format", (
     ),
     Format(
         "long", "labels", "Long table, CSV", (".csv",), _LONG,
-        tables.export_long, implies=_EVERYONE, aliases=("long-csv",), is_table=True,
+        tables.export, implies=_EVERYONE, aliases=("long-csv",), is_table=True,
     ),
     Format(
         "wide", "labels", "Wide table, CSV", (".csv",), _WIDE,
-        tables.export_wide, implies=_EVERYONE, aliases=("wide-csv",), is_table=True,
+        partial(tables.export, wide=True),
+        implies=_EVERYONE, aliases=("wide-csv",), is_table=True,
     ),
     Format(
         "long-xlsx", "labels", "Long table, Excel", (".xlsx",), _LONG,
-        tables.export_long_workbook, implies=_EVERYONE, aliases=("long",), is_table=True,
+        partial(tables.export, excel=True),
+        implies=_EVERYONE, aliases=("long",), is_table=True,
     ),
     Format(
         "wide-xlsx", "labels", "Wide table, Excel", (".xlsx",), _WIDE,
-        tables.export_wide_workbook, implies=_EVERYONE, aliases=("wide",), is_table=True,
+        partial(tables.export, wide=True, excel=True),
+        implies=_EVERYONE, aliases=("wide",), is_table=True,
     ),
     # One reader takes the gold formats, the four tables above, and tables that people make.
     Format(
-        "table", "labels", "a long or wide table",
+        "table", "labels", "long and wide tables",
         (".csv", ".tsv", ".xlsx", ".parquet", *JSON_SUFFIXES),
         read=tables.read, recognise=tables.recognise, is_table=True,
     ),
@@ -111,8 +114,8 @@ def readable(*families: Family) -> list[Format]:
 
 def describe_readable() -> str:
     """Two sentences that list what can be imported, for help and for errors."""
-    chains, labels = (_or(form.title for form in readable(f)) for f in ("chains", "labels"))
-    return f"Chains: {chains}. Labels: {labels}."
+    chains, labels = ([form.title for form in readable(f)] for f in ("chains", "labels"))
+    return f"Chains: {', '.join(chains)}. Labels: {', '.join(labels)}."
 
 
 def named_by(path: Path) -> Format | None:
@@ -135,8 +138,3 @@ def choose_format(path: Path, name: str | None) -> Format:
         problem = f"“{name}” is not a format" if name else f"{path.name} does not name a format"
         raise InputError(f"{problem}. Use one of: {', '.join(f.name for f in writable())}.")
     return form
-
-
-def _or(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} or {last}"

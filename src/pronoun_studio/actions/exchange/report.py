@@ -20,7 +20,7 @@ from pronoun_studio.runtime.wording import percent
 from pronoun_studio.store.corpus import Filter
 
 _ROWS = 10
-_PAIRS_IN_DETAIL = 4
+_PAIRS_IN_DETAIL = 3
 """Of a large team, how many of the weakest pairs get a curve and a confusion table."""
 
 
@@ -67,6 +67,7 @@ def _task(job: ExportJob, facts: TaskFacts) -> Section:
         Part("Corpus", list(counts), f"By finder: {finders}." if types else ""),
         *([Part("Gold", list(_gold(job, facts)))] if standing.gold or standing.labels else []),
         _agreement(job, facts),
+        *_by_annotator(job, facts),
         *_rounds(job, scheme.task),
     ]
     return Section(scheme.title, tiles, parts, scheme.guidelines)
@@ -147,12 +148,22 @@ def _agreement(job: ExportJob, facts: TaskFacts) -> Part:
         header = (f"{pair.first} ↓ {pair.second} →", *(f">{label}" for label in report.labels))
         rows = [(label, *row) for label, row in counts]
         blocks.append(ReportTable(f"Confusion: {pair.title}", header, rows, shaded=True))
-    if is_large:
-        given = facts.standing.labels.tally(lambda labels: map(job.public_name, labels))
-        means = [(name, mean, mean.n, given[name]) for name, mean in report.by_annotator.items()]
-        header = ("Annotator", ">Mean κ", ">Others compared", ">Labels")
-        blocks.append(ReportTable("By annotator", header, means, MEAN_KAPPA, wide=True))
     return Part("Agreement", blocks, INDEPENDENT)
+
+
+def _by_annotator(job: ExportJob, facts: TaskFacts) -> list[Part]:
+    """Only for a large team, whose pairs are too many to list. It comes in two columns."""
+    report = facts.agreement["label"]
+    if not (report.pairs_note and report.raw_agreement.n):
+        return []
+    given = facts.standing.labels.tally(lambda labels: map(job.public_name, labels))
+    rows = [(name, mean, mean.n, given[name]) for name, mean in report.by_annotator.items()]
+    header, half = ("Annotator", ">Mean κ", ">Others compared", ">Labels"), (len(rows) + 1) // 2
+    tables = [
+        ReportTable("Lowest first", header, rows[:half]),
+        ReportTable("Continued", header, rows[half:]),
+    ]
+    return [Part("By annotator", tables, MEAN_KAPPA)]
 
 
 def _rounds(job: ExportJob, task: str) -> list[Part]:

@@ -182,38 +182,20 @@ def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
                 yield _item(row, losses, where)
 
 
-def export_long(labels: LabelData, out: Destination) -> None:
-    """Write CSV with a row for each label."""
-    write_csv(out.draft(), *_long_rows(labels))
-
-
-def export_wide(labels: LabelData, out: Destination) -> None:
-    """Write CSV with a column for each annotator."""
-    write_csv(out.draft(), *_wide_rows(labels))
-
-
-def export_long_workbook(labels: LabelData, out: Destination) -> None:
-    """Write a workbook with a row for each label."""
-    _write_workbook(*_long_rows(labels), labels, out)
-
-
-def export_wide_workbook(labels: LabelData, out: Destination) -> None:
-    """Write a workbook with a column for each annotator."""
-    _write_workbook(*_wide_rows(labels), labels, out)
-
-
-def _write_workbook(
-    fields: Fields, rows: Iterable[Row], labels: LabelData, out: Destination
-) -> None:
-    """The columns that are to be filled in get the schemes' choices as drop-down lists."""
-    choices = _choices(labels)
-    lists = {
-        column: choices[aspect]
-        for column in fields
-        for aspect, verdict in zip(ASPECTS, _VERDICT, strict=True)
-        if column.partition(":")[0] in (aspect, verdict)
-    }
-    write_workbook(out.draft(), fields, rows, lists, out.losses)
+def export(labels: LabelData, out: Destination, *, wide: bool = False, excel: bool = False) -> None:
+    """Write a long or wide table as CSV, or for Excel with the choices in drop-down lists."""
+    fields, rows = _wide_rows(labels) if wide else _long_rows(labels)
+    if excel:
+        choices = _choices(labels)
+        lists = {
+            column: choices[aspect]
+            for column in fields
+            for aspect, verdict in zip(ASPECTS, _VERDICT, strict=True)
+            if column.partition(":")[0] in (aspect, verdict)
+        }
+        write_workbook(out.draft(), fields, rows, lists, out.losses)
+    else:
+        write_csv(out.draft(), fields, rows)
 
 
 def _choices(labels: LabelData) -> dict[Aspect, list[str]]:

@@ -1,1 +1,0 @@
-read_docbins = None  # MOVED
