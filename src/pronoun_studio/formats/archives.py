@@ -34,7 +34,7 @@ def unzipped(path: Path, wanted: Wanted, largest: int | None = None) -> Iterator
             with needing_room(), zipfile.ZipFile(path) as archive:
                 for member in sorted(archive.infolist(), key=lambda member: member.filename):
                     name = PurePosixPath(member.filename.replace("\\", "/").replace(":", "_")).name
-                    if member.is_dir() or name[:1] in ("", ".") or not wanted(name):
+                    if name[:1] in ("", ".") or member.is_dir() or not wanted(name):
                         continue
                     if largest and member.file_size > largest:
                         raise InputError(
