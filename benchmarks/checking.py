@@ -3,7 +3,7 @@
     python benchmarks/checking.py [--on dev] [--corpus FOLDER]
 
 The drafts are the model-written stories that ship, each with several people. A corpus needs gold
-chains and part-of-speech tags. docs/fidelity.md has the method.
+chains and part-of-speech tags. docs/checking.md has the method.
 """
 
 import argparse

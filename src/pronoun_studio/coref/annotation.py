@@ -135,6 +135,3 @@ class ChainStep:
     def sheet(self) -> Annotation | None:
         """Another name for `annotation`."""
         return self.annotation
-
-
-Marking = Markup  # MOVED

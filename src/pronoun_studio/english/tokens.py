@@ -30,11 +30,7 @@ class Tokens:
     with {"shes": "she"}, "shes" is read as "she" and "'s".
     """
 
-    def __init__(self, text: str, contractions: Mapping[str, str] | None = None) -> None:
-        if contractions is None:  # MOVED
-            from pronoun_studio.pronouns.sets import _contractions  # MOVED
-
-            contractions = _contractions()  # MOVED
+    def __init__(self, text: str, contractions: Mapping[str, str]) -> None:
         self.text = text
         self.spans: list[Span] = []
         self.contracted: dict[Span, Span] = {}

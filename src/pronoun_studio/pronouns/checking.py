@@ -13,7 +13,6 @@ from pronoun_studio.english import lexicon
 from pronoun_studio.pronouns.naming import NameIndex
 from pronoun_studio.pronouns.paradigms import openers
 from pronoun_studio.pronouns.people import Occasion, Person, usage
-from pronoun_studio.pronouns.people import accepted_set as accepted_set  # MOVED
 from pronoun_studio.pronouns.rewriting import Change, Rewriter, Rewritten, as_mention, third_person
 from pronoun_studio.pronouns.sets import PronounSet, SetIndex, form_key, ordinary_words
 from pronoun_studio.pronouns.tagged import Analysis, Pronoun

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 import regex
 
 from pronoun_studio.english import lexicon
-from pronoun_studio.english.lexicon import TITLES as TITLES  # MOVED
 from pronoun_studio.pronouns.sets import form_key
 
 _WORD = r"['’]s\b|[\p{L}\p{N}\p{M}]+(?:(?:-|['’](?!s\b))[\p{L}\p{N}\p{M}]+)*|[^\s.]"
@@ -65,10 +64,6 @@ class NameIndex:
 def fit(mention: str, name: str) -> int:
     """WHOLE where the mention is built around the name, PART around one word of it, or else 0."""
     return next((degree for _, degree in NameIndex([[name]])._fits(_words(mention))), 0)
-
-
-def best_fit(mention: str, people: Sequence[Sequence[str]]) -> int | None:  # MOVED: NameIndex
-    return NameIndex(people).find(mention)
 
 
 def occurs(name: str, text: str) -> bool:

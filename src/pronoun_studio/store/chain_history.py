@@ -53,8 +53,6 @@ class ChainHistory:
         )
         return unpack(Annotation, value) if value else None
 
-    sheet = annotation  # MOVED
-
     def imported(self, document_id: str) -> Annotation | None:
         """The gold as it was last imported, whatever has become of it since."""
         value = self._database.value(

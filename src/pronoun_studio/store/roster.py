@@ -23,7 +23,6 @@ from pronoun_studio.store.logical_clock import stamp_after
 _STEPS_KEPT = 100
 
 RosterItem = Person | PronounSet
-Item = RosterItem  # MOVED
 _Change = tuple[str, str, str | None, str | None]
 """Kind, id, and the value before and after. None is absent."""
 

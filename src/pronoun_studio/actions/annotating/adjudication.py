@@ -6,6 +6,7 @@ from typing import Literal
 
 from pronoun_studio.actions.annotating.places import Places
 from pronoun_studio.actions.annotating.texts import chain_text, pronoun_words, reveal_chains
+from pronoun_studio.actions.chain_comparison import GOLD_TITLE, Pane, PanedText
 from pronoun_studio.actions.people import list_people
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.coref.annotation import (
@@ -19,6 +20,7 @@ from pronoun_studio.coref.annotation import (
 from pronoun_studio.coref.disputes import Dispute, Pair, disputes, settled
 from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Document, Phrase
+from pronoun_studio.metrics.differences import Side, chain_numbers
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
@@ -56,11 +58,25 @@ class Adjudication:
         """Another name for `annotations`."""
         return self.annotations
 
-    def beside_gold(self, annotator: str) -> tuple[Pair, list[Dispute]]:
-        """An annotator's markup and the gold, with their differences. Empty for an unknown name."""
-        work, gold = self.annotations.get(annotator), (self.gold or Markup()).as_partition()
-        pair = work.marking.as_partition() if work else Markup(), gold
-        return pair, disputes(pair, self.pronouns) if work else []
+    def side_by_side(self, annotator: str = "") -> PanedText:
+        """Two panes: the first two contenders, or once there is gold, an annotator beside it.
+
+        Its `twins` are the differences. An annotator who has not finished gets an empty pane.
+        """
+        sides, differences = self.contenders, [question.dispute for question in self.questions]
+        if self.gold:
+            work = self.annotations.get(annotator)
+            own = Contender(annotator, work.marking.as_partition() if work else Markup())
+            sides = own, Contender(GOLD_TITLE, self.gold.as_partition())
+            differences = disputes(_pair(sides), self.pronouns) if work else []
+        left, right = (Side(side.name, side.marking.chains) for side in sides[:2])
+        numbers = chain_numbers(self.document, left, right, self.pronouns)
+        twins = [(dispute.mentions[0][0], dispute.mentions[1][0]) for dispute in differences]
+        panes = tuple(
+            Pane.of_markup(side.name, side.marking, numbers[at], [both[at] for both in twins])
+            for at, side in enumerate(sides[:2])
+        )
+        return PanedText(self.document, panes, frozenset(), twins)
 
     def as_dict(self) -> dict[str, object]:
         """What `chains differences --json` prints."""

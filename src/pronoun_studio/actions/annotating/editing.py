@@ -18,6 +18,7 @@ from pronoun_studio.coref.annotation import (
     ChainStep,
 )
 from pronoun_studio.coref.markup import Entity, Markup
+from pronoun_studio.coref.predictions import non_referential_its
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.pronouns.tagged import Analysis
 from pronoun_studio.runtime.errors import InputError
@@ -37,11 +38,6 @@ def edit_chains(project: Project, key: str, *, annotator: str, gold: bool = Fals
     if gold and chain_text(project, key).status not in ("open", "disputed"):
         reveal_chains(project, key, viewer=annotator)
     return ChainEditor(project, key, annotator, gold=gold)
-
-
-def non_referential_its(analysis: Analysis) -> tuple[Phrase, ...]:
-    """Each "it" that the detector takes for clausal or pleonastic."""
-    return tuple(Phrase(it.word, it.word) for it in analysis.its if it.label != "nominal")
 
 
 def _saved(edit: _Edit[P]) -> _Edit[P]:
@@ -112,7 +108,7 @@ class ChainEditor:
         if self.owner == GOLD:
             raise InputError("A prediction cannot replace gold chains. Start your own from it.")
         predicted = Markup.of(map(Entity, analysis.resolutions[name].chains))
-        markup = predicted.with_non_referential(non_referential_its(analysis))
+        markup = predicted.with_non_referential(non_referential_its(analysis.its))
         return ChainStep(f"Start from the {name} model", Annotation(markup, name))
 
     @_saved

@@ -1,22 +1,18 @@
 """An adjudication on screen: two panes, a key under each, and the list of differences."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from pronoun_studio.actions.annotating import Adjudication, Question
-from pronoun_studio.actions.chain_comparison import GOLD_TITLE, Pane, PanedText
 from pronoun_studio.coref.annotation import origin_title
-from pronoun_studio.coref.disputes import Dispute, Pair
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.gui.chains.lists import TextOverLists, WrappingTable
 from pronoun_studio.gui.chains.panes import Panes
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.keypad import KeyButton
 from pronoun_studio.gui.widgets.tables import RowsModel
-from pronoun_studio.metrics.differences import Side, chain_numbers
 from pronoun_studio.runtime.wording import counted
 
 _WHY_GOLD = {
@@ -117,43 +113,26 @@ class AdjudicationView(QObject):
 
     def _show_contenders(self, review: Adjudication) -> None:
         left, right, *waiting = review.contenders
-        differences = [question.dispute for question in review.questions]
-        self._show_pair(review, (left.name, right.name), (left.marking, right.marking), differences)
-        for note, side in zip(self.panes.notes, (left, right), strict=True):
+        self.panes.show_text(review.side_by_side())
+        for title, note, side in zip(self._titles, self.panes.notes, (left, right), strict=True):
+            title.setText(side.name[:40])
             note.setText(_origin(review, side.name))
         self.rows.set_headers("Mention", f"1 · {left.name}", f"2 · {right.name}")
         then = f", then {', '.join(side.name for side in waiting)}" if waiting else ""
-        self.heading.setText(f"▲ {counted(len(differences), 'difference')} to settle{then}")
+        self.heading.setText(f"▲ {counted(len(review.questions), 'difference')} to settle{then}")
 
     def _show_gold(self) -> None:
         """Show the gold beside the chosen annotator's chains."""
         if not ((review := self._review) and review.gold):
             return
         name = self.panes.choosers[0].currentData() or ""
-        pair, differences = review.beside_gold(name)
-        self._show_pair(review, (name, GOLD_TITLE), pair, differences)
-        own = f"{_origin(review, name)} · {counted(len(differences), 'difference')} from the gold"
+        text = review.side_by_side(name)
+        self.panes.show_text(text)
+        self._titles[1].setText(text.panes[1].title)
+        own = f"{_origin(review, name)} · {counted(len(text.twins), 'difference')} from the gold"
         self.panes.notes[0].setText(own if name else "No annotator has finished this.")
-        self.panes.notes[1].setText(counted(len(pair[1].entities), "chain"))
+        self.panes.notes[1].setText(counted(len(text.panes[1].resolution.chains), "chain"))
         self.panes.select(None)
-
-    def _show_pair(
-        self,
-        review: Adjudication,
-        names: tuple[str, str],
-        pair: Pair,
-        differences: Sequence[Dispute],
-    ) -> None:
-        left, right = Side(names[0], pair[0].chains), Side(names[1], pair[1].chains)
-        numbers = chain_numbers(review.document, left, right, review.pronouns)
-        twins = [(dispute.mentions[0][0], dispute.mentions[1][0]) for dispute in differences]
-        panes = tuple(
-            Pane.of_markup(names[side], pair[side], numbers[side], [both[side] for both in twins])
-            for side in (0, 1)
-        )
-        self.panes.show_text(PanedText(review.document, panes, frozenset(), twins))
-        for title, name in zip(self._titles, names, strict=True):
-            title.setText(name[:40])
 
     def _show_question(self) -> None:
         if self._review and (question := self.question):

@@ -117,8 +117,6 @@ class TextLayout:
             parts.append(BoxPart(phrase, line, left, right, min(depth, _DEEPEST), end == last))
         return parts
 
-    pieces = parts  # MOVED
-
     def parts_in(self, side: int, lines: range) -> Iterator[BoxPart]:
         """All parts of boxes on these lines, outer before inner."""
         for phrase in reversed(self._boxes[side].rims):
@@ -192,6 +190,3 @@ def _nested(pane: Pane, rooms: dict[Phrase, float], words: int) -> _Boxes:
 
 def _widest(panes: list[list[float]]) -> list[float]:
     return list(map(max, *panes)) if len(panes) > 1 else panes[0]
-
-
-Setting = TextLayout  # MOVED

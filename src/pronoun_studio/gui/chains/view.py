@@ -46,8 +46,6 @@ class ChainView(QAbstractScrollArea):
         self._fit_scroll_bar()
         self.viewport().update()
 
-    show_setting, setting = show_layout, property(lambda self: self.text_layout)  # MOVED
-
     def light(self, chain: int | None, selected: Phrase | None, focus: Phrase | None) -> None:
         """Highlight a chain, outline the `selected` phrase, and show the link from `focus`."""
         if (chain, selected, focus) != (self.lit, self.selected, self._focus):

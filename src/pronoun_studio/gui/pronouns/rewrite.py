@@ -188,7 +188,7 @@ class RewritePage(Page):
         project = self.workspace.project
 
         def find(analysis: actions.Analysis | None = None) -> None:
-            self._activity.show_stage(None)
+            self._activity.show_progress(None)
             self.workspace.runner.run(
                 _REQUEST,
                 lambda job: actions.find_pronouns(
@@ -200,7 +200,7 @@ class RewritePage(Page):
         self.workspace.runner.forget(_TAGGING)
         find()
         if self.tagger.isChecked() and text.strip():
-            self._activity.show_stage(Progress("Tagging"))
+            self._activity.show_progress(Progress("Tagging"))
             self.workspace.analyse(
                 _TAGGING,
                 actions.Document("this text", text[:_LONGEST]),
@@ -208,7 +208,7 @@ class RewritePage(Page):
                 actions.knowledge_of(project, sets=[source] if source else ()),
                 find,
                 self._give_up_tagging,
-                self._activity.show_stage,
+                self._activity.show_progress,
             )
 
     def _give_up_tagging(self, error: Exception | None = None) -> None:

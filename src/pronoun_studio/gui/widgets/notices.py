@@ -91,7 +91,7 @@ class Activity(QWidget):
         self._bar.setRange(0, 0 if progress and not done else 1000)
         self._bar.setValue(1000 * done // total if total else 0)
 
-    show_stage, stage = show_progress, property(lambda self: self.progress)  # MOVED
+    show_stage = show_progress  # MOVED
 
 
 class Banner(QFrame):

@@ -51,8 +51,6 @@ class EditorView(QObject):
         self.canvas.moved.connect(self.show_selection)
         theme().changed.connect(self.show_selection)
 
-    sheet = property(lambda self: self.annotation)  # MOVED
-
     def _lay_out(self, body: QWidget) -> None:
         card = ui.card(self.message, self.canvas, self.state, grow=self.canvas, spacing=4)
         hint = ui.text(_HOW_TO_LINK, "muted", wrap=True)

@@ -1,1 +1,0 @@
-from pronoun_studio.actions.annotating.agreement import NO_OVERLAP as NO_OVERLAP  # MOVED

@@ -1,1 +1,0 @@
-from pronoun_studio.english.clauses import focused as focused  # MOVED
