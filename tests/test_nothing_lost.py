@@ -83,7 +83,7 @@ def test_a_busy_child_ends_with_its_killed_parent():
     work = "partial(exec, 'import time; print(flush=True); time.sleep(600)')"
     script = (
         "from functools import partial; "
-        "from pronoun_studio.workers.child_process import run_apart; "
+        "from pronoun_studio.runtime.child_process import run_apart; "
         f"run_apart({work}, 'sleep')"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

@@ -13,7 +13,8 @@ from pronoun_studio.domain.records import Annotator
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.domain.text import storable
-from pronoun_studio.runtime.atomic import check_place, draft_beside
+from pronoun_studio.runtime.outputs import check_place
+from pronoun_studio.runtime.temporary import draft_beside
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.temporary import transient
 from pronoun_studio.runtime.wording import one_line

@@ -7,7 +7,7 @@ from pathlib import Path
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.actions.projects import busiest_task as busiest_task  # MOVED
+from pronoun_studio.actions.projects import busiest_task
 from pronoun_studio.domain.records import ASPECTS, Aspect, Rating
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.agreement import Agreement, Pair
@@ -172,5 +172,3 @@ def plot_agreement(
     save(kappa_history(report.curves, target), Path(path), force=force)
 
 
-def kappa_curves(report: Agreement) -> dict[str, list[tuple[int, float]]]:  # MOVED
-    return report.curves

@@ -23,7 +23,7 @@ from pronoun_studio.cli.common import (
     print_table,
     warn,
 )
-from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
+from pronoun_studio.cli.modelling import EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.coref.annotation import ChainStep, ChainText, origin_title
 from pronoun_studio.domain.documents import Phrase, sentence_bounds
@@ -213,7 +213,7 @@ def start(
     ] = DELEX_SETS,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Put a system's prediction in place of your chains. That is recorded, and can be undone."""

@@ -17,7 +17,7 @@ from pronoun_studio.cli.common import (
     print_table,
     print_warnings,
 )
-from pronoun_studio.cli.modelling import Device, Documents, EncoderFolder, Heads, OnDevice
+from pronoun_studio.cli.modelling import Documents, EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.domain.it_labels import DETECTORS
 from pronoun_studio.formats.corpora.qa_it import find_qa_it
@@ -44,7 +44,7 @@ def it(
     counts: Counts = None,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Tell nominal, clausal and pleonastic “it” apart."""
@@ -103,7 +103,7 @@ def it_train(
     detector: Annotated[str, choice(DETECTORS[:2], help="distrib trains Combo too.")] = "encoder",
     counts: Counts = None,
     encoder: EncoderFolder = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -138,7 +138,7 @@ def it_score(
     counts: Counts = None,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Print precision, recall, F and accuracy for every detector of “it”."""

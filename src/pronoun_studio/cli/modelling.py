@@ -13,8 +13,6 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DEVICES
 
 
-class Device:  # MOVED: write "auto" for Device.auto
-    auto = "auto"
 
 
 class ListsSystems(TyperCommand):

@@ -18,7 +18,7 @@ from pronoun_studio.cli.common import (
     warn,
 )
 from pronoun_studio.cli.it import GOLD_HELP
-from pronoun_studio.cli.modelling import Device, EncoderFolder, Heads, OnDevice
+from pronoun_studio.cli.modelling import EncoderFolder, Heads, OnDevice
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN
 from pronoun_studio.runtime.errors import InputError
@@ -42,7 +42,7 @@ def suggest(
     quiet: Annotated[bool, typer.Option("--quiet", help="Store them, and list none.")] = False,
     encoder: EncoderFolder = None,
     heads: Heads = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Work out suggestions, learn from the gold so far, and list them.
@@ -85,7 +85,7 @@ def replay(
     seeds: Annotated[int, typer.Option(min=1, help="How often to repeat the five folds.")] = 2,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the curves.")] = None,
     encoder: EncoderFolder = None,
-    device: OnDevice = Device.auto,
+    device: OnDevice = "auto",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:

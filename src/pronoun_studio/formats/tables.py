@@ -154,4 +154,3 @@ def distinct(names: list[str]) -> list[str]:
     return kept
 
 
-Table = CsvTable  # MOVED

@@ -14,7 +14,7 @@ from pronoun_studio.domain.records import Step
 from pronoun_studio.gui.label.page import LabelPage
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.tabs import TabbedPage
 from pronoun_studio.gui.work_bar import WorkBar
@@ -50,7 +50,7 @@ class Studio(QWidget):
         super().__init__()
         self.workspace = workspace
         self.label = LabelPage(workspace)
-        self.news = Strip()
+        self.news = Banner()
         self.work = WorkBar(workspace, self.news)
         self.rail = QListWidget()
         self.task = ui.chooser("Task", ())

@@ -11,7 +11,7 @@ from PySide6.QtCore import QTimer
 from pronoun_studio import actions
 from pronoun_studio.gui.dialogs.messages import Message, offer_details
 from pronoun_studio.gui.runner import Job, Lane
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.workspace import LONG_WORK, Workspace
 from pronoun_studio.runtime.errors import StudioError
 from pronoun_studio.runtime.progress import Progress
@@ -25,7 +25,7 @@ _BACKUP_MILLISECONDS = 600_000
 class WorkBar:
     """Starts one long job at a time and shows it in `strip`. It also makes the timed backups."""
 
-    def __init__(self, workspace: Workspace, strip: Strip) -> None:
+    def __init__(self, workspace: Workspace, strip: Banner) -> None:
         self._workspace, self.strip = workspace, strip
         self._is_cancelled = False
         workspace.saved.connect(strip.hide_if_read)

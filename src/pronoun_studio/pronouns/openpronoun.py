@@ -18,7 +18,7 @@ from pronoun_studio.pronouns.people import (
     clean_line,
     clean_names,
 )
-from pronoun_studio.pronouns.people import read_day as read_day  # MOVED
+from pronoun_studio.pronouns.people import read_day
 from pronoun_studio.pronouns.sets import PronounSet, SetIndex, shipped_index, stem_kind
 from pronoun_studio.runtime.errors import InputError
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from pronoun_studio.pronouns.people_file import public_view
+from pronoun_studio.pronouns.openpronoun import public_view
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.merge import rules
 from pronoun_studio.store.project import Project

@@ -11,7 +11,6 @@ from pronoun_studio.actions.annotating import chain_agreement
 from pronoun_studio.actions.annotating.agreement import BY_ANNOTATOR, NO_OVERLAP
 from pronoun_studio.actions.exchange.card import INDEPENDENT, MEAN_KAPPA, TaskFacts, task_facts
 from pronoun_studio.actions.exchange.job import ExportJob, withheld_texts
-from pronoun_studio.actions.reliability import kappa_curves
 from pronoun_studio.actions.team.rounds import Round, compare_rounds, round_points
 from pronoun_studio.domain.records import BASES
 from pronoun_studio.formats.report import Part, Plot, Report, ReportTable, Section
@@ -127,7 +126,7 @@ def _agreement(job: ExportJob, facts: TaskFacts) -> Part:
         Plot(
             "Kappa over time, of the weakest pairs" if is_large else "Kappa over time",
             "Each pair’s Cohen’s kappa as shared items add up. The table has the last values.",
-            partial(kappa_history, kappa_curves(detailed), target),
+            partial(kappa_history, detailed.curves, target),
         ),
         ReportTable(
             "Label by label",

@@ -10,7 +10,7 @@ from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import PathList, ProjectPath, documents_folder
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.pronouns.openpronoun import read_day
+from pronoun_studio.pronouns.people import read_day
 from pronoun_studio.tasks import all_finders, task_named
 
 _SCHEDULER = "mining/scheduler"

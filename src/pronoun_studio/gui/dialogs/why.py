@@ -77,7 +77,7 @@ class WhyDialog(FormDialog):
             lambda job: job.models.ask(request, on_progress=job.report, cancelled=job.cancelled),
             self._show,
             failed=self._fail,
-            on_progress=self._activity.show_stage,
+            on_progress=self._activity.show_progress,
             lane=Lane.MODELS,
         )
         self.finished.connect(lambda: workspace.runner.forget(_KEY))

@@ -69,4 +69,3 @@ class RehydrateDialog(FormDialog):
         return True
 
 
-Request = RehydrateRequest  # MOVED

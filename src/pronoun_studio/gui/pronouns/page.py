@@ -7,7 +7,7 @@ from pronoun_studio.actions import Project, RosterStep
 from pronoun_studio.gui.pronouns.people import PeoplePage
 from pronoun_studio.gui.pronouns.rewrite import RewritePage
 from pronoun_studio.gui.pronouns.sets import SetsPage
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tabs import TabbedPage
 from pronoun_studio.gui.workspace import Workspace
 
@@ -15,7 +15,7 @@ from pronoun_studio.gui.workspace import Workspace
 class PronounsPage(TabbedPage):
     """Holds the three tabs, and the undo that sets and people share."""
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__("People, sets or rewriting")
         self._workspace = workspace
         self.people, self.sets = PeoplePage(workspace, news), SetsPage(workspace)

@@ -13,7 +13,7 @@ from pronoun_studio.gui.dialogs.paths import SavePath
 from pronoun_studio.gui.pronouns.person_dialog import PersonDialog
 from pronoun_studio.gui.pronouns.preview import Preview
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
@@ -28,7 +28,7 @@ class PeoplePage(Page):
 
     wants_rewriting = Signal(str)
 
-    def __init__(self, workspace: Workspace, news: Strip) -> None:
+    def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__(workspace)
         self._news = news
         self._people: list[actions.Person] = []
@@ -153,7 +153,7 @@ class PeoplePage(Page):
 
 
 class _ExportDialog(FormDialog):
-    def __init__(self, parent: QWidget, project: actions.Project, news: Strip) -> None:
+    def __init__(self, parent: QWidget, project: actions.Project, news: Banner) -> None:
         super().__init__(parent, "Export people", "&Export")
         self.setMinimumWidth(560)
         self._project, self._news = project, news

@@ -13,7 +13,7 @@ from pronoun_studio.english.pronoun_forms import CASES
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, new_form
 from pronoun_studio.gui.pronouns.preview import Retold
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.notices import Strip
+from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.sets import KINDS, case_title
 from pronoun_studio.runtime.errors import InputError, StudioError
@@ -112,7 +112,7 @@ class SetMaker:
     """Makes sets from matches. Its notice in the `strip` offers `show_set`."""
 
     def __init__(
-        self, workspace: Workspace, strip: Strip, show_set: Callable[[PronounSet], object]
+        self, workspace: Workspace, strip: Banner, show_set: Callable[[PronounSet], object]
     ) -> None:
         self._workspace, self._strip, self._show_set = workspace, strip, show_set
 

@@ -91,7 +91,6 @@ class Activity(QWidget):
         self._bar.setRange(0, 0 if progress and not done else 1000)
         self._bar.setValue(1000 * done // total if total else 0)
 
-    show_stage = show_progress  # MOVED
 
 
 class Banner(QFrame):
@@ -141,4 +140,3 @@ class Banner(QFrame):
         self.bar.show()
 
 
-Strip = Banner  # MOVED

@@ -75,7 +75,6 @@ class LanguageModels:
         return self._models[name]
 
 
-Shelf = LanguageModels  # MOVED
 
 
 def load(folder: Path, name: str, device: torch.device) -> LanguageModel:

@@ -100,7 +100,6 @@ def validate(project: Project) -> None:
     _check_content(project)
 
 
-require_sound = validate  # MOVED
 
 
 @cache

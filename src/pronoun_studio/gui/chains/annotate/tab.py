@@ -44,7 +44,6 @@ class AnnotateTab(ChainTab):
         self.adder = DocumentAdder(self, self.activity.show_progress)
         self.add, self.start = _menu_button("&Documents"), _menu_button("&Start from")
         self.finish = ui.button("", self._ask_to_finish, "primary")
-        self.intake = self.adder  # MOVED
         self._lay_out()
         self.chooser.activated.connect(lambda: self.go_to(self.chooser.currentData()))
         self.adder.started.connect(self.invalidate)

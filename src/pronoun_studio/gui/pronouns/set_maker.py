@@ -1,1 +1,0 @@
-from pronoun_studio.gui.pronouns.set_dialog import SetMaker as SetMaker  # MOVED

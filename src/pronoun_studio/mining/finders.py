@@ -1,3 +1,0 @@
-"""Old names."""
-
-FINDERS = ("reflexives", "known", "it")  # MOVED: tasks.all_finders()
