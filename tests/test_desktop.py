@@ -16,10 +16,10 @@ from pronoun_studio.__main__ import expand_wildcards
 from pronoun_studio.actions import doctor, launcher
 from pronoun_studio.domain.records import Post
 from pronoun_studio.runtime import desktop, installation
-from pronoun_studio.runtime.outputs import write_text
 from pronoun_studio.runtime.diagnosis import TITLES
 from pronoun_studio.runtime.errors import OutputError
 from pronoun_studio.runtime.model_options import ModelOptions
+from pronoun_studio.runtime.outputs import write_text
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="for Linux desktops")
 

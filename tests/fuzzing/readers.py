@@ -14,14 +14,14 @@ from pronoun_studio.formats.corpora import qa_it, ruff, winobias, winopron
 from pronoun_studio.formats.posts import check_readable, read_posts
 from pronoun_studio.formats.reading import read_documents
 from pronoun_studio.formats.small_files import read_json
-from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.pronouns.openpronoun import (
     display,
     entries_from_json,
     entry_to_json,
+    read_people_file,
     to_openpronoun,
 )
-from pronoun_studio.pronouns.openpronoun import read_people_file
+from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.errors import StudioError
 
 WRITERS = {

@@ -30,9 +30,9 @@ from pronoun_studio.formats.posts import find_inputs, read_posts
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.metrics.detection import DetectorTable
 from pronoun_studio.metrics.learning_curves import Curves
-from pronoun_studio.runtime.outputs import make_folder
 from pronoun_studio.runtime.errors import InputError, UnconfirmedError
 from pronoun_studio.runtime.model_options import DISTRIB_WEIGHTS, IT_HEAD
+from pronoun_studio.runtime.outputs import make_folder
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import it

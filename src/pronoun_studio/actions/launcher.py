@@ -12,11 +12,10 @@ from string import Template
 
 import platformdirs
 
-from pronoun_studio.runtime.outputs import make_folder
-from pronoun_studio.runtime.outputs import write_text
 from pronoun_studio.runtime.crashes import APP_NAME
 from pronoun_studio.runtime.errors import OutputError
 from pronoun_studio.runtime.installation import is_bundle, system_environment
+from pronoun_studio.runtime.outputs import make_folder, write_text
 from pronoun_studio.runtime.resources import resource, shipped
 from pronoun_studio.store.project import SUFFIX
 

@@ -13,10 +13,9 @@ from pronoun_studio.domain.records import Annotator
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.domain.text import storable
-from pronoun_studio.runtime.outputs import check_place
-from pronoun_studio.runtime.temporary import draft_beside
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.temporary import transient
+from pronoun_studio.runtime.outputs import check_place
+from pronoun_studio.runtime.temporary import draft_beside, transient
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import SUFFIX, Project, is_database, is_taken
 

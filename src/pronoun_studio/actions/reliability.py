@@ -6,8 +6,7 @@ from pathlib import Path
 
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.labelling import label_reader
-from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.actions.projects import busiest_task
+from pronoun_studio.actions.projects import PathLike, busiest_task
 from pronoun_studio.domain.records import ASPECTS, Aspect, Rating
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.agreement import Agreement, Pair
@@ -170,5 +169,3 @@ def plot_agreement(
     from pronoun_studio.plots.output import save
 
     save(kappa_history(report.curves, target), Path(path), force=force)
-
-

@@ -19,12 +19,12 @@ EXIT_INTERRUPTED = 130
 
 
 def choice(names: Collection[str], *flags: str, help: str) -> Any:
-    """An option that takes stream of a table's `names`, or several if its type is a list."""
+    """An option that takes one of a table's `names`, or several if its type is a list."""
 
     def check(given: str | list[str] | None) -> object:
         for name in [given] if isinstance(given, str) else given or ():
             if name not in names:
-                raise typer.BadParameter(f"“{name}” is not stream of: {', '.join(names)}.")
+                raise typer.BadParameter(f"“{name}” is not one of: {', '.join(names)}.")
         return given
 
     return typer.Option(*flags, help=help, metavar=f"[{'|'.join(names)}]", callback=check)
@@ -43,7 +43,7 @@ def task_option(help: str) -> Any:
                 with actions.open_project(path) as project:
                     names = [*dict.fromkeys([*actions.list_tasks(project), *names])]
             if given not in names:
-                raise typer.BadParameter(f"“{given}” is not stream of: {', '.join(names)}.")
+                raise typer.BadParameter(f"“{given}” is not one of: {', '.join(names)}.")
         return given
 
     return typer.Option("--task", help=help, metavar=f"[{'|'.join(TASKS.names())}]", callback=check)
@@ -59,7 +59,7 @@ MatchId = Annotated[str, typer.Argument(metavar="MATCH_ID", help="An id that `ma
 LabelName = Annotated[str, typer.Argument(metavar="LABEL", help="A label of the match's task.")]
 AnnotatorName = Annotated[str, typer.Option("--annotator", metavar="NAME", help="Who you are.")]
 AnyTask = Annotated[str | None, task_option("Only this task.")]
-OneTask = Annotated[str | None, task_option("By default, the stream in use.")]
+OneTask = Annotated[str | None, task_option("By default, the one in use.")]
 Kind = Annotated[str | None, typer.Option(help="Such as neo or nounself.")]
 Case = Annotated[str | None, typer.Option(help="Such as nominative or reflexive.")]
 TextColumns = Annotated[

@@ -13,8 +13,6 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DEVICES
 
 
-
-
 class ListsSystems(TyperCommand):
     """A command whose help ends with the table of systems. Only then are plug-ins loaded."""
 

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Self
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.runtime.wording import one_line
 
-
 COMMENT, SUBMISSION = "t1", "t3"
 """Reddit's own names for the two kinds of post."""
 THREAD_ROW = "row"

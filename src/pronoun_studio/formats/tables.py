@@ -152,5 +152,3 @@ def distinct(names: list[str]) -> list[str]:
         kept.append(name + f"{seen[name]:b}".lstrip("0").translate(_AS_BLANKS))
         seen[name] += 1
     return kept
-
-

@@ -12,7 +12,7 @@ from pronoun_studio.domain.records import Span
 from pronoun_studio.english import lexicon
 from pronoun_studio.pronouns.naming import NameIndex
 from pronoun_studio.pronouns.paradigms import openers
-from pronoun_studio.pronouns.people import Occasion, Person, usage
+from pronoun_studio.pronouns.people import Occasion, Person, accepted_set, usage
 from pronoun_studio.pronouns.rewriting import Change, Rewriter, Rewritten, as_mention, third_person
 from pronoun_studio.pronouns.sets import PronounSet, SetIndex, form_key, ordinary_words
 from pronoun_studio.pronouns.tagged import Analysis, Pronoun

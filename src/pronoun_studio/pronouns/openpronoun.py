@@ -17,8 +17,8 @@ from pronoun_studio.pronouns.people import (
     Role,
     clean_line,
     clean_names,
+    read_day,
 )
-from pronoun_studio.pronouns.people import read_day
 from pronoun_studio.pronouns.sets import PronounSet, SetIndex, shipped_index, stem_kind
 from pronoun_studio.runtime.errors import InputError
 

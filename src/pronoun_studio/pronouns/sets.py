@@ -14,8 +14,7 @@ import regex
 
 from pronoun_studio.domain.records import token_type
 from pronoun_studio.domain.words import EMOJI
-from pronoun_studio.english.pronoun_forms import CASES
-from pronoun_studio.english.pronoun_forms import Case
+from pronoun_studio.english.pronoun_forms import CASES, Case
 from pronoun_studio.english.tokens import Tokens
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.resources import read_resource

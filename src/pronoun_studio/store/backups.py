@@ -8,8 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, get_args
 
-from pronoun_studio.runtime.outputs import write_text
 from pronoun_studio.runtime.errors import OutputError, ProjectError
+from pronoun_studio.runtime.outputs import write_text
 from pronoun_studio.runtime.temporary import is_in_use
 from pronoun_studio.store.project import SUFFIX, Project
 

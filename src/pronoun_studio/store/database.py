@@ -8,9 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from pronoun_studio.runtime.outputs import is_writable
-from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.errors import DamagedError, InputError, OutputError, ProjectError
+from pronoun_studio.runtime.outputs import is_writable, replacing
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 
 APPLICATION_ID = 0x50524E53  # "PRNS"

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Self
 
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.runtime.outputs import check_place
 from pronoun_studio.runtime.errors import OutputError, ProjectError
+from pronoun_studio.runtime.outputs import check_place
 from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import FORMAT, Database

@@ -12,10 +12,9 @@ from typing import cast
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.mining.scan import Batch, Batches
 from pronoun_studio.mining.search import Lexicon
+from pronoun_studio.runtime.child_process import Child, reply_of
 from pronoun_studio.runtime.errors import StudioError
 from pronoun_studio.tasks.query import Query
-from pronoun_studio.runtime.child_process import Child
-from pronoun_studio.runtime.child_process import reply_of
 
 _BYTES_PER_WORKER = 200 << 20
 """Without a zstd window."""

@@ -13,8 +13,8 @@ from pronoun_studio.formats.parts import Part, split
 from pronoun_studio.formats.posts import find_inputs
 from pronoun_studio.mining.scan import Batches
 from pronoun_studio.mining.search import Lexicon
-from pronoun_studio.runtime.outputs import check_place
 from pronoun_studio.runtime.errors import InputError, StudioError
+from pronoun_studio.runtime.outputs import check_place
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, never
 from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.runtime.wording import counted

@@ -17,9 +17,8 @@ from pronoun_studio.actions.projects import (
 from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.domain.names import name_key
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.runtime.outputs import adding_together
-from pronoun_studio.runtime.outputs import check_place
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import adding_together, check_place
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 from pronoun_studio.store.packs import fill_pack, writing_pack
 from pronoun_studio.store.project import SUFFIX, Project, is_taken

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pronoun_studio.domain.identity import is_reddit_id, post_in_link
 from pronoun_studio.domain.records import Post
-from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.errors import InputError, OutputError, StudioError
+from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.temporary import sweep
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store import backups, removal

@@ -15,8 +15,8 @@ from pronoun_studio.gui.chains.scene import Scene
 from pronoun_studio.gui.chains.shapes import Box, Mark, Shape, Text, as_svg, paint, xml_text
 from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.plots.palette import Palette
-from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.errors import OutputError
+from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.resources import read_resource
 
 FILE_TYPES = "SVG picture (*.svg);;PNG picture (*.png);;Web page (*.html)"

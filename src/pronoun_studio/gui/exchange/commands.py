@@ -14,7 +14,7 @@ from pronoun_studio.gui.project_window import ProjectWindow
 from pronoun_studio.gui.studio import Studio
 
 if TYPE_CHECKING:
-    from pronoun_studio.gui.exchange.rehydrating import Request
+    from pronoun_studio.gui.exchange.rehydrating import RehydrateRequest
 
 
 def offer(window: ProjectWindow, paths: Sequence[Path]) -> bool:
@@ -79,7 +79,7 @@ def ask_to_rehydrate(window: ProjectWindow, studio: Studio) -> None:
     RehydrateDialog(window, window.folder, partial(_rehydrate, studio)).open()
 
 
-def _rehydrate(studio: Studio, request: Request) -> None:
+def _rehydrate(studio: Studio, request: RehydrateRequest) -> None:
     work = studio.work
 
     work.start(

@@ -67,5 +67,3 @@ class RehydrateDialog(FormDialog):
 
         self.confirmed(start)
         return True
-
-

@@ -92,7 +92,6 @@ class Activity(QWidget):
         self._bar.setValue(1000 * done // total if total else 0)
 
 
-
 class Banner(QFrame):
     """A line of news above the page, with a progress bar or a button where it needs them."""
 
@@ -138,5 +137,3 @@ class Banner(QFrame):
         self.bar.setRange(0, 0 if share is None else 1000)
         self.bar.setValue(round((share or 0) * 1000))
         self.bar.show()
-
-

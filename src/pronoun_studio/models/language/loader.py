@@ -75,8 +75,6 @@ class LanguageModels:
         return self._models[name]
 
 
-
-
 def load(folder: Path, name: str, device: torch.device) -> LanguageModel:
     """Load a folder's model in full precision, since half would decide close calls differently."""
     remedy = "Choose a masked, causal or encoder-decoder model."

@@ -100,8 +100,6 @@ def validate(project: Project) -> None:
     _check_content(project)
 
 
-
-
 @cache
 def _own_schema() -> tuple[dict[str, str], set[tuple[str, str, int]]]:
     """The definition of each trigger, view and index by its name, and every table's columns."""

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from pronoun_studio.english.it_patterns import Fillers, Pattern, filler_type, stem
 from pronoun_studio.formats.corpora.ngrams import SENTENCE_EDGES, UNKNOWN, ngram_files, read_ngrams
 from pronoun_studio.formats.streams import Stream
-from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.progress import OnProgress, Progress
 
 FORMAT = 1

@@ -28,9 +28,9 @@ from pronoun_studio.models.language.loader import LanguageModels
 from pronoun_studio.models.language.masked import MaskedModel
 from pronoun_studio.models.maxent import Floats, probabilities
 from pronoun_studio.models.parsing import load_parser, parse
-from pronoun_studio.runtime.outputs import write_text
 from pronoun_studio.runtime.errors import InputError, ModelError, ParserMissingError
 from pronoun_studio.runtime.model_options import DEFAULT_ENCODER, DISTRIB_WEIGHTS
+from pronoun_studio.runtime.outputs import write_text
 from pronoun_studio.runtime.progress import OnProgress, Progress
 from pronoun_studio.runtime.resources import resource
 from pronoun_studio.tasks.it.counts import Index, NgramFiles, is_index

@@ -8,12 +8,8 @@ from typing import TYPE_CHECKING
 
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.suggestions import Evidence, Suggestion
-from pronoun_studio.english.pronoun_forms import is_reflexive
-from pronoun_studio.english.pronoun_forms import CASES
-from pronoun_studio.pronouns.sets import PronounSet
-from pronoun_studio.pronouns.sets import case_title
-from pronoun_studio.pronouns.sets import form_key
-from pronoun_studio.pronouns.sets import shipped_sets
+from pronoun_studio.english.pronoun_forms import CASES, is_reflexive
+from pronoun_studio.pronouns.sets import PronounSet, case_title, form_key, shipped_sets
 from pronoun_studio.runtime.progress import OnProgress
 
 if TYPE_CHECKING:
