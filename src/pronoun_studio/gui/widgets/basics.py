@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QProgressBar,
     QPushButton,
+    QScrollArea,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -156,17 +157,23 @@ def shortcut(
     return binding
 
 
-def row(*parts: Part, grow: Part = None, spacing: int = 8) -> QBoxLayout:
-    """Lay out widgets and layouts side by side. The part `grow` takes the spare room."""
-    return _fill(QHBoxLayout(), parts, grow, spacing)
+def row(
+    *parts: Part, grow: Part = None, shares: Iterable[int] = (), spacing: int = 8
+) -> QBoxLayout:
+    """Lay out parts side by side. `grow` takes the spare room, or each takes its share of it."""
+    return _fill(QHBoxLayout(), parts, grow, shares, spacing)
 
 
-def column(*parts: Part, grow: Part = None, spacing: int = 8) -> QBoxLayout:
-    """Lay out widgets and layouts from top to bottom. The part `grow` takes the spare room."""
-    return _fill(QVBoxLayout(), parts, grow, spacing)
+def column(
+    *parts: Part, grow: Part = None, shares: Iterable[int] = (), spacing: int = 8
+) -> QBoxLayout:
+    """As `row`, from top to bottom."""
+    return _fill(QVBoxLayout(), parts, grow, shares, spacing)
 
 
-def _fill(layout: QBoxLayout, parts: Iterable[Part], grow: Part, spacing: int) -> QBoxLayout:
+def _fill(
+    layout: QBoxLayout, parts: Iterable[Part], grow: Part, shares: Iterable[int], spacing: int
+) -> QBoxLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     for part in parts:
@@ -176,6 +183,8 @@ def _fill(layout: QBoxLayout, parts: Iterable[Part], grow: Part, spacing: int) -
             layout.addLayout(part, int(part is grow))
         else:
             layout.addWidget(part, int(part is grow))
+    for index, share in enumerate(shares):
+        layout.setStretch(index, share)
     return layout
 
 
@@ -184,6 +193,19 @@ def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def tools(*parts: Part) -> QWidget:
+    """A tab's buttons and choosers, pushed to the right."""
+    return holding(row(STRETCH, *parts))
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """An area in which `content` scrolls. It takes no focus itself."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
 
 
 def card(*parts: Part, grow: Part = None, spacing: int = 6) -> QFrame:

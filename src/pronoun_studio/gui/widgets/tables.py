@@ -1,7 +1,7 @@
 """Read-only tables."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from pronoun_studio.gui.widgets.basics import tooltip
 
+T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
@@ -141,6 +142,10 @@ class Table(QTableView):
     def current_row(self) -> int:
         """The index of the selected row, or -1."""
         return self.currentIndex().row()
+
+    def selected(self, records: Sequence[T]) -> T | None:
+        """Of the `records` that the rows show, that of the selected row."""
+        return records[self.current_row] if 0 <= self.current_row < len(records) else None
 
     def fit_rows(self, most: int) -> None:
         """Be as tall as the rows, and scroll if there are more than `most`."""
