@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from helpers import label_of, mine_posts, queues_of
+from helpers import label_of, mine_posts, queues_of, run, write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import projects, team
 from pronoun_studio.actions.labelling import label_reader
@@ -239,10 +239,10 @@ def test_a_cancelled_backup_leaves_nothing(project, ids):
     assert not list(project.path.parent.glob("*.backups"))
 
 
-def spoil_an_index(path):
+def spoil_an_index(path, name="entries_by_step"):
     with closing(sqlite3.connect(path)) as file:
-        sql = "SELECT rootpage FROM sqlite_master WHERE name = 'entries_by_step'"
-        ((page,),) = file.execute(sql)
+        sql = "SELECT rootpage FROM sqlite_master WHERE name = ?"
+        ((page,),) = file.execute(sql, [name])
     with path.open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(b"\xff" * 4096)
@@ -263,6 +263,41 @@ def test_damage_in_a_large_file_is_found_by_the_check_and_by_a_backup(project, i
                 act(opened)
         assert team.list_backups(opened) == []
     assert project.path.read_bytes() == before
+
+
+WHOLE_PROJECT_JOBS = {
+    "mine study.pronouns more.jsonl": lambda project: actions.mine(project, "more.jsonl"),
+    "import study.pronouns in.jsonl": lambda project: actions.import_files(project, "in.jsonl"),
+    "export study.pronouns out.jsonl": lambda project: actions.export(project, "out.jsonl"),
+    "pack study.pronouns packs": lambda project: team.write_packs(project, "packs"),
+    "merge study.pronouns copy.pronouns": lambda project: team.merge(project, "copy.pronouns"),
+    "merge study.pronouns copy.pronouns --dry-run": lambda project: team.merge(
+        project, "copy.pronouns", dry_run=True
+    ),
+    "backups study.pronouns --make": team.back_up,
+}
+
+
+@pytest.mark.parametrize("command", WHOLE_PROJECT_JOBS)
+def test_a_large_damaged_project_is_refused_by_long_jobs(project, ids, command, monkeypatch):
+    """The damage is in pages that none of these jobs would otherwise read."""
+
+    def files():
+        return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+    monkeypatch.chdir(folder := project.path.parent)
+    actions.export(project, "in.jsonl")
+    actions.copy_project(project, "copy.pronouns")
+    write_posts(folder / "more.jsonl", "A new post about foxself.")
+    spoil_an_index(project.path, "sqlite_autoindex_candidates_1")
+    before = files()
+    assert "damaged" in run(*command.split(), code=1).stderr
+    with (
+        actions.open_project(project.path) as opened,
+        pytest.raises(actions.StudioError, match="damaged"),
+    ):
+        WHOLE_PROJECT_JOBS[command](opened)
+    assert files() == before
 
 
 def test_the_check_holds_up_no_save_and_takes_none_for_damage(project, ids, monkeypatch):

@@ -16,7 +16,7 @@ from pronoun_studio.actions.exchange.job import (
 from pronoun_studio.actions.exchange.report import report_data
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.people import people_file, people_json
-from pronoun_studio.actions.projects import PathLike, refuse_database
+from pronoun_studio.actions.projects import PathLike, check_project, refuse_database
 from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.formats.interface import CARD, CONFIG, PEOPLE, Destination, Family, beside
 from pronoun_studio.formats.registry import choose_format, writable
@@ -56,6 +56,7 @@ def export(
     for file in [path, *(replaced := replaced_files(project, path, options))]:
         refuse_database(project, file, "Export to another file.")
     require_replaceable(replaced, force=force)
+    check_project(project)
     result = ExportResult(path, format=form.name)
     with Outputs(force=force) as outputs:
         out = Destination(path, outputs, result.losses, cancelled)

@@ -12,7 +12,13 @@ from pronoun_studio.actions.exchange.labels_in import (
     LabelImport,
     import_labels,
 )
-from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or_create
+from pronoun_studio.actions.projects import (
+    PathLike,
+    Paths,
+    as_paths,
+    change_or_create,
+    check_project,
+)
 from pronoun_studio.domain.documents import Document, in_order
 from pronoun_studio.formats import reading
 from pronoun_studio.formats.chains.brackets import note_shared_spans
@@ -135,6 +141,7 @@ def import_files(
         return result
 
     if isinstance(project, Project):
+        check_project(project)
         return take(project)
     return change_or_create(own, take, keep=not dry_run)
 

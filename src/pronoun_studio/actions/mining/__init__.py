@@ -7,7 +7,13 @@ from pathlib import Path
 
 from pronoun_studio.actions.mining.result import MiningResult
 from pronoun_studio.actions.mining.run import MiningRun, Saved
-from pronoun_studio.actions.projects import PathLike, Paths, as_paths, change_or_create
+from pronoun_studio.actions.projects import (
+    PathLike,
+    Paths,
+    as_paths,
+    change_or_create,
+    check_project,
+)
 from pronoun_studio.actions.sets import known_sets
 from pronoun_studio.formats.parts import Part, split
 from pronoun_studio.formats.posts import find_inputs
@@ -58,6 +64,7 @@ def mine(
         @cache
         def opened() -> Project:
             if isinstance(project, Project):
+                check_project(project)
                 return project
             return stack.enter_context(Project.open(target, patient=True))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from pronoun_studio.actions.projects import Paths, as_paths, clean_name
+from pronoun_studio.actions.projects import Paths, as_paths, check_project, clean_name
 from pronoun_studio.actions.team.changes import Conflicts, MergeReport, Overview
 from pronoun_studio.actions.team.removal import backups_to_purge, finish_erasing, share_markers
 from pronoun_studio.domain.records import ASPECTS
@@ -60,6 +60,7 @@ def merge(
             _merge, copies=copies, answers=answers, keep_scheme=keep_scheme, cancelled=cancelled
         )
         if dry_run:
+            check_project(project)  # a real merge has its backup checked
             return replace(run(stack.enter_context(working_copy(project)))[0], dry_run=True)
 
         with project.transaction():  # a read-only project fails here, before a backup is made
