@@ -273,9 +273,9 @@ def test_the_rewrite_tab_can_ask_the_tagger(encoder_folder, user, page):
     tab.text.setPlainText("She walks her dog.")
     tab.target.setCurrentIndex(tab.target.findText("they/them", Qt.MatchFlag.MatchStartsWith))
     user.settle()
-    assert tab.table.mentions.rows[0].verbs is None
+    assert tab.mentions.rows[0].verbs is None
     user.press("Alt+G")
-    user.wait(lambda: tab.table.mentions.rows[0].verbs)
+    user.wait(lambda: tab.mentions.rows[0].verbs)
     assert tab.retold.result.text == "They walk their dog."
 
 

@@ -37,7 +37,8 @@ def test_a_suggestion_is_explained_accepted_recorded_and_learnt_from(user, proje
     user.press("Ctrl+3")
     scores = user.studio.agreement.scores
     # Gold that followed a suggestion would flatter the model.
-    assert [row[:2] for row in scores.pairs.model().rows] == [("The model against gold", 1)]
+    rows = scores.pairs.model()
+    assert [rows.cells(at)[:2] for at in range(rows.rowCount())] == [("The model against gold", 1)]
     assert actions.model_against_gold(project, "it", suggested=True).n == 11
 
 

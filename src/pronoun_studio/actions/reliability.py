@@ -1,12 +1,13 @@
 """Measuring agreement, in a project or in a table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike, busiest_task
+from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.domain.records import ASPECTS, Aspect, Rating
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.agreement import Agreement, Pair
@@ -132,6 +133,12 @@ def _classes(scheme: Scheme, aspect: str) -> dict[str, str]:
     return (
         scheme.collapsed if aspect == COLLAPSED else {n: n for n in scheme.names(_source(aspect))}
     )
+
+
+def count_to_label(project: Project, task: str, annotator: str, ids: Iterable[str]) -> int:
+    """How many of these matches the annotator has yet to label, and so should not see labelled."""
+    to_label = get_queue(project, task, annotator).to_label if annotator else frozenset()
+    return sum(match_id in to_label for match_id in ids)
 
 
 def table_agreement(

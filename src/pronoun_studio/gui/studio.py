@@ -178,7 +178,7 @@ class Studio(QWidget):
 
     def show_disputes(self) -> None:
         """Turn to the Disagreements tab, with the list that it last showed."""
-        self.agreement.show_disputes()
+        self.agreement.turn_to(self.agreement.disputes)
         self.show_page("Agreement")
 
     def show_open_disputes(self) -> None:

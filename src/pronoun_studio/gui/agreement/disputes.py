@@ -1,12 +1,14 @@
 """Adjudication: disagreements, or a confusion cell's items, with everyone's labels and notes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter
 
 from pronoun_studio import actions
+from pronoun_studio.actions.reliability import count_to_label
 from pronoun_studio.domain.records import Label
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
@@ -21,6 +23,7 @@ from pronoun_studio.metrics.consensus import common_ground
 from pronoun_studio.runtime.wording import counted, one_line
 
 _OPEN, _SETTLED, _CELL = "open", "settled", "cell"
+_HINT = "Choose the gold label. Labels that you give this item from now on stay out of kappa."
 
 
 class _Lists(NamedTuple):
@@ -46,7 +49,7 @@ class DisputesPage(Page):
         """The annotator has agreed to see items that are still theirs to label."""
         self.shown = ui.chooser("Which items to show")
         self.shown.setMaximumWidth(420)
-        self.tools = ui.holding(ui.row(ui.STRETCH, self.shown))
+        self.tools = ui.tools(self.shown)
         self.table = MatchTable("Items to settle", workspace.project)
         for index in (0, 3):
             self.table.hideColumn(index)
@@ -59,18 +62,12 @@ class DisputesPage(Page):
         self.keypad = Keypad(self.body)
         self._guidelines = Guidelines()
 
-        reading = ui.card(
-            ui.row(self._source, self.state, grow=self._source), self.passage, grow=self.passage
-        )
-        hint = ui.text(
-            "Choose the gold label. Labels that you give this item from now on stay out of kappa.",
-            "muted",
-        )
+        heading = ui.row(self._source, self.state, grow=self._source)
+        reading = ui.card(heading, self.passage, grow=self.passage)
+        hint = ui.text(_HINT, "muted")
         work = ui.column(reading, ui.card(self._votes), hint, self.keypad, grow=reading)
+        side = ui.column(ui.card(self.table), ui.card(self._guidelines), shares=(3, 2))
         splitter = QSplitter(childrenCollapsible=False, handleWidth=12)
-        side = ui.column(ui.card(self.table), ui.card(self._guidelines))
-        side.setStretch(0, 3)
-        side.setStretch(1, 2)
         splitter.addWidget(ui.holding(side))
         splitter.addWidget(ui.holding(work))
         splitter.setStretchFactor(1, 1)
@@ -107,26 +104,24 @@ class DisputesPage(Page):
 
     def refresh(self) -> None:
         """Read the lists again, in the background."""
-        if not self.workspace.annotator:
-            self.show_no_annotator(
-                "Seeing other people’s labels is recorded, to keep kappa honest."
-            )
-            return
         task, name = self.workspace.task, self.workspace.annotator
+        if not name:
+            why = "Seeing other people’s labels is recorded, to keep kappa honest."
+            self.show_no_annotator(why)
+            return
 
         def read(job: Job) -> _Lists:
-            to_label = actions.get_queue(job.project, task, annotator=name).to_label
             standing = actions.standing(job.project, task)
-            own = sum(match_id in to_label for match_id in standing.disputed)
+            own = count_to_label(job.project, task, name, standing.disputed)
             return _Lists(standing.disputed, standing.adjudicated, len(standing.gold), own)
 
         self.workspace.runner.run("disputes", read, self._show_lists)
 
     def _offer_lists(self, lists: _Lists | None = None) -> None:
-        counts = (
-            (f" ({len(lists.disputed):,})", f" ({len(lists.adjudicated):,})") if lists else ("", "")
-        )
-        options = [(f"Open{counts[0]}", _OPEN), (f"Settled{counts[1]}", _SETTLED)]
+        options = [
+            (f"Open ({len(lists.disputed):,})" if lists else "Open", _OPEN),
+            (f"Settled ({len(lists.adjudicated):,})" if lists else "Settled", _SETTLED),
+        ]
         if self._cell:
             options.append((f"{self._cell[0]} ({len(self._cell[1]):,})", _CELL))
         ui.set_options(self.shown, options)
@@ -174,32 +169,24 @@ class DisputesPage(Page):
 
     def _show_none(self, lists: _Lists) -> None:
         if self.shown.currentData() == _SETTLED:
+            detail = "Items that you settle are listed here."
             offer = ("Show the open ones", lambda: self.shown.setCurrentIndex(0))
-            self.show_empty(
-                "gavel", "Nothing is settled yet", "Items that you settle are listed here.", offer
-            )
+            self.show_empty("gavel", "Nothing is settled yet", detail, offer)
         elif lists.gold:
             detail = f"{counted(lists.gold, 'gold item')} can be exported."
-            self.show_empty(
-                "check-all", "No open disagreements", detail, ("Export…", self.wants_export.emit)
-            )
+            offer = ("Export…", self.wants_export.emit)
+            self.show_empty("check-all", "No open disagreements", detail, offer)
         else:
+            detail = "Items that annotators label differently come here."
             offer = ("Start labelling", lambda: self.wants_page.emit("Label"))
-            self.show_empty(
-                "gavel",
-                "No disagreements",
-                "Items that annotators label differently come here.",
-                offer,
-            )
+            self.show_empty("gavel", "No disagreements", detail, offer)
 
     def _show_current(self) -> None:
-        previous, match_id = self.review, self.table.current_id
+        previous, match_id, viewer = self.review, self.table.current_id, self.workspace.annotator
         if match_id is None:
             self.review = None
             return
-        self.review = review = actions.review(
-            self.workspace.project, match_id, viewer=self.workspace.annotator
-        )
+        self.review = review = actions.review(self.workspace.project, match_id, viewer=viewer)
         if review == previous:
             return
         self.passage.show_match(review.match)
@@ -213,18 +200,12 @@ class DisputesPage(Page):
         self.keypad.show_label(review.verdict or common_ground(given))
 
     def _settle(self, label: Label) -> None:
-        if not (review := self.review):
+        if not self.review:
             return
         workspace, row = self.workspace, self.table.current_row
+        save = partial(actions.adjudicate, workspace.project, self.review.match.id, label.label)
         if workspace.do(
-            lambda: actions.adjudicate(
-                workspace.project,
-                review.match.id,
-                label.label,
-                adjudicator=workspace.annotator,
-                kind=label.kind,
-                case=label.case,
-            )
+            lambda: save(adjudicator=workspace.annotator, kind=label.kind, case=label.case)
         ):
             # Move on now: the refreshed list comes later than a quick next key press.
             self.table.select_quietly(min(row + 1, len(self.table.matches.rows) - 1))

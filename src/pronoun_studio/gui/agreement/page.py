@@ -23,14 +23,6 @@ class AgreementPage(TabbedPage):
         self._bar.currentChanged.connect(lambda: aspect.setVisible(self.tab is not self.disputes))
         self.scores.wants_items.connect(self._open_cell)
 
-    def show_disputes(self) -> None:
-        """Turn to the Disagreements tab."""
-        self.turn_to(self.disputes)
-
-    def show_rounds(self) -> None:
-        """Turn to the Rounds tab."""
-        self.turn_to(self.rounds)
-
     def _open_cell(self, title: str, ids: list[str]) -> None:
         self.disputes.show_cell(title, ids)
-        self.show_disputes()
+        self.turn_to(self.disputes)

@@ -47,11 +47,9 @@ class RoundsPage(Page):
         start = ui.button("Start a ro&und…", self.ask_to_start)
         top = ui.card(ui.row(ui.text("Rounds", "heading"), note, start, grow=note), self.table)
         title = ui.row(ui.text("Guidelines", "heading"), self._versions, grow=self._versions)
-        bottom = ui.row(spacing=10)
-        bottom.addWidget(
-            ui.card(ui.text("Kappa by round", "heading"), self.plot, grow=self.plot), 1
-        )
-        bottom.addWidget(ui.card(title, self.changes, grow=self.changes), 1)
+        curves = ui.card(ui.text("Kappa by round", "heading"), self.plot, grow=self.plot)
+        changes = ui.card(title, self.changes, grow=self.changes)
+        bottom = ui.row(curves, changes, shares=(1, 1), spacing=10)
         self.body.setLayout(ui.column(top, bottom, grow=bottom, spacing=10))
         self.body.setFocusProxy(self.table)
         self.table.row_changed.connect(self._show_guidelines)
@@ -93,13 +91,12 @@ class RoundsPage(Page):
         self.show_body()
 
     def _show_guidelines(self) -> None:
-        row = self.table.current_row
-        own = self.rounds[row].guidelines if 0 <= row < len(self.rounds) else ()
-        if not own:
+        chosen = self.table.selected(self.rounds)
+        if not (chosen and (own := chosen.guidelines)):
             self.changes.show_markdown("")
             self._versions.setText("no labels of this task were given in that round")
             return
-        earlier = [version for round_ in self.rounds[:row] for version in round_.guidelines]
+        earlier = [v for round_ in self.rounds[: self.table.current_row] for v in round_.guidelines]
         old, new = earlier[-1] if earlier else own[0], own[-1]
         if old == new:
             unchanged = ", as in the round before" if earlier else ""

@@ -42,13 +42,10 @@ class PeoplePage(Page):
         self.entries = Table("What the person has stated", self._entry_rows, stretch=(1,))
         self.entries.setFixedHeight(124)
         self.preview = Preview(13)
-        self.tools = ui.holding(
-            ui.row(
-                ui.STRETCH,
-                ui.button("&Import…", self._ask_to_import),
-                ui.button("E&xport people…", self._ask_to_export),
-                ui.button("&Add a person…", self._ask_to_add, "primary"),
-            )
+        self.tools = ui.tools(
+            ui.button("&Import…", self._ask_to_import),
+            ui.button("E&xport people…", self._ask_to_export),
+            ui.button("&Add a person…", self._ask_to_add, "primary"),
         )
         buttons = ui.row(
             ui.button("E&dit…", self._ask_to_edit),
@@ -56,9 +53,8 @@ class PeoplePage(Page):
             ui.STRETCH,
             ui.button("Re&write a text", lambda: self.wants_rewriting.emit(self._wanted)),
         )
-        detail = ui.card(
-            self.name, self._about, self.entries, self.preview, buttons, grow=self.preview
-        )
+        parts = self.name, self._about, self.entries, self.preview, buttons
+        detail = ui.card(*parts, grow=self.preview)
         detail.setFixedWidth(540)
         listing = ui.card(self.table)
         self.body.setLayout(ui.row(listing, detail, grow=listing, spacing=10))
@@ -71,8 +67,7 @@ class PeoplePage(Page):
     @property
     def current(self) -> actions.Person | None:
         """The selected person, if there is one."""
-        row = self.table.current_row
-        return self._people[row] if 0 <= row < len(self._people) else None
+        return self.table.selected(self._people)
 
     def go_to(self, person: actions.Person) -> None:
         """Select a person."""
@@ -110,14 +105,11 @@ class PeoplePage(Page):
             self.workspace.failed.emit(error)
             return
         self._saved(result.step)
-        if not (warnings := result.warnings):
+        if warnings := result.warnings:
+            summary = f"{result.summary} {counted(len(warnings), 'thing')} to check."
+            self._news.say(summary, offer_details(self, "While importing", warnings), warning=True)
+        else:
             self._news.say(result.summary)
-            return
-        self._news.say(
-            f"{result.summary} {counted(len(warnings), 'thing')} to check.",
-            offer_details(self, "While importing", warnings),
-            warning=True,
-        )
 
     def _show_current(self) -> None:
         if not (person := self.current):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import Entry, PronounSet
@@ -21,6 +21,7 @@ from pronoun_studio.pronouns.sets import SetIndex
 from pronoun_studio.runtime.errors import InputError, UnansweredError
 
 _EXAMPLES = "she/they · ze/hir/hirs · 🦊/🦊self · any · no pronouns · he/him, she/her on stage"
+_NOTHING = "Nothing is stated. Type what the person has said, or leave it so."
 
 
 class _EntryRow(QWidget):
@@ -36,13 +37,10 @@ class _EntryRow(QWidget):
     ) -> None:
         super().__init__()
         self.reading = reading
-        self._choices = list(reading.choices if reading.question else [reading.entry])
+        self._choices = list(reading.choices)
         self.question = ui.text(reading.question, "error", wrap=True)
         captions = ((_caption(entry), None) for entry in self._choices)
         self.choice = ui.chooser(reading.question or "Pronouns", captions)
-        self.choice.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
         self.choice.setPlaceholderText("Choose…")
         self.choice.setFixedWidth(264)
         self._title = ui.ShortText("heading")
@@ -89,15 +87,19 @@ class _EntryRow(QWidget):
         """Raises while its question is open, or a day is not a date."""
         if not self.is_answered:
             raise UnansweredError("Choose an answer to each question above.")
-        chosen = self._choices[self.choice.currentIndex()]
         return replace(
-            chosen,
+            self._chosen,
             role=self.role.currentData(),
             context=self.context.text().strip(),
             since=read_day(self.since.text()),
             until=read_day(self.until.text()),
-            privacy=(chosen.privacy or 1) if self.private.isChecked() else 0,
+            privacy=(self._chosen.privacy or 1) if self.private.isChecked() else 0,
         )
+
+    @property
+    def _chosen(self) -> Entry:
+        """While the question is open, the likeliest."""
+        return self._choices[max(self.choice.currentIndex(), 0)]
 
     def _fill(self, entry: Entry) -> None:
         self.role.setCurrentIndex(ROLES.index(entry.role))
@@ -108,15 +110,14 @@ class _EntryRow(QWidget):
         self.private.setChecked(bool(entry.privacy))
 
     def _choose(self) -> None:
-        chosen = self._choices[self.choice.currentIndex()]
         # Where the choices differ only in their forms, a role or context that was set stays.
         if len({(e.role, *e.conditions) for e in self._choices}) > 1:
-            self._fill(chosen)
+            self._fill(self._chosen)
         self._show_choice()
         self.changed.emit()
 
     def _show_choice(self) -> None:
-        entry = self._choices[max(self.choice.currentIndex(), 0)]
+        entry = self._chosen
         self._title.setText(f"“{entry.display}”" if entry.type == "custom" else entry.title)
         self._title.setToolTip(ui.tooltip(entry.title))
         self.edit.setEnabled(entry.type in ("set", "custom"))
@@ -125,17 +126,15 @@ class _EntryRow(QWidget):
         ui.set_role(self.question, "muted" if self.is_answered else "error")
 
     def _ask_forms(self) -> None:
-        entry = self._choices[max(self.choice.currentIndex(), 0)]
-
         def take(pronouns: PronounSet) -> None:
-            self._choices.append(replace(entry, type="set", pronouns=pronouns, display=""))
+            self._choices.append(replace(self._chosen, type="set", pronouns=pronouns, display=""))
             self.choice.addItem(_caption(self._choices[-1]))
             with QSignalBlocker(self.choice):
                 self.choice.setCurrentIndex(len(self._choices) - 1)
             self._show_choice()
             self.changed.emit()
 
-        SetDialog(self.window(), "This person’s forms", entry.pronouns, take).open()
+        SetDialog(self.window(), "This person’s forms", self._chosen.pronouns, take).open()
 
 
 def _caption(entry: Entry) -> str:
@@ -157,23 +156,19 @@ class PersonDialog(FormDialog):
     ) -> None:
         super().__init__(parent, "Edit a person" if person else "Add a person", "&Save")
         self.resize(1100, 560)
-        self._workspace, self._person, self._done = workspace, person, done
-        self._start = start = person or actions.Person(())
+        self._workspace, self._done = workspace, done
+        self._person = start = person or actions.Person(())
         self._known = SetIndex(actions.known_sets(workspace.project))
         self.names = ui.field("Names", ", ".join(start.names), "The usual one first, then others")
         self.note = ui.field("Note", start.note, "Never in a gold export")
         self.typed = ui.field("Pronouns", hint=_EXAMPLES)
         self.typed.setMaxLength(1000)
-        self._nothing = ui.text(
-            "Nothing is stated. Type what the person has said, or leave it so.", "muted"
-        )
+        self._nothing = ui.text(_NOTHING, "muted")
         self._list = ui.column(self._nothing, spacing=6)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         holder = ui.holding(ui.column(self._list, ui.STRETCH))
         holder.setProperty("role", "bare")
-        self._scroll.setWidget(holder)
+        self._scroll = ui.scrolling(holder)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.preview = Preview(11, beside=True)
         sentences = ui.card(self.preview)
         sentences.setFixedHeight(142)
@@ -199,24 +194,20 @@ class PersonDialog(FormDialog):
 
     def submit(self) -> bool:
         """Save the person. An open question is refused, and gets the focus."""
-        for row in self.rows:
-            if not row.is_answered:
-                row.choice.setFocus()
-                self._scroll.ensureWidgetVisible(row)
-                break
+        if unanswered := [row for row in self.rows if not row.is_answered]:
+            unanswered[0].choice.setFocus()
+            self._scroll.ensureWidgetVisible(unanswered[0])
         project, entries = self._workspace.project, [row.entry for row in self.rows]
-        names, note = self._names(), self.note.text()
-        if self._person:
-            step = actions.edit_person(
-                project, self._person.id, names=names, pronouns=entries, note=note
-            )
+        person, names, note = self._person, self._names(), self.note.text()
+        if person.names:
+            step = actions.edit_person(project, person.id, names=names, pronouns=entries, note=note)
         else:
             step = actions.add_person(project, names, entries, note=note)
         self._done(step)
         return True
 
     def _names(self) -> tuple[str, ...]:
-        if self._person and not self.names.isModified():  # an imported name may hold a comma
+        if self._person.names and not self.names.isModified():  # an imported one may hold a comma
             return self._person.names
         return clean_names(self.names.text().split(","))
 
@@ -292,5 +283,5 @@ class PersonDialog(FormDialog):
             except InputError:  # still being typed or confirmed
                 entries.append(Entry("custom", display=row.reading.entry.title))
         self.error.hide()
-        person = actions.Person(self._names_so_far(), tuple(entries), self._start.id)
+        person = actions.Person(self._names_so_far(), tuple(entries), self._person.id)
         self.preview.show_person(person, self._known.all)

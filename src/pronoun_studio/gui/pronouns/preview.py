@@ -90,7 +90,7 @@ class OccasionBar(QWidget):
         self.day.setMaximumWidth(120)
         for control in (self.way, self.context, self.day):
             control.setMinimumWidth(90)  # a long context must not widen the window
-        self._occasions = {"": Occasion()}
+        self._occasions: dict[str, Occasion] = {}
         self._person_id = ""
         self.setLayout(ui.row(self.way, self.context, self.day, ui.STRETCH))
         self.way.currentIndexChanged.connect(self.changed)

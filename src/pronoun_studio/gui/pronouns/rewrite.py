@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -31,7 +32,6 @@ _EXAMPLE = (
 )
 _TAGGER = "A model tells cases and verbs better than the plain rules. It needs a download, once."
 _TAGGING = "tagging a text to retell"
-_REQUEST = "pronouns in the text"
 _POINTS = 13
 _LONGEST = 200_000  # every tick retells the whole text
 _TOO_LONG = f"That is over {_LONGEST:,} characters. Retell it in parts, or with the command."
@@ -51,10 +51,6 @@ class _MentionModel(TickedRows):
         self.ticked: set[int] = set()
         self._bold = QFont()
         self._bold.setWeight(QFont.Weight.DemiBold)
-
-    def show_mentions(self, text: str, mentions: Sequence[Mention], ticked: set[int]) -> None:
-        self.text, self.ticked = text, ticked
-        self.set_rows(mentions)
 
     def cells(self, row: int) -> Sequence[object]:
         mention: Mention = self.rows[row]
@@ -82,17 +78,6 @@ class _MentionModel(TickedRows):
         self.ticks_changed.emit()
 
 
-class _MentionTable(Table):
-    def __init__(self) -> None:
-        self.mentions = _MentionModel()
-        super().__init__("Pronouns in the text", self.mentions, stretch=(1, 3))
-        self.setAccessibleDescription("Space ticks or unticks the pronoun")
-        self.setItemDelegateForColumn(1, KeepTheEnd(self))
-        for index, width in ((0, 76), (5, 184)):
-            self.horizontalHeader().setSectionResizeMode(index, QHeaderView.ResizeMode.Fixed)
-            self.setColumnWidth(index, width)
-
-
 class RewritePage(Page):
     """Finds a pasted text's pronouns, and retells the ticked ones as they change."""
 
@@ -111,16 +96,16 @@ class RewritePage(Page):
         self.text = text_box("Text to retell", hint="Paste or type a text.")
         self.target, self.occasion = ui.chooser("Retell for"), OccasionBar()
         self.retold = Retold("Retold text", _POINTS)
-        self.table = _MentionTable()
+        self.mentions = _MentionModel()
+        self.table = Table("Pronouns in the text", self.mentions, stretch=(1, 3))
+        self.table.setAccessibleDescription("Space ticks or unticks the pronoun")
         self.count = ui.ShortText("heading")
         self.case = ui.chooser("Case of this pronoun", ((case_title(c), c) for c in CASES))
         self.tagger = QCheckBox("Use the ta&gger")
         self.tagger.setToolTip(ui.tooltip(_TAGGER))
         self._activity = Activity(self._give_up_tagging)
         self._copy = ui.button("Cop&y the result", self._copy_result, "primary")
-        self.tools = ui.holding(
-            ui.row(ui.STRETCH, ui.button("Insert an e&xample", self._insert_example), self._copy)
-        )
+        self.tools = ui.tools(ui.button("Insert an e&xample", self._insert_example), self._copy)
         self._lay_out()
 
         self._typing = QTimer(self, singleShot=True, interval=200)
@@ -131,7 +116,7 @@ class RewritePage(Page):
         self.source.activated.connect(self._choose_source)
         self.target.currentIndexChanged.connect(self._choose_target)
         self.occasion.changed.connect(self._retell)
-        self.table.mentions.ticks_changed.connect(self._retell)
+        self.mentions.ticks_changed.connect(self._retell)
         self.table.row_changed.connect(self._show_case)
         self.case.activated.connect(self._choose_case)
         workspace.changed.connect(self.invalidate)
@@ -143,20 +128,18 @@ class RewritePage(Page):
             chooser.setMinimumWidth(120)
             chooser.setMaximumWidth(220)
             chooser.view().setMinimumWidth(380)
+        self.table.setItemDelegateForColumn(1, KeepTheEnd(self.table))
+        for index, width in ((0, 76), (5, 184)):
+            self.table.horizontalHeader().setSectionResizeMode(index, QHeaderView.ResizeMode.Fixed)
+            self.table.setColumnWidth(index, width)
         source = ui.row(*_captioned("&Now called", self.source), ui.STRETCH, self.tagger)
         target = ui.row(*_captioned("Rete&ll for", self.target), self.occasion, grow=self.occasion)
         before = ui.card(source, self.text, grow=self.text)
         after = ui.card(target, self.retold, grow=self.retold)
-        texts = ui.row(before, after, spacing=10)
-        texts.setStretch(0, 4)
-        texts.setStretch(1, 5)
-        heading = ui.row(self.count, self._activity, *_captioned("C&ase", self.case))
-        heading.setStretch(0, 3)
-        heading.setStretch(1, 2)
-        layout = ui.column(texts, ui.card(heading, self.table, grow=self.table), spacing=10)
-        layout.setStretch(0, 4)
-        layout.setStretch(1, 5)
-        self.body.setLayout(layout)
+        texts = ui.row(before, after, shares=(4, 5), spacing=10)
+        heading = ui.row(self.count, self._activity, *_captioned("C&ase", self.case), shares=(3, 2))
+        listing = ui.card(heading, self.table, grow=self.table)
+        self.body.setLayout(ui.column(texts, listing, shares=(4, 5), spacing=10))
         self.body.setFocusProxy(self.text)
         self.setTabOrder(self.table, self.case)
 
@@ -185,31 +168,24 @@ class RewritePage(Page):
 
     def _find(self) -> None:
         text, source = typed_text(self.text), self._source
-        project = self.workspace.project
+        find_pronouns = partial(actions.find_pronouns, text[:_LONGEST], source=source)
 
         def find(analysis: actions.Analysis | None = None) -> None:
             self._activity.show_progress(None)
             self.workspace.runner.run(
-                _REQUEST,
-                lambda job: actions.find_pronouns(
-                    text[:_LONGEST], project=job.project, source=source, analysis=analysis
-                ),
-                lambda mentions: self._show_found(text, mentions),
+                "pronouns in the text",
+                lambda job: find_pronouns(project=job.project, analysis=analysis),
+                partial(self._show_found, text),
             )
 
         self.workspace.runner.forget(_TAGGING)
         find()
         if self.tagger.isChecked() and text.strip():
-            self._activity.show_progress(Progress("Tagging"))
-            self.workspace.analyse(
-                _TAGGING,
-                actions.Document("this text", text[:_LONGEST]),
-                (),
-                actions.knowledge_of(project, sets=[source] if source else ()),
-                find,
-                self._give_up_tagging,
-                self._activity.show_progress,
-            )
+            document = actions.Document("this text", text[:_LONGEST])
+            known = actions.knowledge_of(self.workspace.project, sets=[source] if source else ())
+            failed, on_progress = self._give_up_tagging, self._activity.show_progress
+            on_progress(Progress("Tagging"))
+            self.workspace.analyse(_TAGGING, document, (), known, find, failed, on_progress)
 
     def _give_up_tagging(self, error: Exception | None = None) -> None:
         """The rules' result is on screen already."""
@@ -223,8 +199,8 @@ class RewritePage(Page):
         used = actions.sets_used(mentions)
         self._source = self._source if self._source in used or not used else None
         source = self._source or next(iter(used), None)
-        self._sources = used + [each for each in self._known if each not in used]
-        ui.set_options(self.source, ((str(each), None) for each in self._sources))
+        self._sources = used + [pronouns for pronouns in self._known if pronouns not in used]
+        ui.set_options(self.source, ((str(pronouns), None) for pronouns in self._sources))
         self.source.setCurrentIndex(self._sources.index(source) if source in self._sources else -1)
 
         # Ticks and cases outlast an edit, as far as the pronouns stay the same.
@@ -232,13 +208,14 @@ class RewritePage(Page):
         shape = [(text[m.start : m.end], m in chosen) for m in mentions]
         pairs = zip(shape, self._shape, strict=False)
         same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-        ticked = {row for row in self.table.mentions.ticked if row < same}
+        ticked = {row for row in self.mentions.ticked if row < same}
         ticked |= {row for row in range(same, len(shape)) if shape[row][1]}
         self._shape = shape
         self._cases = {row: case for row, case in self._cases.items() if row < same}
         for row, case in self._cases.items():
             mentions[row] = mentions[row].with_case(case)
-        self.table.mentions.show_mentions(text, mentions, ticked)
+        self.mentions.text, self.mentions.ticked = text, ticked
+        self.mentions.set_rows(mentions)
         self.table.select_quietly(max(self.table.current_row, 0))
         self._show_case()
         self._retell()
@@ -254,13 +231,12 @@ class RewritePage(Page):
         self._retell()
 
     def _show_case(self) -> None:
-        row = self.table.current_row
-        self.case.setEnabled(row >= 0)
-        case = self.table.mentions.rows[row].case if row >= 0 else None
-        self.case.setCurrentIndex(self.case.findData(case))
+        mention = self.table.selected(self.mentions.rows)
+        self.case.setEnabled(mention is not None)
+        self.case.setCurrentIndex(self.case.findData(mention and mention.case))
 
     def _choose_case(self, place: int) -> None:
-        model, row = self.table.mentions, self.table.current_row
+        model, row = self.mentions, self.table.current_row
         self._cases[row] = CASES[place]
         rows = list(model.rows)
         rows[row] = rows[row].with_case(CASES[place])
@@ -268,21 +244,17 @@ class RewritePage(Page):
         self._retell()
 
     def _retell(self) -> None:
-        model, person = self.table.mentions, self._people.get(self.target.currentData())
+        model, person = self.mentions, self._people.get(self.target.currentData())
         result, remark = None, "The retold text appears here."
         if len(model.text) > _LONGEST:
             remark = _TOO_LONG
         elif model.text and person is None:
             remark = "Choose a person or a set to retell the text for."
         elif model.text and person:
+            ticked, project = [model.rows[row] for row in model.ticked], self.workspace.project
             try:
-                result = actions.rewrite(
-                    model.text,
-                    (model.rows[row] for row in model.ticked),
-                    person,
-                    occasion=self.occasion.occasion,
-                    project=self.workspace.project,
-                )
+                when = self.occasion.occasion
+                result = actions.rewrite(model.text, ticked, person, occasion=when, project=project)
             except InputError as error:
                 remark = str(error)
         advice = "Untick those that mean someone else."

@@ -25,7 +25,7 @@ _CAPTIONS = (
     "Possessive-independent (&pronoun)",
     "&Reflexive",
 )
-_HINTS = ("xe", "xem", "xyr", "xyrs", "xemself")
+_XE = PronounSet("xe", "xem", "xyr", "xyrs", "xemself")
 _AGREEMENTS = (("Singular: “xe walks”", False), ("Plural: “they walk”", True))
 
 
@@ -45,10 +45,7 @@ class SetDialog(FormDialog):
         self._save = save
         self._kind_is_chosen = draft is not None
         self.stem = ui.field("Stem", hint="A noun, emoji, number or name")
-        self.forms = [
-            ui.field(case_title(case).capitalize(), hint=hint)
-            for case, hint in zip(CASES, _HINTS, strict=True)
-        ]
+        self.forms = [ui.field(case_title(c).capitalize(), hint=_XE.form(c)) for c in CASES]
         self.kind = ui.chooser("Kind", ((kind, kind) for kind in KINDS))
         self.kind.setCurrentText("neo")
         self.agreement = ui.chooser("Verb agreement", _AGREEMENTS)
@@ -127,13 +124,12 @@ class SetMaker:
         except StudioError as error:
             self._workspace.failed.emit(error)
             return
-        SetDialog(
-            self._strip.window(),
-            "Make a set",
-            next(iter(proposal.sets), None),
-            lambda pronouns: self._announce(actions.add_set(project, pronouns)),
-            f"{proposal.question} Check the forms before you save.",
-        ).open()
+        draft = next(iter(proposal.sets), None)
+        remark = f"{proposal.question} Check the forms before you save."
+        SetDialog(self._strip.window(), "Make a set", draft, self._add, remark).open()
+
+    def _add(self, pronouns: PronounSet) -> None:
+        self._announce(actions.add_set(self._workspace.project, pronouns))
 
     def _announce(self, step: actions.RosterStep) -> None:
         self._workspace.announce(step)

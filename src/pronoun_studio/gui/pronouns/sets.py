@@ -37,9 +37,7 @@ class SetsPage(Page):
         self.count = ui.ShortText("heading")
         self.matches = MatchTable("The set’s matches", workspace.project)
         self.matches.setColumnHidden(3, True)
-        self.tools = ui.holding(
-            ui.row(ui.STRETCH, ui.button("&Add a set…", self._ask_to_add, "primary"))
-        )
+        self.tools = ui.tools(ui.button("&Add a set…", self._ask_to_add, "primary"))
         self._edit = ui.button("E&dit…", self._ask_to_edit)
         self._remove = ui.button("Re&move", self._remove_current)
         self._lay_out()
@@ -56,17 +54,15 @@ class SetsPage(Page):
         listing.setFixedWidth(500)
         heading = ui.row(self.name, self._edit, self._remove, grow=self.name)
         lines = ui.card(self.count, self.matches, grow=self.matches)
-        detail = ui.column(
-            ui.card(heading, self._about, self.preview), lines, grow=lines, spacing=10
-        )
+        about = ui.card(heading, self._about, self.preview)
+        detail = ui.column(about, lines, grow=lines, spacing=10)
         self.body.setLayout(ui.row(listing, detail, grow=detail, spacing=10))
         self.body.setFocusProxy(self.table)
 
     @property
     def current(self) -> actions.KnownSet | None:
         """The selected set, if there is one."""
-        row = self.table.current_row
-        return self._sets[row] if 0 <= row < len(self._sets) else None
+        return self.table.selected(self._sets)
 
     def go_to(self, pronouns: actions.PronounSet) -> None:
         """Select a set, clearing any search."""
@@ -80,9 +76,8 @@ class SetsPage(Page):
         listed = actions.list_sets(self.workspace.project)
         self._sets = [known for known in listed if sought in _searched(known.pronouns)]
         self._sets.sort(key=lambda known: list(_ORIGINS).index(known.origin))
-        self._rows.set_rows(
-            [(s.pronouns, s.pronouns.kind, _ORIGINS[s.origin], s.pronouns) for s in self._sets]
-        )
+        rows = [(s.pronouns, s.pronouns.kind, _ORIGINS[s.origin], s.pronouns) for s in self._sets]
+        self._rows.set_rows(rows)
         keys = [known.pronouns.key for known in self._sets]
         self.table.select_quietly(keys.index(self._wanted) if self._wanted in keys else 0)
         self._show_current()
@@ -111,12 +106,12 @@ class SetsPage(Page):
         def show(ids: Sequence[str]) -> None:
             self.matches.matches.set_rows(ids)
             self.matches.select_quietly(0)
-            none = (
-                "No matches. The miner leaves this set’s everyday forms alone."
-                if pronouns.is_standard
-                else "No matches yet. Mine a dump, and this set is looked for."
-            )
-            self.count.setText(f"{counted(len(ids), 'match')} in the corpus" if ids else none)
+            if ids:
+                self.count.setText(f"{counted(len(ids), 'match')} in the corpus")
+            elif pronouns.is_standard:
+                self.count.setText("No matches. The miner leaves this set’s everyday forms alone.")
+            else:
+                self.count.setText("No matches yet. Mine a dump, and this set is looked for.")
 
         self.workspace.runner.run(
             "set matches", lambda job: actions.match_ids_of_set(job.project, pronouns), show

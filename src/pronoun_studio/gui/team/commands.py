@@ -34,7 +34,7 @@ def write_packs(window: ProjectWindow, studio: Studio) -> None:
 
 def compare_rounds(studio: Studio) -> None:
     """Show the Agreement page's Rounds tab."""
-    studio.agreement.show_rounds()
+    studio.agreement.turn_to(studio.agreement.rounds)
     studio.show_page("Agreement")
 
 
