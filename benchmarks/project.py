@@ -8,7 +8,7 @@ simulated annotators are part of the way through their queues, and have given as
 there are matches. `window.py` times the window; each run of it adds the labels that it gives.
 
 With --against, only the launch and a key press are timed, here and in another checkout by turns.
-Each side uses its own source and scripts, on a project that its own code built.
+Each side runs its own source, on a project that its own code built.
 """
 
 import argparse
@@ -28,9 +28,11 @@ ANNOTATORS = ("Timer", "Second", "Third")
 TASK = "neopronoun"
 LAUNCHES = 5
 COMPARED_LAUNCHES, COMPARED_SESSIONS = 15, 3
+PREFERENCES = "[General]\ncontent-note=seen\n[models]\nsuggests=no\n"
 HERE = Path(__file__).resolve().parents[1]
 PROGRAM = (sys.executable, "-m", "pronoun_studio")
 WINDOW = (sys.executable, Path(__file__).with_name("window.py"))
+LAUNCH = (sys.executable, Path(__file__).with_name("launch.py"))
 
 
 def planted(sources: list[Path], count: int) -> Iterator[object]:
@@ -132,8 +134,7 @@ def compare(paths: dict[Path, Path]) -> None:
     """`paths` has the project of this checkout, and then that of the other."""
 
     def launch(checkout: Path) -> tuple[float, float, float]:
-        script = checkout / "benchmarks" / "window.py"
-        return run(sys.executable, script, paths[checkout], "--launch", checkout=checkout)
+        return run(*LAUNCH, paths[checkout], checkout=checkout)
 
     for checkout in paths:  # not timed: it compiles the source, and may check the file
         launch(checkout)
@@ -161,8 +162,8 @@ def prepare(checkout: Path, path: Path, posts: list[Path], count: int) -> Path:
 
 
 def measure(path: Path, scratch: Path, formats: list[str]) -> None:
-    report("first launch", run(*WINDOW, path, "--launch"))
-    launches = [run(*WINDOW, path, "--launch") for _ in range(LAUNCHES)]
+    report("first launch", run(*LAUNCH, path))
+    launches = [run(*LAUNCH, path) for _ in range(LAUNCHES)]
     report(f"launch to first item painted, median of {LAUNCHES}", *launches)
     report("the whole of that window's run", run(*WINDOW, path, quiet=False))
     report("agreement", run(*PROGRAM, "agreement", path))
@@ -188,6 +189,9 @@ def main() -> None:
         # Beside the checkout: /tmp may be memory, where a save costs nothing.
         with tempfile.TemporaryDirectory(dir=options.keep or Path(__file__).parent) as folder:
             os.environ.update(XDG_CONFIG_HOME=folder, XDG_CACHE_HOME=folder)
+            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy has its bytecode
+            Path(folder, "pronoun-studio").mkdir()
+            Path(folder, "pronoun-studio", "window.ini").write_text(PREFERENCES)
             kept, posts = Path(options.keep or folder), options.posts
             path = prepare(HERE, kept / f"{count}.pronouns", posts, count)
             print(

@@ -1,12 +1,6 @@
-"""Times the window on a project that `project.py` built. That script runs this one.
-
-    python benchmarks/window.py PROJECT [--launch]
-
-With --launch it quits as soon as the first item is painted.
-"""
+"""Times the window on a project that `project.py` built. That script runs this one."""
 
 import argparse
-import os
 import random
 import statistics
 import time
@@ -17,7 +11,6 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-import pronoun_studio.cli.app  # noqa: F401  (a real launch pays for this import too)
 from pronoun_studio.gui.app import create_application
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.window import MainWindow
@@ -124,7 +117,6 @@ def time_pages(window: MainWindow) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
-    parser.add_argument("--launch", action="store_true")
     options = parser.parse_args()
     _application = create_application()
     Preferences().set("content-note", "seen")
@@ -134,8 +126,6 @@ def main() -> None:
     window.open_project(options.project, "Timer")
     page = window.studio.label
     until_painted(page.view.passage.viewport(), lambda: wait(lambda: page.match))
-    if options.launch:
-        os._exit(0)
     window.studio.work.backup_timer.stop()
     time_labelling(window)
     time_pages(window)

@@ -36,7 +36,7 @@ def passages_of(texts: Sequence[LabelledIts]) -> list[Passage]:
 
 
 def _encode(engine: Engine, texts: Sequence[LabelledIts], on_progress: OnProgress) -> Tensor:
-    """With the tagger's encoder, so that the Chains page can share text pass between the two."""
+    """With the tagger's encoder, so that the Chains page can share one pass between the two."""
     encoder = engine.head("tagger", TaggerNetwork, on_progress).encoder
     return encode_passages(encoder, passages_of(texts), on_progress)
 

@@ -74,7 +74,7 @@ class Index:
                 self._places, self._starts = file["places"], file["starts"]
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(
-                f"{path.name} is damaged, or is no index. Build word with `it-index`."
+                f"{path.name} is damaged, or is no index. Build one with `it-index`."
             ) from error
         self._stems = {word: number for number, word in enumerate(stems) if number != _EDGE}
         self._is_rare = np.bincount(self._text) == 1
@@ -142,7 +142,7 @@ class NgramFiles:
         self, wanted: set[tuple[str, ...]], on_progress: OnProgress
     ) -> dict[tuple[str, ...], Counter[str]]:
         counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-        # Whichever word is the slot, word end of an n-gram is two fixed words.
+        # Whichever word is the slot, one end of an n-gram is two fixed words.
         firsts, lasts = {key[:2] for key in wanted}, {key[-2:] for key in wanted}
         done, total, usable = 0, sum(map(_size, self._files)), 0
         for path in self._files:
