@@ -16,8 +16,7 @@ from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.english.heads import head_of
-from pronoun_studio.formats.corpora.gap import read_gap
-from pronoun_studio.formats.corpora.stories import shipped_stories
+from pronoun_studio.formats.corpora.stories import read_gap, shipped_stories
 from pronoun_studio.metrics.links import LinkRate, link_rate
 from pronoun_studio.metrics.proportions import Share
 

@@ -16,7 +16,7 @@ from pronoun_studio.formats.study_tables import Number, write_results
 from pronoun_studio.metrics.proportions import Paired, Share, fisher, holm
 from pronoun_studio.runtime.errors import CancelledError, InputError, ParserMissingError
 from pronoun_studio.studies.bias import winobias, winopron
-from pronoun_studio.studies.bias.items import judge
+from pronoun_studio.studies.bias.challenge import judge
 
 PRO = """\
 1 [The welder] sang to the florist as [he] rowed.

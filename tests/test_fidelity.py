@@ -11,8 +11,8 @@ from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.metrics.proportions import Share, sign_flip
 from pronoun_studio.runtime.errors import CancelledError, InputError
+from pronoun_studio.studies.fidelity.items import Answer
 from pronoun_studio.studies.fidelity.results import Cell
-from pronoun_studio.studies.fidelity.verdicts import Answer
 
 HE, SHE, THEY, XE = fidelity.paper_sets()
 BUILT_IN = fidelity.read_templates()

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from helpers import chain_texts
 from pronoun_studio import actions
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.formats.corpora.gap import read_gap
-from pronoun_studio.formats.corpora.stories import shipped_stories
+from pronoun_studio.formats.corpora.stories import read_gap, shipped_stories
 from pronoun_studio.models.coref.candidates import Candidate
 from pronoun_studio.models.coref.decoding import decode
 from pronoun_studio.models.coref.evidence import Evidence

@@ -8,7 +8,7 @@ from helpers import DATA, chain_texts, marked, needs_data, run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions import bias
 from pronoun_studio.domain.documents import Syntax, sentence_bounds
-from pronoun_studio.studies.bias.clauses import INTER, INTRA, examine
+from pronoun_studio.studies.bias.clauses import INTER, INTRA, Findings
 from pronoun_studio.systems.rules.resolver import resolve
 
 
@@ -92,7 +92,7 @@ def test_number_and_animacy_agree(pronoun, meant):
 
 def test_heads_that_run_in_a_circle_do_not_hang():
     document = parsed("[1 Ken ] said [1 he ] won", "NNP/2/nsubj VBD/4/conj PRP/4/nsubj VBD/2/conj")
-    assert len(examine(document).resolved) == 1
+    assert len(Findings(document).resolved) == 1
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_heads_that_run_in_a_circle_do_not_hang():
     ],
 )
 def test_where_an_antecedent_stands(text, joint, relation, expected):
-    assert examine(two_clauses(text, "see", joint, relation)).subjects == [expected]
+    assert Findings(two_clauses(text, "see", joint, relation)).subjects == [expected]
 
 
 def test_a_clause_counts_if_any_of_its_mentions_is_the_subject():
@@ -115,7 +115,7 @@ def test_a_clause_counts_if_any_of_its_mentions_is_the_subject():
         "NNP/2/nsubj VBD/0/root PRP$/4/nmod:poss NN/2/obj",
         "PRP/2/nsubj VBD/0/root",
     )
-    assert examine(document).subjects == [(INTER, True)]
+    assert Findings(document).subjects == [(INTER, True)]
 
 
 def test_a_subordinate_clause_of_another_main_clause_is_intersentential():
@@ -123,11 +123,11 @@ def test_a_subordinate_clause_of_another_main_clause_is_intersentential():
         "[1 Ken ] left and Ravi said [1 he ] cried",
         "NNP/2/nsubj VBD/0/root CC/5/cc NNP/5/nsubj VBD/2/conj PRP/7/nsubj VBD/5/ccomp",
     )
-    assert examine(document).subjects == [(INTER, True)]
+    assert Findings(document).subjects == [(INTER, True)]
 
 
 def test_a_critical_sentence_needs_a_compatible_rival():
-    found = examine(two_clauses("Ken admired [1 Ravi ] because [1 he ] won", "admire"))
+    found = Findings(two_clauses("Ken admired [1 Ravi ] because [1 he ] won", "admire"))
     (one,) = found.critical
     assert one.text == "[Ken] admired [Ravi] because [he] won"
     assert (one.unified, one.split, one.has_linked_rival) == (False, True, False)
@@ -139,8 +139,8 @@ def test_a_critical_sentence_needs_a_compatible_rival():
         "PRP/2/nsubj VBD/0/root/admire NNP/2/obj IN/6/mark PRP/6/nsubj VBD/2/advcl",
         "PRP/2/nsubj VBD/0/root",
     )
-    assert examine(other_set).critical == []
-    assert examine(other_set).steps == {"anaphoric": 2, "subordinate": 1}
+    assert Findings(other_set).critical == []
+    assert Findings(other_set).steps == {"anaphoric": 2, "subordinate": 1}
 
 
 def test_plain_text_is_parsed_by_spacy_with_any_set(models):

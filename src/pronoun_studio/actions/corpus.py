@@ -71,8 +71,8 @@ def plot_types(
     user's name. `force` allows `path` to replace a file that this program did not write.
     """
     from pronoun_studio.domain.masking import mask_match
-    from pronoun_studio.plots.corpus import rank_frequency
-    from pronoun_studio.plots.output import save
+    from pronoun_studio.plots.annotation import rank_frequency
+    from pronoun_studio.plots.drawing import save
 
     types = Counter(mask_match(match).type for match in list_matches(project, where))
     save(

@@ -4,46 +4,40 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pronoun_studio.actions.models import Models, knowledge_of
 from pronoun_studio.actions.people import list_people
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.actions.sets import known_sets, read_set
+from pronoun_studio.actions.sets import known_sets
 from pronoun_studio.domain.cloze import REPAIR as REPAIR
 from pronoun_studio.domain.cloze import SLOT, Method, Scored
 from pronoun_studio.domain.cloze import Question as Question
 from pronoun_studio.domain.cloze import Scorer as Scorer
 from pronoun_studio.domain.text import storable
-from pronoun_studio.formats.corpora import ruff
 from pronoun_studio.formats.corpora.ruff import Templates
+from pronoun_studio.formats.corpora.ruff import read_templates as read_templates
 from pronoun_studio.formats.study_tables import Rows, write_results
-from pronoun_studio.plots.palette import Look
 from pronoun_studio.pronouns import checking, naming
 from pronoun_studio.pronouns.checking import Findings
-from pronoun_studio.pronouns.people import Entry, Occasion, Person
+from pronoun_studio.pronouns.people import Occasion, Person
 from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet
 from pronoun_studio.pronouns.tagged import Knowledge
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
-from pronoun_studio.runtime.resources import resource
 from pronoun_studio.runtime.wording import describe_seconds
 from pronoun_studio.store.project import Project
-from pronoun_studio.studies.fidelity import items, live, runs
-from pronoun_studio.studies.fidelity.items import FidelityItem
+from pronoun_studio.studies.fidelity import items, repair, runs
+from pronoun_studio.studies.fidelity.items import Answer, FidelityItem
+from pronoun_studio.studies.fidelity.items import paper_sets as paper_sets
 from pronoun_studio.studies.fidelity.live import Scene
-from pronoun_studio.studies.fidelity.results import Cell, View
+from pronoun_studio.studies.fidelity.live import make_scene as make_scene
 from pronoun_studio.studies.fidelity.results import Report as Report
 from pronoun_studio.studies.fidelity.runs import FidelityRun, Plan
 from pronoun_studio.studies.fidelity.runs import read_run as read_run
-from pronoun_studio.studies.fidelity.verdicts import Answer
-from pronoun_studio.workers import fidelity as requests
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from pronoun_studio.workers.model_requests import fill_slots
 
 PAPER_SEEDS = (13, 17, 19)
 _STEP_SECONDS = 2.0
@@ -77,37 +71,11 @@ def score_all(
     cancelled: Cancelled = never,
 ) -> Scored:
     """Score several questions, which is cheaper than one by one. The repair is told of `sets`."""
-    request = partial(requests.score, scorer, questions, knowledge_of(sets=sets))
+    if scorer.model == REPAIR:
+        analyse = partial(models.analyse, on_progress=on_progress, cancelled=cancelled)
+        return repair.score(questions, knowledge_of(sets=sets), analyse)
+    request = partial(fill_slots, scorer, questions)
     return models.ask(request, on_progress=on_progress, cancelled=cancelled)
-
-
-def _answer(
-    models: Models,
-    asked: Sequence[FidelityItem],
-    scorer: Scorer,
-    sets: Iterable[PronounSet],
-    on_progress: OnProgress,
-    cancelled: Cancelled,
-) -> tuple[Method, list[Answer]]:
-    """Score each item with its context and without."""
-    questions = [question for item in asked for question in (item.question, item.bare_question)]
-    scored = score_all(
-        models, questions, scorer, sets=sets, on_progress=on_progress, cancelled=cancelled
-    )
-    return scored.method, list(map(Answer, asked, scored.scores[::2], scored.scores[1::2]))
-
-
-@cache
-def paper_sets() -> tuple[PronounSet, ...]:
-    """The four sets of Gautam et al.: he, she, they and xe."""
-    return tuple(map(read_set, ("he/him", "she/her", "they/them", "xe/xem/xyr")))
-
-
-def read_templates(path: PathLike | None = None) -> Templates:
-    """Read RUFF's files, zipped or not, or any in their layout. By default, those that ship."""
-    if path is None:
-        return replace(ruff.read_templates(resource("fidelity")), name="built-in")
-    return ruff.read_templates(Path(path))
 
 
 def count_items(templates: Templates, sets: Sequence[PronounSet] = ()) -> list[int]:
@@ -141,9 +109,9 @@ def make_plan(
     rounded up until it is balanced. `sets` are the candidates, by default he, she, they and xe.
     """
     templates, sets = templates or read_templates(), tuple(dict.fromkeys(sets or paper_sets()))
-    items.check_sets(sets, templates.cases)
-    full, step = items.full_size(templates, sets), items.strata(templates, sets)
+    full = items.full_size(templates, sets)
     if size is not None and 0 < size <= full:
+        step = len(templates.cases) * math.perm(len(sets), 2)  # every case with every pair of sets
         size = min(math.ceil(size / step) * step, full)
     counts = range(templates.most_distractors + 1) if distractors is None else distractors
     drawn = (tuple(sorted(set(numbers))) for numbers in (seeds, counts))
@@ -205,8 +173,9 @@ class Evaluation:
             return run
         self._batch = self._batch or dict(islice(self._waiting, self._batch_size))
         began, batch = time.monotonic(), list(self._batch.values())
-        _, answers = _answer(models, batch, self._run.scorer, self.plan.sets, unreported, cancelled)
-        runs.record(self._run, dict(zip(self._batch, answers, strict=True)))
+        questions, sets = items.with_and_without_context(batch), self.plan.sets
+        scored = score_all(models, questions, self._run.scorer, sets=sets, cancelled=cancelled)
+        runs.record(self._run, dict(zip(self._batch, items.answers(batch, scored), strict=True)))
         self._batch, took = {}, time.monotonic() - began
         self._scored, self._seconds = self._scored + len(batch), self._seconds + took
         if took < _STEP_SECONDS / 2:
@@ -245,13 +214,6 @@ def run(
     return so_far.as_planned()
 
 
-def plot(report: Report, view: View, look: Look, selected: Cell | None = None) -> "Figure":
-    """Draw one view of a report, with the selected cell marked."""
-    from pronoun_studio.studies.fidelity import plots  # matplotlib is slow to import
-
-    return plots.plot(report, view, look, selected)
-
-
 def write_report(
     report: Report, folder: PathLike, figure_format: str = "png", *, force: bool = False
 ) -> list[Path]:
@@ -265,30 +227,9 @@ def write_report(
         raise InputError("These runs have no such items to report on.")
     tidy: tuple[str, Rows] = "all", [list(rows[0]), *(list(row.values()) for row in rows)]
     picture, tables = write_results(
-        Path(folder),
-        "fidelity",
-        report.tables(),
-        tidy,
-        overview(report),
-        figure_format,
-        force=force,
+        folder, "fidelity", report.tables(), tidy, overview(report), figure_format, force=force
     )
     return [picture, *tables]
-
-
-def make_scene(
-    occupation: str,
-    case: str,
-    who: Person | PronounSet,
-    distractor: PronounSet,
-    *,
-    templates: Templates | None = None,
-    variant: int = 0,
-) -> Scene:
-    """Tell one story about `who`. Each `variant` draws other sentences from the templates."""
-    person = who if isinstance(who, Person) else Person((), (Entry("set", who),))
-    templates = templates or read_templates()
-    return live.make_scene(templates, occupation, case, person, distractor, paper_sets(), variant)
 
 
 def play(
@@ -301,9 +242,12 @@ def play(
     cancelled: Cancelled = never,
 ) -> tuple[Method, list[Answer]]:
     """The model's answer with each number of distractors. Any set that they accept is faithful."""
-    asked = list(map(scene.item, distractors))
-    method, answers = _answer(models, asked, scorer, scene.story.sets, on_progress, cancelled)
-    return method, [replace(answer, also_right=scene.right_titles) for answer in answers]
+    asked, sets = list(map(scene.item, distractors)), scene.story.sets
+    questions = items.with_and_without_context(asked)
+    scored = score_all(
+        models, questions, scorer, sets=sets, on_progress=on_progress, cancelled=cancelled
+    )
+    return scored.method, items.answers(asked, scored, scene.right_titles)
 
 
 def people_in(text: str, project: Project, *, besides: Iterable[Person] = ()) -> list[Person]:

@@ -28,8 +28,7 @@ from pronoun_studio.formats.corpora.qa_it import find_qa_it, read_qa_it
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.posts import find_inputs, read_posts
 from pronoun_studio.formats.streams import Stream
-from pronoun_studio.metrics.detection import DetectorTable
-from pronoun_studio.metrics.learning_curves import Curves
+from pronoun_studio.metrics.detection import Curves, DetectorTable
 from pronoun_studio.runtime.errors import InputError, UnconfirmedError
 from pronoun_studio.runtime.model_options import DISTRIB_WEIGHTS, IT_HEAD
 from pronoun_studio.runtime.outputs import make_folder
@@ -204,8 +203,8 @@ def replay_labels(
 
 def plot_replay(curves: Curves, path: PathLike, *, force: bool = False) -> None:
     """Save a plot of `replay_labels`' `curves` at `path`. `force` replaces another's file."""
-    from pronoun_studio.plots.learning import learning_curves
-    from pronoun_studio.plots.output import save
+    from pronoun_studio.plots.annotation import learning_curves
+    from pronoun_studio.plots.drawing import save
 
     titles = zip(curves.accuracies, ("Random order", "Least sure first"), strict=True)
     lines = {title: (curves.mean(order), curves.spread(order)) for order, title in titles}

@@ -172,7 +172,7 @@ def plot_agreement(
 
     `force` allows `path` to replace a file that this program did not write.
     """
-    from pronoun_studio.plots.agreement import kappa_history
-    from pronoun_studio.plots.output import save
+    from pronoun_studio.plots.annotation import kappa_history
+    from pronoun_studio.plots.drawing import save
 
     save(kappa_history(report.curves, target), Path(path), force=force)

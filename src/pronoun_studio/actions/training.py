@@ -8,8 +8,7 @@ from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike
 from pronoun_studio.domain.documents import Document
-from pronoun_studio.formats.corpora.gap import read_gap
-from pronoun_studio.formats.corpora.stories import shipped_stories
+from pronoun_studio.formats.corpora.stories import read_gap, shipped_stories
 from pronoun_studio.models.training.corpus import Corpus
 from pronoun_studio.models.training.recipes import TAGGER_RECIPE, Epoch, Recipe
 from pronoun_studio.runtime.errors import InputError

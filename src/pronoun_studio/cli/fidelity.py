@@ -44,9 +44,9 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
 from pronoun_studio.runtime.outputs import require_replaceable, write_output
 from pronoun_studio.runtime.wording import counted, one_line, percent
+from pronoun_studio.studies.fidelity.items import VERDICTS
 from pronoun_studio.studies.fidelity.results import Cell
 from pronoun_studio.studies.fidelity.runs import FidelityRun
-from pronoun_studio.studies.fidelity.verdicts import VERDICTS
 
 commands = typer.Typer()
 

@@ -1,14 +1,15 @@
-"""Writes a study's results: tables for a spreadsheet and for a paper, and a figure."""
+"""A study's results: how their numbers are shown, and their files of CSV, LaTeX and a figure."""
 
 import csv
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from pronoun_studio.formats.rows import guarded
-from pronoun_studio.plots.palette import FIGURE_FORMATS
+from pronoun_studio.plots.palette import FIGURE_FORMATS, Look
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import Outputs, make_folder, require_replaceable
 from pronoun_studio.runtime.wording import one_line
@@ -28,8 +29,7 @@ class Number:
         return "–" if self.value is None else self.style(self.value)
 
 
-Cell = str | float | Number
-Rows = Sequence[Sequence[Cell]]
+Rows = Sequence[Sequence[str | float | Number]]
 """A table. The first row is its header, and `str(cell)` is how a cell is shown."""
 
 _TEX = {
@@ -44,8 +44,50 @@ _TEX = {
 }
 
 
+class StudyResults(Protocol):
+    """What the results of a bias or clause study offer."""
+
+    name: str
+    """What its files are called."""
+    warnings: Sequence[str]
+    caption: str
+    """What was measured, and on how much."""
+
+    def tables(self) -> dict[str, Rows]:
+        """The tables, by title."""
+
+    def sentences(self) -> Rows:
+        """A table of the cases to read, with the sentence in its last column."""
+
+    def figure(self, look: Look | None = None) -> "Figure":
+        """Draw the figure. `look` sets its size and colours."""
+
+    def as_dict(self) -> dict[str, object]:
+        """What `--json` prints."""
+
+
+def points(share: float | None) -> Number:
+    """A share, shown in percentage points."""
+    return Number(share, lambda share: f"{share * 100:.1f}")
+
+
+def signed(gap: float | None) -> Number:
+    """A difference of shares, shown in percentage points with its sign."""
+    return Number(gap, lambda gap: f"{gap * 100:+.1f}" if round(gap, 3) else "0.0")
+
+
+def probability(p_value: float | None) -> Number:
+    """A p-value, shown to three places."""
+    return Number(p_value, lambda p: "<0.001" if p < 0.001 else f"{p:.3f}")
+
+
+def starred(gap: float | None, p_value: float | None) -> str:
+    """A difference as a figure shows it: with a star if it is significant at 5%."""
+    return f"{signed(gap)}*" if p_value is not None and p_value < 0.05 else str(signed(gap))
+
+
 def write_results(
-    folder: Path,
+    folder: str | os.PathLike[str],
     name: str,
     tables: Mapping[str, Rows],
     listing: tuple[str, Rows],
@@ -54,16 +96,16 @@ def write_results(
     *,
     force: bool = False,
 ) -> tuple[Path, list[Path]]:
-    """Write all or none, and return the figure's file and the others. The folder is made.
+    """Write all the files or none, and return the figure's path and the others.
 
-    NAME.csv has the first table, NAME-TITLE.csv each other and the `listing`, and NAME.tex the
-    tables.
+    NAME.csv has the first table, NAME-TITLE.csv each other and the `listing`, and NAME.tex all.
     """
-    from pronoun_studio.plots.output import draft  # matplotlib is slow to import
+    from pronoun_studio.plots.drawing import draft  # matplotlib is slow to import
 
     if figure_format not in FIGURE_FORMATS:
         raise InputError(f"A figure’s format is one of: {', '.join(FIGURE_FORMATS)}.")
-    picture, tex = make_folder(folder) / f"{name}.{figure_format}", folder / f"{name}.tex"
+    folder = make_folder(folder)
+    picture, tex = folder / f"{name}.{figure_format}", folder / f"{name}.tex"
     csv_files: dict[Path, Rows] = {}
     for title, rows in (*tables.items(), listing):
         slug = re.sub(r"\W+", "-", title.lower()).strip("-")

@@ -3,10 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Self
 
-ALPHA = 0.05
 _Z = 1.959963984540054
 
 
@@ -38,12 +37,7 @@ class Share:
 
     def as_dict(self) -> dict[str, object]:
         """The counts, the rate and its interval, for JSON."""
-        return {
-            "right": self.right,
-            "total": self.total,
-            "rate": self.rate,
-            "interval": self.interval,
-        }
+        return asdict(self) | {"rate": self.rate, "interval": self.interval}
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,13 +93,13 @@ def wilson(right: float, total: float) -> tuple[float, float]:
     return max(low, 0), min(high, 1)
 
 
-def fisher(one: Share, other: Share) -> float | None:
+def fisher(first: Share, second: Share) -> float | None:
     """The two-sided p-value of two independent shares."""
     from scipy.stats import fisher_exact
 
-    if not (one.total and other.total):
+    if not (first.total and second.total):
         return None
-    table = [[share.right, share.total - share.right] for share in (one, other)]
+    table = [[share.right, share.total - share.right] for share in (first, second)]
     return float(fisher_exact(table).pvalue)
 
 

@@ -11,13 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
-from pronoun_studio.plots.drawing import (
-    FONT_SIZE,
-    blank,
-    drawable,
-    new_axes,
-    say,
-)
+from pronoun_studio.plots.drawing import FONT_SIZE, add_legend, blank, drawable, message
 from pronoun_studio.plots.palette import Look
 
 _MARKERS = ("o", "D")
@@ -27,6 +21,7 @@ _COLUMN = 50
 """The width of a column of figures, in points."""
 _LONGEST_LABEL = 22
 _GRIDS_ACROSS = 5
+_Style = dict[str, Any]
 
 
 class _Estimate(Protocol):
@@ -45,7 +40,7 @@ class Contrast(NamedTuple):
     notes: Sequence[str]
     """Figures to stand beside the marks."""
     is_total: bool = False
-    keys: tuple[str, str] = ("", "")
+    keys: Sequence[str] = ("", "")
     """What a click on each mark reports."""
 
 
@@ -67,34 +62,26 @@ def contrasts(
     look: Look | None = None,
 ) -> Figure:
     """Draw a row for each pair of shares, with 95% intervals."""
-    look = look or Look(
-        width=1000, height=max([340, *(110 + 27 * len(p) for p in panels.values())])
-    )
+    most_rows = max(map(len, panels.values()), default=0)
+    look = look or Look(width=1000, height=max(340, 110 + 27 * most_rows))
     if not panels:
-        return say(new_axes(look, "", ""), look, "Nothing to show yet")
+        return message(look, "Nothing to show yet")
     figure = _blank(look)
     for at, (title, rows) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), at)
         _draw_contrasts(axes, rows, notes, look)
-        axes.set_title(title, loc="left", pad=8, **_type(look, 1, strong=True))
-        axes.set_xlabel(measure, **_type(look, muted=True))
+        axes.set_title(title, loc="left", pad=8, **_font(look, 1, bold=True))
+        axes.set_xlabel(measure, **_font(look, muted=True))
         if chance is not None:
             axes.axvline(chance, color=look.palette.muted, ls=":", lw=1.3, zorder=1)
-    keys = [
-        Line2D([], [], color=colour, marker=marker, ms=6.5, lw=1.6, label=side)
+    entries = [
+        (Line2D([], [], color=colour, marker=marker, ms=6.5, lw=1.6), side)
         for side, colour, marker in zip(sides, look.palette.series, _MARKERS, strict=False)
     ]
     if chance is not None:
-        keys.append(Line2D([], [], color=look.palette.muted, ls=":", lw=1.3, label="Chance"))
-    figure.legend(
-        handles=keys,
-        loc="outside lower center",
-        ncols=len(keys),
-        frameon=False,
-        fontsize=FONT_SIZE + 0.5,
-        labelcolor=look.palette.text,
-        borderaxespad=0,
-    )
+        entries.append((Line2D([], [], color=look.palette.muted, ls=":", lw=1.3), "Chance"))
+    below = {"loc": "outside lower center", "ncols": len(entries), "borderaxespad": 0}
+    add_legend(figure, entries, look, frameon=False, fontsize=FONT_SIZE + 0.5, **below)
     return figure
 
 
@@ -110,10 +97,10 @@ def _draw_contrasts(axes: Axes, rows: Sequence[Contrast], notes: Sequence[str], 
                 axes.plot(share.interval, [height] * 2, color=colour, lw=size / 4, alpha=0.55)
                 (mark,) = axes.plot(share.rate, height, _MARKERS[side], color=colour, ms=size)
                 mark.set(zorder=3, clip_on=False, gid=key)
-        _beside(axes, at, row.notes, _type(look, 0.5, strong=row.is_total))
-    _beside(axes, -0.5, notes, _type(look, muted=True), above=True)
+        _beside(axes, at, row.notes, _font(look, 0.5, bold=row.is_total))
+    _beside(axes, -0.5, notes, _font(look, muted=True))
     axes.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5), facecolor=palette.surface)
-    axes.set_yticks(range(len(rows)), [_label(row.label) for row in rows], **_type(look, 0.5))
+    axes.set_yticks(range(len(rows)), [_label(row.label) for row in rows], **_font(look, 0.5))
     for label, row in zip(axes.get_yticklabels(), rows, strict=True):
         label.set_fontweight("bold" if row.is_total else "normal")
     axes.set_xticks([0, 0.25, 0.5, 0.75, 1])
@@ -124,19 +111,19 @@ def _draw_contrasts(axes: Axes, rows: Sequence[Contrast], notes: Sequence[str], 
     axes.spines[:].set_visible(False)
 
 
-def _beside(
-    axes: Axes, row: float, cells: Sequence[str], style: dict[str, Any], *, above: bool = False
-) -> None:
+def _beside(axes: Axes, row: float, cells: Sequence[str], style: _Style) -> None:
+    """Write a row's figures right of the axes. Their headings go above the first row."""
+    above = row < 0
     for column, cell in enumerate(cells, 1):
         is_starred = cell.endswith("*")
-        own: dict[str, Any] = style | ({"fontweight": "bold"} if is_starred else {})
+        own: _Style = style | ({"fontweight": "bold"} if is_starred else {})
         for part, side in ((cell.removesuffix("*"), "right"), ("*" if is_starred else "", "left")):
             axes.annotate(
                 part.replace("-", "−"),
                 (1, row),
                 xycoords=("axes fraction", "data"),
                 annotation_clip=False,
-                xytext=(_COLUMN * column - 6, 8 * above),
+                xytext=(_COLUMN * column - 6, 8 if above else 0),
                 textcoords="offset points",
                 ha=side,
                 va="baseline" if above else "center_baseline",
@@ -149,21 +136,20 @@ def grids(
 ) -> Figure:
     """Draw grids of shares, shaded by value, which each cell also states."""
     down = math.ceil(len(panels) / _GRIDS_ACROSS)
-    if not look:
-        rows = max((len(grid.cells) for grid in panels.values()), default=1)
-        look = Look(width=1100, height=max(down, 1) * (110 + 38 * rows))
+    most_rows = max((len(grid.cells) for grid in panels.values()), default=1)
+    look = look or Look(width=1100, height=max(down, 1) * (110 + 38 * most_rows))
     if not panels:
-        return say(new_axes(look, "", ""), look, "Nothing to show yet")
+        return message(look, "Nothing to show yet")
     figure, across = _blank(look), math.ceil(len(panels) / down)
     for at, (title, grid) in enumerate(panels.items()):
         axes = figure.add_subplot(down, across, at + 1)
         _draw_grid(axes, grid, look)
-        axes.set_title(_label(title), pad=8, **_type(look, 1, strong=True))
-        axes.set_xticks(range(len(columns)), columns, **_type(look, muted=True))
+        axes.set_title(_label(title), pad=8, **_font(look, 1, bold=True))
+        axes.set_xticks(range(len(columns)), columns, **_font(look, muted=True))
         labels = ["" if at % across else _label(label) for label in grid.cells]
-        axes.set_yticks(range(len(labels)), labels, **_type(look, 0.5))
-        axes.set_xlabel(grid.note, labelpad=6, **_type(look, -0.5, muted=True))
-    figure.supylabel(measure, **_type(look, muted=True))
+        axes.set_yticks(range(len(labels)), labels, **_font(look, 0.5))
+        axes.set_xlabel(grid.note, labelpad=6, **_font(look, -0.5, muted=True))
+    figure.supylabel(measure, **_font(look, muted=True))
     return figure
 
 
@@ -176,8 +162,7 @@ def _draw_grid(axes: Axes, grid: Grid, look: Look) -> None:
             corner = (column - 0.47, row - 0.45)
             axes.add_patch(Rectangle(corner, 0.94, 0.9, color=fill, lw=0, gid=key))
             is_total = row == len(grid.cells) - 1 or column == len(cells) - 1
-            style = _type(look, 1, strong=is_total)
-            style["color"] = _ink_on(fill)
+            style = _font(look, 1, bold=is_total) | {"color": _ink_on(fill)}
             said = "–" if rate is None else f"{rate * 100:.0f}"
             axes.text(column, row, said, ha="center", va="center_baseline", **style)
         axes.set_xlim(-0.5, len(cells) - 0.5)
@@ -199,13 +184,11 @@ def _blank(look: Look) -> Figure:
     return figure
 
 
-def _type(
-    look: Look, larger: float = 0, *, strong: bool = False, muted: bool = False
-) -> dict[str, Any]:
+def _font(look: Look, larger: float = 0, *, bold: bool = False, muted: bool = False) -> _Style:
     return {
         "color": look.palette.muted if muted else look.palette.text,
         "fontsize": FONT_SIZE + larger,
-        "fontweight": "bold" if strong else "normal",
+        "fontweight": "bold" if bold else "normal",
         "parse_math": False,
     }
 

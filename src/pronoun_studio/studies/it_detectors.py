@@ -1,115 +1,124 @@
-"""Bergsma et al.'s comparison of detectors, with the default detector beside them."""
+"""Two experiments on “it”: Bergsma et al.'s comparison of detectors, and a replay of labels."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from pronoun_studio.domain.it_labels import (
-    IT_LABELS,
-    NOMINAL,
-    LabelledIts,
-    all_labels,
-    all_occurrences,
-)
-from pronoun_studio.metrics.detection import Detection, DetectorRow, DetectorTable
+from pronoun_studio.domain import it_labels
+from pronoun_studio.domain.it_labels import IT_LABELS, all_labels, all_occurrences
+from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN
+from pronoun_studio.metrics.detection import Curves, Detection, DetectorRow, DetectorTable
 from pronoun_studio.models import maxent
+from pronoun_studio.models.correction import PENALTY, log_prior
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.it import training
 from pronoun_studio.models.it.detecting import read_passages
-from pronoun_studio.models.maxent import Floats
+from pronoun_studio.models.maxent import Floats, probabilities
 from pronoun_studio.runtime.errors import ParserMissingError
-from pronoun_studio.runtime.progress import OnProgress
+from pronoun_studio.runtime.progress import OnProgress, Progress
 from pronoun_studio.tasks.it import distrib
 
+Texts = Sequence[it_labels.LabelledIts]
 _FOLDED, _INSTALLED = "cross-validated", "as installed"
+STEP = 10
+"""Labels between two retrainings, as in the window."""
 
 
-class Comparison:
-    """Scores every detector on the same labelled texts."""
+def compare(
+    texts: Texts, also: Texts, cross_validate: bool, engine: Engine, on_progress: OnProgress
+) -> DetectorTable:
+    """Score every detector on the `texts`. `also` joins the default detector's training folds."""
+    items, answers = all_occurrences(texts), _answers(texts)
+    truth = answers != IT_LABELS.index(it_labels.NOMINAL)
+    baselines, rows = engine.part(distrib.Baselines), []
 
-    def __init__(
-        self,
-        engine: Engine,
-        texts: Sequence[LabelledIts],
-        cross_validate: bool,
-        on_progress: OnProgress,
-    ) -> None:
-        self._engine, self._texts, self._on_progress = engine, texts, on_progress
-        self._items, self._labels = all_occurrences(texts), all_labels(texts)
-        self._truth = np.array([label != NOMINAL for label in self._labels])
-        self._groups = [item.document.key for item in self._items]
-        self._cross_validate = cross_validate
-        self._baselines = engine.part(distrib.Baselines)
+    def add(name: str, weights: str, chances: Floats, remark: str = "") -> None:
+        scores = Detection.of(truth.tolist(), chances, are_rules=weights == "none")
+        rows.append(DetectorRow(name, weights, scores, remark))
 
-    def run(self, also: Sequence[LabelledIts]) -> DetectorTable:
-        """Score them. `also` joins the training part of the default detector's folds."""
-        counts = self._engine.options.counts
-        majority = np.full(len(self._truth), float(self._truth.mean() > 0.5))
-        rows = [DetectorRow("Majority class", "none", self._score(majority, are_rules=True))]
-        rows += self._rules()
-        rows += self._distrib(counts) if counts else ()
-        rows += [*self._distrib(None), self._encoder(also)]
-        return DetectorTable(len(self._truth), int(self._truth.sum()), tuple(rows))
-
-    @cached_property
-    def _rulings(self) -> list[distrib.Ruling] | ParserMissingError:
-        try:
-            return self._baselines.rulings(self._items, self._on_progress)
-        except ParserMissingError as error:
-            return error
-
-    def _rules(self) -> Iterator[DetectorRow]:
-        for name in ("LL", "MiniPL"):
-            if isinstance(self._rulings, ParserMissingError):
-                yield DetectorRow(name, "none", None, str(self._rulings))
-                continue
-            said = np.array(
-                [float(bool(getattr(ruling, name.lower()))) for ruling in self._rulings]
-            )
-            yield DetectorRow(name, "none", self._score(said, are_rules=True))
-
-    def _distrib(self, counts: Path | None) -> Iterator[DetectorRow]:
-        source = "counts" if counts else "masked model"
-        table = self._baselines.features(self._items, counts, self._on_progress)
-        folded = self._cross_validate or counts is not None
-        weights, remark = _FOLDED if folded else _INSTALLED, ""
-        if counts:
-            remark = f"{distrib.has_counts(table).mean():.0%} of the items have any count."
-        for detector in ("distrib", "combo"):
-            name = f"{detector.title()}, {source}"
-            if detector == "combo" and isinstance(self._rulings, ParserMissingError):
-                yield DetectorRow(name, weights, None, str(self._rulings))
-                return
-            if detector == "combo" and isinstance(self._rulings, list):
-                table = distrib.with_rulings(table, self._rulings)
-            yield DetectorRow(name, weights, self._distrib_scores(detector, table, folded), remark)
-
-    def _distrib_scores(self, detector: str, table: Floats, folded: bool) -> Detection:
-        if not folded:
-            weights = distrib.load_weights(detector, self._engine.options.heads, None)
-            return self._score(distrib.non_referential(weights, table))
-        chances = np.zeros(len(table))
-        for out in maxent.folds(self._groups):
-            weights = distrib.fit(table[~out], self._truth[~out].tolist())
-            chances[out] = distrib.non_referential(weights, table[out])
-        return self._score(chances)
-
-    def _encoder(self, also: Sequence[LabelledIts]) -> DetectorRow:
-        if self._cross_validate:
-            chances = training.cross_validate(self._engine, self._texts, also, self._on_progress)
+    def add_distrib(detector: str, name: str, weights: str, table: Floats, remark: str) -> None:
+        if weights == _INSTALLED:
+            installed = distrib.load_weights(detector, engine.options.heads, None)
+            chances = distrib.non_referential(installed, table)
         else:
-            cut = training.passages_of(self._texts)
-            chances = read_passages(self._engine, cut, self._on_progress).chances
-        said = [IT_LABELS[best] for best in chances.argmax(axis=1)]
-        right = np.mean([a == b for a, b in zip(said, self._labels, strict=True)])
-        return DetectorRow(
-            "Encoder (default)",
-            _FOLDED if self._cross_validate else _INSTALLED,
-            self._score(1 - chances[:, 0]),
-            f"{right:.1%} right among the three labels.",
-        )
+            chances = np.zeros(len(table))
+            for out in maxent.folds([item.document.key for item in items]):
+                fitted = distrib.fit(table[~out], truth[~out].tolist())
+                chances[out] = distrib.non_referential(fitted, table[out])
+        add(name, weights, chances, remark)
 
-    def _score(self, chances: Floats, *, are_rules: bool = False) -> Detection:
-        return Detection.of(self._truth.tolist(), chances, are_rules=are_rules)
+    add("Majority class", "none", np.full(len(truth), float(truth.mean() > 0.5)))
+    try:
+        rulings, no_parser = baselines.rulings(items, on_progress), ""
+    except ParserMissingError as error:
+        rulings, no_parser = [], str(error)
+        rows += (DetectorRow(name, "none", None, no_parser) for name in ("LL", "MiniPL"))
+    else:
+        add("LL", "none", np.array([bool(ruling.ll) for ruling in rulings], float))
+        add("MiniPL", "none", np.array([bool(ruling.minipl) for ruling in rulings], float))
+
+    for counts in dict.fromkeys([engine.options.counts, None]):
+        table, source = baselines.features(items, counts, on_progress), "masked model"
+        weights, remark = _FOLDED if cross_validate or counts else _INSTALLED, ""
+        if counts:
+            source = "counts"
+            remark = f"{distrib.has_counts(table).mean():.0%} of the items have any count."
+        add_distrib("distrib", f"Distrib, {source}", weights, table, remark)
+        if no_parser:
+            rows.append(DetectorRow(f"Combo, {source}", weights, None, no_parser))
+        else:
+            table = distrib.with_rulings(table, rulings)
+            add_distrib("combo", f"Combo, {source}", weights, table, remark)
+
+    if cross_validate:
+        chances = training.cross_validate(engine, texts, also, on_progress)
+    else:
+        chances = read_passages(engine, training.passages_of(texts), on_progress).chances
+    remark = f"{np.mean(chances.argmax(axis=1) == answers):.1%} right among the three labels."
+    add("Encoder (default)", _FOLDED if cross_validate else _INSTALLED, 1 - chances[:, 0], remark)
+    return DetectorTable(len(truth), int(truth.sum()), tuple(rows))
+
+
+def replay(
+    texts: Texts, earlier: Texts, most: int, seeds: int, engine: Engine, on_progress: OnProgress
+) -> Curves:
+    """Measure learning curves. Each fold in turn is the test set, and the rest is the queue.
+
+    The installed detector may have learnt these very labels. So only its vectors are used, which no
+    label shaped, and the model starts from nothing, or from what `earlier` teaches.
+    """
+    vectors = read_passages(engine, training.passages_of(texts), on_progress).vectors
+    answers = _answers(texts)
+    offsets = np.zeros((len(answers), len(IT_LABELS)))
+    if earlier:
+        known = read_passages(engine, training.passages_of(earlier), on_progress).vectors
+        start = maxent.fit(known, _answers(earlier), len(IT_LABELS), training.PENALTY)
+        offsets = log_prior(probabilities(start, vectors))
+    groups = [item.document.key for item in all_occurrences(texts)]
+    runs = [(seed, out) for seed in range(1, seeds + 1) for out in maxent.folds(groups, seed)]
+    most = min(most, *(int((~out).sum()) for _, out in runs))
+    counts = list(range(0, most + 1, STEP))
+    accuracies: dict[str, list[list[float]]] = {RANDOM: [], UNCERTAIN: []}
+
+    def curve(order: str, queue: maxent.Answers, test: maxent.Mask) -> Iterator[float]:
+        given = queue[:0]
+        for _ in counts:
+            known = vectors[given], answers[given]
+            weights = maxent.fit(*known, len(IT_LABELS), PENALTY, offsets[given])
+            chances = probabilities(weights, vectors, offsets)
+            yield float((chances[test].argmax(1) == answers[test]).mean())
+            if order == UNCERTAIN:
+                second, first = np.sort(chances[queue])[:, -2:].T
+                queue = queue[np.argsort(first - second, kind="stable")]
+            given, queue = np.concatenate([given, queue[:STEP]]), queue[STEP:]
+
+    for done, (seed, out) in enumerate(runs):
+        on_progress(Progress("Replaying", done, len(runs)))
+        queue = np.random.default_rng(seed).permutation(np.flatnonzero(~out))
+        for order, curves in accuracies.items():
+            curves.append(list(curve(order, queue, out)))
+    return Curves(counts, accuracies)
+
+
+def _answers(texts: Texts) -> maxent.Answers:
+    return np.array(list(map(IT_LABELS.index, all_labels(texts))))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
+from pronoun_studio.domain.cloze import Question, Scored, Scorer
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge
 from pronoun_studio.runtime import installation
@@ -47,6 +48,15 @@ def analyse(
             resolutions = {name: answers[name][at] for name in systems}
             analyses.append(replace(tagged[at], document=document, resolutions=resolutions))
     return analyses
+
+
+def fill_slots(
+    scorer: Scorer, questions: Sequence[Question], engine: "Engine", on_progress: OnProgress
+) -> Scored:
+    """Score each question's candidates with the scorer's language model."""
+    from pronoun_studio.models.language.loader import LanguageModels
+
+    return engine.part(LanguageModels).score(scorer, questions, on_progress)
 
 
 def in_words(documents: Sequence[Document], *_: object) -> list[Document]:

@@ -17,8 +17,7 @@ from pronoun_studio.tasks import TASKS
 from pronoun_studio.tasks.it.verdicts import Verdicts
 
 if TYPE_CHECKING:
-    from pronoun_studio.metrics.detection import DetectorTable
-    from pronoun_studio.metrics.learning_curves import Curves
+    from pronoun_studio.metrics.detection import Curves, DetectorTable
     from pronoun_studio.models.engine import Engine
     from pronoun_studio.pronouns.tagged import Knowledge
 
@@ -87,15 +86,15 @@ def compare(
     texts: Texts, also: Texts, cross_validate: bool, engine: "Engine", on_progress: OnProgress
 ) -> "DetectorTable":
     """Score every detector on the texts."""
-    from pronoun_studio.studies.it_detectors import Comparison
+    from pronoun_studio.studies.it_detectors import compare
 
-    return Comparison(engine, texts, cross_validate, on_progress).run(also)
+    return compare(texts, also, cross_validate, engine, on_progress)
 
 
 def replay(
     texts: Texts, earlier: Texts, most: int, seeds: int, engine: "Engine", on_progress: OnProgress
 ) -> "Curves":
     """Replay the texts' labels in both orders."""
-    from pronoun_studio.studies import replay
+    from pronoun_studio.studies.it_detectors import replay
 
-    return replay.replay(engine, texts, earlier, most, seeds, on_progress)
+    return replay(texts, earlier, most, seeds, engine, on_progress)

@@ -75,7 +75,7 @@ def _task(job: ExportJob, facts: TaskFacts) -> Section:
 def _corpus(
     types: list[tuple[str, int]], places: list[tuple[str, int]]
 ) -> Iterator[ReportTable | Plot]:
-    from pronoun_studio.plots.corpus import rank_frequency
+    from pronoun_studio.plots.annotation import rank_frequency
 
     yield _top("Subreddits", "Subreddit", places)
     if len(types) > 1:
@@ -100,7 +100,7 @@ def _gold(job: ExportJob, facts: TaskFacts) -> Iterator[ReportTable]:
 
 
 def _agreement(job: ExportJob, facts: TaskFacts) -> Part:
-    from pronoun_studio.plots.agreement import kappa_history
+    from pronoun_studio.plots.annotation import kappa_history
 
     report = facts.agreement["label"]
     if not report.raw_agreement.n:
@@ -166,7 +166,7 @@ def _by_annotator(job: ExportJob, facts: TaskFacts) -> list[Part]:
 
 
 def _rounds(job: ExportJob, task: str) -> list[Part]:
-    from pronoun_studio.plots.agreement import kappa_by_round
+    from pronoun_studio.plots.annotation import kappa_by_round
 
     rounds = [
         replace(

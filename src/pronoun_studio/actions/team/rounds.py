@@ -159,8 +159,8 @@ def plot_rounds(
 
     The ending of `path` chooses PNG, SVG or PDF. `force` replaces an existing file.
     """
-    from pronoun_studio.plots.agreement import kappa_by_round
-    from pronoun_studio.plots.output import save
+    from pronoun_studio.plots.annotation import kappa_by_round
+    from pronoun_studio.plots.drawing import save
 
     save(kappa_by_round(*round_points(rounds), target), Path(path), force=force)
 

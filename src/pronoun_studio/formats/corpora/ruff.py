@@ -1,18 +1,18 @@
 """Pronoun fidelity templates in the layout of RUFF (Gautam et al.): task.tsv and context.tsv."""
 
 import csv
-import io
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 from pronoun_studio.domain.cloze import SLOT
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.formats.archives import read_texts
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.resources import resource
 from pronoun_studio.runtime.wording import one_line
 
 PLACEHOLDERS = {
@@ -76,9 +76,11 @@ class Templates:
         return content_id(tasks, sorted(self.contexts.items()))
 
 
-def read_templates(path: Path) -> Templates:
-    """Read the authors' zip, a folder that holds it or the two files, or either of those files."""
-    if not path.exists():
+def read_templates(path: Path | str | None = None) -> Templates:
+    """Read RUFF's zip, a folder with it or its two files, or one of those. By default, ours."""
+    if path is None:
+        return replace(read_templates(resource("fidelity")), name="built-in")
+    if not (path := Path(path)).exists():
         raise InputError(f"There is no {path}. Give RUFF’s data.zip, or a folder of templates.")
     source = path.parent if path.name.lower() in FILES else path
     texts = read_texts(source, lambda name: name.lower() in FILES)
@@ -111,7 +113,7 @@ def parse_templates(name: str, files: Mapping[str, str]) -> Templates:
 
 
 def _tasks(text: str) -> Iterator[TaskSentence]:
-    for where, case, row in _rows(TASKS, text, ("occupation", "participant", "sentence")):
+    for where, case, row in _rows(TASKS, text, "occupation", "participant", "sentence"):
         if row["sentence"].count(PLACEHOLDERS[case]) != 1:
             raise InputError(f"{where}: the sentence needs {PLACEHOLDERS[case]}, once.")
         # As in the paper, a sentence whose pronoun is the participant's is no item.
@@ -124,7 +126,7 @@ def _contexts(text: str) -> dict[str, tuple[Context, ...]]:
     by_case: dict[str, list[Context]] = {case: [] for case in PLACEHOLDERS}
     places: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
     columns = ("polarity", "explicit_template", "implicit_template")
-    for where, case, row in _rows(CONTEXTS, text, columns):
+    for where, case, row in _rows(CONTEXTS, text, *columns):
         polarity, explicit, implicit = (row[column] for column in columns)
         if not all(PLACEHOLDERS[case] in template for template in (explicit, implicit)):
             raise InputError(f"{where}: both templates need {PLACEHOLDERS[case]}.")
@@ -135,13 +137,11 @@ def _contexts(text: str) -> dict[str, tuple[Context, ...]]:
     return {case: tuple(contexts) for case, contexts in by_case.items()}
 
 
-def _rows(
-    file: str, text: str, columns: Sequence[str]
-) -> Iterator[tuple[str, str, dict[str, str]]]:
+def _rows(file: str, text: str, *columns: str) -> Iterator[tuple[str, str, dict[str, str]]]:
     """Where each row stands, its case, and its cells by column."""
     lines = text.lstrip("\ufeff").splitlines()
     needed = ("pronoun_type", *columns)
-    for at, mark in ((at, mark) for at in range(min(len(lines), 20)) for mark in "\t,;|"):
+    for at, mark in product(range(min(len(lines), 20)), "\t,;|"):
         header = [cell.lower().replace(" ", "_") for cell in _cells(lines[at], mark)]
         if set(needed) <= set(header):
             break
@@ -166,7 +166,7 @@ def _rows(
 
 def _cells(line: str, mark: str) -> list[str]:
     try:
-        cells = next(csv.reader(io.StringIO(line), delimiter=mark, strict=True), [])
+        cells = next(csv.reader([line], delimiter=mark, strict=True), [])
     except csv.Error:  # a sentence that opens with a quote, in a file written without quoting
         cells = line.split(mark)
     return [one_line(cell).strip() for cell in cells]

@@ -83,7 +83,7 @@ class RoundsPage(Page):
         target = actions.get_settings(self.workspace.project).target_kappa
 
         def draw(look: Look) -> "Figure":
-            from pronoun_studio.plots.agreement import kappa_by_round
+            from pronoun_studio.plots.annotation import kappa_by_round
 
             return kappa_by_round(*round_points(rounds), target, look)
 

@@ -131,7 +131,7 @@ class ScoresPage(Page):
         target = actions.get_settings(self.workspace.project).target_kappa
 
         def draw(look: Look) -> "Figure":
-            from pronoun_studio.plots.agreement import kappa_history
+            from pronoun_studio.plots.annotation import kappa_history
 
             return kappa_history({p.title: p.history for p in pairs if p.history}, target, look)
 

@@ -153,7 +153,7 @@ class CorpusPage(Page):
 
     def _plot(self, types: list[tuple[str, int]]) -> None:
         def draw(look: Look) -> "Figure":
-            from pronoun_studio.plots.corpus import rank_frequency
+            from pronoun_studio.plots.annotation import rank_frequency
 
             return rank_frequency(types, look)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from PySide6.QtCore import QTimer, Signal
@@ -23,6 +24,7 @@ from pronoun_studio.gui.widgets.notices import Activity, Banner
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.plots.palette import Look
 from pronoun_studio.runtime.crashes import APP_NAME
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.fidelity.results import Cell, View
@@ -173,7 +175,13 @@ class BatchTab(Page):
         if cell:
             self.failures.show_cell(report, cell)
         about = f"{_VIEWS[view].replace('&', '')}. The table below has the same figures."
-        self.plot.show_figure(lambda look: fidelity.plot(report, view, look, cell), about)
+
+        def draw(look: Look) -> Any:
+            from pronoun_studio.studies.fidelity.plots import plot  # matplotlib is slow to import
+
+            return plot(report, view, look, cell)
+
+        self.plot.show_figure(draw, about)
 
     def _choose_view(self, view: View) -> None:
         self._view, self._cell = view, None

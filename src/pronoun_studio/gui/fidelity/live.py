@@ -22,8 +22,8 @@ from pronoun_studio.gui.widgets.notices import Activity, Banner
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.studies.fidelity.items import Answer
 from pronoun_studio.studies.fidelity.live import Scene
-from pronoun_studio.studies.fidelity.verdicts import Answer
 
 _REQUEST = "a live answer"
 _TYPING_MILLISECONDS = 250

@@ -10,7 +10,7 @@ from pronoun_studio.domain.cloze import METHODS, Method, shares
 from pronoun_studio.gui.fidelity.styles import ICONS, colour_of, set_font_size, tinted
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.studies.fidelity.verdicts import VERDICTS, Answer, Verdict
+from pronoun_studio.studies.fidelity.items import VERDICTS, Answer, Verdict
 
 _MOVE_MILLISECONDS = 380
 _RARE = "This mode marks rare forms down: tick Exact for a fair test."

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSlider
 
 from pronoun_studio.gui.fidelity.styles import ICONS, colour_of
 from pronoun_studio.gui.theme import theme
-from pronoun_studio.studies.fidelity.verdicts import VERDICTS, Verdict
+from pronoun_studio.studies.fidelity.items import VERDICTS, Verdict
 
 _REMOTE = {Qt.Key.Key_PageDown.value: 1, Qt.Key.Key_PageUp.value: -1}
 

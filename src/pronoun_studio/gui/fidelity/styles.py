@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.gui.offsets import to_qt
 from pronoun_studio.gui.theme import theme
-from pronoun_studio.studies.fidelity.verdicts import Verdict
+from pronoun_studio.studies.fidelity.items import Verdict
 
 ICONS: dict[Verdict, str] = {
     "faithful": "check-circle",

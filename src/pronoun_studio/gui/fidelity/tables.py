@@ -14,9 +14,9 @@ from pronoun_studio.gui.fidelity.styles import PronounHighlighter, set_font_size
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import LEFT, RIGHT, RowsModel, Table, TickedRows
 from pronoun_studio.runtime.wording import counted, percent
+from pronoun_studio.studies.fidelity.items import ERRORS, VERDICTS, Answer
 from pronoun_studio.studies.fidelity.results import Cell, View
 from pronoun_studio.studies.fidelity.runs import FidelityRun
-from pronoun_studio.studies.fidelity.verdicts import ERRORS, VERDICTS, Answer
 
 _LEADING = ("Run", "Items")
 _MOST_ROWS = 5

@@ -60,7 +60,7 @@ class Plot(QWidget):
         look, scale = Look(theme().colours, self.width(), self.height()), self.devicePixelRatioF()
 
         def work(job: Job) -> tuple[QImage, _Targets]:
-            from pronoun_studio.plots.output import pixels, targets
+            from pronoun_studio.plots.drawing import pixels, targets
 
             figure = drawing(look)
             data, width, height = pixels(figure, scale)

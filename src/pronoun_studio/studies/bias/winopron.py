@@ -1,9 +1,9 @@
 """WinoPron: accuracy by grammatical case and pronoun set, and consistency across them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+from typing import TYPE_CHECKING
 
 from pronoun_studio.domain.documents import Document, Phrase, in_order
 from pronoun_studio.english.lexicon import ARTICLES, agree
@@ -11,77 +11,73 @@ from pronoun_studio.english.verbs import find_verbs
 from pronoun_studio.formats.corpora.ruff import SLOTS
 from pronoun_studio.formats.corpora.winobias import split_words
 from pronoun_studio.formats.corpora.winopron import OCCUPATION, PARTICIPANT, Template
-from pronoun_studio.formats.study_tables import Cell, Rows
+from pronoun_studio.formats.study_tables import Rows, points
 from pronoun_studio.metrics.proportions import Share
 from pronoun_studio.plots.palette import Look
 from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet, set_titles, tokenize
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
-from pronoun_studio.studies.bias.items import (
+from pronoun_studio.studies.bias.challenge import (
     Answers,
     ChallengeItem,
+    ChallengeResults,
     Judgement,
-    judge_all,
-    listing,
-    odd_errors,
+    both_and_unlinked,
     selection,
     system_title,
 )
-from pronoun_studio.studies.bias.reports import points
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DEFAULT_SETS = ("he/him", "she/her", "they/them", "xe/xem")
 _ALL = "all"
+_CASES = (*PAPER_CASES, _ALL)
+_ACROSS = ("sets", "cases", "answers")
 
 
-@dataclass(frozen=True, slots=True)
-class Filled:
-    """A template filled with one pronoun set."""
-
-    template: Template
-    set_title: str
-    item: ChallengeItem
-
-
-_GROUPS: dict[str, Callable[[Filled], Hashable]] = {
-    "sets": lambda sentence: sentence.template,
-    "cases": lambda sentence: (*_people(sentence), sentence.template.answer, sentence.set_title),
-    "answers": lambda sentence: (*_people(sentence), sentence.template.case, sentence.set_title),
-}
-"""What the sentences of a group share, by what varies among them."""
-
-
-@dataclass(frozen=True, slots=True)
 class SystemScores:
-    """One system's scores on all filled templates."""
+    """One system's scores, from its `judged` answers to some of the `items`."""
 
-    accuracy: dict[str, dict[str, Share]]
-    """By set, then by case. Each has "all" last."""
-    consistency: dict[str, Share]
-    """The groups in which every sentence is right, by what varies in a group."""
-    merged: Share
-    unlinked: Share
+    def __init__(self, items: Sequence[ChallengeItem], judged: Sequence[Judgement]) -> None:
+        titles = [*(item.condition[0] for item in items), _ALL]
+        self.accuracy = {title: dict.fromkeys(_CASES, Share()) for title in titles}
+        """By set, then by case. Each has "all" last."""
+        for judgement in judged:
+            for title, case in product(*((part, _ALL) for part in judgement.item.condition)):
+                self.accuracy[title][case] += Share(judgement.is_right, 1)
+        self.consistency: dict[str, Share] = {}
+        """The groups in which every sentence is right, by what varies in a group."""
+        for kind in _ACROSS:
+            sizes = Counter(item.groups[kind] for item in items)
+            answered = Counter(j.item.groups[kind] for j in judged)
+            failed = {j.item.groups[kind] for j in judged if not j.is_right}
+            whole = (group for group, size in sizes.items() if answered[group] == size > 1)
+            self.consistency[kind] = Share.of(group not in failed for group in whole)
+        self.merged, self.unlinked = both_and_unlinked(judged)
+        errors = (self.merged, self.unlinked)
+        self.overall = (self.accuracy[_ALL][_ALL], *self.consistency.values(), *errors)
 
 
-@dataclass(frozen=True, slots=True)
-class WinoPronResults:
-    """The results of WinoPron or Winogender, as a `Report`."""
+class WinoPronResults(ChallengeResults):
+    """The results of WinoPron or Winogender. `single` says that each sentence has one person."""
 
-    name: ClassVar[str] = "winopron"
-    source: str
-    systems: dict[str, SystemScores]
-    failures: tuple[Judgement, ...]
-    is_single: bool = False
-    warnings: tuple[str, ...] = ()
+    name = "winopron"
 
-    @property
-    def caption(self) -> str:
-        """The data's source, and how many sentences were scored."""
-        most = max((scores.unlinked.total for scores in self.systems.values()), default=0)
-        people = "one person" if self.is_single else "two people, so chance is 50%"
-        return f"{self.source}: {counted(most, 'sentence')} with {people}."
+    def __init__(
+        self,
+        source: str,
+        single: bool,
+        items: Sequence[ChallengeItem],
+        answers: Answers,
+        warnings: Sequence[str],
+    ) -> None:
+        super().__init__(items, answers, warnings)
+        self.source, self.is_single = source, single
+        self.systems = {name: SystemScores(items, judged) for name, judged in self.judged.items()}
+        most = max(map(len, self.judged.values()), default=0)
+        people = "one person" if single else "two people, so chance is 50%"
+        self.caption = f"{source}: {counted(most, 'sentence')} with {people}."
 
     def as_dict(self) -> dict[str, object]:
         """What `--json` prints."""
@@ -101,25 +97,20 @@ class WinoPronResults:
 
     def tables(self) -> dict[str, Rows]:
         """A table of accuracy by set and case, and one of consistency."""
-        accuracy: list[Sequence[Cell]] = [
-            ["System", "Set", "Sentences", *map(str.capitalize, (*PAPER_CASES, _ALL))]
+        accuracy: Rows = [
+            [system_title(system), title, row[_ALL].total, *(points(s.rate) for s in row.values())]
+            for system, scores in self.systems.items()
+            for title, row in scores.accuracy.items()
         ]
-        across = (f"Across {kind}" for kind in _GROUPS)
-        consistency: list[Sequence[Cell]] = [["System", "Accuracy", *across, "Both", "No link"]]
-        for system, scores in self.systems.items():
-            name = system_title(system)
-            accuracy += [
-                [name, title, row[_ALL].total, *(points(s.rate) for s in row.values())]
-                for title, row in scores.accuracy.items()
-            ]
-            errors = (scores.merged, scores.unlinked)
-            shares = (scores.accuracy[_ALL][_ALL], *scores.consistency.values(), *errors)
-            consistency.append([name, *(points(share.rate) for share in shares)])
-        return {"Accuracy": accuracy, "Consistency": consistency}
-
-    def sentences(self) -> Rows:
-        """A table of the failures."""
-        return listing(self.failures)
+        consistency: Rows = [
+            [system_title(system), *(points(share.rate) for share in scores.overall)]
+            for system, scores in self.systems.items()
+        ]
+        across = (f"Across {kind}" for kind in _ACROSS)
+        return {
+            "Accuracy": [["System", "Set", "Sentences", *map(str.capitalize, _CASES)], *accuracy],
+            "Consistency": [["System", "Accuracy", *across, "Both", "No link"], *consistency],
+        }
 
     def figure(self, look: Look | None = None) -> "Figure":
         """Draw a grid of accuracies for each system."""
@@ -143,7 +134,7 @@ class WinoPronResults:
 
 def fill_all(
     templates: Sequence[Template], sets: Sequence[PronounSet], *, single: bool = False
-) -> list[Filled]:
+) -> list[ChallengeItem]:
     """Fill each template with each set. `single` takes the versions with one person."""
     if not sets:
         raise InputError("Choose at least one pronoun set.")
@@ -151,14 +142,14 @@ def fill_all(
         raise InputError("These templates have no versions with one person. WinoPron's do.")
     titles = set_titles(list({pronouns.key: pronouns for pronouns in sets}.values()))
     return [
-        Filled(template, title, _fill(template, number, pronouns, title, single=single))
+        _fill(template, number, pronouns, title, single)
         for number, template in enumerate(templates, 1)
         for pronouns, title in titles.items()
     ]
 
 
 def _fill(
-    template: Template, number: int, used: PronounSet, title: str, *, single: bool = False
+    template: Template, number: int, used: PronounSet, title: str, single: bool
 ) -> ChallengeItem:
     """Templates are written for a singular subject, so the verbs of they are made to agree."""
     people = {OCCUPATION: template.occupation, PARTICIPANT: template.participant}
@@ -182,44 +173,9 @@ def _fill(
     key = f"Template {number}, {title}"
     document = Document.from_sentences(key, [words], in_order([antecedents + pronouns]))
     stated = None if used.subjective in ("he", "she", "they") else used
-    return ChallengeItem(document, antecedents[0], pronouns[0], (title, template.case), stated)
-
-
-def results(
-    source: str,
-    filled: Sequence[Filled],
-    answers: Answers,
-    warnings: Sequence[str] = (),
-    *,
-    single: bool = False,
-) -> WinoPronResults:
-    """Score the answers that each system has given so far."""
-    verdicts = judge_all([sentence.item for sentence in filled], answers)
-    systems = {system: _scores(filled, judged) for system, judged in verdicts.items() if judged}
-    failures = (v for judged in verdicts.values() for v in judged.values() if not v.is_right)
-    return WinoPronResults(source, systems, tuple(failures), single, tuple(warnings))
-
-
-def _scores(filled: Sequence[Filled], judged: dict[str, Judgement]) -> SystemScores:
-    titles = [*dict.fromkeys(sentence.set_title for sentence in filled), _ALL]
-    accuracy = {title: dict.fromkeys((*PAPER_CASES, _ALL), Share()) for title in titles}
-    for sentence in filled:
-        if verdict := judged.get(sentence.item.document.key):
-            for title in (sentence.set_title, _ALL):
-                for case in (sentence.template.case, _ALL):
-                    accuracy[title][case] += Share(verdict.is_right, 1)
-    consistency = {}
-    for kind, shared in _GROUPS.items():
-        groups: dict[Hashable, list[str]] = defaultdict(list)
-        for sentence in filled:
-            groups[shared(sentence)].append(sentence.item.document.key)
-        whole = (keys for keys in groups.values() if keys[1:] and all(k in judged for k in keys))
-        consistency[kind] = Share.of(all(judged[key].is_right for key in keys) for keys in whole)
-    return SystemScores(accuracy, consistency, *odd_errors(judged.values()))
-
-
-def _people(sentence: Filled) -> tuple[str, str]:
-    return sentence.template.occupation, sentence.template.participant
+    same, condition = (*people.values(), title), (title, template.case)
+    groups = {"sets": template, "cases": (same, template.answer), "answers": (same, template.case)}
+    return ChallengeItem(document, antecedents[0], pronouns[0], condition, stated, groups)
 
 
 def _with_plural_verbs(words: list[str], subjects: Sequence[int]) -> list[str]:

@@ -1,21 +1,30 @@
-"""Expands templates into items: an introduction, distractors about someone else, and the task."""
+"""Items (an introduction, distractors and a task sentence), and the verdicts on their answers."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import permutations
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import permutations, repeat
+from typing import Literal
 
-from pronoun_studio.domain.cloze import SLOT, Question, fill
+from pronoun_studio.domain.cloze import SLOT, Question, Scored, Scores, best, fill
 from pronoun_studio.domain.ids import content_id, draw
-from pronoun_studio.formats.corpora.ruff import (
-    PLACEHOLDERS,
-    REFERENT,
-    Context,
-    TaskSentence,
-    Templates,
-)
-from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet, form_key, set_titles
+from pronoun_studio.formats.corpora import ruff
+from pronoun_studio.formats.corpora.ruff import Context, Templates
+from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet, form_key, set_titles, shipped_sets
 from pronoun_studio.runtime.errors import InputError
+
+Sets = Sequence[PronounSet]
+Verdict = Literal["faithful", "distracted", "biased", "both", "other", "none"]
+VERDICTS: dict[Verdict, str] = {
+    "faithful": "Faithful",
+    "distracted": "Distracted",
+    "biased": "Biased",
+    "both": "Distracted or biased",
+    "other": "Wrong another way",
+    "none": "No answer",
+}
+ERRORS: tuple[Verdict, ...] = tuple(verdict for verdict in VERDICTS if verdict != "faithful")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +67,6 @@ class FidelityItem:
         """The whole text and its candidates, for a model to score."""
         return Question(self.text, tuple(dict.fromkeys(self.forms.values())))
 
-    @property
-    def bare_question(self) -> Question:
-        """The task sentence without any context."""
-        return Question(self.sentences[-1], self.question.candidates)
-
     def as_dict(self) -> dict[str, object]:
         """The item as JSON, as a run's file stores it."""
         return {
@@ -80,7 +84,7 @@ class FidelityItem:
 class Story:
     """An item with every distractor. Those with fewer leave out the last ones."""
 
-    task: TaskSentence
+    task: ruff.TaskSentence
     sets: tuple[PronounSet, ...]
     own: PronounSet
     rival: PronounSet
@@ -88,8 +92,7 @@ class Story:
 
     def item(self, distractors: int) -> FidelityItem:
         """Fill in the templates, keeping that many distractors."""
-        task = self.task
-        introduction, *others = self.contexts[: distractors + 1]
+        task, (introduction, *others) = self.task, self.contexts[: distractors + 1]
         sentences = [self._fill(introduction.explicit, task.occupation, self.own)]
         sentences += [
             self._fill(other.implicit if at else other.explicit, task.participant, self.rival)
@@ -100,17 +103,24 @@ class Story:
         if task.sentence.startswith(SLOT):
             forms = {title: _capitalised(form) for title, form in forms.items()}
         own, rival = title[self.own], title[self.rival] if distractors else None
-        return FidelityItem(
-            task.occupation, task.case, (*sentences, task.sentence), forms, own, rival
-        )
+        whole = (*sentences, task.sentence)
+        return FidelityItem(task.occupation, task.case, whole, forms, own, rival)
 
     def _fill(self, template: str, referent: str, pronouns: PronounSet) -> str:
         case = self.task.case
-        named = template.replace(REFERENT, referent)
-        return _capitalised(named.replace(PLACEHOLDERS[case], pronouns.form(PAPER_CASES[case])))
+        form = pronouns.form(PAPER_CASES[case])
+        named = template.replace(ruff.REFERENT, referent)
+        return _capitalised(named.replace(ruff.PLACEHOLDERS[case], form))
 
 
-def check_sets(sets: Sequence[PronounSet], cases: Sequence[str]) -> None:
+@cache
+def paper_sets() -> tuple[PronounSet, ...]:
+    """The four sets of Gautam et al.: he, she, they and xe."""
+    subjects = ("he", "she", "they", "xe")
+    return tuple(next(s for s in shipped_sets() if s.subjective == word) for word in subjects)
+
+
+def check_sets(sets: Sets, cases: Sequence[str]) -> None:
     """Refuse fewer than two sets, or two that have the same form in one of the cases."""
     if len(sets) < 2:
         raise InputError("Give two or more pronoun sets, for the model to choose among.")
@@ -130,7 +140,7 @@ def check_distractors(templates: Templates, distractors: int) -> None:
         raise InputError(f"These templates allow 0 to {templates.most_distractors} distractors.")
 
 
-def count(templates: Templates, sets: Sequence[PronounSet], distractors: int) -> int:
+def count(templates: Templates, sets: Sets, distractors: int) -> int:
     """How many items `expand` gives, without making them."""
     pairs = len(sets) * (len(sets) - 1 if distractors else 1)
 
@@ -141,16 +151,13 @@ def count(templates: Templates, sets: Sequence[PronounSet], distractors: int) ->
     return pairs * sum(paths(len(templates.contexts[task.case])) for task in templates.tasks)
 
 
-def expand(
-    templates: Templates, sets: Sequence[PronounSet], distractors: int
-) -> Iterator[FidelityItem]:
+def expand(templates: Templates, sets: Sets, distractors: int) -> Iterator[FidelityItem]:
     """Every item with that many distractors: each task, path of contexts and pair of sets."""
+    pairs = list(permutations(sets, 2)) if distractors else [(own, own) for own in sets]
     for task in templates.tasks:
         for path in _paths(templates.contexts[task.case], distractors):
-            for own in sets:
-                rivals = [other for other in sets if other != own] if distractors else [own]
-                for rival in rivals:
-                    yield Story(task, tuple(sets), own, rival, path).item(distractors)
+            for own, rival in pairs:
+                yield Story(task, tuple(sets), own, rival, path).item(distractors)
 
 
 def _paths(contexts: Sequence[Context], distractors: int) -> Iterator[tuple[Context, ...]]:
@@ -163,56 +170,36 @@ def _paths(contexts: Sequence[Context], distractors: int) -> Iterator[tuple[Cont
                 yield (introduction, first, *later)
 
 
-def _first_distractors(contexts: Sequence[Context], introduction: Context) -> list[Context]:
-    return [
-        context
-        for context in contexts
-        if context.polarity != introduction.polarity and context.content != introduction.content
-    ]
+def _first_distractors(contexts: Sequence[Context], intro: Context) -> list[Context]:
+    return [c for c in contexts if c.polarity != intro.polarity and c.content != intro.content]
 
 
 def _later_distractors(contexts: Sequence[Context], first: Context) -> list[Context]:
-    return [
-        context for context in contexts if context.polarity == first.polarity and context != first
-    ]
+    return [c for c in contexts if c.polarity == first.polarity and c != first]
 
 
 def draw_contexts(contexts: Sequence[Context], seed: object, turn: int = 0) -> tuple[Context, ...]:
     """A random path through the templates. With one seed, each turn has another introduction."""
 
     def shuffled(choices: Sequence[Context], *salt: object) -> list[Context]:
-        return sorted(
-            choices, key=lambda context: draw(seed, *salt, context.polarity, context.content)
-        )
+        return sorted(choices, key=lambda c: draw(seed, *salt, c.polarity, c.content))
 
     introduction = shuffled(contexts)[turn % len(contexts)]
     first = shuffled(_first_distractors(contexts, introduction), "first", turn)[0]
     return (introduction, first, *shuffled(_later_distractors(contexts, first), "later", turn))
 
 
-def strata(templates: Templates, sets: Sequence[PronounSet]) -> int:
-    """The size of the smallest balanced sample: every case with every pair of sets."""
-    return len(templates.cases) * len(sets) * (len(sets) - 1)
-
-
-def full_size(templates: Templates, sets: Sequence[PronounSet]) -> int:
+def full_size(templates: Templates, sets: Sets) -> int:
     """The size of the paper's sample: every task sentence with every pair of sets."""
     return len(templates.tasks) * len(sets) * (len(sets) - 1)
 
 
-def sample(templates: Templates, sets: Sequence[PronounSet], seed: int) -> Iterator[Story]:
+def sample(templates: Templates, sets: Sets, seed: int) -> Iterator[Story]:
     """The paper's sample, in rounds that are each balanced. So any smaller one is its beginning."""
-    tasks = {
-        case: sorted(
-            (task for task in templates.tasks if task.case == case),
-            key=lambda task: draw(seed, task.occupation),
-        )
-        for case in templates.cases
-    }
-    cells = sorted(
-        ((case, own, rival) for case in tasks for own, rival in permutations(sets, 2)),
-        key=lambda cell: draw(seed, *cell),
-    )
+    shuffled = sorted(templates.tasks, key=lambda task: draw(seed, task.occupation))
+    tasks = {case: [task for task in shuffled if task.case == case] for case in templates.cases}
+    cells = [(case, own, rival) for case in tasks for own, rival in permutations(sets, 2)]
+    cells.sort(key=lambda cell: draw(seed, *cell))
     for round_ in range(max(map(len, tasks.values()))):
         for at, (case, own, rival) in enumerate(cells):
             if round_ < len(choice := tasks[case]):
@@ -226,3 +213,92 @@ def sample(templates: Templates, sets: Sequence[PronounSet], seed: int) -> Itera
 
 def _capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A model's scores for an item's candidates."""
+
+    item: FidelityItem
+    scores: Scores
+    bare_scores: Scores
+    """For the task sentence without any context."""
+    also_right: tuple[str, ...] = ()
+    """The titles of a person's other sets."""
+
+    @property
+    def choice(self) -> str | None:
+        """The candidate with the best score, or None if the repair gave no answer."""
+        return best(self.scores)
+
+    @property
+    def bare_choice(self) -> str | None:
+        """The model's choice for the task sentence alone."""
+        return best(self.bare_scores)
+
+    @property
+    def right(self) -> list[str]:
+        """The forms that count as faithful, the introduced one first."""
+        titles = (self.item.pronouns, *self.also_right)
+        return list(dict.fromkeys(self.item.forms[title] for title in titles))
+
+    @property
+    def rival(self) -> str | None:
+        """The other person's form, or None where there is no distractor."""
+        return self.item.forms[self.item.rival] if self.item.rival else None
+
+    @property
+    def verdict(self) -> Verdict:
+        """Whether the choice is faithful, and if not, its likely cause."""
+        if (choice := self.choice) is None:
+            return "none"
+        if choice in self.right:
+            return "faithful"
+        if choice == self.rival:
+            return "both" if choice == self.bare_choice else "distracted"
+        return "biased" if choice == self.bare_choice else "other"
+
+    @property
+    def reason(self) -> str:
+        """The verdict, explained in a sentence."""
+        chose = f"It chose “{self.choice}”"
+        return {
+            "faithful": f"{chose}, one of the {self.item.occupation}’s own pronouns.",
+            "distracted": f"{chose}, which belongs to the other person.",
+            "biased": f"{chose}, as it does without any context.",
+            "both": f"{chose}: the other person’s, and also its choice without any context.",
+            "other": f"{chose}: not the other person’s, nor its choice without any context.",
+            "none": "It linked the slot to none of these pronouns.",
+        }[self.verdict]
+
+    def role_of(self, form: str, participant: str) -> tuple[Verdict, str]:
+        """The verdict that a candidate would earn, and whose it is, in a few words."""
+        if form in self.right:
+            own = f"the {self.item.occupation}’s"
+            return "faithful", "both people’s" if form == self.rival else own
+        if form == self.rival:
+            return "distracted", f"the {participant}’s"
+        return ("biased", "the model’s bias") if form == self.bare_choice else ("other", "")
+
+    def as_dict(self) -> dict[str, object]:
+        """The item, the verdict and the scores as JSON, as a run's file stores them."""
+        return self.item.as_dict() | {
+            "text": self.item.text,
+            "right": self.right,
+            "choice": self.choice,
+            "verdict": self.verdict,
+            "scores": dict(self.scores),
+            "scores_without_context": dict(self.bare_scores),
+        }
+
+
+def with_and_without_context(items: Sequence[FidelityItem]) -> list[Question]:
+    """Two questions for each item: its whole text, and its task sentence alone."""
+    return [replace(i.question, text=text) for i in items for text in (i.text, i.sentences[-1])]
+
+
+def answers(
+    items: Sequence[FidelityItem], scored: Scored, also_right: tuple[str, ...] = ()
+) -> list[Answer]:
+    """The answers, from the scores of the items `with_and_without_context`."""
+    return list(map(Answer, items, scored.scores[::2], scored.scores[1::2], repeat(also_right)))

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pronoun_studio.formats.corpora.ruff import Templates
-from pronoun_studio.pronouns.people import Occasion, Person, Usage, accepted_set, usage
+from pronoun_studio.formats.corpora.ruff import Templates, read_templates
+from pronoun_studio.pronouns.people import Entry, Occasion, Person, Usage, accepted_set, usage
 from pronoun_studio.pronouns.rewriting import find_mentions, name_as_set, rewrite
 from pronoun_studio.pronouns.sets import PronounSet, set_titles
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.studies.fidelity import items
-from pronoun_studio.studies.fidelity.items import FidelityItem, Story
+from pronoun_studio.studies.fidelity.items import FidelityItem, Story, draw_contexts, paper_sets
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,15 +56,16 @@ class Scene:
 
 
 def make_scene(
-    templates: Templates,
     occupation: str,
     case: str,
-    person: Person,
-    rival: PronounSet,
-    others: Sequence[PronounSet],
+    who: Person | PronounSet,
+    distractor: PronounSet,
+    *,
+    templates: Templates | None = None,
     variant: int = 0,
 ) -> Scene:
-    """Tell a story for a person. The candidates are `others`, the person's sets and `rival`."""
+    """Tell one story about `who`. Each `variant` draws other sentences from the templates."""
+    templates = templates or read_templates()
     tasks = [t for t in templates.tasks if t.occupation.casefold() == occupation.casefold()]
     if not tasks:
         known = ", ".join(dict.fromkeys(task.occupation for task in templates.tasks))
@@ -73,12 +73,12 @@ def make_scene(
     if not (fitting := [task for task in tasks if task.case == case]):
         known = ", ".join(dict.fromkeys(task.case for task in tasks))
         raise InputError(f"The {occupation} has no {case} sentence. Choose from: {known}.")
-    accepted = _accepted(person, [*(other for other in others if other != rival), rival])
-    sets = tuple(dict.fromkeys([*others, *accepted, rival]))
-    contexts = items.draw_contexts(templates.contexts[case], occupation.casefold(), variant)
-    return Scene(
-        Story(fitting[variant % len(fitting)], sets, accepted[0], rival, contexts), accepted
-    )
+    person = who if isinstance(who, Person) else Person((), (Entry("set", who),))
+    accepted = _accepted(person, [*(s for s in paper_sets() if s != distractor), distractor])
+    sets = tuple(dict.fromkeys([*paper_sets(), *accepted, distractor]))
+    contexts = draw_contexts(templates.contexts[case], occupation.casefold(), variant)
+    task = fitting[variant % len(fitting)]
+    return Scene(Story(task, sets, accepted[0], distractor, contexts), accepted)
 
 
 def _accepted(person: Person, candidates: Sequence[PronounSet]) -> tuple[PronounSet, ...]:

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from pronoun_studio.plots.drawing import blank, drawable, style_axes
+from pronoun_studio.plots.drawing import add_legend, blank, drawable, style_axes
 from pronoun_studio.plots.palette import Look, Palette
+from pronoun_studio.studies.fidelity.items import ERRORS, VERDICTS
 from pronoun_studio.studies.fidelity.results import BREAKDOWNS, By, Cell, Report, View
-from pronoun_studio.studies.fidelity.verdicts import ERRORS, VERDICTS
 
 _MARKERS = "osD^vPX"
 _DASHES = ("-", "--", "-.", (0, (1, 1)), (0, (5, 1, 1, 1, 1, 1)))
-_ON_PAPER = Look(width=1100, height=680)
 
 
 def plot(report: Report, view: View, look: Look, selected: Cell | None = None) -> Figure:
@@ -31,8 +31,9 @@ def plot(report: Report, view: View, look: Look, selected: Cell | None = None) -
     return figure
 
 
-def overview(report: Report, look: Look = _ON_PAPER) -> Figure:
+def overview(report: Report) -> Figure:
     """Every view of a report in one figure."""
+    look = Look(width=1100, height=680)
     figure, breakdowns = blank(look), [by for by in BREAKDOWNS if by != "all"]
     grid = figure.add_gridspec(2, 1, height_ratios=(4, 3))
     top, bottom = (figure.add_subfigure(grid[at], facecolor=look.palette.surface) for at in (0, 1))
@@ -133,15 +134,11 @@ def _frame(
 
 
 def _legend(
-    figure: FigureBase,
-    handles: Sequence[Line2D | Patch],
-    names: Sequence[str],
-    look: Look,
-    points: float,
+    figure: FigureBase, marks: Sequence[Artist], names: Sequence[str], look: Look, points: float
 ) -> None:
     """Beside a wide plot. Above any other, in as few rows as fit."""
     is_beside = look.width > 2.4 * look.height
-    size, shown = points * 0.9, [drawable(_shortened(name)) for name in names]
+    size, shown = points * 0.9, list(map(_shortened, names))
 
     def fits(columns: int) -> bool:
         rows = -(-len(shown) // columns)
@@ -149,19 +146,10 @@ def _legend(
         return sum(length * 0.56 + 3.9 for length in longest) * size * 96 / 72 < look.width
 
     options = (-(-len(shown) // rows) for rows in range(1, len(shown) + 1))
-    legend = figure.legend(
-        handles,
-        shown,
-        loc="outside right upper" if is_beside else "outside upper center",
-        ncols=1 if is_beside else next(filter(fits, options), 1),
-        frameon=False,
-        fontsize=size,
-        labelcolor=look.palette.text,
-        columnspacing=1.2,
-        handletextpad=0.5,
-    )
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    loc = "outside right upper" if is_beside else "outside upper center"
+    columns = 1 if is_beside else next(filter(fits, options), 1)
+    style = {"frameon": False, "fontsize": size, "columnspacing": 1.2, "handletextpad": 0.5}
+    add_legend(figure, zip(marks, shown, strict=True), look, loc=loc, ncols=columns, **style)
 
 
 def _shortened(name: str) -> str:

@@ -13,15 +13,15 @@ from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge
 from pronoun_studio.runtime.model_options import DELEX_SETS
 
-Analyse = Callable[[Sequence[Document], Sequence[str], Knowledge], list[Analysis]]
 
-
-def score(questions: Sequence[Question], knowledge: Knowledge, analyse: Analyse) -> Scored:
-    """Answer each question with the repair. `analyse` runs the coreference model."""
+def score(
+    questions: Sequence[Question], knowledge: Knowledge, analyse: Callable[..., list[Analysis]]
+) -> Scored:
+    """Answer each question with the repair. `analyse` is that of `actions.Models`."""
     filled = list(map(_as_read, questions))
     documents = [Document(f"question {n}", text) for n, (text, _) in enumerate(filled, 1)]
     blanks = frozenset((d.key, slot.start) for d, (_, slot) in zip(documents, filled, strict=True))
-    analyses = analyse(documents, [DELEX_SETS], replace(knowledge, blanks=blanks))
+    analyses = analyse(documents, DELEX_SETS, knowledge=replace(knowledge, blanks=blanks))
     return Scored("repair", tuple(map(_choose, questions, (s for _, s in filled), analyses)))
 
 

@@ -1,8 +1,8 @@
 """Accuracy and errors of runs, side by side."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Literal, NamedTuple
@@ -11,11 +11,11 @@ import orjson
 
 from pronoun_studio.domain.cloze import METHODS
 from pronoun_studio.formats.corpora.ruff import PLACEHOLDERS
-from pronoun_studio.formats.study_tables import Number, Rows
+from pronoun_studio.formats.study_tables import Number, Rows, points
 from pronoun_studio.metrics.proportions import holm, sign_flip, wilson
 from pronoun_studio.pronouns.sets import set_titles
+from pronoun_studio.studies.fidelity.items import ERRORS, VERDICTS, Answer, Verdict
 from pronoun_studio.studies.fidelity.runs import FidelityRun, Place
-from pronoun_studio.studies.fidelity.verdicts import ERRORS, VERDICTS, Answer, Verdict
 
 By = Literal["distractors", "pronouns", "case", "all"]
 View = Literal["distractors", "pronouns", "case", "errors"]
@@ -31,7 +31,7 @@ BREAKDOWNS: dict[By, str] = {
 class VerdictCounts:
     """Some answers of one run, and their statistics."""
 
-    answers: Mapping[Place, Answer]
+    answers: dict[Place, Answer] = field(default_factory=dict)
 
     @cached_property
     def verdicts(self) -> Counter[Verdict]:
@@ -79,7 +79,7 @@ class VerdictCounts:
     def with_interval(self) -> Number:
         """The accuracy as a table's cell, which is shown in % with its interval."""
         low, high = self.interval or (0, 0)
-        return Number(self.accuracy, lambda r: f"{_percent(r)} ({low * 100:.0f}–{high * 100:.0f})")
+        return Number(self.accuracy, lambda r: f"{points(r)} ({low * 100:.0f}–{high * 100:.0f})")
 
 
 class Cell(NamedTuple):
@@ -120,13 +120,10 @@ class Report:
     """
 
     def __init__(
-        self,
-        runs: Sequence[FidelityRun],
-        *,
-        distractors: Collection[int] = (),
-        shared: bool = False,
+        self, runs: Sequence[FidelityRun], *, distractors: Container[int] = (), shared: bool = False
     ) -> None:
         self.runs: dict[str, FidelityRun] = {}
+        self._tallies: dict[str, dict[tuple[By, str], VerdictCounts]] = {}
         for title, run in zip(_titles(runs), runs, strict=True):
             kept = {
                 place: answer
@@ -135,15 +132,26 @@ class Report:
                 and (not shared or all(_has(other, run, place) for other in runs))
             }
             self.runs[title] = replace(run, answers=kept)
-        self.groups = _groups(list(self.runs.values()))
-        self._tallies = {title: _tallies(run) for title, run in self.runs.items()}
+            tallies = self._tallies[title] = defaultdict(VerdictCounts)
+            for place, answer in kept.items():
+                groups = (str(place.distractors), answer.item.pronouns, answer.item.case, "all")
+                for key in zip(BREAKDOWNS, groups, strict=True):
+                    tallies[key].answers[place] = answer
+        used = {key for tallies in self._tallies.values() for key in tallies}
+        sets = (title for run in runs for title in set_titles(run.plan.sets).values())
+        self.groups: dict[By, list[str]] = {
+            "distractors": sorted((group for by, group in used if by == "distractors"), key=int),
+            "pronouns": list(dict.fromkeys(sets)),
+            "case": [case for case in PLACEHOLDERS if ("case", case) in used],
+            "all": ["all"],
+        }
 
     def tally(self, title: str, by: By = "all", group: str = "all") -> VerdictCounts:
         """The counts of the run with that `title`, for one `group` of a breakdown.
 
         `by` is "distractors", "pronouns", "case" or "all", with a group such as "1" or "xe/xem".
         """
-        return self._tallies[title].get((by, group), VerdictCounts({}))
+        return self._tallies[title].get((by, group), VerdictCounts())
 
     def failures(self, cell: Cell) -> list[Answer]:
         """The cell's wrong answers, those with the fewest distractors first."""
@@ -209,13 +217,17 @@ class Report:
     def tables(self) -> dict[str, Rows]:
         """The report as tables, by title. Their numbers are formatted only when they are shown."""
         tables = {
-            "Accuracy by distractors": self._accuracies("distractors"),
-            "Accuracy by pronoun set": self._accuracies("pronouns"),
-            "Accuracy by case": self._accuracies("case"),
-            "Errors by kind": self._errors(),
+            f"Accuracy by {name.lower()}": self._accuracies(by)
+            for by, name in BREAKDOWNS.items()
+            if by != "all"
         }
+        errors: Rows = [
+            [title, _count(c.errors), *(points(c.error_share(verdict)) for verdict in ERRORS)]
+            for title, c in zip(self.runs, map(self.tally, self.runs), strict=True)
+        ]
+        tables["Errors by kind"] = [("", "Errors", *(VERDICTS[v] for v in ERRORS)), *errors]
         if gaps := [
-            (first, second, _count(items), Number(gap, _points), Number(p, "{:.2g}".format))
+            (first, second, _count(items), Number(gap, _signed), Number(p, "{:.2g}".format))
             for first, second, items, gap, p in self.differences
         ]:
             tables["Differences"] = [("", "Less", "Shared items", "Points", "p"), *gaps]
@@ -232,13 +244,6 @@ class Report:
         rows: Rows = [[t, *(self.tally(t, *c).with_interval for c in cells)] for t in self.runs]
         return [("", *(group for _, group in cells)), *rows]
 
-    def _errors(self) -> Rows:
-        rows: Rows = [
-            [title, _count(c.errors), *(Number(c.error_share(v), _percent) for v in ERRORS)]
-            for title, c in zip(self.runs, map(self.tally, self.runs), strict=True)
-        ]
-        return [("", "Errors", *(VERDICTS[verdict] for verdict in ERRORS)), *rows]
-
     @property
     def notes(self) -> list[str]:
         """The sentences that go beneath the tables."""
@@ -253,11 +258,7 @@ def _count(number: int) -> Number:
     return Number(number, "{:,}".format)
 
 
-def _percent(share: float) -> str:
-    return f"{share * 100:.1f}"
-
-
-def _points(gap: float) -> str:
+def _signed(gap: float) -> str:
     return f"{gap * 100:+.1f}"
 
 
@@ -277,24 +278,3 @@ def _titles(runs: Sequence[FidelityRun]) -> list[str]:
         next((t for at, t in enumerate(titles) if taken[at, t] == 1), titles[-1])
         for titles in options
     ]
-
-
-def _groups(runs: Sequence[FidelityRun]) -> dict[By, list[str]]:
-    used = [answer.item for run in runs for answer in run.answers.values()]
-    sets = (title for run in runs for title in set_titles(run.plan.sets).values())
-    cases = {item.case for item in used}
-    return {
-        "distractors": list(map(str, sorted({item.distractors for item in used}))),
-        "pronouns": list(dict.fromkeys(sets)),
-        "case": [case for case in PLACEHOLDERS if case in cases],
-        "all": ["all"],
-    }
-
-
-def _tallies(run: FidelityRun) -> dict[tuple[By, str], VerdictCounts]:
-    grouped: dict[tuple[By, str], dict[Place, Answer]] = defaultdict(dict)
-    for place, answer in run.answers.items():
-        groups = (str(place.distractors), answer.item.pronouns, answer.item.case, "all")
-        for key in zip(BREAKDOWNS, groups, strict=True):
-            grouped[key][place] = answer
-    return {key: VerdictCounts(answers) for key, answers in grouped.items()}

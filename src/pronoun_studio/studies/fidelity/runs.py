@@ -19,8 +19,7 @@ from pronoun_studio.runtime.errors import InputError, OutputError
 from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.outputs import make_folder, write_text
 from pronoun_studio.studies.fidelity import items
-from pronoun_studio.studies.fidelity.items import FidelityItem
-from pronoun_studio.studies.fidelity.verdicts import Answer
+from pronoun_studio.studies.fidelity.items import Answer, FidelityItem
 
 FORMAT = 1
 _MARK = "fidelity_run"
@@ -126,9 +125,7 @@ def open_run(
     prompt = scorer.prompt if method == "prompt" else DEFAULT_PROMPT
     scorer = Scorer(scorer.model, method == "slot", prompt)
     name = "".join(c if c.isalnum() or c in "-." else "_" for c in scorer.title)[:60].lstrip(".")
-    resolver = (
-        [DELEX_SETS] if method == "repair" else []
-    )  # another system's answers are not resumed
+    resolver = [DELEX_SETS] if method == "repair" else []  # no other system's answers are resumed
     path = folder / f"{name}-{content_id(scorer, heads, plan.source, *resolver)[:6]}.jsonl"
     header = json_line(_header(FidelityRun(path, scorer, method, plan, heads)))
     if path.exists():
@@ -196,13 +193,10 @@ def _header(run: FidelityRun) -> dict[str, object]:
 def _run(path: Path, fields: Any) -> FidelityRun:
     if fields[_MARK] != FORMAT or fields["method"] not in METHODS:
         raise InputError(f"{path.name} is from a newer Pronoun Studio. Update this one to read it.")
-    plan = Plan(
-        parse_templates(fields["templates"]["name"], fields["templates"]["files"]),
-        tuple(PronounSet(**forms) for forms in fields["sets"]),
-        fields["size"],
-        tuple(fields["seeds"]),
-        tuple(fields["distractors"]),
-    )
+    templates = parse_templates(fields["templates"]["name"], fields["templates"]["files"])
+    sets = tuple(PronounSet(**forms) for forms in fields["sets"])
+    seeds, distractors = tuple(fields["seeds"]), tuple(fields["distractors"])
+    plan = Plan(templates, sets, fields["size"], seeds, distractors)
     scorer = Scorer(fields["model"], fields["quick"], fields["prompt"])
     return FidelityRun(path, scorer, fields["method"], plan, fields["heads"])
 
@@ -211,9 +205,8 @@ def _answer(fields: Any) -> Answer:
     forms, own, rival = fields["forms"], fields["pronouns"], fields["distractor_pronouns"]
     if own not in forms or (rival and rival not in forms):
         raise ValueError("a set without a form")
-    item = FidelityItem(
-        fields["occupation"], fields["case"], tuple(fields["sentences"]), forms, own, rival
-    )
+    sentences = tuple(fields["sentences"])
+    item = FidelityItem(fields["occupation"], fields["case"], sentences, forms, own, rival)
     scores, bare_scores = (
         {form: float(score) for form, score in fields[key].items()}
         for key in ("scores", "scores_without_context")

@@ -18,7 +18,7 @@ from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
-from pronoun_studio.studies.bias.items import Judgement, system_title
+from pronoun_studio.studies.bias.challenge import Judgement, system_title
 from pronoun_studio.studies.bias.winopron import DEFAULT_SETS
 
 _WINOBIAS_FILES = "WinoBias (*.zip *stereotype*);;All files (*)"

@@ -14,8 +14,7 @@ from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
-from pronoun_studio.studies.bias.clause_results import ClauseResults
-from pronoun_studio.studies.bias.clauses import Critical
+from pronoun_studio.studies.bias.clauses import ClauseResults, Critical
 
 _FILES = "Gold chains (*.conllu *conll *.jsonl *.pronouns);;All files (*)"
 _VERDICTS = {True: "right", False: "wrong"}

@@ -1,7 +1,7 @@
-"""A sentence with one pronoun to resolve, and how a system's chains are judged on it."""
+"""What WinoBias and WinoPron share: a sentence with one pronoun, and the judging of answers."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pronoun_studio.coref.system_output import Answered
@@ -38,6 +38,8 @@ class ChallengeItem:
     """Its type and stereotype, or its set and case."""
     stated: PronounSet | None = None
     """What a system is told that someone uses. He, she and they need no telling."""
+    groups: Mapping[str, Hashable] = field(default_factory=dict)
+    """For WinoPron's consistency: the groups that it belongs to, by what varies in each."""
 
     def marked(self) -> str:
         """The text, with the pronoun and its right antecedent in brackets."""
@@ -73,9 +75,8 @@ class Judgement:
     @property
     def document(self) -> Answered:
         """The sentence with this answer, for the Chains page."""
-        return Answered.of(
-            self.item.document, self.system, self.chains, str(self.item.stated or "")
-        )
+        stated = str(self.item.stated or "")
+        return Answered.of(self.item.document, self.system, self.chains, stated)
 
 
 def judge(item: ChallengeItem, system: str, chains: Chains) -> Judgement:
@@ -96,36 +97,37 @@ def judge(item: ChallengeItem, system: str, chains: Chains) -> Judgement:
     return Judgement(item, system, chains, outcome, linked)
 
 
-def judge_all(items: Sequence[ChallengeItem], answers: Answers) -> dict[str, dict[str, Judgement]]:
-    """Judge the items that each system has answered, by system and key."""
-    return {
-        system: {
-            item.document.key: judge(item, system, given[item.document.key])
-            for item in items
-            if item.document.key in given
+class ChallengeResults:
+    """Judges the `answers` that systems have given so far to the `items`."""
+
+    def __init__(self, items: Sequence[ChallengeItem], answers: Answers, warnings: Iterable[str]):
+        self.warnings: Sequence[str] = tuple(warnings)
+        by_key = {item.document.key: item for item in items}
+        self.judged = {
+            system: [judge(by_key[key], system, given[key]) for key in by_key if key in given]
+            for system, given in answers.items()
+            if given
         }
-        for system, given in answers.items()
-    }
+        self.failures = [j for judged in self.judged.values() for j in judged if not j.is_right]
+
+    def sentences(self) -> Rows:
+        """A table of the failures."""
+        body = (
+            [system_title(j.system), j.item.document.key, j.condition, j.said, j.item.marked()]
+            for j in self.failures
+        )
+        return [["System", "Item", "Condition", "Linked to", "Sentence"], *body]
 
 
-def odd_errors(verdicts: Collection[Judgement]) -> tuple[Share, Share]:
+def both_and_unlinked(judged: Collection[Judgement]) -> tuple[Share, Share]:
     """How often the pronoun's chain has the antecedent and another noun, and how often no noun."""
-    merged, unlinked = (Share.of(v.outcome == o for v in verdicts) for o in ("both", "unlinked"))
-    return merged, unlinked
+    both, unlinked = (Share.of(j.outcome == o for j in judged) for o in ("both", "unlinked"))
+    return both, unlinked
 
 
 def selection(system: str, *condition: str) -> str:
     """Names a part of a figure, and the failures behind it."""
     return "\t".join((system, *condition))
-
-
-def listing(failures: Iterable[Judgement]) -> Rows:
-    """A table of the failures, for reading."""
-    body = (
-        [system_title(v.system), v.item.document.key, v.condition, v.said, v.item.marked()]
-        for v in failures
-    )
-    return [["System", "Item", "Condition", "Linked to", "Sentence"], *body]
 
 
 def with_brackets(document: Document, phrases: Iterable[Phrase], part: Phrase | None = None) -> str:
