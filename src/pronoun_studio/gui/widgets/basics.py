@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -32,6 +32,13 @@ def text(content: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     """A label that shows plain text. `role` picks its look from the style sheet."""
     label = QLabel(content, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     label.setProperty("role", role)
+    return label
+
+
+def label_for(buddy: QWidget, caption: str, role: str = "muted") -> QLabel:
+    """A caption whose & key gives the focus to `buddy`."""
+    label = text(caption, role)
+    label.setBuddy(buddy)
     return label
 
 
@@ -155,6 +162,13 @@ def shortcut(
     binding.setAutoRepeat(repeat)
     binding.activated.connect(action)
     return binding
+
+
+def delayed(parent: QWidget, milliseconds: int, action: Callable[[], object]) -> QTimer:
+    """A timer that calls `action` once, so long after it was last started."""
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(action)
+    return timer
 
 
 def row(

@@ -11,7 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from pronoun_studio.actions.bias import Study, save_study
-from pronoun_studio.formats.study_tables import Rows, numeric_columns
+from pronoun_studio.formats.study_tables import Rows, StudyResults, numeric_columns
 from pronoun_studio.gui.dialogs.messages import ask_to_force, model_failure
 from pronoun_studio.gui.fidelity.bias.source import DataSource
 from pronoun_studio.gui.runner import Job, Lane
@@ -22,7 +22,6 @@ from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Progress
-from pronoun_studio.studies.bias import reports
 
 _ICON = "scale-balance"
 _SECONDS_BETWEEN_DRAWINGS = 3
@@ -32,7 +31,7 @@ _SECONDS_BETWEEN_DRAWINGS = 3
 class _Shown:
     """All that takes time to work out, which the window's thread then only displays."""
 
-    results: reports.Report
+    results: StudyResults
     caption: str
     tables: dict[str, Rows]
     is_whole: bool
@@ -71,7 +70,7 @@ class StudyTab(QWidget):
         super().__init__()
         self.workspace, self.news, self.source = workspace, news, source
         self.study: Study[Any] | None = None
-        self.results: reports.Report | None = None
+        self.results: StudyResults | None = None
         self._request, self._is_stale, self._drawn_at = f"study {title}", True, 0.0
         self._is_whole = False
         self._tables: dict[str, RowsModel] = {}
