@@ -188,7 +188,7 @@ def main() -> None:
     for count in options.matches:
         # Beside the checkout: /tmp may be memory, where a save costs nothing.
         with tempfile.TemporaryDirectory(dir=options.keep or Path(__file__).parent) as folder:
-            os.environ.update(XDG_CONFIG_HOME=folder, XDG_CACHE_HOME=folder)
+            os.environ.update(XDG_CONFIG_HOME=folder, XDG_CACHE_HOME=folder, XDG_STATE_HOME=folder)
             os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy has its bytecode
             Path(folder, "pronoun-studio").mkdir()
             Path(folder, "pronoun-studio", "window.ini").write_text(PREFERENCES)

@@ -1,10 +1,12 @@
-"""Puts all the commands together."""
+"""Puts all the commands together, with those that open the window."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pronoun_studio import __version__
+from pronoun_studio import __version__, actions
 from pronoun_studio.cli import (
     bias,
     chains,
@@ -22,8 +24,10 @@ from pronoun_studio.cli import (
     suggestions,
     team,
     training,
-    window,
 )
+from pronoun_studio.cli.common import is_interactive
+from pronoun_studio.runtime.errors import UnconfirmedError
+from pronoun_studio.runtime.wording import one_line
 
 app = typer.Typer(
     help="Mine, label and export pronoun data. With no command, open the window.",
@@ -49,7 +53,30 @@ def _options(
 ) -> None: ...
 
 
-app.add_typer(window.commands)
+@app.command("open")
+def open_(
+    context: typer.Context,
+    project: Annotated[Path | None, typer.Argument(metavar="[PROJECT]")] = None,
+    annotator: Annotated[str | None, typer.Option(metavar="NAME", help="Who you are.")] = None,
+) -> None:
+    """Open the window."""
+    raise typer.Exit(context.obj(project, annotator, False))
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    save: Annotated[
+        Path | None, typer.Option(metavar="PROJECT", help="Write it here and open no window.")
+    ] = None,
+) -> None:
+    """Open a demo project: invented posts and simulated annotators."""
+    if save is None:
+        raise typer.Exit(context.obj(None, None, True))
+    actions.create_demo(save).close()
+    print(f"Wrote the demo to {save}. Its posts are invented and its annotators simulated.")
+
+
 for group in (corpus, labelling, suggestions, results, team, exporting, setup, installation):
     app.add_typer(group.commands)
 for group in (it, chains, gold_chains, training, bias):
@@ -57,3 +84,25 @@ for group in (it, chains, gold_chains, training, bias):
 app.add_typer(fidelity.commands, name="fidelity", help="How models fail people's pronouns.")
 app.add_typer(pronouns.commands, name="pronouns", help="Pronoun sets, and rewriting with them.")
 app.add_typer(people.commands, name="people", help="People and the pronouns that they state.")
+
+
+def run_command(arguments: list[str], open_window: object) -> None:
+    """Run the command that the arguments name. One that needs --force asks first, at a terminal."""
+    # A bare word that is no file is a mistyped command, and gets the usage message.
+    is_file = Path(first := arguments[0]).is_file() and not first.startswith("-")
+    if is_file and first not in getattr(typer.main.get_command(app), "commands", ()):
+        arguments = ["open", *arguments]
+    try:
+        app(arguments, prog_name="pronoun-studio", obj=open_window)
+    except UnconfirmedError as error:
+        if "--json" in arguments or not _user_agrees(error):
+            raise
+        end = [*arguments, "--"].index("--")
+        forced = [*arguments[:end], "--force", *arguments[end:]]
+        app(forced, prog_name="pronoun-studio", obj=open_window)
+
+
+def _user_agrees(error: UnconfirmedError) -> bool:
+    with suppress(typer.Abort):
+        return is_interactive() and typer.confirm(one_line(error.question))
+    return False

@@ -27,7 +27,7 @@ _FIRST_CHECK_MILLISECONDS, _CHECK_AGAIN_MILLISECONDS = 1000, 30_000
 _MANY_MATCHES = 3000
 
 T = TypeVar("T")
-AnyStep = TypeVar("AnyStep", Step, actions.RosterStep)
+AnyStep = TypeVar("AnyStep", Step, "actions.RosterStep")
 
 
 class Workspace(QObject):

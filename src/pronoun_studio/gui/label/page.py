@@ -1,5 +1,7 @@
 """The Label page: one passage at a time, one key for each label."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
 from functools import partial

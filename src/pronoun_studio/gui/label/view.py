@@ -1,11 +1,13 @@
 """How the Label page is laid out. What it does is in page.py."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from pronoun_studio.actions import Agreement, Work
+from pronoun_studio import actions
 from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Scheme
@@ -82,7 +84,7 @@ class LabelView:
         self.guidelines.show_markdown(scheme.guidelines)
         return self.keypad.set_scheme(scheme)
 
-    def show_agreement(self, report: Agreement, target: float) -> None:
+    def show_agreement(self, report: actions.Agreement, target: float) -> None:
         """Show the team's kappa, or alpha for more than two, beside its target."""
         two = len(report.pairs) == 1
         name, figure = (
@@ -102,7 +104,7 @@ class LabelView:
             self.source.setText(" · ".join(filter(None, (describe_source(match), more))))
         self.show_picking(None)
 
-    def show_work(self, work: Work, *, counts: bool) -> None:
+    def show_work(self, work: actions.Work, *, counts: bool) -> None:
         """Show the annotator's label, note and flags. The keypad keeps its toggles."""
         given = f"{'Bulk label' if work.label and work.label.bulk else 'Your label'}: {work.label}"
         states = (
