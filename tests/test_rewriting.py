@@ -8,7 +8,7 @@ from stems import stems
 from pronoun_studio import actions
 from pronoun_studio.actions import Entry, Mention, Occasion, Person, PronounSet, Verb, read_set
 from pronoun_studio.english.lexicon import function_words
-from pronoun_studio.pronouns.rewriting import find_mentions
+from pronoun_studio.pronouns.rewriting import Rewriter
 from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.errors import InputError
 
@@ -18,7 +18,7 @@ def kim(pronouns):
 
 
 def retell(text, source, pronouns, **occasion):
-    mentions = find_mentions(text, read_set(source))
+    mentions = Rewriter(text).mentions_of(read_set(source))
     return actions.rewrite(text, mentions, kim(pronouns), occasion=Occasion(**occasion)).text
 
 
@@ -152,7 +152,8 @@ def test_what_is_left_of_the_retold_set_is_listed():
 def test_a_name_in_capitals_is_not_shouting():
     text, dj = "I think DJ is here.", PronounSet.from_stem("DJ", "nameself")
     assert (
-        actions.rewrite(text, find_mentions(text, dj), kim("they")).text == "I think they are here."
+        actions.rewrite(text, Rewriter(text).mentions_of(dj), kim("they")).text
+        == "I think they are here."
     )
 
 
@@ -252,11 +253,11 @@ def test_any_stem_goes_there_and_back(stem):
     )
     assume(stem.lower() not in {*function_words(), "so", "saw", "hat", "walk", "walks", "s"})
     one = PronounSet.from_stem(stem)
-    there = actions.rewrite(text, find_mentions(text, read_set("they")), using(one)).text
+    there = actions.rewrite(text, Rewriter(text).mentions_of(read_set("they")), using(one)).text
     a, b, c, d, e = one.forms
     assert there == f"So {a} walks. I saw {b}. That is {c} hat, and it was {d}. So {a}'s by {e}."
     assume(stem[-1] not in "sS")  # its possessive is spelled like its contraction
-    assert actions.rewrite(there, find_mentions(there, one), kim("they")).text == text
+    assert actions.rewrite(there, Rewriter(there).mentions_of(one), kim("they")).text == text
 
 
 WORDS = (

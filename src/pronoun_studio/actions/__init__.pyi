@@ -208,7 +208,7 @@ from pronoun_studio.pronouns.people import (
     Usage as Usage,
     usage as usage,
 )
-from pronoun_studio.pronouns.rewriting import Referent as Referent
+from pronoun_studio.pronouns.referents import Referent as Referent
 from pronoun_studio.pronouns.rewriting import Mention as Mention, Rewritten as Rewritten
 from pronoun_studio.pronouns.sets import PronounSet as PronounSet
 from pronoun_studio.pronouns.tagged import Analysis as Analysis, Knowledge as Knowledge

@@ -11,7 +11,8 @@ from pronoun_studio.coref.predictions import ItReading, Resolution, non_referent
 from pronoun_studio.domain.documents import Chain, Document, Phrase, mask_document
 from pronoun_studio.metrics.differences import Difference, Side, quote
 from pronoun_studio.pronouns.people import Person, usage
-from pronoun_studio.pronouns.rewriting import Referent, Rewritten
+from pronoun_studio.pronouns.referents import Referent
+from pronoun_studio.pronouns.rewriting import Rewritten
 from pronoun_studio.pronouns.tagged import Analysis
 from pronoun_studio.runtime.wording import percent
 from pronoun_studio.store.project import Project

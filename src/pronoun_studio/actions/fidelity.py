@@ -287,7 +287,9 @@ def check_text(
         text, checking.PARADIGMS, knowledge=known, on_progress=on_progress, cancelled=cancelled
     )
     sets = (*known_sets(), *known.sets)
-    return checking.check(analysis, distinct, occasion or Occasion(), sets, owners or {})
+    return checking.Checker(
+        analysis, distinct, occasion or Occasion(), sets, owners or {}
+    ).findings()
 
 
 def check_people(people: Sequence[Person]) -> None:

@@ -5,14 +5,15 @@ from functools import partial
 from typing import Self, TypeVar
 
 from pronoun_studio.actions.people import person_finder
+from pronoun_studio.actions.retelling import rewrite_as
 from pronoun_studio.actions.sets import known_sets, list_sets
 from pronoun_studio.domain.documents import Chain, Document, Phrase, in_order
 from pronoun_studio.domain.text import storable
 from pronoun_studio.metrics import differences
 from pronoun_studio.metrics.differences import Comparison, Side
-from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.people import Person, Usage
-from pronoun_studio.pronouns.rewriting import Mention, Referent, Rewritten, as_mention, third_person
+from pronoun_studio.pronouns.referents import Referent, as_mention, find_referents
+from pronoun_studio.pronouns.rewriting import Mention, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.statements import StatementReader
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Statement
@@ -141,8 +142,8 @@ def compare_chains(analysis: Analysis, left: Side, right: Side) -> Comparison:
 
 def tagged_mentions(analysis: Analysis, chain: Iterable[Phrase] | None = None) -> list[Mention]:
     """An analysis's third-person pronouns, or only a `chain`'s, as `rewrite` takes them."""
-    pronouns = third_person(analysis, analysis.pronoun_phrases if chain is None else chain)
-    return [as_mention(analysis.document, pronoun) for pronoun in pronouns]
+    phrases = analysis.pronoun_phrases if chain is None else set(chain)
+    return [as_mention(analysis.document, p) for p in analysis.third_person if p.phrase in phrases]
 
 
 def referents(analysis: Analysis, chains: Iterable[Chain] | None = None) -> list[Referent]:
@@ -151,7 +152,7 @@ def referents(analysis: Analysis, chains: Iterable[Chain] | None = None) -> list
         if DELEX_SETS not in analysis.resolutions:
             raise InputError(f"Analyse the text with {DELEX_SETS}, or give the chains.")
         chains = analysis.resolutions[DELEX_SETS].chains
-    return rewriting.referents(analysis, chains)
+    return find_referents(analysis, chains)
 
 
 def move_mention(chains: Iterable[Chain], mention: Phrase, to: Phrase | None) -> tuple[Chain, ...]:
@@ -174,5 +175,4 @@ def retell_chain(
     mentions = tagged_mentions(analysis, chain)
     if not mentions:
         raise InputError("That chain has no third-person pronoun to retell.")
-    text, alike = analysis.document.text, rewriting.of_unknown_sets(analysis, mentions)
-    return rewriting.rewrite(text, mentions, usage, known_sets(project), alike=alike)
+    return rewrite_as(analysis.document.text, mentions, usage, project, analysis)

@@ -2,17 +2,12 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from pronoun_studio.actions.sets import known_sets
+from pronoun_studio.actions.sets import set_index
 from pronoun_studio.pronouns import rewriting
-from pronoun_studio.pronouns.people import Occasion, Person, usage
-from pronoun_studio.pronouns.rewriting import (
-    Mention,
-    Rewriter,
-    Rewritten,
-    of_unknown_sets,
-    with_tags,
-)
-from pronoun_studio.pronouns.sets import PronounSet, SetIndex
+from pronoun_studio.pronouns.people import Occasion, Person, Usage, usage
+from pronoun_studio.pronouns.referents import of_unknown_sets, with_tags
+from pronoun_studio.pronouns.rewriting import Mention, Rewriter, Rewritten
+from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
@@ -33,7 +28,7 @@ def find_pronouns(
     the tagger's, not the plain rules'.
     """
     sources = [source] if isinstance(source, PronounSet) else source or ()
-    mentions = Rewriter(text, SetIndex(known_sets(project))).find(sources)
+    mentions = Rewriter(text, set_index(project)).find(sources)
     return with_tags(text, mentions, analysis) if analysis else mentions
 
 
@@ -73,10 +68,15 @@ def rewrite(
     This refuses if they have stated nothing usable. The `project`'s sets are known too. With the
     models' `analysis`, what is left behind of a set that is not known is listed too.
     """
-    mentions = list(mentions)
-    alike = of_unknown_sets(analysis, mentions) if analysis else ()
-    wish = usage(person, occasion)
-    return rewriting.rewrite(text, mentions, wish, known_sets(project), alike=alike)
+    return rewrite_as(text, list(mentions), usage(person, occasion), project, analysis)
+
+
+def rewrite_as(
+    text: str, mentions: list[Mention], way: Usage, project: Project | None, tags: Analysis | None
+) -> Rewritten:
+    """As `rewrite`, once the `way` of referring to the person is settled."""
+    alike = of_unknown_sets(tags, mentions) if tags else ()
+    return Rewriter(text, set_index(project)).rewrite(mentions, way, alike)
 
 
 def preview(person: Person, *, occasion: Occasion | None = None) -> Rewritten | None:

@@ -14,14 +14,9 @@ from pronoun_studio.domain.records import Label, Match
 from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.english.pronoun_forms import reflexive_stem
 from pronoun_studio.pronouns.openpronoun import set_to_json
-from pronoun_studio.pronouns.parsing import (
-    Parsed,
-    Reading,
-    SlashReader,
-    parse,
-    parse_without_asking,
-)
-from pronoun_studio.pronouns.people import Entry, Person, sets_of
+from pronoun_studio.pronouns.parsing import Parsed, parse, parse_without_asking
+from pronoun_studio.pronouns.people import Person, sets_of
+from pronoun_studio.pronouns.readings import Reading, SlashReader
 from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, SetIndex, form_key, shipped_sets
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line
@@ -61,6 +56,11 @@ def known_sets(project: Project | None = None) -> tuple[PronounSet, ...]:
     return tuple(known.pronouns for known in list_sets(project))
 
 
+def set_index(project: Project | None) -> SetIndex:
+    """The `known_sets`, to look up by a form."""
+    return SetIndex(known_sets(project))
+
+
 def list_sets(project: Project | None = None) -> list[KnownSet]:
     """Like `known_sets`, with the origin of each set."""
     known = {pronouns.key: KnownSet(pronouns, "shipped") for pronouns in shipped_sets()}
@@ -79,12 +79,12 @@ def parse_pronouns(
 
     `names` are the person's own: a set that is made from one is a nameself set.
     """
-    return parse(text, SetIndex(known_sets(project)), names)
+    return parse(text, set_index(project), names)
 
 
 def read_set(text: str, *, project: Project | None = None) -> PronounSet:
     """The one set that a `text` such as "xe/xem" stands for: shipped, the `project`'s, or new."""
-    match _entries(text, project):
+    match parse_without_asking(text, set_index(project)):
         case [entry] if entry.pronouns and entry.role != "refused":
             return entry.pronouns
     raise InputError(f"“{one_line(text)[:60]}” is not one set. Write one, such as xe/xem.")
@@ -97,7 +97,8 @@ def read_sets(texts: str | Iterable[str], *, project: Project | None = None) -> 
     """
     sets: list[PronounSet] = []
     for text in [texts] if isinstance(texts, str) else texts:
-        named = sets_of(entry for entry in _entries(text, project) if entry.role != "refused")
+        entries = parse_without_asking(text, set_index(project))
+        named = sets_of(entry for entry in entries if entry.role != "refused")
         if not named:
             raise InputError(f"“{one_line(text)[:60]}” names no set. Write one, such as xe/xem.")
         sets += named
@@ -136,7 +137,7 @@ def remove_set(project: Project, pronouns: PronounSet) -> RosterStep:
     with project.transaction():
         known = _changeable(project, pronouns)
         names = [person.name for person in users_of_set(project, pronouns)]
-        if names and all(each.key != pronouns.key for each in shipped_sets()):
+        if names and all(s.key != pronouns.key for s in shipped_sets()):
             more = " and others" if len(names) > _NAMES_SHOWN else ""
             raise InputError(
                 f"{pronouns.short} is stated by {', '.join(names[:_NAMES_SHOWN])}{more}. "
@@ -148,7 +149,7 @@ def remove_set(project: Project, pronouns: PronounSet) -> RosterStep:
 def users_of_set(project: Project, pronouns: PronounSet) -> list[Person]:
     """The people who have stated the set `pronouns`, even if only to refuse it."""
     key = pronouns.key
-    return [p for p in project.roster.people() if any(each.key == key for each in p.sets)]
+    return [p for p in project.roster.people() if any(s.key == key for s in p.sets)]
 
 
 def propose_sets(project: Project, match_id: str, *, annotator: str | None = None) -> Proposal:
@@ -157,7 +158,7 @@ def propose_sets(project: Project, match_id: str, *, annotator: str | None = Non
     Nobody else's label is read, so that the annotator stays blind to the others'.
     """
     match = project.corpus.match(match_id)
-    token, known = one_line(match.token), SetIndex(known_sets(project))
+    token, known = one_line(match.token), set_index(project)
     label = _own_label(project, match, annotator) if annotator else None
     if having := tuple(known.having(token)):
         return Proposal(having)
@@ -177,9 +178,9 @@ def set_from_match(project: Project, match_id: str, *, annotator: str | None = N
             drafts = " or ".join(map(str, proposal.sets))
             hint = f", starting from {drafts}" if drafts else ""
             raise InputError(f"{proposal.question} Add the set by its five forms{hint}.")
-        known = {each.key for each in known_sets(project)}
-        new = [each for each in proposal.sets if each.key not in known]
-        names = " and ".join(dict.fromkeys(each.short for each in new or proposal.sets))
+        known = {s.key for s in known_sets(project)}
+        new = [s for s in proposal.sets if s.key not in known]
+        names = " and ".join(dict.fromkeys(s.short for s in new or proposal.sets))
         if not new:
             return RosterStep(f"Known already: {names}", sets=proposal.sets, changed=False)
         return project.roster.record(f"Add the {'sets' if new[1:] else 'set'} {names}", save=new)
@@ -187,7 +188,7 @@ def set_from_match(project: Project, match_id: str, *, annotator: str | None = N
 
 def match_ids_of_set(project: Project, pronouns: PronounSet) -> Sequence[str]:
     """The matches that are a form of the set `pronouns` or declare it, in the order of mining."""
-    others = [each for each in known_sets(project) if each.key != pronouns.key]
+    others = [s for s in known_sets(project) if s.key != pronouns.key]
     reader, key = SlashReader(SetIndex([pronouns, *others])), pronouns.key
 
     def belongs(token: str) -> bool:
@@ -195,7 +196,7 @@ def match_ids_of_set(project: Project, pronouns: PronounSet) -> Sequence[str]:
             return True
         if "/" not in token or not any(form in form_key(token) for form in key):
             return False
-        return any(each.key == key for r in reader.read(token) for each in r.sets)
+        return any(s.key == key for r in reader.read(token) for s in r.sets)
 
     everything = project.corpus.listing(Filter())
     return everything.of_types(set(filter(belongs, everything.types)))
@@ -218,7 +219,7 @@ def _declared(readings: Sequence[Reading], label: Label | None, match: Match) ->
     sets: list[PronounSet] = []
     for reading in readings:
         offered = reading.sets
-        of_kind = [each for each in offered if each.kind == kind]
+        of_kind = [s for s in offered if s.kind == kind]
         if len(of_kind) == 1:
             sets += of_kind
         elif reading.question and not reading.entry.pronouns:
@@ -248,10 +249,6 @@ def _derived(token: str, label: Label | None, match: Match) -> Proposal:
     if drafts and follows_pattern and (is_reflexive or case):
         return Proposal(drafts)
     return Proposal(drafts, f"{quoted(match)} does not settle all five forms.")
-
-
-def _entries(text: str, project: Project | None) -> Sequence[Entry]:
-    return parse_without_asking(text, SetIndex(known_sets(project)))
 
 
 def _known(project: Project, pronouns: PronounSet) -> KnownSet | None:

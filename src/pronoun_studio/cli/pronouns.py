@@ -36,7 +36,7 @@ from pronoun_studio.cli.pronoun_options import (
 )
 from pronoun_studio.english.pronoun_forms import CASES
 from pronoun_studio.pronouns.people import NOT_STATED, clean_names
-from pronoun_studio.pronouns.rewriting import find_referent
+from pronoun_studio.pronouns.referents import find_referent
 from pronoun_studio.pronouns.sets import KINDS
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DELEX_SETS

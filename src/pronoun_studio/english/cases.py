@@ -1,6 +1,8 @@
-"""Which case a form has, where it could have several: *her*, *his*, *it*, *bun*."""
+"""A pronoun's part in its clause: its case, and the subject that it is bound to."""
 
-from collections.abc import Collection
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 from pronoun_studio.domain.records import Span
 from pronoun_studio.english import lexicon
@@ -13,7 +15,7 @@ _ALSO_CONJUNCTIONS = {"as", "after", "before", "since", "until", "like"}
 
 
 def choose_case(tokens: Tokens, span: Span, possible: Collection[Case]) -> Case:
-    """The case of the pronoun at `span`, among those that its form can have."""
+    """The case of the pronoun at `span`, among those that its form, such as "her", can have."""
     before, after = tokens.around(span)
     if "subjective" in possible and _is_subject(tokens, before, after):
         return "subjective"
@@ -21,6 +23,37 @@ def choose_case(tokens: Tokens, span: Span, possible: Collection[Case]) -> Case:
         is_object = "objective" in possible and _is_first_object(tokens, before, after)
         return "objective" if is_object else "possessive_adjective"
     return min(possible, key=_BY_DEFAULT.index)
+
+
+def count_turns(tokens: Tokens, pronouns: Sequence[tuple[Span, Case]]) -> list[int]:
+    """For one person's pronouns in reading order, each one's turn in alternating sets, from 0.
+
+    A reflexive or a tag question follows its subject. Any subject or object before it in its
+    sentence may be that ("let her teach herself"), so they all share its turn.
+    """
+    places = [tokens.around(span)[0] + 1 for span, _ in pronouns]
+    follows = list(range(len(pronouns)))
+    subjects: list[int] = []
+    for at, (span, case) in enumerate(pronouns):
+        if case == "reflexive" or (case == "subjective" and _is_tag(tokens, span)):
+            start = tokens.sentence_start(places[at])
+            end = max(tokens.rest_of_sentence(places[at]), default=0)
+            earlier = subjects[bisect_left(subjects, start, key=places.__getitem__) :]
+            later = range(at + 1, bisect_right(places, end))
+            subject = next((other for other in later if pronouns[other][1] == "subjective"), None)
+            if subject and not earlier:  # By herself, she built it.
+                follows[subject] = follows[at]
+                continue
+            tied = earlier or subjects[-1:]
+            leader = min((follows[other] for other in tied), default=at)
+            for other in (*tied, at):
+                follows[other] = leader
+        elif case in ("subjective", "objective"):
+            subjects.append(at)
+    for at, leader in enumerate(follows):  # a leader may since have been tied to an earlier one
+        follows[at] = follows[leader]
+    counts = list(accumulate(int(leader == at) for at, leader in enumerate(follows)))
+    return [counts[leader] - 1 for leader in follows]
 
 
 def _is_subject(tokens: Tokens, before: int, after: int) -> bool:
@@ -72,3 +105,10 @@ def _is_first_object(tokens: Tokens, before: int, after: int) -> bool:
         return word in words("things_told")
     # In "gave her friend a book" and "gave her coat to me", the other object is still to come.
     return verb in words("givers") and beyond not in (*lexicon.ARTICLES, "to", "that", "about")
+
+
+def _is_tag(tokens: Tokens, span: Span) -> bool:
+    """As in "she left, didn't she?"."""
+    before, after = tokens.around(span)
+    ends = tokens[after + (tokens[after] == "not")] in ("?", ".", "!", "")
+    return tokens[before - 1] == "," and ends and tokens.is_inverted(before, after)

@@ -11,22 +11,16 @@ from pronoun_studio.runtime.resources import read_resource
 
 ARTICLES = ("a", "an", "the")
 CLITICS = ("'s", "'re", "'ve", "'d", "'ll")
+FLOATING_QUANTIFIERS = frozenset({"all", "both", "each"})
+JOINERS = frozenset({"and", "or", "nor", "&"})
 QUESTION_WORDS = ("what", "who", "whom", "where", "when", "why", "how", "which")
 RELATIVE_PRONOUNS = ("who", "whom", "whose", "that", "which")
 TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "doctor", "prof", "professor"})
 
 _NOT_FINITE = ("be", "been", "being", "better", "gonna", "gotta", "wanna")
 _SINGULAR_CLITICS = {"'m": "'s", "'re": "'s", "'ve": "'s", "am": "is"}
-_PLURAL_OF = {
-    "is": "are",
-    "was": "were",
-    "has": "have",
-    "does": "do",
-    "isn't": "aren't",
-    "wasn't": "weren't",
-    "hasn't": "haven't",
-    "doesn't": "don't",
-}
+_PLURAL_OF = {"is": "are", "was": "were", "has": "have", "does": "do"}
+_PLURAL_OF |= {f"{singular}n't": f"{plural}n't" for singular, plural in _PLURAL_OF.items()}
 _SINGULAR_OF = {plural: singular for singular, plural in _PLURAL_OF.items()}
 
 

@@ -24,6 +24,9 @@ REFLEXIVES = (
     *("myself", "yourself", "himself", "herself", "itself", "oneself"),
     *("ourselves", "yourselves", "themselves", "themself"),
 )
+BARE_CLITICS = {"he": "s d ll", "she": "s d ll", "they": "re ve d ll", "it": "d ll"}
+"""The clitics that people join to each subject without an apostrophe: shes, theyre."""
+REFLEXIVE_ENDING = re.compile(r"sel(?:f|ves)$")
 
 
 def is_reflexive(word: str) -> bool:

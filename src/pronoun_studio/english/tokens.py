@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import regex
 
+from pronoun_studio.domain.documents import Sentences, flatten, sentence_bounds
 from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.english import lexicon
@@ -120,7 +121,7 @@ class Tokens:
     def _past_insertion(self, index: int) -> int:
         """Steps over adverbs, and then over one "herself", "kind of" or aside."""
         word = self[index := self.past_adverbs(index)]
-        if is_reflexive(word) or word in ("all", "both", "each", "either"):
+        if is_reflexive(word) or word in (*lexicon.FLOATING_QUANTIFIERS, "either"):
             return index + 1
         if f"{word}-{self[index + 1]}" in words("asides"):
             return index + 2
@@ -128,6 +129,17 @@ class Tokens:
             if self[at] == _ASIDE_ENDS[word] and at - index <= _LONGEST_ASIDE:
                 return at + 1
         return index
+
+
+def openers(sentences: Sentences) -> set[int]:
+    """The words that take a capital by their place: first in a sentence or a quotation."""
+    words = flatten(sentences)
+    first = {
+        next((at for at in range(start, end) if words[at] not in (*OPENING_MARKS, "(")), start)
+        for start, end in sentence_bounds(sentences)
+    }
+    quoted = (at for at in range(2, len(words)) if words[at - 1] == "“" or words[at - 2] == ":")
+    return first | {at for at in quoted if words[at - 1] in ('"', "“")}
 
 
 def with_apostrophe(word: str) -> str:

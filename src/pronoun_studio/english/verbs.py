@@ -1,13 +1,13 @@
-"""Finds the verbs that agree with a subject."""
+"""Finds the verbs that agree with a subject, and puts them in the other number."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pronoun_studio.domain.records import Span
 from pronoun_studio.english import lexicon
-from pronoun_studio.english.lexicon import CLITICS, QUESTION_WORDS, words
+from pronoun_studio.english.lexicon import CLITICS, FLOATING_QUANTIFIERS, QUESTION_WORDS, words
 from pronoun_studio.english.pronoun_forms import POSSESSIVES, SUBJECTS
-from pronoun_studio.english.tokens import Tokens
+from pronoun_studio.english.tokens import Tokens, with_apostrophe
 
 _NEW_CLAUSE = (*SUBJECTS, "which", '"', "“", "”")
 
@@ -51,6 +51,12 @@ def clitic_after(tokens: Tokens, subject: Span) -> Verb | None:
     return Verb(*tokens.spans[after]) if tokens[after] in CLITICS else None
 
 
+def is_contracted(tokens: Tokens, subject: Span) -> bool:
+    """Whether a clitic follows the subject without its apostrophe, as in "shes"."""
+    clitic = clitic_after(tokens, subject)
+    return clitic is not None and Span(subject.start, clitic.end) in tokens.contracted
+
+
 def is_perfect(tokens: Tokens, clitic: Verb) -> bool:
     """Whether "'s" is "has", or "'d" is "had"."""
     if clitic.lemma:
@@ -65,6 +71,40 @@ def is_perfect(tokens: Tokens, clitic: Verb) -> bool:
     looks_back = any(tokens[at] in ("never", "ever", "already") for at in range(after, main))
     is_active = lexicon.is_participle(word) and (has_object or looks_back)
     return is_active or word in words("perfect_only")
+
+
+def as_meant(tokens: Tokens, verb: Verb) -> str:
+    """A verb as it is typed, but with the apostrophe that "shes" lacks."""
+    typed, before = tokens.text[verb.start : verb.end], tokens.around(verb.span)[0]
+    return f"'{typed}" if tokens[before + 1] == f"'{typed.lower()}" else typed
+
+
+def agreeing(tokens: Tokens, verb: Verb, *, plural: bool) -> str:
+    """A verb or clitic in that number, with the capitals and apostrophe that it was typed with."""
+    old, following = as_meant(tokens, verb), tokens[tokens.around(verb.span)[1]]
+    word = with_apostrophe(lexicon.plain(old))
+    if plural:
+        new = lexicon.as_plural(word, is_have=word == "'s" and is_perfect(tokens, verb))
+    elif word in ("'re", "'ve"):
+        owns = word == "'ve" and following in words("determiners") - FLOATING_QUANTIFIERS
+        new = " has" if owns else "'s"  # "she's a car" says something else
+    else:
+        new = lexicon.agree(word, plural=False)
+    return old if new == word else _in_the_style_of(old, new)
+
+
+def spelt_out(tokens: Tokens, clitic: Verb) -> str | None:
+    """The word that "'ll" or "'d" stands for, after a space. None for any other clitic."""
+    old = as_meant(tokens, clitic)
+    full = {"ll": " will", "d": " had" if is_perfect(tokens, clitic) else " would"}
+    new = full.get(old[1:].lower())
+    return new and _in_the_style_of(old, new)
+
+
+def _in_the_style_of(old: str, new: str) -> str:
+    if "'" not in old:
+        new = new.replace("'", "’" if "’" in old else "")
+    return new.upper() if old.isupper() else new.capitalize() if old[0].isupper() else new
 
 
 def _is_joined(tokens: Tokens, before: int) -> bool:

@@ -4,16 +4,17 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.domain.records import Span
 from pronoun_studio.english import lexicon
+from pronoun_studio.english.tokens import openers
 from pronoun_studio.pronouns.naming import NameIndex
-from pronoun_studio.pronouns.paradigms import openers
 from pronoun_studio.pronouns.people import Occasion, Person, accepted_set, usage
-from pronoun_studio.pronouns.rewriting import Change, Rewriter, Rewritten, as_mention, third_person
+from pronoun_studio.pronouns.referents import as_mention
+from pronoun_studio.pronouns.rewriting import Change, Rewriter, Rewritten
 from pronoun_studio.pronouns.sets import PronounSet, SetIndex, form_key, ordinary_words
 from pronoun_studio.pronouns.tagged import Analysis, Pronoun
 from pronoun_studio.runtime.model_options import DELEX_SETS
@@ -154,27 +155,18 @@ class Findings:
         }
 
 
-def check(
-    analysis: Analysis,
-    people: Sequence[Person],
-    occasion: Occasion,
-    sets: Sequence[PronounSet],
-    owners: Mapping[int, Person],
-) -> Findings:
-    """Check a text that was analysed under PARADIGMS, and that may use any of `sets`.
+class Checker:
+    """Checks a text that was analysed under PARADIGMS, and that may use any of `sets`.
 
     `owners` corrects the model: it says whose the pronouns that start at those offsets are.
     """
-    return _Checker(analysis, people, occasion, SetIndex(sets), owners).findings()
 
-
-class _Checker:
     def __init__(
         self,
         analysis: Analysis,
         people: Sequence[Person],
         occasion: Occasion,
-        sets: SetIndex,
+        sets: Iterable[PronounSet],
         owners: Mapping[int, Person],
     ) -> None:
         self._analysis, self._document = analysis, analysis.document
@@ -184,14 +176,14 @@ class _Checker:
         self._usages = {person: usage(person, occasion) for person in people}
         self._checked: set[_Meant] = {p for p in people if self._usages[p].way != "unknown"}
         self._is_person = analysis.resolutions[DELEX_SETS].is_person
-        self._rewriter = Rewriter(self._document.text, sets)
-        self._read_form = cache(lambda form: Rewriter(form, sets))
+        self._read = cache(partial(Rewriter, sets=SetIndex(sets)))
         self._accepts = cache(self._accepts_form)
         starts = ((p, self._document.span_of(p).start) for p in analysis.pronoun_phrases)
         self._known = {phrase: owners[start] for phrase, start in starts if start in owners}
         self._with_sets, self._by_context = map(self._meanings, PARADIGMS)
 
     def findings(self) -> Findings:
+        """Sort every third-person pronoun: a mismatch, a question, matching, or not checked."""
         pronouns, groups = dict(self._pronouns()), self._possible_groups()
         ruled_out = self._ruled_out({pronoun.phrase: pronoun for pronoun in pronouns})
         mismatches, questions = list[Mismatch](), list[Mismatch]()
@@ -238,7 +230,7 @@ class _Checker:
         document = self._document
         words, first_words = document.words, openers(document.sentences or ())
         names = {w.lower() for at, w in enumerate(words) if w.istitle() and at not in first_words}
-        pronouns = third_person(self._analysis, self._analysis.pronoun_phrases)
+        pronouns = self._analysis.third_person
         forms = {form_key(words[p.word]) for p in pronouns if p.origin != "standard"}
         initials = Counter(form[0] for form in forms)
         for pronoun in pronouns:
@@ -298,7 +290,7 @@ class _Checker:
         return {p: chances[p] for p in people if not self._accepts(p, form, pronoun.source)}
 
     def _accepts_form(self, person: Person, form: str, source: PronounSet | None) -> bool:
-        word = self._read_form(form)
+        word = self._read(form)
         candidates = filter(None, (*person.sets, source, *word.possible_sets()))
         own = (accepted_set(person, s, self._occasion) for s in candidates if word.mentions_of(s))
         return any(map(word.mentions_of, filter(None, own)))
@@ -377,7 +369,8 @@ class _Checker:
         wish = self._usages[person]
         if wish.sets:
             wish = replace(wish, sets=(wish.sets[turn % len(wish.sets)],))
-        return tuple(self._rewriter.changes([as_mention(self._document, pronoun)], wish))
+        mention = as_mention(self._document, pronoun)
+        return tuple(self._read(self._document.text).changes([mention], wish))
 
     def _title(self, meant: _Meant) -> str:
         if isinstance(meant, Person):

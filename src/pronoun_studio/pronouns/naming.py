@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import regex
 
 from pronoun_studio.english import lexicon
+from pronoun_studio.english.lexicon import JOINERS
 from pronoun_studio.pronouns.sets import form_key
 
 _WORD = r"['’]s\b|[\p{L}\p{N}\p{M}]+(?:(?:-|['’](?!s\b))[\p{L}\p{N}\p{M}]+)*|[^\s.]"
 _ASIDE = r"(?:(?<!\s)\s+)?[(\[][^()\[\]]*[)\]]?|[\"“”*_]"
-_JOINERS = frozenset({"and", "or", "nor", "&"})
 
 WHOLE, PART = 2, 1
 
@@ -46,7 +46,7 @@ class NameIndex:
         """Whose names the mention is built around: whole names first, then single words."""
         keys = tuple(map(form_key, words))
         # Past a word that links, as in "a friend of Sam", a name is no longer the core.
-        links = (at for at in range(1, len(words)) if _is_link(keys[at]) or keys[at] in _JOINERS)
+        links = (at for at, key in enumerate(keys) if at and (_is_link(key) or key in JOINERS))
         starts = range(next(links, len(words) - 1) + 1)
         for at, end in ((at, at + length) for at in starts for length in self._lengths):
             for person, name in self._whole.get(keys[at:end], ()) if end <= len(keys) else ():
@@ -95,6 +95,6 @@ def _ends_the_core(words: Sequence[str], end: int) -> bool:
     while end < len(words) and words[end][0].isupper():  # a surname
         end += 1
     rest = [form_key(word) for word in words[end:]]
-    if rest[:1] == [","] and _JOINERS & set(rest) and words[end + 1][0].isupper():  # a list
+    if rest[:1] == [","] and JOINERS & set(rest) and words[end + 1][0].isupper():  # a list
         return False
     return not rest or rest == ["'s"] or _is_link(rest[0]) or rest[0] in lexicon.ARTICLES

@@ -120,12 +120,12 @@ def set_from_json(data: object) -> PronounSet:
 
 
 def _entry(item: Mapping[str, Any], *, preferred: bool) -> Entry:
-    stated = _value(item, "type", str) or "set"
-    entry_type: EntryType | None = next((t for t in get_args(EntryType) if t == stated), None)
-    named = "refused" if _value(item, "exclude", bool) else _value(item, "role", str)
-    role = next((r for r in ROLES if r == (named or ("preferred" if preferred else "equal"))), None)
-    if entry_type is None or role is None:
-        raise InputError(f"“{named if entry_type else stated}” is not a known type or role.")
+    entry_type = _value(item, "type", str) or "set"
+    role = "refused" if _value(item, "exclude", bool) else _value(item, "role", str)
+    role = role or ("preferred" if preferred else "equal")
+    for name, known in ((entry_type, get_args(EntryType)), (role, ROLES)):
+        if name not in known:
+            raise InputError(f"“{name}” is not a known type or role.")
     display = _value(item, "display", str)
     if entry_type == "custom" and not display:
         raise InputError("A custom entry needs “display”.")
@@ -244,7 +244,7 @@ def read_people_file(data: object, known: Sequence[PronounSet]) -> PeopleFile:
     for number, item in enumerate(_listed(data, "sets"), 1):
         with _placed(f"Set {number}"):
             sets.append(set_from_json(item))
-    index = SetIndex({each.key: each for each in (*known, *sets)}.values())
+    index = SetIndex({pronouns.key: pronouns for pronouns in (*known, *sets)}.values())
     for number, item in enumerate(_listed(data, "people"), 1):
         with _placed(f"Person {number}"):
             person = person_from_json(item, index)

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 from pronoun_studio.coref.predictions import Antecedent, Resolution
 from pronoun_studio.domain.detokenize import join_words
-from pronoun_studio.domain.documents import Phrase, Sentences, flatten, sentence_bounds, with_words
+from pronoun_studio.domain.documents import Phrase, Sentences, flatten, with_words
 from pronoun_studio.english import lexicon
-from pronoun_studio.english.tokens import OPENING_MARKS
+from pronoun_studio.english.pronoun_forms import THEY
+from pronoun_studio.english.tokens import openers
 from pronoun_studio.english.verbs import find_verbs, is_perfect
 from pronoun_studio.pronouns.declarations import find_declarations
 from pronoun_studio.pronouns.sets import PronounSet, form_key, tokenize
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun
 from pronoun_studio.runtime.registry import Registry
 
-PLACEHOLDER = PronounSet("they", "them", "their", "theirs", "themselves", "neutral", plural=True)
+PLACEHOLDER = PronounSet(*THEY, "neutral", plural=True)
 """The encoder knows these forms well, and ties them to no gender."""
 
 
@@ -83,17 +84,6 @@ class Reading:
         )
 
 
-def openers(sentences: Sentences) -> set[int]:
-    """The words that take a capital by their place. A form's own capital would tell of its set."""
-    words = flatten(sentences)
-    first = {
-        next((at for at in range(start, end) if words[at] not in (*OPENING_MARKS, "(")), start)
-        for start, end in sentence_bounds(sentences)
-    }
-    quoted = (at for at in range(2, len(words)) if words[at - 1] == "“" or words[at - 2] == ":")
-    return first | {at for at in quoted if words[at - 1] in ('"', "“")}
-
-
 def _plural_verbs(sentences: Sentences, read: Mapping[int, str]) -> dict[int, str]:
     """Makes verbs agree with the placeholder, or "they is" would give a singular set away.
 
@@ -109,9 +99,7 @@ def _plural_verbs(sentences: Sentences, read: Mapping[int, str]) -> dict[int, st
     for verb in (v for at in subjects for v in find_verbs(tokens, spans[at], plural=False)):
         if (at := word_at.get(verb.start)) is not None:
             word = form_key(changes.get(at, words[at]))
-            if word == "'s":
-                changes[at] = "'ve" if is_perfect(tokens, verb) else "'re"
-            elif (plural := lexicon.agree(word, plural=True)) != word:
+            if (plural := lexicon.as_plural(word, is_have=is_perfect(tokens, verb))) != word:
                 changes[at] = plural.capitalize() if words[at].istitle() else plural
     return changes
 

@@ -2,7 +2,7 @@
 
 The text is cut into tokens and phrases, and each phrase's sets take its role, context and dates.
 Whatever is not understood is kept as typed, with a question. So is a set among words that are not
-understood, since those words may be refusing it.
+understood, since those words may be refusing it. `readings` reads each set.
 """
 
 import re
@@ -14,72 +14,28 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from itertools import groupby
-from typing import Any, NamedTuple
-from urllib.parse import unquote
+from typing import NamedTuple
 
 import regex
 
 from pronoun_studio.domain.text import storable
-from pronoun_studio.english.pronoun_forms import CASES, reflexive_stem
-from pronoun_studio.pronouns.people import ROLES, TYPE_TITLES, Entry, EntryType, Role, sets_of
+from pronoun_studio.english.pronoun_forms import CASES
+from pronoun_studio.pronouns.people import ROLES, TYPE_TITLES, Entry, EntryType, Role
+from pronoun_studio.pronouns.readings import ADDRESS, SLASH, Reading, SlashReader, unconfirmed
 from pronoun_studio.pronouns.sets import (
-    STEM_KINDS,
-    PronounSet,
     SetIndex,
     form_key,
     shipped_index,
-    stem_kind,
-    variants,
 )
 from pronoun_studio.runtime.errors import InputError, UnansweredError
 from pronoun_studio.runtime.resources import read_resource
 from pronoun_studio.runtime.wording import one_line
 
-ADDRESS = r"(?:https?://)?(?:[\w-]{1,63}\.)?(?:pronouns\.page|pronoun\.is)\b(?:/\S*[^\s,;.)])?/?"
-"""A pattern for the address of a page at pronouns.page or pronoun.is."""
-_PAGES: dict[str, EntryType] = {"any": "any", "ask": "ask", "mirror": "mirror"}
-_PAGES |= {"avoiding": "none", "null": "none"}
-_SLASH = r"[/\\／]"
 _PUNCTUATION = "\"“”‘'*_.!?:"
 _PLACEHOLDER = r"(?i)n/?a|n\.a\.|[-–—_.,;/\s]*"
 _QUALIFIERS = ("role", "context", "since", "until", "privacy")
 _LONGEST = 2000
 _NOT_UNDERSTOOD = "Not all of this was understood, so it is kept as typed."
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """An entry, and what the user should be asked about it."""
-
-    entry: Entry
-    question: str = ""
-    options: tuple[Entry, ...] = ()
-    """What else it may mean."""
-    is_usual: bool = False
-    """The entry is what most people mean by these words, so the question needs no answer."""
-
-    @property
-    def choices(self) -> tuple[Entry, ...]:
-        """The answers to the question, the likeliest first. Keeping words as typed comes last."""
-        is_kept = self.entry.type == "custom"
-        return (*self.options, self.entry) if is_kept else (self.entry, *self.options)
-
-    @property
-    def prompt(self) -> str:
-        """The question with its numbered choices."""
-        numbered = (f"[{number}] {entry}" for number, entry in enumerate(self.choices, 1))
-        return " ".join([self.question, *numbered])
-
-    @property
-    def sets(self) -> tuple[PronounSet, ...]:
-        """The sets among its choices."""
-        return sets_of(self.choices)
-
-    def changed(self, **fields: Any) -> "Reading":
-        """The reading with these fields replaced in its entry and in each option."""
-
-        entry, *options = (replace(entry, **fields) for entry in (self.entry, *self.options))
-        return replace(self, entry=entry, options=tuple(options))
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +82,7 @@ class Parsed:
             number = next(given, 1 if reading.is_usual else 0) if reading in asked else 1
             if not 1 <= number <= len(reading.choices):
                 raise UnansweredError(reading.prompt)
-            entries.append(reading.choices[number - 1] if reading.question else reading.entry)
+            entries.append(reading.choices[number - 1])
         return tuple(entries)
 
 
@@ -143,7 +99,7 @@ def parse(text: str, sets: SetIndex | None = None, names: Sequence[str] = ()) ->
         return Parsed(())
     reader = _FieldReader(sets or shipped_index(), names)
     readings = reader.read_as_one_set(text) or reader.read_field(text)
-    return Parsed(_without_repeats(readings or [_unconfirmed(one_line(text), _NOT_UNDERSTOOD)]))
+    return Parsed(_without_repeats(readings or [unconfirmed(one_line(text), _NOT_UNDERSTOOD)]))
 
 
 def parse_without_asking(
@@ -162,128 +118,6 @@ def parse_without_asking(
             remedy = f"Write all five forms: {' or '.join(map(str, reading.sets))}."
         raise InputError(f"{reading.question} {remedy}")
     return parsed.entries
-
-
-class SlashReader:
-    """Reads forms that slashes join: she/they, ze/hir/hirs, 🦊/🦊self. See `parse` for `names`."""
-
-    def __init__(self, sets: SetIndex, names: Sequence[str] = ()) -> None:
-        self._sets, self._names = sets, set(map(form_key, names))
-
-    def is_pronoun(self, word: str) -> bool:
-        """Whether a word that stands alone can only be meant as a set."""
-        return bool(self._fitting([word]) or reflexive_stem(word))
-
-    def read(self, typed: str, *, in_a_list: bool = False) -> list[Reading]:
-        """A reading for each set. `in_a_list`, as in ze/they, one form means its usual set."""
-        try:
-            return self._read(typed, in_a_list)
-        except InputError:  # a form that no set could hold
-            return [_unconfirmed(typed, "This is not a set that can be read. It is kept as typed.")]
-
-    def _read(self, typed: str, in_a_list: bool) -> list[Reading]:
-        words = _join_fractions([word for word in re.split(rf"\s*{_SLASH}+\s*", typed) if word])
-        if len(words) == len(CASES) and not self._fitting(words) and self._is_one_set(words):
-            return [Reading(Entry("set", self._as_typed(words)))]
-        runs = self._runs(words)
-        readings = [self._read_run(run, in_a_list or len(runs) > 1) for run in runs]
-        # In xe/xym or xe/xem/xers, the odd form is more likely a new spelling than a second set.
-        first = self._fitting(runs[0]) if runs else []
-        begins_set = (self._sets.with_subject(r[0]) or reflexive_stem(r[-1]) for r in runs[1:])
-        if not runs or (first and not first[0].is_standard and not all(begins_set)):
-            question = "These forms fit no known set. Give all five, or choose the nearest."
-            return [_unconfirmed(typed, question, first)]
-        return readings
-
-    def _fitting(self, words: Sequence[str]) -> list[PronounSet]:
-        keys = tuple(map(form_key, words))
-        fits = [
-            each
-            for each in self._sets.having(words[0])
-            if (keys == each.key if len(keys) == len(CASES) else set(keys) <= set(each.key))
-            # A bare noun or name is not a set: John may well not use John/Johnself.
-            and not (each.kind in STEM_KINDS and len(keys) == 1 and keys[0] != each.key[-1])
-        ]
-        return [each for each in fits if each.key[0] == keys[0]] or fits
-
-    def _is_one_set(self, words: list[str]) -> bool:
-        """Five words are five forms, unless a second set begins among them."""
-        first = form_key(words[0])
-        if any(form_key(word) != first and self._sets.with_subject(word) for word in words[1:]):
-            return False
-        leading = self._fitting(words[:2])
-        stem = reflexive_stem(words[-1])
-        is_new = stem and form_key(stem) in map(form_key, words[2:]) and stem[0] != words[0][0]
-        return not (leading and leading[0].is_standard and (is_new or not stem))
-
-    def _runs(self, words: list[str]) -> list[list[str]]:
-        """Split into the longest runs that one known set accounts for, and what lies between."""
-        runs: list[list[str]] = []
-        at, open_run = 0, False
-        while at < len(words):
-            ends = range(min(at + len(CASES), len(words)), at, -1)
-            end = next((end for end in ends if self._fitting(words[at:end])), None)
-            if end is None and open_run:
-                runs[-1].append(words[at])
-            else:
-                runs.append(words[at : end or at + 1])
-            # A reflexive ends its set, unless it is the stem of the last form: myself/myselfself.
-            is_stem = form_key(words[at]) == form_key(reflexive_stem(words[-1]) or "")
-            open_run = end is None and (is_stem or not reflexive_stem(words[at]))
-            at = end or at + 1
-        return runs
-
-    def _read_run(self, words: list[str], in_a_list: bool) -> Reading:
-        if self._fitting(words):
-            return self._known(words, in_a_list)
-        for each in self._sets.with_subject(words[0]) if in_a_list else ():  # they/bun
-            if each.kind != "nameself" and len(words) == 1:
-                return Reading(Entry("set", each))
-        return self._unknown(words)
-
-    def _known(self, words: list[str], in_a_list: bool) -> Reading:
-        typed = "/".join(words)
-        distinct: dict[tuple[str, ...], PronounSet] = {}
-        for each in self._fitting(words):
-            distinct.setdefault(each.key[:2], each)
-        # One person's he/hem must not put a question to everyone who types "he".
-        fits = [each for each in distinct.values() if each.is_standard] or list(distinct.values())
-        usual = [each for each in fits if each not in variants()] or fits
-        if len(usual) > 1 and not in_a_list:
-            return _unconfirmed(typed, f"Several sets have “{typed}”. Which is meant?", fits)
-        others = tuple(Entry("set", each) for each in fits if each is not usual[0])
-        question = f"“{typed}” is usually {usual[0].short}, but other sets have it too."
-        return Reading(Entry("set", usual[0]), question if others else "", others, is_usual=True)
-
-    def _unknown(self, words: list[str]) -> Reading:
-        typed, stem = "/".join(words), reflexive_stem(words[-1])
-        derived = self._derived(stem or words[0])
-        fitting = [each for each in derived if {form_key(w) for w in words[:-1]} <= set(each.key)]
-        if stem and fitting:
-            best, *others = (Entry("set", each) for each in fitting)
-            question = f"Is “{stem}” a name, which keeps its capital?" if others else ""
-            return Reading(best, question, tuple(others))
-        if fitting and form_key(words[-1]) in fitting[0].key:
-            return _unconfirmed(typed, f"“{typed}” is not a known set. Is it this one?", fitting)
-        question = f"“{typed}” is not a known set. Check the forms that are filled in."
-        return _unconfirmed(typed, question, _completions(words))
-
-    def _derived(self, stem: str) -> list[PronounSet]:
-        if form_key(stem) in self._names:
-            return [PronounSet.from_stem(stem, "nameself")]
-        noun = PronounSet.from_stem(stem.lower() if stem_kind(stem) == "nounself" else stem)
-        may_be_a_name = stem.istitle() and noun.kind == "nounself"
-        return [PronounSet.from_stem(stem, "nameself"), noun] if may_be_a_name else [noun]
-
-    def _as_typed(self, words: list[str]) -> PronounSet:
-        subject = form_key(words[0])
-        like = next(iter(self._fitting(words[:2])), None)
-        # Capitals on every form are a habit of writing, unless the stem is the person's name.
-        is_name = subject in self._names
-        forms = [w.lower() if (w.istitle() or w.isupper()) and not is_name else w for w in words]
-        from_stem = form_key(reflexive_stem(words[-1]) or "") == subject == form_key(words[1])
-        kind = "nameself" if is_name else stem_kind(words[0]) if from_stem else "neo"
-        return PronounSet.of(forms, like.kind if like else kind, plural=bool(like and like.plural))
 
 
 class _Token(NamedTuple):
@@ -382,9 +216,9 @@ class _FieldReader(SlashReader):
                     phrase.unknown.append(word)  # in "she preferred he", whose role is it?
                 phrase.readings += self._set_or_wish(token)
                 in_context = False
-            elif role := next((role for role in ROLES if role == kind), None):
-                phrase.take_role(role)
-                if role == "refused" and following and following.text.lower() in ("just", "only"):
+            elif kind in ROLES:
+                phrase.take_role(kind)
+                if kind == "refused" and following and following.text.lower() in ("just", "only"):
                     phrase.unknown.append(word)
             elif kind == "context":
                 phrase.context.append(word)
@@ -397,9 +231,9 @@ class _FieldReader(SlashReader):
 
     def _set_or_wish(self, token: _Token) -> list[Reading]:
         if token.kind == "address":
-            return _read_address(token.text, self)
-        if wish := next((wish for wish in TYPE_TITLES if wish == token.kind), None):
-            return [Reading(Entry(wish))]
+            return self.read_address(token.text)
+        if token.kind in TYPE_TITLES:
+            return [Reading(Entry(token.kind))]
         parts, readings = _split_at_wishes(token.text), []
         is_list = len(parts) > 1
         for wish, text in parts:
@@ -414,7 +248,7 @@ class _FieldReader(SlashReader):
             return
         for part in filter(None, map(str.strip, text.split(";"))):
             kinds = [t.kind for t in _tokenize(part, self.is_pronoun) if t.kind != "filler"]
-            if role := next((role for role in ROLES if [role] == kinds), None):
+            if len(kinds) == 1 and (role := kinds[0]) in ROLES:
                 phrase.take_role(role)
             elif kinds == ["day"] and len(part.split()) == 2:
                 phrase.take_day(part)
@@ -433,11 +267,11 @@ class _FieldReader(SlashReader):
             try:
                 readings = [reading.changed(**fields) for reading in readings]
             except InputError as error:
-                return [_unconfirmed(phrase.typed, str(error))]
+                return [unconfirmed(phrase.typed, str(error))]
             return list(map(_context_or_remark, readings)) if phrase.doubtful_context else readings
         if phrase.asides and not (readings or unknown or phrase.is_qualified):
             return []
-        return [_unconfirmed(phrase.typed, _NOT_UNDERSTOOD, _with_refusals(readings))]
+        return [unconfirmed(phrase.typed, _NOT_UNDERSTOOD, _with_refusals(readings))]
 
 
 def _merge_qualifiers(phrases: Iterable[_Phrase]) -> list[_Phrase]:
@@ -495,7 +329,7 @@ def _used_or_refused(reading: Reading) -> Reading:
     if not (pronouns := reading.entry.pronouns):
         return reading
     question = f"Is {pronouns.short} used, or refused like the set before it?"
-    return _unconfirmed(pronouns.short, question, _with_refusals([reading]))
+    return unconfirmed(pronouns.short, question, _with_refusals([reading]))
 
 
 def _context_or_remark(reading: Reading) -> Reading:
@@ -525,15 +359,15 @@ def _vocabulary() -> tuple[dict[str, str], regex.Pattern[str], regex.Pattern[str
     wishes = "|".join(f"(?P<{name}>{'|'.join(ways)})" for name, ways in listed["wishes"].items())
     any_wish = "|".join(way for ways in listed["wishes"].values() for way in ways)
     wish_end = r"(?=$|[\s,;()!]|\.(?:\s|$))"
-    word = rf"(?:(?:{any_wish})(?:{wish_end}|(?={_SLASH}))|[^\s,;()\[\]&+|/\\／]+)"
+    word = rf"(?:(?:{any_wish})(?:{wish_end}|(?={SLASH}))|[^\s,;()\[\]&+|/\\／]+)"
     tokens = (
         rf"(?P<address>{ADDRESS})",
         r"(?P<aside>[(\[][^()\[\]]*[)\]])",
         r"(?P<stop>[,;\n|]|[-.–—](?=\s|$))",
         r"(?P<join>[&+]|(?:and/or|and|or|nor|but)(?=\s|$))",
         r"(?P<day>(?:since|from|until|till) \d{4}-\d\d-\d\d)",
-        rf"(?!(?:{any_wish})\s*{_SLASH})(?:{wishes}){wish_end}",
-        rf"(?P<word>{_SLASH}?{word}(?: *{_SLASH}+ *{word})*{_SLASH}?)",
+        rf"(?!(?:{any_wish})\s*{SLASH})(?:{wishes}){wish_end}",
+        rf"(?P<word>{SLASH}?{word}(?: *{SLASH}+ *{word})*{SLASH}?)",
         r"(?P<unknown>\S)",
     )
     kinds = {word: kind for kind, words in classes.items() for word in words.split()}
@@ -546,7 +380,7 @@ def _tokenize(text: str, is_pronoun: Callable[[str], bool]) -> Iterator[_Token]:
         kind, shown = match.lastgroup or "", match[0]
         if kind == "word":
             shown = shown.strip(_PUNCTUATION) or shown
-            if regex.search(_SLASH, shown):
+            if regex.search(SLASH, shown):
                 kind = "slashed"
             else:
                 kind = kinds.get(shown.lower()) or ("pronoun" if is_pronoun(shown) else "unknown")
@@ -557,14 +391,13 @@ def _tokenize(text: str, is_pronoun: Callable[[str], bool]) -> Iterator[_Token]:
 
 def _split_at_wishes(slashed: str) -> list[tuple[EntryType | None, str]]:
     """Parts the set from the wish in "she/her/any". In "mirror/mirrorself" there is none."""
-    words = regex.split(rf"\s*{_SLASH}+\s*", slashed)
+    words = regex.split(rf"\s*{SLASH}+\s*", slashed)
     lowered, (_, pattern, _) = {word.lower() for word in words}, _vocabulary()
 
     def wish_in(word: str) -> EntryType | None:
-        match = pattern.fullmatch(word)
-        if not match or {f"{word.lower()}s", f"{word.lower()}self"} & lowered:
-            return None
-        return next(wish for wish in TYPE_TITLES if wish == match.lastgroup)
+        is_stem = {f"{word.lower()}s", f"{word.lower()}self"} & lowered
+        wish = match.lastgroup if (match := pattern.fullmatch(word)) else None
+        return wish if wish in TYPE_TITLES and not is_stem else None
 
     if not any(map(wish_in, words)):
         return [(None, slashed)]
@@ -597,82 +430,3 @@ def _starts_anew(phrase: list[_Token], token: _Token, following: list[_Token]) -
         return any(t.is_set_or_wish or t.text.lower() == "use" for t in following)
     qualified = "context" in kinds[1:] or kinds[-1] in ("day", "aside")
     return token.kind == "slashed" and qualified and not set(kinds) & set(ROLES)
-
-
-def _read_address(address: str, slashes: SlashReader) -> list[Reading]:
-    """Reads a pronouns.page or pronoun.is address, from the address alone."""
-    host, _, rest = re.sub(r"(?i)^https?://", "", address).partition("/")
-    path, _, query = rest.partition("#")[0].partition("?")
-    path = path.strip("/")
-    if not path or _unquoted(path).startswith(("@", "u/")):
-        question = "A profile is never fetched. Type the pronouns that it shows."
-        return [_unconfirmed(address, question)]
-    language = host.lower().removesuffix("pronouns.page").removesuffix("pronoun.is")
-    if language not in ("", "en.", "www."):
-        return [_unconfirmed(address, "Only English sets can be applied. This is kept as typed.")]
-    # The site's he&they page is for sets that are used interchangeably.
-    parts = _unquoted(path).split("&")
-    readings = [reading for part in parts if part for reading in _read_page(part, slashes)]
-    if len(parts) > 1:
-        readings = [reading.changed(role="alternating") for reading in readings]
-    for other in re.findall(r"(?:^|&)or=([^&]+)", query):
-        readings += _read_page(_unquoted(other), slashes)
-    return readings or [_unconfirmed(address, "This address names no set.")]
-
-
-def _read_page(part: str, slashes: SlashReader) -> list[Reading]:
-    if part.lower() in _PAGES:
-        return [Reading(Entry(_PAGES[part.lower()]))]
-    fields = part.split(",")
-    with suppress(InputError):
-        if part.startswith(":"):  # the site's page for no pronouns, shown with a name
-            question = f"Is “{part[1:]}” a name to use instead of pronouns, or the stem of a set?"
-            options = Entry("none"), PronounSet.from_stem(part[1:])
-            return [_unconfirmed(part[1:], question, options)]
-        if len(fields) >= len(CASES):  # five forms, then 1 if verbs are plural
-            (typed, *_) = slashes.read("/".join(fields[: len(CASES)]))
-            kind = typed.entry.pronouns.kind if typed.entry.pronouns else "neo"
-            pronouns = PronounSet.of(fields[: len(CASES)], kind, plural=fields[5:6] == ["1"])
-            return [Reading(Entry("set", pronouns))]
-    if stem_kind(part) == "emojiself":
-        part = f"{part}/{part}self"
-    return slashes.read(part.replace("/.../", "/"))
-
-
-def _unquoted(text: str) -> str:
-    """%00 and %0A must not bring in what a typed field cannot hold."""
-    return one_line(unquote(text))
-
-
-def _unconfirmed(typed: str, question: str, options: Sequence[PronounSet | Entry] = ()) -> Reading:
-    offered = (option if isinstance(option, Entry) else Entry("set", option) for option in options)
-    return Reading(Entry("custom", display=typed), question, tuple(dict.fromkeys(offered)))
-
-
-def _join_fractions(words: list[str]) -> list[str]:
-    """1/3/1/3self is two forms, and 1/3self is one."""
-    tops, bottoms = words[::2], words[1::2]
-    is_fraction = (
-        len(tops) == len(bottoms) > 0
-        and len(set(tops)) == 1
-        and tops[0].isdecimal()
-        and all(re.fullmatch(r"\d+(?:s|self)?", bottom) for bottom in bottoms)
-        and re.sub(r"\D", "", bottoms[0]) != tops[0]
-    )
-    return [f"{a}/{b}" for a, b in zip(tops, bottoms, strict=True)] if is_fraction else words
-
-
-def _completions(words: list[str]) -> list[PronounSet]:
-    """A set around two to four typed forms, for the user to correct."""
-    forms = [word.lower() for word in words]
-    reflexive = forms.pop() if reflexive_stem(forms[-1]) else None
-    if not 1 <= len(forms) <= 4:
-        return []
-    subject, *rest = forms
-    objective = rest.pop(0) if rest and not (len(rest) == 1 and rest[0].endswith("s")) else subject
-    dependent = rest[0] if rest else objective
-    independent = rest[1] if len(rest) > 1 else dependent.removesuffix("s") + "s"
-    reflexive = reflexive or f"{objective}self"
-    with suppress(InputError):
-        return [PronounSet.of((subject, objective, dependent, independent, reflexive))]
-    return []

@@ -3,24 +3,28 @@
 Plain rules decide each pronoun's case and verbs, unless a tagger's analysis gives them.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import regex
 
-from pronoun_studio.domain.documents import Chain, Document, Phrase
 from pronoun_studio.domain.records import Span
-from pronoun_studio.domain.text import link_spans
-from pronoun_studio.english import lexicon
-from pronoun_studio.english.cases import choose_case
-from pronoun_studio.english.pronoun_forms import IT, Case
-from pronoun_studio.english.tokens import Tokens, with_apostrophe
-from pronoun_studio.english.verbs import Verb, clitic_after, find_verbs, is_perfect
-from pronoun_studio.pronouns import naming
+from pronoun_studio.domain.text import in_link, link_spans
+from pronoun_studio.english.cases import choose_case, count_turns
+from pronoun_studio.english.pronoun_forms import REFLEXIVE_ENDING, Case
+from pronoun_studio.english.verbs import (
+    Verb,
+    agreeing,
+    as_meant,
+    clitic_after,
+    find_verbs,
+    is_contracted,
+    spelt_out,
+)
 from pronoun_studio.pronouns.people import Usage
 from pronoun_studio.pronouns.sets import (
     PIECE,
@@ -33,9 +37,7 @@ from pronoun_studio.pronouns.sets import (
     shipped_index,
     tokenize,
 )
-from pronoun_studio.pronouns.tagged import Analysis, Pronoun
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.wording import one_line
 
 # The stand-in belongs to no set, so that every form is an edit.
 _STAND_IN = PronounSet("pro0", "pro1", "pro2", "pro3", "pro4")
@@ -44,8 +46,6 @@ I saved a seat for pro1.
 This is pro2 notebook.
 The idea was pro3.
 Pro0 wrote the talk pro4."""
-
-_FLOATING = {"all", "both", "each"}
 
 Change = tuple[Span, str]
 """A span of a text, and what is to stand there."""
@@ -136,6 +136,7 @@ class Rewriter:
     def __init__(self, text: str, sets: SetIndex | None = None) -> None:
         self._text, self._sets, self._tokens = text, sets or shipped_index(), tokenize(text)
         self._contracted = {word.start: word for word in self._tokens.contracted}
+        self._links = link_spans(text)
 
     def find(self, sources: Iterable[PronounSet] = ()) -> list[Mention]:
         """Every pronoun, in reading order. `sources` are sets that the text is known to use."""
@@ -151,7 +152,7 @@ class Rewriter:
         """Every form of a set, whoever it refers to, with the case that the rules give it."""
         return [
             Mention(*span, self._case(span, pronouns.cases_of(self._at(span))), source=pronouns)
-            for span in filter(self._is_outside_links, self._occurrences(pronouns))
+            for span in self._outside_links(pronouns)
         ]
 
     def possible_sets(self) -> set[PronounSet]:
@@ -192,12 +193,8 @@ class Rewriter:
             starts[first_piece(self._at(subject))].append(subject.start)
         return starts
 
-    @cached_property
-    def _in_links(self) -> set[int]:
-        return {at for link in link_spans(self._text) for at in range(*link)}
-
-    def _is_outside_links(self, span: Span) -> bool:
-        return self._in_links.isdisjoint(range(*span))
+    def _outside_links(self, pronouns: PronounSet) -> list[Span]:
+        return [span for span in self._occurrences(pronouns) if not in_link(span, self._links)]
 
     def _occurrences(self, pronouns: PronounSet) -> list[Span]:
         spans, end, text = [], 0, self._text
@@ -228,12 +225,8 @@ class Rewriter:
         return sorted(chosen, key=chosen.__getitem__)
 
     def _case(self, span: Span, possible: Collection[Case]) -> Case:
-        is_subject = self._is_contracted(span)
+        is_subject = is_contracted(self._tokens, span)
         return "subjective" if is_subject else choose_case(self._tokens, span, possible)
-
-    def _is_contracted(self, subject: Span) -> bool:
-        clitic = clitic_after(self._tokens, subject)
-        return clitic is not None and Span(subject.start, clitic.end) in self._tokens.contracted
 
     def _sources(self, mention: Mention) -> Sequence[PronounSet]:
         if mention.source:
@@ -260,7 +253,7 @@ class Rewriter:
         cases = [(mention.span, mention.case or self._case_of(mention)) for mention in mentions]
         pronouns: dict[Span, str] = {}
         verbs: dict[Span, str] = {}
-        turns = _turns(self._tokens, cases)
+        turns = count_turns(self._tokens, cases)
         for mention, (span, case), turn in zip(mentions, cases, turns, strict=True):
             target = usage.sets[turn % len(usage.sets)] if usage.sets else name_as_set(usage.name)
             pronouns[span] = self._with_capitals(target.form(case), mention)
@@ -274,25 +267,22 @@ class Rewriter:
 
     def _case_of(self, mention: Mention) -> Case:
         form = self._at(mention.span)
-        if possible := {case for each in self._sources(mention) for case in each.cases_of(form)}:
+        if possible := {case for own in self._sources(mention) for case in own.cases_of(form)}:
             return self._case(mention.span, possible)
-        raise InputError(
-            f"“{form[:40]}” is not a form of a known set. Give its case, or add its set."
-        )
+        remedy = "Give its case, or add its set."
+        raise InputError(f"“{form[:40]}” is not a form of a known set. {remedy}")
 
-    def _same_set(
-        self, mentions: Iterable[Mention], wanted: Sequence[PronounSet]
-    ) -> Iterator[Span]:
+    def _same_set(self, mentions: list[Mention], wanted: Sequence[PronounSet]) -> Iterator[Span]:
         """All forms of the mentions' sets, in any spelling, but for those that are wanted."""
         sources = {pronouns for mention in mentions for pronouns in self._sources(mention)}
         for pronouns in sources.union(*(self._sets.with_subject(s.subjective) for s in sources)):
-            for span in filter(self._is_outside_links, self._occurrences(pronouns)):
+            for span in self._outside_links(pronouns):
                 if not any(own.cases_of(self._at(span)) for own in wanted):
                     yield span
 
     def _with_capitals(self, new: str, mention: Mention) -> str:
         old, span = self._at(mention.span), mention.span
-        as_spelled = any(old in each.forms for each in self._sources(mention))  # as the name DJ is
+        as_spelled = any(old in own.forms for own in self._sources(mention))  # as the name DJ is
         in_capitals = sum(map(str.isupper, old)) > 1 and old.isupper() and not as_spelled
         if in_capitals or (old == old.upper() and self._tokens.shouts(span)):
             return new.upper()
@@ -305,63 +295,26 @@ class Rewriter:
         self, subject: Mention, target: PronounSet, *, is_changed: bool, by_name: bool
     ) -> dict[Span, str]:
         """The subject's verbs and clitic, as they must read after the target's subject form."""
-        sources, verbs, changes = self._sources(subject), subject.verbs, {}
-        plural = bool(sources and sources[0].plural)
-        clitic = clitic_after(self._tokens, subject.span)
-        is_bare = self._is_contracted(subject.span)
+        tokens, sources, verbs = self._tokens, self._sources(subject), subject.verbs
+        plural, changes = bool(sources and sources[0].plural), {}
+        clitic, is_bare = clitic_after(tokens, subject.span), is_contracted(tokens, subject.span)
         if verbs is None or is_bare:  # a tagger has seen few of those
-            verbs = tuple(find_verbs(self._tokens, subject.span, plural=plural))
+            verbs = tuple(find_verbs(tokens, subject.span, plural=plural))
         if clitic and is_bare and is_changed:
-            changes[clitic.span] = self._as_meant(clitic)  # "Kims" or "hell" would mislead
+            changes[clitic.span] = as_meant(tokens, clitic)  # "Kims" or "hell" would mislead
         if plural != target.plural or not sources:
-            changes |= {verb.span: self._agreeing(verb, target.plural) for verb in verbs}
-        if by_name and clitic:  # Kim'll and Kim'd read badly
-            old = self._as_meant(clitic)
-            full = {"ll": " will", "d": " had" if is_perfect(self._tokens, clitic) else " would"}
-            if new := full.get(old[1:].lower()):
-                changes[clitic.span] = _in_the_style_of(old, new)
+            changes |= {verb.span: agreeing(tokens, verb, plural=target.plural) for verb in verbs}
+        if by_name and clitic and (modal := spelt_out(tokens, clitic)):  # Kim'll reads badly
+            changes[clitic.span] = modal
         return changes
-
-    def _as_meant(self, verb: Verb) -> str:
-        """With the apostrophe that "shes" lacks."""
-        typed, before = self._at(verb.span), self._tokens.around(verb.span)[0]
-        return f"'{typed}" if self._tokens[before + 1] == f"'{typed.lower()}" else typed
-
-    def _agreeing(self, verb: Verb, plural: bool) -> str:
-        old, following = self._as_meant(verb), self._tokens[self._tokens.around(verb.span)[1]]
-        word = with_apostrophe(lexicon.plain(old))
-        if plural:
-            new = lexicon.as_plural(word, is_have=word == "'s" and is_perfect(self._tokens, verb))
-        elif word in ("'re", "'ve"):
-            owns = word == "'ve" and following in lexicon.words("determiners") - _FLOATING
-            new = " has" if owns else "'s"  # "she's a car" says something else
-        else:
-            new = lexicon.agree(word, plural=False)
-        return old if new == word else _in_the_style_of(old, new)
-
-
-def find_mentions(text: str, pronouns: PronounSet) -> list[Mention]:
-    """`Rewriter.mentions_of`, for a text that is searched only once."""
-    return Rewriter(text).mentions_of(pronouns)
-
-
-def rewrite(
-    text: str,
-    mentions: Iterable[Mention],
-    usage: Usage,
-    sets: Iterable[PronounSet] | None = None,
-    *,
-    alike: Iterable[Span] = (),
-) -> Rewritten:
-    """`Rewriter.rewrite`, for a text that is retold only once."""
-    return Rewriter(text, None if sets is None else SetIndex(sets)).rewrite(mentions, usage, alike)
 
 
 def preview(usage: Usage) -> Rewritten | None:
     """Sentences with all five forms. None where no one way of speaking follows."""
     if not (usage.sets or (usage.way == "name" and usage.name)):
         return None
-    return rewrite(_PREVIEW, find_mentions(_PREVIEW, _STAND_IN), usage)
+    rewriter = Rewriter(_PREVIEW)
+    return rewriter.rewrite(rewriter.mentions_of(_STAND_IN), usage)
 
 
 def name_as_set(name: str) -> PronounSet:
@@ -371,116 +324,11 @@ def name_as_set(name: str) -> PronounSet:
     return PronounSet.of((name, name, f"{name}'s", f"{name}'s", f"{name}'s self"), "nameself")
 
 
-@dataclass(frozen=True, slots=True)
-class Referent:
-    """Someone or something whose chain has pronouns to retell."""
-
-    chain: Chain
-    by_set: Mapping[str, Chain]
-    """Those pronouns, under their set's subject form. Someone who alternates has several sets."""
-    name: str
-    """Empty unless the chain's first noun phrase is a name."""
-
-    @property
-    def pronouns(self) -> Chain:
-        """All its pronouns that can be retold, in reading order."""
-        return tuple(sorted(phrase for some in self.by_set.values() for phrase in some))
-
-    def pronouns_of(self, sets: Sequence[PronounSet]) -> Chain:
-        """Its pronouns that are of these sets, or all where no set is given."""
-        if not sets:
-            return self.pronouns
-        return tuple(phrase for each in sets for phrase in self.by_set.get(each.key[0], ()))
-
-    def named_in(self, usage: Usage) -> Usage:
-        """The usage with the name that the text uses, where a name stands in for pronouns."""
-        return replace(usage, name=self.name or usage.name)
-
-
-def referents(analysis: Analysis, chains: Iterable[Chain]) -> list[Referent]:
-    """The chains with pronouns to retell. Those with only "it" come last, since most are things."""
-    document, phrases = analysis.document, analysis.pronoun_phrases
-    retellable = {pronoun.phrase: pronoun for pronoun in third_person(analysis, phrases)}
-    people, things = list[Referent](), list[Referent]()
-    for chain in chains:
-        by_set: dict[str, list[Phrase]] = defaultdict(list)
-        unknown: dict[str, str] = {}
-        pronouns = [retellable[phrase] for phrase in sorted(set(chain)) if phrase in retellable]
-        for pronoun in pronouns:
-            form, source = form_key(document.text_of(pronoun.phrase)), pronoun.source
-            if pronoun.origin == "other":
-                subject = "it"
-            else:  # the forms of a set that is not known begin alike
-                subject = source.key[0] if source else unknown.setdefault(form[0], form)
-            by_set[subject].append(pronoun.phrase)
-        noun = next((document.text_of(phrase) for phrase in chain if phrase not in phrases), "")
-        if pronouns:
-            sets = {subject: tuple(own) for subject, own in by_set.items()}
-            is_thing = all(pronoun.origin == "other" for pronoun in pronouns)
-            name = noun if noun.istitle() else ""
-            (things if is_thing else people).append(Referent(chain, sets, name))
-    return people + things
-
-
-def find_referent(analysis: Analysis, system: str, wanted: str) -> Referent:
-    """The system's chain that has this number, as `resolve` lists it, or this name in it."""
-    chains, text_of = analysis.resolutions[system].chains, analysis.document.text_of
-    numbers = {chain: str(number) for number, chain in enumerate(chains, 1)}
-    offered = {numbers[referent.chain]: referent for referent in referents(analysis, chains)}
-    if wanted in offered:
-        return offered[wanted]
-    named = [r for r in offered.values() if any(naming.fit(text_of(p), wanted) for p in r.chain)]
-    if len(named) == 1:
-        return named[0]
-    listed = ", ".join(f"{number} ({text_of(r.chain[0])[:30]})" for number, r in offered.items())
-    remedy = f"Give its number: {listed}." if offered else "Choose mentions with --only."
-    raise InputError(one_line(f"“{wanted[:60]}” names no one chain with pronouns. {remedy}"))
-
-
-def of_unknown_sets(analysis: Analysis, mentions: Sequence[Mention]) -> list[Span]:
-    """The pronouns that begin like one of the mentions, where neither is of a known set."""
-    document = analysis.document
-    spans = {document.span_of(p.phrase) for p in analysis.pronouns if p.origin == "new"}
-    initials = {document.text[m.start].lower() for m in mentions if m.span in spans}
-    return sorted(span for span in spans if document.text[span.start].lower() in initials)
-
-
-def as_mention(document: Document, pronoun: Pronoun) -> Mention:
-    """A tagger's pronoun as a mention to retell."""
-    verbs = (Verb(*document.spans[at], "have" if has else "be") for at, has in pronoun.verbs)
-    return Mention(*document.span_of(pronoun.phrase), pronoun.case, tuple(verbs), pronoun.source)
-
-
-def with_tags(text: str, mentions: Iterable[Mention], analysis: Analysis) -> list[Mention]:
-    """Each mention with the tagger's case and verbs, where the tagger takes it for that form."""
-    document = analysis.document
-    if document.text != text:
-        raise InputError("That analysis is of another text.")
-    tagged = {document.spans[p.word]: as_mention(document, p) for p in analysis.pronouns}
-
-    def improved(mention: Mention) -> Mention:
-        other, source = tagged.get(mention.span), mention.source
-        if not (other and other.case and source):
-            return mention
-        form = form_key(text[other.start : other.end])
-        fits = form_key(source.form(other.case)) in (form, form.replace("'s", "s"))
-        return replace(other, source=source) if fits else mention
-
-    return list(map(improved, mentions))
-
-
-def third_person(analysis: Analysis, chain: Iterable[Phrase]) -> list[Pronoun]:
-    """The pronouns of a chain that another set could stand in for: "it" can, "I" and "you" not."""
-    words, mentions = analysis.document.words, set(chain)
-    own = (pronoun for pronoun in analysis.pronouns if pronoun.phrase in mentions)
-    return [p for p in own if p.origin != "other" or form_key(words[p.word]) in IT]
-
-
 @lru_cache(maxsize=4096)
 def _pattern(pronouns: PronounSet) -> regex.Pattern[str]:
     forms = set(pronouns.forms)
     if pronouns.plural:
-        forms |= {regex.sub(r"sel(?:f|ves)$", e, pronouns.reflexive) for e in ("self", "selves")}
+        forms |= {REFLEXIVE_ENDING.sub(end, pronouns.reflexive) for end in ("self", "selves")}
     spelled = (
         "\ufe0f?".join("['’]" if c in "'’" else regex.escape(c) for c in form.replace("\ufe0f", ""))
         for form in sorted(forms, key=len, reverse=True)
@@ -501,47 +349,3 @@ def _check_spans(text: str, mentions: Sequence[Mention]) -> None:
     for earlier, later in pairwise(spans):
         if earlier.overlaps(later):
             raise InputError(f"The spans that start at {earlier.start} and {later.start} overlap.")
-
-
-def _in_the_style_of(old: str, new: str) -> str:
-    if "'" not in old:
-        new = new.replace("'", "’" if "’" in old else "")
-    return new.upper() if old.isupper() else new.capitalize() if old[0].isupper() else new
-
-
-def _turns(tokens: Tokens, pronouns: Sequence[tuple[Span, Case]]) -> list[int]:
-    """For one person's pronouns in reading order, each one's turn, from 0.
-
-    A reflexive or a tag question follows its subject. Any subject or object before it in its
-    sentence may be that ("let her teach herself"), so they all share its turn.
-    """
-    places = [tokens.around(span)[0] + 1 for span, _ in pronouns]
-    follows = list(range(len(pronouns)))
-    subjects: list[int] = []
-    for at, (span, case) in enumerate(pronouns):
-        if case == "reflexive" or (case == "subjective" and _is_tag(tokens, span)):
-            start = tokens.sentence_start(places[at])
-            end = max(tokens.rest_of_sentence(places[at]), default=0)
-            earlier = subjects[bisect_left(subjects, start, key=places.__getitem__) :]
-            later = range(at + 1, bisect_right(places, end))
-            subject = next((other for other in later if pronouns[other][1] == "subjective"), None)
-            if subject and not earlier:  # By herself, she built it.
-                follows[subject] = follows[at]
-                continue
-            tied = earlier or subjects[-1:]
-            leader = min((follows[other] for other in tied), default=at)
-            for other in (*tied, at):
-                follows[other] = leader
-        elif case in ("subjective", "objective"):
-            subjects.append(at)
-    for at, leader in enumerate(follows):  # a leader may since have been tied to an earlier one
-        follows[at] = follows[leader]
-    counts = list(accumulate(int(leader == at) for at, leader in enumerate(follows)))
-    return [counts[leader] - 1 for leader in follows]
-
-
-def _is_tag(tokens: Tokens, span: Span) -> bool:
-    """As in "she left, didn't she?"."""
-    before, after = tokens.around(span)
-    ends = tokens[after + (tokens[after] == "not")] in ("?", ".", "!", "")
-    return tokens[before - 1] == "," and ends and tokens.is_inverted(before, after)

@@ -14,7 +14,7 @@ import regex
 
 from pronoun_studio.domain.records import token_type
 from pronoun_studio.domain.words import EMOJI
-from pronoun_studio.english.pronoun_forms import CASES, Case
+from pronoun_studio.english.pronoun_forms import BARE_CLITICS, CASES, REFLEXIVE_ENDING, Case
 from pronoun_studio.english.tokens import Tokens
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.resources import read_resource
@@ -22,7 +22,6 @@ from pronoun_studio.runtime.resources import read_resource
 _CASE_TITLES = (
     *("nominative", "accusative", "possessive-dependent", "possessive-independent", "reflexive"),
 )
-
 PAPER_CASES: dict[str, Case] = {
     "nominative": "subjective",
     "accusative": "objective",
@@ -57,9 +56,8 @@ class PronounSet:
         for case, form in zip(CASES, self.forms, strict=True):
             is_blank = not token_type(form).strip()
             if is_blank or len(form) > _LONGEST_FORM or _UNPRINTABLE.search(form):
-                raise InputError(
-                    f"The {case_title(case)} needs one line of 1 to {_LONGEST_FORM} characters."
-                )
+                title = case_title(case)
+                raise InputError(f"The {title} needs one line of 1 to {_LONGEST_FORM} characters.")
         if self.kind not in KINDS:
             raise InputError(f"“{self.kind}” is not a kind. Choose from: {', '.join(KINDS)}.")
 
@@ -94,7 +92,7 @@ class PronounSet:
         """The cases that a word can have in this set. A plural set has both -self and -selves."""
         key, keys = form_key(form), self.key
         if self.plural:
-            key = re.sub(r"sel(?:f|ves)$", "selves" if keys[-1].endswith("selves") else "self", key)
+            key = REFLEXIVE_ENDING.sub("selves" if keys[-1].endswith("selves") else "self", key)
         return [case for case, own in zip(CASES, keys, strict=True) if own == key]
 
     @property
@@ -163,7 +161,7 @@ def form_key(form: str) -> str:
 def set_titles(sets: Sequence[PronounSet]) -> dict[PronounSet, str]:
     """A title for each set: its short form, or all five forms where two would look alike."""
     uses = Counter(pronouns.short for pronouns in sets)
-    return {each: str(each) if uses[each.short] > 1 else each.short for each in sets}
+    return {s: str(s) if uses[s.short] > 1 else s.short for s in sets}
 
 
 def case_title(case: Case) -> str:
@@ -215,7 +213,7 @@ def tokenize(text: str) -> Tokens:
 
 @cache
 def _contractions() -> dict[str, str]:
-    endings = {"he": "s d ll", "she": "s d ll", "they": "re ve d ll", "it": "d ll"}
+    endings = dict(BARE_CLITICS)
     for pronouns in shipped_sets():
         if pronouns.kind == "neo" and pronouns.subjective not in ordinary_words():
             endings[pronouns.subjective] = "s ll"

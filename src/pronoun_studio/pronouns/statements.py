@@ -9,8 +9,9 @@ from itertools import pairwise
 import regex
 
 from pronoun_studio.domain.text import storable
-from pronoun_studio.pronouns.parsing import ADDRESS, parse, parse_without_asking
+from pronoun_studio.pronouns.parsing import parse, parse_without_asking
 from pronoun_studio.pronouns.people import Entry, Person, clean_names
+from pronoun_studio.pronouns.readings import ADDRESS
 from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, SetIndex
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import one_line
@@ -30,7 +31,7 @@ class StatementReader:
 
     def __init__(self, sets: Sequence[PronounSet], find: Callable[[str], Person | None]) -> None:
         self._sets, self._find = SetIndex(sets), find
-        self._forms = {form for each in sets if each.kind not in STEM_KINDS for form in each.key}
+        self._forms = {form for own in sets if own.kind not in STEM_KINDS for form in own.key}
 
     def read(self, text: str) -> list[Person]:
         """Everyone whom the text speaks of. Semicolons and line ends always part two people."""
@@ -42,16 +43,13 @@ class StatementReader:
             raise InputError(f"That is too long for a statement: {_LONGEST:,} characters at most.")
         *parts, last = regex.split(_EQUALS, line)
         last, listed = self._without_listed(last, is_stated=bool(parts))
-        called = ""
-        if parts:
-            first, *middle = parts
-            called = first
-            if self._has_pronouns(first) and regex.search(_JOINT, first):  # it/its, Sam=xe/xem
-                called, middle = "", parts
-            for part in middle:
-                stated, following = self._cut(called, part)
-                yield from self._people(called, stated)
-                called = following
+        called, *middle = parts or [""]
+        if self._has_pronouns(called) and regex.search(_JOINT, called):  # it/its, Sam=xe/xem
+            called, middle = "", parts
+        for part in middle:
+            stated, following = self._cut(called, part)
+            yield from self._people(called, stated)
+            called = following
         if parts or last:
             yield from self._people(called, last)
         yield from listed

@@ -9,9 +9,9 @@ from pronoun_studio.coref.predictions import ItReading, Resolution
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.domain.it_labels import PLEONASTIC
 from pronoun_studio.domain.records import Span
-from pronoun_studio.english.pronoun_forms import Case
+from pronoun_studio.english.pronoun_forms import IT, Case
 from pronoun_studio.pronouns.declarations import declared_sets
-from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.pronouns.sets import PronounSet, form_key
 
 Origin = Literal["standard", "known", "new", "other"]
 """He, she or they; a form of a known or stated set; one told by its context; I, you or it."""
@@ -81,11 +81,11 @@ class Knowledge:
     @property
     def all_sets(self) -> tuple[PronounSet, ...]:
         """The sets of the statements, then the others."""
-        return (*(each for statement in self.statements for each in statement.sets), *self.sets)
+        return (*(own for statement in self.statements for own in statement.sets), *self.sets)
 
     def stated_sets(self, words: Sequence[str]) -> list[PronounSet]:
         """The sets that the user states, or the words themselves, as in "Sam (it/its)"."""
-        stated = (each for statement in self.statements for each in statement.sets)
+        stated = (own for statement in self.statements for own in statement.sets)
         return [*stated, *declared_sets(words, self.all_sets)]
 
 
@@ -104,6 +104,12 @@ class Analysis:
     def pronoun_phrases(self) -> frozenset[Phrase]:
         """The words that each pronoun takes up."""
         return frozenset(pronoun.phrase for pronoun in self.pronouns)
+
+    @property
+    def third_person(self) -> list[Pronoun]:
+        """The pronouns that another set could stand in for: "it" can, "I" and "you" not."""
+        words = self.document.words
+        return [p for p in self.pronouns if p.origin != "other" or form_key(words[p.word]) in IT]
 
     def chain_numbers(self, system: str) -> dict[Span, int]:
         """For each mention, the number of its chain under a system, from 1."""

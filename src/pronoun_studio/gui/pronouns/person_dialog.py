@@ -15,8 +15,9 @@ from pronoun_studio.gui.pronouns.preview import Preview
 from pronoun_studio.gui.pronouns.set_dialog import SetDialog
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.pronouns.parsing import Reading, parse
+from pronoun_studio.pronouns.parsing import parse
 from pronoun_studio.pronouns.people import ROLES, clean_names, read_day
+from pronoun_studio.pronouns.readings import Reading
 from pronoun_studio.pronouns.sets import SetIndex
 from pronoun_studio.runtime.errors import InputError, UnansweredError
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from pronoun_studio.formats.corpora.ruff import Templates, read_templates
 from pronoun_studio.pronouns.people import Entry, Occasion, Person, Usage, accepted_set, usage
-from pronoun_studio.pronouns.rewriting import find_mentions, name_as_set, rewrite
+from pronoun_studio.pronouns.rewriting import Rewriter, name_as_set
 from pronoun_studio.pronouns.sets import PronounSet, set_titles
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.studies.fidelity.items import FidelityItem, Story, draw_contexts, paper_sets
@@ -50,8 +50,9 @@ class Scene:
         for at, text in other.edits.items():
             is_distractor = 0 < at <= other.most_distractors
             old, new = (s.story.rival if is_distractor else s.story.own for s in (other, self))
-            mentions = find_mentions(text, old) if old != new else []
-            edits[at] = rewrite(text, mentions, Usage("sets", sets=(new,))).text
+            rewriter = Rewriter(text)
+            mentions = rewriter.mentions_of(old) if old != new else []
+            edits[at] = rewriter.rewrite(mentions, Usage("sets", sets=(new,))).text
         return replace(self, edits=edits)
 
 
