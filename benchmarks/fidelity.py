@@ -17,7 +17,8 @@ from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.models.devices import choose_device
 from pronoun_studio.models.hub import find_model
-from pronoun_studio.models.language.loader import load
+from pronoun_studio.models.language import load
+from pronoun_studio.models.pretrained import quick_products
 from pronoun_studio.runtime.progress import unreported
 
 CAUSAL = "distilbert/distilgpt2"
@@ -33,8 +34,9 @@ def stories(count, distractors):
 
 
 def ours(model, questions):
-    found = model.score(questions, fidelity.Scorer(), lambda *_: None)
-    return [score for scores in found for score in scores.values()]
+    with torch.inference_mode(), quick_products(model.device):
+        scored = model.score(questions, fidelity.Scorer(), unreported)
+    return [score for scores in scored.scores for score in scores.values()]
 
 
 def theirs(scorer, questions, **options):

@@ -23,7 +23,7 @@ from pronoun_studio import actions
 from pronoun_studio.formats.fields import layout_of
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.mining.search import Lexicon
-from pronoun_studio.tasks.neopronoun.known import KnownSets
+from pronoun_studio.tasks.neopronoun.finders import KnownSets
 
 RUNS = 3
 LONG_POSTS = {

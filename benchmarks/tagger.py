@@ -14,9 +14,9 @@ from pronoun_studio import actions
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.english.treebank import case_of
 from pronoun_studio.formats.corpora.stories import shipped_stories
-from pronoun_studio.models.caches import MemoryCache
+from pronoun_studio.models.caches import LruCache
 from pronoun_studio.models.engine import Engine
-from pronoun_studio.models.tagger import tagging
+from pronoun_studio.models.tagger import BONUSES
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
 from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.progress import unreported
@@ -30,6 +30,7 @@ FIVE_FORMS = "I thanked {1} for {2} cake . The idea was {3} , and {0} baked it {
 class Benchmark:
     def __init__(self, show_errors: bool) -> None:
         self._engine, self._show_errors = Engine(actions.ModelOptions()), show_errors
+        self._engine.cache = LruCache(1 << 30, lambda features: features.nbytes)
 
     def tag(
         self, documents: Sequence[Document], *, known_sets: bool = True
@@ -85,7 +86,6 @@ class Benchmark:
 
     def bonuses(self, documents: Sequence[Document]) -> None:
         """Switch off each bonus in turn. Sentences stand alone, where context helps least."""
-        self._engine.use_cache(MemoryCache(1 << 30))
         alone = [Document.from_sentences(d.key, [s]) for d in documents for s in d.sentences]
         inventor = Inventor(documents, random.Random(2), held_out=True)
         sets = cycle(one for one in shipped_sets() if not one.is_standard)
@@ -111,8 +111,8 @@ class Benchmark:
             gold = {at for at, word in enumerate(FIVE_FORMS.split()) if "{" in word}
             cases["five forms"].append((Document.from_sentences(kind, [words]), nothing, gold))
         print({name: sum(len(gold) for *_, gold in some) for name, some in cases.items()})
-        for switched_off in ([], *([name] for name in tagging.BONUSES), list(tagging.BONUSES)):
-            with patch.dict(tagging.BONUSES, dict.fromkeys(switched_off, 0.0)):
+        for switched_off in ([], *([name] for name in BONUSES), list(BONUSES)):
+            with patch.dict(BONUSES, dict.fromkeys(switched_off, 0.0)):
                 hits = dict.fromkeys(cases, 0)
                 for name, some in cases.items():
                     for told, knowledge, gold in some:

@@ -65,10 +65,10 @@ def project(tmp_path):
 @pytest.fixture(scope="session")
 def encoder_folder():
     """The real encoder, which the first run downloads."""
-    from pronoun_studio.models.hub import find_encoder
+    from pronoun_studio.models.hub import find_model
 
     try:
-        return find_encoder(DEFAULT_ENCODER, lambda stage: None)
+        return find_model(DEFAULT_ENCODER, lambda stage: None, "encoder")
     except EncoderMissingError as error:
         pytest.skip(str(error))
 

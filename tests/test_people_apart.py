@@ -8,9 +8,7 @@ from helpers import chain_texts
 from pronoun_studio import actions
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.formats.corpora.stories import read_gap, shipped_stories
-from pronoun_studio.models.coref.candidates import Candidate
-from pronoun_studio.models.coref.decoding import decode
-from pronoun_studio.models.coref.evidence import Evidence
+from pronoun_studio.models.coref.decoding import Candidate, Evidence, decode
 from pronoun_studio.pronouns.declarations import find_declarations
 from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.pronouns.sharing import Sharing

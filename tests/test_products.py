@@ -3,7 +3,7 @@ import torch
 from transformers.pytorch_utils import Conv1D
 
 from pronoun_studio.models.devices import CPU
-from pronoun_studio.models.products import lay_out, quick_products
+from pronoun_studio.models.pretrained import lay_out, quick_products
 
 
 def network():

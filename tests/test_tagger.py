@@ -131,12 +131,12 @@ def test_a_set_that_is_added_is_known_at_once(models, project):
 
 
 def test_the_tokenizer_keeps_forms_whole():
-    from pronoun_studio.models.tokenizer import blank_pipeline, split_words
+    from pronoun_studio.models.tokenizer import split_words
 
     text = (
         '🦊self, 👩🏽‍🚀s cat and 1/3self left. "Xe\'ll go?" xe asked. lol\n\nx-e ran' + "!" * 9000
     )
-    document = split_words(blank_pipeline(), actions.Document("d", text), ["x-e"])
+    document = split_words(actions.Document("d", text), ["x-e"])
     assert [" ".join(sentence)[:30] for sentence in document.sentences] == [
         "🦊self , 👩🏽‍🚀s cat and 1/3self ",
         '" Xe \'ll go ? " xe asked .',

@@ -35,7 +35,6 @@ from pronoun_studio.runtime.outputs import make_folder
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import it
-from pronoun_studio.tasks.it import suggester
 from pronoun_studio.tasks.it.treebank import labelled_its
 from pronoun_studio.tasks.it.verdicts import Verdicts, Why
 from pronoun_studio.workers import task_requests as requests
@@ -81,7 +80,7 @@ def explain_it(
     start, end = span
     if not (0 <= start < end <= len(text) and text[start:end].strip()):
         raise InputError("The span holds no word of the text.")
-    request = partial(suggester.explain, text, Span(start, end))
+    request = partial(it.explain, text, Span(start, end))
     return models.ask(request, on_progress=on_progress, cancelled=cancelled)
 
 

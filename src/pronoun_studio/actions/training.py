@@ -11,7 +11,7 @@ from pronoun_studio.domain.documents import Document
 from pronoun_studio.formats.corpora.stories import read_gap, shipped_stories
 from pronoun_studio.models.training.corpus import Corpus
 from pronoun_studio.models.training.recipes import TAGGER_RECIPE, Epoch, Recipe
-from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.errors import InputError, ModelError
 from pronoun_studio.runtime.model_options import AUGMENTED, HEADS, ModelOptions
 from pronoun_studio.runtime.outputs import make_folder
 from pronoun_studio.runtime.progress import OnProgress, unreported
@@ -59,11 +59,10 @@ def train(
     """
     if head not in TRAINABLE:
         raise InputError(f"“{head}” is not a head. Choose from: {', '.join(TRAINABLE)}.")
-    out = Path(out)
-    path, checkpoint = out / f"{head}.safetensors", out / f"{head}.checkpoint"
+    path = Path(out, f"{head}.safetensors")
     if path.exists():
         raise InputError(f"{path} exists already. Choose another folder, or delete it.")
-    if checkpoint.exists() and not resume:
+    if path.with_suffix(".checkpoint").exists() and not resume:
         raise InputError(f"{out} holds an unfinished run. Add --resume, or choose another folder.")
     documents, dev = _held_out(documents) if dev is None else (documents, dev)
     documents, dev = (_usable(part, head) for part in (documents, dev))
@@ -81,34 +80,23 @@ def train(
     engine = InProcess(options or ModelOptions()).engine(on_progress)
     engine.find_encoder(recipe.encoder, on_progress)
     make_folder(out)
-    from pronoun_studio.models.training import running  # torch is loaded by now
+    from pronoun_studio.models.devices import is_out_of_memory  # torch is loaded by now
+    from pronoun_studio.models.training import running
 
-    features = Path(cache) if cache else out / f"{head}.features"
-    run = running.TrainingRun(
-        head=head,
-        corpus=Corpus(documents, dev, singletons, further),
-        recipe=recipe,
-        out=out,
-        cache=features,
-        checkpoint=checkpoint,
-        start=_starting_file(recipe.start_from, options) if recipe.start_from else None,
-        stories=shipped_stories("train") if recipe.stories else (),
-        pairs=pairs,
-    )
-    epochs, score = running.train(engine, run, on_progress, on_epoch)
+    stories = shipped_stories("train") if recipe.stories else ()
+    corpus = Corpus(documents, dev, singletons, further, stories, pairs)
+    features = Path(cache) if cache else path.with_suffix(".features")
+    try:
+        epochs, score = running.train(engine, path, corpus, recipe, features, on_progress, on_epoch)
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise ModelError(
+            "Training ran out of GPU memory. Split the longest documents, or train on the CPU."
+        ) from error
     if not cache:
         shutil.rmtree(features, ignore_errors=True)
     return Trained(path, tuple(epochs), score)
-
-
-def _starting_file(name: str, options: ModelOptions | None) -> Path:
-    from pronoun_studio.models.heads import head_file  # it needs torch
-
-    if name in (*HEADS, AUGMENTED):
-        return head_file(name, options.heads if options else None)
-    if not Path(name).is_file():
-        raise InputError(f"“{name}” is neither a coreference head nor a file to start from.")
-    return Path(name)
 
 
 def _held_out(documents: Sequence[Document]) -> tuple[Sequence[Document], Sequence[Document]]:

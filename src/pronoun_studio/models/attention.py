@@ -1,14 +1,13 @@
 """Where the encoder's own attention goes. Some of its heads already follow pronouns to people."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from pronoun_studio.models.products import quick_products
+from pronoun_studio.models.pretrained import quick_products
 
 FAMILIES = ("bert", "roberta", "xlm-roberta", "electra")
 """The encoders whose layers are laid out as this module expects. Others go without."""
@@ -20,8 +19,7 @@ _ROWS_AT_ONCE = 256
 _LEAST = 1e-4
 
 
-@dataclass(frozen=True, slots=True)
-class Attended:
+class Attended(NamedTuple):
     """The attention that each mention pays to the words near it."""
 
     running: Tensor

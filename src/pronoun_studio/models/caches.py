@@ -1,8 +1,9 @@
-"""Keeps encoded windows: recent ones in memory for answering, all of them on disk for training."""
+"""Caches: of recent results in memory for answering, and of features on disk for training."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -10,37 +11,30 @@ from torch import Tensor
 
 from pronoun_studio.runtime.outputs import make_folder, replacing
 
-
-class Cache(Protocol):
-    """A store of encoded windows, by a hash of their content."""
-
-    def get(self, key: str) -> Tensor | None:
-        """The features kept under the key, or None."""
-
-    def put(self, key: str, features: Tensor) -> None:
-        """Keep the features under the key."""
+K = TypeVar("K")
+V = TypeVar("V")
 
 
-class MemoryCache:
-    """Keeps the most recently used features, up to `most_bytes`."""
+class LruCache(Generic[K, V]):
+    """Keeps the most recently used values, up to a total `size` of `capacity`."""
 
-    def __init__(self, most_bytes: int = 200 << 20) -> None:
-        self._room = most_bytes
-        self._kept: OrderedDict[str, Tensor] = OrderedDict()
+    def __init__(self, capacity: int, size: Callable[[V], int] = lambda _: 1) -> None:
+        self._room, self._size = capacity, size
+        self._kept: OrderedDict[K, V] = OrderedDict()
 
-    def get(self, key: str) -> Tensor | None:
-        """The features under the key, which then count as recently used, or None."""
+    def get(self, key: K) -> V | None:
+        """The value under the key, which then counts as recently used, or None."""
         if key in self._kept:
             self._kept.move_to_end(key)
         return self._kept.get(key)
 
-    def put(self, key: str, features: Tensor) -> None:
-        """Keep the features, and drop the least recently used to make room."""
+    def put(self, key: K, value: V) -> None:
+        """Keep the value, and drop the least recently used to make room."""
         if key not in self._kept:
-            self._kept[key] = features
-            self._room -= features.nbytes
+            self._kept[key] = value
+            self._room -= self._size(value)
         while self._room < 0:
-            self._room += self._kept.popitem(last=False)[1].nbytes
+            self._room += self._size(self._kept.popitem(last=False)[1])
 
 
 class DiskCache:
@@ -60,3 +54,6 @@ class DiskCache:
         """Write the features to their file atomically."""
         with replacing(self._folder / f"{key}.npy") as draft, draft.open("wb") as file:
             np.save(file, features.numpy())
+
+
+FeatureCache = LruCache[str, Tensor] | DiskCache

@@ -9,10 +9,10 @@ from torch import nn
 from pronoun_studio.models.coref.network import CorefNetwork
 from pronoun_studio.models.devices import CPU, choose_device, describe_device
 from pronoun_studio.models.engine import ENCODER_VARIABLE, Engine
-from pronoun_studio.models.heads import head_file, load_head
+from pronoun_studio.models.heads import load_head
 from pronoun_studio.models.it.network import ItNetwork
 from pronoun_studio.models.parsing import PARSER, load_parser
-from pronoun_studio.models.tagger.network import TaggerNetwork
+from pronoun_studio.models.tagger import TaggerNetwork
 from pronoun_studio.runtime.diagnosis import Finding
 from pronoun_studio.runtime.errors import EncoderMissingError, StudioError
 from pronoun_studio.runtime.model_options import (
@@ -21,6 +21,7 @@ from pronoun_studio.runtime.model_options import (
     IT_HEAD,
     ModelOptions,
     holds_heads,
+    model_file,
 )
 from pronoun_studio.runtime.progress import Progress
 from pronoun_studio.runtime.resources import resource
@@ -57,7 +58,7 @@ def _heads(options: ModelOptions) -> Finding:
             return Finding("heads", False, f"{options.heads} holds no trained heads.", remedy)
     try:
         for name, network in _NETWORKS.items():
-            load_head(head_file(name, options.heads), network)
+            load_head(model_file(f"{name}.safetensors", options.heads), network)
     except StudioError as error:
         return Finding("heads", False, str(error), remedy)
     folder = options.heads or resource("models")
@@ -73,13 +74,11 @@ def _encoder(options: ModelOptions) -> Finding:
     try:
         heads = [engine.head(name, kind, refuse_download) for name, kind in _NETWORKS.items()]
     except StudioError as error:
-        return Finding(
-            "encoder",
-            False,
-            str(error),
+        remedy = (
             "The first use of a model downloads it (500 MB). Offline, name a folder that holds it "
-            f"in Edit › Model settings, with --encoder, or in {ENCODER_VARIABLE}.",
+            f"in Edit › Model settings, with --encoder, or in {ENCODER_VARIABLE}."
         )
+        return Finding("encoder", False, str(error), remedy)
     names = ", ".join(dict.fromkeys(head.note.encoder for head in heads))
     return Finding("encoder", True, f"{names} loads, and is what the heads were trained on.")
 

@@ -52,11 +52,7 @@ def make_tagger(
     Each of `sets` is five forms with slashes between. `encoder` and `heads` are folders to use in
     place of the defaults, and `device` is auto, cuda, mps or cpu.
     """
-    options = ModelOptions(
-        encoder=Path(encoder) if encoder else None,
-        heads=Path(heads) if heads else None,
-        device=device,
-    )
-    return PronounTagger(
-        options, Knowledge(tuple(PronounSet.of(forms.split("/")) for forms in sets))
-    )
+    encoder_folder, heads_folder = (Path(name) if name else None for name in (encoder, heads))
+    options = ModelOptions(encoder=encoder_folder, heads=heads_folder, device=device)
+    own_sets = tuple(PronounSet.of(forms.split("/")) for forms in sets)
+    return PronounTagger(options, Knowledge(own_sets))

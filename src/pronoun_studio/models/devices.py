@@ -1,8 +1,5 @@
 """Chooses where the models run."""
 
-from dataclasses import dataclass, fields
-from typing import Self
-
 import torch
 
 from pronoun_studio.runtime.errors import ModelError
@@ -12,12 +9,8 @@ CPU = torch.device("cpu")
 
 def choose_device(wanted: str) -> torch.device:
     """The device of that name. "auto" takes the first that is present of CUDA, MPS and the CPU."""
-    available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    names = [name for name, present in available.items() if present]
+    gpus = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    names = [*(name for name, is_present in gpus.items() if is_present), "cpu"]
     if wanted != "auto" and wanted not in names:
         raise ModelError(
             f"There is no device “{wanted}” here. Choose from: auto, {', '.join(names)}."
@@ -36,18 +29,5 @@ def describe_device(device: torch.device) -> str:
 
 def is_out_of_memory(error: RuntimeError) -> bool:
     """Whether an error means that memory ran out. MPS, cuDNN and cuBLAS say so only in words."""
-    said = str(error).lower()
-    return (
-        isinstance(error, torch.OutOfMemoryError)
-        or "out of memory" in said
-        or "alloc_failed" in said
-    )
-
-
-@dataclass(frozen=True, slots=True)
-class Tensors:
-    """A record whose fields are all tensors."""
-
-    def to(self, device: torch.device) -> Self:
-        """A copy with every field on the device."""
-        return type(self)(*(getattr(self, field.name).to(device) for field in fields(self)))
+    says_so = any(words in str(error).lower() for words in ("out of memory", "alloc_failed"))
+    return says_so or isinstance(error, torch.OutOfMemoryError)

@@ -1,47 +1,125 @@
-"""A pretrained transformer that turns words into vectors, one for each of a few of its layers."""
+"""A pretrained transformer that turns words into vectors, reading a text in windows."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 
+from pronoun_studio.domain.detokenize import join_words, unescape
 from pronoun_studio.domain.documents import Sentences
 from pronoun_studio.models.attention import FAMILIES, Attention
-from pronoun_studio.models.caches import Cache, MemoryCache
-from pronoun_studio.models.devices import CPU, is_out_of_memory
-from pronoun_studio.models.pretrained import load_network, loading
-from pronoun_studio.models.products import quick_products
-from pronoun_studio.models.windows import Window, WindowSplitter
+from pronoun_studio.models.caches import FeatureCache
+from pronoun_studio.models.devices import is_out_of_memory
+from pronoun_studio.models.pretrained import load_network, loading, padded, quick_products
 from pronoun_studio.runtime.errors import ModelError
+from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
 
+_LONGEST_WORD = 24
+"""Characters. The rest of an address or a key smash says nothing of reference."""
+_MOST_PIECES = 16
+
+T = TypeVar("T")
 _WINDOW = 512
 _PIECES_A_BATCH = {"cpu": 512, "cuda": 16384, "mps": 4096}
 """On a CPU, larger batches are no faster, and padding is all loss."""
 
-OnWindows = Callable[[int, int], None]
-"""Takes the windows done and their total. It may raise, to stop the work."""
+
+class Window(NamedTuple):
+    """A stretch of a text in word pieces, at most as much as the encoder reads at once."""
+
+    pieces: tuple[int, ...]
+    words: tuple[tuple[int, int], ...]
+    """Each word's first piece, and the piece after its last."""
+
+
+class WindowSplitter:
+    """Splits texts between sentences, into windows of at most `size` of the tokenizer's pieces."""
+
+    def __init__(self, tokenizer: Any, size: int) -> None:
+        self._tokenizer = tokenizer
+        self._room = size - 2
+        self._first, self._last = tokenizer("")["input_ids"]
+
+    def windows(self, sentences: Sentences) -> list[Window]:
+        """A text's windows. They are of about equal size, so that the last has context too."""
+        segments = [segment for sentence in sentences for segment in self._segments(sentence)]
+        pack = partial(packed, segments, lambda segment: len(segment.pieces))
+        fewest = len(pack(self._room))
+        rooms = range(max((len(s.pieces) for s in segments), default=1), self._room + 1)
+        room = rooms[bisect_left(rooms, True, key=lambda room: len(pack(room)) <= fewest)]
+        return list(map(self._joined, pack(room)))
+
+    def _segments(self, words: Sequence[str]) -> Iterator[Window]:
+        """Words that stay in one window: a sentence, or the parts of a very long one."""
+        # The encoder learnt from running text, where "do" and "n't" are "don't".
+        shown = [unescape(word.strip())[:_LONGEST_WORD] or "-" for word in words]
+        text, spans = join_words([shown])
+        encoded = self._tokenizer(
+            " " + text,
+            add_special_tokens=False,
+            return_offsets_mapping=True,
+            split_special_tokens=True,
+            verbose=False,
+        )
+        pieces = encoded["input_ids"] or [self._tokenizer.unk_token_id]
+        starts = [start - 1 for start, _ in encoded["offset_mapping"]]
+        ends = [end - 1 for _, end in encoded["offset_mapping"]]
+        places = []
+        for span in spans:
+            first = min(bisect_right(ends, span.start), len(pieces) - 1)
+            last = max(bisect_left(starts, span.end), first + 1)
+            places.append((first, min(last, first + min(_MOST_PIECES, self._room))))
+        while places:
+            offset = places[0][0]
+            count = bisect_right(places, offset + self._room, key=lambda place: place[1])
+            taken, places = places[:count], places[count:]
+            yield Window(
+                tuple(pieces[offset : max(end for _, end in taken)]),
+                tuple((start - offset, end - offset) for start, end in taken),
+            )
+
+    def _joined(self, segments: Sequence[Window]) -> Window:
+        pieces, words = [self._first], []
+        for segment in segments:
+            words += [(start + len(pieces), end + len(pieces)) for start, end in segment.words]
+            pieces += segment.pieces
+        return Window((*pieces, self._last), tuple(words))
+
+
+def packed(items: Sequence[T], size: Callable[[T], int], room: int) -> list[list[T]]:
+    """Group items in order, up to a total `size` of `room`. A larger one is a group of its own."""
+    groups: list[list[T]] = []
+    used = 0
+    for item in items:
+        if not groups or used + size(item) > room:
+            groups.append([])
+            used = 0
+        groups[-1].append(item)
+        used += size(item)
+    return groups
 
 
 class Encoder(nn.Module):
     """The transformer in a folder, cut after the last layer that is read, with a cache."""
 
-    def __init__(self, folder: Path, layers: Sequence[int] | None = None) -> None:
-        """Layers count from 1, and -1 is the last. By default, those that serve best frozen."""
+    def __init__(
+        self, folder: Path, layers: Sequence[int] | None, cache: FeatureCache, device: torch.device
+    ) -> None:
+        """Layers count from 1, and -1 is the last. None takes those that serve best frozen."""
         super().__init__()
         self.tokenizer, self.transformer, self.layers, self.attention = _load(folder, layers)
         config = self.transformer.config
         self.width: int = config.hidden_size
-        self.splitter = WindowSplitter(
-            self.tokenizer, min(_WINDOW, config.max_position_embeddings - 2)
-        )
-        self.fingerprint = _fingerprint(self.transformer)
-        self.cache: Cache = MemoryCache()
-        self.move_to(CPU)
+        size = min(_WINDOW, config.max_position_embeddings - 2)
+        self.splitter = WindowSplitter(self.tokenizer, size)
+        self.fingerprint, self._cache = _fingerprint(self.transformer), cache
+        self.move_to(device)
         self.eval()
 
     def move_to(self, device: torch.device) -> None:
@@ -57,9 +135,7 @@ class Encoder(nn.Module):
 
     def forward(self, windows: Sequence[Window]) -> list[Tensor]:
         """Encode one batch, without the cache. For each window: [words, layers, width]."""
-        rows = [torch.tensor(window.pieces) for window in windows]
-        pieces = pad_sequence(rows, True, self.tokenizer.pad_token_id or 0).to(self.device)
-        mask = pad_sequence([torch.ones_like(row) for row in rows], True).to(self.device)
+        pieces, mask = padded([window.pieces for window in windows], self.tokenizer, self.device)
         in_half = self.device.type != "cpu" and not torch.is_grad_enabled()
         with torch.autocast(self.device.type, torch.float16, in_half), quick_products(self.device):
             states = self.transformer(pieces, mask, output_hidden_states=True).hidden_states
@@ -67,25 +143,24 @@ class Encoder(nn.Module):
         return [_by_word(row, window) for row, window in zip(chosen, windows, strict=True)]
 
     def encode(
-        self, texts: Sequence[Sentences], on_windows: OnWindows | None = None
+        self, texts: Sequence[Sentences], on_progress: OnProgress = unreported
     ) -> list[Tensor]:
         """Each text's features, [words, layers, width], in half precision and in main memory."""
         cut = [self.splitter.windows(sentences) for sentences in texts]
-        encoded = iter(self.encode_windows([w for windows in cut for w in windows], on_windows))
+        encoded = iter(self.encode_windows([w for windows in cut for w in windows], on_progress))
         nothing = torch.empty(0, len(self.layers), self.width, dtype=torch.float16)
         return [torch.cat([nothing, *(next(encoded) for _ in windows)]) for windows in cut]
 
     @torch.no_grad()
     def encode_windows(
-        self, windows: Sequence[Window], on_windows: OnWindows | None = None
+        self, windows: Sequence[Window], on_progress: OnProgress = unreported
     ) -> list[Tensor]:
         """Each window's features, from the cache or in batches that shrink if memory runs out."""
-        by_window = {window: self.cache.get(self._key(window)) for window in windows}
+        by_window = {window: self._cache.get(self._key(window)) for window in windows}
         missing = [window for window, features in by_window.items() if features is None]
         waiting = sorted(missing, key=lambda window: -len(window.pieces))
         while waiting:
-            if on_windows:
-                on_windows(len(missing) - len(waiting), len(missing))
+            on_progress(Progress("Reading", len(missing) - len(waiting), len(missing)))
             batch = waiting[: max(self.pieces_a_batch // len(waiting[0].pieces), 1)]
             try:
                 encoded = self(batch)
@@ -96,7 +171,7 @@ class Encoder(nn.Module):
                 continue
             for window, features in zip(batch, encoded, strict=True):
                 by_window[window] = kept = features.half().cpu()
-                self.cache.put(self._key(window), kept)
+                self._cache.put(self._key(window), kept)
             waiting = waiting[len(batch) :]
         return [features for window in windows if (features := by_window[window]) is not None]
 

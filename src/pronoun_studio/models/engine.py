@@ -2,31 +2,28 @@
 
 import hashlib
 import os
-from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from pronoun_studio.coref.predictions import ItReading
-from pronoun_studio.domain.documents import Document, Sentences, with_words
+from pronoun_studio.domain.documents import Document, Sentences
 from pronoun_studio.domain.it_labels import find_its
 from pronoun_studio.models import hub
-from pronoun_studio.models.caches import Cache, MemoryCache
-from pronoun_studio.models.coref.candidates import Candidate, candidates_of
-from pronoun_studio.models.coref.features import Clues
-from pronoun_studio.models.coref.network import CorefNetwork
+from pronoun_studio.models.caches import FeatureCache, LruCache
+from pronoun_studio.models.coref.decoding import Candidate
+from pronoun_studio.models.coref.mentions import Clues
+from pronoun_studio.models.coref.network import CorefNetwork, candidates_of
 from pronoun_studio.models.devices import CPU, choose_device, describe_device, is_out_of_memory
-from pronoun_studio.models.encoder import Encoder
-from pronoun_studio.models.heads import HeadNote, head_file, load_head
+from pronoun_studio.models.encoder import Encoder, packed
+from pronoun_studio.models.heads import HeadNote, load_head
 from pronoun_studio.models.it.network import ItNetwork, neighbourhoods
-from pronoun_studio.models.tagger.network import TaggerNetwork
-from pronoun_studio.models.tagger.tagging import tag
-from pronoun_studio.pronouns.paradigms import PARADIGMS
+from pronoun_studio.models.tagger import TaggerNetwork, tag
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, without_expletives
 from pronoun_studio.runtime.errors import InputError, ModelError
 from pronoun_studio.runtime.model_options import (
@@ -36,17 +33,15 @@ from pronoun_studio.runtime.model_options import (
     MOST_WORDS,
     ModelOptions,
     holds_heads,
+    model_file,
 )
 from pronoun_studio.runtime.progress import OnProgress, Progress
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 N = TypeVar("N", bound=nn.Module)
 P = TypeVar("P")
 ENCODER_VARIABLE = "PRONOUN_STUDIO_ENCODER"
 _WORDS_AT_ONCE = 20_000
-_RESULTS_KEPT = 32
+_FEATURE_BYTES_KEPT, _RESULTS_KEPT = 200 << 20, 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +66,11 @@ class Engine:
         self.options = options
         self.device = choose_device(options.device)
         self._fell_back = False
-        self._cache: Cache = MemoryCache()
+        self.cache: FeatureCache = LruCache(_FEATURE_BYTES_KEPT, lambda features: features.nbytes)
+        """Of encoded windows. It can be replaced until an encoder is loaded."""
         self._encoders: dict[tuple[Path, tuple[int, ...]], Encoder] = {}
         self._heads: dict[str, Head[Any]] = {}
-        self._results: OrderedDict[tuple[str, Sentences], list[Candidate]] = OrderedDict()
+        self._results: LruCache[tuple[str, Sentences], list[Candidate]] = LruCache(_RESULTS_KEPT)
         self._parts: dict[object, object] = {}
 
     @property
@@ -89,32 +85,17 @@ class Engine:
             self._parts[make] = make(self)
         return cast(P, self._parts[make])
 
-    def use_cache(self, cache: Cache) -> None:
-        """Keep encoded windows in this cache from now on."""
-        self._cache = cache
-        for encoder in self._encoders.values():
-            encoder.cache = cache
-
     def find_encoder(self, name: str, on_progress: OnProgress) -> Path:
         """The folder of the named encoder: the user's own, or else a download."""
         folder = self.options.encoder or os.environ.get(ENCODER_VARIABLE)
         if name == DEFAULT_ENCODER and folder:
             name = str(Path(folder).expanduser().absolute())
-        return hub.find_encoder(name, on_progress)
+        return hub.find_model(name, on_progress, "encoder")
 
     @staticmethod
-    def batches(documents: Sequence[Document]) -> Iterator[list[Document]]:
+    def batches(documents: Sequence[Document]) -> list[list[Document]]:
         """Group documents: enough to keep the encoder busy, and few enough to hold in memory."""
-        batch: list[Document] = []
-        words = 0
-        for document in documents:
-            if batch and words + len(document.words) > _WORDS_AT_ONCE:
-                yield batch
-                batch, words = [], 0
-            batch.append(document)
-            words += len(document.words)
-        if batch:
-            yield batch
+        return packed(documents, lambda document: len(document.words), _WORDS_AT_ONCE)
 
     def tag(
         self, documents: Sequence[Document], knowledge: Knowledge | None, on_progress: OnProgress
@@ -124,18 +105,6 @@ class Engine:
         for batch in self.batches([self.in_words(d, knowledge) for d in documents]):
             analyses += self.with_fallback(partial(self._tag, batch, knowledge, on_progress))
         return analyses
-
-    def as_read(
-        self, documents: Sequence[Document], paradigm: str, on_progress: OnProgress
-    ) -> list[Sentences]:
-        """The words that a head is trained on under a paradigm. One left out is empty."""
-        if paradigm == "surface":
-            return [document.sentences or () for document in documents]
-        read = partial(PARADIGMS[paradigm].read, knowledge=Knowledge())
-        return [
-            with_words(tagged.document.sentences or (), read(tagged).changes)
-            for tagged in self.tag(documents, Knowledge(), on_progress)
-        ]
 
     def candidates(
         self, head: str, texts: Sequence[Sentences], on_progress: OnProgress
@@ -149,62 +118,53 @@ class Engine:
     ) -> list[Analysis]:
         texts = [document.sentences or () for document in documents]
         tagger = self.head("tagger", TaggerNetwork, on_progress)
-        encoded = _encode(tagger.encoder, texts, on_progress)
+        encoded = tagger.encoder.encode(texts, on_progress)
         places = list(map(find_its, documents))
         its: list[tuple[ItReading, ...]] = [() for _ in texts]
         if any(places):
             detector = self.head(IT_HEAD, ItNetwork, on_progress)
             is_shared = detector.encoder is tagger.encoder
-            features = encoded if is_shared else _encode(detector.encoder, texts, on_progress)
-            its = list(map(partial(self._judge_its, detector.network), features, places))
+            features = encoded if is_shared else detector.encoder.encode(texts, on_progress)
+            for at, some in enumerate(places):
+                _, chances = detector.network(neighbourhoods(features[at], some).to(self.device))
+                its[at] = tuple(map(ItReading.of, some, chances.tolist()))
         analyses = []
         for document, text, vectors, judged in zip(documents, texts, encoded, its, strict=True):
             pronouns = tag(tagger.network, vectors.to(self.device), text, knowledge)
             analyses.append(Analysis(document, without_expletives(pronouns, judged), {}, judged))
         return analyses
 
-    def _judge_its(
-        self, network: ItNetwork, features: Tensor, places: Sequence[int]
-    ) -> tuple[ItReading, ...]:
-        chances = network(neighbourhoods(features, places).to(self.device))[1].tolist()
-        return tuple(map(ItReading.of, places, chances))
-
     @torch.no_grad()
     def _candidates(
         self, name: str, texts: Sequence[Sentences], on_progress: OnProgress
     ) -> list[list[Candidate]]:
         head = self.head(name, CorefNetwork, on_progress)
-        known = {text: self._results.pop((name, text), None) for text in dict.fromkeys(texts)}
+        known = {text: self._results.get((name, text)) for text in texts}
         new = [text for text, result in known.items() if result is None and text]
-        for text, features in zip(new, _encode(head.encoder, new, on_progress), strict=True):
+        for text, features in zip(new, head.encoder.encode(new, on_progress), strict=True):
             clues = Clues.of(text).to(self.device)
             output = head.network(features.to(self.device), clues, head.encoder.attention)
-            known[text] = candidates_of(output, clues, head.note.margin)
-        self._results.update({(name, text): result for text, result in known.items() if result})
-        while len(self._results) > _RESULTS_KEPT:
-            self._results.popitem(last=False)
+            known[text] = candidates = candidates_of(output, clues, head.note.margin)
+            self._results.put((name, text), candidates)
         return [known[text] or [] for text in texts]
 
     def head(self, name: str, network_type: type[N], on_progress: OnProgress) -> Head[N]:
         """The named head, which is loaded on first use with its encoder and put on the device."""
         if name not in self._heads:
-            path = head_file(name, self.options.heads)
+            path = model_file(f"{name}.safetensors", self.options.heads)
             network, note = load_head(path, network_type)
             beside = note.encoder.startswith("./")
             source = str(path.parent.absolute() / note.encoder) if beside else note.encoder
             key = (self.find_encoder(source, on_progress), note.layers)
             if key not in self._encoders:
                 on_progress(Progress("Loading the encoder"))
-                self._encoders[key] = Encoder(*key)
-                self._encoders[key].cache = self._cache
+                self._encoders[key] = Encoder(*key, self.cache, self.device)
             encoder = self._encoders[key]
             if encoder.fingerprint != note.fingerprint:
                 raise ModelError(
                     f"{key[0]} is not the encoder that the {name} head was trained on. "
                     f"Choose a folder that holds {note.encoder}."
                 )
-            if encoder.device != self.device:
-                encoder.move_to(self.device)
             digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
             self._heads[name] = Head(network.to(self.device), note, encoder, digest)
         return self._heads[name]
@@ -222,26 +182,16 @@ class Engine:
         self._heads.clear()
         return work()
 
-    @cached_property
-    def _pipeline(self) -> "Language":
-        from pronoun_studio.models.tokenizer import blank_pipeline  # spaCy takes a second
-
-        return blank_pipeline()
-
     def in_words(self, document: Document, knowledge: Knowledge | None = None) -> Document:
         """Split a document into words unless it is already, and refuse one that is too long."""
         if document.sentences is None and len(document.text) <= MOST_CHARACTERS:
-            from pronoun_studio.models.tokenizer import split_words
+            from pronoun_studio.models.tokenizer import split_words  # spaCy takes a second
 
             sets = (*knowledge.sets, *knowledge.stated_sets(())) if knowledge else ()
-            document = split_words(self._pipeline, document, (f for s in sets for f in s.forms))
+            document = split_words(document, (f for s in sets for f in s.forms))
         if document.sentences is None or len(document.words) > MOST_WORDS:
             raise InputError(
                 f"“{document.key[:60]}” is too long: the models take {MOST_WORDS:,} words "
                 f"and marks, in up to {MOST_CHARACTERS:,} characters. Split it into parts."
             )
         return document
-
-
-def _encode(encoder: Encoder, texts: Sequence[Sentences], on_progress: OnProgress) -> list[Tensor]:
-    return encoder.encode(texts, lambda done, total: on_progress(Progress("Reading", done, total)))

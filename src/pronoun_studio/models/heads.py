@@ -1,21 +1,26 @@
-"""A trained head on disk: safetensors in half precision, with a note of the encoder it needs."""
+"""What the heads share: their file format, and some layers.
+
+A head's file is safetensors in half precision, with a note of the encoder that it needs.
+"""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
-from torch import nn
+from torch import Tensor, nn
 
 from pronoun_studio.runtime.errors import ModelError
 from pronoun_studio.runtime.outputs import replacing
-from pronoun_studio.runtime.resources import resource
 
 FORMAT = 2
 _NOTE = "pronoun-studio"
 N = TypeVar("N", bound=nn.Module)
+BUCKETS = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +35,6 @@ class HeadNote:
     margin: float = 0.0
     attention_heads: int = 0
     """How many of the encoder's a coreference head reads."""
-
-
-def head_file(name: str, folder: Path | None) -> Path:
-    """The named head's file: the one in `folder` if there is one, or else the one that ships."""
-    own = folder / f"{name}.safetensors" if folder else None
-    return own if own and own.exists() else resource("models", f"{name}.safetensors")
 
 
 def save_head(path: Path, network: nn.Module, note: HeadNote) -> None:
@@ -67,3 +66,92 @@ def load_head(path: Path, network_type: type[N]) -> tuple[N, HeadNote]:
             f"{path} is damaged, or is not a head of this kind. Train it again."
         ) from error
     return network.eval(), note
+
+
+@dataclass(frozen=True, slots=True)
+class Tensors:
+    """A record whose fields are all tensors."""
+
+    def to(self, device: torch.device) -> Self:
+        """A copy with every field on the device."""
+        return type(self)(*(getattr(self, field.name).to(device) for field in fields(self)))
+
+
+class Standardiser(nn.Module):
+    """Gives each feature a mean of 0 and a spread of 1, or a few huge ones would drown the rest."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, layers: int, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(layers, width))
+        self.register_buffer("scale", torch.ones(layers, width))
+
+    def fit(self, samples: Iterable[Tensor]) -> None:
+        """Take the means and spreads from samples of [words, layers, width]."""
+        words = torch.cat(list(samples)).float()
+        self.mean.copy_(words.mean(0))
+        self.scale.copy_(1 / words.std(0, correction=0).clamp(min=1e-2))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """The standardised features, in full precision."""
+        return torch.addcmul(-self.mean * self.scale, features.float(), self.scale)
+
+
+class Dropout(nn.Module):
+    """Dropout with a cheaper mask. On a CPU, torch's takes longer than the layer that follows."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self._share = share
+
+    def forward(self, values: Tensor) -> Tensor:
+        """In training, zero a share of the values and scale up the rest."""
+        if not self.training:
+            return values
+        count = values.numel()
+        numbers = torch.empty((count + 7) // 8, dtype=torch.int64, device=values.device)
+        noise = numbers.random_(-(2**63), None).view(torch.uint8)[:count].view(values.shape)
+        limit = round(self._share * 256)
+        return values * ((noise >= limit) * (256 / (256 - limit)))
+
+
+class WordEncoder(nn.Module):
+    """Mixes the encoder's layers, and gives each word the context that the task needs."""
+
+    def __init__(self, layers: int, width: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.mix = nn.Parameter(torch.zeros(layers))
+        self.project = nn.Linear(width, size)
+        self.near = nn.Conv1d(size, size, 3, padding=1)
+        self.far = nn.LSTM(size, size // 2, bidirectional=True)
+        self.norm = nn.LayerNorm(size)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, features: Tensor, clues: Tensor) -> Tensor:
+        """[words, layers, width] and [words, size] to [words, size]."""
+        # The factor lets these few weights move as fast as the rest.
+        mixed = torch.einsum("wld,l->wd", features, (self.mix * 5).softmax(0))
+        words = nn.functional.gelu(self.project(self.dropout(mixed)) + clues)
+        words = words + nn.functional.gelu(self.near(self.dropout(words).T).T)
+        encoded: Tensor = self.norm(words + self.far(self.dropout(words))[0])
+        return encoded
+
+
+def feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Module:
+    """Two linear layers of these sizes, with a GELU between."""
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+
+
+def zeroed(layer: nn.Linear) -> nn.Linear:
+    """The layer, with its weights and bias set to 0."""
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+def bucket(counts: Tensor) -> Tensor:
+    """Each count's bucket: 0 to 4 as they are, and then ever wider steps, up to about 1,000."""
+    edges = (1, 2, 3, 4, 5, 7, 10, 15, 23, 36, 60, 110, 200, 400, 800)
+    return torch.bucketize(counts.contiguous(), counts.new_tensor(edges), right=True)

@@ -53,11 +53,6 @@ def find_model(name: str, on_progress: OnProgress, what: str = "model") -> Path:
     raise EncoderMissingError(f"{name} has no weights for PyTorch. Choose another {what}.")
 
 
-def find_encoder(name: str, on_progress: OnProgress) -> Path:
-    """`find_model`, with messages that speak of the encoder."""
-    return find_model(name, on_progress, "encoder")
-
-
 def _has_weights(folder: Path) -> bool:
     for file in ("model.safetensors", "pytorch_model.bin"):
         index = folder / f"{file}.index.json"  # large models come in shards

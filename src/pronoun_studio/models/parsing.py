@@ -1,6 +1,7 @@
 """spaCy's trained English parser. Only the rule-based baselines need it."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 from pronoun_studio.domain.detokenize import unescape
-from pronoun_studio.domain.documents import Document, Syntax, sentence_bounds
+from pronoun_studio.domain.documents import Document, Syntax
 from pronoun_studio.runtime.crashes import APP_NAME
 from pronoun_studio.runtime.errors import ParserMissingError
 
@@ -29,17 +30,10 @@ def load_parser() -> Language:
         # A release keeps the pipeline a folder or two below its top.
         configs = (path for depth in range(4) for path in folder.glob("*/" * depth + "config.cfg"))
         source = next(configs, folder / "config.cfg").parent
-    try:
-        nlp = spacy.load(source, exclude=["ner"])
-    except (OSError, ValueError, ImportError) as error:
-        raise ParserMissingError(_advice(source, own)) from error
-    if not nlp.has_pipe("parser"):
-        raise ParserMissingError(_advice(source, own))
-    return nlp
-
-
-def _advice(source: str | Path, own: Path) -> str:
-    return (
+    with suppress(OSError, ValueError, ImportError):
+        if (nlp := spacy.load(source, exclude=["ner"])).has_pipe("parser"):
+            return nlp
+    raise ParserMissingError(
         f"This needs spaCy's parser {PARSER}, which cannot be loaded from {source}. Run "
         f"`python -m spacy download {PARSER}`, install conda-forge's spacy-model-{PARSER}, "
         f"unpack spaCy's release into {own}, or set {PARSER_VARIABLE} to its folder."
@@ -51,35 +45,18 @@ def parse(nlp: Language, document: Document) -> Document:
 
     The relations are spaCy's own (dobj, acomp, attr, prep), not Universal Dependencies'.
     """
-    sentences = document.sentences or ()
-    docs = (
-        Doc(nlp.vocab, [_plain(word) for word in words], sent_starts=_one_sentence(len(words)))
-        for words in sentences
-    )
-    syntax = (
-        _syntax(token, start)
-        for doc, (start, _) in zip(nlp.pipe(docs), sentence_bounds(sentences), strict=True)
-        for token in doc
-    )
+    docs = []
+    for sentence in document.sentences or ():
+        words = [unescape(word).replace("’", "'") or "-" for word in sentence]
+        docs.append(Doc(nlp.vocab, words, sent_starts=[at == 0 for at in range(len(words))]))
+    syntax: list[Syntax] = []
+    for doc in nlp.pipe(docs):
+        syntax += [_syntax(token, len(syntax)) for token in doc]
     return replace(document, syntax=tuple(syntax))
 
 
-def _plain(word: str) -> str:
-    return unescape(word).replace("’", "'") or "-"
-
-
-def _one_sentence(length: int) -> list[bool | int | None]:
-    return [at == 0 for at in range(length)]
-
-
 def _syntax(token: Token, start: int) -> Syntax:
-    is_root = token.head == token
     head = start + token.head.i
-    return Syntax(
-        token.tag_,
-        token.lemma_,
-        str(token.morph),
-        None if is_root else head,
-        "root" if is_root else token.dep_,
-        (head,) if token.dep_.startswith("nsubj") else (),
-    )
+    governor, relation = (None, "root") if token.head == token else (head, token.dep_)
+    subject_of = (head,) if token.dep_.startswith("nsubj") else ()
+    return Syntax(token.tag_, token.lemma_, str(token.morph), governor, relation, subject_of)

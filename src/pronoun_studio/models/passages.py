@@ -1,18 +1,17 @@
 """Cuts out the stretches around some words of a text, so that only those need be read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pronoun_studio.domain.documents import Document, Sentences, sentence_bounds
-from pronoun_studio.domain.records import Span
+from pronoun_studio.domain.records import Match, Span
 
 BEFORE, AFTER = 40, 20
 """Words."""
 _CHARACTERS = 12 * BEFORE
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(NamedTuple):
     """A stretch of a text, in sentences."""
 
     sentences: Sentences
@@ -50,3 +49,9 @@ def excerpt(
     document = in_words(Document("excerpt", text[left:right]))
     later = (at for at, word in enumerate(document.spans) if word.end > span.start - left)
     return document, next(later, len(document.spans) - 1)
+
+
+def passage_of(match: Match, in_words: Callable[[Document], Document]) -> Passage:
+    """The words around a match. `in_words` splits a document into words."""
+    document, place = excerpt(match.post.text, match.span, in_words)
+    return passages(document.sentences or (), [place])[0]

@@ -1,8 +1,9 @@
 """Splits plain text into sentences and words, keeping 🦊self and 1/3self whole."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import regex
@@ -37,23 +38,14 @@ class PronounTokenizer(Tokenizer):  # type: ignore[misc]
         return _joined(super().__call__(string), _STEM_FORM)
 
 
-def _make_tokenizer() -> Callable[[Language], Tokenizer]:
-    def make(nlp: Language) -> Tokenizer:
-        usual: Any = spacy.blank("en").tokenizer
-        return PronounTokenizer(
-            nlp.vocab,
-            usual.rules,
-            usual.prefix_search,
-            compile_suffix_regex([*(nlp.Defaults.suffixes or ()), _CLITIC]).search,
-            usual.infix_finditer,
-            _ENDLESS.match,
-            usual.url_match,
-        )
-
-    return make
+def _make_tokenizer(nlp: Language) -> Tokenizer:
+    usual: Any = spacy.blank("en").tokenizer
+    suffixes = compile_suffix_regex([*(nlp.Defaults.suffixes or ()), _CLITIC])
+    splitters = (usual.prefix_search, suffixes.search, usual.infix_finditer)
+    return PronounTokenizer(nlp.vocab, usual.rules, *splitters, _ENDLESS.match, usual.url_match)
 
 
-registry.tokenizers.register(TOKENIZER, func=_make_tokenizer)
+registry.tokenizers.register(TOKENIZER, func=lambda: _make_tokenizer)
 
 
 def blank_pipeline() -> Language:
@@ -61,11 +53,14 @@ def blank_pipeline() -> Language:
     return spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
 
 
-def split_words(nlp: Language, document: Document, forms: Iterable[str] = ()) -> Document:
+_shared_pipeline = cache(blank_pipeline)
+
+
+def split_words(document: Document, forms: Iterable[str] = ()) -> Document:
     """Split a document into sentences and words, unless it has them. `forms` stay whole too."""
     if document.sentences is not None:
         return document
-    doc = nlp.make_doc(document.text)
+    doc = _shared_pipeline().make_doc(document.text)
     if odd := sorted((form for form in forms if not form.isalpha()), key=len, reverse=True):
         doc = _joined(doc, regex.compile("|".join(map(regex.escape, odd)), regex.IGNORECASE))
     sentences = sentences_of(doc)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from pronoun_studio.runtime.resources import resource
+
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 DEVICES = ("auto", "cuda", "mps", "cpu")
 DELEX_SETS = "delex-sets"
@@ -29,6 +31,11 @@ class ModelOptions:
     counts: Path | None = None
     """An index or n-gram files, for the fillers of “it”. Without them the encoder estimates."""
     device: str = "auto"
+
+
+def model_file(name: str, folder: Path | None) -> Path:
+    """The file of that name in a `folder` of trained heads, or else the one that ships."""
+    return folder / name if folder and (folder / name).exists() else resource("models", name)
 
 
 def holds_heads(folder: Path) -> bool:

@@ -11,8 +11,7 @@ from pronoun_studio.metrics.detection import Curves, Detection, DetectorRow, Det
 from pronoun_studio.models import maxent
 from pronoun_studio.models.correction import PENALTY, log_prior
 from pronoun_studio.models.engine import Engine
-from pronoun_studio.models.it import training
-from pronoun_studio.models.it.detecting import read_passages
+from pronoun_studio.models.it import classifier
 from pronoun_studio.models.maxent import Floats, probabilities
 from pronoun_studio.runtime.errors import ParserMissingError
 from pronoun_studio.runtime.progress import OnProgress, Progress
@@ -71,9 +70,11 @@ def compare(
             add_distrib("combo", f"Combo, {source}", weights, table, remark)
 
     if cross_validate:
-        chances = training.cross_validate(engine, texts, also, on_progress)
+        chances = classifier.cross_validate(engine, texts, also, on_progress)
     else:
-        chances = read_passages(engine, training.passages_of(texts), on_progress).chances
+        chances = classifier.read_passages(
+            engine, classifier.passages_of(texts), on_progress
+        ).chances
     remark = f"{np.mean(chances.argmax(axis=1) == answers):.1%} right among the three labels."
     add("Encoder (default)", _FOLDED if cross_validate else _INSTALLED, 1 - chances[:, 0], remark)
     return DetectorTable(len(truth), int(truth.sum()), tuple(rows))
@@ -87,12 +88,14 @@ def replay(
     The installed detector may have learnt these very labels. So only its vectors are used, which no
     label shaped, and the model starts from nothing, or from what `earlier` teaches.
     """
-    vectors = read_passages(engine, training.passages_of(texts), on_progress).vectors
+    vectors = classifier.read_passages(engine, classifier.passages_of(texts), on_progress).vectors
     answers = _answers(texts)
     offsets = np.zeros((len(answers), len(IT_LABELS)))
     if earlier:
-        known = read_passages(engine, training.passages_of(earlier), on_progress).vectors
-        start = maxent.fit(known, _answers(earlier), len(IT_LABELS), training.PENALTY)
+        known = classifier.read_passages(
+            engine, classifier.passages_of(earlier), on_progress
+        ).vectors
+        start = maxent.fit(known, _answers(earlier), len(IT_LABELS), classifier.PENALTY)
         offsets = log_prior(probabilities(start, vectors))
     groups = [item.document.key for item in all_occurrences(texts)]
     runs = [(seed, out) for seed in range(1, seeds + 1) for out in maxent.folds(groups, seed)]

@@ -14,7 +14,7 @@ from pronoun_studio.pronouns.tagged import Analysis, Pronoun
 from pronoun_studio.systems.interface import Context, Resolver
 
 if TYPE_CHECKING:
-    from pronoun_studio.models.coref.candidates import Candidate
+    from pronoun_studio.models.coref.decoding import Candidate
 
 _STATED_IT, _UNSTATED_IT = 0.3, 0.8
 """The least probability of being a person's, where someone has stated it/its and otherwise."""
@@ -69,8 +69,10 @@ def _score(head: str, readings: Sequence[Reading], context: Context) -> list[_Sc
 
 
 def _decode(scored: _Scored, sharing: Sharing | None = None) -> Resolution:
-    from pronoun_studio.models.coref.decoding import decode  # these load torch
-    from pronoun_studio.models.coref.evidence import Evidence
+    from pronoun_studio.models.coref.decoding import (
+        Evidence,
+        decode,  # these load torch
+    )
 
     reading, candidates = scored
     as_read = sharing.moved(reading.place) if sharing else None

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from pronoun_studio.domain.cloze import Question, Scored, Scorer
 from pronoun_studio.domain.documents import Document
@@ -54,7 +54,7 @@ def fill_slots(
     scorer: Scorer, questions: Sequence[Question], engine: "Engine", on_progress: OnProgress
 ) -> Scored:
     """Score each question's candidates with the scorer's language model."""
-    from pronoun_studio.models.language.loader import LanguageModels
+    from pronoun_studio.models.language import LanguageModels
 
     return engine.part(LanguageModels).score(scorer, questions, on_progress)
 
@@ -65,14 +65,7 @@ def in_words(documents: Sequence[Document], *_: object) -> list[Document]:
     with installation.loading_libraries():
         from pronoun_studio.models.tokenizer import split_words
 
-    return [split_words(_pipeline(), document) for document in documents]
-
-
-@cache
-def _pipeline() -> Any:
-    from pronoun_studio.models.tokenizer import blank_pipeline
-
-    return blank_pipeline()
+    return [split_words(document) for document in documents]
 
 
 class _Meter:

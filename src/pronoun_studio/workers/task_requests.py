@@ -74,7 +74,7 @@ def train(
     texts: Texts, detector: str, out: Path, engine: "Engine", on_progress: OnProgress
 ) -> Path:
     """Train a detector into the folder `out`."""
-    from pronoun_studio.models.it.training import train_default
+    from pronoun_studio.models.it.classifier import train_default
     from pronoun_studio.tasks.it import distrib
 
     return (train_default if detector == "encoder" else distrib.train)(

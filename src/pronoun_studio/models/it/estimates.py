@@ -8,9 +8,9 @@ from torch import Tensor
 
 from pronoun_studio.domain.detokenize import join_words
 from pronoun_studio.english.it_patterns import FILLER_TYPES, SLOT, Fillers, Pattern, filler_type
-from pronoun_studio.models.language.masked import MaskedModel, Pass
-from pronoun_studio.models.products import quick_products
-from pronoun_studio.runtime.progress import OnProgress, Progress
+from pronoun_studio.models.language import MaskedModel, Pass
+from pronoun_studio.models.pretrained import quick_products
+from pronoun_studio.runtime.progress import OnProgress
 
 IMAGINED_COUNT = 1_000_000
 """Probabilities become counts in so many uses of the pattern."""
@@ -32,15 +32,13 @@ class Estimates:
     ) -> dict[Pattern, Fillers]:
         """Estimate what fills each pattern, from that pattern alone."""
         fillers = {}
+        work = [(pattern, self._pass(pattern)) for pattern in patterns]
         for batch in self._model.batches(
-            [(pattern, self._pass(pattern)) for pattern in patterns],
-            lambda row: len(row[1].pieces),
-            lambda done, total: on_progress(Progress("Estimating fillers", done, total)),
+            work, lambda row: len(row[1].pieces), "Estimating fillers", on_progress
         ):
             with quick_products(self._model.device):
-                chances = (
-                    self._model.logits([masked for _, masked in batch]).float().softmax(-1).cpu()
-                )
+                logits = self._model.logits([masked for _, masked in batch])
+            chances = logits.float().softmax(-1).cpu()
             for (pattern, _), row in zip(batch, chances * IMAGINED_COUNT, strict=True):
                 fillers[pattern] = self._read(row)
         return fillers

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pronoun_studio.domain.it_labels import IT_LABELS
-from pronoun_studio.models.layers import Standardiser
+from pronoun_studio.models.heads import Standardiser
 
 SIZE = 256
 _TOP_LAYERS = 2
@@ -18,9 +18,8 @@ _SHARES = (0.4, 1.0, 0.6)
 def neighbourhoods(features: Tensor, places: Sequence[int]) -> Tensor:
     """[words, layers, width] to [places, 6, layers, width]. Past the text's ends it is NaN."""
     padded = nn.functional.pad(features, (0, 0, 0, 0, _BEFORE, _AFTER), value=torch.nan)
-    return padded[
-        torch.tensor(places, dtype=torch.long)[:, None] + torch.arange(_BEFORE + 1 + _AFTER)
-    ]
+    steps = torch.arange(_BEFORE + 1 + _AFTER)
+    return padded[torch.tensor(places, dtype=torch.long)[:, None] + steps]
 
 
 class ItNetwork(nn.Module):

@@ -2,7 +2,7 @@
 
 import random
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, NamedTuple
@@ -13,6 +13,7 @@ from pronoun_studio.english.heads import head_of
 from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.english.pronoun_forms import Case
 from pronoun_studio.english.tokens import Tokens
+from pronoun_studio.formats.corpora.stories import Story
 from pronoun_studio.pronouns.sets import tokenize
 from pronoun_studio.runtime.resources import read_resource
 
@@ -50,6 +51,10 @@ class Corpus:
     """Texts of `train` with their singletons marked too."""
     pronoun_links: Sequence[Document] = ()
     """Further texts in another scheme, of which only the pronouns' links count."""
+    stories: Sequence[Story] = ()
+    """With every person marked."""
+    pairs: Sequence[Story] = ()
+    """With only some mentions marked."""
     short: Sequence[Example] = ()
     short_dev: Sequence[Example] = ()
 
@@ -85,7 +90,23 @@ def with_cuts(corpus: Corpus, words_a_cut: int, seed: int) -> Corpus:
     )
 
 
-def variations(stories: Sequence[Document], seed: int, *, as_it: bool) -> Iterator[Example]:
+def with_stories(
+    corpus: Corpus, in_words: Callable[[Document], Document], seed: int, *, as_it: bool
+) -> Corpus:
+    """Make short examples of the corpus's stories and pairs. Every tenth is held out."""
+    short, held_out = list[Example](), list[Example]()
+    given: dict[Coverage, Sequence[Story]] = {"people": corpus.stories, "some": corpus.pairs}
+    for coverage, stories in given.items():
+        for number, story in enumerate(stories, 1):
+            document = story.over(in_words(Document(story.key, story.text)))
+            (short if number % 10 else held_out).append(Example(document, coverage))
+    told = [document for document, coverage in short if coverage == "people"]
+    return replace(
+        corpus, short=[*short, *_variations(told, seed, as_it=as_it)], short_dev=held_out
+    )
+
+
+def _variations(stories: Sequence[Document], seed: int, *, as_it: bool) -> Iterator[Example]:
     """Some stories again as people type online, and with `as_it` some with a person called "it"."""
     for story in stories:
         rng = random.Random(f"{seed} {story.key}")

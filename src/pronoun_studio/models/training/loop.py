@@ -3,14 +3,15 @@
 import copy
 import pickle
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple
 from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from pronoun_studio.domain.documents import Sentences
 from pronoun_studio.domain.ids import content_id
@@ -24,6 +25,24 @@ SAMPLED = 24
 """How many texts the features' mean and spread are taken from."""
 _WINDOWS_AT_ONCE = 64
 _LARGEST_GRADIENT = 2.0
+
+T = TypeVar("T")
+
+
+def gathered(items: Iterable[T], size: Callable[[T], int], least: int) -> list[list[T]]:
+    """Group items in order, to a total `size` of at `least`. The last group holds what is left."""
+    groups: list[list[T]] = [[]]
+    for item in items:
+        groups[-1].append(item)
+        if sum(map(size, groups[-1])) >= least:
+            groups.append([])
+    return groups
+
+
+def binary_loss(scores: Tensor, labels: Tensor) -> Tensor:
+    """The summed cross-entropy of log-odds. A negative label is unknown, and left out."""
+    known = labels >= 0
+    return binary_cross_entropy_with_logits(scores[known], labels[known].float(), reduction="sum")
 
 
 class Inputs:
@@ -73,21 +92,15 @@ class TrainingLoop:
 
     def __init__(self, objective: Objective, recipe: Recipe, checkpoint: Path) -> None:
         self._objective, self._recipe, self._checkpoint = objective, recipe, checkpoint
-        rates = {
-            name: recipe.encoder_rate if name == "encoder" else recipe.rate
-            for name in objective.model
-        }
+        model = objective.model
+        self._rates = [recipe.encoder_rate if name == "encoder" else recipe.rate for name in model]
+        groups = [{"params": part.parameters()} for part in model.values()]
         self._optimiser = torch.optim.AdamW(
-            [
-                {"params": objective.model[name].parameters(), "lr": rate}
-                for name, rate in rates.items()
-            ],
-            betas=(0.9, 0.98),
-            weight_decay=recipe.weight_decay,
-            fused=True,
+            groups, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True
         )
-        self._rates = list(rates.values())
-        self._average = copy.deepcopy(objective.model) if recipe.averaging else objective.model
+        self._average = copy.deepcopy(model) if recipe.averaging else model
+        self._parts: dict[str, Any] = {"model": model, "average": self._average}
+        self._parts["optimiser"] = self._optimiser
         self._best: dict[str, Tensor] = {}
         self.epochs: list[Epoch] = []
 
@@ -150,15 +163,8 @@ class TrainingLoop:
             for average, latest in pairs:
                 average.lerp_(latest, 1 / memory)
 
-    def _parts(self) -> dict[str, Any]:
-        return {
-            "model": self._objective.model,
-            "average": self._average,
-            "optimiser": self._optimiser,
-        }
-
     def _save(self) -> None:
-        state = {name: part.state_dict() for name, part in self._parts().items()}
+        state = {name: part.state_dict() for name, part in self._parts.items()}
         state |= {"signature": self._objective.signature, "best": self._best}
         with replacing(self._checkpoint) as draft, draft.open("wb") as file:
             torch.save(state | {"epochs": list(map(astuple, self.epochs))}, file)
@@ -176,6 +182,6 @@ class TrainingLoop:
                 f"{self._checkpoint} is from a run with other data or settings. "
                 "Give the same as then, or choose another folder."
             )
-        for name, part in self._parts().items():
+        for name, part in self._parts.items():
             part.load_state_dict(state[name])
         self._best, self.epochs = state["best"], [Epoch(*row) for row in state["epochs"]]

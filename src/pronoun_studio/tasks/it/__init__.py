@@ -1,19 +1,52 @@
 """The task of non-referential “it”: does it stand for a noun phrase, a clause or nothing?"""
 
-from pronoun_studio.domain.it_labels import it_spans
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pronoun_studio.domain.it_labels import IT_LABELS, Occurrence, it_spans
+from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import default_scheme
+from pronoun_studio.domain.suggestions import Evidence
 from pronoun_studio.english.it_patterns import nine_tokens
 from pronoun_studio.mining.search import Finder
-from pronoun_studio.tasks.it import suggester
+from pronoun_studio.models.passages import excerpt, passage_of
+from pronoun_studio.runtime.progress import OnProgress
 from pronoun_studio.tasks.it.verdicts import Why
 from pronoun_studio.tasks.task import Explainer, Suggester, Task
+
+if TYPE_CHECKING:
+    from pronoun_studio.models.engine import Engine
+
+
+def _read(
+    matches: Sequence[Match], _: object, engine: "Engine", on_progress: OnProgress
+) -> list[Evidence]:
+    """Take the detector's probabilities as each match's prior."""
+    from pronoun_studio.models.it.classifier import read_passages
+
+    cut = [passage_of(match, engine.in_words) for match in matches]
+    digest, vectors, rows = read_passages(engine, cut, on_progress)
+    priors = (dict(zip(IT_LABELS, row, strict=True)) for row in rows.round(4).tolist())
+    return [
+        Evidence(match.id, match.span, digest, prior, vector.tobytes())
+        for match, prior, vector in zip(matches, priors, vectors.astype("float16"), strict=True)
+    ]
+
+
+def explain(text: str, span: Span, engine: "Engine", on_progress: OnProgress) -> Why:
+    """The patterns around a span of a text, with their fillers."""
+    from pronoun_studio.tasks.it import detectors
+
+    occurrence = Occurrence(*excerpt(text, span, engine.in_words))
+    return detectors.explain(engine, [occurrence], on_progress)[0]
+
 
 EXPLAINER = Explainer(
     "What else fits in its place?",
     "Where “it” refers, other words fit its place too: “make it in advance”, “make them in "
     "advance”. Where it does not, hardly anything else does: “make it in Hollywood”.",
     Why.HEADERS,
-    suggester.explain,
+    explain,
 )
 
 TASK = Task(
@@ -22,7 +55,7 @@ TASK = Task(
     finders=(
         Finder("it", "A sample of “&it”", lambda _: it_spans, sampled=True, uses_stop_list=False),
     ),
-    suggester=Suggester(suggester.read, explainer=EXPLAINER),
+    suggester=Suggester(_read, explainer=EXPLAINER),
     claims=lambda token: token.lower() == "it",
     narrow=nine_tokens,
 )

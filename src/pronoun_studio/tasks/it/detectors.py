@@ -8,7 +8,7 @@ from pronoun_studio.coref.predictions import ItReading
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.it_labels import NON_REFERENTIAL, REFERENTIAL, Occurrence, find_its
 from pronoun_studio.models.engine import Engine
-from pronoun_studio.models.it.detecting import read_passages
+from pronoun_studio.models.it.classifier import read_passages
 from pronoun_studio.models.passages import passages
 from pronoun_studio.runtime.progress import OnProgress
 from pronoun_studio.tasks.it import distrib

@@ -24,8 +24,7 @@ from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.models import maxent
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.it.estimates import Estimates
-from pronoun_studio.models.language.loader import LanguageModels
-from pronoun_studio.models.language.masked import MaskedModel
+from pronoun_studio.models.language import LanguageModels, MaskedModel
 from pronoun_studio.models.maxent import Floats, probabilities
 from pronoun_studio.models.parsing import load_parser, parse
 from pronoun_studio.runtime.errors import InputError, ModelError, ParserMissingError

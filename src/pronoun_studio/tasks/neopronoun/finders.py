@@ -1,18 +1,18 @@
-"""Forms of known neopronoun sets, and declarations such as "xe/xem".
+"""Finds reflexives with any stem, forms of known sets, and declarations such as "xe/xem".
 
-A form that is also an ordinary word (em, per, star) counts only where its post gives another sign
-of the set: a form that is nothing else, or a declaration.
+Reflexives are the proxy for neopronouns of Lauscher et al., section 4.2. A known form that is also
+an ordinary word (em, per, star) counts only where its post gives another sign of the set.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise, product
 
 import regex
 
 from pronoun_studio.domain.records import Span, token_type
 from pronoun_studio.domain.text import in_link, link_spans
-from pronoun_studio.domain.words import TOKEN
+from pronoun_studio.domain.words import EMOJI, TOKEN, WORD
 from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.mining.prefilter import spelled
 from pronoun_studio.mining.search import BytePattern, Lexicon
@@ -23,16 +23,23 @@ from pronoun_studio.pronouns.sets import (
     ordinary_words,
     uncommon_words,
 )
-from pronoun_studio.tasks.neopronoun.reflexives import stem_of
 
-_FINITE_VERBS = ("is", "was", "has", "had", "does", "did", "says", "said", "will", "would", "can")
-
+# Spelled out because IGNORECASE would also take "ſ", which the byte scan does not.
+_ENDING = re.compile(r"[sS][eE][lL](?:[fF]|[vV][eE][sS])(?![^\W_])")
+# Matched backwards from the ending. A stem is emoji or a word, never both, or else every
+# "so proud😂myself" would be a find. 1/3self is a fraction, but 7/7self declares the set "7".
+_STEM = regex.compile(
+    rf"(?r)(?:{EMOJI})+ | (?<![\w.]) (?!(?P<n>\d+)/(?P=n)(?!\d)) \d+[./]\d+ | {WORD}",
+    regex.VERBOSE,
+)
+_LONGEST_STEM = 200
+_FINITE_VERBS = "is|was|has|had|does|did|says|said|will|would|can"
 # A token, or several joined by slashes. Group 1 captures each.
 _CHAIN = regex.compile(rf"(?P<token>{TOKEN})(?: ?/ ?(?P<token>{TOKEN}))*")
 _ANNOUNCEMENT = re.compile(r"pronouns?(?: are| is)?[ :=\"“*(-]+\Z", re.IGNORECASE | re.ASCII)
 _SLASHED_REFLEXIVE = re.compile(r"[^\s_]+sel(?:f|ves)")
 _ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
-_VERB = rf" (?:{'|'.join(_FINITE_VERBS)})(?![a-z0-9])"
+_VERB = rf" (?:{_FINITE_VERBS})(?![a-z0-9])"
 # I've and get 'em; co-op and vis-a-vis; ze.example
 _BOUND_BEFORE = re.compile(r"(?<=\w['’.\-])")
 _BOUND_AFTER = re.compile(r"[-.]\w")
@@ -42,16 +49,30 @@ _SLASH = r" ?\\?/ ?"
 _FORMS_IN_A_PATTERN = 40
 
 
+def reflexive_spans(text: str) -> Iterator[Span]:
+    """Find each stem of letters, digits or emoji with “self” or “selves” after it."""
+    for ending in _ENDING.finditer(text):
+        if stem := _STEM.match(text, max(ending.start() - _LONGEST_STEM, 0), ending.start()):
+            # Some exports spell a line break as \n, whose n is no part of the next word.
+            start = stem.start() + (text[stem.start() - 1 : stem.start() + 1] in ("\\n", "\\t"))
+            if start < ending.start():
+                yield Span(start, ending.end())
+
+
+def stem_of(token: str) -> str | None:
+    """'bun' for 'bunself'. None where the token is not one whole reflexive."""
+    if Span(0, len(token)) not in reflexive_spans(token):
+        return None
+    return token[: -4 if token[-1] in "fF" else -6]
+
+
 class KnownSets:
     """Finds the forms and declarations of a lexicon's sets."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._stop_list, sets = lexicon.stop_types, lexicon.sets
-        self._standard = {
-            form for known in sets if known.kind in STANDARD_KINDS for form in known.key
-        }
-        ordinary = ordinary_words() | self._standard
-        ordinary |= function_words()
+        self._standard = {form for s in sets if s.kind in STANDARD_KINDS for form in s.key}
+        ordinary = ordinary_words() | self._standard | function_words()
         self._family: dict[str, set[str]] = {}
         """For each form, the forms of every set that has it."""
         self.distinctive: set[str] = set()
@@ -72,7 +93,7 @@ class KnownSets:
         self._seconds = tuple({second for _, second in self.pairs})
 
     def _learn(self, known: PronounSet, ordinary: frozenset[str]) -> None:
-        forms = _types(known.forms)
+        forms = list(map(token_type, known.forms))
         own = [form for form in forms if form not in self._standard]
         for form in own:
             self._family.setdefault(form, set()).update(own)
@@ -81,18 +102,14 @@ class KnownSets:
         self.distinctive |= {f for f in candidates if f not in ordinary and len(f) > 1}
         self.distinctive -= self._stop_list
         if known.kind != "numberself":  # 0/0 is a score
-            self.pairs |= {
-                (first, second)
-                for first, second in product(forms[:1], forms[1:])
-                if not {first, second} <= self._standard
-            }
+            pairs = product(forms[:1], forms[1:])
+            self.pairs |= {pair for pair in pairs if not self._standard.issuperset(pair)}
         self.before_verb |= {forms[0]} & uncommon_words()
 
-    def spans(self, text: str) -> Iterable[Span]:
+    def spans(self, text: str) -> Iterator[Span]:
         """Declarations, each as one span, and the forms that stand outside them."""
-        return self._spans(text) if self._may_occur_in(text) else ()
-
-    def _spans(self, text: str) -> Iterator[Span]:
+        if not self._may_occur_in(text):
+            return
         links = link_spans(text)
         signs: set[str] = set()
         forms: list[tuple[Span, str]] = []
@@ -103,7 +120,7 @@ class KnownSets:
             if in_link(whole, links):
                 continue
             chain = [Span(*span) for span in tokens.spans(1)]
-            words = _types(text[start:end] for start, end in chain)
+            words = [token_type(text[start:end]) for start, end in chain]
             if self._declares(words) or self._is_announced(text, whole, words):
                 signs.update(words)
                 yield whole
@@ -118,10 +135,8 @@ class KnownSets:
 
     def _is_sign(self, text: str, span: Span, word: str) -> bool:
         token = text[span.start : span.end]
-        if (
-            len(token) <= 3 and token.isupper() and not text.isupper()
-        ):  # XE and AE are abbreviations
-            return False
+        if len(token) <= 3 and token.isupper() and not text.isupper():
+            return False  # XE and AE are abbreviations
         return word in self.distinctive or self._subject.match(text, span.start) is not None
 
     def _declares(self, words: list[str]) -> bool:
@@ -129,9 +144,8 @@ class KnownSets:
             return False
         if any(pair in self.pairs for pair in pairwise(words)):
             return True
-        if not self.distinctive.isdisjoint(words) and all(
-            word in self._family or word in self._standard for word in words
-        ):
+        are_known = all(word in self._family or word in self._standard for word in words)
+        if are_known and not self.distinctive.isdisjoint(words):
             return True
         return any(self._is_new_set(words[:end]) for end in range(2, len(words) + 1))
 
@@ -172,21 +186,19 @@ class KnownSets:
         """The prefilter. Compiling is slow, so what another pattern covers is left out."""
         forms = [form for form in sorted(self.distinctive) if not stem_of(form)]
         pairs = [pair for pair in sorted(self.pairs) if self.distinctive.isdisjoint(pair)]
-        verbs = "|".join(_FINITE_VERBS)
         after_no_apostrophe = _WORD_START.replace("[^", "[^'")
         cores = [
             "pronouns?",
             *(_SLASH.join(map(spelled, pair)) for pair in pairs),
-            *(f"{after_no_apostrophe}{spelled(form)} (?:{verbs})" for form in self.before_verb),
+            *(
+                f"{after_no_apostrophe}{spelled(form)} (?:{_FINITE_VERBS})"
+                for form in self.before_verb
+            ),
         ]
         for start in range(0, len(forms), _FORMS_IN_A_PATTERN):
             group = forms[start : start + _FORMS_IN_A_PATTERN]
             cores.append(f"{_WORD_START}(?:{'|'.join(map(spelled, group))})")
         return [BytePattern(core + _WORD_END) for core in cores]
-
-
-def _types(tokens: Iterable[str]) -> list[str]:
-    return [token_type(token) for token in tokens]
 
 
 def _stands_alone(text: str, span: Span) -> bool:

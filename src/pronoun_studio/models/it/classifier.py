@@ -1,8 +1,9 @@
-"""Trains and cross-validates the default detector of “it”."""
+"""Runs, trains and cross-validates the default detector of “it”."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,24 +11,55 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 from torch import Tensor
 
-from pronoun_studio.domain.it_labels import (
-    IT_LABELS,
-    LabelledIts,
-    all_labels,
-    all_occurrences,
-)
+from pronoun_studio.domain.it_labels import IT_LABELS, LabelledIts, all_labels, all_occurrences
 from pronoun_studio.models import maxent
+from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.engine import Engine
 from pronoun_studio.models.heads import save_head
-from pronoun_studio.models.it.detecting import encode_passages
-from pronoun_studio.models.it.network import SIZE, ItNetwork
+from pronoun_studio.models.it.network import SIZE, ItNetwork, neighbourhoods
 from pronoun_studio.models.maxent import Floats
 from pronoun_studio.models.passages import Passage, passages
-from pronoun_studio.models.tagger.network import TaggerNetwork
+from pronoun_studio.models.tagger import TaggerNetwork
 from pronoun_studio.runtime.model_options import IT_HEAD
 from pronoun_studio.runtime.progress import OnProgress, Progress
 
+_PASSAGES_AT_ONCE = 200
+"""Enough to fill batches, and few enough to hold every word's features."""
 PENALTY = 0.5
+
+
+class DetectorOutput(NamedTuple):
+    """The head's digest, and a row for each place of each passage."""
+
+    digest: str
+    vectors: Floats
+    chances: Floats
+
+
+@torch.no_grad()
+def read_passages(
+    engine: Engine, cut: Sequence[Passage], on_progress: OnProgress
+) -> DetectorOutput:
+    """Run the default detector on the places of these passages."""
+    head = engine.head(IT_HEAD, ItNetwork, on_progress)
+    around = _encode_passages(head.encoder, cut, on_progress)
+    parts = [head.network(some.to(engine.device)) for some in around.split(1000)]
+    vectors, chances = (torch.cat(part).double().cpu().numpy() for part in zip(*parts, strict=True))
+    return DetectorOutput(head.digest, vectors, chances)
+
+
+def _encode_passages(encoder: Encoder, cut: Sequence[Passage], on_progress: OnProgress) -> Tensor:
+    """Encode the passages, and return the `neighbourhoods` of all their places."""
+    around = [neighbourhoods(encoder.encode([()])[0], [])]
+    for start in range(0, len(cut), _PASSAGES_AT_ONCE):
+        some = cut[start : start + _PASSAGES_AT_ONCE]
+
+        def report(now: Progress, start: int = start, size: int = len(some)) -> None:
+            on_progress(Progress(now.what, start + size * now.done // now.total, len(cut)))
+
+        encoded = encoder.encode([passage.sentences for passage in some], report)
+        around += [neighbourhoods(f, p.places) for f, p in zip(encoded, some, strict=True)]
+    return torch.cat(around)
 
 
 def passages_of(texts: Sequence[LabelledIts]) -> list[Passage]:
@@ -38,7 +70,7 @@ def passages_of(texts: Sequence[LabelledIts]) -> list[Passage]:
 def _encode(engine: Engine, texts: Sequence[LabelledIts], on_progress: OnProgress) -> Tensor:
     """With the tagger's encoder, so that the Chains page can share one pass between the two."""
     encoder = engine.head("tagger", TaggerNetwork, on_progress).encoder
-    return encode_passages(encoder, passages_of(texts), on_progress)
+    return _encode_passages(encoder, passages_of(texts), on_progress)
 
 
 def train_default(
@@ -62,18 +94,14 @@ def cross_validate(
     on_progress: OnProgress,
 ) -> Floats:
     """The probabilities for each labelled word, from a network trained without its fold."""
-    groups = np.array([item.document.key for item in all_occurrences([*texts, *also])])
-    around, labels = (
-        _encode(engine, [*texts, *also], on_progress),
-        np.array(all_labels([*texts, *also])),
-    )
+    both = [*texts, *also]
+    groups = np.array([item.document.key for item in all_occurrences(both)])
+    around, labels = _encode(engine, both, on_progress), np.array(all_labels(both))
     chances = np.zeros((len(all_labels(texts)), len(IT_LABELS)))
     for done, out in enumerate(maxent.folds(groups[: len(chances)].tolist())):
         on_progress(Progress("Cross-validating", done, maxent.FOLDS))
         kept = ~np.isin(groups, groups[: len(chances)][out])  # in case `also` repeats a text
-        network = _fit_network(
-            around[torch.from_numpy(kept)], labels[kept].tolist(), groups[kept].tolist()
-        )
+        network = _fit_network(around[kept], labels[kept].tolist(), groups[kept].tolist())
         chances[out] = network(around[np.flatnonzero(out).tolist()])[1].numpy()
     return chances
 

@@ -1,16 +1,21 @@
-"""Joins the network's judgement with the sets that are known or stated."""
+"""Finds third-person pronouns, also ones that it has never seen, with their cases and verbs.
+
+A network judges each word in its context. The sets that are known or stated then add a bonus.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from pronoun_studio.domain.documents import Sentences, flatten
-from pronoun_studio.english.lexicon import function_words
-from pronoun_studio.english.pronoun_forms import CASES, Case
-from pronoun_studio.models.tagger.network import Output, Spelling, TaggerNetwork
+from pronoun_studio.english.lexicon import function_words, is_emoji
+from pronoun_studio.english.pronoun_forms import CASES, Case, stem_of
+from pronoun_studio.models.heads import Standardiser, Tensors, WordEncoder, feed_forward
+from pronoun_studio.models.maxent import Floats
 from pronoun_studio.pronouns.sets import (
     STEM_KINDS,
     PronounSet,
@@ -21,6 +26,10 @@ from pronoun_studio.pronouns.sets import (
 )
 from pronoun_studio.pronouns.tagged import Agreeing, Knowledge, Origin, Pronoun
 
+SIZE = 192
+VERB_REACH = range(-4, 45)
+"""Where a verb may stand, counted from its subject."""
+_SHAPES = 10
 BONUSES = {
     "unambiguous": 8.0,  # "xyr" and "bunself" are hardly ever anything else
     "in use": 3.0,  # an everyday word, such as "per", whose set is stated or plainly in the text
@@ -35,12 +44,124 @@ adds. The sizes were chosen, not learnt. The model card measures what each is wo
 _STANDARD_SUBJECTS = ("he", "she", "they")
 
 
+@dataclass(frozen=True, slots=True)
+class Spelling(Tensors):
+    """What the letters of each word show, as the network's second input."""
+
+    shape: Tensor
+    """[words, 10]"""
+    family: Tensor
+    """[words]: one number for "Bun", "buns" and "bunself"."""
+    sentence: Tensor
+    """[words]: where each word's sentence starts."""
+
+    @classmethod
+    def of(cls, texts: Sequence[Sentences]) -> Self:
+        """The spelling of some texts' words, laid end to end. Two texts share no family."""
+        shapes, families, sentences = [], [], []
+        numbers: dict[tuple[int, str], int] = {}
+        for text_number, text in enumerate(texts):
+            reflexive = {_stem(word) for sentence in text for word in sentence if _is_self(word)}
+            for sentence in text:
+                start = len(shapes)
+                for at, word in enumerate(sentence):
+                    shapes.append((*_shape(word), at == 0, _stem(word) in reflexive))
+                    families.append(numbers.setdefault((text_number, _stem(word)), len(numbers)))
+                    sentences.append(start)
+        return cls(torch.tensor(shapes).float(), torch.tensor(families), torch.tensor(sentences))
+
+
+def _stem(word: str) -> str:
+    return stem_of(form_key(word))
+
+
+def _is_self(word: str) -> bool:
+    return len(word) > 4 and word.lower().endswith("self")
+
+
+def _shape(word: str) -> tuple[bool, ...]:
+    first = word[:1]
+    kinds = (first.islower(), first.isupper(), first.isdigit(), is_emoji(word))
+    return (*kinds, word[1:].isupper(), len(word) <= 4, word.endswith("s"), _is_self(word))
+
+
+class Output(NamedTuple):
+    """The tagger network's scores for each word."""
+
+    words: Tensor
+    """[words, size]"""
+    alone: Tensor
+    """[words]: the log-odds of being a new pronoun, from the word's own context."""
+    pronoun: Tensor
+    """[words]: the same, given how its family is used in the rest of the text."""
+    personal: Tensor
+    """[words]: the log-odds of being any personal pronoun, I and it included."""
+    case: Tensor
+    """[words, 5]"""
+    have: Tensor
+    """[words]: the log-odds that a verb, such as "'s", is a form of "have"."""
+
+
+class TaggerNetwork(nn.Module):
+    """The tagger's head, for an encoder that gives `layers` vectors of `width` for each word."""
+
+    def __init__(self, layers: int, width: int, dropout: float = 0.25) -> None:
+        super().__init__()
+        self.standardise = Standardiser(layers, width)
+        self.shape = nn.Linear(_SHAPES, SIZE)
+        self.words = WordEncoder(layers, width, SIZE, dropout)
+        self.classes = feed_forward(SIZE, 128, len(CASES) + 3)
+        self.in_family = feed_forward(5 + _SHAPES, 32, 1)
+        self.subject, self.verb = nn.Linear(SIZE, 96), nn.Linear(SIZE, 96)
+        self.distance = nn.Embedding(len(VERB_REACH), 96)
+        nn.init.normal_(self.distance.weight, std=0.3)
+        self.between = nn.Linear(SIZE, 96)
+        self.agrees = nn.Sequential(nn.ReLU(), nn.Linear(96, 1))
+
+    def forward(self, features: Tensor, spelling: Spelling) -> Output:
+        """Score each word. `features` is [words, layers, width]."""
+        words = self.words(self.standardise(features), self.shape(spelling.shape * 3))
+        classes = self.classes(words)
+        alone = classes[:, 0]
+        evidence = torch.cat([_family_evidence(alone.detach(), spelling.family), spelling.shape], 1)
+        pronoun = alone + 3 * self.in_family(evidence)[:, 0]
+        return Output(words, alone, pronoun, classes[:, 1], classes[:, 3:], classes[:, 2])
+
+    def verbs(self, words: Tensor, subjects: Tensor, spelling: Spelling) -> tuple[Tensor, Tensor]:
+        """Pairs of a subject and a word of its sentence, [pairs, 2], and their log-odds."""
+        places = subjects[:, None] + subjects.new_tensor(VERB_REACH)  # [subjects, reach]
+        inside = places.clamp(0, len(words) - 1)
+        same_sentence = spelling.sentence[inside] == spelling.sentence[subjects, None]
+        row, step = ((places == inside) & same_sentence).nonzero().T
+        subject, verb = subjects[row], places[row, step]
+        # A running sum tells what lies between the two, such as another subject.
+        passed = self.between(words).sigmoid().square().cumsum(0)
+        pick = nn.functional.embedding
+        hidden = (
+            pick(subject, self.subject(words))
+            + pick(verb, self.verb(words))
+            + self.distance(step)
+            - (pick(verb, passed) - pick(subject, passed)).abs() * 0.2
+        )
+        return torch.stack([subject, verb], 1), self.agrees(hidden)[:, 0]
+
+
+def _family_evidence(scores: Tensor, family: Tensor) -> Tensor:
+    """[words, 5]: a word's own score, and those of the rest of its family."""
+
+    def others(values: Tensor) -> Tensor:
+        return torch.zeros_like(values).index_add(0, family, values)[family] - values
+
+    chances, count = scores.sigmoid(), others(torch.ones_like(scores))
+    votes = others(chances).clamp(min=0)
+    mean = others(scores) / count.clamp(min=1)
+    columns = (scores / 4, mean / 4, votes / count.clamp(min=1), votes.log1p(), count.log1p())
+    return torch.stack(columns, 1)
+
+
 @torch.no_grad()
 def tag(
-    network: TaggerNetwork,
-    features: Tensor,
-    sentences: Sentences,
-    knowledge: Knowledge | None,
+    network: TaggerNetwork, features: Tensor, sentences: Sentences, knowledge: Knowledge | None
 ) -> list[Pronoun]:
     """Find a text's pronouns, with their cases and verbs, from the encoder's `features`.
 
@@ -62,6 +183,15 @@ def tag(
             taken.add(verb)
             verbs[subject].append(Agreeing(verb, bool(output.have[verb] > 0)))
     return [replace(pronoun, verbs=tuple(sorted(verbs[pronoun.word]))) for pronoun in pronouns]
+
+
+@torch.no_grad()
+def judge_word(
+    network: TaggerNetwork, features: Tensor, sentences: Sentences, at: int
+) -> tuple[float, list[float], Floats]:
+    """The network's view of one word: the log-odds of a pronoun, of each case, and its vector."""
+    output = network(features, Spelling.of([sentences]).to(features.device))
+    return float(output.pronoun[at]), output.case[at].tolist(), output.words[at].cpu().numpy()
 
 
 def _pronouns(output: Output, words: Sequence[str], lexicon: "_Lexicon") -> list[Pronoun]:
@@ -114,9 +244,8 @@ def _possible_cases(key: str, source: PronounSet | None, before_clitic: bool) ->
     """Before "'s" stands a subject, as in "bun's late", or the stem of a possessive."""
     spellings = (key, f"{key}s", f"{key}'s") if before_clitic else (key,)
     fitting = [case for case in CASES if not source or form_key(source.form(case)) in spellings]
-    return [
-        c for c in fitting if not before_clitic or c not in ("objective", "reflexive")
-    ] or fitting
+    ruled_out = ("objective", "reflexive") if before_clitic else ()
+    return [case for case in fitting if case not in ruled_out] or fitting
 
 
 class _Lexicon:

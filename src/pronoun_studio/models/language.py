@@ -1,0 +1,366 @@
+"""Pretrained language models, asked how well each candidate fills a slot."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import torch
+import transformers
+from torch import Tensor, nn
+from transformers.modeling_outputs import BaseModelOutput
+
+from pronoun_studio.domain.cloze import SLOT, Question, Scored, Scorer, Scores
+from pronoun_studio.models import hub
+from pronoun_studio.models.caches import LruCache
+from pronoun_studio.models.devices import is_out_of_memory
+from pronoun_studio.models.engine import Engine
+from pronoun_studio.models.pretrained import lay_out, load_network, loading, padded, quick_products
+from pronoun_studio.runtime.errors import InputError, ModelError
+from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
+from pronoun_studio.runtime.progress import OnProgress, Progress
+
+T = TypeVar("T")
+Pieces = tuple[int, ...]
+_Questions = Sequence[Question]
+
+_PIECES_A_BATCH = {"cpu": 768, "cuda": 8192, "mps": 4096}
+_UNLIMITED = 1 << 20
+_NODES = 384
+"""In one pass. More would spend on attention and on the logits' memory what sharing saves."""
+_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size")
+_PROBE = ("One door led to the sea.", "One door was left open all night.")
+_LIKE_BERT = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
+_IGNORED = -100
+_PARAMETERS_KEPT = 300_000_000
+"""Among the models not in use: enough to switch between a few small ones in a talk."""
+_ANSWERS_KEPT = 4096
+
+
+class LanguageModel(ABC):
+    """A pretrained network with its tokenizer. Each kind scores candidates in its own way."""
+
+    def __init__(self, network: Any, tokenizer: Any, device: torch.device) -> None:
+        self.network, self.tokenizer, self.device = network.to(device).eval(), tokenizer, device
+        lay_out(network)
+        places = getattr(network.config, "max_position_embeddings", None) or _UNLIMITED
+        self.longest: int = min(tokenizer.model_max_length, places if places > 0 else _UNLIMITED)
+
+    @abstractmethod
+    def score(self, questions: _Questions, scorer: Scorer, on_progress: OnProgress) -> Scored:
+        """Each question's log-probabilities by candidate, and the method that gave them."""
+
+    def encode(self, text: str, **options: bool) -> Any:
+        """Tokenize a text, and refuse one that is too long. A typed "<mask>" stays plain text."""
+        encoded = self.tokenizer(text, split_special_tokens=True, **options)
+        if len(encoded["input_ids"]) > self.longest:
+            raise InputError(
+                f"The text makes {len(encoded['input_ids']):,} pieces, and this model reads "
+                f"{self.longest:,} at most. Shorten it."
+            )
+        return encoded
+
+    def check_spelling(self, candidate: str) -> None:
+        """Refuse a candidate that needs the unknown piece, whose score would mean nothing."""
+        pieces = self.encode(candidate, add_special_tokens=False)["input_ids"]
+        if not pieces or self.tokenizer.unk_token_id in pieces:
+            raise InputError(
+                f"This model has no way to spell “{candidate}”. "
+                "One that reads bytes, such as RoBERTa or GPT-2, can."
+            )
+
+    def padded(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        """Rows of pieces as one batch on the model's device, and its attention mask."""
+        return padded(rows, self.tokenizer, self.device)
+
+    def batches(
+        self, work: Sequence[T], length: Callable[[T], int], what: str, on_progress: OnProgress
+    ) -> Iterator[list[T]]:
+        """Group `work` into batches of like `length`. On a CPU, padding is all loss."""
+        waiting = sorted(work, key=length, reverse=True)
+        done = 0
+        while done < len(waiting):
+            on_progress(Progress(what, done, len(waiting)))
+            longest = length(waiting[done])
+            batch = waiting[done : done + max(_PIECES_A_BATCH[self.device.type] // longest, 1)]
+            if self.device.type == "cpu":
+                batch = [row for row in batch if length(row) >= 0.9 * longest]
+            done += len(batch)
+            yield batch
+
+
+def log_probabilities(logits: Tensor, rows: Sequence[int], pieces: Sequence[int]) -> list[float]:
+    """From [rows, vocabulary], the log-probability of each piece in the row given for it."""
+    return (logits[rows, pieces] - logits.logsumexp(-1)[list(rows)]).tolist()
+
+
+class _PrefixTree:
+    """Texts that begin alike, as one row of pieces in which each sees only its ancestors."""
+
+    def __init__(self) -> None:
+        self.nodes: dict[Pieces, int] = {}
+        """By the beginning that ends in it. A text's last piece predicts nothing, so has none."""
+        self.texts: list[Pieces] = []
+
+    def growth(self, text: Pieces) -> int:
+        return sum(text[:end] not in self.nodes for end in range(1, len(text)))
+
+    def add(self, text: Pieces) -> None:
+        self.texts.append(text)
+        for end in range(1, len(text)):
+            self.nodes.setdefault(text[:end], len(self.nodes))
+
+    def path(self, text: Pieces) -> list[int]:
+        return [self.nodes[text[:end]] for end in range(1, len(text))]
+
+    def attention_mask(self) -> torch.Tensor:
+        """[nodes, nodes]: whether the row's node may attend to the column's."""
+        sees = torch.eye(len(self.nodes), dtype=torch.bool)
+        for beginning, node in self.nodes.items():
+            if len(beginning) > 1:
+                sees[node] |= sees[self.nodes[beginning[:-1]]]
+        return sees
+
+
+class CausalModel(LanguageModel):
+    """A left-to-right model, such as GPT-2."""
+
+    def score(self, questions: _Questions, scorer: Scorer, on_progress: OnProgress) -> Scored:
+        """Sum the log-probability of each whole text, reading each shared beginning once."""
+        asked = [{c: self._pieces(q.filled(c)[0]) for c in q.candidates} for q in questions]
+        texts = sorted({text for filled in asked for text in filled.values() if len(text) > 1})
+        totals: dict[Pieces, float] = {}
+        for tree in self._trees(texts, self._most_nodes):
+            on_progress(Progress("Scoring", len(totals), len(texts)))
+            totals |= self._read(tree)
+        scores = ({c: totals.get(text, 0.0) for c, text in filled.items()} for filled in asked)
+        return Scored("causal", tuple(scores))
+
+    def _pieces(self, text: str) -> Pieces:
+        return tuple(self.encode(text)["input_ids"])
+
+    @staticmethod
+    def _trees(texts: Sequence[Pieces], most: int) -> Iterator[_PrefixTree]:
+        tree = _PrefixTree()
+        for text in texts:
+            if tree.texts and len(tree.nodes) + tree.growth(text) > most:
+                yield tree
+                tree = _PrefixTree()
+            tree.add(text)
+        if tree.texts:
+            yield tree
+
+    def _read(self, tree: _PrefixTree) -> dict[Pieces, float]:
+        pieces = torch.tensor([[beginning[-1] for beginning in tree.nodes]], device=self.device)
+        shape = {}
+        if len(tree.texts) > 1:
+            hidden = ~tree.attention_mask()[None, None] * torch.finfo(torch.float32).min
+            places = torch.tensor([[len(beginning) - 1 for beginning in tree.nodes]])
+            shape = {"attention_mask": hidden, "position_ids": places}
+        inputs = {name: value.to(self.device) for name, value in shape.items()}
+        logits = self.network(input_ids=pieces, use_cache=False, **inputs).logits[0]
+        rows = [node for text in tree.texts for node in tree.path(text)]
+        steps = iter(log_probabilities(logits, rows, [p for t in tree.texts for p in t[1:]]))
+        return {text: sum(next(steps) for _ in text[1:]) for text in tree.texts}
+
+    @cached_property
+    def _most_nodes(self) -> int:
+        """0 for a network that cannot read a tree, as with ALiBi or a recurrent state.
+
+        No list of architectures would stay right, so the network is asked both ways.
+        """
+        texts = list(map(self._pieces, _PROBE))
+        try:
+            together = self._read(next(self._trees(texts, _NODES)))
+        except (RuntimeError, ValueError, TypeError, IndexError):
+            return 0
+        for tree in self._trees(texts, 0):
+            if any(abs(together[text] - alone) > 1e-3 for text, alone in self._read(tree).items()):
+                return 0
+        # Local attention may count places in the row, which in a tree are not those in the text.
+        windows = [getattr(self.network.config, name, None) for name in _WINDOWS]
+        return min(_NODES, self.longest, *(w for w in windows if isinstance(w, int) and w > 0))
+
+
+class Pass(NamedTuple):
+    """One input to the network, and the masked place whose prediction is read."""
+
+    pieces: Pieces
+    place: int
+
+
+Step = tuple[Pass, int]
+"""A pass, and the piece whose probability is read from it."""
+
+
+class MaskedModel(LanguageModel):
+    """A model that fills masks, such as RoBERTa."""
+
+    def score(self, questions: _Questions, scorer: Scorer, on_progress: OnProgress) -> Scored:
+        """The pseudo-log-likelihood of each text, or in quick mode of its slot alone.
+
+        A word's later pieces are masked too (Kauf and Ivanova), so each piece needs its own pass.
+        """
+        asked = [{c: self._steps(q, c, scorer.quick) for c in q.candidates} for q in questions]
+        wanted: dict[Pass, set[int]] = defaultdict(set)
+        for masked, piece in (step for steps in asked for own in steps.values() for step in own):
+            wanted[masked].add(piece)
+        by_step: dict[Step, float] = {}
+        for batch in self.batches(
+            list(wanted), lambda masked: len(masked.pieces), "Scoring", on_progress
+        ):
+            read = [(row, piece) for row, masked in enumerate(batch) for piece in wanted[masked]]
+            values = log_probabilities(self.logits(batch), *zip(*read, strict=True))
+            by_step |= {(batch[r], piece): v for (r, piece), v in zip(read, values, strict=True)}
+        scores = ({c: sum(by_step[s] for s in own) for c, own in steps.items()} for steps in asked)
+        return Scored("slot" if scorer.quick else "masked", tuple(scores))
+
+    def _steps(self, question: Question, candidate: str, quick: bool) -> list[Step]:
+        text, slot = question.filled(candidate)
+        encoded = self.encode(text, return_offsets_mapping=True)
+        pieces, words = encoded["input_ids"], encoded.word_ids()
+        places = [place for place, word in enumerate(words) if word is not None]
+        if quick:
+            spans = encoded["offset_mapping"]
+            # The space before an emoji can be a piece of its own, with no width.
+            places = [
+                place
+                for place in places
+                if spans[place][0] < slot.end
+                and max(spans[place][1] - 1, spans[place][0]) >= slot.start
+            ]
+            words = [0] * len(words)
+        steps = []
+        for place in places:
+            masked = list(pieces)
+            for later in places:
+                if later >= place and words[later] == words[place]:
+                    masked[later] = self.tokenizer.mask_token_id
+            steps.append((Pass(tuple(masked), place), pieces[place]))
+        return steps
+
+    def logits(self, batch: Sequence[Pass]) -> Tensor:
+        """The prediction at each pass's place: [passes, vocabulary].
+
+        Only that place goes through the rest of the last layer and the output projection.
+        """
+        pieces, mask = self.padded([masked.pieces for masked in batch])
+        rows = torch.arange(len(batch), device=self.device)
+        places = torch.tensor([masked.place for masked in batch], device=self.device)
+
+        def keep_one_place(_: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+            return tuple(state[rows, places, None] for state in states)
+
+        with self._narrows_at.register_forward_pre_hook(keep_one_place):
+            logits: Tensor = self.network(input_ids=pieces, attention_mask=mask).logits
+        # A few networks use their projection's weights without calling it.
+        return logits[:, 0] if logits.shape[1] == 1 else logits[rows, places]
+
+    @cached_property
+    def _narrows_at(self) -> Any:
+        """The first part from which on no place looks at another."""
+        if self.network.config.model_type in _LIKE_BERT:
+            return self.network.base_model.encoder.layer[-1].attention.output
+        return self.network.get_output_embeddings() or nn.Identity()
+
+
+class PromptedModel(LanguageModel):
+    """An encoder-decoder model, such as FLAN-T5."""
+
+    def score(self, questions: _Questions, scorer: Scorer, on_progress: OnProgress) -> Scored:
+        """The log-probability of each candidate as the whole answer to the scorer's prompt."""
+        prompts = {q: self.encode(_prompt(scorer.prompt, q))["input_ids"] for q in questions}
+        scores: dict[Question, dict[str, float]] = {question: {} for question in prompts}
+        for batch in self.batches(list(prompts), lambda q: len(prompts[q]), "Scoring", on_progress):
+            pieces, mask = self.padded([prompts[question] for question in batch])
+            read = self.network.get_encoder()(input_ids=pieces, attention_mask=mask)
+            asked = [(row, c) for row, question in enumerate(batch) for c in question.candidates]
+            rows = [row for row, _ in asked]
+            answers, is_piece = self.padded([self.encode(c)["input_ids"] for _, c in asked])
+            logits = self.network(
+                encoder_outputs=BaseModelOutput(last_hidden_state=read.last_hidden_state[rows]),
+                attention_mask=mask[rows],
+                labels=torch.where(is_piece.bool(), answers, _IGNORED),
+                use_cache=False,
+            ).logits
+            for at, (row, candidate) in enumerate(asked):
+                answer = answers[at, : int(is_piece[at].sum())].tolist()
+                steps = log_probabilities(logits[at], range(len(answer)), answer)
+                scores[batch[row]][candidate] = sum(steps)
+        return Scored("prompt", tuple(scores[question] for question in questions))
+
+
+def _prompt(template: str, question: Question) -> str:
+    parts = {"{text}": question.filled(SLOT)[0], "{options}": ", ".join(question.candidates)}
+    return re.sub(r"\{text\}|\{options\}", lambda match: parts[match[0]], template)
+
+
+class LanguageModels:
+    """The language models that an engine has loaded, and their recent answers."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._models: OrderedDict[str, LanguageModel] = OrderedDict()
+        self._answers: LruCache[tuple[Scorer, Question], Scores] = LruCache(_ANSWERS_KEPT)
+
+    def score(self, scorer: Scorer, questions: _Questions, on_progress: OnProgress) -> Scored:
+        """Score the questions with the scorer's model. Recent answers are reused."""
+        try:
+            model = self.model(scorer, on_progress)
+            known = {q: self._answers.get((scorer, q)) for q in questions}
+            new = [question for question, scores in known.items() if scores is None]
+            for candidate in dict.fromkeys(c for question in new for c in question.candidates):
+                model.check_spelling(candidate)
+            with torch.inference_mode(), quick_products(model.device):
+                fresh = model.score(new, scorer, on_progress)
+        except RuntimeError as error:
+            if not is_out_of_memory(error) and "allocate memory" not in str(error):
+                raise
+            self._models.clear()
+            raise ModelError(
+                f"{scorer.title} does not fit in the memory of the {self._engine.device_name}. "
+                "Choose a smaller model, or another device."
+            ) from error
+        for question, scores in zip(new, fresh.scores, strict=True):
+            known[question] = scores
+            self._answers.put((scorer, question), scores)
+        return Scored(fresh.method, tuple(dict(known[q] or {}) for q in questions))
+
+    def model(self, scorer: Scorer, on_progress: OnProgress) -> LanguageModel:
+        """The scorer's model, loaded on first use. Others may be unloaded to make room."""
+        name = scorer.model
+        if name not in self._models:
+            find = self._engine.find_encoder if name == DEFAULT_ENCODER else hub.find_model
+            folder = find(name, on_progress)
+            on_progress(Progress(f"Loading {scorer.title}"))
+            while sum(m.network.num_parameters() for m in self._models.values()) > _PARAMETERS_KEPT:
+                self._models.popitem(last=False)
+            self._models[name] = load(folder, name, self._engine.device)
+        self._models.move_to_end(name)
+        return self._models[name]
+
+
+def load(folder: Path, name: str, device: torch.device) -> LanguageModel:
+    """Load a folder's model in full precision, since half would decide close calls differently."""
+    remedy = "Choose a masked, causal or encoder-decoder model."
+    with loading(folder, f"{name} cannot be loaded as a language model", remedy) as config:
+        kind, auto_class = _kind(config)
+        network, tokenizer, is_complete = load_network(folder, config, auto_class)
+    if not is_complete:
+        raise ModelError(
+            f"{name} lacks its tokenizer or the weights that predict words, as models tuned for "
+            "another task do. Choose a masked, causal or encoder-decoder language model."
+        )
+    return kind(network, tokenizer, device)
+
+
+def _kind(config: Any) -> tuple[type[LanguageModel], Any]:
+    if config.is_encoder_decoder:
+        return PromptedModel, transformers.AutoModelForSeq2SeqLM
+    is_decoder = getattr(config, "is_decoder", False)
+    if type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not is_decoder:
+        return MaskedModel, transformers.AutoModelForMaskedLM
+    return CausalModel, transformers.AutoModelForCausalLM

@@ -1,1 +1,0 @@
-"""Pretrained language models, asked how well each candidate fills a slot."""

@@ -1,1 +1,0 @@
-"""Finds third-person pronouns, also ones that it has never seen, with case and verbs."""
