@@ -251,7 +251,7 @@ def test_a_later_part_that_ends_first_is_still_listed_later(project, tmp_path, m
     write_posts(files[1], "aself", "cself")
     in_order = scanning.scan_here
     monkeypatch.setattr(scanning, "scan_here", lambda some, *rest: in_order(some[::-1], *rest))
-    monkeypatch.setattr("pronoun_studio.actions.mining.run._SAVE_EVERY_MATCHES", 1)
+    monkeypatch.setattr("pronoun_studio.actions.mining._SAVE_EVERY_MATCHES", 1)
     actions.mine(project, files)
     assert tokens(project) == ["aself", "bself", "cself"]
 
@@ -312,7 +312,7 @@ def test_a_new_project_outlives_an_error_once_a_part_is_saved(tmp_path, monkeypa
 
     with monkeypatch.context() as patch:
         patch.setattr(scanning, "scan_here", failing)
-        patch.setattr("pronoun_studio.actions.mining.run._SAVE_FINISHED_SECONDS", -1)
+        patch.setattr("pronoun_studio.actions.mining._SAVE_FINISHED_SECONDS", -1)
         with pytest.raises(actions.StudioError, match="next run goes on"):
             actions.mine(tmp_path / "new.pronouns", files, query)
     result = actions.mine(tmp_path / "new.pronouns", files, query)

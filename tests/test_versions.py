@@ -14,10 +14,9 @@ from pronoun_studio.actions import ExportOptions, annotating, team
 from pronoun_studio.domain.deletions import in_blocks
 from pronoun_studio.domain.identity import identity_of
 from pronoun_studio.formats.fields import layout_of
-from pronoun_studio.mining.deleted import Deleted, DeletedPosts
 from pronoun_studio.mining.prefilter import Prefilter
+from pronoun_studio.mining.scan import Deleted, DeletedPosts, Selection
 from pronoun_studio.mining.search import Lexicon
-from pronoun_studio.mining.selection import Selection
 
 SAFETY = CASES / "safety"
 TEXT = "My friend Robin taught xemself to knit over the long winter."

@@ -1,10 +1,10 @@
 """Non-referential “it”: detecting it, explaining it, and training and comparing detectors."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pronoun_studio.actions.chains import read_documents
 from pronoun_studio.actions.gold import standing
@@ -29,6 +29,7 @@ from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.posts import find_inputs, read_posts
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.metrics.detection import Curves, DetectorTable
+from pronoun_studio.models.passages import excerpt
 from pronoun_studio.runtime.errors import InputError, UnconfirmedError
 from pronoun_studio.runtime.model_options import DISTRIB_WEIGHTS, IT_HEAD
 from pronoun_studio.runtime.outputs import make_folder
@@ -37,8 +38,11 @@ from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import it
 from pronoun_studio.tasks.it.treebank import labelled_its
 from pronoun_studio.tasks.it.verdicts import Verdicts, Why
-from pronoun_studio.workers import task_requests as requests
 
+if TYPE_CHECKING:
+    from pronoun_studio.models.engine import Engine
+
+_Texts = Sequence[LabelledIts]
 _FEWEST_TEXTS = 20
 """To train on, or to cross-validate."""
 _POSTS_A_REPORT = 1000
@@ -60,7 +64,7 @@ def detect_it(
     """
     if detector not in DETECTORS:
         raise InputError(f"There is no detector “{detector}”. Choose from: {', '.join(DETECTORS)}.")
-    request = partial(requests.detect, as_documents(documents), detector, why)
+    request = partial(_detect, as_documents(documents), detector, why)
     return models.ask(request, on_progress=on_progress)
 
 
@@ -89,15 +93,14 @@ def read_it_gold(models: Models, source: Project | PathLike) -> list[LabelledIts
 
     `source` is a project with gold, QA-It, or CoNLL-U with syntax and chains in GUM's scheme.
     """
-    with ExitStack() as stack:
-        if not isinstance(source, Project):
-            path = Path(source)
-            if not names_a_project(path):
-                return _from_files(path)
-            source = stack.enter_context(open_project(path))
-        if gold := _project_gold(source):
-            return list(models.ask(partial(requests.in_words, gold)))
-        raise InputError(f"{source.path.name} has no gold labels of “it” yet. Label some first.")
+    if not isinstance(source, Project):
+        if not names_a_project(Path(source)):
+            return _from_files(Path(source))
+        with open_project(source) as project:
+            return read_it_gold(models, project)
+    if gold := _project_gold(source):
+        return models.ask(partial(_in_words, gold))
+    raise InputError(f"{source.path.name} has no gold labels of “it” yet. Label some first.")
 
 
 def _from_files(path: Path) -> list[LabelledIts]:
@@ -122,16 +125,14 @@ def _project_gold(project: Project) -> list[tuple[Match, str]]:
         choice.name: choice.id if choice.id in IT_LABELS else _COLLAPSED.get(choice.collapses_to)
         for choice in project.setup.scheme(it.TASK.name).choices["label"]
     }
-    gold = {
-        i: one for i, one in standing(project, it.TASK.name).gold.items() if one.basis != "bulk"
-    }
+    gold = standing(project, it.TASK.name).gold.where(lambda outcome: outcome.basis != "bulk")
     labelled = ((m, labels[gold[m.id].label.label]) for m in project.corpus.matches(list(gold)))
     return [(match, label) for match, label in labelled if label]
 
 
 def train_it(
     models: Models,
-    texts: Sequence[LabelledIts],
+    texts: _Texts,
     out: PathLike,
     detector: str = "encoder",
     *,
@@ -150,15 +151,15 @@ def train_it(
     name = f"{IT_HEAD}.safetensors" if detector == "encoder" else DISTRIB_WEIGHTS
     if (make_folder(out) / name).exists() and not force:
         raise UnconfirmedError(f"{out} holds a trained {name} already.", "replace it")
-    return models.ask(partial(requests.train, texts, detector, Path(out)), on_progress=on_progress)
+    return models.ask(partial(_train, texts, detector, Path(out)), on_progress=on_progress)
 
 
 def compare_it_detectors(
     models: Models,
-    texts: Sequence[LabelledIts],
+    texts: _Texts,
     *,
     cross_validate: bool = False,
-    also: Sequence[LabelledIts] = (),
+    also: _Texts = (),
     on_progress: OnProgress = unreported,
 ) -> DetectorTable:
     """Score every detector on `texts` from `read_it_gold`.
@@ -173,16 +174,14 @@ def compare_it_detectors(
         _require_enough(texts, "Cross-validation")
     if not all_labels(texts):
         raise InputError("There is no labelled “it” to score on.")
-    return models.ask(
-        partial(requests.compare, texts, also, cross_validate), on_progress=on_progress
-    )
+    return models.ask(partial(_compare, texts, also, cross_validate), on_progress=on_progress)
 
 
 def replay_labels(
     models: Models,
-    texts: Sequence[LabelledIts],
+    texts: _Texts,
     *,
-    earlier: Sequence[LabelledIts] = (),
+    earlier: _Texts = (),
     most: int = 600,
     seeds: int = 2,
     on_progress: OnProgress = unreported,
@@ -195,9 +194,7 @@ def replay_labels(
     _require_enough(texts, "A replay")
     if most < 1 or seeds < 1:
         raise InputError("A replay needs at least one label and one seed.")
-    return models.ask(
-        partial(requests.replay, texts, earlier, most, seeds), on_progress=on_progress
-    )
+    return models.ask(partial(_replay, texts, earlier, most, seeds), on_progress=on_progress)
 
 
 def plot_replay(curves: Curves, path: PathLike, *, force: bool = False) -> None:
@@ -210,7 +207,7 @@ def plot_replay(curves: Curves, path: PathLike, *, force: bool = False) -> None:
     save(learning_curves(curves.labels, lines), Path(path), force=force)
 
 
-def _require_enough(texts: Sequence[LabelledIts], what: str) -> None:
+def _require_enough(texts: _Texts, what: str) -> None:
     keys, labels = {text.document.key for text in texts if text.labels}, set(all_labels(texts))
     if len(keys) < _FEWEST_TEXTS or NOMINAL not in labels or len(labels) < 2:
         raise InputError(
@@ -251,10 +248,9 @@ def build_it_index(
         cause = f"{out} exists and is no index. The first path is the one to write."
         raise UnconfirmedError(cause, "replace it")
     inputs = find_inputs(as_paths(paths), columns)
-    files, passed_over = inputs.files, inputs.passed_over
-    builder, seen, reports = IndexBuilder(), set(), {}
-    done, total = 0, sum(file.stat().st_size for file in files)
-    for file in files:
+    builder, seen, read = IndexBuilder(), set(), MiningResult(passed_over=inputs.passed_over)
+    done, total = 0, sum(file.stat().st_size for file in inputs.files)
+    for file in inputs.files:
         with Stream(file) as stream:
             for post in filter(None, read_posts(stream, columns)):
                 stream.report.has_posts = True
@@ -263,10 +259,49 @@ def build_it_index(
                     builder.add(split_sentences(post.text))
                 if not len(seen) % _POSTS_A_REPORT:
                     on_progress(Progress("Indexing", done + stream.position, total))
-            reports[file], done = stream.report, done + stream.position
+            read.files[file], done = stream.report, done + stream.position
     if not builder.words:
         raise InputError("The input holds no text to index.")
     on_progress(Progress("Sorting"))
     builder.save(Path(out))
-    read = MiningResult(files=reports, passed_over=passed_over)
     return Indexed(len(seen), builder.words, read.bad_lines, bool(read.cut_off), read.warnings)
+
+
+# Requests, which run where the models do. Only there may they import what needs torch.
+
+
+def _detect(
+    documents: Sequence[Document], name: str, why: bool, engine: "Engine", on_progress: OnProgress
+) -> list[Verdicts]:
+    from pronoun_studio.tasks.it.detectors import detect
+
+    return detect(engine, documents, name, why, on_progress)
+
+
+def _in_words(gold: list[tuple[Match, str]], engine: "Engine", _: OnProgress) -> list[LabelledIts]:
+    cut = ((m, *excerpt(m.post.text, m.span, engine.in_words), label) for m, label in gold)
+    return [LabelledIts(replace(d, key=m.post.id), {place: label}) for m, d, place, label in cut]
+
+
+def _train(texts: _Texts, name: str, out: Path, engine: "Engine", on_progress: OnProgress) -> Path:
+    from pronoun_studio.models.it import classifier
+    from pronoun_studio.tasks.it import distrib
+
+    train = classifier.train if name == "encoder" else distrib.train
+    return train(engine, texts, out, on_progress)
+
+
+def _compare(
+    texts: _Texts, also: _Texts, cross_validate: bool, engine: "Engine", on_progress: OnProgress
+) -> DetectorTable:
+    from pronoun_studio.studies.it_detectors import compare
+
+    return compare(texts, also, cross_validate, engine, on_progress)
+
+
+def _replay(
+    texts: _Texts, earlier: _Texts, most: int, seeds: int, engine: "Engine", on_progress: OnProgress
+) -> Curves:
+    from pronoun_studio.studies.it_detectors import replay
+
+    return replay(texts, earlier, most, seeds, engine, on_progress)

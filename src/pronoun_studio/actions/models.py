@@ -71,14 +71,9 @@ class Models:
         the analyses list no pronouns, and the encoder is loaded only if a system uses it.
         `on_progress` is called as the work goes on, and it stops once `cancelled()` is true.
         """
-        names = [systems] if isinstance(systems, str) else dict.fromkeys(systems)
-        request = partial(
-            analyse,
-            as_documents(documents),
-            [SYSTEMS[name].name for name in names],
-            knowledge or Knowledge(),
-            tag=tag,
-        )
+        given = [systems] if isinstance(systems, str) else dict.fromkeys(systems)
+        texts, names = as_documents(documents), [SYSTEMS[name].name for name in given]
+        request = partial(analyse, texts, names, knowledge or Knowledge(), tag=tag)
         return self.ask(request, on_progress=on_progress, cancelled=cancelled)
 
     def ask(
@@ -89,9 +84,8 @@ class Models:
         cancelled: Cancelled = never,
     ) -> T:
         """Run a piece of work where the models are. Other actions call this."""
-        answer = self._runner.ask(request, on_progress, cancelled)
-        self.device = answer.device
-        return answer.result
+        result, self.device = self._runner.ask(request, on_progress, cancelled)
+        return result
 
 
 def as_documents(documents: str | Document | Iterable[str | Document]) -> list[Document]:

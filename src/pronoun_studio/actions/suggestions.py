@@ -12,17 +12,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.domain.ids import draw
-from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.records import Label, Match
 from pronoun_studio.domain.suggestions import Correction, Evidence, Suggestion, TrainingSet
-from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.errors import EncoderMissingError, InputError
 from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
 from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import task_named
-from pronoun_studio.workers import task_requests as requests
 
 if TYPE_CHECKING:  # the Label page opens without the models' modules
     from pronoun_studio.actions.models import Models
+    from pronoun_studio.models.engine import Engine
+    from pronoun_studio.pronouns.tagged import Knowledge
 
 _FEWEST_EXAMPLES, _MOST_EXAMPLES = 5, 5000
 _LOADED_AT_ONCE, _READ_AT_ONCE = 5000, 64
@@ -59,17 +60,13 @@ class Adviser:
                 suggestions += [self._suggestion(item, row) for item, row in rows if any(row)]
         return suggestions
 
-    def _suggestion(self, evidence: Evidence, chances: Sequence[float]) -> Suggestion:
+    def _suggestion(self, item: Evidence, chances: Sequence[float]) -> Suggestion:
         choices = self._scheme.choices["label"]
         by_id = dict(zip(self._scheme.label_ids, chances, strict=True))
         best = max(choices, key=lambda choice: by_id[choice.id])
-        suggestion = Suggestion(
-            evidence.match_id,
-            self._scheme.to_names(Label(best.id, evidence.kind, evidence.case)) or Label(best.name),
-            {choice.name: by_id[choice.id] for choice in choices},
-            evidence.reasons,
-            is_known=evidence.is_known,
-        )
+        label = self._scheme.to_names(Label(best.id, item.kind, item.case)) or Label(best.name)
+        by_name = {choice.name: by_id[choice.id] for choice in choices}
+        suggestion = Suggestion(item.match_id, label, by_name, item.reasons, is_known=item.is_known)
         adjust = self._suggester and self._suggester.adjust
         return adjust(suggestion, by_id) if adjust else suggestion
 
@@ -143,8 +140,8 @@ def update_suggestions(
             stored.save(task, models.ask(request, on_progress=report))
     _, training, is_learnt, _ = _survey(project, task)
     if not is_learnt:
-        learn = training and partial(requests.learn, training)
-        stored.save_correction(task, models.ask(learn, on_progress=on_progress) if learn else None)
+        correction = training and models.ask(partial(_learn, training), on_progress=on_progress)
+        stored.save_correction(task, correction)
     return Updated(len(unread), len(training.answers) if training else 0)
 
 
@@ -155,8 +152,34 @@ def _request_to_read(
     from pronoun_studio.actions.models import knowledge_of
 
     if matches := list(project.corpus.matches(match_ids)):
-        return partial(requests.read_matches, matches, knowledge_of(project), may_download)
+        return partial(_read, matches, knowledge_of(project), may_download)
     return None
+
+
+def _read(
+    matches: Sequence[Match],
+    knowledge: "Knowledge",
+    may_download: bool,
+    engine: "Engine",
+    on_progress: OnProgress,
+) -> list[Evidence]:
+    """Have one task's suggester read these matches. This and `_learn` run where the models do."""
+    suggester = task_named(matches[0].task).suggester
+    assert suggester
+
+    def report(progress: Progress) -> None:
+        if progress.is_download and not may_download:
+            raise EncoderMissingError("Suggestions need the encoder, a download of 500 MB.")
+        on_progress(progress)
+
+    return engine.with_fallback(partial(suggester.read, matches, knowledge, engine, report))
+
+
+def _learn(training: TrainingSet, _: "Engine", on_progress: OnProgress) -> Correction:
+    from pronoun_studio.models.correction import learn
+
+    on_progress(Progress("Learning from the labels"))
+    return learn(training)
 
 
 def _report(on_progress: OnProgress, overall: Progress, progress: Progress) -> None:
@@ -249,7 +272,7 @@ class SuggestionSchedule:
         """The most urgent step, or None. It fails for want of the encoder unless `may_download`."""
         if training := self._training:
             self._training = None
-            return _asking(partial(requests.learn, training), self._save_correction)
+            return _asking(partial(_learn, training), self._save_correction)
         if step := self._reading(list(self.ahead), may_download):
             return step
         if self._gold:

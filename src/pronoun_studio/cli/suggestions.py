@@ -61,9 +61,8 @@ def suggest(
             done = actions.update_suggestions(
                 opened, models, name, ids, afresh=afresh, on_progress=on_progress
             )
-        warn(
-            f"Read {counted(done.read, 'match')}. Learnt from {counted(done.learnt_from, 'label')}."
-        )
+        read, learnt_from = counted(done.read, "match"), counted(done.learnt_from, "label")
+        warn(f"Read {read}. Learnt from {learnt_from}.")
         ids = [] if quiet else actions.ranked(opened, name, ids, order)
         by_match = {s.match_id: s for s in actions.get_suggestions(opened, name, ids)}
         for match in actions.get_matches(opened, list(by_match)):

@@ -146,13 +146,10 @@ def experiment(
     as_json: AsJson = False,
 ) -> None:
     """Reproduce Lauscher et al.'s Tables 4 and 5, with link rates by pronoun set."""
-    if (heads and train_into) or (
-        not train_into and (paper or epochs or singletons or pronoun_links or stories or gap)
-    ):
-        raise typer.BadParameter(
-            "the options for training need it, and --heads excludes it",
-            param_hint="--train",
-        )
+    asks_to_train = paper or epochs or singletons or pronoun_links or stories or gap
+    if (heads and train_into) or (asks_to_train and not train_into):
+        problem = "the options for training need it, and --heads excludes it"
+        raise typer.BadParameter(problem, param_hint="--train")
     chosen = actions.read_sets(sets) if sets else None
     paths = actions.find_splits(corpus) or {on: corpus}
     needed = [on, *(["train", "dev"] if train_into else [])]

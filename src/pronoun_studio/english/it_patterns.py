@@ -24,6 +24,7 @@ SMOOTHING = 40
 """Web 1T leaves out what it saw fewer times than this."""
 
 _DIGITS = re.compile(r"\d+")
+_NO_COUNTS = (0.0,) * len(FILLER_TYPES)
 _FILLERS_KEPT = 6
 _REACH = 4
 """The patterns see this many tokens on each side of “it”: nine in all."""
@@ -46,16 +47,12 @@ class Pattern:
     def __str__(self) -> str:
         return join_words([[*self.before, SLOT, *self.after]])[0]
 
-    def stemmed(self) -> "Pattern":
-        """The pattern as corpora are searched for it."""
-        return Pattern(tuple(map(stem, self.before)), tuple(map(stem, self.after)))
-
 
 @dataclass(frozen=True, slots=True)
 class Fillers:
     """What stands in a pattern's slot, in a corpus or by a language model's estimate."""
 
-    counts: tuple[float, ...] = (0.0,) * len(FILLER_TYPES)
+    counts: tuple[float, ...] = _NO_COUNTS
     commonest: tuple[tuple[str, float], ...] = ()
 
     @classmethod
@@ -80,13 +77,11 @@ def patterns(sentence: Sequence[str], at: int) -> list[Pattern | None]:
 
 def features(by_shape: Sequence[Fillers | None]) -> list[float]:
     """Log counts by position and type, and a flag for each pattern that there is no room for."""
-
-    def of(fillers: Fillers | None) -> Iterator[float]:
-        yield float(fillers is None)
-        for count in (fillers or Fillers()).counts:
-            yield math.log(count + SMOOTHING) if fillers else 0.0
-
-    return [value for fillers in by_shape for value in of(fillers)]
+    row: list[float] = []
+    for fillers in by_shape:
+        logs = [math.log(count + SMOOTHING) for count in fillers.counts] if fillers else _NO_COUNTS
+        row += [float(fillers is None), *logs]
+    return row
 
 
 def filler_type(word: str) -> str:

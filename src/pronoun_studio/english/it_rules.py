@@ -62,20 +62,15 @@ class _Clause:
             if takes_clause or (self._is_passive and self._below(self._verb, "ccomp")):
                 yield "extraposition"
             is_outside = lemmas & listed("weather.temperatures") and near & listed("weather.places")
-            if (
-                verb in listed("weather.verbs")
-                or lemmas & listed("weather.adjectives")
-                or is_outside
-            ):
+            is_weather = verb in listed("weather.verbs") or lemmas & listed("weather.adjectives")
+            if is_weather or is_outside:
                 yield "weather"
             has_lasted = near & listed("time.spans") and self._has_word("since")
             if links and (near & listed("time.words") or has_lasted):
                 yield "time"
         if self._said_of_object("extraposition.object_verbs") is not None:
             yield "extraposed object"
-        if any(
-            idiom in listed("idioms.object") | listed("idioms.subject") for idiom in self._runs()
-        ):
+        if (listed("idioms.object") | listed("idioms.subject")).intersection(self._runs()):
             yield "idiom"
 
     @property
@@ -86,11 +81,8 @@ class _Clause:
         return (self._syntax[at].lemma or self._words[at]).lower().replace("'s", "be")
 
     def _below(self, head: int, *relations: str) -> list[int]:
-        return [
-            at
-            for at, word in enumerate(self._syntax)
-            if word.head == head and (not relations or word.relation in relations)
-        ]
+        below = (at for at, word in enumerate(self._syntax) if word.head == head)
+        return [at for at in below if not relations or self._syntax[at].relation in relations]
 
     def _has_word(self, word: str) -> bool:
         return word in (later.lower() for later in self._words[self._place : self._place + 10])
@@ -117,16 +109,11 @@ class _Clause:
         before = self._place - 1
         if before < 0 or self._lemma(before) not in listed(verbs):
             return None
-        candidates = [self._verb] if self._verb != before else self._predicates
-        return next(
-            (
-                at
-                for at in candidates
-                if self._syntax[at].tag.startswith(("JJ", "NN"))
-                and (self._has_clause(at) or any(c > at for c in self._below(before, *_CLAUSES)))
-            ),
-            None,
-        )
+        for at in [self._verb] if self._verb != before else self._predicates:
+            has_clause = self._has_clause(at) or any(c > at for c in self._below(before, *_CLAUSES))
+            if has_clause and self._syntax[at].tag.startswith(("JJ", "NN")):
+                return at
+        return None
 
     def _runs(self) -> Iterator[str]:
         """The short runs of words that hold the place, with the first as written and as a lemma."""
@@ -137,8 +124,5 @@ class _Clause:
 
 
 def _is_modal(adjective: str) -> bool:
-    prefixes = ("", *listed("lappin_leass.negations"))
-    return any(
-        adjective.removeprefix(prefix) in listed("lappin_leass.modal_adjectives")
-        for prefix in prefixes
-    )
+    bare = {adjective.removeprefix(prefix) for prefix in ("", *listed("lappin_leass.negations"))}
+    return not bare.isdisjoint(listed("lappin_leass.modal_adjectives"))

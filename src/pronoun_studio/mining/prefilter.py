@@ -56,17 +56,11 @@ class Prefilter:
         for finder in self._searcher.finders:
             assert finder.prefilter
             for expression, ends_word in finder.prefilter(self._searcher.lexicon):
-                is_stoppable = (
-                    ends_word and finder.uses_stop_list and kinds.get(expression) != _OTHER
-                )
-                kinds[expression] = _OF_WORD if is_stoppable else _OTHER
+                may_stop = ends_word and finder.uses_stop_list and kinds.get(expression) != _OTHER
+                kinds[expression] = _OF_WORD if may_stop else _OTHER
         kinds |= dict.fromkeys(_DELETED, _OF_DELETION)
-        database = hyperscan.Database()
-        database.compile(
-            expressions=[expression.encode() for expression in kinds],
-            ids=list(kinds.values()),
-            flags=hyperscan.HS_FLAG_CASELESS,
-        )
+        database, expressions = hyperscan.Database(), [expression.encode() for expression in kinds]
+        database.compile(expressions, ids=list(kinds.values()), flags=hyperscan.HS_FLAG_CASELESS)
         return database
 
     def __call__(self, block: bytes) -> Lines:
@@ -89,9 +83,8 @@ class Prefilter:
 
         self._database.scan(block, on_hit)
         gone = {block.rfind(b"\n", 0, last) + 1: block.find(b"\n", last) for last in deleted}
-        lines.update(
-            self._take_deleted(block, [line for line in gone.items() if line[0] not in lines])
-        )
+        only_deleted = [line for line in gone.items() if line[0] not in lines]
+        lines.update(self._take_deleted(block, only_deleted))
         return sorted(lines.items())
 
 

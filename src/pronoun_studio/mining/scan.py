@@ -1,20 +1,177 @@
-"""Mines one part of a file, as a series of batches."""
+"""Mines one part of a file as a series of batches: its matches, and its deleted posts."""
 
+import heapq
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
 
-from pronoun_studio.domain.records import Match
+import msgspec
+
+from pronoun_studio.domain.deletions import Block, in_blocks
+from pronoun_studio.domain.identity import Identity, identity_of, plain_identity, stands_alone
+from pronoun_studio.domain.ids import draw
+from pronoun_studio.domain.records import COMMENT, SUBMISSION, Match, Post, day_of
+from pronoun_studio.formats.fields import Columns, parse_time, subreddit_name
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.streams import ReadReport
-from pronoun_studio.mining.deleted import Deleted, DeletedPosts
 from pronoun_studio.mining.prefilter import Prefilter
 from pronoun_studio.mining.search import Searcher
-from pronoun_studio.mining.selection import SeededSample, Selection
 from pronoun_studio.runtime.installation import absent
 
+_PLACEHOLDERS = ("[deleted]", "[removed]")
 _BATCH_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a scan looks for, and in which posts. `tasks.query.Query` describes the fields."""
+
+    # Mining's checkpoints are keyed by the repr, so these names and their order are file format.
+    finders: tuple[str, ...] = ()
+    subreddits: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
+    it_sample: int = 1000
+    seed: int = 1
+    columns: Columns = field(default_factory=Columns)
+    check_every_line: bool = False
+
+    @property
+    def has_filters(self) -> bool:
+        """Whether any post can be left out."""
+        return bool(self.subreddits or self.since or self.until)
+
+    def wants(self, subreddit: str | None, created_utc: int | None) -> bool | None:
+        """Whether a post passes the filters. None if it lacks what one of them asks about."""
+        answers: list[bool | None] = []
+        if self.subreddits:
+            answers.append(subreddit.casefold() in self._subreddit_keys if subreddit else None)
+        if self.since or self.until:
+            day = None if created_utc is None else day_of(created_utc)
+            answers.append((self.since or day) <= day <= (self.until or day) if day else None)
+        return False if False in answers else None if None in answers else True
+
+    @cached_property
+    def _subreddit_keys(self) -> frozenset[str]:
+        return frozenset(subreddit_name(name).casefold() for name in self.subreddits)
+
+
+class SeededSample:
+    """The matches with the lowest draws: the same sample, however the input is ordered or split."""
+
+    def __init__(self, size: int, seed: int) -> None:
+        self._size, self._seed = size, seed
+        self._highest_first: list[tuple[float, str]] = []
+        self._kept: dict[str, tuple[int, Match | None]] = {}
+
+    def offer(self, match_id: str, place: int, match: Match | None) -> None:
+        """Keep a match if its draw is low enough. None holds the room of a removed post."""
+        if match_id in self._kept:
+            first, known = self._kept[match_id]
+            is_flagged = known and known.post.deleted
+            self._kept[match_id] = (min(place, first), known if is_flagged else match)
+            return
+        self._kept[match_id] = (place, match)
+        entry = (-draw(self._seed, "sample", match_id), match_id)
+        if len(self._highest_first) < self._size:
+            heapq.heappush(self._highest_first, entry)
+        else:
+            del self._kept[heapq.heappushpop(self._highest_first, entry)[1]]
+
+    @property
+    def places(self) -> dict[str, int]:
+        """The lowest place at which each id in the sample was offered."""
+        return {match_id: place for match_id, (place, _) in self._kept.items()}
+
+    @property
+    def matches(self) -> list[Match]:
+        """The sample, by place and then as offered."""
+        in_order = sorted(self._kept.values(), key=lambda kept: kept[0])
+        return [match for _, match in in_order if match]
+
+
+@dataclass
+class Deleted:
+    """The identities of deleted posts, packed for saving."""
+
+    wanted: list[Block] = field(default_factory=list)
+    filtered_out: list[Block] = field(default_factory=list)
+    """They only mark posts that the project has. To keep them would be to keep all of Reddit's."""
+
+    def extend(self, later: "Deleted") -> None:
+        """Add those of a later batch."""
+        self.wanted += later.wanted
+        self.filtered_out += later.filtered_out
+
+
+class _DumpRecord(msgspec.Struct, gc=False):
+    """A record as Reddit itself writes it. Its other hundred fields are skipped, not built."""
+
+    id: str
+    subreddit: str
+    subreddit_id: str
+    created_utc: int | float | str
+    parent_id: str | int | None = None
+    body: str | None = None
+    title: str | None = None
+    selftext: str | None = None
+    replies: str | None = None
+
+
+_decode = msgspec.json.Decoder(_DumpRecord).decode
+
+
+class DeletedPosts:
+    """Collects the deleted posts that a scan meets."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._wanted: list[Identity] = []
+        self._filtered_out: list[Identity] = []
+
+    def take(self, post: Post) -> None:
+        """Note a post that was parsed and is deleted."""
+        if identity := identity_of(post):
+            is_out = self._is_out(post.subreddit, post.created_utc)
+            (self._filtered_out if is_out else self._wanted).append(identity)
+
+    def take_lines(self, block: bytes, lines: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Note the plainly deleted records among these lines, and return the lines left to parse.
+
+        This is a short cut for dumps, up to a third of which is deleted: it makes no post.
+        """
+        if self._selection.columns.named:
+            return lines
+        view, left, has_filters = memoryview(block), [], self._selection.has_filters
+        for start, end in lines:
+            try:
+                record = _decode(view[start:end])
+            except (ValueError, RecursionError):
+                left.append((start, end))
+                continue
+            if record.parent_id:
+                kind, text = COMMENT, None if record.title or record.selftext else record.body
+            else:
+                kind, text = SUBMISSION, record.selftext if record.title else None
+            if text not in _PLACEHOLDERS or not stands_alone(record.id):
+                left.append((start, end))
+                continue
+            is_out = has_filters and self._is_out(record.subreddit, parse_time(record.created_utc))
+            identity = plain_identity(record.id, kind, record.subreddit)
+            (self._filtered_out if is_out else self._wanted).append(identity)
+        return left
+
+    def hand_over(self) -> Deleted:
+        """Return the posts noted since the last call."""
+        deleted = Deleted(in_blocks(self._wanted), in_blocks(self._filtered_out))
+        self._wanted, self._filtered_out = [], []
+        return deleted
+
+    def _is_out(self, subreddit: str | None, created_utc: int | None) -> bool:
+        return self._selection.wants(subreddit, created_utc) is False
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +191,10 @@ Batches = Generator[tuple[Part, Batch] | None]
 
 
 class Scanner:
-    """Mines parts of files. Each sampled finder keeps `sample_size` matches a part, by `seed`."""
+    """Mines parts of files for the posts of a selection, with a searcher's finders."""
 
-    def __init__(
-        self, selection: Selection, searcher: Searcher, sample_size: int, seed: int
-    ) -> None:
+    def __init__(self, selection: Selection, searcher: Searcher) -> None:
         self._selection, self._searcher = selection, searcher
-        self._sample_size, self._seed = sample_size, seed
         self._deleted = DeletedPosts(selection)
         can_skip = not selection.check_every_line and all(f.prefilter for f in searcher.finders)
         self._prefilter = None
@@ -50,11 +204,8 @@ class Scanner:
     def scan(self, part: Part) -> Iterator[Batch]:
         """Yield what the part holds, about ten times a second."""
         selection = self._selection
-        samples = {
-            finder.name: SeededSample(self._sample_size, self._seed)
-            for finder in self._searcher.finders
-            if finder.sampled
-        }
+        sampled = (finder.name for finder in self._searcher.finders if finder.sampled)
+        samples = {name: SeededSample(selection.it_sample, selection.seed) for name in sampled}
         matches: list[Match] = []
         due = time.monotonic() + _BATCH_SECONDS
         with part.open() as stream:
@@ -62,10 +213,8 @@ class Scanner:
                 stream.report.has_posts |= post is not None
                 if post and post.deleted:
                     self._deleted.take(post)
-                if (
-                    post
-                    and (wanted := selection.wants(post.subreddit, post.created_utc)) is not False
-                ):
+                wanted = selection.wants(post.subreddit, post.created_utc) if post else False
+                if post and wanted is not False:
                     in_post = self._searcher.find(post)
                     stream.report.unplaced += bool(in_post and not wanted)
                     for match in in_post if wanted else ():

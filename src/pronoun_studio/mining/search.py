@@ -61,11 +61,7 @@ class Searcher:
     def __init__(self, finders: Mapping[str, Sequence[Finder]], lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.finders = [finder for group in finders.values() for finder in group]
-        self._searches = [
-            (task, finder, finder.prepare(lexicon))
-            for task, group in finders.items()
-            for finder in group
-        ]
+        self._searches = [(task, f, f.prepare(lexicon)) for task in finders for f in finders[task]]
 
     def find(self, post: Post) -> list[Match]:
         """The post's matches in reading order. A task's span goes to its first finder."""

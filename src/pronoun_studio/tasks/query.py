@@ -1,12 +1,9 @@
 """What a researcher asks of a mining run."""
 
 from dataclasses import dataclass, field
-from datetime import date
 
-from pronoun_studio.formats.fields import Columns
-from pronoun_studio.mining.scan import Scanner
+from pronoun_studio.mining.scan import Scanner, Selection
 from pronoun_studio.mining.search import Finder, Lexicon, Searcher
-from pronoun_studio.mining.selection import Selection
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.tasks import TASKS, all_finders
 
@@ -16,7 +13,7 @@ def _default_finders() -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Query:
+class Query(Selection):
     """What to look for, and in which posts.
 
     `finders` are names that `mine --find` takes. `subreddits`, `since` and `until` filter the
@@ -25,15 +22,7 @@ class Query:
     `check_every_line` also parses lines that cannot match, to count every broken one.
     """
 
-    # Mining's checkpoints are keyed by the repr, so these names and their order are file format.
     finders: tuple[str, ...] = field(default_factory=_default_finders)
-    subreddits: tuple[str, ...] = ()
-    since: date | None = None
-    until: date | None = None
-    it_sample: int = 1000
-    seed: int = 1
-    columns: Columns = field(default_factory=Columns)
-    check_every_line: bool = False
 
     def __post_init__(self) -> None:
         if not self.finders or not set(self.finders) <= set(all_finders()):
@@ -55,7 +44,4 @@ class Query:
 
     def scanner(self, lexicon: Lexicon) -> Scanner:
         """What mines a part of a file for this query."""
-        selection = Selection(
-            self.subreddits, self.since, self.until, self.columns, self.check_every_line
-        )
-        return Scanner(selection, self.searcher(lexicon), self.it_sample, self.seed)
+        return Scanner(self, self.searcher(lexicon))

@@ -15,8 +15,7 @@ from typing import Any
 
 from pronoun_studio import __version__
 from pronoun_studio.formats.parts import Part
-from pronoun_studio.mining.deleted import Deleted
-from pronoun_studio.mining.scan import Batch, Batches, Scanner
+from pronoun_studio.mining.scan import Batch, Batches, Deleted, Scanner
 from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.runtime import installation
 from pronoun_studio.runtime.errors import InputError, StudioError
@@ -56,15 +55,9 @@ def scan_on_cluster(parts: Sequence[Part], query: Query, lexicon: Lexicon, addre
         client.subscribe_topic(job.name, lambda event: positions.append(event[1]))
         waiting = {}
         for number, part in enumerate(parts):
-            waiting[number] = client.submit(
-                _scan,
-                job,
-                number,
-                replace(part, path=part.path.absolute()),
-                part.path.stat().st_size,
-                key=f"{job.name}-{number}",
-                priority=-number,
-            )
+            task = (job, number, replace(part, path=part.path.absolute()), part.path.stat().st_size)
+            key = f"{job.name}-{number}"
+            waiting[number] = client.submit(_scan, *task, key=key, priority=-number)
             yield None
         for _ in _while_it_works(client, address):
             while positions:

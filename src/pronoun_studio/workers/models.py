@@ -5,10 +5,9 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pronoun_studio.runtime import installation
 from pronoun_studio.runtime.child_process import Child, reply_of
@@ -26,14 +25,8 @@ _POLL_SECONDS = 0.02
 T = TypeVar("T")
 Request = Callable[["Engine", OnProgress], T]
 """Work for the engine. It must pickle, and import anything that needs torch only when it runs."""
-
-
-@dataclass(frozen=True, slots=True)
-class Answer(Generic[T]):
-    """A request's result, and the device that it ran on."""
-
-    result: T
-    device: str
+Answer = tuple[T, str]
+"""A request's result, and the device that it ran on."""
 
 
 class InProcess:
@@ -62,7 +55,7 @@ class InProcess:
             on_progress(progress)
 
         engine = self.engine(report)
-        return Answer(request(engine, report), engine.device_name)
+        return request(engine, report), engine.device_name
 
     def close(self) -> None:
         """Let go of the engine."""
@@ -86,7 +79,7 @@ class ModelProcess:
         try:
             for _ in range(2):
                 with suppress(EOFError, OSError):
-                    return self._exchange(request, on_progress, cancelled)
+                    return self._ask(request, on_progress, cancelled)
                 self._stop_child()
                 on_progress(RESTARTING)
         finally:
@@ -101,10 +94,11 @@ class ModelProcess:
         with self._turn:
             self._stop_child()
 
-    def _exchange(
-        self, request: Request[T], on_progress: OnProgress, cancelled: Cancelled
-    ) -> Answer[T]:
-        pipe = self._child.pipe if self._child else self._start_child()
+    def _ask(self, request: Request[T], on_progress: OnProgress, cancelled: Cancelled) -> Answer[T]:
+        if not self._child:
+            installation.require("This")
+            self._child = Child(_serve, self._options)
+        pipe = self._child.pipe
         if self._is_busy:
             self._wait(pipe, on_progress, cancelled)
         self._is_busy = True
@@ -130,11 +124,6 @@ class ModelProcess:
                     self._is_busy = False
                     return message
                 on_progress(message)
-
-    def _start_child(self) -> Connection:
-        installation.require("This")
-        self._child = Child(_serve, self._options)
-        return self._child.pipe
 
     def _stop_child(self) -> None:
         if self._child:

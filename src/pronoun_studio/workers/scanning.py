@@ -18,12 +18,26 @@ from pronoun_studio.tasks.query import Query
 
 _BYTES_PER_WORKER = 200 << 20
 """Without a zstd window."""
+_WORTH_CHILDREN = 4 << 20
+"""Bytes. Fewer are read in less time than a process takes to start."""
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
 def default_workers() -> int:
     """How many processes to mine with: as many as there are cores and memory for."""
     return max(1, min(_cores(), _spare_memory() // _BYTES_PER_WORKER))
+
+
+def scan(parts: Sequence[Part], query: Query, lexicon: Lexicon, workers: int | None) -> Batches:
+    """Scan in so many child processes: with None as many as pay, and with 0 in this one."""
+    if workers is None:
+        pays = len(parts) > 1 and sum(part.size for part in parts) > _WORTH_CHILDREN
+        workers = most if pays and (most := default_workers()) > 1 else 0
+    return (
+        _in_children(parts, query, lexicon, workers)
+        if workers
+        else scan_here(parts, query, lexicon)
+    )
 
 
 def scan_here(parts: Sequence[Part], query: Query, lexicon: Lexicon) -> Batches:
@@ -33,13 +47,8 @@ def scan_here(parts: Sequence[Part], query: Query, lexicon: Lexicon) -> Batches:
         yield from ((part, batch) for batch in scanner.scan(part))
 
 
-def scan_in_children(
-    parts: Sequence[Part], query: Query, lexicon: Lexicon, workers: int
-) -> Batches:
-    """Scan the parts in child processes. Closing the generator stops them all.
-
-    A worker waits while its zstd window would not fit in memory.
-    """
+def _in_children(parts: Sequence[Part], query: Query, lexicon: Lexicon, workers: int) -> Batches:
+    """Closing the generator stops them all. One waits while its zstd window would not fit."""
     waiting, workers = deque(parts), min(workers, len(parts))
     if sys.platform == "win32":
         workers = min(workers, 60)  # Windows waits on few more pipes at once

@@ -73,9 +73,7 @@ def _encode(engine: Engine, texts: Sequence[LabelledIts], on_progress: OnProgres
     return _encode_passages(encoder, passages_of(texts), on_progress)
 
 
-def train_default(
-    engine: Engine, texts: Sequence[LabelledIts], out: Path, on_progress: OnProgress
-) -> Path:
+def train(engine: Engine, texts: Sequence[LabelledIts], out: Path, on_progress: OnProgress) -> Path:
     """Train the default detector, and write its head into the folder `out`."""
     around = _encode(engine, texts, on_progress)
     on_progress(Progress("Fitting"))

@@ -1,6 +1,5 @@
 """A pattern's fillers by the masked language model, for those who have no large counts."""
 
-from collections.abc import Collection
 from functools import cached_property
 
 import torch
@@ -27,9 +26,7 @@ class Estimates:
         self._model = model
 
     @torch.inference_mode()
-    def fillers(
-        self, patterns: Collection[Pattern], on_progress: OnProgress
-    ) -> dict[Pattern, Fillers]:
+    def fillers(self, patterns: list[Pattern], on_progress: OnProgress) -> dict[Pattern, Fillers]:
         """Estimate what fills each pattern, from that pattern alone."""
         fillers = {}
         work = [(pattern, self._pass(pattern)) for pattern in patterns]

@@ -3,7 +3,7 @@
 import zipfile
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +22,9 @@ _EDGE = 0
 _MARGIN = 5
 _LONGEST_WORD = 40
 _LINES_A_REPORT = 50_000
+
+_Key = tuple[str, ...]
+"""A pattern's stems, with "" for its slot."""
 
 
 class IndexBuilder:
@@ -79,21 +82,18 @@ class Index:
         self._stems = {word: number for number, word in enumerate(stems) if number != _EDGE}
         self._is_rare = np.bincount(self._text) == 1
 
-    def fillers(
-        self, patterns: Collection[Pattern], on_progress: OnProgress
-    ) -> dict[Pattern, Fillers]:
+    def fillers(self, patterns: list[Pattern], on_progress: OnProgress) -> dict[Pattern, Fillers]:
         """Count what fills each pattern in the corpus."""
-        return {pattern: self._fillers(pattern.stemmed()) for pattern in patterns}
+        return {pattern: self._fillers(pattern) for pattern in patterns}
 
     def _fillers(self, pattern: Pattern) -> Fillers:
         steps = [*range(-len(pattern.before), 0), *range(1, len(pattern.after) + 1)]
-        numbers = [self._stems.get(word, _EDGE) for word in (*pattern.before, *pattern.after)]
+        numbers = [self._stems.get(stem(word), _EDGE) for word in (*pattern.before, *pattern.after)]
         if _EDGE in numbers:
             return Fillers()
         # Begin from the places of the rarest word, and keep those where the rest fit.
-        (step, number), *rest = sorted(
-            zip(steps, numbers, strict=True), key=lambda pair: len(self._places_of(pair[1]))
-        )
+        pairs = zip(steps, numbers, strict=True)
+        (step, number), *rest = sorted(pairs, key=lambda pair: len(self._places_of(pair[1])))
         slots = self._places_of(number).astype(np.int64) - step
         for step, number in rest:
             slots = slots[self._stem_of[self._text[slots + step]] == number]
@@ -129,19 +129,15 @@ class NgramFiles:
     def __init__(self, path: Path) -> None:
         self._path, self._files = path, ngram_files(path)
 
-    def fillers(
-        self, patterns: Collection[Pattern], on_progress: OnProgress
-    ) -> dict[Pattern, Fillers]:
+    def fillers(self, patterns: list[Pattern], on_progress: OnProgress) -> dict[Pattern, Fillers]:
         """Count what fills each pattern, in one pass over the files."""
-        keys = {pattern: _key(pattern.stemmed()) for pattern in patterns}
+        keys = {pattern: _key(pattern) for pattern in patterns}
         counts = self._count(set(keys.values()), on_progress)
         rare = {key: words.pop(UNKNOWN.lower(), 0) for key, words in counts.items()}
         return {p: Fillers.of(counts[key], rare.get(key, 0)) for p, key in keys.items()}
 
-    def _count(
-        self, wanted: set[tuple[str, ...]], on_progress: OnProgress
-    ) -> dict[tuple[str, ...], Counter[str]]:
-        counts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    def _count(self, wanted: set[_Key], on_progress: OnProgress) -> dict[_Key, Counter[str]]:
+        counts: dict[_Key, Counter[str]] = defaultdict(Counter)
         # Whichever word is the slot, one end of an n-gram is two fixed words.
         firsts, lasts = {key[:2] for key in wanted}, {key[-2:] for key in wanted}
         done, total, usable = 0, sum(map(_size, self._files)), 0
@@ -165,8 +161,8 @@ class NgramFiles:
         return counts
 
 
-def _key(pattern: Pattern) -> tuple[str, ...]:
-    return (*pattern.before, "", *pattern.after)
+def _key(pattern: Pattern) -> _Key:
+    return (*map(stem, pattern.before), "", *map(stem, pattern.after))
 
 
 def _size(path: Path) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import islice
 
 from pronoun_studio.coref.predictions import ItReading
 from pronoun_studio.domain.documents import Document
@@ -20,22 +20,20 @@ def detect(
 ) -> list[Verdicts]:
     """Judge each “it” with the detector of that name. `why` adds its patterns."""
     documents = [engine.in_words(document.bare()) for document in documents]
-    places = [find_its(document) for document in documents]
-    items = [
-        Occurrence(d, place) for d, some in zip(documents, places, strict=True) for place in some
-    ]
+    pairs = [(document, find_its(document)) for document in documents]
+    items = [Occurrence(document, place) for document, some in pairs for place in some]
     if detector == "encoder":
-        verdicts = _by_encoder(engine, documents, places, on_progress)
+        cut = [passage for d, some in pairs for passage in passages(d.sentences or (), some)]
+        chances = engine.with_fallback(lambda: read_passages(engine, cut, on_progress)).chances
+        readings = map(ItReading.of, (item.place for item in items), chances.tolist())
+        verdicts = [Verdict(it.word, it.label, it.probabilities) for it in readings]
     else:
         verdicts = _by_baseline(engine, items, detector, on_progress)
     if why:
         whys = explain(engine, items, on_progress)
         verdicts = [replace(v, why=w) for v, w in zip(verdicts, whys, strict=True)]
     rest = iter(verdicts)
-    return [
-        Verdicts(document, tuple(next(rest) for _ in some))
-        for document, some in zip(documents, places, strict=True)
-    ]
+    return [Verdicts(document, tuple(islice(rest, len(some)))) for document, some in pairs]
 
 
 def explain(engine: Engine, items: Sequence[Occurrence], on_progress: OnProgress) -> list[Why]:
@@ -43,19 +41,6 @@ def explain(engine: Engine, items: Sequence[Occurrence], on_progress: OnProgress
     counts = engine.options.counts
     fillers = engine.part(distrib.Baselines).fillers(items, counts, on_progress)
     return [Why(list(filter(None, some)), counts.name if counts else None) for some in fillers]
-
-
-def _by_encoder(
-    engine: Engine,
-    documents: Sequence[Document],
-    places: Sequence[list[int]],
-    on_progress: OnProgress,
-) -> list[Verdict]:
-    pairs = zip(documents, places, strict=True)
-    cut = [passage for d, some in pairs for passage in passages(d.sentences or (), some)]
-    chances = engine.with_fallback(lambda: read_passages(engine, cut, on_progress)).chances
-    readings = map(ItReading.of, chain.from_iterable(places), chances.tolist())
-    return [Verdict(it.word, it.label, it.probabilities) for it in readings]
 
 
 def _by_baseline(
@@ -72,13 +57,9 @@ def _by_baseline(
     weights = distrib.load_weights(detector, options.heads, options.counts)
     table = baselines.features(items, options.counts, on_progress)
     table = distrib.with_rulings(table, rulings) if detector == "combo" else table
-    return [
-        Verdict(
-            item.place,
-            NON_REFERENTIAL if chance > 0.5 else REFERENTIAL,
-            {REFERENTIAL: 1 - chance, NON_REFERENTIAL: chance},
-        )
-        for item, chance in zip(
-            items, distrib.non_referential(weights, table).tolist(), strict=True
-        )
-    ]
+    verdicts = []
+    for item, chance in zip(items, distrib.non_referential(weights, table).tolist(), strict=True):
+        chances = {REFERENTIAL: 1 - chance, NON_REFERENTIAL: chance}
+        label = NON_REFERENTIAL if chance > 0.5 else REFERENTIAL
+        verdicts.append(Verdict(item.place, label, chances))
+    return verdicts

@@ -1,11 +1,10 @@
 """Distrib and Combo (Bergsma, Lin and Goebel 2008): their features and their weights."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,25 +27,17 @@ from pronoun_studio.models.language import LanguageModels, MaskedModel
 from pronoun_studio.models.maxent import Floats, probabilities
 from pronoun_studio.models.parsing import load_parser, parse
 from pronoun_studio.runtime.errors import InputError, ModelError, ParserMissingError
-from pronoun_studio.runtime.model_options import DEFAULT_ENCODER, DISTRIB_WEIGHTS
+from pronoun_studio.runtime.model_options import DEFAULT_ENCODER, DISTRIB_WEIGHTS, model_file
 from pronoun_studio.runtime.outputs import write_text
 from pronoun_studio.runtime.progress import OnProgress, Progress
-from pronoun_studio.runtime.resources import resource
 from pronoun_studio.tasks.it.counts import Index, NgramFiles, is_index
 
 PENALTY = 10.0
 _WIDTHS = {"distrib": 54, "combo": 56}
 
 
-class _Source(Protocol):
-    def fillers(
-        self, patterns: Collection[Pattern], on_progress: OnProgress
-    ) -> dict[Pattern, Fillers]: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Ruling:
-    """The name of the pattern that each set of rules rulings, if any."""
+class Ruling(NamedTuple):
+    """The name of the pattern that each set of rules matched, if any."""
 
     ll: str | None
     minipl: str | None
@@ -57,7 +48,7 @@ class Baselines:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._sources: dict[Path | None, _Source] = {}
+        self._sources: dict[Path, Index | NgramFiles] = {}
 
     def fillers(
         self, items: Sequence[Occurrence], counts: Path | None, on_progress: OnProgress
@@ -86,7 +77,9 @@ class Baselines:
             rulings.append(Ruling(rules.lappin_leass(parsed, place), rules.extended(parsed, place)))
         return rulings
 
-    def _source(self, counts: Path | None, on_progress: OnProgress) -> _Source:
+    def _source(
+        self, counts: Path | None, on_progress: OnProgress
+    ) -> Estimates | Index | NgramFiles:
         if counts is None:
             # Not kept, since the loader may have unloaded the model.
             model = self._engine.part(LanguageModels).model(Scorer(DEFAULT_ENCODER), on_progress)
@@ -127,17 +120,9 @@ def non_referential(weights: Floats, table: Floats) -> Floats:
     return probabilities(weights, table)[:, 1]
 
 
-def save_weights(path: Path, weights: dict[str, Floats], counts: Path | None) -> None:
-    """Write each detector's weights, with the name of the counts that they suit."""
-    rounded = {name: values.round(6).tolist() for name, values in weights.items()}
-    write_text(path, json.dumps({"counts": counts and counts.name, **rounded}) + "\n")
-
-
 def load_weights(name: str, folder: Path | None, counts: Path | None) -> Floats:
     """Read a detector's weights from the user's `folder`, or else those that ship."""
-    own = folder / DISTRIB_WEIGHTS if folder else None
-    path = own if own and own.exists() else resource("models", DISTRIB_WEIGHTS)
-    data = read_json(path)
+    data = read_json(path := model_file(DISTRIB_WEIGHTS, folder))
     try:
         assert isinstance(data, dict)
         trained_on, weights = data["counts"], np.array(data[name], float)
@@ -158,16 +143,15 @@ def load_weights(name: str, folder: Path | None, counts: Path | None) -> Floats:
 
 def train(engine: Engine, texts: Sequence[LabelledIts], out: Path, on_progress: OnProgress) -> Path:
     """Train Distrib, and Combo if there is a parser, into the folder `out`."""
-    baselines, items, counts = (
-        engine.part(Baselines),
-        all_occurrences(texts),
-        engine.options.counts,
-    )
+    baselines, counts = engine.part(Baselines), engine.options.counts
+    items = all_occurrences(texts)
     positive = [label != NOMINAL for label in all_labels(texts)]
     table = baselines.features(items, counts, on_progress)
     weights = {"distrib": fit(table, positive)}
     with suppress(ParserMissingError):
         rulings = baselines.rulings(items, on_progress)
         weights["combo"] = fit(with_rulings(table, rulings), positive)
-    save_weights(path := out / DISTRIB_WEIGHTS, weights, counts)
+    rounded = {name: values.round(6).tolist() for name, values in weights.items()}
+    path = out / DISTRIB_WEIGHTS
+    write_text(path, json.dumps({"counts": counts and counts.name, **rounded}) + "\n")
     return path

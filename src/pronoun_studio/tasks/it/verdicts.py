@@ -33,18 +33,13 @@ class Why:
 
     def rows(self) -> list[tuple[str, ...]]:
         """A row of cells for each pattern, under `HEADERS`."""
-
-        def cell(count: float, fillers: Fillers) -> str:
-            return f"{count:,.0f}" if self.counted_in else f"{count / sum(fillers.counts):.0%}"
-
-        return [
-            (
-                str(pattern),
-                ", ".join(word if word.isalnum() else f"“{word}”" for word, _ in fillers.commonest),
-                *(cell(count, fillers) for count in fillers.counts),
-            )
-            for pattern, fillers in self.patterns
-        ]
+        rows = []
+        for pattern, fillers in self.patterns:
+            words = (word if word.isalnum() else f"“{word}”" for word, _ in fillers.commonest)
+            total = sum(fillers.counts)
+            cells = (f"{n:,.0f}" if self.counted_in else f"{n / total:.0%}" for n in fillers.counts)
+            rows.append((str(pattern), ", ".join(words), *cells))
+        return rows
 
     def as_dict(self) -> dict[str, object]:
         """What `it --why --json` adds to a span."""

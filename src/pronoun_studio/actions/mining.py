@@ -1,0 +1,383 @@
+"""Mining files into a project. A run saves as it goes, and a later one skips its finished parts."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+from pronoun_studio import __version__
+from pronoun_studio.actions.projects import (
+    PathLike,
+    Paths,
+    as_paths,
+    change_or_create,
+    check_project,
+)
+from pronoun_studio.actions.schemes import add_task
+from pronoun_studio.actions.sets import known_sets
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.records import Match
+from pronoun_studio.formats.parts import Part, split
+from pronoun_studio.formats.posts import find_inputs
+from pronoun_studio.formats.streams import ReadReport
+from pronoun_studio.mining.scan import Batch, Batches, Deleted, SeededSample
+from pronoun_studio.mining.search import Lexicon
+from pronoun_studio.runtime.errors import InputError, StudioError
+from pronoun_studio.runtime.outputs import check_place
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
+from pronoun_studio.runtime.temporary import scratch_folder
+from pronoun_studio.runtime.wording import counted, describe_bytes
+from pronoun_studio.store.database import FORMAT
+from pronoun_studio.store.project import Project, is_taken
+from pronoun_studio.tasks import default_schemes
+from pronoun_studio.tasks.query import Query
+from pronoun_studio.workers import cluster, scanning
+
+_LINES_NAMED = 10
+# A short run is one transaction. A long one saves as it goes, so that a crash costs little.
+_SAVE_EVERY_MATCHES = 5000
+_SAVE_EVERY_CHARACTERS = 32 << 20
+_SAVE_EVERY_SECONDS = 20
+_SAVE_FINISHED_SECONDS = 1
+_PLACES_A_PART = 1 << 28
+"""Each part has positions of its own, and keeps them from run to run. So matches are listed in
+order whichever part ends first, and wherever a run was stopped."""
+
+_Write = Callable[[Project], tuple[int, int]]
+"""One save. It returns how many matches were in no removed post, and how many of them were new."""
+
+
+@dataclass
+class MiningResult:
+    """What `mine` did."""
+
+    matches: int = 0
+    """How many matches this run added."""
+    repeats: int = 0
+    """Finds that the project already had."""
+    removed: int = 0
+    """Finds in posts that were removed at their authors' request, which stay out."""
+    cancelled: bool = False
+    bytes_read: int = 0
+    bytes_skipped: int = 0
+    """Those that an earlier run had mined in the same way."""
+    seconds: float = 0
+    files: dict[Path, ReadReport] = field(default_factory=dict)
+    """The files that were read to their end, by this run or an earlier one."""
+    passed_over: list[str] = field(default_factory=list)
+    private: list[str] = field(default_factory=list)
+    """The names of files of private messages or drafts, which were not read."""
+
+    @property
+    def bad_lines(self) -> int:
+        """How many broken lines or rows were skipped."""
+        return sum(report.bad_lines for report in self.files.values())
+
+    @property
+    def unplaced(self) -> int:
+        """How many matching posts lacked the subreddit or date that a filter asked about."""
+        return sum(report.unplaced for report in self.files.values())
+
+    @property
+    def cut_off(self) -> list[Path]:
+        """The files that end early."""
+        return [path for path, report in self.files.items() if report.cut_off]
+
+    @property
+    def summary(self) -> str:
+        """The outcome in a sentence or two."""
+        added = f"Added {counted(self.matches, 'match')}"
+        if self.cancelled:
+            return f"Cancelled. {added}; mine again to go on from there."
+        known = f", and found {self.repeats:,} that the project has" if self.repeats else ""
+        removed = f" Left out {self.removed:,} in removed posts." if self.removed else ""
+        said = f"{added} from {counted(len(self.files), 'file')}{known}.{removed}"
+        if self.private:
+            said += f" Passed over private messages and drafts: {', '.join(self.private)[:300]}."
+        if self.bytes_skipped:
+            said += f" Skipped {describe_bytes(self.bytes_skipped)}, mined before."
+        return said
+
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence for each fault in the input."""
+        warnings = []
+        for path, report in self.files.items():
+            if report.cut_off:
+                warnings.append(
+                    f"{path.name} is cut off: {report.cut_off}. What came before was mined. "
+                    "Get the whole file and mine it again."
+                )
+            elif not report.has_posts:
+                warnings.append(f"{path.name} holds no posts.")
+            if report.bad_lines:
+                lines = [f"line {n}, {why}" for n, why in report.problems[:_LINES_NAMED]]
+                lines += ["and more"] if report.bad_lines > _LINES_NAMED else []
+                count = counted(report.bad_lines, "broken line")
+                warnings.append(f"{path.name}: skipped {count} ({'; '.join(lines)}).")
+            if report.unread_columns:
+                warnings.append(
+                    f"Of {path.name}, only the title was mined. If one of its other columns holds "
+                    f"text, name it as a text column: {', '.join(report.unread_columns)[:300]}."
+                )
+            if report.not_utf8:
+                warnings.append(f"{path.name} is not all UTF-8; the rest was read as Windows-1252.")
+        if self.unplaced:
+            warnings.append(
+                f"The filters left out {counted(self.unplaced, 'matching post')} with no "
+                "subreddit or no readable date. Dates must be Unix times or year-month-day."
+            )
+        return warnings + [f"Passed over: {reason}" for reason in self.passed_over]
+
+    def as_dict(self) -> dict[str, object]:
+        """What `mine --json` prints."""
+        return {
+            "matches": self.matches,
+            "repeats": self.repeats,
+            "removed": self.removed,
+            "bad_lines": self.bad_lines,
+            "problems": [
+                {"file": str(path), "line": number, "reason": reason}
+                for path, report in self.files.items()
+                for number, reason in report.problems
+            ],
+            "cut_off": list(map(str, self.cut_off)),
+            "private": self.private,
+            "unplaced": self.unplaced,
+            "cancelled": self.cancelled,
+            "files": len(self.files),
+            "bytes": self.bytes_read,
+            "bytes_skipped": self.bytes_skipped,
+            "seconds": round(self.seconds, 3),
+            "warnings": self.warnings,
+        }
+
+
+def mine(
+    project: Project | PathLike,
+    paths: Paths,
+    query: Query | None = None,
+    *,
+    workers: int | None = 0,
+    scheduler: str | None = None,
+    again: bool = False,
+    on_progress: OnProgress | None = None,
+    cancelled: Cancelled = never,
+) -> MiningResult:
+    """Add the matches in files and folders to a project. Given a free path, create the project.
+
+    `query` says what to look for in `paths`; a task that the project lacks is added to it. Up to
+    `workers` child processes read: with None as many as pay, and with 0 this process alone. With a
+    `scheduler`'s address, a Dask cluster does. What an earlier run has mined in the same way is
+    skipped, unless `again`. `on_progress` is told the bytes read. Once `cancelled` returns true,
+    the run keeps what it found, but adds no sample until a later run has read all the input.
+    """
+    query = query or Query()
+    if workers and workers < 0:
+        raise InputError("The number of workers cannot be negative.")
+    target = project.path if isinstance(project, Project) else Path(project)
+    with ExitStack() as stack:
+
+        @cache
+        def opened() -> Project:
+            if isinstance(project, Project):
+                check_project(project)
+                return project
+            return stack.enter_context(Project.open(target, patient=True))
+
+        def save_with(write: _Write) -> tuple[int, int]:
+            return change_or_create(target, write) if is_absent() else write(opened())
+
+        def is_absent() -> bool:
+            return not (isinstance(project, Project) or is_taken(target))
+
+        if is_absent():  # it comes with the first save, so that a failed run leaves none
+            check_place(target)
+            blank = stack.enter_context(scratch_folder()) / target.name
+            so_far = stack.enter_context(Project.create(blank, default_schemes()))
+        else:
+            so_far = opened()
+        inputs = find_inputs(as_paths(paths), query.columns, project=target)
+        result = MiningResult(passed_over=inputs.passed_over, private=inputs.private)
+        parts = [part for file in inputs.files for part in split(file, query.columns)]
+        with so_far.transaction():  # a read-only project fails now, not after an hour's scan
+            lexicon = Lexicon(so_far.setup.settings().stop_list, known_sets(so_far))
+            run = _Run(so_far, save_with, parts, query, lexicon, result, again=again)
+        try:
+            if scheduler is None:
+                batches = scanning.scan(run.unread, query, lexicon, workers)
+            else:
+                batches = cluster.scan_on_cluster(run.unread, query, lexicon, scheduler)
+            run.take(batches, on_progress or unreported, cancelled)
+        except StudioError as error:
+            if result.matches:
+                kept = f"The {counted(result.matches, 'match')} saved so far are kept."
+                raise StudioError(f"{error} {kept}") from error
+            if run.has_saved_parts:
+                raise StudioError(f"{error} The next run goes on from there.") from error
+            raise
+    return result
+
+
+def check_inputs(paths: Paths, query: Query | None = None, *, scheduler: str | None = None) -> None:
+    """Raise what `mine` would about these `paths`, `query` and `scheduler`, and mine nothing.
+
+    Only the first lines of each file are read.
+    """
+    find_inputs(as_paths(paths), (query or Query()).columns)
+    if scheduler is not None:
+        cluster.check_scheduler(scheduler)
+
+
+class _Run:
+    """Takes a run's batches into a project, and fills in `result`.
+
+    `project` tells what has been mined, and may stand in for one that is yet to be made.
+    `save_with` applies a write to the real one. With `again`, finished parts are read too.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        save_with: Callable[[_Write], tuple[int, int]],
+        parts: Sequence[Part],
+        query: Query,
+        lexicon: Lexicon,
+        result: MiningResult,
+        *,
+        again: bool,
+    ) -> None:
+        self._save_with, self._result, self._tasks = save_with, result, query.tasks
+        sampled = [f.name for finders in self._tasks.values() for f in finders if f.sampled]
+        self._keys, self._draw = _keys(parts, query, lexicon, is_sampled=bool(sampled))
+        self._samples = {name: SeededSample(query.it_sample, query.seed) for name in sampled}
+        self._draws = {n: self._draw + n if at else self._draw for at, n in enumerate(sampled)}
+        """What each sample's candidates are saved under."""
+        stored = {} if again else project.checkpoints.finished(list(self._keys.values()))
+        self._reports = {part: stored[key] for part, key in self._keys.items() if key in stored}
+        for name, sample in self._samples.items():
+            for candidate in project.checkpoints.candidates(self._draws[name]):
+                sample.offer(*candidate)
+        self.unread = [part for part in parts if part not in self._reports]
+        result.bytes_skipped = sum(part.size for part in self._reports)
+        self.has_saved_parts = False
+
+        self._starts = _reserve(project, [self._keys[part] for part in self.unread])
+        self._unreserved = self._starts
+        """Noted at the first save, so that a run which fails before it changes nothing."""
+        self._places = {part: self._starts[self._keys[part]] for part in self.unread}
+        self._read: Counter[Part] = Counter()
+        self._matches: list[Match] = []
+        self._positions: dict[str, int] = {}
+        self._characters = 0
+        self._deleted = Deleted()
+        self._finished: dict[str, ReadReport] = {}
+        """The parts that have ended since the last save."""
+        self._saved_at = time.monotonic()
+
+    def take(self, batches: Batches, on_progress: OnProgress, cancelled: Cancelled) -> None:
+        """Save the batches until they end or the run is cancelled."""
+        result, started = self._result, time.monotonic()
+        total = sum(part.size for part in self.unread)
+        with closing(batches):
+            for news in batches:
+                if news:
+                    self._take(*news)
+                    count = result.matches + result.repeats + len(self._matches)
+                    done, elapsed = result.bytes_read, time.monotonic() - started
+                    on_progress(Progress("Mining", done, total, elapsed=elapsed, matches=count))
+                if len(self._reports) < len(self._keys) and cancelled():
+                    result.cancelled = True
+                    break
+                wait = _SAVE_FINISHED_SECONDS if self._finished else _SAVE_EVERY_SECONDS
+                if time.monotonic() - self._saved_at > wait:
+                    self._save()
+        self._save(is_last=not result.cancelled)
+        for path, parts in groupby(self._keys, lambda part: part.path):
+            if all(reports := list(map(self._reports.get, parts))):
+                result.files[path] = ReadReport.of_parts(filter(None, reports))
+        result.seconds = time.monotonic() - started
+
+    def _take(self, part: Part, batch: Batch) -> None:
+        for match in batch.matches:
+            place = self._places[part] = self._places[part] + 1
+            if sample := self._samples.get(match.finder):
+                sample.offer(match.id, place, match)
+            else:
+                self._keep(match, place)
+        self._deleted.extend(batch.deleted)
+        self._result.bytes_read += batch.position - self._read[part]
+        self._read[part] = batch.position
+        if batch.report:
+            self._reports[part] = batch.report
+            if not batch.report.cut_off:  # a failing disk or network may do better next time
+                self._finished[self._keys[part]] = batch.report
+
+    def _keep(self, match: Match, place: int) -> None:
+        if not self._matches or self._matches[-1].post.id != match.post.id:
+            # Only between posts, or each save would go through the same long post again.
+            is_full = self._characters > _SAVE_EVERY_CHARACTERS
+            if is_full or len(self._matches) >= _SAVE_EVERY_MATCHES:
+                self._save()
+            self._characters += len(match.post.text)
+        self._matches.append(match)
+        self._positions[match.id] = min(place, self._positions.get(match.id, place))
+
+    def _save(self, *, is_last: bool = False) -> None:
+        admitted, added = self._save_with(lambda project: self._write(project, is_last))
+        self.has_saved_parts |= bool(self._finished)
+        self._unreserved, self._deleted = {}, Deleted()
+        drawn = sum(len(sample.places) for sample in self._samples.values()) if is_last else 0
+        self._result.matches += added
+        self._result.repeats += admitted - added
+        self._result.removed += len(self._matches) + drawn - admitted
+        self._matches, self._positions, self._characters, self._finished = [], {}, 0, {}
+        self._saved_at = time.monotonic()
+
+    def _write(self, project: Project, is_last: bool) -> tuple[int, int]:
+        corpus, checkpoints = project.corpus, project.checkpoints
+        with project.transaction():
+            for task in self._tasks:
+                add_task(project, task)
+            kept = corpus.admissible(self._matches)
+            samples = self._samples.values() if is_last else ()
+            drawn = corpus.admissible([match for sample in samples for match in sample.matches])
+            added = project.add_matches(kept, self._positions) + project.add_matches(drawn)
+            project.tombstones.add(self._deleted.wanted)
+            project.tombstones.add(self._deleted.filtered_out, keep=False)
+            checkpoints.reserve(self._unreserved, self._draw)
+            for key, report in self._finished.items():
+                checkpoints.finish(key, self._draw, self._starts[key], report)
+            for name, sample in self._samples.items():
+                if is_last:
+                    checkpoints.forget_draws(self._draws[name])
+                elif self._finished:
+                    # A removed post keeps its room in the sample, or a later run would fill it.
+                    leading = corpus.admissible(sample.matches)
+                    checkpoints.save_candidates(self._draws[name], sample.places, leading)
+        return len(kept) + len(drawn), added
+
+
+def _reserve(project: Project, keys: Sequence[str]) -> dict[str, int]:
+    """The position after which each part's matches go: as an earlier run had it, or at the end."""
+    first = max(project.corpus.next_position(), project.checkpoints.last_place() + _PLACES_A_PART)
+    fresh = {key: first + at * _PLACES_A_PART for at, key in enumerate(keys)}
+    return fresh | project.checkpoints.places(keys)
+
+
+def _keys(
+    parts: Sequence[Part], query: Query, lexicon: Lexicon, *, is_sampled: bool
+) -> tuple[dict[Part, str], str]:
+    """What names each part's checkpoint, and what names the run's samples, if it has any."""
+    files = {}
+    for path in {part.path for part in parts}:
+        status = path.stat()
+        files[path] = content_id(path.resolve().as_uri(), status.st_size, status.st_mtime_ns)
+    asked = content_id(__version__, FORMAT, query, lexicon)
+    # A sample is drawn from all of a run's files, so its parts serve no run with other ones.
+    draw = content_id(asked, *sorted(files.values())) if is_sampled else ""
+    return {p: content_id(asked, draw, files[p.path], p.start, p.stop) for p in parts}, draw
