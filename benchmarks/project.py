@@ -59,7 +59,7 @@ def build(path: Path, sources: list[Path], count: int) -> None:
     from pronoun_studio.domain.ids import draw
     from pronoun_studio.domain.records import Label
     from pronoun_studio.store.history import encode_label
-    from pronoun_studio.store.logical_clock import OLDEST, stamps_after
+    from pronoun_studio.store.logical_clock import CLOCK_DIGITS
 
     values = [encode_label(Label(name)) for name in ("use", "mention", "not-pronoun")]
     chance, matches = random.Random(0), planted(sources, count)
@@ -79,6 +79,7 @@ def build(path: Path, sources: list[Path], count: int) -> None:
             given = list(islice((one for turn in turns for one in turn if one), count))
             database.run_many("INSERT INTO steps VALUES (NULL, ?, 'Label', ?, 'done')", given)
             version = project.setup.guidelines_in_force()[TASK]
+            stamps = (f"{clock:0{CLOCK_DIGITS}}{'0' * 14}" for clock in range(1, count + 1))
 
             def answer(match_id: str) -> str:
                 is_careless = chance.random() < 0.1
@@ -91,7 +92,7 @@ def build(path: Path, sources: list[Path], count: int) -> None:
                 (
                     (stamp, step, name, match_id, answer(match_id), version)
                     for step, ((name, match_id), stamp) in enumerate(
-                        zip(given, stamps_after(OLDEST), strict=False), 1
+                        zip(given, stamps, strict=False), 1
                     )
                 ),
             )

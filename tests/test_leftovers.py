@@ -72,7 +72,7 @@ def copies(folder):
             "pronoun_studio.store.database.Database.copy_to",
             "merge study.pronouns other.pronouns",
         ),
-        ("pronoun_studio.store.removal.erase", "restore study.pronouns other.pronouns"),
+        ("pronoun_studio.actions.team.backups.carry_over", "restore study.pronouns other.pronouns"),
         ("os.fsync", "backups study.pronouns --make"),
         ("os.fsync", "export study.pronouns out/gold.csv"),
     ],
@@ -88,7 +88,7 @@ def test_the_next_command_deletes_what_a_kill_left(folder, function, command):
 
 
 def test_a_half_written_pack_goes_with_its_journal(folder):
-    fill = "pronoun_studio.actions.team.packs.fill_pack"
+    fill = "pronoun_studio.store.packs._copy_matches"
     with held(fill, "pack study.pronouns out/a.pronouns --annotator A"):
         assert len([path for path in (folder / "out").rglob("*") if path.is_file()]) == 2
     temporary.sweep()
@@ -199,7 +199,7 @@ def test_a_temporary_folder_that_has_gone_is_named(tmp_path, monkeypatch):
 @pytest.mark.parametrize("out", ["out", "new"])
 @pytest.mark.parametrize(
     ("function", "packs"),
-    [("pronoun_studio.actions.team.packs._write_one", 0), ("pathlib.Path.replace", 3)],
+    [("pronoun_studio.actions.team.packs.fill_pack", 0), ("pathlib.Path.replace", 3)],
 )
 def test_a_killed_pack_leaves_all_its_packs_or_none(folder, out, function, packs):
     if (out, packs) == ("new", 3):

@@ -197,7 +197,7 @@ class Lab:
                 self._check_privacy(self.laptops[place], pack.annotator)
             else:
                 # Mostly a laptop's owner works on it, but anyone may.
-                who = team.pack_owner(project) or NAMES[name if name < 3 else place]
+                who = actions.pack_owner(project) or NAMES[name if name < 3 else place]
                 WORK[kind](project, who, a, b)
         seconds = (self._years[place] - 1970) * 365 * 86400
         os.utime(self.laptops[place].path, (seconds, seconds))

@@ -76,7 +76,7 @@ from pronoun_studio.actions.it import Indexed as Indexed, build_it_index as buil
 from pronoun_studio.actions.labelling import (
     Work as Work,
     add_match as add_match,
-    bulk_targets as bulk_targets,
+    count_bulk_targets as count_bulk_targets,
     counts_for_agreement as counts_for_agreement,
     fix_span as fix_span,
     flag_hostile as flag_hostile,

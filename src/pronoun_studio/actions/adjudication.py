@@ -62,8 +62,7 @@ def adjudicate(
         match = project.corpus.match(match_id)
         scheme = project.setup.scheme(match.task)
         stored = scheme.to_ids(Label(label, kind, case))
-        step = Step(
-            f"Settle {quoted(match)} as {scheme.to_names(stored)}", match.id, field="verdict"
-        )
+        description = f"Settle {quoted(match)} as {scheme.to_names(stored)}"
+        step = Step(description, match.id, field="verdict")
         change = Change(match.id, "verdict", SHARED, encode_label(stored))
         return project.history.record(known_name(project, adjudicator), step, [change])

@@ -75,8 +75,5 @@ def plot_types(
     from pronoun_studio.plots.drawing import save
 
     types = Counter(mask_match(match).type for match in list_matches(project, where))
-    save(
-        rank_frequency(sorted(types.items(), key=lambda pair: (-pair[1], pair[0]))),
-        Path(path),
-        force=force,
-    )
+    ranked = sorted(types.items(), key=lambda pair: (-pair[1], pair[0]))
+    save(rank_frequency(ranked), Path(path), force=force)

@@ -14,7 +14,7 @@ from pronoun_studio.store.results import IdMap, IdSet
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """What became of one match: each annotator's label, and the gold label if it has outcome."""
+    """What became of one match: each annotator's label, and the gold label if it has one."""
 
     labels: Mapping[str, Label]
     gold: Gold | None
@@ -38,7 +38,7 @@ class Standing:
 
     @cached_property
     def gold(self) -> IdMap[Gold]:
-        """The gold label of each match that has outcome."""
+        """The gold label of each match that has one."""
         return self.outcomes.picked(lambda outcome: outcome.gold)
 
     @cached_property

@@ -1,9 +1,9 @@
 """What an annotator does to a match. Each function is one transaction and one undo step."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
 
 from pronoun_studio.actions.projects import add_annotator, known_name
 from pronoun_studio.domain.records import ADDED, Label, Match, Span, Step
@@ -11,15 +11,7 @@ from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.text import storable
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line
-from pronoun_studio.store.history import (
-    SHARED,
-    YES,
-    Change,
-    Field,
-    decode_label,
-    encode_label,
-    encode_span,
-)
+from pronoun_studio.store.history import SHARED, YES, Change, Field, Way, decode_label, encode_label
 from pronoun_studio.store.project import Project
 
 
@@ -115,10 +107,10 @@ def label_type(
         return project.history.record_for_type(name, step, scheme, match.type, encode_label(stored))
 
 
-def bulk_targets(project: Project, match: Match, annotator: str) -> list[str]:
-    """The ids of the matches that `label_type` would label, given this `match` and `annotator`."""
+def count_bulk_targets(project: Project, match: Match, annotator: str) -> int:
+    """How many matches `label_type` would label, given this `match` and `annotator`."""
     scheme = project.setup.scheme(match.task)
-    return project.history.of_type(known_name(project, annotator), scheme, match.type)
+    return project.history.count_of_type(known_name(project, annotator), scheme, match.type)
 
 
 def skip(project: Project, match_id: str, *, annotator: str) -> Step:
@@ -152,19 +144,13 @@ def fix_span(project: Project, match_id: str, start: int, end: int, *, annotator
                 "A fixed span must overlap the old one. For another word, add a match."
             )
         name = add_annotator(project, annotator).name
-        change = Change(match.id, "span", SHARED, encode_span(span))
+        change = Change(match.id, "span", SHARED, json.dumps(span))
         step = Step(f"Fix the span of {quoted(match)}", match.id, field="span")
         return project.history.record(name, step, [change])
 
 
 def add_match(
-    project: Project,
-    beside: str,
-    start: int,
-    end: int,
-    *,
-    annotator: str,
-    task: str | None = None,
+    project: Project, beside: str, start: int, end: int, *, annotator: str, task: str | None = None
 ) -> Step:
     """Add a match that the miner missed, in the post of the match whose id is `beside`.
 
@@ -189,23 +175,22 @@ def add_match(
 
 def undo(project: Project, *, annotator: str) -> Step | None:
     """Take back the last step of `annotator`, by adding to the history. None if there is none."""
-    return project.history.undo(known_name(project, annotator))
+    return project.history.undo_or_redo(known_name(project, annotator), "undo")
 
 
 def redo(project: Project, *, annotator: str) -> Step | None:
     """Bring back the step that `annotator` last undid. None if there is none."""
-    return project.history.redo(known_name(project, annotator))
+    return project.history.undo_or_redo(known_name(project, annotator), "redo")
 
 
-def size_of_next(project: Project, way: Literal["undo", "redo"], *, annotator: str) -> int:
+def size_of_next(project: Project, way: Way, *, annotator: str) -> int:
     """About how many matches an undo or a redo by `annotator` would change."""
     return project.history.next_size(known_name(project, annotator), way)
 
 
 def undo_and_redo(project: Project, *, annotator: str) -> tuple[str | None, str | None]:
     """What `undo` and `redo` would take back and bring back."""
-    name = known_name(project, annotator)
-    describe = project.history.next_description
+    name, describe = known_name(project, annotator), project.history.next_description
     return describe(name, "undo"), describe(name, "redo")
 
 

@@ -17,7 +17,7 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import check_place
 from pronoun_studio.runtime.temporary import draft_beside, transient
 from pronoun_studio.runtime.wording import one_line
-from pronoun_studio.store.project import SUFFIX, Project, is_database, is_taken
+from pronoun_studio.store.project import SUFFIX, Project, create_if_absent, is_database, is_taken
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
@@ -44,10 +44,9 @@ def open_project(path: PathLike, *, create: bool = False) -> Project:
     `check_project` checks the rest.
     """
     path = Path(path)
-    check = not _is_large(path)
     if create:
-        return Project.create(path, _schemes(), or_open=True, check=check)
-    return Project.open(path, check=check)
+        create_if_absent(path, _schemes())
+    return Project.open(path, check=not _is_large(path))
 
 
 def check_project(project: Project) -> bool:
@@ -82,7 +81,8 @@ def change_or_create(path: Path, change: Callable[[Project], T], *, keep: bool =
                 if keep:
                     os.link(draft, path)
                 return result
-    with Project.create(path, _schemes(), or_open=True, patient=True) as project:
+    create_if_absent(path, _schemes(), patient=True)
+    with Project.open(path, patient=True) as project:
         return change(project)
 
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -165,9 +166,8 @@ def rounds(
     elif as_json:
         print_json({"rounds": [round_.as_dict() for round_ in compared]})
     elif compared:
-        print_table(
-            [header.removeprefix(">") for header in team.Round.HEADERS], (r.row for r in compared)
-        )
+        headers = [header.removeprefix(">") for header in team.Round.HEADERS]
+        print_table(headers, (round_.row for round_ in compared))
     else:
         print("No round has been started. Start one with --start pilot.")
 
@@ -257,17 +257,17 @@ def _confirm(question: str, *, default: bool) -> None:
 def _offer_purge(
     project: actions.Project, stale: Sequence[Path], purge: bool, asks: bool
 ) -> dict[str, object]:
-    if stale and not purge:
+    if not (purge or stale):
+        return {}
+    if not purge:
         problem = f"{counted(len(stale), 'backup')} may still hold the removed text."
         if not (asks and typer.confirm(f"{problem} Erase it there too?", default=True)):
             command = f"pronoun-studio backups {shlex.quote(str(project.path))} --purge"
             warn(f"{problem} Erase it there too: {command}")
             return {}
-    elif not purge:
-        return {}
     done = team.purge_backups(project)
     warn(done.summary)
-    return done.as_dict()
+    return asdict(done)
 
 
 def _print_merge(report: team.MergeReport) -> None:

@@ -149,9 +149,8 @@ def lacks_markers(path: Path, markers: set[str]) -> bool:
 
 def is_related(project: Project, backup: Project) -> bool:
     """Whether the backup is this project at another time, or the project has nothing to lose."""
-    things = " UNION ALL ".join(
-        f"SELECT id FROM {t}" for t in ("posts", "chain_documents", "roster")
-    )
+    things = "SELECT id FROM posts UNION ALL SELECT id FROM chain_documents"
+    things += " UNION ALL SELECT id FROM roster"
     if not project.database.value(f"{things} LIMIT 1"):
         return True
     if any(identities := (project.setup.identity(), backup.setup.identity())):

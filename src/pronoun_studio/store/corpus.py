@@ -5,15 +5,33 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 from pronoun_studio.domain.records import Match, Post, Span, token_type
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import GIVEN, Parameters, Tables, given
+from pronoun_studio.store.removal import Markers
 from pronoun_studio.store.results import IdList, IdTable
 from pronoun_studio.store.serialization import post_in
 
 _PAGE = 500
+_POST_ROW = attrgetter(
+    "id", "source_id", "subreddit", "created_utc", "text", "deleted", "kind", "reddit_id"
+)
+_ADD_POST = """
+    INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (id)
+    DO UPDATE SET subreddit = coalesce(subreddit, ?3), created_utc = coalesce(created_utc, ?4),
+        deleted = max(deleted, ?6), kind = max(kind, ?7), reddit_id = coalesce(reddit_id, ?8)
+"""
+# A match that someone added, or fixed onto this span, is not mined a second time.
+_ADD_MATCH = """
+    INSERT INTO matches (id, position, post, task, finder, start, end, type)
+    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE NOT EXISTS (
+        SELECT 1 FROM matches INDEXED BY matches_by_post
+        WHERE post = ?3 AND task = ?4 AND start = ?6 AND end = ?7 AND NOT withdrawn
+    ) ON CONFLICT (id) DO UPDATE SET withdrawn = 0, finder = ?5 WHERE withdrawn AND same_as IS NULL
+"""
 _SCANS = {
     "matches": "matches NOT INDEXED",
     "posts": "posts NOT INDEXED CROSS JOIN matches INDEXED BY matches_by_post ON post = posts.id",
@@ -60,11 +78,8 @@ class Listing:
         return sorted(counts, key=lambda pair: (-pair[1], pair[0]))
 
 
-class Corpus:
+class Corpus(Tables):
     """Stores the posts and their matches, and searches them."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def next_position(self) -> int:
         """The position that lists a match after all others."""
@@ -78,54 +93,18 @@ class Corpus:
         `Project.add_matches` also joins the posts with their other versions.
         """
         with self._database.transaction():
-            matches = self.admissible(matches)
-            posts = dict.fromkeys(match.post for match in matches)
-            places = positions or dict(zip((m.id for m in matches), count(self.next_position())))
-            self._database.run_many(
-                """
-                INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (id)
-                DO UPDATE SET subreddit = coalesce(subreddit, ?3),
-                    created_utc = coalesce(created_utc, ?4), deleted = max(deleted, ?6),
-                    kind = max(kind, ?7), reddit_id = coalesce(reddit_id, ?8)
-                """,
-                (
-                    (
-                        *(p.id, p.source_id, p.subreddit, p.created_utc, p.text),
-                        *(p.deleted, p.kind, p.reddit_id),
-                    )
-                    for p in posts
-                ),
-            )
-            # A match that someone added, or fixed onto this span, is not mined a second time.
-            added = self._database.run_many(
-                """
-                INSERT INTO matches (id, position, post, task, finder, start, end, type)
-                SELECT :id, :position, :post, :task, :finder, :start, :end, :type
-                WHERE NOT EXISTS (
-                    SELECT 1 FROM matches INDEXED BY matches_by_post WHERE post = :post
-                    AND start = :start AND end = :end AND task = :task AND NOT withdrawn
-                )
-                ON CONFLICT (id) DO UPDATE SET withdrawn = 0, finder = :finder
-                WHERE withdrawn AND same_as IS NULL
-                """,
-                (
-                    {"id": m.id, "post": m.post.id, "task": m.task, "finder": m.finder}
-                    | {"start": m.span.start, "end": m.span.end, "type": m.type}
-                    | {"position": places[m.id]}
-                    for m in matches
-                ),
-            )
-            if positions and added < len(matches):
-                self._database.run_many(
-                    "UPDATE matches SET position = ?2 WHERE id = ?1 AND position > ?2",
-                    positions.items(),
-                )
+            new = self.admissible(matches)
+            place = positions or dict(zip((m.id for m in new), count(self.next_position())))
+            self._database.run_many(_ADD_POST, map(_POST_ROW, dict.fromkeys(m.post for m in new)))
+            rows = ((m.id, place[m.id], m.post.id, m.task, m.finder, *m.span, m.type) for m in new)
+            added = self._database.run_many(_ADD_MATCH, rows)
+            if positions and added < len(new):
+                sql = "UPDATE matches SET position = ?2 WHERE id = ?1 AND position > ?2"
+                self._database.run_many(sql, positions.items())
             return added
 
     def admissible(self, matches: Sequence[Match]) -> Sequence[Match]:
         """Those of the matches whose posts have not been removed."""
-        from pronoun_studio.store.removal import Markers  # kept off the launch path
-
         markers = Markers(self._database)
         if not markers.exist():
             return matches
@@ -145,13 +124,10 @@ class Corpus:
 
         They are read a page at a time, so a slow consumer neither fills memory nor holds a lock.
         """
+        where = f"id IN {GIVEN} AND (NOT withdrawn OR (:doubles AND same_as NOT NULL))"
         for start in range(0, len(ids), _PAGE):
-            page = list(ids[start : start + _PAGE])
-            by_id = self._select(
-                "id IN (SELECT value FROM json_each(?)) "
-                "AND (NOT withdrawn OR (? AND same_as NOT NULL))",
-                [json.dumps(page), doubles],
-            )
+            page = ids[start : start + _PAGE]
+            by_id = self._select(where, given(page, doubles=doubles))
             yield from (by_id[match_id] for match_id in page if match_id in by_id)
 
     def in_post(self, post_id: str, task: str) -> list[Match]:
@@ -159,30 +135,23 @@ class Corpus:
         where = "post = ? AND +task = ? AND NOT withdrawn ORDER BY +rowid"
         return list(self._select(where, [post_id, task]).values())
 
-    def _select(self, where: str, parameters: Sequence[object]) -> dict[str, Match]:
+    def _select(self, where: str, parameters: Parameters) -> dict[str, Match]:
         """Some matches by id. Each post is read once, however many of them it has."""
         sql = f"SELECT id, task, post, start, end, finder FROM matches WHERE {where}"
         with self._database.transaction(write=False):
             rows = self._database.rows(sql, parameters)
-            sql = "SELECT * FROM posts WHERE id IN (SELECT value FROM json_each(?))"
-            wanted = json.dumps([row[2] for row in rows])
-            posts = {row[0]: post_in(row) for row in self._database.rows(sql, [wanted])}
+            sql, wanted = f"SELECT * FROM posts WHERE id IN {GIVEN}", given(row[2] for row in rows)
+            posts = {row[0]: post_in(row) for row in self._database.rows(sql, wanted)}
         return {
             match_id: Match(match_id, task, posts[post], Span(start, end), finder)
             for match_id, task, post, start, end, finder in rows
             if post in posts
         }
 
-    def post(self, post_id: str) -> Post | None:
-        """The post with this id, if the project has it."""
-        rows = self._database.rows("SELECT * FROM posts WHERE id = ?", [post_id])
-        return post_in(rows[0]) if rows else None
-
     def posts(self, *, deleted_only: bool = False) -> Iterator[Post]:
         """Every version of every post, or with `deleted_only` of those that were deleted later."""
         sql = "SELECT * FROM posts WHERE rowid >= :low AND rowid < :high AND deleted >= :deleted"
-        edges = self._database.row_edges("posts")
-        return map(post_in, self._database.paged(sql, {"deleted": deleted_only}, edges))
+        return map(post_in, self._database.paged(sql, {"deleted": deleted_only}, "posts"))
 
     def listing(self, where: Filter) -> Listing:
         """The matches that pass a filter."""
@@ -196,8 +165,8 @@ class Corpus:
 
     def types_of(self, ids: Sequence[str]) -> dict[str, str]:
         """The token type of each of these matches."""
-        sql = "SELECT id, type FROM matches WHERE id IN (SELECT value FROM json_each(?))"
-        return dict(self._database.rows(sql, [json.dumps(ids)]))
+        sql = f"SELECT id, type FROM matches WHERE id IN {GIVEN}"
+        return dict(self._database.rows(sql, given(ids)))
 
     def has_matches(self, task: str) -> bool:
         """Whether the task has any match."""
@@ -238,17 +207,10 @@ class Corpus:
         clause = " AND ".join(["NOT withdrawn", *(sql for sql, on in conditions.items() if on)])
         table = "posts" if by_post or where.subreddit or where.search else "matches"
         search = where.search.casefold()
-        folded = {
-            "search": search,
-            "hint": f"%{search[:100]}%",
-            "type": token_type(where.type or ""),
-        }
-        return self._database.paged(
-            f"SELECT {aggregates} FROM {_SCANS[table]} "
-            f"WHERE {table}.rowid >= :low AND {table}.rowid < :high AND {clause} {grouping}",
-            asdict(where) | folded,
-            self._database.row_edges(table),
-        )
+        parameters = asdict(where) | {"search": search, "hint": f"%{search[:100]}%"}
+        page = f"{table}.rowid >= :low AND {table}.rowid < :high"
+        sql = f"SELECT {aggregates} FROM {_SCANS[table]} WHERE {page} AND {clause} {grouping}"
+        return self._database.paged(sql, parameters | {"type": token_type(where.type or "")}, table)
 
     def subreddits(self) -> list[str]:
         """The posts' subreddits. Each is one step along the index, however many posts it has."""
@@ -258,18 +220,9 @@ class Corpus:
             names.append(name)
         return names[1:]
 
-    def span(self, match_id: str) -> Span:
-        """A match's span as it now is."""
-        return Span(
-            *self._database.rows("SELECT start, end FROM matches WHERE id = ?", [match_id])[0]
-        )
-
     def move(self, match_id: str, span: Span) -> None:
         """Give a match a new span, and the token type that goes with it."""
-        text = self._database.value(
-            "SELECT text FROM posts WHERE id = (SELECT post FROM matches WHERE id = ?)", [match_id]
-        )
-        self._database.run(
-            "UPDATE matches SET start = ?, end = ?, type = ? WHERE id = ?",
-            [*span, token_type(text[span.start : span.end]), match_id],
-        )
+        sql = "SELECT text FROM posts WHERE id = (SELECT post FROM matches WHERE id = ?)"
+        token = self._database.value(sql, [match_id])[span.start : span.end]
+        sql = "UPDATE matches SET start = ?, end = ?, type = ? WHERE id = ?"
+        self._database.run(sql, [*span, token_type(token), match_id])

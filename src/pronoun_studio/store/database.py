@@ -1,5 +1,6 @@
 """The connection to a project file: opening it safely, transactions, and errors in plain words."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,6 +26,13 @@ _CHECK_STEPS = 100_000
 _CACHE_KB, _LARGE_CACHE_KB = 32_000, 200_000
 
 Parameters = Sequence[object] | Mapping[str, object]
+GIVEN = "(SELECT value FROM json_each(:ids))"
+"""SQL for a list of any length, to follow IN. `given` makes its parameter."""
+
+
+def given(ids: Iterable[str], **others: object) -> dict[str, object]:
+    """The parameters of a statement that uses `GIVEN`: those ids, and any `others`."""
+    return {"ids": json.dumps(list(ids)), **others}
 
 
 class UnreadableError(ProjectError):
@@ -37,6 +45,27 @@ class NotAProjectError(UnreadableError):
 
 class _DamagedError(UnreadableError, DamagedError):
     pass
+
+
+_PROBLEMS = {
+    sqlite3.SQLITE_NOTADB: "{name} is not a Pronoun Studio project, and was left as it is. "
+    "Choose a .pronouns file.",
+    sqlite3.SQLITE_CORRUPT: "{name} is damaged, and was left as it is. Restore a backup of it, "
+    "or open another copy.",
+    sqlite3.SQLITE_READONLY: "{name} or its folder is read-only, so nothing was changed. "
+    "Make it writable, or work on a copy.",
+    sqlite3.SQLITE_FULL: "Cannot save to {name}: the disk is full or failing. The change was not "
+    "made, and everything saved before is intact. Free some space and try again.",
+    sqlite3.SQLITE_BUSY: "{name} is busy in another program. Try again in a moment.",
+    sqlite3.SQLITE_CANTOPEN: "Cannot open {path}. Check its permissions, and that its disk has "
+    "room.",
+}
+_SAME_AS = {
+    sqlite3.SQLITE_PERM: sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_IOERR: sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_LOCKED: sqlite3.SQLITE_BUSY,
+}
+_ERROR_TYPES = {sqlite3.SQLITE_NOTADB: NotAProjectError, sqlite3.SQLITE_CORRUPT: _DamagedError}
 
 
 class Database:
@@ -56,10 +85,7 @@ class Database:
         with self._explained():
             # mode=rw, so that a mistyped path is an error and not a new file.
             self._connection = sqlite3.connect(
-                f"{self.uri}?mode=rw",
-                uri=True,
-                timeout=_BUSY_SECONDS,
-                isolation_level=None,
+                f"{self.uri}?mode=rw", uri=True, timeout=_BUSY_SECONDS, isolation_level=None
             )
         try:
             self.run("PRAGMA foreign_keys = ON")
@@ -98,7 +124,7 @@ class Database:
     def check_format(self) -> None:
         """Refuse a file that is foreign, too new or cut short. It reads only the first pages."""
         if self.value("PRAGMA application_id") != APPLICATION_ID:
-            raise self._foreign()
+            raise self._error(sqlite3.SQLITE_NOTADB)
         if (version := self.format) > FORMAT:
             raise ProjectError(
                 f"{self.name} was saved by a newer Pronoun Studio (format {version}; this one "
@@ -136,12 +162,11 @@ class Database:
         """Make the tables, inside a transaction. False if another program has been quicker."""
         if self.value("SELECT count(*) FROM sqlite_schema"):
             return False
-        statement = ""
-        for part in sorted(Path(__file__).with_name("schema").glob("*.sql")):
-            for line in part.read_text(encoding="utf-8").splitlines(keepends=True):
-                if sqlite3.complete_statement(statement := statement + line):
-                    self.run(statement)
-                    statement = ""
+        statement = ""  # executescript would commit
+        for line in schema_script().splitlines(keepends=True):
+            if sqlite3.complete_statement(statement := statement + line):
+                self.run(statement)
+                statement = ""
         self.run(f"PRAGMA application_id = {APPLICATION_ID}")
         self.run(f"PRAGMA user_version = {FORMAT}")
         return True
@@ -201,7 +226,7 @@ class Database:
     def _stop_if_busy(self, status: int, *_: int) -> None:
         """Python would try again for ever."""
         if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            raise self._busy()
+            raise self._error(sqlite3.SQLITE_BUSY)
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
@@ -209,8 +234,13 @@ class Database:
         if self._connection.in_transaction:
             yield
             return
-        if write:
-            self._require_writable()
+        if write and not self.path.exists():
+            raise ProjectError(
+                f"{self.name} was moved or deleted, so nothing can be saved. "
+                "Open it from its new place."
+            )
+        if write and self.read_only:
+            raise self._error(sqlite3.SQLITE_READONLY)
         self.run("BEGIN IMMEDIATE" if write else "BEGIN")
         try:
             yield
@@ -255,32 +285,28 @@ class Database:
         with self._explained():
             return self._execute(sql, parameters).fetchall()
 
-    def paged(
-        self, sql: str, parameters: Mapping[str, object], edges: Iterable[object]
-    ) -> Iterator[Any]:
-        """Run a query on each page, and let saves in between."""
-        for page in self.pages(edges):
+    def row(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first row of a query, or None if it has none."""
+        return next(iter(self.rows(sql, parameters)), None)
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        """The first column of a query."""
+        return [row[0] for row in self.stream(sql, parameters)]
+
+    def paged(self, sql: str, parameters: Mapping[str, object], table: str = "") -> Iterator[Any]:
+        """Run a query on each of the `pages`, and let saves in between."""
+        for page in self.pages(table):
             yield from self.rows(sql, {**parameters, **page})
 
-    def pages(self, edges: Iterable[object]) -> Iterator[dict[str, object]]:
-        """The parameters :low and :high, for each two edges."""
+    def pages(self, table: str = "") -> Iterator[dict[str, object]]:
+        """The bounds :low and :high of each page of a table's rowids, or else of match ids."""
+        last = self.value(f"SELECT max(rowid) FROM {table or 'matches'}") or 0
+        edges: Sequence[object] = range(0, last + 1 + PAGE_ROWS, PAGE_ROWS)
+        if not table:  # ids are hashes, so even steps give even pages
+            edges = [*(f"{2**64 * page // len(edges):016x}" for page in range(len(edges))), "g"]
         for low, high in pairwise(edges):
             self._stop_if_cancelled()
             yield {"low": low, "high": high}
-
-    def id_pages(self) -> Iterator[dict[str, object]]:
-        """The parameters :low and :high of pages that take in every match's id."""
-        return self.pages(self.id_edges())
-
-    def id_edges(self) -> list[str]:
-        """Edges that take in every match's id. Ids are hashes, so even steps give even pages."""
-        pages = len(self.row_edges("matches"))
-        return [*(f"{2**64 * page // pages:016x}" for page in range(pages)), "g"]
-
-    def row_edges(self, table: str) -> range:
-        """Edges that take in every rowid."""
-        last = self.value(f"SELECT max(rowid) FROM {table}") or 0
-        return range(0, last + 1 + PAGE_ROWS, PAGE_ROWS)
 
     def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[Any]:
         """A query's rows one by one, for more than memory should hold. Saves wait meanwhile."""
@@ -289,17 +315,7 @@ class Database:
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of a query's first row, or None if it has no row."""
-        rows = self.rows(sql, parameters)
-        return rows[0][0] if rows else None
-
-    def _require_writable(self) -> None:
-        if not self.path.exists():
-            raise ProjectError(
-                f"{self.name} was moved or deleted, so nothing can be saved. "
-                "Open it from its new place."
-            )
-        if self.read_only:
-            raise self._read_only()
+        return next(iter(self.column(sql, parameters)), None)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -312,51 +328,30 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise  # a fault of the program, not of the file
         except sqlite3.DatabaseError as error:
-            raise self._explain(error) from error
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+            raise self._error(_SAME_AS.get(code, code), error) from error
 
-    def _explain(self, error: sqlite3.DatabaseError) -> ProjectError:
-        name = self.name
-        match getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF:
-            case sqlite3.SQLITE_NOTADB:
-                return self._foreign()
-            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
-                return self._read_only()
-            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                return ProjectError(
-                    f"Cannot save to {name}: the disk is full or failing. The change was not made, "
-                    "and everything saved before is intact. Free some space and try again."
-                )
-            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-                return self._busy()
-            case sqlite3.SQLITE_CANTOPEN:
-                return ProjectError(
-                    f"Cannot open {self.path}. Check its permissions, and that its disk has room."
-                )
-            case sqlite3.SQLITE_CORRUPT:
-                return self.damaged()
-        return ProjectError(f"{name} cannot be read ({error}). Open a backup of it.")
-
-    def _busy(self) -> ProjectError:
-        return ProjectError(f"{self.name} is busy in another program. Try again in a moment.")
-
-    def _foreign(self) -> ProjectError:
-        return NotAProjectError(
-            f"{self.name} is not a Pronoun Studio project, and was left as it is. "
-            "Choose a .pronouns file."
-        )
+    def _error(self, code: int, cause: object = "") -> ProjectError:
+        message = _PROBLEMS.get(code, "{name} cannot be read ({cause}). Open a backup of it.")
+        message = message.format(name=self.name, path=self.path, cause=cause)
+        return _ERROR_TYPES.get(code, ProjectError)(message)
 
     def damaged(self) -> ProjectError:
         """The error for a damaged file."""
-        return _DamagedError(
-            f"{self.name} is damaged, and was left as it is. Restore a backup of it, "
-            "or open another copy."
-        )
+        return self._error(sqlite3.SQLITE_CORRUPT)
 
-    def _read_only(self) -> ProjectError:
-        return ProjectError(
-            f"{self.name} or its folder is read-only, so nothing was changed. "
-            "Make it writable, or work on a copy."
-        )
+
+class Tables:
+    """The base of the classes that each read and write some of a project's tables."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+
+def schema_script() -> str:
+    """The SQL that makes an empty project."""
+    parts = sorted(Path(__file__).with_name("schema").glob("*.sql"))
+    return "".join(part.read_text(encoding="utf-8") for part in parts)
 
 
 def _uri(path: Path) -> str:

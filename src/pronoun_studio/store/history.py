@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -11,18 +12,19 @@ from pronoun_studio.domain.records import ADDED, Label, Span, Step
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.corpus import Corpus
-from pronoun_studio.store.database import Database
-from pronoun_studio.store.logical_clock import OLDEST, stamp_after
+from pronoun_studio.store.database import GIVEN, Tables, given
+from pronoun_studio.store.logical_clock import CLOCK_DIGITS
 from pronoun_studio.store.results import IdMap, IdTable
 from pronoun_studio.store.setup import Setup
+from pronoun_studio.store.versions import Versions
 
 T = TypeVar("T")
 
 Field = Literal["label", "note", "hostile", "skipped", "verdict", "span", "withdrawn"]
+Way = Literal["undo", "redo"]
 SHARED = ""
 """The owner of verdicts, spans and withdrawals, of which a match has one for the whole team."""
 YES = "1"
-_CLOCK_DIGITS = 10
 
 IN_PAGE = "match >= :low AND match < :high"
 MATCHES_IN_PAGE = "matches WHERE task = :task AND withdrawn = 0 AND id >= :low AND id < :high"
@@ -40,7 +42,6 @@ _BLIND = """
     NOT EXISTS (SELECT 1 FROM revealed WHERE match = p.match AND viewer = p.owner)
     AND NOT EXISTS (SELECT 1 FROM latest WHERE match = p.match AND field = 'verdict')
 """
-_GIVEN = "match IN (SELECT value FROM json_each(:ids))"
 _HERE = "(match, field, owner) = (p.match, p.field, p.owner)"
 _CURRENT = f"""
     CASE p.field
@@ -107,6 +108,10 @@ _IN_DOUBT = f"""
 """
 # The entries of a step are gathered here first, in the order of their stamps-to-be.
 _CHANGES = "CREATE TEMP TABLE IF NOT EXISTS changes (match, field, owner, value, previous, undoes)"
+_GATHER = f"""
+    WITH p (match, field, owner, value) AS (SELECT {{}})
+    INSERT INTO temp.changes SELECT *, {_CURRENT}, NULL FROM p
+"""
 _APPEND = f"""
     INSERT INTO entries (
         stamp, step, actor, cause, match, field, owner, value, previous, undoes,
@@ -155,6 +160,7 @@ def _standing(columns: str, entries: str = "entries", among: str = "1") -> str:
     """
 
 
+_STAMP = _standing("stamp")
 _BEFORE_STEP = _standing("value", among="step IS NOT :step")
 # Each leaves out the fields on which a colleague's later work would be lost. On doubles that were
 # since joined, a step in bulk has several entries to undo.
@@ -207,92 +213,53 @@ def readable_labels(scheme: Scheme) -> str:
     return json.dumps([label_id for label_id in ids if scheme.to_names(Label(label_id))])
 
 
-def encode_span(span: Span) -> str:
-    """A span as the history stores it."""
-    return json.dumps(span)
-
-
-def decode_span(value: str) -> Span:
-    """The span that `encode_span` stored."""
-    return Span(*json.loads(value))
-
-
-class History:
+class History(Tables):
     """The entries that set labels, notes and other fields, and the steps that made them."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._corpus = Corpus(database)
 
     def record(self, actor: str, step: Step, changes: Iterable[Change]) -> Step:
         """Save the changes as one step of `actor`'s."""
         last = {change[:3]: change for change in changes}.values()
-        sql = f"""
-            INSERT INTO temp.changes SELECT *, {_CURRENT}, NULL
-            FROM (SELECT ? AS match, ? AS field, ? AS owner, ? AS value) AS p
-        """
-        with self._database.transaction():
-            step_id = self._begin(actor, step)
-            self._database.run_many(sql, last)
-            self._append(step_id, actor, "do")
+        with self._new_step(actor, step):
+            self._database.run_many(_GATHER.format("?, ?, ?, ?"), last)
         return step
 
     def record_for_type(
         self, owner: str, step: Step, scheme: Scheme, type: str, value: str
     ) -> Step:
-        """Save a bulk label of every match that `of_type` lists, as one step."""
-        sql = f"""
-            INSERT INTO temp.changes SELECT *, {_CURRENT}, NULL FROM (
-                SELECT id AS match, 'label' AS field, :owner AS owner, :value AS value
-                FROM {_OF_TYPE}
-            ) AS p ORDER BY match  -- the indexes' own order, in which they grow fastest
-        """
-        with self._database.transaction():
-            step_id = self._begin(owner, step)
+        """Save a bulk label of the matches that `count_of_type` counts, as one step."""
+        # By id, which is the order in which the indexes grow fastest.
+        sql = _GATHER.format(f"id, 'label', :owner, :value FROM {_OF_TYPE}") + "ORDER BY match"
+        with self._new_step(owner, step):
             self._database.run(sql, _type_parameters(owner, scheme, type) | {"value": value})
-            self._append(step_id, owner, "do")
         return step
 
-    def of_type(self, owner: str, scheme: Scheme, type: str) -> list[str]:
-        """The matches of a token type, except those that `owner` labelled one by one."""
-        sql = f"SELECT id FROM {_OF_TYPE} ORDER BY id"
-        return [row[0] for row in self._database.rows(sql, _type_parameters(owner, scheme, type))]
-
     def count_of_type(self, owner: str, scheme: Scheme, type: str) -> int:
-        """How many matches `of_type` lists."""
+        """How many matches have a token type, apart from those that `owner` labelled one by one."""
         sql = f"SELECT count(*) FROM {_OF_TYPE}"
         return int(self._database.value(sql, _type_parameters(owner, scheme, type)))
 
-    def undo(self, actor: str) -> Step | None:
-        """Take back the last step of `actor`'s, and return it. None if there is none."""
-        return self._travel(actor, "undo")
-
-    def redo(self, actor: str) -> Step | None:
-        """Bring back the step that `actor` last undid, and return it. None if there is none."""
-        return self._travel(actor, "redo")
-
-    def next_description(self, actor: str, way: Literal["undo", "redo"]) -> str | None:
+    def next_description(self, actor: str, way: Way) -> str | None:
         """What an undo or a redo would change, in words."""
         step = self._next_step(actor, way)
         return step[1] if step else None
 
-    def next_size(self, actor: str, way: Literal["undo", "redo"]) -> int:
+    def next_size(self, actor: str, way: Way) -> int:
         """How many entries the step that an undo or a redo would change has made so far."""
         step = self._next_step(actor, way)
         sql = "SELECT count(*) FROM entries WHERE step = ?"
         return int(self._database.value(sql, step[:1])) if step else 0
 
-    def _next_step(self, actor: str, way: str) -> tuple[int, str, str] | None:
+    def _next_step(self, actor: str, way: Way) -> Any:
+        """Its id, description and match, or None."""
         state, order = ("done", "DESC") if way == "undo" else ("undone", "ASC")
-        rows = self._database.rows(
-            "SELECT s.id, description, coalesce(same_as, match) FROM steps AS s "
-            "JOIN matches ON matches.id = match WHERE actor = ? AND state = ? "
-            f"ORDER BY s.id {order} LIMIT 1",
+        return self._database.row(
+            "SELECT s.id, description, coalesce(same_as, match) FROM steps AS s JOIN matches "
+            f"ON matches.id = match WHERE actor = ? AND state = ? ORDER BY s.id {order} LIMIT 1",
             [actor, state],
         )
-        return rows[0] if rows else None
 
-    def _travel(self, actor: str, way: Literal["undo", "redo"]) -> Step | None:
+    def undo_or_redo(self, actor: str, way: Way) -> Step | None:
+        """Take back the last step of `actor`'s, or bring it back. None if there is none."""
         database = self._database
         with database.transaction():
             if not (step := self._next_step(actor, way)):
@@ -301,7 +268,7 @@ class History:
             self._clear_changes()
             parameters = {"step": step_id, "actor": actor}
             database.run(f"INSERT INTO temp.changes {_REVERSALS[way]}", parameters)
-            ((fields, matches, first_field),) = database.rows(
+            fields, matches, first_field = database.row(
                 "SELECT sum(fields), count(*), (SELECT field FROM temp.changes LIMIT 1) FROM ("
                 f"SELECT count(*) AS fields FROM {_LAST_OF_STEP} GROUP BY match)",
                 parameters,
@@ -318,26 +285,27 @@ class History:
             f"here or in a merged file. The next {way} goes to the step beyond it."
         )
 
-    def standing(self, place: Place) -> tuple[str | None, str | None]:
-        """The stamp and value of the entry that counts on a field."""
-        sql = f"""
-            SELECT ({_standing("stamp")}), ({_standing("value")})
-            FROM (SELECT ? AS match, ? AS field, ? AS owner) AS p
-        """
-        ((stamp, value),) = self._database.rows(sql, place)
-        return stamp, value
+    def standing(self, place: Place) -> str | None:
+        """The stamp of the entry that counts on a field."""
+        sql = f"WITH p (match, field, owner) AS (SELECT ?, ?, ?) SELECT ({_STAMP}) FROM p"
+        stamp: str | None = self._database.value(sql, place)
+        return stamp
 
     def has(self, stamp: str | None) -> bool:
         """Whether the history holds the entry with this stamp."""
         return bool(self._database.value("SELECT 1 FROM entries WHERE stamp = ?", [stamp]))
 
-    def _begin(self, actor: str, step: Step) -> int | None:
-        """Start a step, after which what `actor` has undone can no longer be redone."""
-        self._clear_changes()
-        sql = "UPDATE steps SET state = 'dropped' WHERE actor = ? AND state = 'undone'"
-        self._database.run(sql, [actor])
-        sql = "INSERT INTO steps VALUES (NULL, ?, ?, ?, 'done')"
-        return self._database.run(sql, [actor, step.description, step.match_id]).lastrowid
+    @contextmanager
+    def _new_step(self, actor: str, step: Step) -> Iterator[None]:
+        """Save what the block gathers as a step. What `actor` has undone can't then be redone."""
+        with self._database.transaction():
+            self._clear_changes()
+            sql = "UPDATE steps SET state = 'dropped' WHERE actor = ? AND state = 'undone'"
+            self._database.run(sql, [actor])
+            sql = "INSERT INTO steps VALUES (NULL, ?, ?, ?, 'done')"
+            step_id = self._database.run(sql, [actor, step.description, step.match_id]).lastrowid
+            yield
+            self._append(step_id, actor, "do")
 
     def _clear_changes(self) -> None:
         self._database.run(_CHANGES)
@@ -346,10 +314,9 @@ class History:
     def _append(self, step_id: int | None, actor: str, cause: str) -> None:
         """Turn the gathered changes into entries, and let the matches follow them."""
         database, setup = self._database, Setup(self._database)
-        newest = database.value("SELECT max(stamp) FROM entries") or OLDEST
-        stamp, versions = stamp_after(newest), json.dumps(setup.guidelines_in_force())
+        stamp, versions = setup.new_stamp("entries"), json.dumps(setup.guidelines_in_force())
         parameters = {"step": step_id, "actor": actor, "cause": cause, "versions": versions}
-        parameters |= {"clock": stamp[:_CLOCK_DIGITS], "origin": stamp[_CLOCK_DIGITS:]}
+        parameters |= {"clock": stamp[:CLOCK_DIGITS], "origin": stamp[CLOCK_DIGITS:]}
         with database.large_cache():
             database.run(_APPEND, parameters | {"round": setup.started_round()})
         moved = database.rows(
@@ -358,7 +325,7 @@ class History:
         )
         for match_id, field, value, _ in moved:
             if field == "span" and value:
-                self._corpus.move(match_id, decode_span(value))
+                Corpus(database).move(match_id, Span(*json.loads(value)))
         added = "SELECT match FROM temp.changes CROSS JOIN latest USING (match)"
         database.run(_FOLLOW_WITHDRAWALS.format(f"{added} WHERE latest.field = 'withdrawn'"))
         self._clear_changes()
@@ -367,15 +334,13 @@ class History:
 
     def join_versions(self, post_ids: Collection[str] | None) -> None:
         """Find the doubles in these posts, or in all, and let the work on them count once."""
-        from pronoun_studio.store.versions import Versions  # kept off the launch path
-
         if changed := Versions(self._database).join(post_ids):
             self.digest(changed)
 
     def digest(self, match_ids: Collection[str] | None = None) -> None:
         """Work out afresh all that follows from the entries of these matches, or of all."""
-        database, ids = self._database, {"ids": json.dumps(list(match_ids or ()))}
-        where = "1" if match_ids is None else _GIVEN
+        database, ids = self._database, given(match_ids or ())
+        where = "1" if match_ids is None else f"match IN {GIVEN}"
         with database.transaction():
             for sql in _DIGEST:
                 database.run(sql.format(where), ids)
@@ -388,7 +353,7 @@ class History:
                 )
             sql = f"SELECT match, value FROM latest WHERE {where} AND field = 'span'"
             for match_id, span in database.rows(f"{sql} AND value NOT NULL", ids):
-                self._corpus.move(match_id, decode_span(span))
+                Corpus(database).move(match_id, Span(*json.loads(span)))
             sql = f"SELECT match FROM latest WHERE {where}"
             database.run(_FOLLOW_WITHDRAWALS.format(sql), ids)
 
@@ -405,7 +370,7 @@ class History:
 
         def groups() -> Iterator[tuple[int, str]]:
             nonlocal matches
-            for fields, size, ids in self._in_pages(sql, task=task):
+            for fields, size, ids in self._database.paged(sql, {"task": task}):
                 matches += size
                 if fields != "[]":
                     yield codes[fields], ids
@@ -415,16 +380,15 @@ class History:
 
     def fields(self, match_id: str) -> dict[tuple[Field, str], str]:
         """Every (field, owner) that is set on a match."""
-        rows = self._database.rows(
-            "SELECT field, owner, value FROM latest WHERE match = ? AND value NOT NULL", [match_id]
-        )
+        sql = "SELECT field, owner, value FROM latest WHERE match = ? AND value NOT NULL"
+        rows = self._database.rows(sql, [match_id])
         return {(field, owner): value for field, owner, value in rows}
 
     def values(self, task: str, field: Field) -> Iterator[tuple[str, str, str]]:
         """(match, owner, value) wherever the field is set."""
         sql = f"SELECT match, owner, value FROM {LATEST_IN_PAGE}"
         sql += " AND field = :field AND value NOT NULL"
-        return self._in_pages(sql, task=task, field=field)
+        return self._database.paged(sql, {"task": task, "field": field})
 
     def label_counts(self, task: str) -> Counter[str]:
         """How often each stored label counts: now, as a verdict, or as the one that kappa uses."""
@@ -433,35 +397,23 @@ class History:
             FROM {LATEST_IN_PAGE} AND field IN ('label', 'verdict') GROUP BY 1, 2
         """
         counts: Counter[str] = Counter()
-        for *values, size in self._in_pages(sql, task=task):
+        for *values, size in self._database.paged(sql, {"task": task}):
             counts.update(dict.fromkeys(filter(None, values), size))
         return counts
-
-    def _in_pages(self, sql: str, **parameters: object) -> Iterator[Any]:
-        return self._database.paged(sql, parameters, self._database.id_edges())
 
     def count(self, field: Field) -> int:
         """How often a field is set, over all matches and owners."""
         sql = "SELECT count(value) FROM latest WHERE field = ?"
         return int(self._database.value(sql, [field]))
 
-    def stored_labels(self, task: str) -> list[str]:
-        """Every distinct label and verdict that counts, now or for agreement."""
-        rows = self._database.rows(
-            "SELECT DISTINCT value, independent_value FROM latest "
-            "WHERE task = ? AND field IN ('label', 'verdict')",
-            [task],
-        )
-        return [value for row in rows for value in row if value]
-
     def labels_that_lost_independence(self) -> Counter[str]:
         """Count by owner the labels given blind in one file, after another had shown others'."""
-        rows = self._database.rows(
+        owners = self._database.column(
             "SELECT owner FROM latest AS l JOIN entries USING (owner) WHERE stamp = entry "
             "AND l.field = 'label' AND l.value NOT NULL AND independent "
             "AND independent_entry IS NOT entry"
         )
-        return Counter(owner for (owner,) in rows)
+        return Counter(owners)
 
     def any_labels(self, task: str) -> bool:
         """Whether anyone has labelled a match of the task."""
@@ -475,17 +427,13 @@ class History:
 
     def reveal(self, viewer: str, match_ids: Iterable[str]) -> None:
         """Record that `viewer` is being shown other people's labels of these matches."""
+        sql = """
+            INSERT INTO revealed VALUES (?1, ?2, coalesce(
+                (SELECT entry FROM latest WHERE (match, field, owner) = (?1, 'label', ?2)), ''
+            )) ON CONFLICT DO UPDATE SET since = excluded.since WHERE since IS NULL
+        """
         with self._database.transaction():
-            self._database.run_many(
-                """
-                INSERT INTO revealed VALUES (:match, :viewer, coalesce((
-                    SELECT entry FROM latest
-                    WHERE (match, field, owner) = (:match, 'label', :viewer)
-                ), ''))
-                ON CONFLICT DO UPDATE SET since = excluded.since WHERE since IS NULL
-                """,
-                ({"match": match_id, "viewer": viewer} for match_id in match_ids),
-            )
+            self._database.run_many(sql, ((match_id, viewer) for match_id in match_ids))
 
 
 def _type_parameters(owner: str, scheme: Scheme, type: str) -> dict[str, str]:

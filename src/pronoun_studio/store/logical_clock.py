@@ -5,22 +5,14 @@ above everything that its file knows of, and the time of day plays no part.
 """
 
 import secrets
-from collections.abc import Iterator
-from itertools import count
 
 OLDEST = ""
-_CLOCK_DIGITS = 10
-PATTERN = "[0-9]" * _CLOCK_DIGITS + "*"
+CLOCK_DIGITS = 10
+PATTERN = "[0-9]" * CLOCK_DIGITS + "*"
 """For GLOB."""
 
 
-def stamps_after(stamp: str | None) -> Iterator[str]:
-    """Endless new stamps, each above `stamp` and the one before it."""
-    origin = secrets.token_hex(7)
-    start = int(stamp[:_CLOCK_DIGITS]) if stamp else 0
-    return (f"{clock:0{_CLOCK_DIGITS}}{origin}" for clock in count(start + 1))
-
-
 def stamp_after(stamp: str | None) -> str:
-    """One new stamp above `stamp`, which is None or `OLDEST` if there is none yet."""
-    return next(stamps_after(stamp))
+    """A new stamp above `stamp`, which is None or `OLDEST` if there is none yet."""
+    clock = int(stamp[:CLOCK_DIGITS]) if stamp else 0
+    return f"{clock + 1:0{CLOCK_DIGITS}}{secrets.token_hex(7)}"

@@ -1,16 +1,16 @@
 """The steps from each released file format to the next."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 
 from pronoun_studio.domain.identity import reads_as_deleted
 from pronoun_studio.domain.names import name_key, tidy_name
 from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.history import History
-from pronoun_studio.store.logical_clock import stamp_after
 from pronoun_studio.store.renaming import RULING, move_work
+from pronoun_studio.store.setup import Setup
 
 _TABLES_OF_2 = (
     "CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL)",
@@ -55,9 +55,7 @@ def upgrade(database: Database, *, keep_original: bool = True) -> None:
             return
         if keep_original:
             with closing(Database(database.path)) as reader:  # a writer cannot be copied
-                reader.copy_to(
-                    database.path.with_name(f"{database.path.name}.format-{version}.backup")
-                )
+                reader.copy_to(Path(f"{database.path}.format-{version}.backup"))
         try:
             for step in STEPS[version - 1 :]:
                 step(database)
@@ -81,9 +79,9 @@ def _to_format_2(database: Database) -> None:
 def _join_spellings(database: Database) -> bool:
     """Make one annotator of the spellings of each name. Returns whether any had several."""
     identities = dict(database.rows("SELECT name, identity FROM annotators"))
-    viewers = database.rows("SELECT viewer FROM revealed UNION SELECT viewer FROM chain_revealed")
+    viewers = database.column("SELECT viewer FROM revealed UNION SELECT viewer FROM chain_revealed")
     spellings = defaultdict(list)
-    for name in {*identities, *(viewer for (viewer,) in viewers)}:
+    for name in {*identities, *viewers}:
         spellings[name_key(name)].append(name)
     clashes = [names for names in spellings.values() if len(names) > 1]
     for names in clashes:
@@ -93,11 +91,9 @@ def _join_spellings(database: Database) -> bool:
         if len(own := sorted(identities[name] for name in names if name in identities)) > 1:
             # So that packs written for either spelling merge without a question.
             database.run("UPDATE annotators SET identity = ? WHERE name = ?", [own[0], kept])
-            stamp = stamp_after(database.value("SELECT max(stamp) FROM documents"))
-            database.run_many(
-                "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)",
-                ((RULING + old, json.dumps([own[0], kept]), stamp) for old in own),
-            )
+            stamp = Setup(database).new_stamp("documents")
+            for old in own:
+                Setup(database).overwrite(RULING + old, [own[0], kept], stamp)
     return bool(clashes)
 
 

@@ -1,7 +1,7 @@
 """Fills a pack. It starts as an empty file, so nothing of others' work is ever in its bytes."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 
 from pronoun_studio.pronouns.openpronoun import public_view
@@ -25,67 +25,48 @@ _CHAINS = (
 )
 
 
-@contextmanager
-def writing_pack(project: Project, pack: Project) -> Iterator[str]:
-    """Open a transaction on a new pack with its project attached, and give that schema's name."""
-    # The project's references are sound, and a pack's matches are written before their posts.
-    pack.database.run("PRAGMA foreign_keys = OFF")
-    with ExitStack() as attachments, pack.transaction():
-        yield attachments.enter_context(rules.attached(pack.database, project.database))
-
-
 def fill_pack(
-    project: Project,
-    pack: Project,
-    schema: str,
-    annotator: str,
-    match_ids: Iterable[str],
-    *,
-    chains: bool,
+    project: Project, pack: Project, annotator: str, match_ids: Iterable[str], *, chains: bool
 ) -> int:
     """Copy those matches and the annotator's own work into a new pack. Returns how many matches.
 
-    `schema` comes from `writing_pack`. An id may be given twice. With `chains`, the
-    pack gets the texts for chains too.
+    An id may be given twice. With `chains`, the pack gets the texts for chains too.
     """
     database = pack.database
-    for table in ("documents", "guidelines"):
-        database.run(f"DELETE FROM {table}")
-    for rule in _SETUP:
-        rule.copy(database, schema)
-    # Not from the attached schema, where a newcomer is not saved yet.
-    sql = f"SELECT {rules.ANNOTATORS.columns} FROM annotators WHERE name = ?"
-    database.run_many(rules.ANNOTATORS.upsert, project.database.rows(sql, [annotator]))
-    _copy_roster(project, pack)
-    with rules.large_cache(database), _indexing_afterwards(database):
-        count = _copy_matches(database, schema, match_ids)
-        for rule, where in (*_WORK, *_CHAINS) if chains else _WORK:
-            rule.copy(database, schema, where, name=annotator)
-    pack.history.digest()
-    versioned = database.rows(
-        f"SELECT id FROM {schema}.posts WHERE family NOT NULL "
-        f"UNION ALL SELECT post FROM {schema}.matches WHERE same_as NOT NULL"
-    )
-    pack.history.join_versions([post_id for (post_id,) in versioned])
-    # Others' work may be what keeps an added match.
-    database.run("UPDATE matches SET withdrawn = 0 WHERE withdrawn AND same_as IS NULL")
-    database.run(
-        f"INSERT OR IGNORE INTO revealed SELECT match, ?, NULL FROM {schema}.latest "
-        f"WHERE field = 'verdict' AND {_HELD}",
-        [annotator],
-    )
-    pack.setup.save(PACK, annotator)
-    # The sample has been drawn, and nobody else is here to take a share: all is in the queue.
-    pack.setup.save_settings(replace(project.setup.settings(), samples={}))
+    # The project's references are sound, and a pack's matches are written before their posts.
+    database.run("PRAGMA foreign_keys = OFF")
+    with rules.attached(database, project.database) as schema, pack.transaction():
+        for table in ("documents", "guidelines"):
+            database.run(f"DELETE FROM {table}")
+        for rule in _SETUP:
+            rule.copy(database, schema)
+        # Not from the attached schema, where a newcomer is not saved yet.
+        sql = f"SELECT {rules.ANNOTATORS.columns} FROM annotators WHERE name = ?"
+        database.run(rules.ANNOTATORS.upsert, project.database.row(sql, [annotator]))
+        _copy_roster(project, pack)
+        with database.large_cache(), _indexing_afterwards(database):
+            count = _copy_matches(database, schema, match_ids)
+            for rule, where in (*_WORK, *_CHAINS) if chains else _WORK:
+                rule.copy(database, schema, where, name=annotator)
+        pack.history.digest()
+        sql = f"SELECT id FROM {schema}.posts WHERE family NOT NULL UNION ALL "
+        sql += f"SELECT post FROM {schema}.matches WHERE same_as NOT NULL"
+        pack.history.join_versions(database.column(sql))
+        # Others' work may be what keeps an added match.
+        database.run("UPDATE matches SET withdrawn = 0 WHERE withdrawn AND same_as IS NULL")
+        sql = f"SELECT match, ?, NULL FROM {schema}.latest WHERE field = 'verdict' AND {_HELD}"
+        database.run(f"INSERT OR IGNORE INTO revealed {sql}", [annotator])
+        pack.setup.save(PACK, annotator)
+        # The sample has been drawn, and nobody else is here to take a share: all is in the queue.
+        pack.setup.save_settings(replace(project.setup.settings(), samples={}))
     return count
 
 
 @contextmanager
 def _indexing_afterwards(database: Database) -> Iterator[None]:
     """An index is built by one sort, which is far quicker than growing it in random order."""
-    indexes = database.rows(
-        "SELECT name, sql FROM main.sqlite_schema WHERE type = 'index' AND sql NOT NULL"
-    )
+    sql = "SELECT name, sql FROM main.sqlite_schema WHERE type = 'index' AND sql NOT NULL"
+    indexes = database.rows(sql)
     for name, _ in indexes:
         database.run(f"DROP INDEX main.{name}")
     yield
@@ -124,9 +105,8 @@ def _copy_roster(project: Project, pack: Project) -> None:
         for person in project.roster.people()
         if (shown := public_view(person)) != person
     }
-    for kind, key, value, stamp, whole, past in project.database.rows(
-        f"SELECT {rules.ROSTER.columns} FROM roster"
-    ):
+    rows = project.database.rows(f"SELECT {rules.ROSTER.columns} FROM roster")
+    for kind, key, value, stamp, whole, past in rows:
         if value not in private:
             if (kind, key) in public:
                 value, whole = public[kind, key], False

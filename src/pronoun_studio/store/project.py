@@ -15,16 +15,16 @@ from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.history import History
+from pronoun_studio.store.removal import Markers
 from pronoun_studio.store.setup import Setup
+from pronoun_studio.store.suggestions import Suggestions
+from pronoun_studio.store.tombstones import Tombstones
+from pronoun_studio.store.versions import Versions
 
-if TYPE_CHECKING:  # labelling needs none of these, so they load on first use
+if TYPE_CHECKING:  # these are slow to load, and labelling needs none of them
     from pronoun_studio.store.checkpoints import Checkpoints
     from pronoun_studio.store.gold_chains import GoldChains
-    from pronoun_studio.store.removal import Markers
     from pronoun_studio.store.roster import Roster
-    from pronoun_studio.store.suggestions import Suggestions
-    from pronoun_studio.store.tombstones import Tombstones
-    from pronoun_studio.store.versions import Versions
 
 SUFFIX = ".pronouns"
 _STAND_INS: dict[Path, Path] = {}
@@ -41,6 +41,10 @@ class Project:
         self.setup = Setup(self.database)
         self.corpus = Corpus(self.database)
         self.history = History(self.database)
+        self.versions = Versions(self.database)
+        self.markers = Markers(self.database)
+        self.tombstones = Tombstones(self.database)
+        self.suggestions = Suggestions(self.database)
 
     @cached_property
     def checkpoints(self) -> "Checkpoints":
@@ -57,39 +61,11 @@ class Project:
         return GoldChains(self.database)
 
     @cached_property
-    def markers(self) -> "Markers":
-        """What is left of posts that were removed at their authors' request."""
-        from pronoun_studio.store.removal import Markers
-
-        return Markers(self.database)
-
-    @cached_property
     def roster(self) -> "Roster":
         """The project's own pronoun sets and people."""
         from pronoun_studio.store.roster import Roster
 
         return Roster(self.database)
-
-    @cached_property
-    def suggestions(self) -> "Suggestions":
-        """What the models make of the matches."""
-        from pronoun_studio.store.suggestions import Suggestions
-
-        return Suggestions(self.database)
-
-    @cached_property
-    def tombstones(self) -> "Tombstones":
-        """The ids of posts that an input shows as deleted."""
-        from pronoun_studio.store.tombstones import Tombstones
-
-        return Tombstones(self.database)
-
-    @cached_property
-    def versions(self) -> "Versions":
-        """The versions of each post."""
-        from pronoun_studio.store.versions import Versions
-
-        return Versions(self.database)
 
     @classmethod
     def open(
@@ -117,42 +93,20 @@ class Project:
             upgrade = upgrade and project.database.format < FORMAT
             if check or upgrade:
                 project.database.check_integrity()
+            if upgrade and project.read_only:
+                _STAND_INS[path] = _upgraded_copy(project)
+                return cls(path, name)
             if upgrade:
-                if project.read_only:
-                    _STAND_INS[path] = _upgraded_copy(path, name)
-                    return cls(path, name)
                 project._upgrade()
             stack.pop_all()
         return project
 
     @classmethod
-    def create(
-        cls,
-        path: Path,
-        schemes: Sequence[Scheme],
-        *,
-        or_open: bool = False,
-        name: str = "",
-        patient: bool = False,
-        check: bool = True,
-    ) -> Self:
-        """Make a project with these schemes. With `or_open`, an existing one is opened instead.
-
-        Of several programs that make one project at once, SQLite's lock lets one do it.
-        """
-        if not is_taken(path):
-            check_place(path)
-            try:
-                path.touch()
-            except OSError as error:
-                raise OutputError(f"Cannot write {path}: {error.strerror}.") from error
-            with cls(path, name, patient=patient) as project, project.transaction():
-                if is_ours := project.database.create_tables():
-                    project.setup.write_defaults(schemes)
-            or_open |= is_ours
-        if not or_open:
+    def create(cls, path: Path, schemes: Sequence[Scheme], *, name: str = "") -> Self:
+        """Make a project with these schemes, and open it. An existing file is refused."""
+        if not create_if_absent(path, schemes, name):
             raise ProjectError(f"{path} already exists. Open it, or choose another name.")
-        return cls.open(path, name=name, patient=patient, check=check)
+        return cls.open(path, name=name)
 
     def _upgrade(self, *, keep_original: bool = True) -> None:
         from pronoun_studio.store import migrations
@@ -208,14 +162,30 @@ class Project:
         self.database.copy_to(target, check=check)
 
 
-def _upgraded_copy(path: Path, name: str) -> Path:
+def create_if_absent(
+    path: Path, schemes: Sequence[Scheme], name: str = "", *, patient: bool = False
+) -> bool:
+    """Make a project with these schemes. False if one is there, or another program was quicker."""
+    if is_taken(path):
+        return False
+    check_place(path)
+    try:
+        path.touch()
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror}.") from error
+    with Project(path, name, patient=patient) as project, project.transaction():
+        if is_new := project.database.create_tables():
+            project.setup.write_defaults(schemes)
+        return is_new
+
+
+def _upgraded_copy(original: Project) -> Path:
     """A temporary copy in the newest format, which lasts until exit. The file is only read."""
     stack = ExitStack()
     atexit.register(stack.close)
-    target = stack.enter_context(scratch_folder()) / path.name
-    with Project(path, name) as original:
-        original.copy_to(target)
-    with Project(target, name) as copy:
+    target = stack.enter_context(scratch_folder()) / original.path.name
+    original.copy_to(target)
+    with Project(target, original.name) as copy:
         copy.database.run("PRAGMA synchronous = OFF")
         copy._upgrade(keep_original=False)
     return target

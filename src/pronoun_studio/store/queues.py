@@ -57,9 +57,9 @@ class _Share(NamedTuple):
 
     skipped: Mapping[str, str]
     labelled: Mapping[str, str]
-    open: set[str]
+    remaining: Collection[str]
     advised: Collection[str]
-    bulk: int
+    bulk: Collection[str]
 
 
 class Queues:
@@ -91,19 +91,17 @@ class Queues:
             for _, share in self._shares([name], suggestions):
                 yield SKIPPED, json.dumps(share.skipped)
                 yield LABELLED, json.dumps(share.labelled)
-                yield OPEN, json.dumps(self._plan.turns(list(share.open)))
+                yield OPEN, json.dumps(self._plan.turns(list(share.remaining)))
                 yield ADVISED, json.dumps(dict.fromkeys(share.advised, 0))
-                bulk += share.bulk
+                bulk += len(share.bulk)
 
         return IdTable(groups(), by_code=True), bulk
 
     def progress(self, names: Sequence[str]) -> dict[str, Counter[str]]:
         """For each name, how many matches are labelled, skipped, remaining and bulk."""
         counts: dict[str, Counter[str]] = {name: Counter() for name in names}
-        for name, (skipped, labelled, remaining, _, bulk) in self._shares(names, NOWHERE):
-            sizes = map(len, (labelled, skipped, remaining))
-            counts[name].update(dict(zip(("labelled", "skipped", "remaining"), sizes, strict=True)))
-            counts[name]["bulk"] += bulk
+        for name, share in self._shares(names, NOWHERE):
+            counts[name].update({state: len(ids) for state, ids in share._asdict().items()})
         return counts
 
     def first_open(self, name: str, most: int) -> list[str]:
@@ -140,15 +138,12 @@ class Queues:
                 theirs = alone.union(shares[EVERYONE] if name in self._plan.annotators else ())
                 advised = {NOWHERE: [], EVERYWHERE: ids}.get(suggestions, alone)
                 remaining = theirs.difference(settled, labelled, skipped)
-                yield (
-                    name,
-                    _Share(skipped, labelled, remaining, advised, len(work["settled", name])),
-                )
+                yield name, _Share(skipped, labelled, remaining, advised, work["settled", name])
 
     def _pages(self, sql: str, **more: str) -> Iterator[tuple[list[str], set[str], list[Any]]]:
         """For each page: the ids of its matches, those in the sample, and a query's rows."""
         database, last = self._database, self._last_turns
-        for page in database.id_pages():
+        for page in database.pages():
             parameters = self._parameters | page | more
             with database.transaction(write=False):
                 listed = database.value(_IDS if last is None else _TYPES, parameters)
@@ -163,7 +158,7 @@ class Queues:
         """The last turn of each type in a sample, which takes matches by their turns."""
         scratch, codes = Scratch(), defaultdict[str, int](count().__next__)
         scratch.rows("CREATE TABLE turns (turn INTEGER, type)")
-        for page in self._database.id_pages():
+        for page in self._database.pages():
             types = json.loads(self._database.value(_TYPES, self._parameters | page))
             turns = {turn: codes[types[i]] for i, turn in self._plan.turns(list(types)).items()}
             scratch.rows("INSERT INTO turns SELECT key, value FROM json_each(?)", json.dumps(turns))

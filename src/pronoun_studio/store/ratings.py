@@ -37,7 +37,7 @@ _SHARED = """
 
 def independent_labels(database: Database, task: str) -> Iterator[Any]:
     """Each annotator's last independent label of each match, in groups for `StoredRatings.add`."""
-    return database.paged(_INDEPENDENT, {"task": task}, database.id_edges())
+    return database.paged(_INDEPENDENT, {"task": task})
 
 
 def labels_by_round(database: Database, task: str, first_round: str) -> Iterator[Any]:
@@ -45,8 +45,7 @@ def labels_by_round(database: Database, task: str, first_round: str) -> Iterator
 
     Rounds are named in folded case, since two files may have started one with other capitals.
     """
-    parameters = {"task": task, "first": first_round.casefold()}
-    return database.paged(_BY_ROUND, parameters, database.id_edges())
+    return database.paged(_BY_ROUND, {"task": task, "first": first_round.casefold()})
 
 
 class StoredRatings:

@@ -4,7 +4,6 @@ A marker is a hash of a post's id, its Reddit id or its text, and holds no text 
 *signs* are the markers that would stand for it, and a post is *covered* if the project has one.
 """
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 
@@ -13,7 +12,7 @@ from pronoun_studio.domain.identity import SHORTEST_LONE_ID, bare_id, is_reddit_
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.masking import text_keys
 from pronoun_studio.domain.records import COMMENT, SUBMISSION, Post
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import GIVEN, Database, Tables, given
 from pronoun_studio.store.merge import rules
 from pronoun_studio.store.serialization import post_in, unpack
 from pronoun_studio.store.versions import Versions
@@ -22,7 +21,6 @@ _SHORTEST_TEXT = 40
 """Two people may well write the same short sentence."""
 _QUOTATION_WORDS = 8
 _ANYWHERE, _UNPLACED = "*", ""
-_GIVEN = "(SELECT value FROM json_each(?))"
 _GONE = "SELECT id FROM matches WHERE post IN removed"
 _ERASE = (
     f"DELETE FROM entries WHERE match IN ({_GONE})",
@@ -44,15 +42,12 @@ _ERASE = (
 )
 
 
-class Markers:
+class Markers(Tables):
     """The markers that a project keeps."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def all(self) -> set[str]:
         """Every marker in the file."""
-        return {marker for (marker,) in self._database.rows("SELECT marker FROM removed")}
+        return set(self._database.column("SELECT marker FROM removed"))
 
     def exist(self) -> bool:
         """Whether any post was ever removed."""
@@ -68,8 +63,8 @@ class Markers:
 
     def has_any(self, signs: Collection[str]) -> bool:
         """Whether the project has one of these markers."""
-        sql = f"SELECT 1 FROM removed WHERE marker IN {_GIVEN}"
-        return bool(self._database.value(sql, [json.dumps(list(signs))]))
+        sql = f"SELECT 1 FROM removed WHERE marker IN {GIVEN}"
+        return bool(self._database.value(sql, given(signs)))
 
 
 def markers_for(post: Post) -> set[str]:
@@ -119,8 +114,8 @@ def covered_posts(
     That takes hashing every post, except those that are also in a file `cleared` of these markers.
     """
     # An imported match keeps its id even where its text was masked.
-    sql = f"SELECT post FROM matches WHERE id IN {_GIVEN} GROUP BY post"
-    post_ids = [post_id for (post_id,) in database.rows(sql, [json.dumps(list(markers))])]
+    sql = f"SELECT post FROM matches WHERE id IN {GIVEN} GROUP BY post"
+    post_ids = database.column(sql, given(markers))
     with ExitStack() as stack:
         where = "1"
         if cleared and not database.in_transaction:
@@ -133,9 +128,7 @@ def covered_posts(
     while database.format > 1 and (more := versions.sharing_a_match(post_ids) - {*post_ids}):
         post_ids += sorted(more)
     return {
-        post_in(row): [
-            m for (m,) in database.rows("SELECT id FROM matches WHERE post = ?", row[:1])
-        ]
+        post_in(row): database.column("SELECT id FROM matches WHERE post = ?", [post_id])
         for post_id in post_ids
         for row in database.rows("SELECT * FROM posts WHERE id = ?", [post_id])
     }
@@ -143,11 +136,8 @@ def covered_posts(
 
 def covered_documents(database: Database, markers: set[str]) -> list[str]:
     """The ids of the texts for chains that the markers stand for."""
-    return [
-        document_id
-        for document_id, post_id, text in _documents(database)
-        if not markers.isdisjoint(_signs_of_document(post_id, text))
-    ]
+    documents = _documents(database)
+    return [key for key, post, text in documents if markers & _signs_of_document(post, text)]
 
 
 def erase(database: Database, markers: set[str]) -> list[str]:
@@ -180,15 +170,11 @@ def quoting(database: Database, posts: Sequence[Post], people_notes: Iterable[st
         words = text.split()
         return not (longest_words.isdisjoint(words) or phrases.isdisjoint(_phrases(words)))
 
-    def column(sql: str) -> list[str]:
-        return [text for (text,) in database.rows(sql)]
-
+    notes = "SELECT value FROM entries WHERE field = 'note' AND value NOT NULL"
     texts_by_place = {
-        "the guidelines": column("SELECT text FROM guidelines"),
+        "the guidelines": database.column("SELECT text FROM guidelines"),
         "a note on a person": people_notes,
-        "a note on another post": column(
-            "SELECT value FROM entries WHERE field = 'note' AND value NOT NULL"
-        ),
+        "a note on another post": database.column(notes),
         "a text for chains": [text for *_, text in _documents(database)],
     }
     places = [place for place, texts in texts_by_place.items() if any(map(quotes, texts))]

@@ -16,9 +16,9 @@ from collections.abc import (
     ItemsView,
     Iterable,
     Iterator,
+    KeysView,
     Mapping,
     Sequence,
-    Set,
     ValuesView,
 )
 from itertools import count, islice
@@ -113,8 +113,6 @@ class IdList(Sequence[str]):
             return NotImplemented
         return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
 
-    __hash__ = None  # type: ignore[assignment]
-
     def __reduce__(self) -> tuple[object, ...]:
         return list, (self[:],)
 
@@ -177,11 +175,8 @@ class IdTable:
         """The ids that have one of these codes."""
         if all(code in codes for code in self.counts):
             return self.ids
-        return self._scratch.select_ids(
-            f"SELECT id FROM {self.ids.table} WHERE code IN (SELECT value FROM json_each(?)) "
-            "ORDER BY rowid",
-            json.dumps(list(codes)),
-        )
+        sql = f"SELECT id FROM {self.ids.table} WHERE code IN (SELECT value FROM json_each(?))"
+        return self._scratch.select_ids(f"{sql} ORDER BY rowid", json.dumps(list(codes)))
 
     def members(self, *codes: int) -> "IdSet":
         """The ids that have one of these codes, as a set that answers at once on any thread."""
@@ -241,24 +236,8 @@ class IdMap(Mapping[str, T]):
         return _shortened(self.items())
 
 
-class IdSet(Set[str]):
+class IdSet(KeysView[str]):
     """The keys of a mapping as a set. Its unions and differences are plain sets."""
-
-    def __init__(self, members: Mapping[str, object]) -> None:
-        self._members = members
-
-    def __len__(self) -> int:
-        return len(self._members)
-
-    def __contains__(self, value: object) -> bool:
-        return value in self._members
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._members)
-
-    @classmethod
-    def _from_iterable(cls, values: Iterable[T]) -> set[T]:
-        return set(values)
 
     def __repr__(self) -> str:
         return _shortened(self)

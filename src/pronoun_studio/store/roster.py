@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any
 
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.pronouns.openpronoun import (
@@ -17,7 +17,8 @@ from pronoun_studio.pronouns.openpronoun import (
 from pronoun_studio.pronouns.people import Person
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import Tables
+from pronoun_studio.store.history import Way
 from pronoun_studio.store.logical_clock import stamp_after
 
 _STEPS_KEPT = 100
@@ -44,11 +45,8 @@ class RosterStep:
         return {"step": self.description, "changed": self.changed, **left}
 
 
-class Roster:
+class Roster(Tables):
     """The people and own sets of one project file."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def sets(self) -> list[PronounSet]:
         """The project's own sets, in alphabetical order."""
@@ -74,16 +72,14 @@ class Roster:
             real = [change for change in changes if change[2] != change[3]]
             if real:
                 self._database.run("DELETE FROM roster_steps WHERE undone")
-                step_id = self._database.run(
-                    "INSERT INTO roster_steps VALUES (NULL, ?, ?, 0)",
-                    [description, json.dumps(real, ensure_ascii=False)],
-                ).lastrowid
-                sql = "DELETE FROM roster_steps WHERE id <= ? - ?"
-                self._database.run(sql, [step_id, _STEPS_KEPT])
+                sql = "INSERT INTO roster_steps VALUES (NULL, ?, ?, 0)"
+                self._database.run(sql, [description, json.dumps(real, ensure_ascii=False)])
+                sql = "DELETE FROM roster_steps WHERE id <= last_insert_rowid() - ?"
+                self._database.run(sql, [_STEPS_KEPT])
                 self._apply(real)
         return _step(description, changes, changed=bool(real))
 
-    def undo_or_redo(self, way: Literal["undo", "redo"]) -> RosterStep | None:
+    def undo_or_redo(self, way: Way) -> RosterStep | None:
         """Take back the last step, or bring it back. None if there is none."""
         with self._database.transaction():
             if not (step := self._next_step(way)):
@@ -104,7 +100,7 @@ class Roster:
             f"The next {way} goes to the step beyond it."
         )
 
-    def next_description(self, way: Literal["undo", "redo"]) -> str | None:
+    def next_description(self, way: Way) -> str | None:
         """What the next undo or redo would be of, if there is one."""
         step = self._next_step(way)
         return step[1] if step else None
@@ -114,18 +110,16 @@ class Roster:
         with self._database.transaction():
             self._database.run("DELETE FROM roster_steps")
 
-    def _next_step(self, way: str) -> tuple[int, str, str] | None:
-        rows = self._database.rows(
-            "SELECT id, description, changes FROM roster_steps WHERE undone = ? "
-            f"ORDER BY id {'DESC' if way == 'undo' else 'ASC'} LIMIT 1",
-            [way == "redo"],
-        )
-        return rows[0] if rows else None
+    def _next_step(self, way: Way) -> Any:
+        """Its id, description and changes, or None."""
+        order = "DESC" if way == "undo" else "ASC"
+        sql = "SELECT id, description, changes FROM roster_steps WHERE undone = ?"
+        return self._database.row(f"{sql} ORDER BY id {order} LIMIT 1", [way == "redo"])
 
     def _apply(self, changes: Sequence[_Change]) -> None:
         for kind, key, old, new in changes:
             sql = "SELECT stamp, whole FROM roster WHERE kind = ? AND id = ?"
-            last, whole = next(iter(self._database.rows(sql, [kind, key])), (None, True))
+            last, whole = self._database.row(sql, [kind, key]) or (None, True)
             if old and not whole:
                 raise InputError(
                     f"A pack lacks the private details of {_read_person(old).name}, "
@@ -139,7 +133,7 @@ class Roster:
 
     def _values(self, kind: str) -> list[str]:
         sql = "SELECT value FROM roster WHERE kind = ? AND value NOT NULL"
-        return [value for (value,) in self._database.rows(sql, [kind])]
+        return self._database.column(sql, [kind])
 
     def _value(self, address: tuple[str, str]) -> str | None:
         sql = "SELECT value FROM roster WHERE kind = ? AND id = ?"

@@ -11,7 +11,7 @@ from pronoun_studio.domain.records import Annotator
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import Tables
 from pronoun_studio.store.logical_clock import OLDEST, stamp_after
 
 PACK, IDENTITY = "pack", "identity"
@@ -22,11 +22,8 @@ _DEFAULT = "0"
 """The stamp of what every project starts with."""
 
 
-class Setup:
+class Setup(Tables):
     """Reads and writes what a project has besides posts and labels."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def write_defaults(self, schemes: Iterable[Scheme]) -> None:
         """Start a project with its own copy of the defaults, which no later release changes."""
@@ -48,9 +45,8 @@ class Setup:
 
     def settings(self) -> Settings:
         """The settings in force."""
-        sql = "SELECT name, value FROM documents WHERE name GLOB ?"
-        rows = self._database.rows(sql, [f"{_SETTING}*"])
-        return Settings.from_dict({name.removeprefix(_SETTING): json.loads(v) for name, v in rows})
+        stored = self.documents(_SETTING)
+        return Settings.from_dict({name: json.loads(value) for name, value, _ in stored})
 
     def save_settings(self, settings: Settings) -> None:
         """Store each setting apart, so that a merge keeps the latest change of each."""
@@ -60,10 +56,7 @@ class Setup:
 
     def tasks(self) -> list[str]:
         """The names of the project's tasks, in the order that menus show them."""
-        sql = "SELECT name FROM documents WHERE name GLOB ? ORDER BY name"
-        names = [
-            name.removeprefix(_SCHEME) for (name,) in self._database.rows(sql, [f"{_SCHEME}*"])
-        ]
+        names = [name for name, _, _ in self.documents(_SCHEME)]
         return [name for name in dict.fromkeys((*_FIRST_TASKS, *names)) if name in names]
 
     def scheme(self, task: str) -> Scheme:
@@ -83,7 +76,7 @@ class Setup:
             self.save(f"guidelines:{task}", version)
             self._database.run(
                 "INSERT OR IGNORE INTO guidelines VALUES (?, ?, ?, ?)",
-                [task, version, scheme.guidelines, self._stamp("guidelines")],
+                [task, version, scheme.guidelines, self.new_stamp("guidelines")],
             )
 
     def guidelines(self, task: str) -> dict[str, str]:
@@ -113,13 +106,13 @@ class Setup:
 
     def rounds(self) -> list[str]:
         """The names of the rounds, in the order that they were started."""
-        return [name for (name,) in self._database.rows("SELECT name FROM rounds ORDER BY stamp")]
+        return self._database.column("SELECT name FROM rounds ORDER BY stamp")
 
     def start_round(self, name: str) -> None:
         """Make that round the one that labels go to."""
         with self._database.transaction():
             sql = "INSERT OR IGNORE INTO rounds VALUES (?, ?)"
-            self._database.run(sql, [name, self._stamp("rounds")])
+            self._database.run(sql, [name, self.new_stamp("rounds")])
             self.save("round", name)
 
     def identity(self) -> str:
@@ -143,18 +136,28 @@ class Setup:
                 "ON CONFLICT DO UPDATE SET simulated = :simulated, active = :active, "
                 "stamp = :stamp WHERE (simulated, active) != (:simulated, :active)",
                 asdict(annotator)
-                | {"identity": secrets.token_hex(8), "stamp": self._stamp("annotators")},
+                | {"identity": secrets.token_hex(8), "stamp": self.new_stamp("annotators")},
             )
 
     def save(self, name: str, value: object) -> None:
         """Store a named value as JSON. One that is set in a pack gives way to the lead's."""
         with self._database.transaction():
-            stamp = OLDEST if self.pack_owner() else self._stamp("documents")
+            stamp = OLDEST if self.pack_owner() else self.new_stamp("documents")
             self._database.run(
                 "INSERT INTO documents VALUES (:name, :value, :stamp) "
                 "ON CONFLICT DO UPDATE SET value = :value, stamp = :stamp WHERE value != :value",
                 {"name": name, "value": json.dumps(value, ensure_ascii=False), "stamp": stamp},
             )
+
+    def overwrite(self, name: str, value: object, stamp: str) -> None:
+        """Store a named value as JSON, under the given stamp."""
+        sql = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)"
+        self._database.run(sql, [name, json.dumps(value, ensure_ascii=False), stamp])
+
+    def documents(self, prefix: str) -> list[tuple[str, str, str]]:
+        """The rest of the name, the JSON and the stamp of each value whose name has a prefix."""
+        sql = "SELECT substr(name, ?), value, stamp FROM documents WHERE name GLOB ? ORDER BY name"
+        return self._database.rows(sql, [len(prefix) + 1, f"{prefix}*"])
 
     def _document(self, name: str) -> str:
         return self._database.value("SELECT value FROM documents WHERE name = ?", [name]) or ""
@@ -162,7 +165,8 @@ class Setup:
     def _name(self, document: str) -> str:
         return str(json.loads(self._document(document) or '""'))
 
-    def _stamp(self, table: str) -> str:
+    def new_stamp(self, table: str) -> str:
+        """A stamp above all that a table has."""
         return stamp_after(self._database.value(f"SELECT max(stamp) FROM {table}"))
 
 

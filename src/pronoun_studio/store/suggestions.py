@@ -5,40 +5,33 @@ from collections.abc import Sequence
 
 from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.suggestions import Correction, Evidence
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import Tables, given
 
 _IN_JSON = ("prior", "kind", "case", "reasons", "is_known")
 # A match whose span was fixed has to be read again.
 _CURRENT = """
-    FROM json_each(?) wanted CROSS JOIN evidence e ON e.match = wanted.value
+    FROM json_each(:ids) wanted CROSS JOIN evidence e ON e.match = wanted.value
     JOIN matches m ON m.id = e.match AND m.start = e.start AND m.end = e.end
 """
 
 
-class Suggestions:
+class Suggestions(Tables):
     """Stores each match's evidence and each task's correction."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def unread(self, match_ids: Sequence[str]) -> list[str]:
         """Those of the matches that have no evidence for their present span."""
-        rows = self._database.rows(f"SELECT e.match {_CURRENT}", [json.dumps(list(match_ids))])
-        read = {match_id for (match_id,) in rows}
+        read = set(self._database.column(f"SELECT e.match {_CURRENT}", given(match_ids)))
         return [match_id for match_id in match_ids if match_id not in read]
 
     def match_ids(self) -> set[str]:
         """Every match that has evidence, also where its span has since been fixed."""
-        return {match_id for (match_id,) in self._database.rows("SELECT match FROM evidence")}
+        return set(self._database.column("SELECT match FROM evidence"))
 
     def evidence(self, task: str, match_ids: Sequence[str]) -> list[Evidence]:
         """The evidence of those matches that have been read, in the order given."""
         reader = self._reader(task)
-        rows = self._database.rows(
-            f"SELECT e.match, e.start, e.end, e.value, vector {_CURRENT} "
-            "WHERE task = ? ORDER BY wanted.key",
-            [json.dumps(list(match_ids)), task],
-        )
+        sql = f"SELECT e.match, e.start, e.end, e.value, vector {_CURRENT} WHERE task = :task"
+        rows = self._database.rows(f"{sql} ORDER BY wanted.key", given(match_ids, task=task))
         return [
             Evidence(match_id, Span(start, end), reader, vector=vector, **json.loads(value))
             for match_id, start, end, value, vector in rows
@@ -61,10 +54,8 @@ class Suggestions:
         """Drop a task's evidence and correction."""
         with self._database.transaction():
             self._database.run("DELETE FROM suggesters WHERE task = ?", [task])
-            self._database.run(
-                "DELETE FROM evidence WHERE match IN (SELECT id FROM matches WHERE task = ?)",
-                [task],
-            )
+            sql = "DELETE FROM evidence WHERE match IN (SELECT id FROM matches WHERE task = ?)"
+            self._database.run(sql, [task])
 
     def exist(self, task: str) -> bool:
         """Whether any match of the task has been read."""

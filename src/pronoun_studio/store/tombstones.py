@@ -1,24 +1,21 @@
 """Remembers which posts any mined input shows as deleted, and marks their versions."""
 
-import json
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from pronoun_studio.domain.deletions import Block, block_of, compress, decompress
 from pronoun_studio.domain.identity import Identity, id_in, identify, identity_of, is_same_post
 from pronoun_studio.domain.records import Post
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import GIVEN, Tables, given
 from pronoun_studio.store.versions import BARE_ID, IDENTIFYING
 
 _UNMARKED = f"SELECT id, {IDENTIFYING} FROM posts WHERE NOT deleted"
 
 
-class Tombstones:
+class Tombstones(Tables):
     """The identities of deleted posts that a project has met, in compressed blocks."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def add(self, blocks: Iterable[Block], *, keep: bool = True) -> None:
         """Mark the posts that the blocks name. With `keep`, those that come later are too."""
@@ -40,9 +37,8 @@ class Tombstones:
 
     def apply_to(self, post_ids: Collection[str]) -> None:
         """Mark those of the posts that an earlier input showed as deleted."""
-        sql = f"{_UNMARKED} AND id IN (SELECT value FROM json_each(?))"
         by_key = defaultdict(list)
-        for row in self._database.rows(sql, [json.dumps(list(post_ids))]):
+        for row in self._database.rows(f"{_UNMARKED} AND id IN {GIVEN}", given(post_ids)):
             if identity := identify(*row[1:]):
                 by_key[block_of(identity)].append(row)
         for key, rows in by_key.items():
@@ -58,8 +54,7 @@ class Tombstones:
         return any(is_same_post(identity, k) for k in known if id_in(k) == id_in(identity))
 
     def _stored(self, key: str) -> list[bytes]:
-        sql = "SELECT identities FROM tombstones WHERE block = ?"
-        return [packed for (packed,) in self._database.rows(sql, [key])]
+        return self._database.column("SELECT identities FROM tombstones WHERE block = ?", [key])
 
     def _store(self, key: str, pieces: Collection[bytes]) -> None:
         stored = self._stored(key)
@@ -72,22 +67,18 @@ class Tombstones:
             packed = compress(old | new)
         self._database.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?)", [key, packed])
 
-    def _mark(self, rows: list[tuple[str, str, str, str, int]], pieces: Iterable[bytes]) -> None:
+    def _mark(self, rows: list[Any], pieces: Iterable[bytes]) -> None:
         if not rows:
             return
         gone = defaultdict(list)
         for identity in self._read(pieces):
             gone[id_in(identity)].append(identity)
-        self._database.run_many(
-            "UPDATE posts SET deleted = 1 WHERE NOT deleted "
-            "AND (id = ?1 OR family = (SELECT family FROM posts WHERE id = ?1))",
-            (
-                row[:1]
-                for row in rows
-                if (own := identify(*row[1:]))
-                and any(is_same_post(own, other) for other in gone.get(id_in(own), ()))
-            ),
-        )
+        sql = "UPDATE posts SET deleted = 1 WHERE NOT deleted AND "
+        sql += "(id = ?1 OR family = (SELECT family FROM posts WHERE id = ?1))"
+        for post_id, *facts in rows:
+            own = identify(*facts)
+            if own and any(is_same_post(own, other) for other in gone.get(id_in(own), ())):
+                self._database.run(sql, [post_id])
 
     def _read(self, pieces: Iterable[bytes]) -> set[Identity]:
         try:

@@ -7,15 +7,14 @@ stands for it in `same_as`. Work on it moves to that match, and keeps the double
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import combinations, groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pronoun_studio.domain.disjoint_sets import Groups
 from pronoun_studio.domain.identity import identify, is_same_post, may_be_a_row_number
-from pronoun_studio.domain.occurrences import number_occurrences
 from pronoun_studio.domain.records import ADDED, Span, token_type
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import GIVEN, Tables, given
 
 _OWN_ID = "coalesce(reddit_id, source_id)"
 BARE_ID = f"substr({_OWN_ID}, instr({_OWN_ID}, '_') + 1)"
@@ -23,7 +22,6 @@ BARE_ID = f"substr({_OWN_ID}, instr({_OWN_ID}, '_') + 1)"
 IDENTIFYING = f"{_OWN_ID}, kind, subreddit, created_utc"
 """The arguments of `identify`."""
 
-_GIVEN = "(SELECT value FROM json_each(:ids))"
 _SHARING_AN_ID = f"""
     SELECT {BARE_ID} AS bare, id, {IDENTIFYING} FROM posts WHERE {BARE_ID} IN (
         SELECT {BARE_ID} FROM posts WHERE {BARE_ID} > '' AND {{}} GROUP BY 1 HAVING count(*) > 1
@@ -38,7 +36,17 @@ _MATCHES = f"""
     SELECT id, post, task, start, end, position, finder, same_as, (
         SELECT previous FROM entries WHERE match = matches.id AND field = 'span' ORDER BY stamp
     ), (SELECT value FROM latest WHERE match = matches.id AND field = 'withdrawn')
-    FROM matches WHERE post IN {_GIVEN}
+    FROM matches WHERE post IN {GIVEN}
+"""
+_SHARE_REVEALED = """
+    INSERT INTO revealed SELECT ?2, viewer, since FROM revealed WHERE match = ?1
+    ON CONFLICT DO UPDATE SET since = excluded.since
+    WHERE excluded.since < since OR (since IS NULL AND excluded.since NOT NULL)
+"""
+_NAME_FAMILY = f"""
+    UPDATE posts SET (family, deleted) = (:family, gone)
+    FROM (SELECT max(deleted) AS gone FROM posts WHERE id IN {GIVEN})
+    WHERE id IN {GIVEN} AND (family, deleted) IS NOT (:family, gone)
 """
 
 
@@ -67,42 +75,36 @@ class _Match(NamedTuple):
         return (*flaws, self.position, self.id)
 
 
-class Versions:
+class Versions(Tables):
     """The versions of a project's posts, and the doubles among their matches."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def join(self, post_ids: Collection[str] | None) -> list[str]:
         """Bring these posts, or all, up to date. Returns the matches whose work must be reread."""
         families = self._families(post_ids)
         in_families = {post for family in families for post in family}
-        where = ("1", "1") if post_ids is None else (f"post IN {_GIVEN}", f"id IN {_GIVEN}")
-        alone = {post for (post,) in self._rows(_WITH_DOUBLES.format(*where), post_ids)}
+        where = ("1", "1") if post_ids is None else (f"post IN {GIVEN}", f"id IN {GIVEN}")
+        alone = set(self._database.column(_WITH_DOUBLES.format(*where), given(post_ids or ())))
         families += [[post] for post in alone - in_families]
         return [match_id for family in families for match_id in self._join(family)]
 
     def sharing_a_match(self, post_ids: Collection[str]) -> set[str]:
         """The posts that have an occurrence in common with one of these."""
-        heads = f"SELECT coalesce(same_as, id) FROM matches WHERE post IN {_GIVEN}"
+        heads = f"SELECT coalesce(same_as, id) FROM matches WHERE post IN {GIVEN}"
         sql = f"""
             SELECT post FROM matches WHERE id IN ({heads})
             UNION SELECT post FROM matches WHERE same_as NOT NULL AND same_as IN ({heads})
         """
-        return {post for (post,) in self._rows(sql, post_ids)}
+        return set(self._database.column(sql, given(post_ids)))
 
     def survivors(self) -> list[str]:
         """The posts whose family has lost its name, or all its other members."""
-        sql = """
-            SELECT min(id) FROM posts WHERE family NOT NULL GROUP BY family
-            HAVING count(*) = 1 OR min(id) != family
-        """
-        return [post for (post,) in self._database.rows(sql)]
+        sql = "SELECT min(id) FROM posts WHERE family NOT NULL GROUP BY family"
+        return self._database.column(f"{sql} HAVING count(*) = 1 OR min(id) != family")
 
     def standing_for(self, match_ids: Collection[str]) -> dict[str, str]:
         """For each of these that is a double, the match that stands for it."""
-        sql = f"SELECT id, same_as FROM matches WHERE id IN {_GIVEN} AND same_as NOT NULL"
-        return dict(self._rows(sql, match_ids))
+        sql = f"SELECT id, same_as FROM matches WHERE id IN {GIVEN} AND same_as NOT NULL"
+        return dict(self._database.rows(sql, given(match_ids)))
 
     def count_doubles(self) -> int:
         """How many matches have another that stands for them."""
@@ -117,14 +119,11 @@ class Versions:
         for row in self._database.rows(sql):
             yield from self._database.rows("SELECT family, text FROM posts WHERE id = ?", row)
 
-    def _rows(self, sql: str, ids: Iterable[str] | None) -> list[Any]:
-        return self._database.rows(sql, {"ids": json.dumps(list(ids or ()))})
-
     def _families(self, post_ids: Collection[str] | None) -> list[list[str]]:
         """The posts that have several versions, each as the ids of those."""
-        among = f"{BARE_ID} IN (SELECT {BARE_ID} FROM posts WHERE id IN {_GIVEN})"
+        among = f"{BARE_ID} IN (SELECT {BARE_ID} FROM posts WHERE id IN {GIVEN})"
         sql = _SHARING_AN_ID.format("1" if post_ids is None else among)
-        rows = self._database.stream(sql, {"ids": json.dumps(list(post_ids or ()))})
+        rows = self._database.stream(sql, given(post_ids or ()))
         families = []
         for _, same_id in groupby(rows, lambda row: row[0]):
             posts = {row[1]: identity for row in same_id if (identity := identify(*row[2:]))}
@@ -143,46 +142,29 @@ class Versions:
         return families
 
     def _join(self, family: Sequence[str]) -> list[str]:
-        ids = {"ids": json.dumps(family)}
-        self._database.run(
-            f"""
-            UPDATE posts SET (family, deleted) = (:family, gone)
-            FROM (SELECT max(deleted) AS gone FROM posts WHERE id IN {_GIVEN})
-            WHERE id IN {_GIVEN} AND (family, deleted) IS NOT (:family, gone)
-            """,
-            ids | {"family": min(family) if len(family) > 1 else None},
-        )
-        matches = [_Match(*row) for row in self._database.rows(_MATCHES, ids)]
-        posts = self._database.rows(
-            f"SELECT id, text, {_OWN_ID} FROM posts WHERE id IN {_GIVEN}", ids
-        )
+        database, ids = self._database, given(family)
+        database.run(_NAME_FAMILY, ids | {"family": min(family) if len(family) > 1 else None})
+        matches = [_Match(*row) for row in database.rows(_MATCHES, ids)]
+        posts = database.rows(f"SELECT id, text, {_OWN_ID} FROM posts WHERE id IN {GIVEN}", ids)
         wary = all(may_be_a_row_number(source_id) for *_, source_id in posts)
         heads = _heads(matches, {post: text for post, text, _ in posts}, wary)
         changed = [m.id for m in matches if heads[m.id] != (m.same_as or m.id)]
-        self._database.run_many(
-            "UPDATE matches SET same_as = nullif(?2, id), withdrawn = id != ?2 WHERE id = ?1",
-            ((match_id, heads[match_id]) for match_id in changed),
-        )
+        sql = "UPDATE matches SET same_as = nullif(?2, id), withdrawn = id != ?2 WHERE id = ?1"
+        database.run_many(sql, ((match_id, heads[match_id]) for match_id in changed))
         return [*changed, *self._move_work(heads)]
 
     def _move_work(self, heads: dict[str, str]) -> set[str]:
         """Returns the matches that lost or gained any. A span fits only its own text, and stays."""
-        database, ids = self._database, {"ids": json.dumps(list(heads))}
-        entries = database.rows(
-            f"SELECT stamp, match, origin FROM entries WHERE match IN {_GIVEN} "
-            "AND field NOT IN ('span', 'withdrawn')",
-            ids,
-        )
+        database, ids = self._database, given(heads)
+        sql = f"SELECT stamp, match, origin FROM entries WHERE match IN {GIVEN}"
+        entries = database.rows(f"{sql} AND field NOT IN ('span', 'withdrawn')", ids)
         # A pack lacks the doubles that its entries came from.
         moves = [(s, old, heads.get(origin) or heads[old]) for s, old, origin in entries]
         moves = [move for move in moves if move[1] != move[2]]
-        database.run_many(
-            "UPDATE entries SET match = ?3, origin = nullif(coalesce(origin, ?2), ?3) "
-            "WHERE stamp = ?1",
-            moves,
-        )
+        sql = "UPDATE entries SET match = ?3, origin = nullif(coalesce(origin, ?2), ?3)"
+        database.run_many(f"{sql} WHERE stamp = ?1", moves)
         touched = {match_id for move in moves for match_id in move[1:]}
-        if database.value(f"SELECT 1 FROM revealed WHERE match IN {_GIVEN}", ids):
+        if database.value(f"SELECT 1 FROM revealed WHERE match IN {GIVEN}", ids):
             pairs = [pair for pair in heads.items() if pair[0] != pair[1]]
             # To the head and back, so that it does not matter which of them was the head before.
             if database.run_many(_SHARE_REVEALED, [*pairs, *(pair[::-1] for pair in pairs)]):
@@ -190,15 +172,10 @@ class Versions:
         return touched
 
 
-_SHARE_REVEALED = """
-    INSERT INTO revealed SELECT ?2, viewer, since FROM revealed WHERE match = ?1
-    ON CONFLICT DO UPDATE SET since = excluded.since
-    WHERE excluded.since < since OR (since IS NULL AND excluded.since NOT NULL)
-"""
-
-
 def _heads(matches: Sequence[_Match], texts: dict[str, str], wary: bool) -> dict[str, str]:
     """For each match, the one that stands for its occurrence, which may be itself."""
+    from pronoun_studio.domain.occurrences import number_occurrences  # slow to load
+
     by_post: defaultdict[str, list[_Match]] = defaultdict(list)
     for match in sorted(matches, key=lambda match: (match.position, match.id)):
         by_post[match.post].append(match)

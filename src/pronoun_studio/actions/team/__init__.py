@@ -10,12 +10,7 @@ from pronoun_studio.actions.team.backups import (
 )
 from pronoun_studio.actions.team.changes import Conflict, MergeReport
 from pronoun_studio.actions.team.merging import SchemeClashError, merge
-from pronoun_studio.actions.team.packs import (
-    Pack,
-    pack_owner,
-    write_pack,
-    write_packs,
-)
+from pronoun_studio.actions.team.packs import Pack, write_pack, write_packs
 from pronoun_studio.actions.team.removal import (
     Purge,
     Removal,
@@ -58,7 +53,6 @@ __all__ = [
     "list_backups",
     "merge",
     "name_first_round",
-    "pack_owner",
     "plot_rounds",
     "purge_backups",
     "remove_post",

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,8 +11,8 @@ from pronoun_studio.actions.labelling import quoted
 from pronoun_studio.pronouns.people import Person
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.history import Place
-from pronoun_studio.store.merge.conflicts import Rivals
-from pronoun_studio.store.merge.diff import Changes
+from pronoun_studio.store.merge.diff import Diff
+from pronoun_studio.store.merge.projects import Rivals
 from pronoun_studio.store.project import Project
 
 _COUNTED_AS: dict[str, str] = {
@@ -22,6 +23,7 @@ _COUNTED_AS: dict[str, str] = {
     "verdict": "verdicts",
     "span": "spans",
 }
+_wording = attrgetter("title", "question", "choices")
 _NOUNS = {
     "labels": ("label",),
     "notes": ("note",),
@@ -97,16 +99,9 @@ class MergeReport:
 
     def as_dict(self) -> dict[str, object]:
         """As `merge --json` prints it."""
-        keys = ("files", "by_annotator", "parted", "notices", "warnings", "changed", "dry_run")
-        return (
-            dict[str, object](self.counts)
-            | {key: getattr(self, key) for key in keys}
-            | {"conflicts": list(map(asdict, self.conflicts))}
-            | {
-                "backup": self.backup and str(self.backup),
-                "to_purge": list(map(str, self.to_purge)),
-            }
-        )
+        facts, backup = asdict(self), self.backup and str(self.backup)
+        paths = {"backup": backup, "to_purge": list(map(str, self.to_purge))}
+        return {**facts.pop("counts"), **facts, **paths}
 
 
 def describe_counts(counts: Mapping[str, int]) -> str:
@@ -132,30 +127,28 @@ class Overview:
         self.deleted = project.corpus.count_deleted_posts()
 
     def compare(
-        self, new: Self, diff: Changes, files: list[str], conflicts: list[Conflict]
+        self, new: Self, diff: Diff, files: list[str], conflicts: list[Conflict]
     ) -> MergeReport:
         """Report how a later overview differs. `diff` counts the matches and the work on them."""
+        wrote_rows = diff.wrote_rows()
+        corpus_counts, fields = diff.finish()
         work: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for owner, kind, count in diff.work:
+        for owner, kind, count in fields:
             if kind in _COUNTED_AS:
                 work[owner][_COUNTED_AS[kind]] += count
         for document, owner in _differing(self.chains, new.chains):
             if document in new.documents:
                 work[owner]["chains"] += 1
-        counts = dict.fromkeys(_NOUNS, 0) | sum(work.values(), Counter[str]())
+        counts = dict.fromkeys(_NOUNS, 0) | sum(work.values(), Counter[str]()) | corpus_counts
         counts |= {
-            "matches": diff.matches,
-            "posts": diff.posts,
             "documents": len(new.documents - self.documents),
             "people": len(_differing(self.people, new.people)),
             "sets": len(_differing(self.sets, new.sets)),
             "annotators": len(new.annotators.keys() - self.annotators.keys()),
-            "withdrawn_matches": diff.withdrawn_matches,
-            "removed_posts": diff.removed_posts,
         }
         by_annotator = {name: dict(work[name]) for name in sorted(work) if name}
         notices = list(self._notices(new))
-        changed = diff.any_rows or any(counts.values()) or bool(notices)
+        changed = wrote_rows or any(counts.values()) or bool(notices)
         warnings = list(self._warnings(new))
         return MergeReport(files, counts, by_annotator, notices, conflicts, warnings, changed)
 
@@ -166,11 +159,7 @@ class Overview:
                 yield f"The project gains the task “{scheme.title}”."
             if old.guidelines != scheme.guidelines:
                 yield f"Newer guidelines for “{scheme.title}” take effect."
-            if (old.title, old.question, old.choices) != (
-                scheme.title,
-                scheme.question,
-                scheme.choices,
-            ):
+            if _wording(old) != _wording(scheme):
                 yield f"Newer keys or descriptions for “{scheme.title}” take effect."
         if self.settings != new.settings:
             changed = _differing(asdict(self.settings), asdict(new.settings))
@@ -238,7 +227,7 @@ class Conflicts:
         ] + list(self._others)
 
     def _source(self, place: Place) -> Project:
-        stamp = self._project.history.standing(place)[0]
+        stamp = self._project.history.standing(place)
         return next((file for file in self._files if file.history.has(stamp)), self._project)
 
 

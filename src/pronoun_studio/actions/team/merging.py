@@ -132,7 +132,7 @@ def _merge(
             stop_if(cancelled, _CANCELLED)
             conflicts.add(absorb(project, other, attachments))
         files = [copy.name for copy in copies]
-        report = before.compare(Overview(project), diff.finish(), files, conflicts.listed())
+        report = before.compare(Overview(project), diff, files, conflicts.listed())
     return replace(report, parted=parted), erased
 
 
@@ -189,7 +189,7 @@ def _differences(ours: Scheme, theirs: Scheme, own_file: str, other_file: str) -
 
 def _unreadable(ours: Scheme, theirs: Scheme, other: Project) -> list[str]:
     """The choices that the other file's labels carry, and that our scheme never had."""
-    labels = set(map(decode_label, other.history.stored_labels(ours.task)))
+    labels = set(map(decode_label, other.history.label_counts(ours.task)))
     unknown = []
     for aspect in ASPECTS:
         known = {choice.id for choice in ours.choices[aspect]}

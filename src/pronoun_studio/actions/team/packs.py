@@ -2,25 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
 
 from pronoun_studio.actions.labelling import label_reader
-from pronoun_studio.actions.projects import (
-    PathLike,
-    add_annotator,
-    check_project,
-    find_annotator,
-    known_name,
-)
+from pronoun_studio.actions.projects import PathLike, add_annotator, check_project, known_name
 from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.domain.names import name_key
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import adding_together, check_place
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
-from pronoun_studio.store.packs import fill_pack, writing_pack
+from pronoun_studio.store.packs import fill_pack
 from pronoun_studio.store.project import SUFFIX, Project, is_taken
 
 
@@ -38,18 +32,12 @@ class Pack:
 
     def as_dict(self) -> dict[str, object]:
         """As `pack --json` lists it."""
-        keys = ("annotator", "matches", "remaining", "documents")
-        return {key: getattr(self, key) for key in keys} | {"path": str(self.path)}
-
-
-def pack_owner(project: Project) -> str | None:
-    """The annotator whose pack this is. None for a whole project."""
-    return project.setup.pack_owner()
+        return asdict(self) | {"path": str(self.path)}
 
 
 def require_whole(project: Project) -> None:
     """Raise `InputError` if the project is a pack."""
-    if owner := pack_owner(project):
+    if owner := project.setup.pack_owner():
         raise InputError(f"This is {owner}’s pack. Packs and rounds are made in the whole project.")
 
 
@@ -106,7 +94,8 @@ def _write(
     if project.database.in_transaction:
         raise InputError("A pack holds what has been saved. Write it after the transaction.")
     check_project(project)
-    newcomers = [name for name in paths if not find_annotator(project, name)]
+    team = {annotator.name for annotator in project.setup.annotators()}
+    newcomers = [name for name in paths if name not in team]
     packs: list[Pack] = []
     # Newcomers are saved before their packs appear, so that no pack is for a stranger. Each pack
     # reads the project through its own connection, so other writers must be kept out throughout.
@@ -124,11 +113,8 @@ def _write(
                 *(queue.match_ids for queue in queues),
                 *(_labelled_by(project, scheme, name) for scheme in schemes),
             )
-            with (
-                Project.create(draft(path.name), schemes, name=path.name) as pack,
-                writing_pack(project, pack) as schema,
-            ):
-                matches = fill_pack(project, pack, schema, name, match_ids, chains=chains)
+            with Project.create(draft(path.name), schemes, name=path.name) as pack:
+                matches = fill_pack(project, pack, name, match_ids, chains=chains)
                 remaining = sum(queue.remaining for queue in queues)
                 packs.append(Pack(name, path, matches, remaining, len(pack.gold_chains.texts())))
     return packs

@@ -15,7 +15,7 @@ from pronoun_studio.store import backups, removal
 from pronoun_studio.store.backups import BackupFolder
 from pronoun_studio.store.database import UnreadableError
 from pronoun_studio.store.project import Project
-from pronoun_studio.store.removal import markers_for, markers_for_id, signs_of
+from pronoun_studio.store.removal import covered_posts, markers_for, markers_for_id, signs_of
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,9 @@ class Removal:
     def as_dict(self) -> dict[str, object]:
         """As `remove-post --json` prints it."""
         keys = ("matches", "labels", "notes", "documents", "dry_run", "warnings")
-        return (
-            {"posts": len(self.posts), "post_ids": [post.id for post in self.posts]}
-            | {key: getattr(self, key) for key in keys}
-            | {"backups": list(map(str, self.backups))}
-        )
+        facts = {key: getattr(self, key) for key in keys}
+        facts |= {"post_ids": [post.id for post in self.posts], "posts": len(self.posts)}
+        return facts | {"backups": list(map(str, self.backups))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +79,6 @@ class Purge:
         gone = f" Deleted {self.deleted:,} that could not be read." if self.deleted else ""
         return f"Erased the removed posts from {counted(self.purged, 'backup')}.{gone}"
 
-    def as_dict(self) -> dict[str, object]:
-        """The keys that a purge adds to a command's JSON."""
-        return {"purged": self.purged, "deleted": self.deleted}
-
 
 def remove_post(
     project: Project, name: str, *, even_if_absent: bool = False, dry_run: bool = False
@@ -99,7 +93,7 @@ def remove_post(
     with project.snapshot() if dry_run else project.transaction():
         post_name, subreddit = post_in_link(name) or (name.strip(), None)
         markers = _markers(project, post_name, subreddit, even_if_absent)
-        covered = removal.covered_posts(database, markers)
+        covered = covered_posts(database, markers)
         match_ids = [match_id for ids in covered.values() for match_id in ids]
         markers.update(match_ids, (post.id for post in covered))
         fields = [field for match_id in match_ids for field, _ in project.history.fields(match_id)]
@@ -118,9 +112,7 @@ def remove_post(
             _erase(project, markers)
         notes = [person.note for person in project.roster.people()]
         places = removal.quoting(database, report.posts, notes)
-    warnings = [
-        f"Words of the post are also quoted in {place}, and stay there." for place in places
-    ]
+    warnings = [f"Words of the post are also quoted in {p}, and stay there." for p in places]
     warnings += finish_erasing(project)
     return replace(report, backups=tuple(backups_to_purge(project)), warnings=tuple(warnings))
 
@@ -137,8 +129,7 @@ def share_markers(projects: Sequence[Project], markers: set[str], live: Project 
     # What one file knows of a post can tell that it is covered, where another's cannot.
     for project, own in zip(projects, held, strict=True):
         if own != markers:
-            covered = removal.covered_posts(project.database, markers, cleared)
-            for post, match_ids in covered.items():
+            for post, match_ids in covered_posts(project.database, markers, cleared).items():
                 markers.update([post.id], match_ids)
     for project, own in zip(projects, held, strict=True):
         if own != markers:

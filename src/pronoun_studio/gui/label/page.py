@@ -321,7 +321,7 @@ class LabelPage(Page):
 
     def _ask_bulk(self) -> None:
         if self.match and self.save_note():
-            count = len(actions.bulk_targets(self.workspace.project, self.match, self._owner))
+            count = actions.count_bulk_targets(self.workspace.project, self.match, self._owner)
             judge, then = self.view.keypad.judgement, partial(self._label_type, count)
             BulkDialog(self, self.workspace.scheme, self.match.type, count, judge, then).open()
 

@@ -1,12 +1,12 @@
 """Lists a project's backups, and goes back to one."""
 
-from functools import partial
 from pathlib import Path
 
 from pronoun_studio.actions import team
 from pronoun_studio.gui.dialogs.form import FormDialog
 from pronoun_studio.gui.dialogs.messages import ask_to_force
 from pronoun_studio.gui.project_window import ProjectWindow
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.work_bar import WorkBar
@@ -71,16 +71,11 @@ class RestoreDialog(FormDialog):
         return True
 
     def _show_counts(self, counts: list[dict[str, int]]) -> None:
-        self.rows.set_rows(
-            [
-                (
-                    *(backup.number, backup.when, backup.why),
-                    *(count.get(key, "–") for key in _COUNTS),
-                    describe_bytes(backup.size),
-                )
-                for backup, count in zip(self._backups, counts, strict=True)
-            ]
-        )
+        rows = [
+            (b.number, b.when, b.why, *(n.get(key, "–") for key in _COUNTS), describe_bytes(b.size))
+            for b, n in zip(self._backups, counts, strict=True)
+        ]
+        self.rows.set_rows(rows)
 
 
 def _count(backup: team.Backup) -> dict[str, int]:
@@ -91,17 +86,15 @@ def _count(backup: team.Backup) -> dict[str, int]:
 
 
 def _restore(work: WorkBar, backup: team.Backup, *, force: bool) -> None:
-    work.start(
-        "Restoring…",
-        lambda job: team.restore_backup(job.project, backup, force=force),
-        partial(_announce, work, backup),
-        lambda error: ask_to_force(
-            work.strip.window(), error, lambda: _restore(work, backup, force=True)
-        ),
-        can_cancel=False,
-    )
+    def restore(job: Job) -> team.Restored:
+        return team.restore_backup(job.project, backup, force=force)
 
+    def done(_: team.Restored) -> None:
+        work.start_over()
+        when = backup.when
+        work.strip.say(f"Restored the backup of {when}. What it replaced is the newest backup.")
 
-def _announce(work: WorkBar, backup: team.Backup, _: team.Restored) -> None:
-    work.start_over()
-    work.strip.say(f"Restored the backup of {backup.when}. What it replaced is the newest backup.")
+    def failed(error: Exception) -> None:
+        ask_to_force(work.strip.window(), error, lambda: _restore(work, backup, force=True))
+
+    work.start("Restoring…", restore, done, failed, can_cancel=False)

@@ -1,6 +1,6 @@
 """Shows what a merge will change, and asks what only the user can know."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from pronoun_studio.actions.projects import clean_name
 from pronoun_studio.domain.names import name_key
 from pronoun_studio.gui.dialogs.form import FormDialog, text_box
 from pronoun_studio.gui.project_window import ProjectWindow
-from pronoun_studio.gui.runner import Lane
+from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.team.backups import RestoreDialog
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
@@ -23,6 +23,7 @@ from pronoun_studio.runtime.wording import counted
 _JOB = "merge preview"
 _COLUMNS = ("labels", "notes", "skips", "flags", "chains")
 _CONFLICTS_SHOWN = 200
+_PROMISE = "The project is backed up first. The other files stay as they are."
 
 
 class MergeDialog(FormDialog):
@@ -33,8 +34,7 @@ class MergeDialog(FormDialog):
     ) -> None:
         super().__init__(window, f"Merge {counted(len(paths), 'file')}", "Merge")
         self.setMinimumWidth(660)
-        self._workspace, self._work, self._paths = workspace, work, list(paths)
-        self._window = window
+        self._window, self._workspace, self._work, self._paths = window, workspace, work, paths
         self._answers: list[tuple[str, str | None]] = []
         self._keep_scheme = False
         self._outcome: team.MergeReport | StudioError | None = None
@@ -53,9 +53,7 @@ class MergeDialog(FormDialog):
         self.new_name.textEdited.connect(lambda: self.other.setChecked(True))
         second = ui.row(self.other, self.new_name, grow=self.new_name)
         self._question = ui.holding(ui.column(self._doubt, self.same, second))
-        self._promise = ui.text(
-            "The project is backed up first. The other files stay as they are.", "muted", wrap=True
-        )
+        self._promise = ui.text(_PROMISE, "muted", wrap=True)
         self._parts = (self._work_card, self.details, self._question, self._promise)
         self.form.addRow(ui.column(self.summary, *self._parts, ui.STRETCH, spacing=12))
         self.finished.connect(lambda: workspace.runner.forget(_JOB))
@@ -63,6 +61,7 @@ class MergeDialog(FormDialog):
 
     def submit(self) -> bool:
         """Take the answer and preview again, or start the merge if nothing is left to ask."""
+        is_two = self.other.isChecked()
         match self._outcome:
             case None:
                 return False
@@ -70,29 +69,23 @@ class MergeDialog(FormDialog):
                 self._answers.append((name, self._second_name(name)))
             case team.SchemeClashError():
                 self._keep_scheme = True
-            case team.MergeReport(parted=parted) if parted and (
-                len(parted) > 1 or self.other.isChecked()
-            ):
+            case team.MergeReport(parted=parted) if len(parted) > 1 or (parted and is_two):
                 name = next(iter(parted))
                 self._answers.append((name, self._second_name(name)))
             case team.MergeReport(changed=True):
-                merge = self._merger()
-                self._work.start(
-                    "Merging…",
-                    lambda job: merge(job.project, cancelled=job.cancelled),
-                    partial(_announce, self._window, self._work),
-                )
+                done = partial(_announce, self._window, self._work)
+                self._work.start("Merging…", self._job(dry_run=False), done)
                 return True
             case _:
                 return True
         self._preview()
         return False
 
-    def _merger(self) -> partial[team.MergeReport]:
-        answers = list(self._answers)
-        return partial(
-            team.merge, others=self._paths, namesakes=answers, keep_scheme=self._keep_scheme
-        )
+    def _job(self, *, dry_run: bool) -> Callable[[Job], team.MergeReport]:
+        """The merge with the answers so far. It may outlive the dialog."""
+        merge = partial(team.merge, namesakes=list(self._answers), keep_scheme=self._keep_scheme)
+        paths = self._paths
+        return lambda job: merge(job.project, paths, dry_run=dry_run, cancelled=job.cancelled)
 
     def _second_name(self, name: str) -> str | None:
         if self.same.isChecked():
@@ -106,14 +99,8 @@ class MergeDialog(FormDialog):
 
     def _preview(self) -> None:
         self._show(None, "Reading the files…", "Merge")
-        preview = partial(self._merger(), dry_run=True)
-        self._workspace.runner.run(
-            _JOB,
-            lambda job: preview(job.project),
-            self._show_report,
-            failed=self._refused,
-            lane=Lane.LONG,
-        )
+        runner, preview = self._workspace.runner, self._job(dry_run=True)
+        runner.run(_JOB, preview, self._show_report, failed=self._refused, lane=Lane.LONG)
 
     def _show_report(self, report: team.MergeReport) -> None:
         rows = [

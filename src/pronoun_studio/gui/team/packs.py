@@ -76,15 +76,11 @@ class PacksDialog(FormDialog):
 
 
 def _announce(work: WorkBar, packs: list[team.Pack], folder: Path) -> None:
+    def show_folder() -> None:
+        with system_environment():
+            QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder.resolve())))
+
     work.start_over()  # a newcomer changes everyone's share
     shares = ", ".join(f"{pack.annotator} {pack.remaining:,}" for pack in packs)
-    url = QUrl.fromLocalFile(str(folder.resolve()))
-    work.strip.say(
-        f"Wrote {counted(len(packs), 'pack')}. Items to label: {shares}.",
-        ("Show the folder", lambda: _open_outside(url)),
-    )
-
-
-def _open_outside(url: QUrl) -> None:
-    with system_environment():
-        QDesktopServices.openUrl(url)
+    summary = f"Wrote {counted(len(packs), 'pack')}. Items to label: {shares}."
+    work.strip.say(summary, ("Show the folder", show_folder))

@@ -1,5 +1,6 @@
 """Asks which post to erase, and shows what would go with it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from pronoun_studio.actions import team
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, text_box
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import Workspace
@@ -49,15 +51,13 @@ class RemovalDialog(FormDialog):
     def submit(self) -> bool:
         """Start erasing the post, once its preview has come."""
         if self.ok.isEnabled():
-            done = partial(_announce, self._work)
-            remove = self._remover()
-            self._work.start(
-                "Erasing the post…", lambda job: remove(job.project), done, can_cancel=False
-            )
+            remove, done = self._job(dry_run=False), partial(_announce, self._work)
+            self._work.start("Erasing the post…", remove, done, can_cancel=False)
         return self.ok.isEnabled()
 
-    def _remover(self) -> partial[team.Removal]:
-        return partial(team.remove_post, name=self.name.text(), even_if_absent=True)
+    def _job(self, *, dry_run: bool) -> Callable[[Job], team.Removal]:
+        name = self.name.text()
+        return lambda job: team.remove_post(job.project, name, even_if_absent=True, dry_run=dry_run)
 
     def _stop(self) -> None:
         self._typing.stop()
@@ -72,10 +72,7 @@ class RemovalDialog(FormDialog):
             self._typing.start()
 
     def _look_up(self) -> None:
-        preview = partial(self._remover(), dry_run=True)
-        self._workspace.runner.run(
-            _JOB, lambda job: preview(job.project), self._show, failed=self._refused
-        )
+        self._workspace.runner.run(_JOB, self._job(dry_run=True), self._show, failed=self._refused)
 
     def _show(self, removal: team.Removal) -> None:
         self.post.setPlainText("\n\n⸻\n\n".join(post.text for post in removal.posts))

@@ -4,8 +4,6 @@ The earlier state is kept in temporary tables. Each is sorted by its key and com
 so the time grows in proportion to the project.
 """
 
-from typing import NamedTuple
-
 from pronoun_studio.store.database import Database
 
 _IS_LIVE = "match NOT IN (SELECT id FROM main.matches WHERE withdrawn)"
@@ -38,32 +36,20 @@ _WORK = f"""
         ) GROUP BY match, field, owner
     ) WHERE {_IS_LIVE} AND match IN (SELECT id FROM matches) GROUP BY owner, field
 """
-_NEW_MATCHES = f"""
-    SELECT count(*) FROM (SELECT id AS match FROM matches ORDER BY id LIMIT -1)
-    WHERE match NOT IN old_matches AND {_IS_LIVE}
-"""
-_NEW_POSTS = """
-    SELECT count(*) FROM posts
-    WHERE rowid IN (SELECT rowid FROM posts WHERE id NOT IN old_posts AND id > '')
-    AND (family IS NULL OR (family = id AND NOT EXISTS (
-        SELECT 1 FROM posts AS version WHERE family = posts.id AND id IN old_posts
-    )))
-"""
-_WITHDRAWN = "SELECT count(*) FROM matches WHERE withdrawn AND +id IN old_matches"
-_REMOVED_POSTS = "SELECT count(*) FROM old_posts WHERE id NOT IN (SELECT id FROM posts)"
-
-
-class Changes(NamedTuple):
-    """How many things of each kind are new, different or gone."""
-
-    work: list[tuple[str, str, int]]
-    """An owner, a field, and on how many matches it differs."""
-    matches: int
-    posts: int
-    withdrawn_matches: int
-    removed_posts: int
-    any_rows: bool
-    """Whether any row at all was written."""
+_COUNTED = {
+    "matches": f"""
+        (SELECT id AS match FROM matches ORDER BY id LIMIT -1)
+        WHERE match NOT IN old_matches AND {_IS_LIVE}
+    """,
+    "posts": """
+        posts WHERE rowid IN (SELECT rowid FROM posts WHERE id NOT IN old_posts AND id > '')
+        AND (family IS NULL OR (family = id AND NOT EXISTS (
+            SELECT 1 FROM posts AS version WHERE family = posts.id AND id IN old_posts
+        )))
+    """,
+    "withdrawn_matches": "matches WHERE withdrawn AND +id IN old_matches",
+    "removed_posts": "old_posts WHERE id NOT IN (SELECT id FROM posts)",
+}
 
 
 class Diff:
@@ -75,20 +61,21 @@ class Diff:
             database.run(sql)
         self._rows_written = database.value("SELECT total_changes()")
 
-    def finish(self) -> Changes:
-        """Count the changes since the snapshot, and drop it."""
+    def wrote_rows(self) -> bool:
+        """Whether any row at all has been written since the snapshot. Ask before `finish`."""
+        return bool(self._database.value("SELECT total_changes()") > self._rows_written)
+
+    def finish(self) -> tuple[dict[str, int], list[tuple[str, str, int]]]:
+        """Count the changes since the snapshot, and drop it.
+
+        Returns the numbers of new and gone matches and posts, and then for each owner and field
+        the number of matches on which it differs.
+        """
         database = self._database
-        any_rows = database.value("SELECT total_changes()") > self._rows_written
         for table in ("old_matches", "old_fields"):
             database.run(_FOLLOW_DOUBLES.format(table))
-        changes = Changes(
-            database.rows(_WORK),
-            matches=database.value(_NEW_MATCHES),
-            posts=database.value(_NEW_POSTS),
-            withdrawn_matches=database.value(_WITHDRAWN),
-            removed_posts=database.value(_REMOVED_POSTS),
-            any_rows=any_rows,
-        )
+        counts = {key: database.value(f"SELECT count(*) FROM {_COUNTED[key]}") for key in _COUNTED}
+        work = database.rows(_WORK)
         for table in ("old_posts", "old_matches", "old_fields"):
             database.run(f"DROP TABLE temp.{table}")
-        return changes
+        return counts, work

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.names import name_key
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.store.database import GIVEN, given
 from pronoun_studio.store.logical_clock import OLDEST, stamp_after
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.renaming import RULING, move_work
@@ -89,8 +90,7 @@ def settle_names(projects: Sequence[Project], answers: Iterable[Answer]) -> dict
 
 def _follow_splits(projects: Sequence[Project], people: dict[str, _Person]) -> None:
     """The second person of a name may have carried on in their file, still under that name."""
-    sql = "SELECT value FROM documents WHERE name GLOB ? || '*'"
-    splits = {value for file in projects for (value,) in file.database.rows(sql, [_SPLIT])}
+    splits = {value for file in projects for _, value, _ in file.setup.documents(_SPLIT)}
     for names in map(json.loads, sorted(splits)):
         old, new = (people.get(name_key(name)) for name in names)
         for stale, told in permutations(projects, 2):
@@ -113,10 +113,8 @@ def _split_parted(
             second = people.setdefault(name_key(new), _Person(content_id(old.identity, new), new))
             earlier = projects[: projects.index(project)]
             _split(project, old, second, {e for file in earlier for e in _done_by(file, old)})
-            names = json.dumps([name_key(name), name_key(new)], ensure_ascii=False)
-            projects[0].database.run(
-                "INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", [_SPLIT + names, names, OLDEST]
-            )
+            keys = [name_key(name), name_key(new)]
+            projects[0].setup.overwrite(_SPLIT + json.dumps(keys, ensure_ascii=False), keys, OLDEST)
     for name, new in answers:
         if new and name_key(new) not in people:
             raise InputError(
@@ -128,27 +126,25 @@ def _split_parted(
 
 def _split(project: Project, old: _Person, new: _Person, kept: Collection[str]) -> None:
     """The file passes to the second person, but for the first's entries that it was copied with."""
-    database, names = project.database, {"old": old.name, "new": new.name}
-    (first,) = database.rows("SELECT * FROM annotators WHERE name = :old", names)
+    database = project.database
+    first = database.row("SELECT * FROM annotators WHERE name = ?", [old.name])
     _rename(project, {old: new})
     database.run("INSERT INTO annotators VALUES (?, ?, ?, ?, ?)", first)
     for table, key in (("entries", "stamp"), ("chain_entries", "id")):
         database.run(
             f"UPDATE {table} SET actor = :old, owner = iif(owner = '', '', :old) "
-            f"WHERE {key} IN (SELECT value FROM json_each(:kept))",
-            names | {"kept": json.dumps(list(kept))},
+            f"WHERE {key} IN {GIVEN}",
+            given(kept, old=old.name),
         )
-    database.run(
-        "UPDATE steps SET actor = :old WHERE id IN (SELECT step FROM entries WHERE actor = :old)",
-        names,
-    )
+    sql = "UPDATE steps SET actor = ?1 WHERE id IN (SELECT step FROM entries WHERE actor = ?1)"
+    database.run(sql, [old.name])
     project.history.digest()
-    for name in names.values():
-        project.gold_chains.rename(name, name)  # works out afresh which entry counts
+    for name in (old.name, new.name):
+        project.gold_chains.history.rename(name, name)  # works out afresh which entry counts
 
 
 def _done_by(project: Project, person: _Person) -> set[str]:
-    return {entry for (entry,) in project.database.rows(_DONE_BY, [person.name])}
+    return set(project.database.column(_DONE_BY, [person.name]))
 
 
 def _parted(projects: Sequence[Project]) -> list[tuple[str, Project]]:
@@ -183,13 +179,11 @@ class _Rulings:
     """The user's answers. They are kept in the project, so that none is asked for twice."""
 
     def __init__(self, projects: Sequence[Project]) -> None:
-        self._project = projects[0]
-        sql = "SELECT stamp, name, value FROM documents WHERE name LIKE ? || '%'"
-        rows = sorted(row for file in projects for row in file.database.rows(sql, [RULING]))
-        self._newest = rows[-1][0] if rows else None
-        self._made = {
-            name.removeprefix(RULING): _Person(*json.loads(value)) for _, name, value in rows
-        }
+        self._setup = projects[0].setup
+        rows = [row for file in projects for row in file.setup.documents(RULING)]
+        rows.sort(key=itemgetter(2, 0, 1))  # the oldest first
+        self._newest = rows[-1][2] if rows else None
+        self._made = {identity: _Person(*json.loads(value)) for identity, value, _ in rows}
 
     def follow(self, person: _Person) -> _Person:
         """Who the user has said that this is. A ruling never raises an identity, so this ends."""
@@ -200,14 +194,11 @@ class _Rulings:
     def make(self, identity: str, person: _Person) -> None:
         """Record that the annotator with this identity is that person."""
         self._made[identity], self._newest = person, stamp_after(self._newest)
-        self._project.database.run(
-            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)",
-            [RULING + identity, json.dumps(person, ensure_ascii=False), self._newest],
-        )
+        self._setup.overwrite(RULING + identity, person, self._newest)
 
 
 def _members(project: Project) -> list[_Member]:
-    owners = {name for (name,) in project.database.rows("SELECT DISTINCT owner FROM latest")}
+    owners = set(project.database.column("SELECT DISTINCT owner FROM latest"))
     owners.update(project.gold_chains.annotators())
     rows = project.database.rows("SELECT identity, name FROM annotators ORDER BY name")
     return [_Member(project, _Person(*row), row[1] in owners) for row in rows]
@@ -229,8 +220,7 @@ def _rename(project: Project, wanted: dict[_Person, _Person]) -> None:
         move_work(project.database, old.name, f"|{old.identity}")
     for old, new in moves.items():
         move_work(project.database, f"|{old.identity}", new.name)
-    project.database.run_many(
-        "UPDATE annotators SET identity = ?1 WHERE name = ?2 AND identity != ?1", wanted.values()
-    )
+    sql = "UPDATE annotators SET identity = ?1 WHERE name = ?2 AND identity != ?1"
+    project.database.run_many(sql, wanted.values())
     if moves:
         project.history.digest()

@@ -1,4 +1,4 @@
-"""Takes the content of one project into another, by the rules for each table."""
+"""Takes the content of one project into another, and finds what the two changed differently."""
 
 import json
 import sqlite3
@@ -9,10 +9,11 @@ from pronoun_studio.domain.deletions import in_blocks
 from pronoun_studio.domain.identity import identity_of
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Database
+from pronoun_studio.store.history import Place
 from pronoun_studio.store.logical_clock import stamp_after
 from pronoun_studio.store.merge import rules
-from pronoun_studio.store.merge.conflicts import Rivals, shared_tasks
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.roster import decode_item
 from pronoun_studio.store.setup import PACK
 
 _BATCH = 50_000
@@ -38,6 +39,58 @@ _TOUCHED_POSTS = f"""
         UNION ALL SELECT post FROM ({_TOUCHED_MATCHES}) CROSS JOIN main.matches ON id = match
     ) GROUP BY post
 """
+_DIFFERING_FIELDS = f"""
+    SELECT match, field, owner FROM (
+        SELECT match, field, owner FROM {{0}}.entries AS theirs NOT INDEXED
+        WHERE {rules.ENTRIES.wanted} AND field != 'withdrawn' GROUP BY match, field, owner
+    ) CROSS JOIN main.latest AS ours USING (match, field, owner)
+    CROSS JOIN {{0}}.latest AS other USING (match, field, owner) WHERE ours.value IS NOT other.value
+"""
+_DIFFERING_ROSTER = """
+    SELECT kind, coalesce(ours.value, theirs.value) FROM main.roster AS ours
+    JOIN {0}.roster AS theirs USING (kind, id) WHERE ours.value IS NOT theirs.value
+    AND NOT instr(ours.past, theirs.stamp) AND NOT instr(theirs.past, ours.stamp) ORDER BY kind, id
+"""
+_DIFFERING_CHAINS = """
+    SELECT ours.document, ours.owner, ours.entry, theirs.entry FROM main.chain_latest AS ours
+    JOIN {0}.chain_latest AS theirs USING (document, owner)
+    WHERE (SELECT digest FROM main.chain_entries WHERE id = ours.entry)
+        IS NOT (SELECT digest FROM {0}.chain_entries WHERE id = theirs.entry) ORDER BY 1, 2
+"""
+
+
+class Rivals:
+    """The rival changes of two files. Make it before the project takes in the other's rows."""
+
+    def __init__(self, project: Project, other: Project, schema: str) -> None:
+        """`other` is attached to the project as `schema`."""
+        self._project, rows = project, project.database.rows
+        self.fields: list[Place] = [
+            place
+            for place in rows(_DIFFERING_FIELDS.format(schema))
+            if _is_news(place, project, other) and _is_news(place, other, project)
+        ]
+        """Labels, notes and other fields of matches."""
+        self.guidelines = [
+            other.setup.scheme(task)
+            for task in _shared_tasks(project, other)
+            if project.setup.guidelines_in_force()[task] not in other.setup.guidelines(task)
+            and other.setup.guidelines_in_force()[task] not in project.setup.guidelines(task)
+        ]
+        """The schemes whose guidelines both revised."""
+        self.roster = [decode_item(*row) for row in rows(_DIFFERING_ROSTER.format(schema))]
+        """People and pronoun sets."""
+        self.chains: list[tuple[str, str]] = []
+        """The key of a text, and the owner of chains in it. `find_diverged_chains` fills it."""
+        self._differing_chains = rows(_DIFFERING_CHAINS.format(schema))
+
+    def find_diverged_chains(self) -> None:
+        """Once the rows are in, note the chains where one file's edits lost to the other's."""
+        gold_chains = self._project.gold_chains
+        for document, owner, *entries in self._differing_chains:
+            lineage = {edit.id for edit in gold_chains.history.lineage(document, owner)}
+            if not lineage.issuperset(entries) and (text := gold_chains.find(document)):
+                self.chains.append((text.key, owner))
 
 
 def absorb(project: Project, other: Project, attachments: ExitStack) -> Rivals:
@@ -53,7 +106,7 @@ def absorb(project: Project, other: Project, attachments: ExitStack) -> Rivals:
     schema = attachments.enter_context(rules.attached(database, other.database))
     _refuse_other_texts(project, other, schema)
     rivals = Rivals(project, other, schema)
-    with rules.large_cache(database), _updating_derived_rows(project):
+    with database.large_cache(), _updating_derived_rows(project):
         try:
             for rule in _RULES:
                 rule.copy(database, schema)
@@ -88,14 +141,11 @@ def carry_over(project: Project, backup: Project) -> None:
 def outrank_scheme(project: Project, other: Project, task: str) -> None:
     """Make the project's scheme for a task count as the newer one, and give it to `other` too."""
     sql, name = "SELECT stamp, value FROM documents WHERE name = ?", f"scheme:{task}"
-    (own, value), (theirs, _) = (file.database.rows(sql, [name])[0] for file in (project, other))
+    (own, value), (theirs, _) = (file.database.row(sql, [name]) for file in (project, other))
     stamp = own if own > theirs else stamp_after(theirs)
+    sql = "UPDATE documents SET stamp = ?1, value = ?2 WHERE (stamp, value) != (?1, ?2)"
     for file in (project, other):
-        file.database.run(
-            "UPDATE documents SET stamp = ?1, value = ?2 WHERE name = ?3 "
-            "AND (stamp, value) != (?1, ?2)",
-            [stamp, value, name],
-        )
+        file.database.run(f"{sql} AND name = ?3", [stamp, value, name])
 
 
 @contextmanager
@@ -123,23 +173,32 @@ def _updating_derived_rows(project: Project) -> Iterator[None]:
 
 
 def _in_batches(database: Database, sql: str) -> Iterator[list[str]]:
-    ids = [row[0] for row in database.stream(sql)]
+    ids = database.column(sql)
     return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+
+
+def _is_news(place: Place, source: Project, reader: Project) -> bool:
+    stamp = source.history.standing(place)
+    return bool(stamp) and not reader.history.has(stamp)
+
+
+def _shared_tasks(project: Project, other: Project) -> list[str]:
+    """The tasks that both files have, in the project's order."""
+    theirs = other.setup.tasks()
+    return [task for task in project.setup.tasks() if task in theirs]
 
 
 def _share_retired_choices(project: Project, other: Project) -> None:
     """Whichever scheme wins must be able to read the old labels of both."""
-    for task in shared_tasks(project, other):
+    for task in _shared_tasks(project, other):
         retired = {**other.setup.scheme(task).retired, **project.setup.scheme(task).retired}
         for file in (project, other):
             scheme = file.setup.scheme(task)
             if scheme.retired != retired:
                 value = scheme.as_dict() | {"guidelines": ""}
                 value["retired"] = dict(sorted(retired.items()))
-                file.database.run(
-                    "UPDATE documents SET value = ? WHERE name = ?",
-                    [json.dumps(value, ensure_ascii=False), f"scheme:{task}"],
-                )
+                sql = "UPDATE documents SET value = ? WHERE name = ?"
+                file.database.run(sql, [json.dumps(value, ensure_ascii=False), f"scheme:{task}"])
 
 
 def _refuse_other_texts(project: Project, other: Project, schema: str) -> None:

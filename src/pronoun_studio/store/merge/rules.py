@@ -35,17 +35,6 @@ def attached(database: Database, other: Database) -> Iterator[str]:
             database.run(f"DETACH {schema}")
 
 
-@contextmanager
-def large_cache(database: Database) -> Iterator[None]:
-    """Keep enough pages in memory to hold the index of a few million ids."""
-    usual = database.value("PRAGMA main.cache_size")
-    database.run("PRAGMA main.cache_size = -96000")
-    try:
-        yield
-    finally:
-        database.run(f"PRAGMA main.cache_size = {usual}")
-
-
 class Rule(NamedTuple):
     """How one table takes in another file's rows."""
 

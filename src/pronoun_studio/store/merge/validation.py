@@ -17,10 +17,9 @@ from pronoun_studio.domain.deletions import decompress
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.store import migrations
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import Database, schema_script
 from pronoun_studio.store.history import Field, decode_label
 from pronoun_studio.store.logical_clock import PATTERN
-from pronoun_studio.store.merge.rules import large_cache
 from pronoun_studio.store.project import Project
 
 _ALL_BUT_TABLES = "SELECT name, type, sql FROM sqlite_schema WHERE type != 'table' AND sql NOT NULL"
@@ -86,7 +85,7 @@ def validated_copy(path: Path, name: str = "", *, to_merge: bool = False) -> Ite
             for object_name in filter(dropped.__contains__, definitions):
                 database.run(definitions[object_name])
             migrations.upgrade(database, keep_original=False)
-            present = {row[0] for row in database.rows(_ALL_BUT_TABLES)}
+            present = database.column(_ALL_BUT_TABLES)
             for object_name in definitions.keys() - present:
                 database.run(definitions[object_name])
         _check_content(copy)
@@ -104,8 +103,7 @@ def validate(project: Project) -> None:
 def _own_schema() -> tuple[dict[str, str], set[tuple[str, str, int]]]:
     """The definition of each trigger, view and index by its name, and every table's columns."""
     with closing(sqlite3.connect(":memory:")) as empty:
-        for part in sorted((Path(__file__).parents[1] / "schema").glob("*.sql")):
-            empty.executescript(part.read_text(encoding="utf-8"))
+        empty.executescript(schema_script())
         definitions = {name: sql for name, _, sql in empty.execute(_ALL_BUT_TABLES)}
         return definitions, set(empty.execute(_COLUMNS))
 
@@ -121,7 +119,7 @@ def _drop_all_but_tables(database: Database) -> set[str]:
 
 
 def _check_pages(database: Database) -> None:
-    with large_cache(database):
+    with database.large_cache():
         if database.value("PRAGMA main.integrity_check(1)") != "ok":
             raise database.damaged()
 
@@ -133,7 +131,7 @@ def _check_content(project: Project) -> None:
         raise database.damaged()
     known = {"tasks": json.dumps(project.setup.tasks()), "fields": json.dumps(get_args(Field))}
     try:
-        with large_cache(database):
+        with database.large_cache():
             if any(database.value(f"{sql} LIMIT 1", known | {"stamp": PATTERN}) for sql in _FAULTS):
                 raise database.damaged()
         _decode_all(project)
@@ -144,11 +142,11 @@ def _check_content(project: Project) -> None:
 def _decode_all(project: Project) -> None:
     database = project.database
     project.setup.settings()
-    for task in {*project.setup.tasks()}.union(*database.rows("SELECT task FROM guidelines")):
+    for task in {*project.setup.tasks(), *database.column("SELECT task FROM guidelines")}:
         project.setup.scheme(task)
     project.roster.people()
     project.roster.sets()
-    for (value,) in database.rows(_LABELS):
+    for value in database.column(_LABELS):
         decode_label(value)
     for *spans, length in database.rows(_SPANS):
         if not all(0 <= start < end <= length for start, end in map(json.loads, spans)):
