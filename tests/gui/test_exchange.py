@@ -17,7 +17,7 @@ def opened(user, project):
 
 
 def said(user):
-    return user.studio.work.strip.message.text()
+    return user.studio.work.banner.message.text()
 
 
 def test_unknown_labels_and_annotators_are_mapped_in_the_dialog(user, opened, tmp_path):

@@ -25,6 +25,7 @@ class FileOpener(QObject):
         self._window = window
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Open the project that an event names."""
         if isinstance(event, QFileOpenEvent) and event.file():
             self._window.open_project(Path(event.file()))
             return True

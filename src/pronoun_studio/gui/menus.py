@@ -81,9 +81,8 @@ class Menus:
 
     def _view(self, menu: QMenu) -> None:
         for number, name in enumerate(PAGE_ICONS, 1):
-            self._add_for_project(
-                menu, name, partial(Studio.show_page, name=name), f"Ctrl+{number}"
-            )
+            show = partial(Studio.show_page, name=name)
+            self._add_for_project(menu, name, show, f"Ctrl+{number}")
         self._add_for_project(menu, "Open disagreements", Studio.show_open_disputes, "Ctrl+D")
         self._add_for_project(menu, "Next t&ask", Studio.next_task, "Ctrl+T")
         menu.addSeparator()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Signal
@@ -13,7 +14,7 @@ from pronoun_studio import actions
 from pronoun_studio.gui.collector import Collector
 from pronoun_studio.gui.dialogs.annotator import AnnotatorDialog
 from pronoun_studio.gui.dialogs.messages import CONTENT_NOTE, Message, show_error
-from pronoun_studio.gui.dialogs.paths import PROJECT_FILES, documents_folder
+from pronoun_studio.gui.dialogs.paths import PROJECT_FILES, ask_where, documents_folder
 from pronoun_studio.gui.preferences import Preferences, demo_path
 from pronoun_studio.gui.status import StatusBar
 from pronoun_studio.gui.studio import Studio
@@ -65,20 +66,13 @@ class ProjectWindow(QMainWindow):
     def ask_to_reset_demo(self) -> None:
         """Start the demo afresh, if the user agrees."""
         question = "This discards everything that you did in the demo."
-        Message(
-            self,
-            "Start the demo afresh?",
-            question,
-            "Start afresh",
-            lambda: self.open_demo(afresh=True),
-        ).open()
+        reset = partial(self.open_demo, afresh=True)
+        Message(self, "Start the demo afresh?", question, "Start afresh", reset).open()
 
     def ask_to_open(self) -> None:
         """Let the user choose a project, and open it."""
-        chosen, _ = QFileDialog.getOpenFileName(
-            self, "Open a project", str(self.folder), PROJECT_FILES
-        )
-        if chosen:
+        folder = str(self.folder)
+        if chosen := QFileDialog.getOpenFileName(self, "Open a project", folder, PROJECT_FILES)[0]:
             self.open_project(Path(chosen))
 
     def ask_to_mine(self, inputs: Sequence[Path] = (), *, new: bool = False) -> None:
@@ -104,14 +98,7 @@ class ProjectWindow(QMainWindow):
         """Let the user choose a name, and save a copy of the project under it."""
         project = studio.workspace.project
         name = self.folder / f"{project.path.stem} copy{actions.SUFFIX}"
-        chosen, _ = QFileDialog.getSaveFileName(
-            self,
-            "Save a copy",
-            str(name),
-            PROJECT_FILES,
-            options=QFileDialog.Option.DontConfirmOverwrite,
-        )
-        if chosen:
+        if chosen := ask_where(self, "Save a copy", str(name), PROJECT_FILES):
             studio.work.copy(Path(chosen))
 
     def ask_to_close(self) -> None:
@@ -149,9 +136,8 @@ class ProjectWindow(QMainWindow):
         except StudioError:
             workspace.close()
             raise
-        if (task := recall(Preferences.project_key(path, "task"))) in actions.list_tasks(
-            workspace.project
-        ):
+        task = recall(Preferences.project_key(path, "task"))
+        if task in actions.list_tasks(workspace.project):
             workspace.set_task(task)
         workspace.failed.connect(lambda error: show_error(self, error))
         workspace.switched.connect(self._remember)
@@ -233,6 +219,8 @@ class ProjectWindow(QMainWindow):
         return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        """Close the project. If long work is running, ask first."""
+
         def stop_and_quit() -> None:
             self.close_project()
             self.close()

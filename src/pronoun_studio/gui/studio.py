@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from pronoun_studio.gui.pronouns.page import PronounsPage
     from pronoun_studio.gui.pronouns.set_dialog import SetMaker
 
+AnyPage = TypeVar("AnyPage", bound=QWidget)
 PAGE_ICONS = {
     "Corpus": "text-search",
     "Label": "tag-outline",
@@ -77,18 +78,12 @@ class Studio(QWidget):
         self.rail.setFixedWidth(156)
         self.rail.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.rail.addItems(list(PAGE_ICONS))
-        header = ui.row(
-            self._title,
-            self.caveat,
-            self.task,
-            ui.button("Mine…", self.wants_mining.emit),
-            ui.button("Export…", self.wants_export.emit),
-            grow=self.caveat,
-        )
+        mine = ui.button("Mine…", self.wants_mining.emit)
+        export = ui.button("Export…", self.wants_export.emit)
+        header = ui.row(self._title, self.caveat, self.task, mine, export, grow=self.caveat)
         header.insertSpacing(1, 8)
         content = ui.column(header, self.news, self._stack, grow=self._stack, spacing=10)
-        content.setContentsMargins(18, 12, 18, 12)
-        self.setLayout(ui.row(self.rail, content, grow=content, spacing=0))
+        self.setLayout(ui.row(self.rail, ui.padded(content, 18, 12), grow=content, spacing=0))
 
     # These are built on first use, which keeps them out of the time to launch.
     @cached_property
@@ -101,8 +96,7 @@ class Studio(QWidget):
         page.wants_set.connect(self._make_set)
         page.wants_chains.connect(self._show_chains)
         page.wants_removal.connect(self.ask_to_remove_post)
-        self._adopt(page)
-        return page
+        return self._adopt(page)
 
     @cached_property
     def agreement(self) -> AgreementPage:
@@ -111,8 +105,7 @@ class Studio(QWidget):
 
         page = AgreementPage(self.workspace)
         page.disputes.wants_export.connect(self.wants_export)
-        self._adopt(page)
-        return page
+        return self._adopt(page)
 
     @cached_property
     def pronouns(self) -> PronounsPage:
@@ -121,17 +114,14 @@ class Studio(QWidget):
 
         page = PronounsPage(self.workspace, self.news)
         page.sets.wants_match.connect(self._label_match)
-        self._adopt(page)
-        return page
+        return self._adopt(page)
 
     @cached_property
     def chains(self) -> ChainsPage:
         """The Chains page."""
         from pronoun_studio.gui.chains.page import ChainsPage
 
-        page = ChainsPage(self.workspace, self.news)
-        self._adopt(page)
-        return page
+        return self._adopt(ChainsPage(self.workspace, self.news))
 
     @cached_property
     def fidelity(self) -> FidelityPage:
@@ -140,8 +130,7 @@ class Studio(QWidget):
 
         page = FidelityPage(self.workspace, self.news)
         page.wants_chains.connect(self._show_document)
-        self._adopt(page)
-        return page
+        return self._adopt(page)
 
     @cached_property
     def _set_maker(self) -> SetMaker:
@@ -149,13 +138,14 @@ class Studio(QWidget):
 
         return SetMaker(self.workspace, self.news, self._show_set)
 
-    def _adopt(self, page: QWidget) -> None:
+    def _adopt(self, page: AnyPage) -> AnyPage:
         self._stack.addWidget(page)
         for part in (page, *page.findChildren(Page)):
             if isinstance(part, Page):
                 part.wants_mining.connect(self.wants_mining)
                 part.wants_annotator.connect(self.wants_annotator)
                 part.wants_page.connect(self.show_page)
+        return page
 
     @property
     def _page(self) -> Page | TabbedPage:
@@ -245,9 +235,8 @@ class Studio(QWidget):
 
     def next_task(self) -> None:
         """Switch to the project's next task."""
-        self.workspace.set_task(
-            self.task.itemData((self.task.currentIndex() + 1) % self.task.count())
-        )
+        following = (self.task.currentIndex() + 1) % self.task.count()
+        self.workspace.set_task(self.task.itemData(following))
 
     def _turn_to(self, row: int) -> None:
         self.news.hide_if_read()
@@ -263,9 +252,7 @@ class Studio(QWidget):
         """Mining, a merge or another program may have added a task."""
         project = self.workspace.project
         names = actions.list_tasks(project)
-        ui.set_options(
-            self.task, [(actions.get_scheme(project, name).title, name) for name in names]
-        )
+        ui.set_options(self.task, [(actions.get_scheme(project, n).title, n) for n in names])
         self.task.setCurrentIndex(self.task.findData(self.workspace.task))
 
     def _show_task(self) -> None:

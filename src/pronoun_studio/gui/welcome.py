@@ -22,15 +22,10 @@ class Welcome(QWidget):
         open_recent: Callable[[Path], object],
     ) -> None:
         super().__init__()
-        logo = QLabel()
+        logo, centre = QLabel(), Qt.AlignmentFlag.AlignCenter
         logo.setPixmap(QIcon(str(resource("icon.svg"))).pixmap(84, 84))
-        heading = [
-            logo,
-            ui.text("Pronoun Studio", "figure"),
-            ui.text(
-                "From a Reddit dump to gold data. Drop a dump or a project here to begin.", "muted"
-            ),
-        ]
+        motto = "From a Reddit dump to gold data. Drop a dump or a project here to begin."
+        heading = [logo, ui.text("Pronoun Studio", "figure"), ui.text(motto, "muted")]
         buttons = [
             ui.button(caption, action, "" if index else "primary")
             for index, (caption, action) in enumerate(starts)
@@ -39,16 +34,14 @@ class Welcome(QWidget):
         lines.addSpacing(10)
         lines.addLayout(ui.row(ui.STRETCH, *buttons, ui.STRETCH))
         for label in heading:
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            label.setAlignment(centre)
         if recent:
             lines.addSpacing(18)
-            lines.addWidget(
-                ui.text("Recent projects", "muted"), alignment=Qt.AlignmentFlag.AlignCenter
-            )
+            lines.addWidget(ui.text("Recent projects", "muted"), alignment=centre)
         for path in recent:
             button = ui.button(ui.literal(path.name), partial(open_recent, path), "quiet")
             button.setToolTip(ui.tooltip(str(path)))
-            lines.addWidget(button, alignment=Qt.AlignmentFlag.AlignCenter)
+            lines.addWidget(button, alignment=centre)
         lines.addStretch(1)
         self.setLayout(lines)
         self.setFocusProxy(buttons[0])

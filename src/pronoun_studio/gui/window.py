@@ -20,10 +20,12 @@ class MainWindow(ProjectWindow):
         self._menus = Menus(self)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Accept files."""
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        """Open, merge, import or mine the files, whichever suits them."""
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) == 1 and paths[0].suffix == actions.SUFFIX:
             self.open_project(paths[0])

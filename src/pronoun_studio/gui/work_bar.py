@@ -23,12 +23,12 @@ _BACKUP_MILLISECONDS = 600_000
 
 
 class WorkBar:
-    """Starts one long job at a time and shows it in `strip`. It also makes the timed backups."""
+    """Starts one long job at a time and shows it in `banner`. It also makes the timed backups."""
 
-    def __init__(self, workspace: Workspace, strip: Banner) -> None:
-        self._workspace, self.strip = workspace, strip
+    def __init__(self, workspace: Workspace, banner: Banner) -> None:
+        self._workspace, self.banner = workspace, banner
         self._is_cancelled = False
-        workspace.saved.connect(strip.hide_if_read)
+        workspace.saved.connect(banner.hide_if_read)
         self.backup_timer = QTimer(workspace, interval=_FIRST_BACKUP_MILLISECONDS)
         self.backup_timer.timeout.connect(self._roll_backups)
         self.backup_timer.start()
@@ -77,7 +77,7 @@ class WorkBar:
         self.start(
             f"Copying to {path.name}…",
             lambda job: actions.copy_project(job.project, path),
-            lambda _: self.strip.say(f"Saved a copy as {path.name}."),
+            lambda _: self.banner.say(f"Saved a copy as {path.name}."),
         )
 
     def back_up(self) -> None:
@@ -87,7 +87,7 @@ class WorkBar:
         self.start(
             "Backing up…",
             lambda job: team.back_up(job.project),
-            lambda made: self.strip.say(f"Backed up to {made.path.parent.name}/{made.path.name}."),
+            lambda made: self.banner.say(f"Backed up to {made.path.parent.name}/{made.path.name}."),
             can_cancel=False,
         )
 
@@ -98,7 +98,7 @@ class WorkBar:
         self.start(
             "Purging the backups…",
             lambda job: team.purge_backups(job.project),
-            lambda purge: self.strip.say(purge.summary),
+            lambda purge: self.banner.say(purge.summary),
             can_cancel=False,
         )
 
@@ -109,7 +109,7 @@ class WorkBar:
                 f"{counted(len(backups), 'backup')} may still hold the removed text. Purging "
                 "erases it there and keeps the rest. Exports and packs are not reached."
             )
-            title, window = "Purge the backups too?", self.strip.window()
+            title, window = "Purge the backups too?", self.banner.window()
             Message(window, title, question, "Purge the backups", self.purge_backups).open()
 
     def start_over(self) -> None:
@@ -120,8 +120,8 @@ class WorkBar:
         self, summary: str, warnings: Sequence[str], title: str, *, warning: bool = True
     ) -> None:
         """Show the summary of finished work. A button opens any warnings under the title."""
-        offer = offer_details(self.strip, title, warnings)
-        self.strip.say(summary, offer, warning=warning and bool(warnings))
+        offer = offer_details(self.banner, title, warnings)
+        self.banner.say(summary, offer, warning=warning and bool(warnings))
 
     def require_idle(self) -> None:
         """Raise `StudioError` if a long job is under way."""
@@ -142,8 +142,8 @@ class WorkBar:
         """Run `work` under a title, then call `done` with its result or `failed` with its error."""
         self.require_idle()
         self._is_cancelled = False
-        self.strip.say(title, ("&Cancel", self._cancel) if can_cancel else None, lasting=True)
-        self.strip.show_progress(None)
+        self.banner.say(title, ("&Cancel", self._cancel) if can_cancel else None, lasting=True)
+        self.banner.show_progress(None)
 
         def finished(result: T) -> None:
             done(result)
@@ -152,9 +152,9 @@ class WorkBar:
         def stopped(error: Exception) -> None:
             self._workspace.announce_outside_change()
             if self._is_cancelled and isinstance(error, StudioError):
-                self.strip.say(str(error))
+                self.banner.say(str(error))
             else:
-                self.strip.hide()
+                self.banner.hide()
                 (failed or self._workspace.failed.emit)(error)
 
         self._workspace.runner.run(
@@ -176,7 +176,7 @@ class WorkBar:
 
         def failed(error: Exception) -> None:
             if not self.running:
-                self.strip.say(f"No backup was made. {error}", warning=True)
+                self.banner.say(f"No backup was made. {error}", warning=True)
 
         def back_up(job: Job) -> None:
             # A large file takes a while, and neither closing nor the user's work should wait.
@@ -190,8 +190,8 @@ class WorkBar:
             )
 
     def _show_progress(self, progress: Progress) -> None:
-        self.strip.message.setText(str(progress))
-        self.strip.show_progress(progress.done / max(progress.total, 1))
+        self.banner.message.setText(str(progress))
+        self.banner.show_progress(progress.done / max(progress.total, 1))
 
     def _show_mined(self, result: actions.MiningResult) -> None:
         counts = (

@@ -17,6 +17,7 @@ from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.dialogs.waiting import Waiting
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.runner import Job, Lane, OnFailure, Runner
+from pronoun_studio.gui.widgets.basics import delayed
 from pronoun_studio.runtime.errors import DamagedError, ProjectError, StudioError
 from pronoun_studio.runtime.progress import Progress
 
@@ -66,9 +67,8 @@ class Workspace(QObject):
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self.look_for_outside_changes)
         self._poll.start()
-        self._check_timer = QTimer(self, singleShot=True)
-        self._check_timer.timeout.connect(self._check_for_damage)
-        self._check_timer.start(_FIRST_CHECK_MILLISECONDS)
+        self._check_timer = delayed(self, _FIRST_CHECK_MILLISECONDS, self._check_for_damage)
+        self._check_timer.start()
 
     @property
     def scheme(self) -> Scheme:

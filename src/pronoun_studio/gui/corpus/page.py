@@ -1,10 +1,10 @@
 """The Corpus page: token types, their rank-frequency plot, and matches in context."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtCore import Signal, SignalInstance
 
 from pronoun_studio import actions
 from pronoun_studio.actions.corpus import finder_names, list_compactly
@@ -54,45 +54,32 @@ class CorpusPage(Page):
         self.count = ui.ShortText("heading")
         self._preview = Passage(11)
         self._preview.setFixedHeight(100)
-        self._open = ui.button("Label this match", self._open_current)
-        self._make_set = ui.button(
-            "Make a &pronoun set", lambda: self.wants_set.emit(self.table.current_id)
-        )
-        self._chains = ui.button(
-            "Show &chains", lambda: self.wants_chains.emit(self.table.current_id)
-        )
-        self._remove = ui.button("&Remove post…", self._remove_current, "quiet")
+        self._open = ui.button("Label this match", partial(self._send, self.wants_match))
+        self._make_set = ui.button("Make a &pronoun set", partial(self._send, self.wants_set))
+        self._chains = ui.button("Show &chains", partial(self._send, self.wants_chains))
+        self._remove = ui.button("&Remove post…", partial(self._send, self.wants_removal), "quiet")
         self._remove.setToolTip(ui.tooltip("Erase this post because its author asked (Delete)"))
-        ui.shortcut(self.table, "Delete", self._remove_current)
+        ui.shortcut(self.table, "Delete", self._remove.click)
         self._lay_out()
 
-        self._typing = QTimer(self, singleShot=True, interval=200)
-        self._typing.timeout.connect(self.invalidate)
+        self._typing = ui.delayed(self, 200, self.invalidate)
         self.search.textChanged.connect(lambda: self._typing.start())
         self.subreddit.currentIndexChanged.connect(self.invalidate)
         self.finder.currentIndexChanged.connect(self.invalidate)
         self.types.row_changed.connect(self._choose_type)
         self.table.row_changed.connect(self._show_preview)
-        self.table.activated.connect(self._open_current)
+        self.table.activated.connect(self._open.click)
         workspace.changed.connect(self.invalidate)
 
     def _lay_out(self) -> None:
-        left = ui.column(
-            ui.card(self.types),
-            ui.card(ui.text("Rank and frequency", "heading"), self.plot),
-            spacing=10,
-        )
-        left.setStretch(0, 1)
-        left.setStretch(1, 1)
-        lines = ui.card(
-            ui.row(self.count, self._remove, grow=self.count), self.table, grow=self.table
-        )
+        plot = ui.card(ui.text("Rank and frequency", "heading"), self.plot)
+        left = ui.column(ui.card(self.types), plot, shares=(1, 1), spacing=10)
+        heading = ui.row(self.count, self._remove, grow=self.count)
+        lines = ui.card(heading, self.table, grow=self.table)
         buttons = ui.column(self._open, self._make_set, self._chains, spacing=4)
         preview = ui.card(ui.row(self._preview, buttons, grow=self._preview))
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        splitter.addWidget(ui.holding(left))
-        splitter.addWidget(ui.holding(ui.column(lines, preview, grow=lines, spacing=10)))
-        splitter.setSizes([340, 760])
+        right = ui.column(lines, preview, grow=lines, spacing=10)
+        splitter = ui.split(ui.holding(left), ui.holding(right), sizes=(340, 760), gap=10)
         filters = ui.row(self.search, self.subreddit, self.finder, grow=self.search)
         self.body.setLayout(ui.column(filters, splitter, grow=splitter, spacing=10))
         self.body.setFocusProxy(self.table)
@@ -126,18 +113,16 @@ class CorpusPage(Page):
             self.show_no_matches()
             return
         self._type = view.type
-        ui.set_options(
-            self.subreddit, [("All subreddits", None), *((s, s) for s in view.subreddits)]
-        )
+        subreddits = [(name, name) for name in view.subreddits]
+        ui.set_options(self.subreddit, [("All subreddits", None), *subreddits])
         ui.set_options(self.finder, [("All finders", None), *((f, f) for f in view.finders)])
         rows = [(f"All {counted(len(view.types), 'type')}", sum(n for _, n in view.types))]
         rows += view.types
         if rows != self._type_rows.rows:
             self._type_rows.set_rows(rows)
             self._plot(view.types)
-        self.types.select_quietly(
-            next((i for i, r in enumerate(rows) if i and r[0] == self._type), 0)
-        )
+        names = [None, *(name for name, _ in view.types)]
+        self.types.select_quietly(names.index(self._type))
 
         current = self.table.current_id
         self.table.matches.set_rows(view.ids)
@@ -171,10 +156,6 @@ class CorpusPage(Page):
         for button in (self._open, self._make_set, self._chains, self._remove):
             button.setEnabled(bool(ids))
 
-    def _remove_current(self) -> None:
+    def _send(self, signal: SignalInstance) -> None:
         if self.table.current_id:
-            self.wants_removal.emit(self.table.current_id)
-
-    def _open_current(self) -> None:
-        if self.table.current_id:
-            self.wants_match.emit(self.table.current_id)
+            signal.emit(self.table.current_id)

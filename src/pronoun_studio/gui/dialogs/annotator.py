@@ -15,12 +15,8 @@ class AnnotatorDialog(FormDialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Who is working?", "Continue")
         self._workspace = workspace
-        names = [
-            annotator.name
-            for annotator in actions.list_annotators(workspace.project)
-            if not annotator.simulated
-        ]
-        self._name = ui.chooser("Name", ((name, name) for name in names))
+        team = actions.list_annotators(workspace.project)
+        self._name = ui.chooser("Name", ((who.name, who.name) for who in team if not who.simulated))
         ui.allow_typing(self._name)
         self._name.setEditText(workspace.annotator)
         note = "Choose your name, or type a new one. A new name joins the team with its first step."

@@ -29,11 +29,8 @@ class FormDialog(QDialog):
         self._cancel = ui.button("Cancel", self.reject)
         self._cancel.setAutoDefault(True)  # so that Enter on it cancels
         buttons = ui.row(ui.STRETCH, self._cancel, self.ok)
-        layout = ui.column(
-            ui.text(title, "title"), self.form, self.error, buttons, grow=self.form, spacing=14
-        )
-        layout.setContentsMargins(22, 18, 22, 18)
-        self.setLayout(layout)
+        parts = (ui.text(title, "title"), self.form, self.error, buttons)
+        self.setLayout(ui.padded(ui.column(*parts, grow=self.form, spacing=14), 22, 18))
         self._warned_of = ""
         self._cancel.setVisible(can_cancel)
         ui.shortcut(self, "Ctrl+Return", self.accept)

@@ -49,10 +49,8 @@ class MineDialog(FormDialog):
         add_row(self.form, "&Text columns", self._text)
         self._others = [ui.field(f"{n} column", hint=n) for n in ("Id", "Subreddit", "Date")]
         add_row(self.form, "&Other columns", ui.row(*self._others), self._others[0])
-        self.scheduler = ui.field(
-            "Dask scheduler", hint="Leave empty to mine here, or tcp://HOST:8786"
-        )
-        self.scheduler.setText(Preferences().get(_SCHEDULER))
+        hint = "Leave empty to mine here, or tcp://HOST:8786"
+        self.scheduler = ui.field("Dask scheduler", Preferences().get(_SCHEDULER), hint)
         add_row(self.form, "Dask sc&heduler", self.scheduler)
         self._thorough = QCheckBox(
             "Check every line for damage, not only those that can match (slow)"
@@ -86,6 +84,7 @@ class MineDialog(FormDialog):
     def submit(self) -> bool:
         """Check the inputs and start mining."""
         inputs = self.inputs.paths("a file or a folder to mine")
+        others = [field.text().strip() or None for field in self._others]
         query = actions.Query(
             finders=tuple(name for name, box in self.finders.items() if box.isChecked()),
             subreddits=_names(self._subreddits),
@@ -93,9 +92,7 @@ class MineDialog(FormDialog):
             until=read_day(self._until.text()),
             it_sample=self._sample.value(),
             seed=self._seed.value(),
-            columns=actions.Columns(
-                _names(self._text), *(f.text().strip() or None for f in self._others)
-            ),
+            columns=actions.Columns(_names(self._text), *others),
             check_every_line=self._thorough.isChecked(),
         )
         # Folders can be large, so they are checked once mining has begun.

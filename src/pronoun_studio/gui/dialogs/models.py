@@ -58,9 +58,7 @@ class ModelsDialog(FormDialog):
         if counts and not counts.exists():
             raise InputError(f"{counts} does not exist. Build an index with `it-index`.")
         Preferences().suggests = self.suggests.isChecked()
-        self._runner.configure_models(
-            actions.ModelOptions(
-                encoder=encoder, heads=heads, counts=counts, device=self.device.currentData()
-            )
-        )
+        device = self.device.currentData()
+        options = actions.ModelOptions(encoder=encoder, heads=heads, counts=counts, device=device)
+        self._runner.configure_models(options)
         return True

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
+import platformdirs
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pronoun_studio import actions
@@ -16,10 +16,14 @@ PROJECT_FILES = f"Pronoun Studio projects (*{actions.SUFFIX});;All files (*)"
 
 def documents_folder() -> Path:
     """The user's Documents folder, or else their home."""
-    folder = Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    )
+    folder = platformdirs.user_documents_path()
     return folder if folder.is_dir() else Path.home()
+
+
+def ask_where(parent: QWidget, title: str, suggested: str, file_types: str) -> str:
+    """Ask where to save, or return "". Whether to replace a file is for the action to ask."""
+    unasked = QFileDialog.Option.DontConfirmOverwrite
+    return QFileDialog.getSaveFileName(parent, title, suggested, file_types, options=unasked)[0]
 
 
 def _typed_path(text: str, what: str) -> Path:
@@ -85,10 +89,7 @@ class SavePath(FilePath):
         return path
 
     def _ask(self) -> str:
-        unasked = QFileDialog.Option.DontConfirmOverwrite
-        return QFileDialog.getSaveFileName(
-            self, self._name, self.field.text(), self._file_types, options=unasked
-        )[0]
+        return ask_where(self, self._name, self.field.text(), self._file_types)
 
 
 class ProjectPath(SavePath):
@@ -111,11 +112,8 @@ class PathList(QWidget):
         super().__init__()
         self.box = text_box("Files and folders", "\n".join(map(str, paths)), hint)
         self.box.setFixedHeight(74)
-        browse = ui.column(
-            ui.button("Add files…", self._add_files),
-            ui.button("Add a folder…", self._add_folder),
-            ui.STRETCH,
-        )
+        files = ui.button("Add files…", self._add_files)
+        browse = ui.column(files, ui.button("Add a folder…", self._add_folder), ui.STRETCH)
         self.setLayout(ui.row(self.box, browse, grow=self.box))
         self.setFixedHeight(max(74, browse.sizeHint().height()))
         self.setFocusProxy(self.box)

@@ -35,12 +35,8 @@ class SchemeDialog(FormDialog):
         tabs.setAccessibleName("Parts of the scheme")
         for aspect, table in self.tables.items():
             note = ui.text("F2 edits a cell. A renamed one keeps its history.", "muted")
-            tools = ui.row(
-                ui.button("&Add", table.add_blank),
-                ui.button("&Remove", table.remove),
-                note,
-                ui.STRETCH,
-            )
+            buttons = ui.button("&Add", table.add_blank), ui.button("&Remove", table.remove)
+            tools = ui.row(*buttons, note, ui.STRETCH)
             tabs.addTab(ui.holding(ui.column(ui.card(table), tools)), f"&{aspect.title()}s")
         tabs.addTab(self._beside_preview(), "&Guidelines")
         tabs.setMinimumHeight(320)
@@ -52,13 +48,9 @@ class SchemeDialog(FormDialog):
         self.preview.show_markdown(self._scheme.guidelines)
         self.guidelines.textChanged.connect(self._show_preview)
         editor = ui.column(ui.text("In Markdown", "muted"), self.guidelines, spacing=4)
-        shown = ui.column(
-            ui.text("As annotators see it", "muted"), ui.card(self.preview), spacing=4
-        )
-        halves = ui.row(spacing=10)
-        for half in (editor, shown):
-            halves.addLayout(half, 1)
-        return ui.holding(halves)
+        caption = ui.text("As annotators see it", "muted")
+        shown = ui.column(caption, ui.card(self.preview), spacing=4)
+        return ui.holding(ui.row(editor, shown, shares=(1, 1), spacing=10))
 
     def _show_preview(self) -> None:
         bar = self.preview.verticalScrollBar()
@@ -135,15 +127,12 @@ class _ChoiceTable(QTableWidget):
     def _append(self, choice: Choice) -> None:
         row = self.rowCount()
         self.insertRow(row)
-        for index, value in enumerate(
-            (choice.name, choice.key, choice.description, choice.collapses_to)
-        ):
+        cells = (choice.name, choice.key, choice.description, choice.collapses_to)
+        for index, value in enumerate(cells):
             self.setItem(row, index, QTableWidgetItem(value))
         details = QTableWidgetItem("apply")
         details.setFlags(details.flags() & ~Qt.ItemFlag.ItemIsEditable)
-        details.setCheckState(
-            Qt.CheckState.Checked if choice.takes_details else Qt.CheckState.Unchecked
-        )
+        details.setCheckState(ui.tick(choice.takes_details))
         details.setData(_ID, choice.id)
         self.setItem(row, 4, details)
 

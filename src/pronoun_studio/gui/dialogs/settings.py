@@ -37,20 +37,14 @@ class SettingsDialog(FormDialog):
             # A style sheet's tick is left out of the size that Qt works out, and cuts the name.
             item.setSizeHint(self.fontMetrics().size(0, item.text()) + QSize(44, 5))
             item.setData(Qt.ItemDataRole.UserRole, annotator.name)
-            item.setCheckState(
-                Qt.CheckState.Checked if annotator.active else Qt.CheckState.Unchecked
-            )
+            item.setCheckState(ui.tick(annotator.active))
         if not self.team.count():
             self.team.hide()
         self.newcomers = ui.field("New annotators", hint="Add names, with commas between")
         who = "Ticked annotators" if self.team.count() else "They"
         hint = ui.text(f"{who} share the queue. Add everyone before labelling begins.", "muted")
-        add_row(
-            self.form,
-            "&Annotators",
-            ui.column(self.team, self.newcomers, hint, spacing=5),
-            self.newcomers,
-        )
+        team = ui.column(self.team, self.newcomers, hint, spacing=5)
+        add_row(self.form, "&Annotators", team, self.newcomers)
 
         self.overlap = ui.number("Overlap", round(old.overlap * 100), 0, 100, unit="%")
         self._row("&Overlap", self.overlap, "of the queue goes to everyone, for kappa")
@@ -64,17 +58,15 @@ class SettingsDialog(FormDialog):
         self.samples = {}
         for task in actions.list_tasks(project):
             title, sample = actions.get_scheme(project, task).title, old.sample(task)
-            size = ui.number(f"Queue size of {title}", sample.size or 0, 0, _MOST, none="all")
-            cap = ui.number(
-                f"Cap per type of {title}", sample.cap_per_type or 0, 0, _MOST, none="all"
-            )
-            self.samples[task] = (size, cap)
-            words = (
-                ui.text(word, "muted") for word in ("matches are queued, and", "of any one type")
-            )
+            limits = {"Queue size": sample.size, "Cap per type": sample.cap_per_type}
+            self.samples[task] = size, cap = [
+                ui.number(f"{what} of {title}", limit or 0, 0, _MOST, none="all")
+                for what, limit in limits.items()
+            ]
             size.setFixedWidth(96)
             cap.setFixedWidth(96)
-            line = ui.row(size, next(words), cap, next(words), ui.STRETCH)
+            queued = ui.text("matches are queued, and", "muted")
+            line = ui.row(size, queued, cap, ui.text("of any one type", "muted"), ui.STRETCH)
             add_row(self.form, ui.literal(title), line, size)
 
         places = ("Not on the overlap", "On the overlap too", "Never")

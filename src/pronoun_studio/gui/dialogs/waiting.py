@@ -21,9 +21,7 @@ class Waiting(QDialog):
         self.setMinimumWidth(420)
         bar = ui.bar(title)
         bar.setRange(0, 0)
-        layout = ui.column(ui.text(message, wrap=True), bar, spacing=14)
-        layout.setContentsMargins(20, 20, 20, 20)
-        self.setLayout(layout)
+        self.setLayout(ui.padded(ui.column(ui.text(message, wrap=True), bar, spacing=14), 20, 20))
 
     def until(self, future: Future[T]) -> T:
         """Returns the result of work on another thread, or raises what that raised."""

@@ -63,13 +63,9 @@ class WhyDialog(FormDialog):
         self.table.activated.connect(self.accept)
         self.summary, self._activity = ui.text(wrap=True), Activity(self.reject)
         self.summary.setText(_shares(probabilities) + remark)
-        for part in (
-            ui.text(explainer.introduction, "muted", wrap=True),
-            ui.card(self.table),
-            self.summary,
-        ):
+        introduction = ui.text(explainer.introduction, "muted", wrap=True)
+        for part in (introduction, ui.card(self.table), self.summary, self._activity):
             self.form.addRow(part)
-        self.form.addRow(self._activity)
 
         request = partial(explainer.explain, text, span)
         workspace.runner.run(

@@ -1,9 +1,8 @@
 """The Label page's suggestions and the order of its queue."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from pronoun_studio import actions
 from pronoun_studio.actions.queue_position import QueuePosition
@@ -36,24 +35,19 @@ class Advice(QObject):
     def __init__(self, workspace: Workspace, view: LabelView) -> None:
         super().__init__(workspace)
         self._workspace, self._view, self._bar = workspace, view, view.suggestion
-        self._preferences = Preferences()
+        self._preferences = workspace.preferences
         self._match: Match | None = None
         self._is_advised = False
         self._progress: Progress | None = None
         self._problem: StudioError | None = None
         self._may_download = False
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._step)
+        self._pause = ui.delayed(self, _PAUSE_MILLISECONDS, self._step)
         workspace.locking.connect(self.rest)
         workspace.runner.models_changed.connect(self._try_again)
         view.order.activated.connect(self._choose_order)
-        actions_by_key: dict[str, Callable[[], object]] = {
-            "Return": self._accept,
-            "Enter": self._accept,
-            "?": self._explain,
-        }
-        for key, action in actions_by_key.items():
-            ui.shortcut(view.passage, key, action)
+        for key in ("Return", "Enter"):
+            ui.shortcut(view.passage, key, self._accept)
+        ui.shortcut(view.passage, "?", self._explain)
         self._bar.accept.clicked.connect(self._accept)
         self._bar.why.clicked.connect(self._explain)
         self.start_over()
@@ -71,12 +65,12 @@ class Advice(QObject):
     def start_over(self) -> None:
         """Begin anew, for another task or annotator."""
         self.rest()
-        self.schedule = SuggestionSchedule(
-            self._workspace.project, self._workspace.task, self._rank
-        )
+        project, task = self._workspace.project, self._workspace.task
+        self.schedule = SuggestionSchedule(project, task, self._rank)
+        self._order_key = Preferences.project_key(project.path, f"order/{task}")
         self._match, order = None, self._view.order
         self._bar.say("")
-        ui.set_options(order, [(o.title, o.name) for o in task_named(self._workspace.task).orders])
+        ui.set_options(order, [(o.title, o.name) for o in task_named(task).orders])
         order.setCurrentIndex(max(order.findData(self._preferences.get(self._order_key)), 0))
         self.read_settings()
 
@@ -100,7 +94,7 @@ class Advice(QObject):
         if self._is_on:
             current = [match.id] if match and is_advised else []
             self.schedule.ahead, self._is_resting = current + place.upcoming(_AHEAD), False
-            if self._workspace.preferences.suggests and not self._pause.isActive():
+            if self._preferences.suggests and not self._pause.isActive():
                 self._pause.start()
         self._show()
 
@@ -113,9 +107,7 @@ class Advice(QObject):
 
     def _step(self) -> None:
         workspace = self._workspace
-        is_barred = (
-            self._problem or workspace.project.read_only or not workspace.preferences.suggests
-        )
+        is_barred = self._problem or workspace.project.read_only or not self._preferences.suggests
         if self._is_resting or is_barred or workspace.runner.is_running(_KEY):
             return
         if step := self.schedule.next_step(may_download=self._may_download):
@@ -172,7 +164,7 @@ class Advice(QObject):
             self._bar.say(str(self._problem), ("Try again", self._try_again))
         elif self._workspace.project.read_only:
             self._bar.say("No suggestion: the project is read-only.")
-        elif not self._workspace.preferences.suggests:
+        elif not self._preferences.suggests:
             self._bar.say("This computer makes no suggestions.", ("Make them", self._switch_on))
         elif self._progress and self._progress.is_download:
             self._bar.say(str(self._progress), ("Stop", self._stop_download))
@@ -185,11 +177,11 @@ class Advice(QObject):
         Message(self._bar, NO_MODELS, str(self._problem)).open()
 
     def _switch_on(self) -> None:
-        self._workspace.preferences.suggests = True
+        self._preferences.suggests = True
         self._try_again()
 
     def _stop_download(self) -> None:
-        self._workspace.preferences.suggests = False
+        self._preferences.suggests = False
         self._workspace.runner.stop_download()
         self._try_again()
 
@@ -203,12 +195,6 @@ class Advice(QObject):
 
             suggestion, learnt_from = self._bar.suggestion, self.schedule.adviser.learnt_from
             explain_suggestion(self._bar, self._workspace, self._match, suggestion, learnt_from)
-
-    @property
-    def _order_key(self) -> str:
-        return Preferences.project_key(
-            self._workspace.project.path, f"order/{self._workspace.task}"
-        )
 
     def _choose_order(self) -> None:
         self._preferences.set(self._order_key, self.order)

@@ -23,6 +23,7 @@ from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.tasks import shown_span
 
+_WHY_A_NAME = "Labels are kept by name, and annotators never see each other’s."
 # A figure that moved with every label would tell the annotator what the others chose.
 _KAPPA_EVERY_LABELS = 10
 _KAPPA_SHARE_OF_TIME = 0.02
@@ -90,9 +91,7 @@ class LabelPage(Page):
         """Read the queue again in the background."""
         task, name = self.workspace.task, self.workspace.annotator
         if not name:
-            self.show_no_annotator(
-                "Labels are kept by name, and annotators never see each other’s."
-            )
+            self.show_no_annotator(_WHY_A_NAME)
             return
 
         self.advice.read_settings()
@@ -117,6 +116,7 @@ class LabelPage(Page):
         self._touched.append(step.match_id)
 
     def hideEvent(self, event: QHideEvent) -> None:
+        """Save the note, and let the suggestions rest."""
         self.save_note()
         if not event.spontaneous():
             self.advice.rest()
@@ -197,9 +197,8 @@ class LabelPage(Page):
         if place.skipped:
             skipped = counted(place.skipped, "skipped match")
             offer = ("Go through them", self._reopen_skipped)
-            self.show_empty(
-                "debug-step-over", "Only skipped ones are left", f"You have {skipped}.", offer
-            )
+            title = "Only skipped ones are left"
+            self.show_empty("debug-step-over", title, f"You have {skipped}.", offer)
         elif not actions.has_matches(self.workspace.project, self.workspace.task):
             self.show_no_matches()
         else:
@@ -288,9 +287,8 @@ class LabelPage(Page):
         if not (self.match and note.isModified()):
             return True
         note.setModified(False)  # the error box takes the focus, which would come back here
-        saved = note.text().strip() == self._work.note or bool(
-            self._do(actions.set_note, note.text())
-        )
+        is_same = note.text().strip() == self._work.note
+        saved = is_same or bool(self._do(actions.set_note, note.text()))
         note.setModified(not saved)
         return saved
 
@@ -330,21 +328,15 @@ class LabelPage(Page):
             self.start_over()
 
     def _measure_kappa(self) -> None:
-        steps, moment = self._kappa_due
-        if (
-            self._steps < steps
-            or time.monotonic() < moment
-            or self.workspace.runner.is_running("kappa")
-        ):
+        (steps, moment), task, started = self._kappa_due, self.workspace.task, time.monotonic()
+        if self._steps < steps or started < moment or self.workspace.runner.is_running("kappa"):
             return
-        task, started = self.workspace.task, time.monotonic()
 
         def show(report: actions.Agreement) -> None:
             pause = (time.monotonic() - started) / _KAPPA_SHARE_OF_TIME
             self._kappa_due = (self._steps + _KAPPA_EVERY_LABELS, started + pause)
             if task == self.workspace.task:
-                self.view.show_agreement(
-                    report, actions.get_settings(self.workspace.project).target_kappa
-                )
+                target = actions.get_settings(self.workspace.project).target_kappa
+                self.view.show_agreement(report, target)
 
         self.workspace.runner.run("kappa", lambda job: actions.agreement(job.project, task), show)

@@ -5,21 +5,62 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.gui.label.suggestion_bar import SuggestionBar
+from pronoun_studio.domain.suggestions import Suggestion
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.flow import FlowLayout
 from pronoun_studio.gui.widgets.guidelines import Guidelines
 from pronoun_studio.gui.widgets.keypad import KeyButton, Keypad
+from pronoun_studio.gui.widgets.notices import Offer, OfferButton
 from pronoun_studio.gui.widgets.passage import Passage, describe_source
 
 _ARROWS = {"Left": "←", "Right": "→"}
 _PICKING = "Select with the mouse, or: ← → word · Shift+← → end · Ctrl+← → start"
+
+
+class SuggestionBar(QFrame):
+    """A bar of fixed height, so that the passage does not move when a suggestion arrives."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.suggestion: Suggestion | None = None
+        self.verdict, self.detail = ui.text(role="heading"), ui.ShortText("muted")
+        self.accept, self.why = KeyButton("↵", "Accept"), KeyButton("?", "Why")
+        self.accept.setAccessibleName("Accept the suggestion, key Enter")
+        self.offer = OfferButton("quiet")
+        for key in (self.accept, self.why):
+            key.setProperty("role", "quiet")
+        self.offer.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        parts = (self.verdict, self.detail, self.offer, self.why, self.accept)
+        layout = ui.row(*parts, grow=self.detail)
+        layout.setContentsMargins(12, 0, 4, 0)
+        self.setLayout(layout)
+        self.setFixedHeight(self.accept.sizeHint().height() + 8)
+
+    def show_suggestion(self, suggestion: Suggestion) -> None:
+        """Show a suggestion, with its confidence and its first reason."""
+        sure = f"{min(suggestion.confidence, 0.99):.0%} sure"
+        self._show(suggestion, " · ".join((sure, *suggestion.reasons[:1])), None)
+        self.verdict.setText(f"Suggested: {suggestion.label}")
+
+    def say(self, message: str, offer: Offer | None = None) -> None:
+        """Show a message in place of a suggestion, perhaps with a button."""
+        self._show(None, message, offer)
+
+    def _show(self, suggestion: Suggestion | None, detail: str, offer: Offer | None) -> None:
+        if (suggestion is None) != (self.suggestion is None):
+            ui.set_role(self, "notice" if suggestion else "")
+        self.suggestion = suggestion
+        self.detail.setText(detail)
+        self.detail.setToolTip(ui.tooltip(detail))
+        for part in (self.verdict, self.accept, self.why):
+            part.setVisible(suggestion is not None)
+        self.offer.show_offer(offer)
 
 
 class LabelView:
@@ -41,9 +82,8 @@ class LabelView:
         cancel = ui.button("Cancel (Esc)", lambda: self.passage.finish_picking(False))
         for button in (self.confirm, cancel):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._picking = ui.holding(
-            ui.row(ui.text(_PICKING, "muted"), ui.STRETCH, cancel, self.confirm)
-        )
+        hint = ui.text(_PICKING, "muted")
+        self._picking = ui.holding(ui.row(hint, ui.STRETCH, cancel, self.confirm))
         self._picking.hide()
         self._tool_row = ui.holding(self._tools)
 
@@ -61,11 +101,8 @@ class LabelView:
             grow=card,
         )
         self.side = ui.card(ui.text("Guidelines", "heading"), self.guidelines, grow=self.guidelines)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=12)
-        splitter.addWidget(ui.holding(work))
-        splitter.addWidget(self.side)
+        splitter = ui.split(ui.holding(work), self.side, sizes=(780, 300))
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([780, 300])
         body.setLayout(ui.column(splitter))
         body.setFocusProxy(self.passage)
 
@@ -86,10 +123,9 @@ class LabelView:
 
     def show_agreement(self, report: actions.Agreement, target: float) -> None:
         """Show the team's kappa, or alpha for more than two, beside its target."""
-        two = len(report.pairs) == 1
-        name, figure = (
-            ("κ", report.pairs[0].cohen_kappa) if two else ("α", report.krippendorff_alpha)
-        )
+        name, figure = "α", report.krippendorff_alpha
+        if len(report.pairs) == 1:
+            name, figure = "κ", report.pairs[0].cohen_kappa
         self.kappa.setText(f"Team {name} {figure} · target {target:.2f}" if figure.n else "")
         self.kappa.setToolTip(ui.tooltip(figure.reason or f"On {figure.n:,} shared items"))
 

@@ -92,9 +92,9 @@ def _restore(work: WorkBar, backup: team.Backup, *, force: bool) -> None:
     def done(_: team.Restored) -> None:
         work.start_over()
         when = backup.when
-        work.strip.say(f"Restored the backup of {when}. What it replaced is the newest backup.")
+        work.banner.say(f"Restored the backup of {when}. What it replaced is the newest backup.")
 
     def failed(error: Exception) -> None:
-        ask_to_force(work.strip.window(), error, lambda: _restore(work, backup, force=True))
+        ask_to_force(work.banner.window(), error, lambda: _restore(work, backup, force=True))
 
     work.start("Restoring…", restore, done, failed, can_cancel=False)

@@ -173,5 +173,5 @@ def _announce(window: ProjectWindow, work: WorkBar, report: team.MergeReport) ->
     if report.warnings or not report.backup:
         work.say(report.summary, report.warnings, "While merging")
     else:
-        work.strip.say(report.summary, ("Go back…", go_back))
+        work.banner.say(report.summary, ("Go back…", go_back))
     work.offer_purge(report.to_purge)

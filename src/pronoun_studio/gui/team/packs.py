@@ -83,4 +83,4 @@ def _announce(work: WorkBar, packs: list[team.Pack], folder: Path) -> None:
     work.start_over()  # a newcomer changes everyone's share
     shares = ", ".join(f"{pack.annotator} {pack.remaining:,}" for pack in packs)
     summary = f"Wrote {counted(len(packs), 'pack')}. Items to label: {shares}."
-    work.strip.say(summary, ("Show the folder", show_folder))
+    work.banner.say(summary, ("Show the folder", show_folder))

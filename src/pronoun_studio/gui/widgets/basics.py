@@ -17,10 +17,12 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSpinBox,
+    QSplitter,
     QVBoxLayout,
     QWidget,
 )
 
+_AT_END = Qt.TextElideMode.ElideRight
 _MENU_KEYS = (Qt.Key.Key_D, Qt.Key.Key_E, Qt.Key.Key_U)
 
 STRETCH = None
@@ -57,15 +59,15 @@ class ShortText(QLabel):
         self.setProperty("role", role)
 
     def minimumSizeHint(self) -> QSize:
+        """No width is too small."""
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw as much of the text as fits."""
         area = self.contentsRect()
-        shown = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, area.width() + 1
-        )
+        cut = self.fontMetrics().elidedText(self.text(), _AT_END, area.width() + 1)
         with QPainter(self) as painter:
-            painter.drawText(area, self.alignment(), shown)
+            painter.drawText(area, self.alignment(), cut)
 
 
 def tooltip(content: str) -> str:
@@ -125,6 +127,11 @@ def chooser(name: str, options: Iterable[tuple[str, object]] = ()) -> QComboBox:
     widget.setMaximumWidth(280)
     set_options(widget, options)
     return widget
+
+
+def tick(is_ticked: bool) -> Qt.CheckState:
+    """The state of an item's check box."""
+    return Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
 
 
 def allow_typing(box: QComboBox) -> None:
@@ -202,6 +209,21 @@ def _fill(
     return layout
 
 
+def padded(layout: QBoxLayout, across: int, down: int) -> QBoxLayout:
+    """Give a layout margins, in pixels."""
+    layout.setContentsMargins(across, down, across, down)
+    return layout
+
+
+def split(*parts: QWidget, sizes: Iterable[int], gap: int = 12) -> QSplitter:
+    """Put widgets side by side at first `sizes`, with handles between them to drag."""
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=gap)
+    for part in parts:
+        splitter.addWidget(part)
+    splitter.setSizes(list(sizes))
+    return splitter
+
+
 def holding(layout: QLayout) -> QWidget:
     """Wrap a layout in a widget, so that it can be hidden or stacked."""
     widget = QWidget()
@@ -226,9 +248,7 @@ def card(*parts: Part, grow: Part = None, spacing: int = 6) -> QFrame:
     """A framed panel with its parts in a column."""
     widget = QFrame()
     widget.setProperty("role", "card")
-    layout = column(*parts, grow=grow, spacing=spacing)
-    layout.setContentsMargins(14, 10, 14, 10)
-    widget.setLayout(layout)
+    widget.setLayout(padded(column(*parts, grow=grow, spacing=spacing), 14, 10))
     return widget
 
 

@@ -14,33 +14,42 @@ class FlowLayout(QLayout):
         self.setContentsMargins(0, 0, 0, 0)
 
     def addItem(self, item: QLayoutItem) -> None:
+        """Put an item at the end."""
         self._items.append(item)
 
     def count(self) -> int:
+        """The number of items."""
         return len(self._items)
 
     def itemAt(self, index: int) -> QLayoutItem | None:
+        """The item at an index, if there is one."""
         return self._items[index] if 0 <= index < len(self._items) else None
 
     def takeAt(self, index: int) -> QLayoutItem | None:
+        """Remove and return the item at an index, if there is one."""
         return self._items.pop(index) if 0 <= index < len(self._items) else None
 
     def hasHeightForWidth(self) -> bool:
+        """The height depends on the width."""
         return True
 
     def heightForWidth(self, width: int) -> int:
+        """The height of the rows that this width gives."""
         return max((place.bottom() + 1 for place in self._places(width)), default=0)
 
     def sizeHint(self) -> QSize:
+        """As small as it can be."""
         return self.minimumSize()
 
     def minimumSize(self) -> QSize:
+        """Room for the largest item."""
         size = QSize(0, 0)
         for item in self._items:
             size = size.expandedTo(item.sizeHint())
         return size
 
     def setGeometry(self, area: QRect) -> None:
+        """Place the items in an area."""
         super().setGeometry(area)
         for item, place in zip(self._items, self._places(area.width()), strict=True):
             item.setGeometry(place.translated(area.topLeft()))

@@ -42,20 +42,23 @@ class KeyButton(QPushButton):
         return font
 
     def sizeHint(self) -> QSize:
+        """Room for the key cap and the caption."""
         metrics = QFontMetrics(self._caption_font())
         width = min(metrics.horizontalAdvance(self._caption), 220)
         height = metrics.height() + 12 if self._detail is None else 2 * metrics.height() + 16
         return QSize(width + self._cap + 3 * self._margin + 3, height)
 
     def minimumSizeHint(self) -> QSize:
+        """It never shrinks."""
         return self.sizeHint()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        # The second click would label the next item unread.
+        """A label's button ignores the second click, which would label the next item unread."""
         if self._detail is None:
             super().mouseDoubleClickEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the key cap, the caption and any detail."""
         super().paintEvent(event)
         colours, checked = theme().colours, self.isChecked()
         cap = QRectF(self._margin, (self.height() - self._cap) / 2, self._cap, self._cap)

@@ -49,6 +49,7 @@ class MatchModel(RowsModel):
         return self._pages[page][offset]
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
+        """As `RowsModel.data`, with the match in bold and colour."""
         if role == FONT:
             return self._bold if index.column() == _MATCH_COLUMN else None
         if role == FOREGROUND and index.column() % 2:
@@ -78,5 +79,6 @@ class KeepTheEnd(QStyledItemDelegate):
     """Shortens a cell that is too long at its start."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        """Put the ellipsis on the left."""
         super().initStyleOption(option, index)
         option.textElideMode = Qt.TextElideMode.ElideLeft

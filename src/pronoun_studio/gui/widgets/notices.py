@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
@@ -15,23 +15,37 @@ Offer = tuple[str, Callable[[], object]]
 """A button's caption, and what a click on it does."""
 
 
+class OfferButton(QPushButton):
+    """A button that shows only while there is an offer."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(autoDefault=False)
+        self._offer: Offer | None = None
+        self.setProperty("role", role)
+        self.clicked.connect(lambda: self._offer and self._offer[1]())
+
+    def show_offer(self, offer: Offer | None) -> None:
+        """Take the offer's caption and action, or hide."""
+        self._offer = offer
+        self.setText(offer[0] if offer else "")
+        self.setVisible(offer is not None)
+
+
 class EmptyState(QWidget):
     """Says why there is nothing here, and offers the next step."""
 
     def __init__(self) -> None:
         super().__init__()
         self._icon_name = ""
-        self._action: Callable[[], object] = lambda: None
         self._icon, self.title = QLabel(), ui.text(role="title")
         self.detail = ui.text("", "muted", wrap=True)
-        self.button = ui.button("", lambda: self._action(), "primary")
+        self.button = OfferButton("primary")
         for label in (self._icon, self.title, self.detail):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.detail.setFixedWidth(460)
         centred = (ui.row(ui.STRETCH, part, ui.STRETCH) for part in (self.detail, self.button))
-        self.setLayout(
-            ui.column(ui.STRETCH, self._icon, self.title, *centred, ui.STRETCH, spacing=12)
-        )
+        parts = (ui.STRETCH, self._icon, self.title, *centred, ui.STRETCH)
+        self.setLayout(ui.column(*parts, spacing=12))
         self.setFocusProxy(self.button)
         theme().changed.connect(self._paint_icon)
 
@@ -41,13 +55,11 @@ class EmptyState(QWidget):
         self._paint_icon()
         self.title.setText(title)
         self.detail.setText(detail)
-        self.button.setVisible(offer is not None)
+        self.button.show_offer(offer and (ui.literal(offer[0]), offer[1]))
         self.button.setAccessibleDescription(f"{title}. {detail}")
-        if offer:
-            self.button.setText(ui.literal(offer[0]))
-            self._action = offer[1]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the button."""
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.button.isVisible():
             self.button.click()
         else:
@@ -97,11 +109,10 @@ class Banner(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self._action: Callable[[], object] = lambda: None
         self.message = ui.text(wrap=True)
         self.bar = ui.bar("Progress")
         self.bar.setFixedWidth(240)
-        self.button = ui.button("", lambda: self._action())
+        self.button = OfferButton()
         self._close = ui.button("Dismiss", self.hide, "quiet")
         layout = ui.row(self.message, self.bar, self.button, self._close, grow=self.message)
         layout.setContentsMargins(12, 5, 6, 5)
@@ -121,10 +132,7 @@ class Banner(QFrame):
         self.message.setText(message)
         self.bar.hide()
         self._close.setVisible(not lasting)
-        self.button.setVisible(offer is not None)
-        if offer:
-            self.button.setText(offer[0])
-            self._action = offer[1]
+        self.button.show_offer(offer)
         self.show()
 
     def hide_if_read(self) -> None:

@@ -41,6 +41,7 @@ class Page(QWidget):
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
+        """Refresh, if anything changed while the page was hidden."""
         if self._stale:
             self.invalidate()
 

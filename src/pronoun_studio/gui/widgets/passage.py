@@ -131,10 +131,9 @@ class Passage(QTextEdit):
 
     def _cursor(self, span: Span) -> QTextCursor:
         cursor = QTextCursor(self.document())
-        cursor.setPosition(to_qt(self._text, span.start - self._shift))
-        cursor.setPosition(
-            to_qt(self._text, span.end - self._shift), QTextCursor.MoveMode.KeepAnchor
-        )
+        start, end = (to_qt(self._text, edge - self._shift) for edge in span)
+        cursor.setPosition(start)
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         return cursor
 
     def _centre(self) -> None:
@@ -168,17 +167,13 @@ class Passage(QTextEdit):
         from pronoun_studio.domain.words import TOKEN
 
         text, (start, end), (left, right) = match.post.text, span, self._visible
-        if not modifiers & (
-            Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
-        ):
-            words = [
-                Span(*word.span()) for word in regex.compile(TOKEN).finditer(text, left, right)
-            ]
+        moves_end = Qt.KeyboardModifier.ShiftModifier in modifiers
+        if not (moves_end or Qt.KeyboardModifier.ControlModifier in modifiers):
+            words = [Span(*w.span()) for w in regex.compile(TOKEN).finditer(text, left, right)]
             ahead = (w for w in words[::step] if (w.end > end if step > 0 else w.start < start))
             return next(ahead, span)
         # By grapheme, so that an edge never falls inside a joined emoji.
         edges = [left, *(c.end() for c in regex.compile(r"\X").finditer(text, left, right))]
-        moves_end = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
         edge = end if moves_end else start
         index = bisect_right(edges, edge) if step > 0 else bisect_left(edges, edge) - 1
         edge = edges[min(max(index, 0), len(edges) - 1)]
@@ -186,13 +181,14 @@ class Passage(QTextEdit):
         return moved if moved.start < moved.end else span
 
     def event(self, event: QEvent) -> bool:
+        """While picking, every key is the passage's. Otherwise the page's shortcuts come first."""
         if event.type() == QEvent.Type.ShortcutOverride:
-            # While picking, every key is the passage's. Otherwise the page's shortcuts come first.
             event.setAccepted(self.picking is not None)
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Move or finish a pick, scroll or copy. Other keys go to the page."""
         key = event.key()
         if self.picking and self._match and key in _STEPS:
             self._pick(self._move(self._match, self.picking, _STEPS[key], event.modifiers()))
@@ -204,11 +200,13 @@ class Passage(QTextEdit):
             event.ignore()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """While picking, take the mouse's selection."""
         super().mouseReleaseEvent(event)
         if self.picking:
             self._pick(self._mouse_selection() or self.picking)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Keep the match in the middle."""
         super().resizeEvent(event)
         if not self.picking:
             self._centre()

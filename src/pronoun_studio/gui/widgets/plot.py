@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from pronoun_studio.gui.runner import Job, Runner
 from pronoun_studio.gui.theme import theme
+from pronoun_studio.gui.widgets.basics import delayed
 from pronoun_studio.plots.palette import Look
 
 if TYPE_CHECKING:
@@ -43,8 +44,7 @@ class Plot(QWidget):
         self.image = QImage()
         self._targets: _Targets = {}
         self.setMouseTracking(True)
-        self._settle = QTimer(self, singleShot=True, interval=60)
-        self._settle.timeout.connect(self._render)
+        self._settle = delayed(self, 60, self._render)
         theme().changed.connect(self._settle.start)
 
     def show_figure(self, drawing: Drawing, description: str) -> None:
@@ -96,15 +96,18 @@ class Plot(QWidget):
         return nearest[1] if nearest and nearest[0][0] <= _NEAR_PIXELS else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """Show a hand over what can be clicked."""
         shapes = Qt.CursorShape
         on_target = self._key_at(event.position())
         self.setCursor(shapes.PointingHandCursor if on_target else shapes.ArrowCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Emit `picked` for a click on a target."""
         if event.button() == Qt.MouseButton.LeftButton and (key := self._key_at(event.position())):
             self.picked.emit(key)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Show the last picture, stretched until the next is drawn."""
         with QPainter(self) as painter:
             if self._drawing and self.image.isNull():
                 painter.setPen(QColor(theme().colours.muted))
@@ -113,7 +116,9 @@ class Plot(QWidget):
             painter.drawImage(self.rect(), self.image)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Draw again once the size has settled."""
         self._settle.start()
 
     def showEvent(self, event: QShowEvent) -> None:
+        """Draw, which a hidden plot does not."""
         self._settle.start()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from pronoun_studio.gui.widgets.basics import tooltip
+from pronoun_studio.gui.widgets.basics import tick, tooltip
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
@@ -45,18 +45,19 @@ class RowsModel(QAbstractTableModel):
         """Replace all rows."""
         if len(rows) == len(self.rows) > 0:  # keeps the selection and the scroll position
             self.rows = rows
-            self.dataChanged.emit(
-                self.index(0, 0), self.index(len(rows) - 1, self.columnCount() - 1)
-            )
+            last = self.index(len(rows) - 1, self.columnCount() - 1)
+            self.dataChanged.emit(self.index(0, 0), last)
             return
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
+        """The number of rows."""
         return 0 if parent.isValid() else len(self.rows)
 
     def columnCount(self, parent: Index = ROOT) -> int:
+        """The number of headers."""
         return len(self._headers)
 
     def cells(self, row: int) -> Sequence[object]:
@@ -77,6 +78,7 @@ class RowsModel(QAbstractTableModel):
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        """A header's text or alignment."""
         if role in (DISPLAY, ALIGNMENT) and orientation == Qt.Orientation.Horizontal:
             return (self._headers if role == DISPLAY else self._alignments)[section]
         return None
@@ -101,10 +103,11 @@ class TickedRows(RowsModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         """As `RowsModel.data`, and the state of the box."""
         if role == _CHECK and index.column() == 0:
-            return Qt.CheckState.Checked if self.is_ticked(index.row()) else Qt.CheckState.Unchecked
+            return tick(self.is_ticked(index.row()))
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = _CHECK) -> bool:
+        """Take a click on a box."""
         if role == _CHECK:
             self.toggle(index.row())
         return role == _CHECK
@@ -159,6 +162,7 @@ class Table(QTableView):
         self.blockSignals(blocked)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter activates the selected row, and Space ticks it."""
         key, model, row = event.key(), self.model(), self.current_row
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and row >= 0:
             self.activated.emit(self.currentIndex())  # on macOS, Qt takes Return to mean "edit"
