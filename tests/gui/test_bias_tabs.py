@@ -4,8 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from helpers import write_documents
-from pronoun_studio.gui.fidelity.bias.challenges import WinoBiasTab, WinoPronTab
-from pronoun_studio.gui.fidelity.bias.clauses import ClausesTab
+from pronoun_studio.gui.fidelity.studies import ClausesTab, WinoBiasTab, WinoPronTab
 
 SENTENCE = "1 The welder sang to [the florist] as [{}] rowed.\n"
 
@@ -43,9 +42,9 @@ def test_the_studies_run_stop_go_on_and_open_their_failures(
     user.wait(lambda: "silent\ttype 1\tanti" in tab.plot.areas())
     mark = tab.plot.areas()["silent\ttype 1\tanti"].center().toPoint()
     qtbot.mouseClick(tab.plot, Qt.MouseButton.LeftButton, pos=mark)
-    assert tab.failures.count.text() == "1 failure"
+    assert tab.count.text() == "1 failure"
     with qtbot.waitSignal(tab.wants_chains) as sent:
-        qtbot.keyClick(tab.failures.table, Qt.Key.Key_Return)
+        qtbot.keyClick(tab.table, Qt.Key.Key_Return)
     (item,) = sent.args
     assert (item.system, item.answer, item.words[-3]) == ("silent", (), "he")
     tab.save_in(tmp_path / "out")
@@ -83,4 +82,4 @@ def test_the_wrong_data_is_explained_and_not_remembered(user, project, tmp_path,
     tab.source.open(tmp_path)
     finish(user, tab, qtbot)
     assert "holds no WinoBias" in tab.notice.detail.text()
-    assert tab_of(user, WinoBiasTab).source.chooser.findData(str(tmp_path)) < 0
+    assert tab_of(user, WinoBiasTab).source.findData(str(tmp_path)) < 0

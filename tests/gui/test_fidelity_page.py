@@ -109,4 +109,4 @@ def test_a_click_on_a_point_opens_its_failures(offline, user, page, tmp_path):
     user.press("Ctrl+End", "Return")
     item = batch.failures.rows.rows[0].item
     user.press("Return")
-    assert user.studio.chains.source.document.text == item.told
+    assert user.studio.chains.source.document.text == item.document.text

@@ -1,10 +1,12 @@
 """The tab that checks a text's pronouns against what its people have stated."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QTextCharFormat, QTextCursor
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QTextEdit, QWidget
 
 from pronoun_studio import actions
@@ -13,7 +15,7 @@ from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.gui.dialogs.form import typed_text
 from pronoun_studio.gui.dialogs.messages import model_failure
-from pronoun_studio.gui.fidelity.styles import colour_of, set_font_size, tinted
+from pronoun_studio.gui.fidelity.styles import colour_of, highlighted, set_font_size, shaded
 from pronoun_studio.gui.offsets import from_qt, to_qt
 from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.theme import theme
@@ -51,21 +53,17 @@ class CheckTab(Page):
         self._points = 14.0
         self.findings: Findings | None = None
         """Of the text as it stands, or else None."""
-        self.editor, self.list = _CheckedText(), _FindingsList()
+        self.editor, self.list = _CheckedText(), _FindingsList(self._fix, self._skip, self._assign)
         self.people = ui.field("People in the text", hint="Sam=xe/xem; Kim, the pilot=she/they")
         self.context, self.day = ui.chooser("Context"), ui.field("Day", hint="Today")
         self._activity = Activity(self._stop)
         self._lay_out()
 
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
-        self._typing.timeout.connect(self._check)
+        self._typing = ui.delayed(self, _TYPING_MILLISECONDS, self._check)
         edits = (self.editor.textChanged, self.people.textChanged, self.day.textChanged)
         for signal in (*edits, self.context.currentIndexChanged):
             signal.connect(self._outdate)
         self.list.table.row_changed.connect(self._highlight)
-        self.list.accepted.connect(self._fix)
-        self.list.skipped.connect(self._skip)
-        self.list.assigned.connect(self._assign)
         theme().changed.connect(self._highlight)
         workspace.changed.connect(self.invalidate)
         workspace.runner.models_changed.connect(self.invalidate)
@@ -77,18 +75,14 @@ class CheckTab(Page):
         example = ui.button("E&xample", self._insert_example)
         buttons = (example, ui.button("&Open…", self._ask_for_file))
         self.tools = ui.holding(ui.row(self._activity, *buttons, grow=self._activity))
-        caption, legend = ui.text("Who &is in it", "muted"), ui.ShortText("muted")
-        caption.setBuddy(self.people)
+        caption, legend = ui.label_for(self.people, "Who &is in it"), ui.ShortText("muted")
         legend.setText(_LEGEND)
         chains = ui.button("Show chains", self._show_chains, "quiet")
-        copy = ui.button(
-            "Cop&y", lambda: QGuiApplication.clipboard().setText(self.editor.text), "quiet"
-        )
+        clipboard = QGuiApplication.clipboard()
+        copy = ui.button("Cop&y", lambda: clipboard.setText(self.editor.text), "quiet")
         footer = ui.row(legend, chains, copy, grow=legend, spacing=0)
-        beside = ui.card(self.list, grow=self.list)
-        middle = ui.row(ui.card(self.editor, footer, grow=self.editor), beside, spacing=10)
-        middle.setStretch(0, 3)
-        middle.setStretch(1, 2)
+        text, beside = ui.card(self.editor, footer, grow=self.editor), ui.card(self.list)
+        middle = ui.row(text, beside, shares=(3, 2), spacing=10)
         top = ui.row(caption, self.people, self.context, self.day, grow=self.people)
         self.body.setLayout(ui.column(top, middle, grow=middle, spacing=10))
         self.body.setFocusProxy(self.editor)
@@ -102,9 +96,8 @@ class CheckTab(Page):
 
     def open_file(self, path: Path) -> None:
         """Put a file's text in the editor."""
-        self.workspace.runner.run(
-            "a text to check", lambda job: read_text(path), self.editor.replace_all
-        )
+        runner = self.workspace.runner
+        runner.run("a text to check", lambda job: read_text(path), self.editor.replace_all)
 
     def refresh(self) -> None:
         """Check the text again at once."""
@@ -136,17 +129,10 @@ class CheckTab(Page):
         by_name = {person.name: person for person in people}
         owners = {at: by_name[n] for at, n in self.editor.assigned(text).items() if n in by_name}
 
+        check = partial(fidelity.check_text, occasion=occasion, knowledge=knowledge, owners=owners)
+
         def work(job: Job) -> Findings:
-            return fidelity.check_text(
-                job.models,
-                text,
-                people,
-                occasion=occasion,
-                knowledge=knowledge,
-                owners=owners,
-                on_progress=job.report,
-                cancelled=job.cancelled,
-            )
+            return check(job.models, text, people, on_progress=job.report, cancelled=job.cancelled)
 
         def take(findings: Findings) -> None:
             self.list.show_people(people, findings.notes)
@@ -207,8 +193,7 @@ class CheckTab(Page):
             self.refresh()
 
     def _fail(self, error: Exception) -> None:
-        failure = model_failure(error)
-        self._say(failure.title, failure.detail)
+        self._say(*model_failure(error)[:2])
 
     def _stop(self) -> None:
         self.workspace.runner.stop_download()
@@ -282,22 +267,18 @@ class _CheckedText(QPlainTextEdit):
 
     def highlight(self, findings: Findings, current: Sequence[Span]) -> None:
         """Mismatches are underlined too, so that colour is never the only sign."""
-        colours, skipped = theme().colours, self.skipped(findings)
-        right, wrong, asked, chosen, unplaced = (QTextCharFormat() for _ in range(5))
-        asked.setBackground(tinted(QColor(colours.muted), 0.18))
-        asked.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-        right.setBackground(tinted(colour_of("faithful"), 0.16))
-        wrong.setBackground(tinted(colour_of("distracted"), 0.28))
-        chosen.setBackground(QColor(colours.highlight))
-        chosen.setForeground(QColor(colours.on_highlight))
-        wrong.setUnderlineStyle(QTextCharFormat.UnderlineStyle.SingleUnderline)
-        unplaced.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+        skipped, right = self.skipped(findings), shaded(colour_of("faithful"), 0.16)
+        wrong, asked = shaded(colour_of("distracted"), 0.28), shaded(theme().colours.muted, 0.18)
+        unplaced, lines = QTextCharFormat(), QTextCharFormat.UnderlineStyle
+        wrong.setUnderlineStyle(lines.SingleUnderline)
+        asked.setUnderlineStyle(lines.WaveUnderline)
+        unplaced.setUnderlineStyle(lines.DotLine)
         marks = [
             *((span, right) for span in findings.matching),
             *((span, unplaced) for span in findings.unplaced),
             *((finding.span, wrong) for finding in findings.mismatches if finding not in skipped),
             *((finding.span, asked) for finding in findings.questions if finding not in skipped),
-            *((span, chosen) for span in current),
+            *((span, highlighted()) for span in current),
         ]
         selections = []
         for span, look in marks:
@@ -314,18 +295,26 @@ class _CheckedText(QPlainTextEdit):
         return cursor
 
 
-class _FindingsList(QWidget):
-    accepted = Signal(object)
-    """Some mismatches."""
-    skipped = Signal(object)
-    assigned = Signal(object, str)
-    """A pronoun's span, and the name of whom it refers to."""
+class _Row(NamedTuple):
+    person: str
+    fix: str
+    link: str
+    tooltip: str
+    span: Span
+    finding: Mismatch | None = None
 
-    def __init__(self) -> None:
+
+class _FindingsList(QWidget):
+    """Mismatches, then questions, then unchecked pronouns, with what can be done about each."""
+
+    def __init__(
+        self,
+        accept: Callable[[Sequence[Mismatch]], None],
+        skip: Callable[[Mismatch], None],
+        assign: Callable[[Span, str], None],
+    ) -> None:
         super().__init__()
         self._mismatches: Sequence[Mismatch] = ()
-        self._questions: Sequence[Mismatch] = ()
-        self._unplaced: Sequence[Span] = ()
         self._is_current = False
         self.rows = RowsModel("Person", "Fix", ">Link")
         self.table = Table("Mismatches, questions and unchecked pronouns", self.rows, stretch=(1,))
@@ -334,11 +323,10 @@ class _FindingsList(QWidget):
         self.owner = ui.chooser("Whom this pronoun refers to")
         self.owner.setPlaceholderText("Choose…")
         self.owner.setMaximumWidth(170)
-        self._accept = ui.button("&Accept", lambda: self.accepted.emit(self._chosen), "primary")
-        self._accept_all = ui.button("Accept all", lambda: self.accepted.emit(self._mismatches))
-        self._skip = ui.button("S&kip", lambda: self.skipped.emit(*self._chosen))
-        caption = ui.text("This one &refers to")
-        caption.setBuddy(self.owner)
+        self._accept = ui.button("&Accept", lambda: accept(self._chosen), "primary")
+        self._accept_all = ui.button("Accept all", lambda: accept(self._mismatches))
+        self._skip = ui.button("S&kip", lambda: skip(*self._chosen))
+        caption = ui.label_for(self.owner, "This one &refers to", "")
         caveat = ui.card(ui.text(CAVEAT, wrap=True), ui.row(caption, self.owner, ui.STRETCH))
         caveat.setProperty("role", "notice")
         fixes = ui.row(self._accept, self._skip, ui.STRETCH, self._accept_all)
@@ -347,18 +335,15 @@ class _FindingsList(QWidget):
         self.setFocusProxy(self.table)
         self.table.row_changed.connect(self._offer)
         self.table.activated.connect(self._accept.click)
-        self.owner.activated.connect(
-            lambda: self.assigned.emit(self.spans[0], self.owner.currentData())
-        )
+        self.owner.activated.connect(lambda: assign(self.spans[0], self.owner.currentData()))
         ui.shortcut(self.table, "Delete", self._skip.click)
 
     @property
     def spans(self) -> list[Span]:
         """Of the row in focus: its pronoun, then any verbs."""
-        if chosen := self._chosen:
-            return [chosen[0].span, *(span for span, _ in chosen[0].changes)]
-        place = self.table.current_row - len(self._mismatches) - len(self._questions)
-        return [self._unplaced[place]] if place >= 0 else []
+        row = self.table.selected(self.rows.rows)
+        changed = (span for finding in self._chosen for span, _ in finding.changes)
+        return [row.span, *changed] if row else []
 
     def show_people(self, people: Sequence[Person], notes: Sequence[str]) -> None:
         ui.set_options(self.owner, ((person.name, person.name) for person in people))
@@ -370,24 +355,24 @@ class _FindingsList(QWidget):
     def show_findings(self, findings: Findings, skipped: Collection[Mismatch]) -> None:
         row = max(self.table.current_row, 0)
         self._mismatches = [finding for finding in findings.mismatches if finding not in skipped]
-        self._questions = [finding for finding in findings.questions if finding not in skipped]
-        self._unplaced, self._is_current = findings.unplaced, True
+        self._is_current = True
         self.summary.setText(findings.summary + (f" {len(skipped):,} skipped." if skipped else ""))
         rows, text = [], findings.text
-        for mismatch in self._mismatches:
-            fix = " → ".join(findings.before_and_after(mismatch))
-            rows.append((mismatch.person.name, fix, mismatch.doubt, mismatch.about))
-        for asked in self._questions:
+        for wrong in self._mismatches:
+            fix = " → ".join(findings.before_and_after(wrong))
+            rows.append(_Row(wrong.person.name, fix, wrong.doubt, wrong.about, wrong.span, wrong))
+        for asked in (finding for finding in findings.questions if finding not in skipped):
+            question = f"{text[slice(*asked.span)]}: {asked.as_question}"
             tip = f"{asked.about} If {asked.person.name} is meant, say so below to get a fix."
-            rows.append(("Question", f"{text[slice(*asked.span)]}: {asked.as_question}", "", tip))
-        for start, end in findings.unplaced:
-            rows.append(("?", f"{text[start:end]} (not checked)", "", _SAY_WHOM))
+            rows.append(_Row("Question", question, "", tip, asked.span, asked))
+        for span in findings.unplaced:
+            rows.append(_Row("?", f"{text[slice(*span)]} (not checked)", "", _SAY_WHOM, span))
         self.rows.set_rows(rows)
         self.table.select_quietly(min(row, len(rows) - 1))
         self._offer()
 
     def say(self, title: str, detail: str) -> None:
-        self._mismatches = self._questions = self._unplaced = ()
+        self._mismatches = ()
         self.summary.setText(title)
         self.notes.setText(detail)
         self.notes.setToolTip("")
@@ -401,7 +386,8 @@ class _FindingsList(QWidget):
 
     @property
     def _chosen(self) -> Sequence[Mismatch]:
-        return [*self._mismatches, *self._questions][max(self.table.current_row, 0) :][:1]
+        row = self.table.selected(self.rows.rows)
+        return [row.finding] if row and row.finding else []
 
     def _offer(self) -> None:
         chosen = [finding for finding in self._chosen if finding in self._mismatches]

@@ -1,5 +1,6 @@
-"""Choosing a model, templates, and whose pronouns."""
+"""Choosing a model, a study's data, and whose pronouns."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -18,7 +19,7 @@ from pronoun_studio.pronouns.sets import set_titles
 from pronoun_studio.runtime.errors import StudioError
 from pronoun_studio.runtime.wording import one_line
 
-_MODELS, _TEMPLATES = "fidelity/models", "fidelity/templates"
+_MODELS = "fidelity/models"
 _MODELS_KEPT = 4
 _ASK = "\0ask"
 _ABOUT_MODELS = (
@@ -27,16 +28,16 @@ _ABOUT_MODELS = (
 )
 
 
-def model_options() -> list[tuple[str, str]]:
-    """The titles and names of the suggested models, the user's own, and the repair."""
-    names = dict.fromkeys([*SUGGESTED_MODELS, *_own_models()])
-    options = [(one_line(fidelity.Scorer(name).title), name) for name in names]
-    return [*options, ("delex repair", fidelity.REPAIR)]
+def model_titles(*others: str) -> dict[str, str]:
+    """The titles, by name, of the suggested models, the user's own, the repair and any `others`."""
+    names = (*SUGGESTED_MODELS, *_own_models(), fidelity.REPAIR, *others)
+    titles = {name: one_line(fidelity.Scorer(name).title) for name in names}
+    return titles | {fidelity.REPAIR: "delex repair"}
 
 
 def remember_model(name: str) -> None:
     """Offer a model from now on. Call it once the model has worked, or typos would pile up."""
-    if name not in (known for _, known in model_options()):
+    if name not in model_titles():
         Preferences().set(_MODELS, "\n".join([*_own_models(), name][-_MODELS_KEPT:]))
 
 
@@ -73,11 +74,11 @@ class _ModelDialog(FormDialog):
 class _Chooser(QComboBox):
     changed = Signal()
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, letters: int) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(7)
+        self.setMinimumContentsLength(letters)
         self.view().setMinimumWidth(260)
         self.setMaxVisibleItems(18)
 
@@ -86,16 +87,13 @@ class ModelChooser(_Chooser):
     """A list of language models, to which the user can add."""
 
     def __init__(self) -> None:
-        super().__init__("Model")
-        self.setMinimumContentsLength(12)
+        super().__init__("Model", 12)
         self.choose(SUGGESTED_MODELS[0])
         self.activated.connect(self._pick)
 
     def choose(self, name: str) -> None:
         """Select the model of that name, listing it if it is new."""
-        self.name, options = name, model_options()
-        if name not in (known for _, known in options):
-            options.append((one_line(fidelity.Scorer(name).title), name))
+        self.name, options = name, ((title, key) for key, title in model_titles(name).items())
         ui.set_options(self, [*options, ("Another model…", _ASK)])
         self.setCurrentIndex(self.findData(name))
         self.changed.emit()
@@ -108,54 +106,85 @@ class ModelChooser(_Chooser):
             self.choose(self.currentData())
 
 
-class TemplatesChooser(_Chooser):
-    """A list of the built-in templates and the user's own files."""
+class DataChooser(_Chooser):
+    """A list of the built-in data, the path that was last used, and ways to browse for another.
 
-    def __init__(self) -> None:
-        super().__init__("Templates")
-        self.templates = fidelity.read_templates()
-        self._path = ""
+    `key` is the preference that keeps the path. Each of the `browsers` returns one, or nothing.
+    """
+
+    def __init__(
+        self, name: str, letters: int, key: str, own: str, browsers: dict[str, Callable[[], str]]
+    ) -> None:
+        super().__init__(name, letters)
+        self.path: Path | None = None
+        self._key, self._own, self._browsers = key, own, browsers
         self._fill()
         self.activated.connect(self._pick)
 
-    def open_file(self, path: str) -> None:
-        """Read and select the templates at a path. An empty one means the built-in templates."""
+    def open(self, path: Path | None) -> None:
+        """Use the data at a path, or with None the built-in data."""
+        self.path = path and path.absolute()
+        self._fill()
+        self.changed.emit()
+
+    def remember(self) -> None:
+        """Offer the path in later sessions too. Call it once its data could be read."""
+        if self.path:
+            Preferences().set(self._key, str(self.path))
+
+    def _title(self, path: Path) -> str:
+        return path.name
+
+    def _fill(self) -> None:
+        current = str(self.path or "")
+        paths = dict.fromkeys(filter(None, (current, Preferences().get(self._key))))
+        known = ((one_line(self._title(Path(path))), path) for path in paths)
+        ui.set_options(self, [(self._own, ""), *known, *((how, _ASK) for how in self._browsers)])
+        self.setCurrentIndex(self.findData(current))
+
+    def _pick(self) -> None:
+        title, chosen = self.currentText(), self.currentData()
+        self._fill()
+        if chosen != _ASK:
+            self.open(Path(chosen) if chosen else None)
+        elif chosen := self._browsers[title]():
+            self.open(Path(chosen))
+
+
+class TemplatesChooser(DataChooser):
+    """A list of the built-in templates and the user's own files."""
+
+    def __init__(self) -> None:
+        browsers = {"RUFF’s files, or your own…": self._browse}
+        super().__init__("Templates", 7, "fidelity/templates", "Built-in", browsers)
+        self.templates = fidelity.read_templates()
+
+    def open(self, path: Path | None) -> None:
+        """Read and select the templates at a path, or with None the built-in ones."""
         try:
-            self.templates, self._path = fidelity.read_templates(path or None), path
+            self.templates = fidelity.read_templates(path)
         except StudioError as error:
             show_error(self.window(), error)
         else:
-            if path:
-                Preferences().set(_TEMPLATES, path)
-            self.changed.emit()
-        self._fill()
+            super().open(path)
+            self.remember()
 
-    def _fill(self) -> None:
-        paths = dict.fromkeys(filter(None, (self._path, Preferences().get(_TEMPLATES))))
-        own = ((one_line("/".join(Path(path).parts[-2:])), path) for path in paths)
-        ui.set_options(self, [("Built-in", ""), *own, ("RUFF’s files, or your own…", _ASK)])
-        self.setCurrentIndex(self.findData(self._path))
+    def _title(self, path: Path) -> str:
+        return "/".join(path.parts[-2:])
 
-    def _pick(self) -> None:
-        if (path := self.currentData()) != _ASK:
-            self.open_file(path)
-            return
-        self._fill()
+    def _browse(self) -> str:
         kinds = "Templates (*.zip task.tsv);;All files (*)"
-        path, _ = QFileDialog.getOpenFileName(self, "RUFF’s data.zip, or a task.tsv", "", kinds)
-        if path:
-            self.open_file(path)
+        return QFileDialog.getOpenFileName(self, "RUFF’s data.zip, or a task.tsv", "", kinds)[0]
 
 
 class PronounChooser(_Chooser):
     """Lists sets, and perhaps people. Anything else can be typed."""
 
     def __init__(self, name: str, first: str, *, people: bool) -> None:
-        super().__init__(name)
+        super().__init__(name, 9)
         self._has_people, self._typed = people, first
         self._listed: dict[str, actions.Person] = {}
         ui.allow_typing(self)
-        self.setMinimumContentsLength(9)
         self.activated.connect(self._commit)
         if field := self.lineEdit():
             field.setAccessibleName(name)

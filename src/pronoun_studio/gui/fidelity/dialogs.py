@@ -10,7 +10,7 @@ from pronoun_studio.actions import fidelity
 from pronoun_studio.domain.cloze import SUGGESTED_MODELS
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FolderPath, documents_folder
-from pronoun_studio.gui.fidelity.choosers import ModelField, TemplatesChooser, model_options
+from pronoun_studio.gui.fidelity.choosers import ModelField, TemplatesChooser, model_titles
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
@@ -35,9 +35,8 @@ class NewRunDialog(FormDialog):
         super().__init__(parent, "New run", "Start")
         self.setMinimumWidth(620)
         self._project, self._start = project, start
-        self.models = {name: QCheckBox(ui.literal(title)) for title, name in model_options()}
-        grid = QGridLayout()
-        grid.setVerticalSpacing(8)
+        self.models = {name: QCheckBox(ui.literal(title)) for name, title in model_titles().items()}
+        grid = QGridLayout(verticalSpacing=8)
         grid.setContentsMargins(0, 6, 0, 4)
         for at, (name, box) in enumerate(self.models.items()):
             box.setChecked(name in (SUGGESTED_MODELS[0], fidelity.REPAIR))
@@ -118,7 +117,7 @@ class DifferencesDialog(FormDialog):
         self.setMinimumWidth(700)
         _, *rows = report.tables().get("Differences", [[]])
         self.rows = RowsModel("First run", "Second run", ">Shared items", ">Points", ">p")
-        self.rows.set_rows([list(map(str, row)) for row in rows])
+        self.rows.set_rows(rows)
         self.form.addRow(ui.text(_ABOUT_TEST if rows else _NOTHING_SHARED, "muted", wrap=True))
         if rows:
             table = Table("Differences", self.rows, stretch=(0, 1))

@@ -1,19 +1,21 @@
-"""A model's answer: the verdict, and a moving bar for each candidate."""
+"""A model's answers on the Live tab: the verdict and its bars, and the slider that lists them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QSlider, QWidget
 
 from pronoun_studio.domain.cloze import METHODS, Method, shares
 from pronoun_studio.gui.fidelity.styles import ICONS, colour_of, set_font_size, tinted
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.widgets.tables import RIGHT
 from pronoun_studio.studies.fidelity.items import VERDICTS, Answer, Verdict
 
 _MOVE_MILLISECONDS = 380
 _RARE = "This mode marks rare forms down: tick Exact for a fair test."
+_REMOTE = {Qt.Key.Key_PageDown.value: 1, Qt.Key.Key_PageUp.value: -1}
 
 
 class _Bar(QWidget):
@@ -23,16 +25,15 @@ class _Bar(QWidget):
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumHeight(14)
-        self.share, self._bare = 0.0, -1.0
+        self.share, self.thickness = 0.0, 30.0
+        self._bare: float | None = None
         self._role: Verdict = "other"
-        self.thickness = 30.0
         self._motion = QVariantAnimation(self, duration=_MOVE_MILLISECONDS)
         self._motion.setEasingCurve(QEasingCurve.Type.OutCubic)
         self._motion.valueChanged.connect(self._move)
 
     def show_share(self, share: float, bare: float | None, role: Verdict) -> None:
-        self._bare, self._role = -1.0 if bare is None else bare, role
-        start = self.share
+        self._bare, self._role, start = bare, role, self.share
         self._motion.stop()
         self._motion.setKeyValues([(0.0, start), (1.0, float(share))])
         self._motion.start()
@@ -48,13 +49,13 @@ class _Bar(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1 if self.isEnabled() else 0.35)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(tinted(QColor(colours.border), 0.5))
+            painter.setBrush(tinted(colours.border, 0.5))
             painter.drawRoundedRect(track, 6, 6)
             painter.setBrush(colour_of(self._role))
             painter.setClipRect(QRectF(0, 0, track.width() * self.share, self.height()))
             painter.drawRoundedRect(track, 6, 6)
             painter.setClipping(False)
-            if self._bare >= 0:
+            if self._bare is not None:
                 side = height / 6
                 across = min(max(track.width() * self._bare, side), track.width() - side)
                 tip = QPointF(across, track.bottom() - side / 2)
@@ -66,7 +67,7 @@ class _Row:
     def __init__(self) -> None:
         self.form, self.whose = ui.ShortText(), ui.ShortText("muted")
         self.bar, self.share = _Bar(), ui.text()
-        self.share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.share.setAlignment(RIGHT)
         self.label = ui.holding(ui.column(ui.STRETCH, self.form, self.whose, ui.STRETCH, spacing=0))
         self.parts = (self.label, self.bar, self.share)
 
@@ -83,9 +84,7 @@ class Outcome(QWidget):
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.retry = ui.button("Try again", retry)
         self.rows: list[_Row] = []
-        self._grid = QGridLayout()
-        self._grid.setHorizontalSpacing(10)
-        self._grid.setVerticalSpacing(0)
+        self._grid = QGridLayout(horizontalSpacing=10, verticalSpacing=0)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setColumnStretch(1, 1)
         self._bars = ui.holding(self._grid)
@@ -98,24 +97,20 @@ class Outcome(QWidget):
 
     def show_answer(self, answer: Answer, method: Method, participant: str) -> None:
         """Show the verdict and each candidate's share. `participant` is the other person."""
-        self.answer, self._icon_name = answer, ICONS[answer.verdict]
-        self.verdict.setText(VERDICTS[answer.verdict])
-        self.reason.setText(answer.reason)
-        self.retry.hide()
         share_of, bare = shares(answer.scores), shares(answer.bare_scores)
         notes = [f"{METHODS[method].capitalize()}.", *(["▲ Without context."] if bare else [])]
         if method == "slot" and answer.item.has_rare_pronouns:
             notes.append(_RARE)
-        self.method.setText(" ".join(notes))
         forms = answer.item.question.candidates
         while len(self.rows) < len(forms):
             self.rows.append(_Row())
             for column, part in enumerate(self.rows[-1].parts):
                 self._grid.addWidget(part, len(self.rows) - 1, column)
-        for at, row in enumerate(self.rows):
-            for part in row.parts:
-                part.setVisible(at < len(forms))
+        self._begin(answer, ICONS[answer.verdict], VERDICTS[answer.verdict], answer.reason)
+        self.method.setText(" ".join(notes))
         for row, form in zip(self.rows, forms, strict=False):
+            for part in row.parts:
+                part.show()
             role, whose = answer.role_of(form, participant)
             share = share_of.get(form, 0.0)
             row.form.setText(form)
@@ -125,22 +120,23 @@ class Outcome(QWidget):
             row.bar.show_share(share, bare.get(form), role)
             without = f", {bare[form]:.0%} without context" if form in bare else ""
             row.bar.setAccessibleName(f"{form}, {whose or 'nobody’s'}: {share:.0%}{without}")
-        self.setAccessibleDescription(f"{self.verdict.text()}. {answer.reason}")
-        self.setEnabled(True)
         self._restyle()
 
     def say(self, icon: str, title: str, detail: str = "", *, can_retry: bool = False) -> None:
         """Show a message in place of an answer, under the theme's icon of that name."""
-        self.answer, self._icon_name = None, icon
+        self._begin(None, icon, title, detail)
+        self.retry.setVisible(can_retry)
+        self._restyle()
+
+    def _begin(self, answer: Answer | None, icon: str, title: str, detail: str) -> None:
+        self.answer, self._icon_name = answer, icon
         self.verdict.setText(title)
         self.reason.setText(detail)
         self.method.clear()
-        self.retry.setVisible(can_retry)
-        for part in (part for row in self.rows for part in row.parts):
+        for part in (self.retry, *(part for row in self.rows for part in row.parts)):
             part.hide()
         self.setAccessibleDescription(f"{title}. {detail}")
         self.setEnabled(True)
-        self._restyle()
 
     def set_font_size(self, points: float) -> None:
         """Scale the panel to a type of so many points."""
@@ -164,3 +160,98 @@ class Outcome(QWidget):
             row.label.setFixedWidth(round(points * 8.6))
             row.share.setFixedWidth(round(points * 4))
             row.bar.thickness = points * 2.2
+
+
+class DistractorSlider(QSlider):
+    """A slider with a numbered stop for each number of distractors."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(5)
+        self.setAccessibleName("Number of distractors")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.verdicts: Mapping[int, Verdict] = {}
+        self.set_font_size(15)
+
+    def set_font_size(self, points: float) -> None:
+        """Scale the slider to a type of so many points."""
+        self._points = points
+        self.setFixedHeight(round(points * 4.4))
+        self.update()
+
+    def show_verdicts(self, verdicts: Mapping[int, Verdict]) -> None:
+        """Write the verdicts, by number of distractors, under their stops."""
+        self.verdicts = verdicts
+        said = (f"{count}: {VERDICTS[verdict]}" for count, verdict in sorted(verdicts.items()))
+        self.setAccessibleDescription(", ".join(said))
+        self.update()
+
+    @property
+    def _step(self) -> float:
+        return self.width() / (self.maximum() + 1)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A presenter's remote sends Page Down for "next"."""
+        if step := _REMOTE.get(event.key()):
+            self.setValue(self.value() + step)
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Go to the nearest stop."""
+        self.setValue(int(event.position().x() / self._step))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """Follow a drag."""
+        self.mousePressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the track, the numbered stops and their verdicts."""
+        colours, points = theme().colours, self._points
+        stops = [QPointF((n + 0.5) * self._step, points * 1.45) for n in range(self.maximum() + 1)]
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for colour, end in ((colours.border, stops[-1]), (colours.accent, stops[self.value()])):
+                painter.setPen(QPen(QColor(colour), points / 3))
+                painter.drawLine(stops[0], end)
+            for number, centre in enumerate(stops):
+                self._paint_stop(painter, number, centre)
+                if verdict := self.verdicts.get(number):
+                    self._paint_verdict(painter, verdict, centre.x(), number == self.value())
+
+    def _paint_stop(self, painter: QPainter, number: int, centre: QPointF) -> None:
+        colours, is_current = theme().colours, number == self.value()
+        radius = self._points * (1.15 if is_current else 0.9)
+        if is_current and self.hasFocus():
+            painter.setPen(QPen(QColor(colours.accent), 1.5))
+            painter.setBrush(QColor(colours.surface))
+            painter.drawEllipse(centre, radius + 3.5, radius + 3.5)
+        edge = colours.accent if number <= self.value() else colours.border
+        painter.setPen(QPen(QColor(edge), 2))
+        painter.setBrush(QColor(colours.accent if is_current else colours.surface))
+        painter.drawEllipse(centre, radius, radius)
+        self._use_font(painter, 0.95 if is_current else 0.75, bold=True)
+        painter.setPen(QColor(colours.on_accent if is_current else colours.text))
+        area = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, str(number))
+
+    def _paint_verdict(self, painter: QPainter, verdict: Verdict, x: float, bold: bool) -> None:
+        side, words = self._points * 1.25, VERDICTS[verdict]
+        room = self._step - side - 4
+        self._use_font(painter, 0.7, bold=True)
+        advance = painter.fontMetrics().horizontalAdvance
+        widest = max(advance(VERDICTS[shown]) for shown in self.verdicts.values())
+        self._use_font(painter, 0.7 * min(1, 0.94 * room / widest), bold=bold)
+        left = x - (painter.fontMetrics().horizontalAdvance(words) + side + 4) / 2
+        sign = QRectF(left, self.height() - side - 1, side, side)
+        theme().icon(ICONS[verdict], colour_of(verdict).name()).paint(painter, sign.toRect())
+        painter.setPen(QColor(theme().colours.text))
+        area = QRectF(sign.right() + 4, sign.top(), room + 4, side)
+        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, words)
+
+    def _use_font(self, painter: QPainter, scale: float, *, bold: bool) -> None:
+        font = self.font()
+        font.setPointSizeF(self._points * scale)
+        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        painter.setFont(font)

@@ -8,10 +8,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 
 from pronoun_studio.gui.fidelity.batch import BatchTab
-from pronoun_studio.gui.fidelity.bias.challenges import WinoBiasTab, WinoPronTab
-from pronoun_studio.gui.fidelity.bias.clauses import ClausesTab
 from pronoun_studio.gui.fidelity.check import CheckTab
 from pronoun_studio.gui.fidelity.live import LiveTab
+from pronoun_studio.gui.fidelity.studies import ClausesTab, WinoBiasTab, WinoPronTab
 from pronoun_studio.gui.widgets.notices import Banner
 from pronoun_studio.gui.widgets.tabs import TabbedPage
 from pronoun_studio.gui.workspace import Workspace

@@ -28,11 +28,25 @@ def colour_of(verdict: Verdict) -> QColor:
     return QColor(colours.series[_SERIES[verdict]] if verdict in _SERIES else colours.faint)
 
 
-def tinted(colour: QColor, strength: float = 0.22) -> QColor:
+def tinted(colour: QColor | str, strength: float) -> QColor:
     """The colour with an opacity of `strength`, as a background for text."""
     tint = QColor(colour)
     tint.setAlphaF(strength)
     return tint
+
+
+def shaded(colour: QColor | str, strength: float) -> QTextCharFormat:
+    """A format for text on a `tinted` background."""
+    look = QTextCharFormat()
+    look.setBackground(tinted(colour, strength))
+    return look
+
+
+def highlighted() -> QTextCharFormat:
+    """A format for text in the theme's highlight."""
+    look = shaded(theme().colours.highlight, 1)
+    look.setForeground(QColor(theme().colours.on_highlight))
+    return look
 
 
 def set_font_size(widget: QWidget, points: float, *, bold: bool = False) -> None:
@@ -56,20 +70,16 @@ class PronounHighlighter(QSyntaxHighlighter):
             self.rehighlight()
 
     def highlightBlock(self, text: str) -> None:
+        """Mark the forms and the slot in one paragraph."""
         for verdict, forms in self._forms.items():
-            look = QTextCharFormat()
-            look.setFontWeight(QFont.Weight.Bold)
+            look = shaded(colour_of(verdict), 0.28)
             look.setFontItalic(verdict == "distracted")
-            look.setBackground(tinted(colour_of(verdict), 0.28))
             for form in forms:
                 self._highlight(text, rf"(?<!{_EDGE}){regex.escape(form)}(?!{_EDGE})", look)
-        slot = QTextCharFormat()
-        slot.setFontWeight(QFont.Weight.Bold)
-        slot.setBackground(QColor(theme().colours.highlight))
-        slot.setForeground(QColor(theme().colours.on_highlight))
-        self._highlight(text, "_{3,}", slot)
+        self._highlight(text, "_{3,}", highlighted())
 
     def _highlight(self, text: str, pattern: str, look: QTextCharFormat) -> None:
+        look.setFontWeight(QFont.Weight.Bold)
         for match in regex.finditer(pattern, text, regex.IGNORECASE):
             start, end = (to_qt(text, offset) for offset in match.span())
             self.setFormat(start, end - start, look)

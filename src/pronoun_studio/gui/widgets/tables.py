@@ -1,6 +1,6 @@
 """Read-only tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -27,12 +27,14 @@ _CHECK = Role.CheckStateRole.value
 class RowsModel(QAbstractTableModel):
     """Rows of values under headers. A header that begins with > is right-aligned.
 
-    A value past the last column is the row's tooltip.
+    A value past the last column is the row's tooltip. With `values`, the rows are records, and
+    that function gives the values of each as it comes into view.
     """
 
-    def __init__(self, *headers: str) -> None:
+    def __init__(self, *headers: str, values: Callable[[Any], Sequence[object]] = tuple) -> None:
         super().__init__()
         self.rows: Sequence[Any] = []
+        self._values = values
         self.set_headers(*headers)
 
     def set_headers(self, *headers: str) -> None:
@@ -61,9 +63,8 @@ class RowsModel(QAbstractTableModel):
         return len(self._headers)
 
     def cells(self, row: int) -> Sequence[object]:
-        """The values of a row. A subclass may work them out from a record in `rows`."""
-        cells: Sequence[object] = self.rows[row]
-        return cells
+        """The values of a row."""
+        return self._values(self.rows[row])
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         """A cell's text, alignment or tooltip, as Qt asks for it."""

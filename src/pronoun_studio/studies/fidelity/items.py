@@ -7,7 +7,8 @@ from functools import cache
 from itertools import permutations, repeat
 from typing import Literal
 
-from pronoun_studio.domain.cloze import SLOT, Question, Scored, Scores, best, fill
+from pronoun_studio.domain.cloze import SLOT, Question, Scored, Scores, best
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.ids import content_id, draw
 from pronoun_studio.formats.corpora import ruff
 from pronoun_studio.formats.corpora.ruff import Context, Templates
@@ -53,9 +54,10 @@ class FidelityItem:
         return " ".join(self.sentences)
 
     @property
-    def told(self) -> str:
+    def document(self) -> Document:
         """The text with the right form in the slot."""
-        return fill(self.text, self.forms[self.pronouns])
+        told, _ = self.question.filled(self.forms[self.pronouns])
+        return Document(f"The {self.occupation}", told)
 
     @property
     def has_rare_pronouns(self) -> bool:
