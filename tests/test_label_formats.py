@@ -15,7 +15,7 @@ from pronoun_studio import actions
 from pronoun_studio.actions import ExportOptions, ImportOptions, UnknownLabelsError, import_files
 from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.conversion_warnings import Losses
-from pronoun_studio.formats.labels.offsets import CODE_POINTS, UTF_16, locate, to_utf16
+from pronoun_studio.formats.labels.items import UTF_16, Passage, to_utf16
 from pronoun_studio.formats.ratings import read_ratings
 from pronoun_studio.formats.registry import FORMATS
 from pronoun_studio.runtime.errors import InputError
@@ -132,14 +132,15 @@ def test_each_tool_gets_its_own_offset_unit(project):
 @given(st.text("ab 🦊\u200d\n", max_size=12), st.text("xe🦊", min_size=1, max_size=4))
 def test_any_span_is_found_in_its_tools_unit(before, token):
     text, span = f"{before} {token} z", Span(len(before) + 1, len(before) + 1 + len(token))
-    assert locate(text, to_utf16(text, span), UTF_16, None, Losses(), "") == span
-    assert locate(text, span, CODE_POINTS, token, Losses(), "") == span
+    passage = Passage(text, {}, Losses(), "")
+    assert passage.locate(to_utf16(text, span), None, UTF_16) == span
+    assert passage.locate(span, token) == span
 
 
 @pytest.mark.parametrize(("text", "given", "found"), [("a\r\n\r\nxe b", 3, 5), ("a\n\nxe b", 5, 3)])
 def test_a_span_is_found_after_line_ends_were_rewritten(text, given, found):
     losses = Losses()
-    assert locate(text, (given, given + 2), CODE_POINTS, "xe", losses, "") == (found, found + 2)
+    assert Passage(text, {}, losses, "").locate((given, given + 2), "xe") == (found, found + 2)
     assert "a line end as" in losses.messages[0]
 
 

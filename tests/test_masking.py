@@ -3,7 +3,10 @@
 import base64
 import json
 import re
+import time
+import timeit
 from dataclasses import replace
+from functools import partial
 
 import openpyxl
 import pyarrow.parquet as pq
@@ -15,7 +18,7 @@ from helpers import CASES, json_lines, mine_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import ExportOptions, annotating
 from pronoun_studio.domain import masking
-from pronoun_studio.domain.masking import MASK, Masked, mask_subreddit, mask_text
+from pronoun_studio.domain.masking import MASK, mask, mask_subreddit, mask_text
 from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.registry import writable
 
@@ -102,6 +105,24 @@ def test_a_profile_in_the_subreddit_cell_is_masked(cell):
     assert (mask_subreddit(cell), mask_subreddit("user_research")) == ("u_[user]", "user_research")
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: "u/name_1 thanked name_1 " * n,
+        lambda n: " ".join(f"u/name_{at}" for at in range(n)),
+        lambda n: "jo@" + "a.u/@" * n,
+        lambda n: f"[a]: u/{'b' * 5 * n} {'[c][a] ' * n}",
+    ],
+    ids=["one name", "many names", "no spaces", "links to a long name"],
+)
+def test_masking_takes_time_in_proportion_to_the_text(make):
+    short, long = (
+        min(timeit.repeat(partial(mask, make(n)), mask.cache_clear, time.process_time, 3, 1))
+        for n in (500, 8000)
+    )
+    assert long < 64 * max(short, 0.016)  # 16 times as long if linear, and 256 if quadratic
+
+
 PIECES = ["u/qq,", "/u/q ", "u/q\\_qqqqqqq.", " @qq ", " q@q.qq ", " u%2F**qq** ", " ", "🦊", "."]
 
 
@@ -109,7 +130,7 @@ PIECES = ["u/qq,", "/u/q ", "u/q\\_qqqqqqq.", " @qq ", " q@q.qq ", " u%2F**qq** 
 def test_masking_moves_any_span_along_and_back(text, data):
     start = data.draw(st.integers(0, len(text) - 1))
     end = data.draw(st.integers(start + 1, len(text)))
-    masked = Masked(text)
+    masked = mask(text)
     span = masked.span(Span(start, end))
     token, back = masked.text[slice(*span)], masked.original_span(span)
     assert 0 <= span.start < span.end <= len(masked.text)

@@ -80,6 +80,17 @@ def test_the_export_dialog_offers_every_format_and_follows_it(user, opened):
     assert names == {form.name: f"study-{form.holds}{form.suffix}" for form in writable()}
 
 
+def test_a_report_is_masked_whatever_was_ticked_for_another_format(user, opened, tmp_path):
+    actions.label(opened, actions.match_ids(opened)[0], "use", annotator="jo@example.org")
+    user.press("Ctrl+E")
+    user.dialog.boxes["mask_names"].setChecked(False)
+    user.replace(str(tmp_path / "a.html"))
+    assert not user.dialog.boxes["mask_names"].isVisible()
+    user.press("Return")
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "Annotator 1" in page and "jo@example.org" not in page
+
+
 def test_ids_go_out_and_are_filled_in_again(user, opened, tmp_path):
     user.press("Ctrl+E")
     user.replace(str(tmp_path / "a.ids.jsonl"))

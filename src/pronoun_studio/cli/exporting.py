@@ -29,9 +29,10 @@ Deleted = Annotated[
 
 
 class _ExportCommand(TyperCommand):
-    """Its help lists the formats. Asking for them no sooner spares other commands the plug-ins."""
+    """Asks for the formats only when help is shown, so that other commands load no plug-ins."""
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        """List the formats that can be written."""
         with formatter.section("Formats"):
             formatter.write_dl(
                 (form.name, f"{form.title} ({form.suffix or 'a folder'}). {form.description}")
@@ -41,6 +42,7 @@ class _ExportCommand(TyperCommand):
 
 class _ImportCommand(TyperCommand):
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        """List the formats that can be read."""
         with formatter.section("Formats"):
             formatter.write_text(describe_readable())
 

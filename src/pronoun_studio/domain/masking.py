@@ -102,32 +102,51 @@ _REFERENCE = re.compile(r"\[(?P<words>[^\[\]\n]{1,200})\] ?\[(?P<label>[^\[\]\n]
 _DEFINITION = re.compile(r"\[(?P<label>[^\[\]\n]{1,50})\]: *<?(?P<target>[^\s>]{1,2000})")
 _OWN_PAGE = re.compile(r"[^/]*(?:/(?:overview|comments|submitted|posts))?/?(?:[?#].*)?")
 """What may follow the name in a link to a profile, as against one to a post on it."""
+_LONGEST_TARGET = 2000
+"""As in the patterns above. A longer name would be read again for each reference to it."""
 _FEW_NAMES = 8
 _WORD = re.compile(r"[\w-]+")
 _UNMISTAKABLE = re.compile(r"(?=.{4})(?=.*[^\W\d_]).*(?:[\d_]|[a-z][A-Z])")
 """A name that cannot also be an ordinary word or a given name."""
 
 
-class Masked:
-    """A text with its names masked, and the way between its offsets and the original's."""
+class Rewritten:
+    """A `text` in which some spans were replaced. `changes` are in order, and do not overlap."""
 
-    def __init__(self, original: str) -> None:
-        self._changed = _Rewritten(original, _masks(original))
-        self.text = self._changed.text
+    def __init__(self, original: str, changes: Iterable[tuple[Span, str]]) -> None:
+        self._old, self._new = list[Span](), list[Span]()
+        pieces, at, length = list[str](), 0, 0
+        for span, replacement in changes:
+            length += span.start - at
+            self._old.append(span)
+            self._new.append(Span(length, length := length + len(replacement)))
+            pieces += original[at : span.start], replacement
+            at = span.end
+        self.text = "".join([*pieces, original[at:]])
 
     def span(self, span: Span) -> Span:
-        """Where a span of the original lies. One that cuts a name takes in its whole mask."""
-        return self._changed.forward(span)
+        """Where a span of the original lies. One that cuts a change takes in all of it."""
+        return _carried(span, self._old, self._new)
 
     def original_span(self, span: Span) -> Span:
-        """Where a span of the masked text lies in the original."""
-        return self._changed.back(span)
+        """Where a span of the new text lies in the original."""
+        return _carried(span, self._new, self._old)
+
+
+def _carried(span: Span, source: list[Span], target: list[Span]) -> Span:
+    start, end = span
+    if (at := bisect_right(source, start, key=lambda change: change.start) - 1) >= 0:
+        past = start - source[at].end
+        start = target[at].start if past < 0 else target[at].end + past
+    if (at := bisect_left(source, end, key=lambda change: change.start) - 1) >= 0:
+        end = target[at].end + max(end - source[at].end, 0)
+    return Span(start, max(start, end))
 
 
 @lru_cache(maxsize=64)
-def mask(text: str) -> Masked:
+def mask(text: str) -> Rewritten:
     """The text with its names masked. Cached, since a post is masked for each of its matches."""
-    return Masked(text)
+    return Rewritten(text, _masks(text))
 
 
 def mask_text(text: str) -> str:
@@ -163,38 +182,6 @@ def mask_subreddit(name: str | None) -> str | None:
     return name
 
 
-class _Rewritten:
-    """A text with some spans replaced. They come in order, and do not overlap."""
-
-    def __init__(self, original: str, changes: Iterable[tuple[Span, str]]) -> None:
-        self._old: list[Span] = []
-        self._new: list[Span] = []
-        pieces, at, length = list[str](), 0, 0
-        for span, replacement in changes:
-            length += span.start - at
-            self._old.append(span)
-            self._new.append(Span(length, length := length + len(replacement)))
-            pieces += original[at : span.start], replacement
-            at = span.end
-        self.text = "".join([*pieces, original[at:]])
-
-    def forward(self, span: Span) -> Span:
-        return _carried(span, self._old, self._new)
-
-    def back(self, span: Span) -> Span:
-        return _carried(span, self._new, self._old)
-
-
-def _carried(span: Span, source: list[Span], target: list[Span]) -> Span:
-    start, end = span
-    if (at := bisect_right(source, start, key=lambda change: change.start) - 1) >= 0:
-        past = start - source[at].end
-        start = target[at].start if past < 0 else target[at].end + past
-    if (at := bisect_left(source, end, key=lambda change: change.start) - 1) >= 0:
-        end = target[at].end + max(end - source[at].end, 0)
-    return Span(start, max(start, end))
-
-
 def _hinted_words(lowered: str) -> Iterator[Span]:
     """The stretches between spaces that hold a hint of a name."""
     searches = (search for mark, search in _HINT_SEARCHES.items() if mark in lowered)
@@ -212,8 +199,8 @@ def _masks(text: str) -> list[tuple[Span, str]]:
     plain, disguises = _DISGUISE.subn(lambda disguise: _shown(disguise[0]), text)
     if disguises and (disguised := list(_names_in(plain))):
         changes = ((Span(*each.span()), _shown(each[0])) for each in _DISGUISE.finditer(text))
-        shown = _Rewritten(text, changes)
-        names += [(shown.back(span), mask) for span, mask in disguised]
+        shown = Rewritten(text, changes)
+        names += [(shown.original_span(span), mask) for span, mask in disguised]
     masks: list[tuple[Span, str]] = []
     for span, mask in sorted(names, key=lambda name: (name[0].start, -name[0].end, name[1])):
         if masks and span.start <= masks[-1][0].end:
@@ -238,15 +225,13 @@ def _shown(disguise: str) -> str:
 
 def _names_in(text: str) -> Iterator[tuple[Span, str]]:
     lowered = text.replace("İ", "i").lower()  # the one letter that would become two
-    accounts, may_have_address = [], " dot " in lowered
+    accounts, may_have_address = list[Span](), " dot " in lowered
     for word in _hinted_words(lowered):
         has = lowered[word.start : word.end].__contains__
         forms = (form for form, hints in _ACCOUNTS.items() if any(map(has, hints)))
         accounts += (Span(*name.span(1)) for form in forms for name in form.finditer(text, *word))
         may_have_address = may_have_address or any(map(has, _EMAIL_HINTS))
-    addresses = (
-        [Span(*address.span()) for address in _EMAIL.finditer(text)] if may_have_address else []
-    )
+    addresses = [Span(*each.span()) for each in _EMAIL.finditer(text)] if may_have_address else []
     yield from ((span, EMAIL_MASK) for span in addresses)
     yield from ((span, MASK) for span in accounts)
     if accounts or addresses:
@@ -261,7 +246,8 @@ def _link_words(text: str, names: list[Span]) -> Iterator[Span]:
         own = names[bisect_left(names, (words.start, 0)) : bisect_left(names, (words.end, 0))]
         if not linked or own:
             continue
-        shown, letters = text[slice(*words)], {_letters(text[a:b]) for a, b in linked}
+        shown = text[slice(*words)]
+        letters = {_letters(text[a:b]) for a, b in linked if b - a <= _LONGEST_TARGET}
         is_profile_itself = _OWN_PAGE.fullmatch(text, linked[-1].end, end)
         if (is_profile_itself and not _is_sentence(shown)) or _letters(shown) in letters:
             yield words

@@ -12,7 +12,6 @@ from functools import lru_cache
 from pronoun_studio.domain.identity import is_reddit_id, post_in_link, reads_as_deleted
 from pronoun_studio.domain.records import COMMENT, SUBMISSION, THREAD_ROW, Post
 from pronoun_studio.domain.text import normalise, storable
-from pronoun_studio.formats.private import refuse_private
 from pronoun_studio.runtime.errors import InputError
 
 # Names as `fold` leaves them, the likeliest first.
@@ -36,6 +35,22 @@ _UNSET = frozenset(("", "none", "null", "nan", "na", "<na>", "false", "no", "0",
 _UNSET |= {"f", "n", "n/a", "nat", "-"}
 _YES = frozenset(("true", "t", "yes", "y", "1", "1.0"))
 _PERMALINK = re.compile(r"(?:^|reddit\.com)/r/([\w.]+)")
+
+# The parts of a Reddit account's data that were never public, by their folded field names.
+# The last of the messages' is the API's inbox.
+_PRIVATE = {
+    "private messages": (
+        {"permalink", "from", "to", "subject"},
+        {"threadid", "from", "to", "subject"},
+        {"messageid", "channelurl", "message"},
+        {"announcementid", "subject"},
+        {"dest", "subject", "wascomment"},
+    ),
+    "scheduled posts": ({"scheduledpostid"},),
+    "an account’s own feeds": ({"displayname", "privacy", "subreddits"},),
+}
+_OF_DRAFTS = {"title", "body", "kind", "spoiler", "nsfw"}
+_OF_PUBLISHED = {"permalink", "url", "author", "score"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -251,7 +266,7 @@ def _with_thread(
 def check_columns(name: str, present: Iterable[str], columns: Columns) -> None:
     """Refuse a file that is private, that has no text, or that lacks a column that was named."""
     keys = tuple(dict.fromkeys(key for key in present if key.strip()))
-    refuse_private(name, set(map(fold, keys)))
+    _refuse_private(name, set(map(fold, keys)))
     listed = ", ".join(key[:40] for key in keys[:60]) or "none"
     for wanted in columns.named:
         if fold(wanted) not in map(fold, keys):
@@ -336,3 +351,15 @@ def _printed_list(text: str) -> list[object] | None:
             if isinstance(items, list):
                 return items
     return None
+
+
+class PrivateInputError(InputError):
+    """A file holds what was never public."""
+
+
+def _refuse_private(file_name: str, fields: set[str]) -> None:
+    kinds = [what for what, signs in _PRIVATE.items() if any(sign <= fields for sign in signs)]
+    if fields >= _OF_DRAFTS and fields.isdisjoint(_OF_PUBLISHED):
+        kinds.append("unpublished drafts")
+    if kinds:
+        raise PrivateInputError(f"{file_name} holds {kinds[0]}, which are never mined.")

@@ -86,18 +86,16 @@ def _write_documents(path: Path, documents: Iterable[Document]) -> None:
     import pyarrow.parquet as pq
 
     mentions = pa.list_(pa.list_(pa.int32()))
-    schema = pa.schema(
-        {
-            "doc_key": pa.string(),
-            "text": pa.string(),
-            "sentences": pa.list_(pa.list_(pa.string())),
-            "clusters": pa.list_(mentions),
-            "non_referential": mentions,
-        }
-    )
+    types = {
+        "doc_key": pa.string(),
+        "text": pa.string(),
+        "sentences": pa.list_(pa.list_(pa.string())),
+        "clusters": pa.list_(mentions),
+        "non_referential": mentions,
+    }
     rows = [d.as_dict() | {"text": d.text, "non_referential": d.non_referential} for d in documents]
     with path.open("wb") as file:
-        pq.write_table(pa.Table.from_pylist(rows, schema), file)
+        pq.write_table(pa.Table.from_pylist(rows, pa.schema(types)), file)
 
 
 def _header(title: str, parts: _Parts, rows: int, *, simulated: bool) -> str:
@@ -129,10 +127,8 @@ def _usage(folder_name: str, parts: _Parts, documents: int) -> list[str]:
     name = json.dumps(folder_name, ensure_ascii=False)
     calls = [f"load_dataset({name})"]
     calls += [f'load_dataset({name}, "{part}")' for part in parts if len(parts) > 1]
-    blocks = [
-        "## Loading",
-        "\n".join(["```python", "from datasets import load_dataset\n", *calls, "```"]),
-    ]
+    code = "\n".join(["```python", "from datasets import load_dataset\n", *calls, "```"])
+    blocks = ["## Loading", code]
     if documents:
         blocks.append(
             f"The chains are those of {counted(documents, 'document')}. A mention in "

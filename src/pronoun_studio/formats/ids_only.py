@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pronoun_studio.formats.fields import fold, is_set
-from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.json_values import LineFilter
-from pronoun_studio.formats.labels.items import is_own_id, map_in, word
-from pronoun_studio.formats.labels.offsets import whole_number
-from pronoun_studio.formats.records import Record, reading
-from pronoun_studio.formats.rows import Fields, Row, unguarded
+from pronoun_studio.formats.labels.items import is_own_id, map_in, whole_number, word
+from pronoun_studio.formats.rows import GOLD_FIELDS, Row, unguarded
 from pronoun_studio.formats.streams import files_in
 from pronoun_studio.runtime.errors import InputError
 
@@ -20,17 +18,17 @@ _PLAIN_ID = r"[0-9A-Za-z_-]+"
 _ID_FIELD = re.compile(rf'"id" *: *"?({_PLAIN_ID})'.encode())
 
 
-def read_rows(path: Path, fields: Fields) -> list[Row]:
-    """The typed `fields` of each row of JSON Lines, CSV, Parquet or a data set's folder."""
+def read_rows(path: Path) -> list[Row]:
+    """The typed rows of JSON Lines, CSV, Parquet or a data set's folder."""
     if path.is_dir():
         if files := [file for file in files_in(path) if file.suffix == ".parquet"]:
-            return [row for file in files for row in read_rows(file, fields)]
+            return [row for file in files for row in read_rows(file)]
         raise InputError(f"The folder {path} holds no Parquet files. Give an ids-only export.")
     rows = []
     for number, record in _records(InputFile(path)):
         with reading(f"{path.name}, line {number}", "a row of an ids-only export"):
             given = {fold(key): value for key, value in record.items()}
-            row = {n: _typed(given[fold(n)], n, t) for n, t in fields.items() if fold(n) in given}
+            row = {n: _typed(given[fold(n)], n) for n in GOLD_FIELDS if fold(n) in given}
             _, post_id, start, end = (row[name] for name in _NEEDED)
             if None in (start, end) or not (is_own_id(post_id or "") and start < end):
                 raise ValueError("the post_id or the span is not as it was exported.")
@@ -57,20 +55,21 @@ def id_filter(ids: Collection[str], head: bytes) -> LineFilter | None:
 
 
 def _records(file: InputFile) -> Iterable[tuple[int, Record]]:
-    def is_header(row: Sequence[str]) -> bool:
-        return set(map(fold, _NEEDED)) <= set(map(fold, row))
-
     if file.is_parquet or file.is_json or not file.head.strip():
         return file.records()
-    if file.text and is_header(file.header(is_header)):
-        return file.sheets(is_header)[0].rows
+    if file.text and _is_header(file.header(_is_header)):
+        return file.sheets(_is_header)[0].rows
     raise InputError(
         f"{file.path.name} is not an ids-only export: it needs {', '.join(_NEEDED)} from line 1."
     )
 
 
-def _typed(value: object, name: str, kind: type) -> Any:
-    if kind is dict:
+def _is_header(row: Sequence[str]) -> bool:
+    return set(map(fold, _NEEDED)) <= set(map(fold, row))
+
+
+def _typed(value: object, name: str) -> Any:
+    if (kind := GOLD_FIELDS[name]) is dict:
         return map_in(value)
     if kind is bool:
         return is_set(value)

@@ -1,15 +1,16 @@
-"""A file to import, as each format's test looks at it and as its reader opens it."""
+"""A file to import, as lines, records or sheets. Unlike in mining, any fault is an error."""
 
+import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import Any
 
 from pronoun_studio.domain.text import storable
-from pronoun_studio.formats.records import Record, read_records
-from pronoun_studio.formats.streams import LINE_LIMIT, Stream, inner_suffix
+from pronoun_studio.formats.streams import CHUNK, LINE_LIMIT, Stream, inner_suffix
 from pronoun_studio.formats.tables import CsvTable
 from pronoun_studio.formats.workbooks import Sheet, is_workbook, read_workbook, with_headers
 from pronoun_studio.runtime.errors import InputError
@@ -21,9 +22,14 @@ _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|$))')
 _ZIP, _PARQUET, _OLD_EXCEL = b"PK\3\4", b"PAR1", b"\xd0\xcf\x11\xe0"
 _RECORDS_SAMPLED = 100
 
+Record = Mapping[str, Any]
+
+_DECODER = json.JSONDecoder(strict=False)
+_SPACE = re.compile(r"\s*")
+
 
 class InputFile:
-    """Tests use `head`, `text`, `first_records` and `header`, which never raise for bad content.
+    """A file to import. `head`, `text`, `first_records` and `header` never raise for bad content.
 
     With `predicted`, a record that has both gold chains and a system's gives the system's.
     """
@@ -34,18 +40,17 @@ class InputFile:
             self.head = stream.head
             """The first 512 kB, decompressed and in UTF-8."""
         self.suffix = inner_suffix(path)
-        self.stem = storable(
-            path.stem if self.suffix == path.suffix.lower() else Path(path.stem).stem
-        )
+        unpacked = path if self.suffix == path.suffix.lower() else Path(path.stem)
+        self.stem = storable(unpacked.stem)
         """The name without its extension, or any compression's."""
         self.is_zip = self.head.startswith(_ZIP)
-        self.is_parquet = self.head.startswith(_PARQUET) and (
+        self.is_parquet = self.head[:4] == _PARQUET and (
             0 in self.head or self.suffix == ".parquet"
         )
         self.is_json = bool(_JSON_START.match(self.head)) or self.suffix in JSON_SUFFIXES
         self.not_utf8 = False
         self.fault: InputError | None = None
-        """What a test ran into. It is the reason to give if no format fits."""
+        """What one of those four ran into. It is the reason to give if no format fits."""
 
     @cached_property
     def text(self) -> str:
@@ -58,7 +63,7 @@ class InputFile:
         records: list[Record] = []
         if self.is_json:
             with self._noting_faults(), self.open() as stream:
-                for _, record in islice(read_records(stream, LINE_LIMIT), _RECORDS_SAMPLED):
+                for _, record in islice(_json_records(stream, LINE_LIMIT), _RECORDS_SAMPLED):
                     records.append(record)
         return records
 
@@ -103,7 +108,7 @@ class InputFile:
             yield from enumerate(self._parquet_rows, 1)
         else:
             with self.open() as stream:
-                yield from read_records(stream)
+                yield from _json_records(stream)
 
     def sheets(self, is_header: IsHeader, *, rows: bool = True) -> list[Sheet]:
         """A workbook's sheets, or a text file's one table, whose `rows` need a known header."""
@@ -149,3 +154,71 @@ class InputFile:
             yield
         except InputError as error:
             self.fault = self.fault or error
+
+
+def _json_records(stream: Stream, limit: int | None = None) -> Iterator[tuple[int, Record]]:
+    """Each object with its line. Of a list, which is read at once, only `limit` bytes are taken."""
+    is_document = re.match(rb"\s*(?:\[|\{\s*\n)", stream.head)
+    for number, record in _json_list(stream, limit) if is_document else _json_lines(stream):
+        if not isinstance(record, dict):
+            raise InputError(f"{stream.path.name}, line {number}: a record is an object in {{ }}.")
+        yield number, record
+    stream.require_whole()
+
+
+@contextmanager
+def reading(where: str, what: str) -> Iterator[None]:
+    """Name the place of a ValueError, and of a record that has some other shape than expected."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"{where}: {error}") from error
+    except KeyError as error:
+        raise InputError(f"{where}: {what} needs “{error.args[0]}”.") from error
+    except (TypeError, AttributeError, IndexError, RecursionError) as error:
+        raise InputError(f"{where}: this does not have the shape of {what}.") from error
+
+
+def _json_lines(stream: Stream) -> Iterator[tuple[int, object]]:
+    for number, line in enumerate(stream.lines(), 1):
+        if text := line.strip("\ufeff\x1a \t\r\n"):
+            try:
+                yield number, _DECODER.decode(text)
+            except (ValueError, RecursionError) as error:
+                raise _not_json(stream, number, error) from error
+
+
+def _json_list(stream: Stream, limit: int | None) -> Iterator[tuple[int, object]]:
+    chunks = islice(stream.chunks(), limit and limit // CHUNK)
+    text = stream.decode(b"".join(chunks)).rstrip("\x1a \t\r\n")
+    is_list = text.lstrip().startswith("[")
+    at, number, counted = _skip(text, text.index("[") + 1 if is_list else 0), 1, 0
+    between, closing = (",", "]") if is_list else ("", "")
+    for separator in chain([""], repeat(between)):
+        if text[at : at + 2] == closing:
+            return
+        try:
+            if not text.startswith(separator, at):
+                raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
+            start = _skip(text, at + len(separator))
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise _not_json(stream, getattr(error, "lineno", number), error) from error
+        number, counted = number + text.count("\n", counted, start), start
+        yield number, value
+        at = _skip(text, end)
+
+
+def _skip(text: str, at: int) -> int:
+    space = _SPACE.match(text, at)
+    return space.end() if space else at
+
+
+def _not_json(stream: Stream, number: int, error: Exception) -> InputError:
+    stream.require_whole()
+    why = "."
+    if isinstance(error, json.JSONDecodeError):
+        why = f" ({error.msg.removesuffix(' at')}, column {error.colno:,})."
+        if "Unterminated" in error.msg or error.pos >= len(error.doc):
+            why += " Is it cut off?"
+    return InputError(f"{stream.path.name}, line {number}: not JSON{why}")

@@ -15,6 +15,9 @@ from pronoun_studio.runtime.outputs import Outputs
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 
 T = TypeVar("T")
+Reader = Callable[[InputFile, Losses], Iterable[Any]]
+Lines = Iterable[tuple[int, str]]
+"""Each with its number."""
 
 Family = Literal["gold", "labels", "chains", "report"]
 FAMILIES: dict[Family, str] = {
@@ -57,7 +60,7 @@ class Destination:
     cancelled: Cancelled = never
     card: Path | None = None
     config: Path | None = None
-    """A writer of a data card or of a labelling config sets these, for the summary."""
+    """A writer that makes a data card or a labelling config names it here."""
 
     def draft(self, path: Path | None = None) -> Path:
         """The temporary file to write, which is to become the export, or else `path`."""
@@ -95,7 +98,7 @@ class Format:
     """The first is the one to write. A folder has none."""
     description: str = ""
     write: Callable[[Any, Destination], None] | None = None
-    read: Callable[[InputFile, Losses], Iterable[Any]] | None = None
+    read: Reader | None = None
     recognise: Callable[[InputFile], Fit] = lambda file: Fit.NO
     """The test of a file's content, which a format with a reader needs."""
     takes: tuple[str, ...] = ()
@@ -119,6 +122,21 @@ class Format:
     def options(self) -> set[str]:
         """The names of all the `ExportOptions` that make a difference to it."""
         return {*_FAMILY_OPTIONS[self.holds], *self.takes, *self.implies, "include_deleted"}
+
+
+def line_writer(write: Callable[[T, Losses], Iterable[str]]) -> Callable[[T, Destination], None]:
+    """A format's writer, from a function that gives the file's lines."""
+    return lambda data, out: out.write_lines(write(data, out.losses))
+
+
+def line_reader(parse: Callable[[Lines, str, Losses], Iterable[T]]) -> Reader:
+    """A format's reader, from a function that takes the file's numbered lines and its stem."""
+
+    def read(file: InputFile, losses: Losses) -> Iterable[T]:
+        with file.lines() as lines:
+            yield from parse(lines, file.stem, losses)
+
+    return read
 
 
 def beside(path: Path, ending: str) -> Path:

@@ -12,9 +12,14 @@ from rapidfuzz import fuzz
 
 from pronoun_studio.domain.records import THREAD_ROW, Post
 from pronoun_studio.domain.text import normalise
-from pronoun_studio.formats.fields import Columns, Layout, check_columns, layout_of
+from pronoun_studio.formats.fields import (
+    Columns,
+    Layout,
+    PrivateInputError,
+    check_columns,
+    layout_of,
+)
 from pronoun_studio.formats.json_values import DocumentValues, LineFilter, line_values, parse_line
-from pronoun_studio.formats.private import PrivateInputError
 from pronoun_studio.formats.streams import COMPRESSED_SUFFIXES, Stream, files_in, inner_suffix
 from pronoun_studio.formats.tables import CsvTable
 from pronoun_studio.runtime.errors import InputError

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from pronoun_studio.domain.names import as_seen, name_key, tidy_name
 from pronoun_studio.domain.records import Rating
-from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.input_file import InputFile, reading
 from pronoun_studio.formats.labels import tables
 from pronoun_studio.formats.labels.items import is_own_id, word
-from pronoun_studio.formats.records import reading
 from pronoun_studio.formats.workbooks import Sheet
 from pronoun_studio.runtime.errors import InputError
 

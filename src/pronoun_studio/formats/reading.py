@@ -84,10 +84,8 @@ def read_labels(form: Format | None, file: InputFile, losses: Losses) -> LabelFi
             raise file.fault
         return None
     with unzipped(file.path, lambda name: name.endswith((".jsonl", ".json"))) as paths:
-        members = (
-            read_labels(sniff(m, readable("labels")), m, losses) for m in map(InputFile, paths)
-        )
-        parts = list(filter(None, members))
+        members = ((sniff(member, readable("labels")), member) for member in map(InputFile, paths))
+        parts = [part for member in members if (part := read_labels(*member, losses))]
     return LabelFile(parts[0].format, [i for part in parts for i in part.items]) if parts else None
 
 

@@ -7,7 +7,14 @@ from pronoun_studio.formats import huggingface, report, rows
 from pronoun_studio.formats.chains import conll, conllu, docbin, jsonl
 from pronoun_studio.formats.fields import fold
 from pronoun_studio.formats.input_file import JSON_SUFFIXES
-from pronoun_studio.formats.interface import CONFIG, Family, Format, beside
+from pronoun_studio.formats.interface import (
+    CONFIG,
+    Family,
+    Format,
+    beside,
+    line_reader,
+    line_writer,
+)
 from pronoun_studio.formats.labels import doccano, label_studio, prodigy, tables
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.registry import Registry
@@ -48,11 +55,11 @@ FORMATS = Registry("format", (
     ),
     Format(
         "doccano", "labels", "doccano", (".jsonl",), "For a sequence labelling project.",
-        doccano.export, doccano.read, doccano.recognise,
+        line_writer(doccano.write), doccano.read, doccano.recognise,
     ),
     Format(
         "prodigy", "labels", "Prodigy", (".jsonl",), "For db-in or spans.manual.",
-        prodigy.export, prodigy.read, prodigy.recognise, takes=_EVERYONE,
+        line_writer(prodigy.write), prodigy.read, prodigy.recognise, takes=_EVERYONE,
     ),
     Format(
         "long", "labels", "Long table, CSV", (".csv",), _LONG,
@@ -81,15 +88,16 @@ FORMATS = Registry("format", (
     ),
     Format(
         "conll", "chains", "CoNLL-2012", (".conll",), "What the official scorer reads.",
-        conll.export, conll.read, conll.recognise, aliases=("conll-2012",),
+        line_writer(conll.write), line_reader(conll.parse), conll.recognise,
+        aliases=("conll-2012",),
     ),
     Format(
         "corefud", "chains", "CorefUD CoNLL-U", conllu.SUFFIXES, "What Udapi reads.",
-        conllu.export, conllu.read, conllu.recognise,
+        line_writer(conllu.write), line_reader(conllu.parse), conllu.recognise,
     ),
     Format(
         "e2e", "chains", "e2e JSON Lines", jsonl.SUFFIXES, "Sentences and clusters.",
-        jsonl.export, jsonl.read, jsonl.recognise,
+        line_writer(jsonl.write), jsonl.read, jsonl.recognise,
     ),
     Format(
         "docbin", "chains", "spaCy DocBin", (docbin.SUFFIX,), "A span group for each chain.",
@@ -120,10 +128,8 @@ def describe_readable() -> str:
 
 def named_by(path: Path) -> Format | None:
     """The format that a file's extension stands for in an export. The longest extension wins."""
-    endings = [
-        (s, form) for form in writable() for s in form.suffixes if path.name.lower().endswith(s)
-    ]
-    return max(endings, key=lambda pair: len(pair[0]))[1] if endings else None
+    forms = {suffix: form for form in reversed(writable()) for suffix in form.suffixes}
+    return forms.get(max(filter(path.name.lower().endswith, forms), key=len, default=""))
 
 
 def choose_format(path: Path, name: str | None) -> Format:

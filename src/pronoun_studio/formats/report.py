@@ -3,8 +3,8 @@
 import base64
 import io
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pronoun_studio.formats.interface import Destination
@@ -62,9 +62,9 @@ class Section:
     """All that the page says about one task, or about the chains."""
 
     title: str
-    tiles: dict[str, object] = field(default_factory=dict)
+    tiles: Mapping[str, object]
     """The headline figures, by caption."""
-    parts: Sequence[Part] = ()
+    parts: Sequence[Part]
     guidelines: str = ""
     """In Markdown."""
 

@@ -1,7 +1,7 @@
-"""Rows as JSON Lines, CSV or Parquet."""
+"""Rows of gold or of labels, as JSON Lines, CSV or Parquet."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,18 @@ Row = dict[str, Any]
 Fields = Mapping[str, type]
 """Each column's type, so that an empty or all-null column still has one."""
 
+ANNOTATOR_FIELDS = ("labels", "kinds", "cases", "independent_labels")
+GOLD_FIELDS: Fields = {
+    **dict.fromkeys(("id", "task", "token", "text"), str),
+    **dict.fromkeys(("start", "end"), int),
+    **dict.fromkeys(("post_id", "subreddit", "source_id"), str),
+    "created_utc": int,
+    **dict.fromkeys(("finder", "label", "basis", "kind", "case", "collapsed"), str),
+    **dict.fromkeys(("hostile", "deleted"), bool),
+    "split": str,
+    **dict.fromkeys(ANNOTATOR_FIELDS, dict),
+}
+"""Every column that gold data can have, in order."""
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _PARQUET_ROWS = 10_000
 
@@ -62,7 +74,7 @@ def json_line(value: object) -> bytes:
     return line
 
 
-def write_csv(path: Path, fields: Fields, rows: Iterable[Row]) -> None:
+def write_csv(path: Path, fields: Collection[str], rows: Iterable[Row]) -> None:
     """Write rows with their cells `guarded`. A quote before a text moves its offsets by one."""
     # Without the byte-order mark, Excel misreads every emoji.
     with path.open("w", encoding="utf-8-sig", newline="") as file:

@@ -15,8 +15,7 @@ def read_text(path: Path) -> str:
             data += chunk
             if len(data) > LINE_LIMIT or 0 in chunk:
                 raise InputError(f"{path.name} is not a small text file. Is it the right one?")
-        if stream.report.cut_off:
-            raise InputError(f"{path.name} is cut off: {stream.report.cut_off}.")
+        stream.require_whole()
         return stream.decode(bytes(data)).replace("\r\n", "\n")
 
 

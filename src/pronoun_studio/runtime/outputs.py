@@ -136,7 +136,10 @@ class Outputs(ExitStack):
         return bool(super().__exit__(kind, *failure))
 
     def _prepare(self) -> None:
-        note_outputs(self._drafts.values())
+        with suppress(OSError):  # without the list, an output is asked about before it is replaced
+            _ledger().parent.mkdir(parents=True, exist_ok=True)
+            with _ledger().open("ab") as ledger:
+                ledger.write(b"".join(map(_entry, self._drafts.values())))
         for path in filter(Path.is_file, self._outdated):
             path.unlink()
 
@@ -174,14 +177,6 @@ def is_own_output(path: Path) -> bool:
         # The size first, which spares reading a dump.
         return b"\n%d " % path.stat().st_size in known and _entry(path) in known
     return False
-
-
-def note_outputs(paths: Iterable[Path]) -> None:
-    """Remember these files' content as this program's own."""
-    with suppress(OSError):  # without the list, an output is only asked about before it is replaced
-        _ledger().parent.mkdir(parents=True, exist_ok=True)
-        with _ledger().open("ab") as ledger:
-            ledger.write(b"".join(map(_entry, paths)))
 
 
 def _entry(path: Path) -> bytes:

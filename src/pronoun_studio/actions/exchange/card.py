@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pronoun_studio import __version__
-from pronoun_studio.actions.exchange.job import ExportJob
+from pronoun_studio.actions.exchange.job import ExportJob, describe_rest
 from pronoun_studio.actions.gold import Standing
 from pronoun_studio.actions.reliability import agreement, measurable_aspects
 from pronoun_studio.domain.masking import EMAIL_MASK, MASK
@@ -36,6 +36,16 @@ class TaskFacts:
     standing: Standing
     agreement: Mapping[str, Agreement]
 
+    @property
+    def is_large_team(self) -> bool:
+        """Whether the pairs of annotators are too many to list, and there is agreement to show."""
+        return bool(self.agreement["label"].pairs_note and self.agreement["label"].raw_agreement.n)
+
+    def basis_counts(self) -> list[tuple[str, int]]:
+        """How many gold items have each basis."""
+        counts = self.standing.gold.tally(lambda gold: [gold.basis])
+        return [(basis, counts[basis]) for basis in BASES]
+
     def gold_counts(self) -> dict[Aspect, list[tuple[str, int]]]:
         """How many gold items have each choice, for the aspects that any has."""
         counts = self.standing.gold.tally(lambda gold: [(a, gold.label.get(a)) for a in ASPECTS])
@@ -63,27 +73,23 @@ def data_card(job: ExportJob, usage: Sequence[str] = ()) -> str:
     """The card of an export whose data is written. `usage` is Markdown to follow its opening."""
     options, result, tasks = job.options, job.result, task_facts(job)
     settings, ids_only = job.project.setup.settings(), options.ids_only
-    items = sum(len(task.standing.gold) for task in tasks)
-    hostile = sum(
-        len(task.standing.outcomes.where(lambda o: o.hostile and o.gold)) for task in tasks
-    )
-    names = _plain(", ".join(job.credits()))
+    outcomes = [task.standing.outcomes for task in tasks]
+    hostile = sum(len(each.where(lambda o: o.hostile and o.gold)) for each in outcomes)
     masking = f"read `{MASK}` or `{EMAIL_MASK}`" if options.mask_names else "are **not** masked"
-    about_items, about_queue = [], []
+    opening = f"Exported by Pronoun Studio {__version__}."
+    team = f"Annotators: {_plain(job.credits()) or 'none'}."
     if tasks:  # a data set may hold chains alone
-        about_items = [
-            f"It has {counted(items, 'gold item')}.",
-            _IDS_ONLY if ids_only else _OFFSETS,
-        ]
-    if tasks and names:
-        about_queue = [
-            f"In Pronoun Studio they label blind, with {settings.overlap:.0%} of the queue given "
+        items = counted(sum(len(task.standing.gold) for task in tasks), "gold item")
+        opening += f" It has {items}. {_IDS_ONLY if ids_only else _OFFSETS}"
+    if tasks and job.credits():
+        team += (
+            f" In Pronoun Studio they label blind, with {settings.overlap:.0%} of the queue given "
             f"to everyone (seed {settings.seed})."
-        ]
+        )
     blocks = [
         f"# Data card: {_plain(result.path.name)}",
-        " ".join([f"Exported by Pronoun Studio {__version__}.", *about_items]),
-        " ".join([f"Annotators: {names or 'none'}.", *about_queue]),
+        opening,
+        team,
         *usage,
         "## Content and privacy",
         f"The texts belong to their authors and may be offensive: {hostile:,} of the items are "
@@ -111,34 +117,32 @@ def _task_blocks(task: TaskFacts, settings: Settings) -> Iterator[str]:
     scheme, gold = task.scheme, task.standing.gold
     yield f"## Task: {_plain(scheme.title)} (`{scheme.task}`)"
     sample = settings.sample(scheme.task)
+    rest = describe_rest(len(task.standing.disputed), task.standing.unlabelled)
     yield (
-        f"{counted(len(gold), 'gold item')}. Left out: "
-        f"{counted(len(task.standing.disputed), 'open dispute')} and "
-        f"{task.standing.unlabelled:,} unlabelled."
+        f"{counted(len(gold), 'gold item')}. Left out: {rest}."
         + (f" The queue was a sample of at most {sample.size:,}." if sample.size else "")
         + (f" It held at most {sample.cap_per_type:,} of a type." if sample.cap_per_type else "")
     )
-    bases = gold.tally(lambda item: [item.basis])
     yield (
         "`adjudicated` is a verdict, or a label that was imported as gold. `unanimous` goes by "
         "each annotator’s final label, which may follow a discussion. "
         "A kind or case that nobody disputed may have come from one annotator."
     )
-    yield _table(("Basis", "Items"), ((basis, bases[basis]) for basis in BASES))
+    yield _table(("Basis", "Items"), task.basis_counts())
     for aspect, counts in task.gold_counts().items():
         yield _table((aspect.title(), "Items"), counts)
 
     yield "### Agreement"
     yield INDEPENDENT
-    rows = []
-    for measured, report in task.agreement.items():
-        rows += [
-            (measured, name, f"{e}: {e.reason}" if e.reason else e, e.interval_text, e.n)
-            for name, e in report.measures.items()
-            if measured == "label" or report.raw_agreement.n
-        ]
+    rows = (
+        (aspect, name, f"{e}: {e.reason}" if e.reason else e, e.interval_text, e.n)
+        for aspect, report in task.agreement.items()
+        for name, e in report.measures.items()
+        if aspect == "label" or report.raw_agreement.n
+    )
     yield _table(("On", "Measure", "Value", "Interval", "Items"), rows)
-    if (report := task.agreement["label"]).pairs_note and report.raw_agreement.n:
+    if task.is_large_team:
+        report = task.agreement["label"]
         yield report.pairs_note
         yield MEAN_KAPPA
         means = ((name, mean, mean.n) for name, mean in report.by_annotator.items())

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from pronoun_studio.actions.chains import ChainImport, import_chains, read_chains
-from pronoun_studio.actions.exchange.labels_in import (
-    ImportOptions,
-    LabelImport,
-    import_labels,
-)
+from pronoun_studio.actions.exchange.labels_in import ImportOptions, LabelImport, import_labels
 from pronoun_studio.actions.projects import (
     PathLike,
     Paths,
@@ -59,7 +56,7 @@ class ImportResult:
     def summary(self) -> str:
         """What was done, or after a dry run what would be."""
         add, replace = ("Will add", "To replace") if self.dry_run else ("Added", "Replaced")
-        parts = [part for part in (self.chains, self.labels) if part]
+        totals = self._totals()
         added, whose = [], []
         if chains := self.chains:
             owner = f"{chains.annotator}’s" if chains.annotator else "gold"
@@ -71,8 +68,8 @@ class ImportResult:
                 for who, count in labels.by_annotator.items()
             ]
         details = {
-            replace: f"{sum(part.replaced for part in parts):,}",
-            "Already here": f"{sum(part.unchanged for part in parts):,}",
+            replace: f"{totals['replaced']:,}",
+            "Already here": f"{totals['unchanged']:,}",
             "Labels read": ", ".join(whose) or "0",
         }
         return f"{add} {', '.join(added)}." + "".join(
@@ -81,12 +78,8 @@ class ImportResult:
 
     def as_dict(self) -> dict[str, object]:
         """The JSON of `import`. `added`, `replaced` and `unchanged` count documents and labels."""
-        parts = [part for part in (self.chains, self.labels) if part]
         labels = self.labels or LabelImport()
-        return {
-            "added": sum(part.added for part in parts),
-            "replaced": sum(part.replaced for part in parts),
-            "unchanged": sum(part.unchanged for part in parts),
+        return self._totals() | {
             "documents": self.chains.added if self.chains else 0,
             "labels": labels.added,
             "matches": labels.matches,
@@ -95,6 +88,10 @@ class ImportResult:
             "dry_run": self.dry_run,
             "warnings": self.warnings,
         }
+
+    def _totals(self) -> dict[str, int]:
+        parts = [part for part in (self.chains, self.labels) if part]
+        return {n: sum(getattr(p, n) for p in parts) for n in ("added", "replaced", "unchanged")}
 
 
 def import_files(
@@ -149,9 +146,7 @@ def import_files(
 def is_quick_to_try(paths: Sequence[Path]) -> bool:
     """Whether a dry run is worth the wait. A corpus of chains is slow, with nothing to map."""
     size = 0
-    for file in (
-        file for path in paths for file in (_candidates(path) if path.is_dir() else [path])
-    ):
+    for file in chain.from_iterable(map(_candidates, paths)):
         if form := sniff(InputFile(file), readable("chains")):
             size += file.stat().st_size
             if form.libraries or size >= _QUICK_BYTES:
@@ -169,9 +164,11 @@ def is_for_import(path: PathLike) -> bool:
     return False
 
 
-def _candidates(folder: Path) -> list[Path]:
-    """Beside annotated files, the others are licences and notes."""
-    return [file for file in files_in(folder) if inner_suffix(file) not in (".txt", ".md", "")]
+def _candidates(path: Path) -> list[Path]:
+    """A file, or a folder's files without its licences and notes."""
+    if not path.is_dir():
+        return [path]
+    return [file for file in files_in(path) if inner_suffix(file) not in (".txt", ".md", "")]
 
 
 class _Contents:

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 
-from pronoun_studio.actions.exchange.splits import Splitter
 from pronoun_studio.actions.gold import Standing, standing
 from pronoun_studio.actions.projects import find_annotator
+from pronoun_studio.domain.disjoint_sets import Groups
+from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.ids import draw
 from pronoun_studio.domain.masking import mask_match, mask_text, text_keys
 from pronoun_studio.domain.records import BASES, Match
 from pronoun_studio.formats.conversion_warnings import Losses
@@ -20,7 +22,6 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
-SPLITS = ("train", "dev", "test")
 _ONLY_FOR_SOME = {
     "task": "one task",
     "splits": "splits",
@@ -35,30 +36,26 @@ _ONLY_FOR_SOME = {
 class ExportOptions:
     """What `export` writes. A format refuses an option that it would have to ignore.
 
-    `annotator_labels` adds each annotator's label, and `ids_only` leaves the posts' text out.
-    `seed` draws the splits, `mask_names` masks user names and addresses, and `card` writes a data
-    card beside gold. The other fields are described where they stand.
+    `format` is by default the file's extension, and `task` every task. `annotator` takes that
+    person's work in place of the gold, `annotator_labels` adds everyone's labels, and `blank` gives
+    every match without any. `splits` are the sizes of train and test, or of train, dev and test,
+    such as (80, 10, 10), and `seed` draws them. `mask_names` masks user names and addresses,
+    `ids_only` leaves the text out, and `include_deleted` keeps posts that were deleted later.
+    `card` and `people` write NAME.card.md and NAME.people.json too.
     """
 
     format: str | None = None
-    """By default, the file's extension."""
     task: str | None = None
-    """By default, every task."""
     annotator_labels: bool = False
     splits: tuple[float, ...] = ()
-    """The sizes of train and test, or of train, dev and test, such as (80, 10, 10)."""
     seed: int = 1
     mask_names: bool = True
     card: bool = True
     people: bool = False
-    """Write NAME.people.json too, without private entries and notes."""
     annotator: str | None = None
-    """That annotator's labels or chains, in place of the gold."""
     blank: bool = False
-    """Every match and nobody's labels, to be labelled in another tool."""
     ids_only: bool = False
     include_deleted: bool = False
-    """Posts that an input shows as deleted or removed."""
 
     def __post_init__(self) -> None:
         sizes = self.splits
@@ -69,7 +66,7 @@ class ExportOptions:
     @property
     def shares(self) -> dict[str, float]:
         """Each split's share of the items, from 0 to 1, by its name."""
-        names = SPLITS if len(self.splits) == 3 else ("train", "test")
+        names = ("train", "dev", "test") if len(self.splits) == 3 else ("train", "test")
         return {n: size / sum(self.splits) for n, size in zip(names, self.splits, strict=False)}
 
     def check(self, form: Format) -> None:
@@ -118,10 +115,8 @@ class ExportResult:
             parts.append(f"the chains of {counted(self.documents, 'document')}")
         sentences = [f"Exported {' and '.join(parts) or 'a report'} to {self.path.name}."]
         if self.disputed or self.unlabelled or noun == "gold item":
-            sentences.append(
-                f"Left out: {counted(self.disputed, 'open dispute')} and "
-                f"{self.unlabelled:,} {'unlabelled' if self.noun else 'unfinished'}."
-            )
+            undone = "unlabelled" if self.noun else "unfinished"
+            sentences.append(f"Left out: {describe_rest(self.disputed, self.unlabelled, undone)}.")
         if self.deleted:
             sentences.append(f"Left out {self.deleted:,} from posts that were deleted later.")
         if self.config:
@@ -183,11 +178,6 @@ class ExportJob:
             self.result.deleted += len(whole.outcomes.where(lambda o: o.deleted and o.is_labelled))
         return {task: whole.without_deleted() for task, whole in standings.items()}
 
-    @cached_property
-    def splitter(self) -> Splitter:
-        """What gives each text its split."""
-        return Splitter(self.project, self.options.shares, self.options.seed)
-
     def matches(self, ids: Sequence[str]) -> Iterator[Match]:
         """The matches with those ids. Those of deleted posts are held back, and counted."""
         for match in self.project.corpus.matches(ids):
@@ -224,12 +214,12 @@ class ExportJob:
         """An annotator's name for publishing: an address or a handle becomes “Annotator 1”."""
         return self._aliases.get(annotator, annotator)
 
-    def credits(self) -> list[str]:
+    def credits(self) -> str:
         """Every annotator's public name, with a mark on those who are simulated."""
-        return [
+        return ", ".join(
             self.public_name(annotator.name) + (" (simulated)" if annotator.simulated else "")
             for annotator in self.project.setup.annotators()
-        ]
+        )
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
@@ -238,10 +228,46 @@ class ExportJob:
         free = (alias for n in count(1) if (alias := f"Annotator {n}") not in names)
         return dict(zip(hidden, free, strict=False))
 
+    def split_of(self, text: str) -> str:
+        """A text's split. It is drawn from the masked text, so copies and later exports agree."""
+        shares = {name: share for name, share in self.options.shares.items() if share}
+        point = self._versions.find(self._draw(text))
+        bounds = zip(shares, accumulate(shares.values()), strict=True)
+        return next((name for name, bound in bounds if point < bound), list(shares)[-1])
+
+    def splits_of(self, documents: Sequence[Document]) -> Iterator[str]:
+        """Each document's split. One that is a post goes with it, however it was respaced."""
+        wanted = {key for document in documents for key in text_keys(document.text)}
+        posts: dict[str, str] = {}
+        for post in self.project.corpus.posts() if wanted else ():
+            for key in text_keys(post.text) & wanted:
+                posts.setdefault(key, post.text)
+        for document in documents:
+            texts = (posts[key] for key in sorted(text_keys(document.text)) if key in posts)
+            yield self.split_of(next(texts, document.text))
+
+    @cached_property
+    def _versions(self) -> Groups[float]:
+        """Joins the draws of a post's versions to that of the version that was mined first."""
+        groups, firsts, ages = Groups[float](), dict[str, float](), dict[float, int]()
+        for family, text in self.project.versions.texts():
+            ages.setdefault(point := self._draw(text), len(ages))
+            pair = map(groups.find, (firsts.setdefault(family, point), point))
+            groups.join(*sorted(pair, key=ages.__getitem__))
+        return groups
+
+    def _draw(self, text: str) -> float:
+        return draw(self.options.seed, "split", mask_text(text))
+
     def count_left_out(self) -> None:
         """Note in the result how many items are in dispute, and how many unlabelled."""
         self.result.disputed = sum(len(task.disputed) for task in self.standings.values())
         self.result.unlabelled = sum(task.unlabelled for task in self.standings.values())
+
+
+def describe_rest(disputed: int, unlabelled: int, undone: str = "unlabelled") -> str:
+    """The counts of what is not gold, in words."""
+    return f"{counted(disputed, 'open dispute')} and {unlabelled:,} {undone}"
 
 
 def withheld_texts(project: Project, include_deleted: bool) -> set[str]:

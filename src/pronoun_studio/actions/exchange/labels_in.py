@@ -1,22 +1,26 @@
-"""Brings labels that were made elsewhere into a project."""
+"""Brings labels that were made elsewhere into a project, each to its own match or a new one."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
-from pronoun_studio.actions.exchange.placing import Placer
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import add_annotator, clean_name, known_name
 from pronoun_studio.actions.schemes import add_task
+from pronoun_studio.domain.identity import reads_as_deleted
+from pronoun_studio.domain.masking import mask, mask_text
 from pronoun_studio.domain.names import name_key
-from pronoun_studio.domain.records import ASPECTS, Aspect, Label, Step
+from pronoun_studio.domain.records import ASPECTS, Aspect, Label, Match, Post, Span, Step
+from pronoun_studio.domain.text import normalise, storable
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelItem
+from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelItem, is_own_id
 from pronoun_studio.formats.reading import LabelFile
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
-from pronoun_studio.store.history import SHARED, Change, encode_label
+from pronoun_studio.store.history import SHARED, Change, Field, encode_label
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import TASKS, task_of_token
 
@@ -29,25 +33,25 @@ _IMPORTER = "import"
 """The actor of verdicts that name nobody."""
 _NAMES_LISTED = 8
 
+IMPORTED = "imported"
+"""The finder of a match that came with another tool's labels."""
+RESIZED = Loss("match", "Kept the project’s span for {} whose span differs in the file.")
+
 
 @dataclass(frozen=True)
 class ImportOptions:
     """How `import_files` takes what it reads.
 
-    `annotator` makes it that person's work, and `task` is the task of new matches. `replace`
-    overwrites what differs. `labels` and `annotators` map the file's names to the project's.
+    `annotator` makes it that person's work; by default the file says, and unnamed work is gold.
+    `task` is that of new matches; by default the file or its labels say. `replace` overwrites what
+    differs. `labels` and `annotators` map the file's names to the project's; "" drops a label.
     """
 
     annotator: str | None = None
-    """Whose work it is. By default the file says, and what it leaves unnamed is gold."""
     task: str | None = None
-    """Of new matches. By default the file says, or else their labels do."""
     replace: bool = False
-    """Overwrite labels and documents that differ."""
     labels: Mapping[str, str] = field(default_factory=dict)
-    """The scheme's name for a label, kind or case in the file. "" leaves it out."""
     annotators: Mapping[str, str] = field(default_factory=dict)
-    """The project's name for an annotator in the file."""
 
 
 class UnknownLabelsError(InputError):
@@ -84,21 +88,47 @@ class LabelImport:
 def import_labels(
     project: Project, files: Sequence[LabelFile], options: ImportOptions, losses: Losses
 ) -> LabelImport:
-    """Save the files' labels in one transaction, with one undo step for each annotator."""
-    with project.transaction():
-        named = {options.task} if options.task else {i.task for file in files for i in file.items}
-        for task in filter(named.__contains__, TASKS.names()):
-            add_task(project, task)
-        importer = _Importer(project, options, losses)
-        importer.name_annotators([item for file in files for item in file.items])
-        for file in files:
-            for item in file.items:
-                importer.take(item, file)
-        return importer.save()
+    """Save the files' labels, with an undo step for each annotator. Call it in a transaction."""
+    items = [item for file in files for item in file.items]
+    named = {options.task} if options.task else {item.task for item in items}
+    for task in filter(named.__contains__, TASKS.names()):
+        add_task(project, task)
+    importer = _Importer(project, options, losses)
+    names = _annotator_names(project, items, options)
+    for file in files:
+        for item in file.items:
+            importer.take(item, file, names)
+    return importer.save()
 
 
-@dataclass(frozen=True, slots=True)
-class _Entry:
+def _annotator_names(
+    project: Project, items: Iterable[LabelItem], options: ImportOptions
+) -> dict[str, str]:
+    """The project's name for each annotator in the files."""
+    places = {given.annotator: item.where for item in items for given in item.given}
+    named, chosen = sorted(places.keys() - {GOLD}), options.annotator
+    renamed = {name_key(old): new for old, new in options.annotators.items()}
+    keys, listed = set(map(name_key, named)), ", ".join(named)
+    if strays := renamed.keys() - keys:
+        raise InputError(f"The file has no annotator “{min(strays)}”. It has: {listed or 'none'}.")
+    if chosen and len(keys) > 1:
+        raise InputError(
+            f"The file has several annotators: {listed[:300]}. Name none, or rename them with "
+            "--map-annotator OLD=NEW."
+        )
+    names, spellings = {}, dict[str, str]()
+    for name, where in places.items():
+        if name == GOLD and (named or not chosen):
+            continue
+        try:
+            new = known_name(project, clean_name(chosen or renamed.get(name_key(name), name)))
+        except InputError as error:
+            raise InputError(f"{where}: {error} Use --map-annotator OLD=NEW.") from error
+        names[name] = spellings.setdefault(name_key(new), new)
+    return names
+
+
+class _Entry(NamedTuple):
     task: str
     given: GivenLabel
     where: str
@@ -108,71 +138,42 @@ class _Entry:
 class _Importer:
     def __init__(self, project: Project, options: ImportOptions, losses: Losses) -> None:
         self._project, self._options, self._losses = project, options, losses
-        self._placer = Placer(project, losses)
+        self._placer = _Placer(project, losses)
         self._schemes = {task: project.setup.scheme(task) for task in project.setup.tasks()}
         self._mapped = {_key(old): new.strip() for old, new in options.labels.items()}
-        self._names: dict[str, str] = {}
         self._entries: dict[tuple[str, str], _Entry] = {}
         """By match and annotator."""
         self._unknown: Counter[str] = Counter()
         self._choices: dict[str, list[str]] = {}
         self._first_unknown = ""
 
-    def name_annotators(self, items: Iterable[LabelItem]) -> None:
-        places = {given.annotator: item.where for item in items for given in item.given}
-        named = sorted(places.keys() - {GOLD})
-        renamed = {name_key(old): new for old, new in self._options.annotators.items()}
-        for stray in renamed.keys() - set(map(name_key, named)):
-            raise InputError(
-                f"The file has no annotator “{stray}”. It has: {', '.join(named) or 'none'}."
-            )
-        chosen = self._options.annotator
-        if chosen and len(set(map(name_key, named))) > 1:
-            raise InputError(
-                f"The file has several annotators: {', '.join(named)[:300]}. Name none, or rename "
-                "them with --map-annotator OLD=NEW."
-            )
-        spellings: dict[str, str] = {}
-        for name, where in places.items():
-            if name == GOLD and (named or not chosen):
-                continue
-            try:
-                new = known_name(
-                    self._project, clean_name(chosen or renamed.get(name_key(name), name))
-                )
-            except InputError as error:
-                raise InputError(f"{where}: {error} Use --map-annotator OLD=NEW.") from error
-            self._names[name] = spellings.setdefault(name_key(new), new)
-
-    def take(self, item: LabelItem, file: LabelFile) -> None:
+    def take(self, item: LabelItem, file: LabelFile, names: Mapping[str, str]) -> None:
         """Note an item's labels. A repeat is a correction in a tool's log, a slip in a table."""
         if not (item.given or item.span):
             return
         match = self._placer.known(item) or self._placer.place(item, self._task(item))
+        task, where = match.task, item.where
         for written in item.given:
-            if not (label := self._label(written.label, match.task, item.where)):
+            if not (label := self._label(written.label, task, where)):
                 continue
-            earlier = written.independent and self._name(
-                written.independent, "label", match.task, item.where
-            )
-            given = GivenLabel(
-                self._names.get(written.annotator, GOLD), label, earlier, written.is_derived
-            )
-            old = self._entries.get((match.id, given.annotator))
+            name, first = names.get(written.annotator, GOLD), written.independent
+            first = first and self._name(first, "label", task, where)
+            old = self._entries.get((match.id, name))
             if old and old.given.label != label:
                 if old.file is not file and not self._options.replace:
                     raise InputError(
-                        f"{item.where}: {given.annotator or 'the gold'} has “{label}” here, but "
+                        f"{where}: {name or 'the gold'} has “{label}” here, but "
                         f"“{old.given.label}” at {old.where}. If they are two people’s, import "
                         "each with --annotator NAME. To let the later file count, add --replace."
                     )
                 if old.file is file and file.format.is_table:
                     raise InputError(
-                        f"{item.where}: {given.annotator or 'the gold'} labels "
-                        f"“{match.token[:40]}” both “{old.given.label}” and “{label}”. Keep one."
+                        f"{where}: {name or 'the gold'} labels “{match.token[:40]}” both "
+                        f"“{old.given.label}” and “{label}”. Keep one."
                     )
-                self._losses.add(REPEATED, item.where)
-            self._entries[match.id, given.annotator] = _Entry(match.task, given, item.where, file)
+                self._losses.add(REPEATED, where)
+            given = GivenLabel(name, label, first, written.is_derived)
+            self._entries[match.id, name] = _Entry(task, given, where, file)
 
     def save(self) -> LabelImport:
         if self._unknown:
@@ -228,23 +229,16 @@ class _Importer:
     def _record(self, name: str, entries: Mapping[str, _Entry]) -> None:
         history = self._project.history
         actor = add_annotator(self._project, name).name if name else _IMPORTER
+        kind: Field = "label" if name else "verdict"
 
         def record(labels: Mapping[str, Label]) -> None:
-            stored = {
-                match_id: encode_label(self._schemes[entries[match_id].task].to_ids(label))
-                for match_id, label in labels.items()
-            }
-            changes = [
-                Change(match_id, "label", actor, value)
-                if name
-                else Change(match_id, "verdict", SHARED, value)
-                for match_id, value in stored.items()
-            ]
+            changes = []
+            for match_id, label in labels.items():
+                value = encode_label(self._schemes[entries[match_id].task].to_ids(label))
+                changes.append(Change(match_id, kind, actor if name else SHARED, value))
             if changes:
                 what = f"Import {counted(len(changes), 'label')}"
-                history.record(
-                    actor, Step(what, changes[0].match_id, len(changes), changes[0].field), changes
-                )
+                history.record(actor, Step(what, changes[0].match_id, len(changes), kind), changes)
 
         # A label that followed a discussion comes in as it arose, and so stays out of agreement.
         revised = {
@@ -261,9 +255,7 @@ class _Importer:
         if task := self._options.task or (item.task if item.task in self._schemes else None):
             return self._project.setup.scheme(str(task)).task
         names = {_key(self._mapped.get(_key(g.label.label), g.label.label)) for g in item.given}
-        knowing = [
-            t for t in self._schemes if names & set(map(_key, self._schemes[t].names("label")))
-        ]
+        knowing = [t for t, s in self._schemes.items() if names & set(map(_key, s.names("label")))]
         if len(knowing) == 1:
             return knowing[0]
         return task_of_token(item.token if item.span else "", list(self._schemes))
@@ -306,3 +298,100 @@ def _key(name: str) -> str:
 def _says_no_more(label: Label, other: Label) -> bool:
     """A format that has no kind or case does not contradict the project's."""
     return all(label.get(aspect) in (None, other.get(aspect)) for aspect in ASPECTS)
+
+
+class _Placer:
+    """Finds the project's match for each imported item, and collects the `new` ones."""
+
+    def __init__(self, project: Project, losses: Losses) -> None:
+        self._corpus, self._losses = project.corpus, losses
+        self.new: dict[str, Match] = {}
+        """Matches that the project lacks, by id."""
+        self._by_place: dict[tuple[str, str, Span], Match] = {}
+
+    def known(self, item: LabelItem) -> Match | None:
+        """The match that the item names, unless the file shows that it means another."""
+        match = self._by_id(item.id) if is_own_id(item.id) else None
+        if match is None or item.span is None:
+            return match
+        hidden = mask(match.post.text)
+        as_exported = (match.post.text, match.span), (hidden.text, hidden.span(match.span))
+        if (item.post.text, item.span) in as_exported:
+            return match
+        if (span := _span_in(match.post, item.post.text, item.span)) is None:
+            # A text that was cut down or tidied elsewhere still has the word.
+            if item.token != match.token:
+                raise InputError(
+                    f"{item.where}: {item.id} is “{match.token[:40]}” in the project, but "
+                    f"“{item.token[:40]}” here. Were the rows sorted without their ids?"
+                )
+            return match
+        self._losses.add(RESIZED, item.where, span != match.span and span.overlaps(match.span))
+        return match if span.overlaps(match.span) else None
+
+    def place(self, item: LabelItem, task: str) -> Match:
+        """The match at the span of an item that is not `known`. It is made if there is none."""
+        if item.span is None:
+            raise InputError(f"{item.where}: {_why_unplaced(item)}")
+        post, span = self._post(item, item.span)
+        if match := next((m for m in self._corpus.in_post(post.id, task) if m.span == span), None):
+            return match
+        match = Match.create(post, task, span, item.finder or IMPORTED)
+        if item.post.id and is_own_id(item.id) and not self._by_id(item.id):
+            match = replace(match, id=item.id)  # even where masking gave the post another id
+        # A span is one match, however many ids the file has for it.
+        match = self._by_place.setdefault((post.id, task, span), match)
+        return self._by_id(match.id) or self.new.setdefault(match.id, match)
+
+    def _by_id(self, match_id: str) -> Match | None:
+        return self.new.get(match_id) or next(self._corpus.matches([match_id], doubles=True), None)
+
+    def _post(self, item: LabelItem, span: Span) -> tuple[Post, Span]:
+        given = item.post
+        # Text is normalised once. What has a post's id has been through that already.
+        readings = [(storable(given.text), span)]
+        readings += [] if given.id else [_normalised(item, span)]
+        for text, place in readings:
+            for post in self._posts.get(text, ()):
+                is_same = post.source_id == given.source_id or not (given.source_id or given.id)
+                if is_same and (own_span := _span_in(post, text, place)):
+                    return post, own_span
+        text, span = readings[-1]
+        is_deleted = given.deleted or reads_as_deleted(text)
+        post = Post.create(given.source_id, text, given.subreddit, given.created_utc, is_deleted)
+        self._posts[text].append(post)
+        return post, span
+
+    @cached_property
+    def _posts(self) -> defaultdict[str, list[Post]]:
+        """By their text, both as it is kept and as an export masks it."""
+        posts = defaultdict(list)
+        for post in self._corpus.posts():
+            for text in {post.text, mask_text(post.text)}:
+                posts[text].append(post)
+        return posts
+
+
+def _why_unplaced(item: LabelItem) -> str:
+    if item.post.text:
+        return "which word of the text is meant? Give its “token”, or its “start” and “end”."
+    unknown = f"the project has no match “{item.id[:40]}”"
+    if item.post.id:
+        return f"{unknown}, and the file has no text. Fill that in from a dump first (rehydrate)."
+    return f"{unknown}. A new one needs “text”, with “token” or with “start” and “end”."
+
+
+def _span_in(post: Post, text: str, span: Span) -> Span | None:
+    """Where a span of the text lies in the post, if the text is the post's, masked or not."""
+    if text == post.text:
+        return span
+    hidden = mask(post.text)
+    return hidden.original_span(span) if text == hidden.text else None
+
+
+def _normalised(item: LabelItem, span: Span) -> tuple[str, Span]:
+    text, token = normalise(item.post.text), normalise(item.token)
+    start = len(normalise(item.post.text[: span.start]))
+    if not token.strip() or not text.startswith(token, start):
+        raise InputError(f"{item.where}: the span “{item.token[:40]}” cuts an HTML entity in two.")
+    return text, Span(start, start + len(token))

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pronoun_studio.actions.exchange.contents import ANNOTATOR_FIELDS, FIELDS
 from pronoun_studio.actions.exchange.exporting import outdate_companions
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
 from pronoun_studio.domain.identity import (
@@ -25,7 +24,7 @@ from pronoun_studio.formats.ids_only import id_filter, read_rows
 from pronoun_studio.formats.interface import Destination
 from pronoun_studio.formats.posts import find_inputs, read_posts
 from pronoun_studio.formats.registry import named_by
-from pronoun_studio.formats.rows import GoldData, Row
+from pronoun_studio.formats.rows import GOLD_FIELDS, GoldData, Row
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import Outputs
@@ -33,7 +32,6 @@ from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, nev
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project, is_database
 
-_FIELDS = FIELDS | {"deleted": bool, "split": str} | dict.fromkeys(ANNOTATOR_FIELDS, dict)
 _FATES = {
     "missing": "not in the dump",
     "edited": "with another text in the dump",
@@ -109,23 +107,31 @@ def rehydrate(
     `project` knows as deleted, and in any case those that it has removed. `on_progress` is told how
     far the reading is. Once `cancelled()` is true, nothing is written.
     """
-    ids, result, columns = Path(ids), Rehydrated(Path(out)), columns or Columns()
-    form = named_by(result.path)
+    ids, out, columns = Path(ids), Path(out), columns or Columns()
+    result, form = Rehydrated(out), named_by(out)
     if not (form and form.write and form.holds == "gold" and "ids_only" not in form.implies):
-        raise InputError(f"Give {result.path.name} one of the endings .jsonl, .csv and .parquet.")
-    rows = read_rows(ids, _FIELDS)
+        raise InputError(f"Give {out.name} one of the endings .jsonl, .csv and .parquet.")
+    rows = read_rows(ids)
     files = find_inputs(as_paths(dumps), columns).files
-    _refuse_to_overwrite(result.path, [ids, *files, *([project.path] if project else [])])
+    inputs = [ids, *files, *([project.path] if project else [])]
+    if out.is_file() and (any(map(out.samefile, inputs)) or is_database(out)):
+        raise InputError(f"{out.name} is one of the inputs, or a project. Write to another file.")
     present = {"text", "token", *(name for row in rows for name in row)}
     present |= {"deleted"} if include_deleted else set()
-    fields = {name: kind for name, kind in _FIELDS.items() if name in present}
+    fields = {name: kind for name, kind in GOLD_FIELDS.items() if name in present}
 
     with Outputs(force=force) as outputs:
-        outputs.draft(result.path)  # a bad place is refused before the dumps are read
-        outdate_companions(outputs, result.path)
+        outputs.draft(out)  # a bad place is refused before the dumps are read
+        outdate_companions(outputs, out)
         dump_posts = _DumpPosts(rows)
-        for candidate in _posts(files, columns, dump_posts, result, on_progress, cancelled):
-            dump_posts.offer(candidate)
+        started = reported = time.monotonic()
+        total = sum(file.stat().st_size for file in files)
+        for done in dump_posts.read(files, columns, result):
+            stop_if(cancelled, "Cancelled, and nothing was written.")
+            if on_progress and time.monotonic() - reported > _REPORT_EVERY_SECONDS:
+                reported = time.monotonic()
+                elapsed, count = reported - started, len(dump_posts.posts)
+                on_progress(Progress("Reading", done, total, elapsed=elapsed, matches=count))
         filled = []
         for row in rows:
             post, fate = dump_posts.posts.get(row["post_id"]), dump_posts.fate(row)
@@ -149,7 +155,7 @@ def rehydrate(
                 row["subreddit"] = mask_subreddit(row.get("subreddit"))
             place = {"text": text, "token": text[slice(*span)], **span._asdict()}
             filled.append(dict.fromkeys(fields) | {"deleted": False} | row | place)
-        form.write(GoldData(fields, filled), Destination(result.path, outputs))
+        form.write(GoldData(fields, filled), Destination(out, outputs))
     result.items = len(filled)
     result.posts = {fate: list(dict.fromkeys(names)) for fate, names in result.posts.items()}
     return result
@@ -163,25 +169,32 @@ class _DumpPosts:
         self._wanted = {row["post_id"] for row in rows}
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)
         """By bare id, the source ids that the rows give."""
-        for row in rows:
-            self._spellings[bare_id(row.get("source_id") or "")].add(row.get("source_id") or "")
+        for source in (sources := {row.get("source_id") or "" for row in rows}):
+            self._spellings[bare_id(source)].add(source)
         self._seen: defaultdict[str, dict[Identity, bool]] = defaultdict(dict)
         """By bare id, the dumps' posts, and whether any version of each is a deleted one."""
-        self._has_ids = all(identify(row.get("source_id") or "", "", None, None) for row in rows)
+        self._has_ids = all(identify(source, "", None, None) for source in sources)
         """If not, a row's Reddit id shows only with its post, so every deletion is noted."""
 
-    @property
-    def sources(self) -> set[str] | None:
-        """The ids that are worth reading. None for all."""
-        names = {f"{kind}{bare}" for bare in self._spellings for kind in ("", "t1_", "t3_")}
-        return names if self._has_ids else None
+    def read(self, files: Sequence[Path], columns: Columns, result: Rehydrated) -> Iterator[int]:
+        """Search the dumps, and note their faults in `result`. Yields the bytes read so far."""
+        sources = {f"{kind}{bare}" for bare in self._spellings for kind in ("", "t1_", "t3_")}
+        can_pick, before = sources and self._has_ids and not columns.id, 0
+        for file in files:
+            with Stream(file) as stream:
+                pick = id_filter(sources, stream.head) if can_pick else None
+                for post in read_posts(stream, columns, pick):
+                    if post:
+                        self._offer(post)
+                    yield before + stream.position
+            before += file.stat().st_size
+            if stream.report.cut_off:
+                result.cut_off.append(file)
+            result.bad_lines += stream.report.bad_lines
 
-    def offer(self, post: Post) -> None:
+    def _offer(self, post: Post) -> None:
         bare = bare_id(post.source_id)
-        ids = {
-            post.id,
-            *(content_id(spelling, post.text) for spelling in self._spellings.get(bare, ())),
-        }
+        ids = {post.id, *(content_id(name, post.text) for name in self._spellings.get(bare, ()))}
         for post_id in ids & self._wanted:
             if post.deleted or post_id not in self.posts:
                 self.posts[post_id] = post
@@ -200,37 +213,3 @@ class _DumpPosts:
         if not post:
             return "deleted" if any(versions) else "edited" if versions else "missing"
         return "deleted" if post.deleted or any(versions) or row.get("deleted") else ""
-
-
-def _posts(
-    files: Sequence[Path],
-    columns: Columns,
-    dump_posts: _DumpPosts,
-    result: Rehydrated,
-    on_progress: OnProgress | None,
-    cancelled: Cancelled,
-) -> Iterator[Post]:
-    sizes = [file.stat().st_size for file in files]
-    started = reported = time.monotonic()
-    for number, file in enumerate(files):
-        with Stream(file) as stream:
-            sources = None if columns.id else dump_posts.sources
-            pick = id_filter(sources, stream.head) if sources else None
-            for post in read_posts(stream, columns, pick):
-                if post:
-                    yield post
-                stop_if(cancelled, "Cancelled, and nothing was written.")
-                if on_progress and time.monotonic() - reported > _REPORT_EVERY_SECONDS:
-                    reported, done = time.monotonic(), sum(sizes[:number]) + stream.position
-                    elapsed, count = reported - started, len(dump_posts.posts)
-                    on_progress(
-                        Progress("Reading", done, sum(sizes), elapsed=elapsed, matches=count)
-                    )
-            if stream.report.cut_off:
-                result.cut_off.append(file)
-            result.bad_lines += stream.report.bad_lines
-
-
-def _refuse_to_overwrite(out: Path, inputs: Sequence[Path]) -> None:
-    if out.is_file() and (any(map(out.samefile, inputs)) or is_database(out)):
-        raise InputError(f"{out.name} is one of the inputs, or a project. Write to another file.")

@@ -3,15 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pronoun_studio.domain.documents import Chain, Document, Phrase
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 
-Lines = Iterable[tuple[int, str]]
-"""Each with its number."""
 Numbered = Iterator[tuple[int, Document]]
-"""Each with the number of its first line."""
+"""Documents, each with the number of its first line."""
 
 DISCONTINUOUS = Loss("discontinuous mention", "Kept only the first part of {}.")
 WORDLESS = Loss("mention", "Left out {} with no words, such as a dropped subject.")
@@ -28,6 +26,8 @@ NON_REFERENTIAL = Loss(
 )
 RESPELT = Loss("word", "Respelt {} with “_”: the format cannot hold its white space.")
 
+FIELDS = ("eid", "etype")
+"""What stands between the hyphens of an opening bracket, unless the file says otherwise."""
 _BRACKET = re.compile(r"\((?P<opens>[^()|]+)(?P<alone>\))?|(?<![^()|])(?P<closes>[^()|]+)\)|\|")
 # GICoref stars a mention that misgenders; CorefUD numbers the parts of a broken one.
 _ID = re.compile(r"(?P<id>[^*\[]*)(?P<star>\*)?(?:\[(?P<part>\d+)/\d+\])?")
@@ -41,8 +41,7 @@ class LineError(Exception):
         self.number = number
 
 
-@dataclass(frozen=True, slots=True)
-class _Opened:
+class _Opened(NamedTuple):
     word: int
     line: int
     part: str | None
@@ -59,18 +58,11 @@ class Brackets:
         self._open: dict[str, list[_Opened]] = defaultdict(list)
 
     def read(
-        self,
-        cell: str,
-        word: int,
-        line: int,
-        *,
-        is_word: bool = True,
-        fields: Sequence[str] = ("eid", "etype"),
+        self, cell: str, word: int, line: int, fields: Sequence[str] = FIELDS, is_word: bool = True
     ) -> None:
-        """Take the brackets in one word's cell.
+        """Take the brackets in one word's cell. `fields` names the parts of an opening bracket.
 
-        For a node that is no word, such as a dropped subject, give the next word's place. `fields`
-        names what stands between the hyphens of an opening bracket.
+        For a node that is no word, such as a dropped subject, give the next word's place.
         """
         brackets = list(_BRACKET.finditer(cell))
         if sum(len(bracket[0]) for bracket in brackets) != len(cell):
@@ -110,10 +102,9 @@ class Brackets:
     def chains(self) -> tuple[Chain, ...]:
         """The chains in the file's order, which decides who keeps a mention marked twice."""
         for name, unclosed in self._open.items():
-            for opened in unclosed:
-                raise LineError(
-                    opened.line, f"a mention of chain {name[:40]} begins and never ends."
-                )
+            if unclosed:
+                reason = f"a mention of chain {name[:40]} begins and never ends."
+                raise LineError(unclosed[0].line, reason)
         return tuple(tuple(sorted(chain)) for chain in self._chains.values() if chain)
 
 
@@ -136,8 +127,7 @@ def writable_chains(document: Document, losses: Losses) -> list[Chain]:
         losses.add(NON_REFERENTIAL, place(document, phrase))
     chains = []
     for chain in filter(None, document.chains or ()):
-        kept: list[Phrase] = []
-        around: list[Phrase] = []
+        kept, around = list[Phrase](), list[Phrase]()
         for phrase in sorted(set(chain), key=_outermost_first):
             while around and around[-1].last < phrase.first:
                 around.pop()
@@ -155,10 +145,8 @@ def cells(
 ) -> dict[int, list[str]]:
     """The brackets of each word that has any, for chains given with their names."""
     mentions = [(phrase, name) for name, chain in chains for phrase in chain]
-    mentions.sort(key=lambda mention: _outermost_first(mention[0]))
-    opening: dict[int, list[str]] = defaultdict(list)
-    closing: dict[int, list[str]] = defaultdict(list)
-    for phrase, name in mentions:
+    opening, closing = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
+    for phrase, name in sorted(mentions, key=lambda mention: _outermost_first(mention[0])):
         alone = phrase.first == phrase.last
         opening[phrase.first].append(f"({name}{details(phrase)}{')' if alone else ''}")
         if not alone:

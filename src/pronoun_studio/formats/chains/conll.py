@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from pronoun_studio.domain.documents import Document, Syntax, sentence_bounds
 from pronoun_studio.formats.chains import brackets
-from pronoun_studio.formats.chains.brackets import Brackets, LineError, Lines, Numbered
+from pronoun_studio.formats.chains.brackets import Brackets, LineError, Numbered
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.input_file import InputFile
-from pronoun_studio.formats.interface import Destination, Fit
+from pronoun_studio.formats.interface import Fit, Lines
 from pronoun_studio.runtime.wording import one_line
 
 OTHER_COLUMNS = Loss(
@@ -30,17 +30,6 @@ def recognise(file: InputFile) -> Fit:
     if re.search(r"(?m)^#\s*begin document", file.text):
         return Fit.SURE
     return Fit.LIKELY if file.suffix.endswith("conll") and not file.is_json else Fit.NO
-
-
-def read(file: InputFile, losses: Losses) -> Numbered:
-    """Each document, or each part of one."""
-    with file.lines() as lines:
-        yield from parse(lines, file.stem, losses)
-
-
-def export(documents: Iterable[Document], out: Destination) -> None:
-    """Write the documents one after another."""
-    out.write_lines(write(documents, out.losses))
 
 
 def parse(lines: Lines, name: str, losses: Losses) -> Numbered:

@@ -1,23 +1,21 @@
 """CoNLL-U, with chains in CorefUD's Entity notation."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from pronoun_studio.domain.documents import Chain, Document, Phrase, Syntax, sentence_bounds
 from pronoun_studio.english.heads import head_of
 from pronoun_studio.formats.chains import brackets
-from pronoun_studio.formats.chains.brackets import Brackets, LineError, Lines, Numbered
+from pronoun_studio.formats.chains.brackets import Brackets, LineError, Numbered
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.input_file import InputFile
-from pronoun_studio.formats.interface import Destination, Fit
+from pronoun_studio.formats.interface import Fit, Lines
 from pronoun_studio.runtime.wording import one_line
 
 SUFFIXES = (".conllu", ".corefud")
-LINKS = {
-    "SplitAnte": Loss("split antecedent", "Left out {}. The mentions themselves are kept."),
-    "Bridge": Loss("bridging link", "Left out {}. The mentions themselves are kept."),
-}
+_LINKS = {"SplitAnte": "split antecedent", "Bridge": "bridging link"}
 OTHER_LAYERS = Loss(
     "document",
     "Kept the words, basic trees, entity types and chains of {}, but no multiword tokens, "
@@ -43,20 +41,12 @@ def recognise(file: InputFile) -> Fit:
     return Fit.LIKELY if file.suffix in SUFFIXES and not file.is_json else Fit.NO
 
 
-def read(file: InputFile, losses: Losses) -> Numbered:
-    """Each document. One has no chains until the file has shown an Entity mark or declared it."""
-    with file.lines() as lines:
-        yield from parse(lines, file.stem, losses)
-
-
-def export(documents: Iterable[Document], out: Destination) -> None:
-    """Write the documents one after another."""
-    out.write_lines(write(documents, out.losses))
-
-
 def parse(lines: Lines, name: str, losses: Losses) -> Numbered:
-    """The documents in numbered lines. Those without a key are called after `name`."""
-    draft, count = _Draft(name, losses), 0
+    """The documents in numbered lines. Those without a key are called after `name`.
+
+    A document has no chains until the file has shown an Entity mark, or declared it.
+    """
+    draft, count = _Draft(name, losses, 1, None), 0
     for number, line in lines:
         if begin := _NEW_DOCUMENT.match(line):
             if draft.syntax or count:
@@ -79,15 +69,9 @@ def write(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
     """The file's lines. Where there is no tree, every word hangs from the root."""
     entities = 0  # CorefUD numbers them through the whole file
     for number, document in enumerate(documents, 1):
-
-        def details(phrase: Phrase, document: Document = document) -> str:
-            entity_type = re.sub(r"[\s()|=-]", "_", document.entity_types.get(phrase, ""))
-            return f"-{entity_type}-{head_of(document, phrase) - phrase.first + 1}"
-
         chains = brackets.writable_chains(document, losses)
-        marks = brackets.cells(
-            ((f"e{at}", chain) for at, chain in enumerate(chains, entities + 1)), details
-        )
+        named = ((f"e{at}", chain) for at, chain in enumerate(chains, entities + 1))
+        marks = brackets.cells(named, partial(_details, document))
         entities += len(chains)
         yield f"# newdoc id = {one_line(document.key).strip()}"
         yield "# global.Entity = eid-etype-head-other"
@@ -95,6 +79,11 @@ def write(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
             yield f"# sent_id = d{number}-s{count}"
             yield from _sentence(document, range(start, end), marks, losses)
             yield ""
+
+
+def _details(document: Document, phrase: Phrase) -> str:
+    entity_type = re.sub(r"[\s()|=-]", "_", document.entity_types.get(phrase, ""))
+    return f"-{entity_type}-{head_of(document, phrase) - phrase.first + 1}"
 
 
 def _sentences(document: Document, chains: list[Chain], losses: Losses) -> list[tuple[int, int]]:
@@ -112,6 +101,7 @@ def _sentence(
     document: Document, places: range, marks: dict[int, list[str]], losses: Losses
 ) -> Iterator[str]:
     spans, text, rows = document.spans, "", []
+    numbers: dict[int | None, int] = {at: number for number, at in enumerate(places, 1)}
     for number, at in enumerate(places, 1):
         word = brackets.spelt(document.words[at], r"[^\S ]|^ | $| (?= )", document, losses)
         glued = at + 1 < len(spans) and spans[at].end == spans[at + 1].start
@@ -119,11 +109,7 @@ def _sentence(
         notes = [f"Entity={''.join(marks[at])}"] if at in marks else []
         notes += ["SpaceAfter=No"] if glued else []
         syntax = document.syntax[at] if document.syntax else Syntax()
-        head = (
-            places.index(syntax.head) + 1
-            if syntax.head is not None and syntax.head in places
-            else 0
-        )
+        head = numbers.get(syntax.head, 0)
         analysis = (syntax.lemma, syntax.pos, syntax.tag, syntax.features, head, syntax.relation)
         row = (number, word, *(one_line(str(cell)) for cell in analysis), "", "|".join(notes))
         rows.append("\t".join(str(cell) or "_" for cell in row))
@@ -132,13 +118,11 @@ def _sentence(
 
 
 class _Draft:
-    def __init__(
-        self, key: str, losses: Losses, begun_at: int = 1, fields: list[str] | None = None
-    ) -> None:
+    def __init__(self, key: str, losses: Losses, line: int, fields: Sequence[str] | None) -> None:
         self.fields = fields
         """What an Entity mark holds. None until the file shows that it has chains."""
         self.syntax: list[Syntax] = []
-        self._key, self._begun_at, self._brackets = key, begun_at, Brackets(losses)
+        self._key, self._begun_at, self._brackets = key, line, Brackets(losses)
         self._losses, self._has_other_layers = losses, False
         self._sentences: list[list[str]] = [[]]
         self._farthest_head = (0, 0)
@@ -149,12 +133,11 @@ class _Draft:
             raise LineError(line, "a CoNLL-U row has a number and nine more cells, apart by tabs.")
         _, word, lemma, pos, tag, features, head, relation, graph, notes = cells
         if entity := _ENTITY.search(notes):
-            self.fields = self.fields or ["eid", "etype"]
-            self._brackets.read(
-                entity[1], len(self.syntax), line, is_word=not word_id[1], fields=self.fields
-            )
+            self.fields = self.fields or brackets.FIELDS
+            self._brackets.read(entity[1], len(self.syntax), line, self.fields, not word_id[1])
             for kind, links in _LINK.findall(notes):
-                self._losses.add(LINKS[kind], f"line {line}", links.count(",") + 1)
+                lost = Loss(_LINKS[kind], "Left out {}. The mentions themselves are kept.")
+                self._losses.add(lost, f"line {line}", links.count(",") + 1)
         if not self._has_other_layers and (word_id[1] or graph != "_" or _OTHER_NOTE.search(notes)):
             self._has_other_layers = True
             self._losses.add(OTHER_LAYERS)
@@ -169,17 +152,9 @@ class _Draft:
         tag, lemma, features, relation, pos = (
             "" if cell == "_" else cell for cell in (tag, lemma, features, relation, pos)
         )
-        self.syntax.append(
-            Syntax(
-                tag,
-                lemma,
-                features,
-                before + parent if parent else None,
-                relation,
-                tuple(before + verb for verb in verbs if verb),
-                pos,
-            )
-        )
+        above = before + parent if parent else None
+        subject_of = tuple(before + verb for verb in verbs if verb)
+        self.syntax.append(Syntax(tag, lemma, features, above, relation, subject_of, pos))
         self._sentences[-1].append(word)
 
     def end_sentence(self) -> None:
@@ -192,8 +167,7 @@ class _Draft:
     def finish(self) -> tuple[int, Document]:
         self.end_sentence()
         chains = self._brackets.chains() if self.fields else None
-        return self._begun_at, replace(
-            Document.from_sentences(self._key, self._sentences, chains),
-            syntax=tuple(self.syntax) if any(w.tag or w.relation for w in self.syntax) else None,
-            entity_types=self._brackets.entity_types,
-        )
+        document = Document.from_sentences(self._key, self._sentences, chains)
+        syntax = tuple(self.syntax) if any(w.tag or w.relation for w in self.syntax) else None
+        types = self._brackets.entity_types
+        return self._begun_at, replace(document, syntax=syntax, entity_types=types)

@@ -77,13 +77,11 @@ def _to_doc(document: Document, vocab: "Vocab") -> "Doc":
 
     tokens = list(_tokens(document))
     token_of = {word: at for at, (_, _, word) in enumerate(tokens) if word is not None}
-    starts = {start for start, _ in sentence_bounds(document.sentences or ())}
+    starts = {start for start, _ in sentence_bounds(document.sentences or ())} - {0}
     columns: dict[str, Any] = {
         "words": [text for text, _, _ in tokens],
         "spaces": [space for _, space, _ in tokens],
-        "sent_starts": [
-            at == 0 or (word in starts and word != 0) for at, (*_, word) in enumerate(tokens)
-        ],
+        "sent_starts": [at == 0 or word in starts for at, (*_, word) in enumerate(tokens)],
     }
     if document.syntax:
         syntax = [Syntax() if word is None else document.syntax[word] for *_, word in tokens]
@@ -102,15 +100,12 @@ def _to_doc(document: Document, vocab: "Vocab") -> "Doc":
                 else (at if word.head is None else token_of[word.head])
                 for at, word in enumerate(syntax)
             ]
-    doc = Doc(vocab, user_data={_KEY: document.key}, **columns)
+    doc, types = Doc(vocab, user_data={_KEY: document.key}, **columns), document.entity_types
     groups = {f"coref_clusters_{n}": chain for n, chain in enumerate(document.chains or (), 1)}
     groups |= {_NON_REFERENTIAL: document.non_referential} if document.non_referential else {}
     for name, chain in groups.items():
         doc.spans[name] = [
-            TokenSpan(
-                doc, token_of[p.first], token_of[p.last] + 1, document.entity_types.get(p, "")
-            )
-            for p in chain
+            TokenSpan(doc, token_of[p.first], token_of[p.last] + 1, types.get(p, "")) for p in chain
         ]
     return doc
 

@@ -10,9 +10,8 @@ from pronoun_studio.domain.documents import Chain, Document, Phrase, Sentences, 
 from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.chains.brackets import LineError, Numbered, note_shared_spans
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.input_file import JSON_SUFFIXES, InputFile
-from pronoun_studio.formats.interface import Destination, Fit
-from pronoun_studio.formats.records import Record
+from pronoun_studio.formats.input_file import JSON_SUFFIXES, InputFile, Record
+from pronoun_studio.formats.interface import Fit
 from pronoun_studio.formats.rows import json_line
 
 T = TypeVar("T")
@@ -54,11 +53,6 @@ def read(file: InputFile, losses: Losses) -> Numbered:
             losses.add(NO_SPEAKERS, count=any(s not in _NOBODY for r in speakers for s in r))
 
 
-def export(documents: Iterable[Document], out: Destination) -> None:
-    """Write a line for each document."""
-    out.write_lines(write(documents, out.losses))
-
-
 def write(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
     """The file's lines, with e2e-coref's keys, which its successors read too, and the text."""
     for document in documents:
@@ -96,9 +90,8 @@ def _document(record: Record, default_key: str, predicted: bool) -> Document:
     if sentences is not None:
         document = Document.from_sentences(key, _sentences(sentences), chains)
         unlinked = _mentions(record.get("non_referential") or [])
-        if any(
-            p.last >= len(document.words) for chain in (*(chains or ()), unlinked) for p in chain
-        ):
+        mentions = (phrase for chain in (*(chains or ()), unlinked) for phrase in chain)
+        if any(phrase.last >= len(document.words) for phrase in mentions):
             raise ValueError("a mention ends past the last word. Both of its ends are included.")
         types = _entity_types(record.get("entity_types"), len(document.words))
         document = replace(document, entity_types=types, non_referential=unlinked)
@@ -181,6 +174,5 @@ def _in_words(
             raise ValueError(f"the mention {list(phrase)} holds no word.")
         return Phrase(words[0], words[-1])
 
-    return list(sentences.values()), tuple(
-        tuple(sorted({*map(mention, chain)})) for chain in chains
-    )
+    joined_chains = tuple(tuple(sorted({*map(mention, chain)})) for chain in chains)
+    return list(sentences.values()), joined_chains

@@ -1,24 +1,31 @@
-"""What every label format says, in one shape: a span of a text, and who gave it which label."""
+"""What the formats for labels share: a span of a text, who gave it which label, and its offsets."""
 
 import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, groupby, islice
-from typing import Self
+from typing import Any, Literal, Self
 
 from pronoun_studio.domain.records import Label, Match, Post, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.text import storable
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.fields import is_set, parse_time
-from pronoun_studio.formats.input_file import InputFile
-from pronoun_studio.formats.records import Record, reading
+from pronoun_studio.formats.input_file import InputFile, Record, reading
 
 GOLD = ""
 """Stands for the annotator of a label that has none."""
 BLANK = "unlabelled"
 """Marks a span that is still to be labelled, in tools where every span needs a label."""
+
+Unit = Literal["code points", "UTF-16 units"]
+CODE_POINTS: Unit = "code points"
+UTF_16: Unit = "UTF-16 units"
+INSIDE_A_WORD = Loss("span", "Kept {} with an end inside a word. Check the offsets.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +90,104 @@ class LabelData:
     """Masks a scheme's own text as the items are masked."""
 
 
+@dataclass(frozen=True)
+class Passage:
+    """A text in a file of labels, the record `about` it, and `where` in the file that is."""
+
+    text: str
+    about: Record
+    losses: Losses
+    where: str
+
+    def lose(self, loss: Loss, count: int = 1) -> None:
+        """Count a loss at this place in the file."""
+        self.losses.add(loss, self.where, count)
+
+    def item(self, span: Span | None, given: Iterable[GivenLabel]) -> LabelItem:
+        """The item at a span, with whatever `describe` or a row of gold said about it."""
+        about, post_id = self.about, word(self.about.get("post_id"))
+        post = Post(
+            post_id if is_own_id(post_id) else "",
+            word(about.get("source_id")) or ("" if is_own_id(post_id) else post_id),
+            self.text,
+            word(about.get("subreddit")) or None,
+            parse_time(about.get("created_utc")),
+            is_set(about.get("deleted")),
+        )
+        # The "id" of a record that lists matches, or that covers other spans too, is not a match's.
+        match = self.match_at(span) or (about if span in (None, _ends(about)) else {})
+        match_id = word(match.get("match_id") or match.get("id"))
+        task, finder = word(about.get("task")), word(match.get("finder"))
+        return LabelItem(post, span, tuple(given), match_id, task, finder, self.where)
+
+    @cached_property
+    def matches(self) -> list[Record]:
+        """The matches that `describe` put into the record."""
+        listed = self.about.get("matches")
+        return [m for m in listed if isinstance(m, dict)] if isinstance(listed, list) else []
+
+    def match_at(self, span: Span | None) -> Record:
+        """The one of those at a span, or an empty record."""
+        return next((match for match in self.matches if span and _ends(match) == span), {})
+
+    def require_unedited(self) -> None:
+        """Raise `ValueError` if one of those no longer fits the text."""
+        for match in filter(_ends, self.matches):
+            if match.get("token") not in (None, self.text[match["start"] : match["end"]]):
+                token = match["token"][:40]
+                raise ValueError(f"“{token}” has moved since the export. Was the text edited?")
+
+    def subject(self) -> Span | None:
+        """The one span that a row, or a label for a whole record, is about."""
+        about = self.matches[0] if len(self.matches) == 1 else self.about
+        ends, token = _ends(about), about.get("token")
+        if ends and not all(end in (None, "") for end in ends):
+            return self.locate(ends, token)
+        if not (isinstance(token, str) and token.strip()):
+            return None
+        places = list(re.finditer(rf"(?<!\w){re.escape(token.strip())}(?!\w)", self.text))
+        if len(places) != 1:
+            raise ValueError(
+                f"“{token[:40]}” stands {len(places)} times in the text. Give its start and end."
+            )
+        return Span(*places[0].span())
+
+    def locate(self, ends: tuple[object, object], token: object, unit: Unit = CODE_POINTS) -> Span:
+        """The span, in code points, that a file's start and end mean.
+
+        `unit` is the tool's own; files from scripts and old versions use the other. `token` is the
+        span's text, if the file gives it. If not, the other unit is only taken to spare a word.
+        """
+        text, (start, end) = self.text, map(whole_number, ends, ("start", "end"))
+        quoted = token.strip() if isinstance(token, str) else ""
+        is_exact = text[start:end] == token == quoted and len(quoted) == end - start > 0
+        if unit == CODE_POINTS and is_exact:
+            return Span(start, end)  # the usual case; other readings cost a pass over the text
+        readings = dict(_readings(text, start, end, unit))
+        if quoted:
+            # Label Studio writes a line break in a span's text as a backslash and an n.
+            spellings = (quoted.split(), quoted.replace("\\n", "\n").split())
+            tokens = {name: text[slice(*span)] for name, span in readings.items()}
+            fitting = [name for name in tokens if tokens[name].split() in spellings]
+            if tokens and not fitting:
+                raise ValueError(
+                    f"{start} to {end} should be “{str(token)[:40]}”, but there the text reads "
+                    f"“{next(iter(tokens.values()))[:40]}”. Was the text edited?"
+                )
+        else:
+            units: list[str] = [name for name in readings if name in (CODE_POINTS, UTF_16)]
+            whole = [name for name in units if not _cuts_a_word(text, readings[name])]
+            fitting = whole or ([unit] if unit in units else [])
+            self.lose(INSIDE_A_WORD, not whole)
+        if not fitting:
+            raise ValueError(
+                f"{start} to {end} is no word of this text of {len(text):,} characters."
+            )
+        if fitting[0] != unit:
+            self.lose(Loss("span", f"Read {{}} as counting {fitting[0]}, to fit the text."))
+        return readings[fitting[0]]
+
+
 def read_json_records(
     file: InputFile, what: str, read: Callable[[Record, str], Iterable[LabelItem]]
 ) -> Iterator[LabelItem]:
@@ -111,7 +216,7 @@ def by_annotator(items: Sequence[LabelItem]) -> dict[str, list[tuple[LabelItem, 
     return groups
 
 
-def describe(items: Sequence[LabelItem]) -> dict[str, object]:
+def describe(items: Sequence[LabelItem]) -> dict[str, Any]:
     """Fields that the tools pass through untouched, by which a post and its matches come home."""
     post = items[0].post
     return {
@@ -129,59 +234,7 @@ def describe(items: Sequence[LabelItem]) -> dict[str, object]:
     }
 
 
-def described(
-    about: Record, text: str, span: Span | None, given: Iterable[GivenLabel], where: str
-) -> LabelItem:
-    """An item, with whatever `describe` or a row of gold said about it."""
-    post_id = word(about.get("post_id"))
-    post = Post(
-        post_id if is_own_id(post_id) else "",
-        word(about.get("source_id")) or ("" if is_own_id(post_id) else post_id),
-        text,
-        word(about.get("subreddit")) or None,
-        parse_time(about.get("created_utc")),
-        is_set(about.get("deleted")),
-    )
-    match = listed_match(about, span)
-    # The "id" of a record that lists matches, or that covers other spans too, is not a match's.
-    if not match and (span is None or own_span(about) == span):
-        match = about
-    match_id = word(match.get("match_id") or match.get("id"))
-    task, finder = word(about.get("task")), word(match.get("finder"))
-    return LabelItem(post, span, tuple(given), match_id, task, finder, where)
-
-
-def require_unedited(about: Record, text: str) -> None:
-    """Raise `ValueError` if a match that `describe` listed no longer fits the text."""
-    for listed in listed_matches(about):
-        if own_span(listed) and listed.get("token") not in (
-            None,
-            text[listed["start"] : listed["end"]],
-        ):
-            raise ValueError(
-                f"“{listed['token'][:40]}” has moved since the export. Was the text edited?"
-            )
-
-
-def listed_matches(about: Record) -> list[Record]:
-    """The matches that `describe` put into a record."""
-    matches = about.get("matches")
-    return (
-        [listed for listed in matches if isinstance(listed, dict)]
-        if isinstance(matches, list)
-        else []
-    )
-
-
-def listed_match(about: Record, span: Span | None) -> Record:
-    """The one of those at a span, or an empty record."""
-    return next(
-        (listed for listed in listed_matches(about) if span and own_span(listed) == span), {}
-    )
-
-
-def own_span(about: Record) -> tuple[object, object] | None:
-    """A record's start and end as it gives them, if it has both."""
+def _ends(about: Record) -> tuple[object, object] | None:
     return (about["start"], about["end"]) if {"start", "end"} <= about.keys() else None
 
 
@@ -214,7 +267,51 @@ def map_in(value: object) -> dict[str, object]:
 
 def text_in(record: Record, *keys: str) -> str:
     """The text under the first of the keys that has any. Raises `ValueError` if none has."""
-    text = next((record[key] for key in keys if isinstance(record.get(key), str)), None)
-    if text is None:
-        raise ValueError(f"this record has no “{keys[0]}”.")
-    return str(text)
+    for key in keys:
+        if isinstance(text := record.get(key), str):
+            return text
+    raise ValueError(f"this record has no “{keys[0]}”.")
+
+
+def to_utf16(text: str, span: Span) -> Span:
+    """A span in code points, counted in UTF-16 units."""
+    return Span(*(len(text[:at].encode("utf-16-le", "surrogatepass")) // 2 for at in span))
+
+
+def _readings(text: str, start: int, end: int, unit: Unit) -> Iterator[tuple[str, Span]]:
+    """What the offsets would mean in each way of counting, the tool's own `unit` first."""
+    spans: dict[str, Span | None] = {unit: None}
+    spans |= {CODE_POINTS: Span(start, end), UTF_16: _from_utf16(text, start, end)}
+    if "\n" in text:  # browsers and spreadsheets rewrite line ends
+        short = text.replace("\0", " ").replace("\r\n", "\0")
+        spans["a line end as one"] = Span(*(at + short.count("\0", 0, at) for at in (start, end)))
+        long = re.sub(r"(?<!\r)\n", "\0\n", text)
+        spans["a line end as two"] = Span(*(at - long.count("\0", 0, at) for at in (start, end)))
+    for name, span in spans.items():
+        if span and span.end <= len(text) and (token := text[slice(*span)].lstrip()):
+            first = span.end - len(token)
+            yield name, Span(first, first + len(token.rstrip()))
+
+
+def _from_utf16(text: str, start: int, end: int) -> Span | None:
+    """None where an end falls outside the text or between the halves of an emoji."""
+    units = text.encode("utf-16-le", "surrogatepass")
+    if not 0 <= start < end <= len(units) // 2:
+        return None
+    span = Span(*(len(units[: at * 2].decode("utf-16-le", "surrogatepass")) for at in (start, end)))
+    return span if to_utf16(text, span) == (start, end) else None
+
+
+def _cuts_a_word(text: str, span: Span) -> bool:
+    return any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in span)
+
+
+def whole_number(value: object, name: str) -> int:
+    """An offset as a file spells it. `name` is the field's, for the `ValueError`."""
+    with suppress(ValueError):
+        # Spreadsheets write 12 as 12.0, 12,0 or 1.2E+01. A comma before three digits is ambiguous.
+        number = float(re.sub(r",0{1,2}$", "", str(value)))
+        if number.is_integer() and 0 <= number < 2**40:
+            return int(number)
+    given = "empty" if value in (None, "") else f"“{str(value)[:20]}”"
+    raise ValueError(f"{name} is {given}, but should be a whole number, from 0 up.")

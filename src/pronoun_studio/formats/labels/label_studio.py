@@ -1,20 +1,25 @@
 """Label Studio's JSON, JSON-MIN and CSV: a task for each post, with a region for each match."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, pairwise
 from xml.etree import ElementTree as xml
 
 from pronoun_studio.domain.records import ASPECTS, Label, Span
-from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.interface import CONFIG, Destination, Fit, beside
 from pronoun_studio.formats.labels import items as shared
-from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelData, LabelItem, word
-from pronoun_studio.formats.labels.offsets import CODE_POINTS, locate, subject_of
-from pronoun_studio.formats.records import Record, reading
+from pronoun_studio.formats.labels.items import (
+    BLANK,
+    GOLD,
+    GivenLabel,
+    LabelData,
+    LabelItem,
+    word,
+)
 from pronoun_studio.formats.rows import json_line
 from pronoun_studio.plots.palette import LIGHT
 
@@ -31,6 +36,8 @@ _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", 
 _ABOUT = ("question", "task", "post_id", "source_id", "subreddit", "created_utc", "deleted")
 _TEXT_KEYS = ("text", "body", "sentence", "passage")
 _PLACE = ("start", "end", "token", "match_id", "matches")
+_Region = tuple[Span | None, Label, str]
+"""A span, its label and its note."""
 
 
 def recognise(file: InputFile) -> Fit:
@@ -50,67 +57,65 @@ def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each region of each annotation, and for each blank prediction."""
     what = "a Label Studio task"
     if file.is_json:
-        yield from shared.read_json_records(file, what, lambda task, at: _items(task, losses, at))
+        yield from shared.read_json_records(file, what, partial(_items, losses))
         return
     sheet = file.sheets(_is_header)[0]
     for number, row in sheet.rows:
         with reading(where := f"{sheet.place} {number}", what):
-            yield from _items(_from_row(row), losses, where)
+            yield from _items(losses, _from_row(row), where)
 
 
 def export(labels: LabelData, out: Destination) -> None:
     """Write a task for each post, and beside the file the labelling config."""
-    out.write_lines(_lines(labels.items, labels.schemes))
+    out.write_lines(_lines(labels))
     out.config = beside(out.path, CONFIG)
-    out.write_lines([_config(labels.schemes, labels.shown)], out.config)
+    out.write_lines([_config(labels)], out.config)
 
 
 def _is_header(row: Sequence[str]) -> bool:
     return {"annotation_id", "lead_time"} <= set(map(str.strip, row))
 
 
-def _lines(items: Iterable[LabelItem], schemes: Sequence[Scheme]) -> Iterator[str]:
-    questions = {scheme.task: scheme.question for scheme in schemes}
+def _lines(labels: LabelData) -> Iterator[str]:
+    questions = {scheme.task: scheme.question for scheme in labels.schemes}
     yield "["
-    for group, following in pairwise(chain(shared.by_post(items), [[]])):
+    for group, following in pairwise(chain(shared.by_post(labels.items), [[]])):
         data = {"text": group[0].post.text, "question": questions[group[0].task]}
-        blank = [_results(item, Label(BLANK), None)[0] for item in group if not item.given]
+        annotations = [
+            {"result": _results(pairs, name), "ground_truth": name == GOLD}
+            for name, pairs in shared.by_annotator(group).items()
+        ]
+        blank = _results([(item, Label(BLANK)) for item in group if not item.given], None)
         task = {
             "data": data | shared.describe(group),
-            "annotations": [
-                {
-                    "result": [each for pair in pairs for each in _results(*pair, name)],
-                    "ground_truth": name == GOLD,
-                }
-                for name, pairs in shared.by_annotator(group).items()
-            ],
+            "annotations": annotations,
             "predictions": [{"model_version": "matches", "result": blank}] if blank else [],
         }
         yield json_line(task).decode() + ("," if following else "")
     yield "]"
 
 
-def _results(item: LabelItem, label: Label, annotator: str | None) -> list[dict[str, object]]:
-    place = {"start": item.bounds.start, "end": item.bounds.end, "text": item.token}
-    results: list[dict[str, object]] = []
-    for aspect in ASPECTS:
-        if name := label.get(aspect):
+def _results(pairs: Iterable[tuple[LabelItem, Label]], annotator: str | None) -> list[Record]:
+    """A result for each aspect of each label. Predictions have None for their annotator."""
+    results: list[Record] = []
+    for item, label in pairs:
+        place = {"start": item.bounds.start, "end": item.bounds.end, "text": item.token}
+        for aspect in filter(label.get, ASPECTS):
             kind = "labels" if aspect == "label" else "choices"
-            results.append(
-                {"id": item.id, "from_name": aspect, "to_name": "text", "type": kind}
-                | {"value": place | {kind: [name]}}
-            )
-    if annotator is not None:
-        results[0]["meta"] = {"text": [_BY + annotator if annotator else _GOLD_NOTE]}
+            result = {"id": item.id, "from_name": aspect, "to_name": "text", "type": kind}
+            content: dict[str, object] = {"value": place | {kind: [label.get(aspect)]}}
+            if aspect == "label" and annotator is not None:
+                content["meta"] = {"text": [_BY + annotator if annotator else _GOLD_NOTE]}
+            results.append(result | content)
     return results
 
 
-def _config(schemes: Sequence[Scheme], shown: Callable[[str], str]) -> str:
+def _config(labels: LabelData) -> str:
     """The labelling interface, with the schemes' own keys where no two clash."""
     view, keys = xml.Element("View"), set()
     xml.SubElement(view, "Header", value="$question")
     for aspect in ASPECTS:
-        choices = {c.name: c for scheme in schemes for c in scheme.choices[aspect]}.values()
+        choices = {c.name: c for scheme in labels.schemes for c in scheme.choices[aspect]}.values()
         if aspect == "label":
             control = xml.SubElement(view, "Labels", name=aspect, toName="text")
             xml.SubElement(view, "Text", name="text", value="$text")
@@ -122,7 +127,7 @@ def _config(schemes: Sequence[Scheme], shown: Callable[[str], str]) -> str:
             )
         for number, choice in enumerate(choices):
             tag = xml.SubElement(control, "Label" if aspect == "label" else "Choice")
-            tag.attrib = {"value": choice.name, "hint": shown(choice.description)}
+            tag.attrib = {"value": choice.name, "hint": labels.shown(choice.description)}
             if aspect == "label":
                 tag.set("background", LIGHT.series[number % len(LIGHT.series)])
             if choice.key.lower() not in keys:
@@ -134,33 +139,32 @@ def _config(schemes: Sequence[Scheme], shown: Callable[[str], str]) -> str:
     return xml.tostring(view, encoding="unicode")
 
 
-def _items(task: Record, losses: Losses, where: str) -> Iterator[LabelItem]:
+def _items(losses: Losses, task: Record, where: str) -> Iterator[LabelItem]:
     if not isinstance(task.get("data"), dict):
         task = _from_minimal(task, losses, where)
     data = task["data"]
-    text = shared.text_in(data, _text_key(data))
+    passage = shared.Passage(shared.text_in(data, _text_key(data)), data, losses, where)
     for annotation in task.get("annotations") or task.get("completions") or ():
         if annotation.get("was_cancelled") or annotation.get("skipped"):
-            losses.add(SKIPPED, where)
+            passage.lose(SKIPPED)
             continue
-        for span, label, note in _regions(annotation["result"], data, text, losses, where):
+        for span, label, note in _regions(annotation["result"], passage):
             names = [note.removeprefix(_BY) if note.startswith(_BY) else _annotator(annotation)]
             if annotation.get("ground_truth"):
                 names.append(GOLD)
             owners = [GOLD] if note == _GOLD_NOTE else dict.fromkeys(names)
-            yield shared.described(data, text, span, (GivenLabel(n, label) for n in owners), where)
+            yield passage.item(span, (GivenLabel(name, label) for name in owners))
     # The ids of predictions stand alone in an export that leaves their content out.
     for prediction in (each for each in task.get("predictions") or () if isinstance(each, dict)):
-        for span, label, _ in _regions(prediction["result"], data, text, losses, where):
-            losses.add(PREDICTED, where, label.label != BLANK)
+        for span, label, _ in _regions(prediction["result"], passage):
             if label.label == BLANK:
-                yield shared.described(data, text, span, (), where)
+                yield passage.item(span, ())
+            else:
+                passage.lose(PREDICTED)
 
 
-def _regions(
-    results: Sequence[Record], data: Record, text: str, losses: Losses, where: str
-) -> Iterator[tuple[Span | None, Label, str]]:
-    """Each labelled span with its note. A choice for the whole task is about the task's span."""
+def _regions(results: Sequence[Record], passage: shared.Passage) -> Iterator[_Region]:
+    """The labelled spans. A choice for the whole task is about the task's span."""
     regions: dict[tuple[object, Span | None], dict[str, str]] = {}
     has_spans = any("start" in (result.get("value") or {}) for result in results)
     for result in results:
@@ -168,18 +172,17 @@ def _regions(
         names = value.get("labels") or value.get("choices")
         control = word(result.get("from_name")).lower()
         if not names or (has_spans and "start" not in value and control != "label"):
-            losses.add(OTHER_RESULTS, where)
+            passage.lose(OTHER_RESULTS)
             continue
         if "start" in value:
-            ends = (value["start"], value["end"])
-            span: Span | None = locate(text, ends, CODE_POINTS, value.get("text"), losses, where)
-        elif not ((span := subject_of(data, text, losses, where)) or _names_a_match(data)):
-            losses.add(WHOLE_TEXT, where)
+            span: Span | None = passage.locate((value["start"], value["end"]), value.get("text"))
+        elif not ((span := passage.subject()) or _names_a_match(passage.about)):
+            passage.lose(WHOLE_TEXT)
             continue
         region = regions.setdefault((result.get("id") if "start" in value else None, span), {})
         aspect = control if control in ASPECTS else "label"
         if aspect in region or ("start" in value and "choices" in value and control not in ASPECTS):
-            losses.add(OTHER_RESULTS, where)
+            passage.lose(OTHER_RESULTS)
             continue
         if isinstance(names, str) or len(names) > 1:
             raise ValueError(f"a span takes a list of one {aspect}, not {str(names)[:60]}.")
@@ -191,7 +194,7 @@ def _regions(
             label = Label(region["label"], region.get("kind"), region.get("case"))
             yield span, label, region.get("note", "")
         else:
-            losses.add(OTHER_RESULTS, where, bool(region))
+            passage.lose(OTHER_RESULTS, bool(region))
 
 
 def _annotator(annotation: Record) -> str:

@@ -2,21 +2,27 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
 import regex
 
-from pronoun_studio.domain.records import Label, Span
+from pronoun_studio.domain.records import ASPECTS, Label, Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.input_file import InputFile
-from pronoun_studio.formats.interface import Destination, Fit
+from pronoun_studio.formats.input_file import InputFile, Record
+from pronoun_studio.formats.interface import Fit
 from pronoun_studio.formats.labels import items as shared
-from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelData, LabelItem, word
-from pronoun_studio.formats.labels.offsets import CODE_POINTS, locate, subject_of
-from pronoun_studio.formats.records import Record
+from pronoun_studio.formats.labels.items import (
+    BLANK,
+    GOLD,
+    GivenLabel,
+    LabelData,
+    LabelItem,
+    word,
+)
 from pronoun_studio.formats.rows import json_line
 
 NOT_ACCEPTED = Loss("example", "Left out {} answered with reject or ignore.")
@@ -36,18 +42,12 @@ def recognise(file: InputFile) -> Fit:
 
 def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each span of each accepted answer."""
-    return shared.read_json_records(
-        file, "a Prodigy example", lambda example, where: _items(example, losses, where)
-    )
+    return shared.read_json_records(file, "a Prodigy example", partial(_items, losses))
 
 
-def export(labels: LabelData, out: Destination) -> None:
-    """Write an example for each post and annotator."""
-    out.write_lines(_lines(labels.items))
-
-
-def _lines(items: Iterable[LabelItem]) -> Iterator[str]:
-    for group in shared.by_post(items):
+def write(data: LabelData, losses: Losses) -> Iterator[str]:
+    """A line for each post and annotator."""
+    for group in shared.by_post(data.items):
         text, about = group[0].post.text, shared.describe(group)
         tokens = _tokens(text, [item.bounds for item in group])
         # Prodigy shows "meta" on the card, and passes other keys through.
@@ -81,18 +81,11 @@ def _tokens(text: str, spans: Sequence[Span]) -> list[dict[str, Any]]:
 def _span(item: LabelItem, label: Label, tokens: Sequence[Record]) -> dict[str, object]:
     start, end = item.bounds
     first, after = (bisect_left(tokens, at, key=itemgetter("start")) for at in (start, end))
-    details = {"kind": label.kind, "case": label.case}
-    return {
-        "start": start,
-        "end": end,
-        "token_start": first,
-        "token_end": after - 1,
-        "text": item.token,
-        "label": label.label,
-    } | {key: value for key, value in details.items() if value}
+    place = {"start": start, "end": end, "token_start": first, "token_end": after - 1}
+    return place | {"text": item.token} | {a: label.get(a) for a in ASPECTS if label.get(a)}
 
 
-def _items(example: Record, losses: Losses, where: str) -> Iterator[LabelItem]:
+def _items(losses: Losses, example: Record, where: str) -> Iterator[LabelItem]:
     """What the review recipe saves is a verdict, with each annotator's version inside it."""
     versions = example.get("versions") or ()
     for version in versions:
@@ -107,26 +100,25 @@ def _answer(example: Record, annotator: str, losses: Losses, where: str) -> Iter
     if example.get("answer", "accept") != "accept":
         losses.add(NOT_ACCEPTED, where)
         return
-    text = shared.text_in(example, "text")
     about = {**(example.get("meta") or {}), **example}
-    shared.require_unedited(about, text)
-    losses.add(RELATIONS, where, len(example.get("relations") or ()))
+    passage = shared.Passage(shared.text_in(example, "text"), about, losses, where)
+    passage.require_unedited()
+    passage.lose(RELATIONS, len(example.get("relations") or ()))
     # In the choice and classification interfaces, the spans only show what is asked about.
     chosen = example.get("accept", [example["label"]] if "label" in example else None)
     if chosen is not None and (isinstance(chosen, str) or len(chosen) > 1):
         raise ValueError(f"“accept” takes a list of one label, not {str(chosen)[:60]}.")
     spans = example.get("spans") or ()
     if chosen and not spans:
-        given = GivenLabel(annotator, shared.label_of(chosen[0]))
-        yield shared.described(about, text, subject_of(about, text, losses, where), [given], where)
+        yield passage.item(passage.subject(), [GivenLabel(annotator, shared.label_of(chosen[0]))])
     for entry in spans:
         if entry.get("answer", "accept") != "accept":
-            losses.add(NOT_ACCEPTED, where)
+            passage.lose(NOT_ACCEPTED)
             continue
-        span = locate(text, _ends(entry, example), CODE_POINTS, entry.get("text"), losses, where)
+        span = passage.locate(_ends(entry, example), entry.get("text"))
         name = entry.get("label") if chosen is None else next(iter(chosen), None)
         label = shared.label_of(name, entry.get("kind"), entry.get("case"))
-        yield shared.described(about, text, span, [GivenLabel(annotator, label)], where)
+        yield passage.item(span, [GivenLabel(annotator, label)])
 
 
 def _ends(span: Record, example: Record) -> tuple[object, object]:

@@ -6,16 +6,20 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.records import ASPECTS, BASES, Aspect, Label, Match
+from pronoun_studio.domain.records import ASPECTS, BASES, Label, Match, Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.fields import fold, is_set
-from pronoun_studio.formats.input_file import InputFile
+from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.interface import Destination, Fit
 from pronoun_studio.formats.labels import items as shared
-from pronoun_studio.formats.labels.items import GOLD, GivenLabel, LabelData, LabelItem, word
-from pronoun_studio.formats.labels.offsets import subject_of
-from pronoun_studio.formats.records import Record, reading
-from pronoun_studio.formats.rows import Fields, Row, unguarded, write_csv
+from pronoun_studio.formats.labels.items import (
+    GOLD,
+    GivenLabel,
+    LabelData,
+    LabelItem,
+    word,
+)
+from pronoun_studio.formats.rows import ANNOTATOR_FIELDS, Row, unguarded, write_csv
 from pronoun_studio.formats.workbooks import write_workbook
 
 UNREAD = Loss("column", "Left out {} with an unknown name.")
@@ -36,7 +40,7 @@ _ROLES = {
 _OWN = (
     *("task", "kind", "case", "bulk", "independent_label", "verdict_kind", "verdict_case"),
     *("post_id", "source_id", "subreddit", "created_utc", "finder", "deleted", "context"),
-    *("basis", "collapsed", "hostile", "split", "labels", "kinds", "cases", "independent_labels"),
+    *("basis", "collapsed", "hostile", "split", *ANNOTATOR_FIELDS),
 )
 _ROLES |= {name: (fold(name),) for name in _OWN}
 _NOTES = re.compile(r"(?i:notes?|comments?|remarks?)")
@@ -49,18 +53,11 @@ _INDEPENDENT = "independent"
 _NONE = "(none)"
 """Under independent_label or independent:NAME, where an empty cell stands for the label itself."""
 
-_ITEM_FIELDS: dict[str, type] = {"id": str, "task": str, "token": str, "context": str}
-_POST_FIELDS: dict[str, type] = {
-    "text": str,
-    "start": int,
-    "end": int,
-    "post_id": str,
-    "source_id": str,
-    "subreddit": str,
-    "created_utc": int,
-    "finder": str,
-    "deleted": bool,
-}
+_ITEM_FIELDS = ("id", "task", "token", "context")
+_POST_FIELDS = (
+    *("text", "start", "end", "post_id", "source_id"),
+    *("subreddit", "created_utc", "finder", "deleted"),
+)
 _VERDICT = ("verdict", "verdict_kind", "verdict_case")
 
 
@@ -104,9 +101,8 @@ def layout_of(header: tuple[str, ...]) -> ColumnRoles:
             for column in others:
                 _claim(annotators.setdefault(word(column), {}), "label", column, repeated)
     read = {column for own in annotators.values() for column in own.values()}
-    return ColumnRoles(
-        roles, annotators, [column for column in others if column not in read], repeated
-    )
+    unread = [column for column in others if column not in read]
+    return ColumnRoles(roles, annotators, unread, repeated)
 
 
 def _claim(own: dict[str, str], aspect: str, column: str, repeated: list[str]) -> None:
@@ -126,35 +122,24 @@ def labels_in(row: Record, layout: ColumnRoles) -> list[GivenLabel]:
     for column in (column for column in layout.repeated if _cell(row.get(column))):
         raise ValueError(f"the table has two columns for {word(column)[:40]}. Rename one.")
     fields = layout.fields(row)
-    given = [
-        GivenLabel(
-            name,
-            _label(*(row.get(own.get(aspect, "\0")) for aspect in ASPECTS)),
-            _independent(row.get(own.get(_INDEPENDENT, "\0"))),
-        )
-        for name, own in layout.annotators.items()
-    ]
+    given = []
+    for name, own in layout.annotators.items():
+        cells = {aspect: row.get(column) for aspect, column in own.items()}
+        label, independent = _label(*map(cells.get, ASPECTS)), _independent(cells.get(_INDEPENDENT))
+        given.append(GivenLabel(name, label, independent))
     # A row of gold, as `export` writes it with each annotator's labels.
-    maps = [
-        shared.map_in(fields.get(key)) for key in ("labels", "kinds", "cases", "independent_labels")
-    ]
+    maps = [shared.map_in(fields.get(key)) for key in ANNOTATOR_FIELDS]
     for name in maps[0]:
         label = _label(*(each.get(name) for each in maps[:3]))
         given.append(GivenLabel(word(name), label, word(maps[3].get(name))))
     label = _label(*map(fields.get, ASPECTS))
     if "annotator" in fields:
-        given.append(
-            GivenLabel(
-                _cell(fields["annotator"]),
-                replace(label, bulk=is_set(fields.get("bulk"))),
-                _independent(fields.get("independent_label")),
-            )
-        )
-        if label.label and not given[-1].annotator:
+        if not (name := _cell(fields["annotator"])) and label.label:
             raise ValueError("a label needs an item and an annotator.")
+        label = replace(label, bulk=is_set(fields.get("bulk")))
+        given.append(GivenLabel(name, label, _independent(fields.get("independent_label"))))
     elif not maps[0] or fields.get("basis") == "adjudicated":
-        is_derived = fields.get("basis") in BASES[1:]
-        given.append(GivenLabel(GOLD, label, is_derived=is_derived))
+        given.append(GivenLabel(GOLD, label, is_derived=fields.get("basis") in BASES[1:]))
     given.append(GivenLabel(GOLD, _label(*map(fields.get, _VERDICT))))
     return [each for each in given if each.label.label]
 
@@ -184,25 +169,21 @@ def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
 
 def export(labels: LabelData, out: Destination, *, wide: bool = False, excel: bool = False) -> None:
     """Write a long or wide table as CSV, or for Excel with the choices in drop-down lists."""
-    fields, rows = _wide_rows(labels) if wide else _long_rows(labels)
-    if excel:
-        choices = _choices(labels)
-        lists = {
-            column: choices[aspect]
-            for column in fields
-            for aspect, verdict in zip(ASPECTS, _VERDICT, strict=True)
-            if column.partition(":")[0] in (aspect, verdict)
-        }
-        write_workbook(out.draft(), fields, rows, lists, out.losses)
-    else:
-        write_csv(out.draft(), fields, rows)
-
-
-def _choices(labels: LabelData) -> dict[Aspect, list[str]]:
-    return {
+    choices: dict[str, list[str]] = {
         aspect: list(dict.fromkeys(n for scheme in labels.schemes for n in scheme.names(aspect)))
         for aspect in ASPECTS
     }
+    if wide:
+        own, rows = _wide_table(labels, [aspect for aspect in ASPECTS if choices[aspect]])
+    else:
+        own, rows = _long_table(labels)
+    fields = [*_ITEM_FIELDS, *own, *_POST_FIELDS]
+    if excel:
+        choices |= dict(zip(_VERDICT, choices.values(), strict=True))
+        lists = {column: choices.get(column.partition(":")[0], []) for column in fields}
+        write_workbook(out.draft(), fields, rows, lists, out.losses)
+    else:
+        write_csv(out.draft(), fields, rows)
 
 
 def _item(row: Record, losses: Losses, where: str) -> LabelItem:
@@ -212,57 +193,50 @@ def _item(row: Record, losses: Losses, where: str) -> LabelItem:
     losses.add(FLAGS, where, is_set(fields.get("hostile")))
     written = str(fields.get("text") or "")
     fields |= {key: unguarded(v) for key, v in fields.items() if isinstance(v, str)}
-    span = subject_of(fields, written, losses, where) if written else None
+    passage = shared.Passage(written, fields, losses, where)
+    span = passage.subject() if written else None
     # Only this program's own CSV is known to put a quote before a text that looks like a formula.
-    post_id, text = word(fields.get("post_id")), written
+    post_id = word(fields.get("post_id"))
     is_exact = content_id(word(fields.get("source_id")), written) == post_id
     if shared.is_own_id(post_id) and span and not is_exact and unguarded(written) != written:
-        text, span = written[1:], span._replace(start=span.start - 1, end=span.end - 1)
-    item = shared.described(fields, text, span, labels_in(row, layout), where)
+        passage, span = replace(passage, text=written[1:]), Span(span.start - 1, span.end - 1)
+    item = passage.item(span, labels_in(row, layout))
     return replace(item, id=word(fields.get("id")), finder=word(fields.get("finder")))
 
 
-def _long_rows(labels: LabelData) -> tuple[Fields, Iterator[Row]]:
+def _long_table(labels: LabelData) -> tuple[list[str], Iterator[Row]]:
     """An item that nobody has labelled gets an empty row for the annotator who was asked for."""
 
-    def rows(item: LabelItem) -> Iterator[Row]:
-        cells = _item_cells(item)
-        for each in [each for each in item.given if each.annotator] or [
-            GivenLabel(labels.annotator, Label(""))
-        ]:
-            own = {"annotator": each.annotator, "independent_label": _independent_cell(each)}
-            yield cells | each.label.as_dict() | own
+    def rows() -> Iterator[Row]:
+        for item in labels.items:
+            cells, named = _item_cells(item), [given for given in item.given if given.annotator]
+            for given in named or [GivenLabel(labels.annotator, Label(""))]:
+                own = {"annotator": given.annotator, "independent_label": _independent_cell(given)}
+                yield cells | given.label.as_dict() | own
 
-    own_fields: dict[str, type] = dict.fromkeys(("annotator", *ASPECTS, *_VERDICT), str)
-    fields = _ITEM_FIELDS | own_fields | {"independent_label": str, "bulk": bool} | _POST_FIELDS
-    return fields, (row for item in labels.items for row in rows(item))
+    return ["annotator", *ASPECTS, *_VERDICT, "independent_label", "bulk"], rows()
 
 
-def _wide_rows(labels: LabelData) -> tuple[Fields, Iterator[Row]]:
+def _wide_table(labels: LabelData, aspects: Sequence[str]) -> tuple[list[str], Iterator[Row]]:
     annotators = labels.annotators()
-    aspects = [aspect for aspect, names in _choices(labels).items() if names]
     own = [f"{aspect}:{name}" for aspect in aspects for name in annotators]
     marks = [] if labels.blank else [f"{_INDEPENDENT}:{name}" for name in annotators]
     rows = (
         _item_cells(item)
         | dict.fromkeys((*own, *marks))
-        | {f"{a}:{each.annotator}": each.label.get(a) for each in item.given for a in ASPECTS}
-        | {f"{_INDEPENDENT}:{each.annotator}": _independent_cell(each) for each in item.given}
+        | {f"{a}:{given.annotator}": given.label.get(a) for given in item.given for a in ASPECTS}
+        | {f"{_INDEPENDENT}:{given.annotator}": _independent_cell(given) for given in item.given}
         for item in labels.items
     )
-    own_fields = dict.fromkeys((*own, *_VERDICT[: len(aspects)], *marks), str)
-    return _ITEM_FIELDS | own_fields | _POST_FIELDS, rows
+    return [*own, *_VERDICT[: len(aspects)], *marks], rows
 
 
 def _item_cells(item: LabelItem) -> Row:
     match = Match(item.id, item.task, item.post, item.bounds, item.finder)
     verdict = next((each.label for each in item.given if each.annotator == GOLD), Label(""))
     before, after = match.context(_CONTEXT)
-    return (
-        match.as_dict()
-        | {"context": f"{before}[{match.token}]{after}", "deleted": item.post.deleted}
-        | dict(zip(_VERDICT, map(verdict.get, ASPECTS), strict=True))
-    )
+    cells = {"context": f"{before}[{match.token}]{after}", "deleted": item.post.deleted}
+    return match.as_dict() | cells | dict(zip(_VERDICT, map(verdict.get, ASPECTS), strict=True))
 
 
 def _independent(cell: object) -> str | None:

@@ -1,20 +1,13 @@
 """What the File menu does to import. Their dialogs load on first use."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pronoun_studio import actions
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import ProjectPath, documents_folder
 from pronoun_studio.gui.project_window import ProjectWindow
 from pronoun_studio.gui.studio import Studio
-
-if TYPE_CHECKING:
-    from pronoun_studio.gui.exchange.rehydrating import RehydrateRequest
 
 
 def offer(window: ProjectWindow, paths: Sequence[Path]) -> bool:
@@ -31,7 +24,7 @@ def ask_to_import(window: ProjectWindow, paths: Sequence[Path] = ()) -> None:
     from pronoun_studio.gui.exchange.importing import ImportDialog
 
     if studio := window.studio:
-        ImportDialog(window, studio.workspace, paths, partial(_import, studio)).open()
+        ImportDialog(window, studio.workspace, paths, studio.work).open()
     else:
         _NewProject(window, paths).open()
 
@@ -58,42 +51,8 @@ class _NewProject(FormDialog):
             ask_to_import(self._window, self._paths)
 
 
-def _import(studio: Studio, paths: list[Path], options: actions.ImportOptions) -> None:
-    work = studio.work
-
-    def done(result: actions.ImportResult) -> None:
-        work.start_over()
-        work.say(result.summary, result.warnings, "While importing")
-
-    work.start(
-        "Importing…",
-        lambda job: actions.import_files(job.project, paths, options, cancelled=job.cancelled),
-        done,
-    )
-
-
 def ask_to_rehydrate(window: ProjectWindow, studio: Studio) -> None:
     """Open the dialog that fills the text back into an ids-only export."""
     from pronoun_studio.gui.exchange.rehydrating import RehydrateDialog
 
-    RehydrateDialog(window, window.folder, partial(_rehydrate, studio)).open()
-
-
-def _rehydrate(studio: Studio, request: RehydrateRequest) -> None:
-    work = studio.work
-
-    work.start(
-        f"Filling in {request.ids.name}…",
-        lambda job: actions.rehydrate(
-            request.ids,
-            request.dumps,
-            request.out,
-            mask_names=request.mask_names,
-            include_deleted=request.include_deleted,
-            project=job.project,
-            force=request.force,
-            on_progress=job.report,
-            cancelled=job.cancelled,
-        ),
-        lambda result: work.say(result.summary, result.warnings, "While filling in"),
-    )
+    RehydrateDialog(window, window.folder, studio.work).open()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -26,18 +27,18 @@ _OPTIONS = {
     "include_deleted": "Posts that an input shows as &deleted or removed",
 }
 _COUNTS = "export counts"
+Start = Callable[[Path, actions.ExportOptions, bool], object]
+
+
+def task_choices(project: actions.Project) -> list[tuple[str, str]]:
+    """The title and the name of each of the project's tasks."""
+    return [(actions.get_scheme(project, task).title, task) for task in actions.list_tasks(project)]
 
 
 class ExportDialog(FormDialog):
     """Asks what to export. It calls `start` with the path, the options and whether to force."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        workspace: Workspace,
-        folder: Path,
-        start: Callable[[Path, actions.ExportOptions, bool], object],
-    ) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, folder: Path, start: Start) -> None:
         super().__init__(parent, "Export", "&Export")
         self.setMinimumWidth(660)
         self._workspace, self._start = workspace, start
@@ -47,19 +48,15 @@ class ExportDialog(FormDialog):
         self.family = ui.chooser("What", ((title, name) for name, title in FAMILIES.items()))
         add_row(self.form, "&What", self.family)
         self.format, self._description = ui.chooser("Format"), ui.text(role="muted", wrap=True)
-        add_row(
-            self.form, "F&ormat", ui.column(self.format, self._description, spacing=4), self.format
-        )
+        described = ui.column(self.format, self._description, spacing=4)
+        add_row(self.form, "F&ormat", described, self.format)
         self._suffixes = sorted({form.suffix for form in writable()} - {""}, key=len, reverse=True)
         types = f"Exports ({' '.join(f'*{suffix}' for suffix in self._suffixes)});;All files (*)"
         first = writable()[0]
         name = f"{project.path.stem}-{first.holds}{first.suffix}"
         self.target = SavePath("File", folder / name, types)
         add_row(self.form, "&File", self.target)
-        tasks = [
-            (actions.get_scheme(project, task).title, task) for task in actions.list_tasks(project)
-        ]
-        self._task = ui.chooser("Task", [("All tasks", None), *tasks])
+        self._task = ui.chooser("Task", [("All tasks", None), *task_choices(project)])
         add_row(self.form, "&Task", self._task)
         names = [(f"Only {a.name}’s", a.name) for a in actions.list_annotators(project)]
         self._annotator = ui.chooser("Whose", [("The team’s", None), *names])
@@ -101,27 +98,16 @@ class ExportDialog(FormDialog):
 
     def submit(self) -> bool:
         """Check the choices, ask before replacing anyone's work, and start the export."""
-        takes = self._offered()
-        splitting = "splits" in takes and self._split.isChecked()
-        sizes = tuple(box.value() for box in self._sizes) if splitting else ()
-        if sizes and sum(sizes) != 100:
+        sizes = tuple(box.value() for box in self._sizes) if self._split.isChecked() else ()
+        choices: dict[str, Any] = {name: box.isChecked() for name, box in self.boxes.items()}
+        choices |= {"task": self._task.currentData(), "annotator": self._annotator.currentData()}
+        choices["splits"] = sizes
+        # What is hidden keeps its default, so a box unticked for another format does not count.
+        shown = {name: choices[name] for name in self._offered() & choices.keys()}
+        if shown.get("splits") and sum(sizes) != 100:
             raise InputError(f"The splits add up to {sum(sizes)}%. Make them 100%.")
         path = self.target.checked_path()
-        ticked = {name for name, box in self.boxes.items() if name in takes and box.isChecked()}
-        options = actions.ExportOptions(
-            format=self.chosen.name,
-            task=self._task.currentData() if "task" in takes else None,
-            annotator=self._annotator.currentData() if "annotator" in takes else None,
-            annotator_labels="annotator_labels" in ticked,
-            splits=sizes,
-            seed=self._seed.value(),
-            mask_names=self.boxes["mask_names"].isChecked(),
-            card="card" in ticked,
-            people="people" in ticked,
-            blank="blank" in ticked,
-            ids_only="ids_only" in ticked,
-            include_deleted="include_deleted" in ticked,
-        )
+        options = actions.ExportOptions(self.chosen.name, seed=self._seed.value(), **shown)
 
         def start(force: bool) -> None:
             require_replaceable(replaced_files(self._workspace.project, path, options), force=force)
@@ -176,8 +162,5 @@ class ExportDialog(FormDialog):
     def _count(self) -> None:
         with_deleted = self.boxes["include_deleted"].isChecked()
         asked = self.chosen.holds, self._task.currentData(), with_deleted
-        self._workspace.runner.run(
-            _COUNTS,
-            lambda job: describe_contents(job.project, *asked),
-            self.counts.setText,
-        )
+        runner = self._workspace.runner
+        runner.run(_COUNTS, lambda job: describe_contents(job.project, *asked), self.counts.setText)

@@ -1,20 +1,21 @@
 """Asks what to import, shows what that would do, and lets the user map labels and names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QScrollArea, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QWidget
 
-from pronoun_studio import actions
 from pronoun_studio.actions import ImportOptions, ImportResult, UnknownLabelsError, import_files
 from pronoun_studio.actions.exchange.importing import is_quick_to_try
 from pronoun_studio.formats.registry import describe_readable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, new_form
 from pronoun_studio.gui.dialogs.messages import explain
 from pronoun_studio.gui.dialogs.paths import PathList
+from pronoun_studio.gui.exchange.exporting import task_choices
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
@@ -30,29 +31,22 @@ _WAIT_MILLISECONDS = 250
 _MOST_NAMES = 40
 _WARNINGS_SHOWN = 2
 
-Start = Callable[[list[Path], ImportOptions], object]
-
 
 class ImportDialog(FormDialog):
-    """Previews an import with a dry run. It calls `start` with the paths and the options."""
+    """Previews an import with a dry run. Then it has `work` do it."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, paths: Sequence[Path], start: Start
+        self, parent: QWidget, workspace: Workspace, paths: Sequence[Path], work: WorkBar
     ) -> None:
         super().__init__(parent, "Import chains or labels", "&Import")
         self.setMinimumWidth(680)
-        self._workspace, self._start = workspace, start
+        self._workspace, self._work = workspace, work
         self.files = PathList(paths, "Files or folders, one to a line")
         add_row(self.form, "&From", self.files)
         self.annotator = ui.field("Annotator", hint="As the file says. Unnamed work is gold")
         add_row(self.form, "&Annotator", self.annotator)
-        project = workspace.project
-        tasks = [
-            (actions.get_scheme(project, task).title, task) for task in actions.list_tasks(project)
-        ]
-        self._task = ui.chooser(
-            "Task of new matches", [("As the file or its labels say", None), *tasks]
-        )
+        tasks = [("As the file or its labels say", None), *task_choices(workspace.project)]
+        self._task = ui.chooser("Task of new matches", tasks)
         add_row(self.form, "&Task", self._task)
         self.replace = QCheckBox("&Replace labels and documents that differ from the project’s")
         add_row(self.form, "", self.replace)
@@ -60,11 +54,9 @@ class ImportDialog(FormDialog):
         self.labels: dict[str, QComboBox] = {}
         self.names: dict[str, QLineEdit] = {}
         self._mapping = new_form()
-        self._area = QScrollArea(widgetResizable=True)
+        self._area = ui.scrolling(ui.holding(self._mapping))
         self._area.setFrameShape(QFrame.Shape.NoFrame)
         self._area.setAccessibleName("Names in the file")
-        self._area.setWidget(ui.holding(self._mapping))
-        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.hide()
         self.form.addRow(self._area)
         self._hint = f"{describe_readable()} The format is recognised."
@@ -89,7 +81,17 @@ class ImportDialog(FormDialog):
             raise InputError(f"{path} does not exist.")
         if self._problem:
             raise InputError(self._problem)
-        self._start(paths, self._options())
+        work, options = self._work, self._options()
+
+        def done(result: ImportResult) -> None:
+            work.start_over()
+            work.say(result.summary, result.warnings, "While importing")
+
+        work.start(
+            "Importing…",
+            lambda job: import_files(job.project, paths, options, cancelled=job.cancelled),
+            done,
+        )
         return True
 
     def _options(self) -> ImportOptions:
@@ -158,9 +160,8 @@ class ImportDialog(FormDialog):
             self.labels[name] = ui.chooser(f"What {name} becomes", [*options, ("Leave out", "")])
             self.labels[name].currentIndexChanged.connect(self._changed)
             self._add_mapping(f"“{name[:30]}” ({error.counts[name]:,}) becomes", self.labels[name])
-        self._problem = (
-            f"The scheme lacks {counted(len(error.counts), 'name')}. Say what each becomes."
-        )
+        lacking = counted(len(error.counts), "name")
+        self._problem = f"The scheme lacks {lacking}. Say what each becomes."
         self._say(self._problem)
 
     def _add_mapping(self, caption: str, control: QWidget) -> None:
@@ -168,9 +169,8 @@ class ImportDialog(FormDialog):
         self._mapping.addRow(ui.text(caption), control)
         control.show()  # Qt would wait for the next event, and a quick Tab would pass it by
         self.setTabOrder((before and before.widget()) or self.replace, control)
-        self._area.setFixedHeight(
-            min(self._mapping.rowCount(), 4) * (control.sizeHint().height() + 9)
-        )
+        row_height = control.sizeHint().height() + 9
+        self._area.setFixedHeight(min(self._mapping.rowCount(), 4) * row_height)
         self._area.show()
 
     def _say(self, preview: str, problem: str = "") -> None:

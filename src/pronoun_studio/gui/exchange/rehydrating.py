@@ -1,15 +1,17 @@
 """Asks for an ids-only export, the dumps that hold its posts, and where the result goes."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from pronoun_studio import actions
 from pronoun_studio.formats.interface import CARD, beside
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FilePath, PathList, SavePath
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import require_replaceable
 
@@ -19,27 +21,13 @@ _ABOUT = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class RehydrateRequest:
-    """The dialog's answers, as arguments for `actions.rehydrate`."""
-
-    ids: Path
-    dumps: list[Path]
-    out: Path
-    mask_names: bool
-    include_deleted: bool
-    force: bool
-
-
 class RehydrateDialog(FormDialog):
-    """Asks for the files, starting in `folder`, and calls `start` with the answers."""
+    """Asks for the files, starting in `folder`, and has `work` fill the text in."""
 
-    def __init__(
-        self, parent: QWidget, folder: Path, start: Callable[[RehydrateRequest], object]
-    ) -> None:
+    def __init__(self, parent: QWidget, folder: Path, work: WorkBar) -> None:
         super().__init__(parent, "Fill in text from a dump", "&Fill in")
         self.setMinimumWidth(680)
-        self._start = start
+        self._work = work
         self.form.addRow(ui.text(_ABOUT, "muted", wrap=True))
         self.ids = FilePath("Ids-only export")
         add_row(self.form, "&Ids", self.ids)
@@ -58,12 +46,22 @@ class RehydrateDialog(FormDialog):
         ids, dumps = self.ids.path, self.dumps.paths("a dump")
         for path in (path for path in (ids, *dumps) if not path.exists()):
             raise InputError(f"{path} does not exist.")
-        out = self.target.checked_path()
+        out, work = self.target.checked_path(), self._work
+        ticks: dict[str, Any] = {
+            "mask_names": self._mask.isChecked(),
+            "include_deleted": self._deleted.isChecked(),
+        }
 
         def start(force: bool) -> None:
             require_replaceable([out, beside(out, CARD)], force=force)
-            ticks = self._mask.isChecked(), self._deleted.isChecked()
-            self._start(RehydrateRequest(ids, dumps, out, *ticks, force))
+            fill_in = partial(actions.rehydrate, ids, dumps, out, force=force, **ticks)
+            work.start(
+                f"Filling in {ids.name}…",
+                lambda job: fill_in(
+                    project=job.project, on_progress=job.report, cancelled=job.cancelled
+                ),
+                lambda result: work.say(result.summary, result.warnings, "While filling in"),
+            )
 
         self.confirmed(start)
         return True
