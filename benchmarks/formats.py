@@ -4,13 +4,16 @@
     python benchmarks/formats.py --growth [WORDS]
 
 `--growth` times texts of WORDS words (10,000 by default) and of four times as many, in processor
-seconds, best of three. Linear work takes about 4 times as long on the second, and quadratic 16.
+seconds, best of two. Linear work takes about 4 times as long on the second, and quadratic 16.
+Then it times the data card and the report for 50 simulated annotators.
 """
 
+import random
 import sys
 import tempfile
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import udapi
@@ -18,13 +21,18 @@ import udapi
 from pronoun_studio import actions
 from pronoun_studio.actions import import_files
 from pronoun_studio.domain.documents import in_order
-from pronoun_studio.domain.masking import Masked
+from pronoun_studio.domain.masking import mask
 from pronoun_studio.formats.registry import writable
 
 RUNS = (
     *("@", "@a.", "u/", "u/a_1 ", ".", "a.", " ", "a", "a dot ", "a'", "%25", "&amp;", "\\", "["),
     *("[a](u/a) ", "＠\u200b", "<a " + "href=" * 39 + "a" * 2000),
 )
+SHAPES = {
+    "one name, repeated": lambda words: "u/name_1 thanked name_1 and so " * (words // 5),
+    "different names": lambda words: " ".join(f"u/name_{n}" for n in range(words)),
+    "links to one long name": lambda words: f"[a]: u/{'b' * 3 * words} {'[c][a] ' * (words // 2)}",
+}
 
 
 def content(documents):
@@ -81,7 +89,8 @@ def round_trip(corpus, folder):
 
 
 def timed(work, *arguments):
-    return min(timeit.repeat(lambda: work(*arguments), timer=time.process_time, repeat=3, number=1))
+    """Each run starts with nothing masked yet."""
+    return min(timeit.repeat(partial(work, *arguments), mask.cache_clear, time.process_time, 2, 1))
 
 
 def with_names(words, every):
@@ -108,9 +117,29 @@ def growth(words, folder):
                     seconds[form.name].append(timed(actions.export, project, out))
         for name, (small, large) in seconds.items():
             show_growth(f"{name}, {title}", small, large)
+    for name, make in SHAPES.items():
+        show_growth(f"masking {name}", *(timed(mask, make(size)) for size in (words, 4 * words)))
     for run in RUNS:
         texts = (f"jo@{run * (5 * size // len(run))} u/name_1 @" for size in (words, 4 * words))
-        show_growth(f"masking a run of {run[:24]!r}", *(timed(Masked, text) for text in texts))
+        show_growth(f"masking a run of {run[:24]!r}", *(timed(mask, text) for text in texts))
+    large_team(folder)
+
+
+def large_team(folder, annotators=50, items=200):
+    """Everyone labels every item, and some slip more often than others."""
+    chance, table = random.Random(1), folder / "team.csv"
+    rows = [
+        f"{item} said bunself,bunself,Simulated {who},"
+        + ("use" if (item % 3 > 0) != (chance.random() < who / 200) else "mention")
+        for item in range(items)
+        for who in range(annotators)
+    ]
+    table.write_text("\n".join(["text,token,annotator,label", *rows]))
+    with actions.create_project(folder / "team.pronouns") as project:
+        import_files(project, table)
+        for name in ("gold.jsonl", "report.html"):
+            seconds = timed(actions.export, project, folder / name)
+            print(f"{name}, {annotators} annotators of {items} items: {seconds:.2f} s", flush=True)
 
 
 def main():

@@ -5,42 +5,14 @@ import sys
 
 import pytest
 
-from helpers import install_plugin, marked, mine_posts, run, run_json
+from helpers import ROOT, install_plugin, marked, mine_posts, run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions.exchange.importing import is_for_import
 from pronoun_studio.formats.registry import choose_format
 from pronoun_studio.runtime.errors import InputError
 
-PLUGIN = """
-import json
-
-from pronoun_studio.domain.documents import Document, Phrase
-from pronoun_studio.formats.interface import Fit, Format
-
-
-def write(documents, out):
-    rows = (json.dumps([one.key, one.sentences, one.chains]) for one in documents)
-    out.write_lines(["#mentions", *rows])
-
-
-def read(file, losses):
-    with file.lines() as lines:
-        for number, line in lines:
-            if line.startswith("["):
-                key, sentences, chains = json.loads(line)
-                chains = [tuple(Phrase(*ends) for ends in chain) for chain in chains]
-                yield number, Document.from_sentences(key, sentences, chains)
-
-
-def recognise(file):
-    return Fit.SURE if file.text.startswith("#mentions") else Fit.NO
-
-
-ROW = Format(
-    "mentions", "chains", "Mention lists", (".mentions",), "A line for each document.",
-    write, read, recognise,
-)
-"""
+MANUAL = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
+PLUGIN = MANUAL.partition("## Adding a format")[2].split("```")[1].removeprefix("py")
 DIALOGS = """
 import sys
 from pathlib import Path
@@ -54,7 +26,7 @@ workspace = Workspace(Path(sys.argv[1]), parent)
 dialog = ExportDialog(parent, workspace, Path(), print)
 dialog.target.field.setText("out.mentions")
 print(dialog.format.currentText())
-print(ImportDialog(parent, workspace, [], print).preview.text())
+print(ImportDialog(parent, workspace, [], None).preview.text())
 workspace.close()
 """
 
