@@ -152,7 +152,7 @@ def test_a_killed_purge_is_not_taken_for_done(project, folder):
 
 def write_note(path, host=None, days=0):
     note = temporary._note_on(path)
-    note.write_bytes(os.fsencode(f"{host or socket.gethostname()}\0{path}\0"))
+    note.write_bytes(os.fsencode(f"{host or temporary._locker()}\0{path}\0"))
     os.utime(note, (time.time() - days * 86_400,) * 2)
     return note
 
@@ -177,6 +177,14 @@ def test_a_note_waits_for_another_computer_and_for_an_unplugged_drive(folder):
     drafts[2].touch()
     temporary.sweep()
     assert [draft.exists() for draft in drafts] == [True, False, False]
+
+
+def test_an_earlier_version_is_taken_for_another_computer(folder):
+    """It signs with the bare host name and locks the note itself, so neither sees the other."""
+    (draft := folder / ".a.csv.00000000.part").touch()
+    write_note(draft, socket.gethostname())
+    temporary.sweep()
+    assert draft.exists()
 
 
 def test_work_goes_on_without_a_home_and_leaves_no_note_with_one(folder, monkeypatch):

@@ -41,7 +41,7 @@ def transient(path: Path) -> Iterator[Path]:
     with ExitStack() as stack:
         with suppress(OSError):  # a home that cannot be written to must not stop the work
             stack.enter_context(_locked(note, wait=_SWEEP_SECONDS))
-            note.write_bytes(os.fsencode(f"{socket.gethostname()}\0{path.resolve()}\0"))
+            note.write_bytes(os.fsencode(f"{_locker()}\0{path.resolve()}\0"))
         try:
             yield path
         finally:
@@ -119,12 +119,11 @@ def is_in_use(path: Path) -> bool:
 def _clear(note: Path) -> bool:
     """Delete what the note names. Returns whether the note has served its purpose."""
     days = (time.time() - note.stat().st_mtime) / _DAY
-    host, _, rest = os.fsdecode(note.read_bytes()).partition("\0")
+    locker, _, rest = os.fsdecode(note.read_bytes()).partition("\0")
     path = Path(rest.partition("\0")[0])
     if not (rest.endswith("\0") and path.is_absolute() and _OWN_NAME.fullmatch(path.name)):
         return True
-    # Computers can share a home without seeing each other's locks.
-    if host != socket.gethostname() and days < 1:
+    if locker != _locker() and days < 1:
         return False
     return _delete(path) or days > _NOTE_DAYS
 
@@ -154,6 +153,11 @@ def _locked(note: Path, wait: float = 0) -> Iterator[None]:
         finally:
             with suppress(OSError):  # Windows refuses while it is open, and filelock deletes it
                 path.unlink()
+
+
+def _locker() -> str:
+    """Who can see our locks: neither a computer that shares the home, nor an earlier version."""
+    return f"{socket.gethostname()} filelock"
 
 
 def _note_on(path: Path) -> Path:
