@@ -70,6 +70,13 @@ def test_links_and_images_resolve(page):
     assert not broken
 
 
+@pytest.mark.parametrize("page", [README, *MANUAL], ids=lambda page: page.name)
+def test_source_files_that_a_page_names_exist(page):
+    named = re.findall(r"`(\w+/[\w/]*(?:\.py|/))`", prose(page))
+    roots = (ROOT, ROOT / "src" / "pronoun_studio")
+    assert not [path for path in named if not any((root / path).exists() for root in roots)]
+
+
 def test_the_readme_leads_to_every_page():
     assert not {page.resolve() for page in MANUAL} - {path for path, _ in links(README)}
 

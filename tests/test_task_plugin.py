@@ -1,34 +1,18 @@
-"""A task that another package adds, with no edit to the product."""
+"""The manual's example of a task that another package adds, with no edit to the product."""
 
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
-from helpers import install_plugin, json_lines, mine_posts, run, run_json, write_posts
+from helpers import ROOT, install_plugin, json_lines, mine_posts, run, run_json, write_posts
 from pronoun_studio import actions
 from pronoun_studio.runtime.errors import InputError
 
-PLUGIN = """
-import re
-from pronoun_studio.tasks import Finder, Scheme, Task
-
-def find_they(text):
-    return [word.span() for word in re.finditer(r"(?i)\\bthey\\b", text)]
-
-labels = [{"name": "singular", "key": "1"}, {"name": "plural", "key": "2"}]
-ROW = Task(
-    Scheme.from_dict({
-        "task": "they",
-        "title": "Singular they",
-        "question": "Does “they” stand for one person, or for several?",
-        "guidelines": "Go by the text alone.",
-        "choices": {"label": labels},
-    }),
-    finders=(Finder("they", "A sample of “they”", lambda lexicon: find_they, sampled=True),),
-)
-"""
+PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+PLUGIN = re.findall(r"(?s)```py\n(.*?)```", PAGE)[0]
 WINDOW = """
 import sys
 from pathlib import Path
