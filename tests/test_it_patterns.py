@@ -104,6 +104,8 @@ def test_an_index_counts_what_the_corpus_holds(tmp_path):
     before = posts.read_bytes()
     assert "is no index" in run("it-index", posts, again, code=1).stderr
     assert posts.read_bytes() == before
+    with pytest.raises(InputError, match=r"is no index\. Build one with `it-index`"):
+        Index(posts)
 
 
 def test_the_quick_split_is_a_treebanks():

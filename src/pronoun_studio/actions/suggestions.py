@@ -140,8 +140,8 @@ def update_suggestions(
             stored.save(task, models.ask(request, on_progress=report))
     _, training, is_learnt, _ = _survey(project, task)
     if not is_learnt:
-        correction = training and models.ask(partial(_learn, training), on_progress=on_progress)
-        stored.save_correction(task, correction)
+        learn = training and partial(_learn, training)
+        stored.save_correction(task, models.ask(learn, on_progress=on_progress) if learn else None)
     return Updated(len(unread), len(training.answers) if training else 0)
 
 
@@ -216,7 +216,9 @@ def _survey(project: Project, task: str) -> _Survey:
 class Worker(Protocol):
     """What a step's work is handed, on another thread."""
 
-    models: "Models"
+    @property
+    def models(self) -> "Models":
+        """The models to ask."""
 
     @property
     def project(self) -> Project:

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 
 from pronoun_studio.domain.cloze import SLOT, Question, Scored, Scorer, Scores
+from pronoun_studio.domain.records import Span
 from pronoun_studio.models import hub
 from pronoun_studio.models.caches import LruCache
 from pronoun_studio.models.devices import is_out_of_memory
@@ -63,18 +64,18 @@ class LanguageModel(ABC):
             )
         return encoded
 
+    def pieces(self, text: str, **options: bool) -> Pieces:
+        """The pieces that `encode` makes of a text."""
+        return tuple(self.encode(text, **options)["input_ids"])
+
     def check_spelling(self, candidate: str) -> None:
         """Refuse a candidate that needs the unknown piece, whose score would mean nothing."""
-        pieces = self.encode(candidate, add_special_tokens=False)["input_ids"]
+        pieces = self.pieces(candidate, add_special_tokens=False)
         if not pieces or self.tokenizer.unk_token_id in pieces:
             raise InputError(
                 f"This model has no way to spell “{candidate}”. "
                 "One that reads bytes, such as RoBERTa or GPT-2, can."
             )
-
-    def padded(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
-        """Rows of pieces as one batch on the model's device, and its attention mask."""
-        return padded(rows, self.tokenizer, self.device)
 
     def batches(
         self, work: Sequence[T], length: Callable[[T], int], what: str, on_progress: OnProgress
@@ -130,7 +131,7 @@ class CausalModel(LanguageModel):
 
     def score(self, questions: _Questions, scorer: Scorer, on_progress: OnProgress) -> Scored:
         """Sum the log-probability of each whole text, reading each shared beginning once."""
-        asked = [{c: self._pieces(q.filled(c)[0]) for c in q.candidates} for q in questions]
+        asked = [{c: self.pieces(q.filled(c)[0]) for c in q.candidates} for q in questions]
         texts = sorted({text for filled in asked for text in filled.values() if len(text) > 1})
         totals: dict[Pieces, float] = {}
         for tree in self._trees(texts, self._most_nodes):
@@ -138,9 +139,6 @@ class CausalModel(LanguageModel):
             totals |= self._read(tree)
         scores = ({c: totals.get(text, 0.0) for c, text in filled.items()} for filled in asked)
         return Scored("causal", tuple(scores))
-
-    def _pieces(self, text: str) -> Pieces:
-        return tuple(self.encode(text)["input_ids"])
 
     @staticmethod
     def _trees(texts: Sequence[Pieces], most: int) -> Iterator[_PrefixTree]:
@@ -172,7 +170,7 @@ class CausalModel(LanguageModel):
 
         No list of architectures would stay right, so the network is asked both ways.
         """
-        texts = list(map(self._pieces, _PROBE))
+        texts = list(map(self.pieces, _PROBE))
         try:
             together = self._read(next(self._trees(texts, _NODES)))
         except (RuntimeError, ValueError, TypeError, IndexError):
@@ -224,14 +222,9 @@ class MaskedModel(LanguageModel):
         pieces, words = encoded["input_ids"], encoded.word_ids()
         places = [place for place, word in enumerate(words) if word is not None]
         if quick:
-            spans = encoded["offset_mapping"]
             # The space before an emoji can be a piece of its own, with no width.
-            places = [
-                place
-                for place in places
-                if spans[place][0] < slot.end
-                and max(spans[place][1] - 1, spans[place][0]) >= slot.start
-            ]
+            spans = [Span(start, max(end, start + 1)) for start, end in encoded["offset_mapping"]]
+            places = [place for place in places if spans[place].overlaps(slot)]
             words = [0] * len(words)
         steps = []
         for place in places:
@@ -247,7 +240,7 @@ class MaskedModel(LanguageModel):
 
         Only that place goes through the rest of the last layer and the output projection.
         """
-        pieces, mask = self.padded([masked.pieces for masked in batch])
+        pieces, mask = padded([masked.pieces for masked in batch], self.tokenizer, self.device)
         rows = torch.arange(len(batch), device=self.device)
         places = torch.tensor([masked.place for masked in batch], device=self.device)
 
@@ -272,14 +265,16 @@ class PromptedModel(LanguageModel):
 
     def score(self, questions: _Questions, scorer: Scorer, on_progress: OnProgress) -> Scored:
         """The log-probability of each candidate as the whole answer to the scorer's prompt."""
-        prompts = {q: self.encode(_prompt(scorer.prompt, q))["input_ids"] for q in questions}
+        prompts = {q: self.pieces(_prompt(scorer.prompt, q)) for q in questions}
         scores: dict[Question, dict[str, float]] = {question: {} for question in prompts}
         for batch in self.batches(list(prompts), lambda q: len(prompts[q]), "Scoring", on_progress):
-            pieces, mask = self.padded([prompts[question] for question in batch])
+            pieces, mask = padded([prompts[q] for q in batch], self.tokenizer, self.device)
             read = self.network.get_encoder()(input_ids=pieces, attention_mask=mask)
             asked = [(row, c) for row, question in enumerate(batch) for c in question.candidates]
             rows = [row for row, _ in asked]
-            answers, is_piece = self.padded([self.encode(c)["input_ids"] for _, c in asked])
+            answers, is_piece = padded(
+                [self.pieces(c) for _, c in asked], self.tokenizer, self.device
+            )
             logits = self.network(
                 encoder_outputs=BaseModelOutput(last_hidden_state=read.last_hidden_state[rows]),
                 attention_mask=mask[rows],

@@ -58,7 +58,8 @@ class Spelling(Tensors):
     @classmethod
     def of(cls, texts: Sequence[Sentences]) -> Self:
         """The spelling of some texts' words, laid end to end. Two texts share no family."""
-        shapes, families, sentences = [], [], []
+        shapes: list[tuple[bool, ...]] = []
+        families, sentences = [], []
         numbers: dict[tuple[int, str], int] = {}
         for text_number, text in enumerate(texts):
             reflexive = {_stem(word) for sentence in text for word in sentence if _is_self(word)}

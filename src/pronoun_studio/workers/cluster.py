@@ -8,7 +8,7 @@ import uuid
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -78,14 +78,11 @@ def _quietly() -> Iterator[None]:
     """Dask's log has a traceback for each fault that is explained here in a sentence."""
     import distributed
 
-    handlers, silence = logging.getLogger(distributed.__name__).handlers, logging.Filter("none")
-    for handler in handlers:
-        handler.addFilter(silence)
-    try:
+    with ExitStack() as stack:
+        for handler in logging.getLogger(distributed.__name__).handlers:
+            handler.addFilter(silence := logging.Filter("none"))
+            stack.callback(handler.removeFilter, silence)
         yield
-    finally:
-        for handler in handlers:
-            handler.removeFilter(silence)
 
 
 @contextmanager

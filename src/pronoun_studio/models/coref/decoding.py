@@ -87,19 +87,13 @@ class Evidence:
         self, candidates: Sequence[Candidate], sentences: Sentences, sharing: Sharing | None = None
     ) -> None:
         """`sentences` are as the head read them, and `sharing` counts places in the same way."""
-        words = flatten(sentences)
-        self.uses_sets = sharing is not None
-        self.mentions = [
-            Entity(None if mention.is_quoted else _VOICES.get(words[mention.head].lower()))
-            for mention in candidates
-        ]
+        words, self.uses_sets = flatten(sentences), sharing is not None
+        self.mentions = [_entity(mention, words, sharing) for mention in candidates]
         self._first_uses: set[int] = set()
         self._blanks: dict[int, int] = {}
         """The sentence of each."""
         if sharing:
-            self._add_sets(candidates, sharing)
-            self._add_nouns(candidates, words, sharing)
-            self._add_places(candidates, sentences, sharing)
+            self._add_context(candidates, sentences, sharing)
 
     def weigh(self, at: int, chain: Entity | None) -> float:
         """What joining a chain, or with None starting one, adds to that mention's score."""
@@ -124,30 +118,14 @@ class Evidence:
         score += _OTHER_SET * (1 - alike / total) if total else 0.0
         return score if alike else score + second_use
 
-    def _add_sets(self, candidates: Sequence[Candidate], sharing: Sharing) -> None:
-        first_uses: dict[int, int] = {}
-        for at, mention in enumerate(candidates):
-            if (number := sharing.numbers.get(mention.head)) is not None:
-                self.mentions[at] = replace(self.mentions[at], sets={number: 1})
-                first_uses.setdefault(number, at)
-        self._first_uses = set(first_uses.values())
-
-    def _add_nouns(
-        self, candidates: Sequence[Candidate], words: Sequence[str], sharing: Sharing
+    def _add_context(
+        self, candidates: Sequence[Candidate], sentences: Sentences, sharing: Sharing
     ) -> None:
-        for at, mention in enumerate(candidates):
-            if words[mention.head].lower() not in _VOICES:
-                named = sharing.person_named(words[mention.phrase.first : mention.phrase.last + 1])
-                stated = None if named is None else sharing.stated[named][1]
-                self.mentions[at] = Entity(named=named, stated=stated)
+        """Note who declares sets, who opens each sentence, each set's first use, and the blanks."""
         for word, sets in sharing.declared.items():
             for at in _declarers(candidates, word):
                 if self.mentions[at].named is None:  # the user's word comes first
                     self.mentions[at] = replace(self.mentions[at], stated=sets)
-
-    def _add_places(
-        self, candidates: Sequence[Candidate], sentences: Sentences, sharing: Sharing
-    ) -> None:
         sentence_of = [number for number, words in enumerate(sentences) for _ in words]
         people = sorted(
             (mention.phrase.first, -mention.phrase.last, at)
@@ -158,11 +136,22 @@ class Evidence:
         for number, at in openers.items():
             as_noun = None if self.mentions[at].voice else number
             self.mentions[at] = replace(self.mentions[at], opens=number, opens_as_noun=as_noun)
-        self._blanks = {
-            at: sentence_of[mention.head]
-            for at, mention in enumerate(candidates)
-            if mention.head in sharing.blanks
-        }
+        first_uses: dict[int, int] = {}
+        for at, mention in enumerate(candidates):
+            if mention.head in sharing.numbers:
+                first_uses.setdefault(sharing.numbers[mention.head], at)
+            if mention.head in sharing.blanks:
+                self._blanks[at] = sentence_of[mention.head]
+        self._first_uses = set(first_uses.values())
+
+
+def _entity(mention: Candidate, words: Sequence[str], sharing: Sharing | None) -> Entity:
+    voice = _VOICES.get(words[mention.head].lower())
+    if sharing and not voice:
+        named = sharing.person_named(words[mention.phrase.first : mention.phrase.last + 1])
+        return Entity(named=named, stated=None if named is None else sharing.stated[named][1])
+    number = sharing.numbers.get(mention.head) if sharing else None
+    return Entity(None if mention.is_quoted else voice, {} if number is None else {number: 1})
 
 
 def _as_stated(own: int, stated: SetNumbers) -> float:
@@ -263,11 +252,8 @@ class _Search:
         self.beliefs.append(belief)
         self.choices.append(final)
         self._entities[final.chain] = final.entity
-        self._guesses = [
-            _Guess(score, choices[1:])
-            for score, choices in self._guesses
-            if choices[0].chain == final.chain
-        ]
+        alike = (guess for guess in self._guesses if guess.choices[0].chain == final.chain)
+        self._guesses = [_Guess(score, choices[1:]) for score, choices in alike]
 
 
 def decode(candidates: Sequence[Candidate], evidence: Evidence) -> Decoded:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from pronoun_studio.domain.detokenize import join_words, unescape
 from pronoun_studio.domain.documents import Sentences, flatten, sentence_bounds
 from pronoun_studio.english.lexicon import function_words
-from pronoun_studio.models.attention import Attended
+from pronoun_studio.models.encoder import Attended
 from pronoun_studio.models.heads import BUCKETS, Dropout, Tensors, bucket
 
 _LONGEST_QUOTATION = 150
@@ -45,20 +45,14 @@ class Clues(Tensors):
         for word in words:
             before.append(seen[word])
             seen[word] += 1
-        places = [
-            (number, start, end - 1)
-            for number, (start, end) in enumerate(sentence_bounds(sentences))
-            for _ in range(start, end)
-        ]
-        sentence, first, last = torch.tensor(places).T
+        bounds = enumerate(sentence_bounds(sentences))
+        places = [(n, start, end - 1) for n, (start, end) in bounds for _ in range(start, end)]
         return cls(
             torch.tensor([numbers[word] for word in words]),
             torch.tensor([w[:1].isalnum() and w not in function_words() for w in words]),
             torch.tensor(before),
             torch.tensor([totals[w] - count - 1 for w, count in zip(words, before, strict=True)]),
-            sentence,
-            first,
-            last,
+            *torch.tensor(places).T,
             torch.tensor(_quotations(sentences)),
         )
 
@@ -110,9 +104,8 @@ class _Side(nn.Module):
             + self.edge(words.T).T.contiguous().index_select(0, heads[row] + step * self._direction)
             + self.distance(bucket(step))
         )  # [possible, hidden]
-        scores = words.new_zeros(*possible.shape, 2).index_put(
-            (row, step), self.score(hidden.relu())
-        )
+        scores = words.new_zeros(*possible.shape, 2)
+        scores[row, step] = self.score(hidden.relu())
         # A span earns the score of its edge, and of every word on the way there.
         stops_here, is_inside = scores.unbind(2)
         return (stops_here + is_inside.cumsum(1)).masked_fill(~possible, IMPOSSIBLE)
@@ -160,21 +153,15 @@ class MentionEncoder(nn.Module):
         """Describe the mentions whose head, first and last words are at `places`."""
         head, first, last = places
         edges = self.edges(self.dropout(torch.cat([words[head], words[first], words[last]], 1)))
-        vector = words[head] + nn.functional.gelu(edges + self.length(bucket(last - first)))
+        length = self.length(bucket(last - first))
+        vector = self.dropout(words[head] + nn.functional.gelu(edges + length))
 
         inside = first[:, None] + torch.arange(16, device=head.device)  # [mentions, 16]
         is_inside, inside = inside <= last[:, None], inside.clamp(max=len(words) - 1)
         forms = clues.form[inside].where(is_inside, -1)
         content = forms.where(clues.is_content[inside], -1)
         order = (content < 0).int().argsort(dim=1, stable=True)[:, :_CONTENT_WORDS]
-        return Mentions(
-            head,
-            first,
-            last,
-            scores[head],
-            self.dropout(vector),
-            nn.functional.normalize(features[head], dim=2).transpose(0, 1),
-            content.gather(1, order),
-            forms.cpu().unique(dim=0, return_inverse=True)[1].to(head.device),
-            attended,
-        )
+        content = content.gather(1, order)
+        direction = nn.functional.normalize(features[head], dim=2).transpose(0, 1)
+        wording = forms.cpu().unique(dim=0, return_inverse=True)[1].to(head.device)
+        return Mentions(*places, scores[head], vector, direction, content, wording, attended)

@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.models.attention import SIGNS, Attention
 from pronoun_studio.models.coref.decoding import Candidate
 from pronoun_studio.models.coref.mentions import (
     IMPOSSIBLE,
@@ -15,6 +14,7 @@ from pronoun_studio.models.coref.mentions import (
     Mentions,
     SpanHead,
 )
+from pronoun_studio.models.encoder import SIGNS, Attention
 from pronoun_studio.models.heads import (
     BUCKETS,
     Standardiser,

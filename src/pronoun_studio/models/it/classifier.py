@@ -98,7 +98,8 @@ def cross_validate(
     chances = np.zeros((len(all_labels(texts)), len(IT_LABELS)))
     for done, out in enumerate(maxent.folds(groups[: len(chances)].tolist())):
         on_progress(Progress("Cross-validating", done, maxent.FOLDS))
-        kept = ~np.isin(groups, groups[: len(chances)][out])  # in case `also` repeats a text
+        # By group, in case `also` repeats a text.
+        kept = np.flatnonzero(~np.isin(groups, groups[: len(chances)][out])).tolist()
         network = _fit_network(around[kept], labels[kept].tolist(), groups[kept].tolist())
         chances[out] = network(around[np.flatnonzero(out).tolist()])[1].numpy()
     return chances

@@ -44,10 +44,8 @@ class Estimates:
         words = [word[:_LONGEST_WORD] for word in (*pattern.before, SLOT, *pattern.after)]
         text, spans = join_words([words])
         slot, tokenizer = spans[len(pattern.before)], self._model.tokenizer
-        before, after = (
-            self._model.encode(part, add_special_tokens=False)["input_ids"]
-            for part in (f" {text[: slot.start]}".rstrip(), text[slot.end :])
-        )
+        parts = (f" {text[: slot.start]}".rstrip(), text[slot.end :])
+        before, after = (self._model.pieces(part, add_special_tokens=False) for part in parts)
         first, last = tokenizer("")["input_ids"]
         return Pass((first, *before, tokenizer.mask_token_id, *after, last), 1 + len(before))
 

@@ -36,7 +36,7 @@ def _read(
 ) -> list[Evidence]:
     from pronoun_studio.tasks.neopronoun.suggester import read
 
-    return read(matches, knowledge, engine, on_progress)
+    return list(read(matches, knowledge, engine, on_progress))
 
 
 def _adjust(suggestion: Suggestion, chances: Mapping[str, float]) -> Suggestion:

@@ -57,7 +57,7 @@ _NEAR, _CLOSE = 3000, 80
 
 def read(
     matches: Sequence[Match], knowledge: Knowledge, engine: Engine, on_progress: OnProgress
-) -> list[Evidence]:
+) -> Iterator[Evidence]:
     """Add up the tagger's log-odds and the features' into each match's prior."""
     tagger = engine.head("tagger", TaggerNetwork, on_progress)
     cut = [passage_of(match, partial(engine.in_words, knowledge=knowledge)) for match in matches]
@@ -68,7 +68,6 @@ def read(
 
     sets = [known for known in (*knowledge.sets, *shipped_sets()) if not known.is_standard]
     sets += [known for known in shipped_sets() if known.kind == "neutral"]
-    evidence = []
     for match, (sentences, (at,)), vectors in zip(matches, cut, encoded, strict=True):
         odds, cases, context = judge_word(tagger.network, vectors.to(engine.device), sentences, at)
         odds = max(-_TAGGER_LIMIT, min(odds, _TAGGER_LIMIT))
@@ -78,20 +77,17 @@ def read(
         used, mentioned = pronoun * (1 - mention), pronoun * mention
         prior = {"use": used, "mention": mentioned, "not-pronoun": 1 - pronoun}
         reading = "reads as a pronoun here" if odds > 0 else "does not read as a pronoun here"
-        evidence.append(
-            Evidence(
-                match.id,
-                match.span,
-                tagger.digest,
-                {label: round(float(chance), 4) for label, chance in prior.items()},
-                _vector(context, match.type),
-                _likely_kind(match.token, sets),
-                _case(match.token, cases, sets),
-                (*(feature.reason for feature in present), reading),
-                bool(_sets_with(match.token, sets)),
-            )
+        yield Evidence(
+            match.id,
+            match.span,
+            tagger.digest,
+            {label: round(float(chance), 4) for label, chance in prior.items()},
+            _vector(context, match.type),
+            _likely_kind(match.token, sets),
+            _case(match.token, cases, sets),
+            (*(feature.reason for feature in present), reading),
+            bool(_sets_with(match.token, sets)),
         )
-    return evidence
 
 
 def _vector(context: Floats, token_type: str) -> bytes:
