@@ -11,7 +11,7 @@ from helpers import run_json, write_posts
 from pronoun_studio import actions
 from pronoun_studio.formats import parts
 from pronoun_studio.mining.search import Lexicon
-from pronoun_studio.workers import cluster as backend
+from pronoun_studio.workers import scanning
 
 QUERY = actions.Query(("reflexives", "known", "it"), it_sample=50)
 
@@ -37,7 +37,7 @@ def test_a_cluster_finds_what_a_local_run_does_whatever_befalls_it(tmp_path, dum
     with closing(Cluster(tmp_path / "elsewhere")) as cluster:
         address = cluster.address
         with monkeypatch.context() as patch, pytest.raises(actions.StudioError, match="no workers"):
-            patch.setattr(backend, "_WORKERLESS_SECONDS", 0.3)
+            patch.setattr(scanning, "_WORKERLESS_SECONDS", 0.3)
             actions.mine(tmp_path / "none", dump, QUERY, scheduler=address)
         assert not (tmp_path / "none").exists()
         first, _ = cluster.add_workers(2)
@@ -70,7 +70,7 @@ def test_a_cluster_finds_what_a_local_run_does_whatever_befalls_it(tmp_path, dum
         moved = [parts.Part(gone, 0, 1)]
         with monkeypatch.context() as patch, pytest.raises(actions.StudioError, match="not see"):
             patch.setattr(Path, "absolute", lambda path: path.with_name("only here"))
-            list(backend.scan_on_cluster(moved, QUERY, Lexicon(), address))
+            list(scanning.scan_on_cluster(moved, QUERY, Lexicon(), address))
 
         with pytest.raises(actions.StudioError, match="is gone"):
             actions.mine(
@@ -83,7 +83,7 @@ def test_a_cluster_finds_what_a_local_run_does_whatever_befalls_it(tmp_path, dum
 
 
 def test_an_address_without_a_scheduler_leaves_no_project(tmp_path, dump, monkeypatch):
-    monkeypatch.setattr(backend, "_CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(scanning, "_CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(actions.StudioError, match="No Dask scheduler answers"):

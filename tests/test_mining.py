@@ -100,7 +100,9 @@ def test_cancelling_keeps_what_was_found_and_a_rerun_finishes(project, tmp_path,
     assert actions.mine(project, files, query).matches == 5
 
 
-def test_a_worker_that_dies_is_reported_and_leaves_no_new_project(tmp_path):
+def test_a_worker_that_dies_is_reported_and_leaves_no_new_project(tmp_path, monkeypatch):
+    # On a busy machine the child starts so slowly that its first part would be saved at once.
+    monkeypatch.setattr("pronoun_studio.actions.mining._SAVE_FINISHED_SECONDS", 600)
     files = [write_posts(tmp_path / f"{n}.jsonl", "nothing") for n in range(5)]
 
     def kill(_):

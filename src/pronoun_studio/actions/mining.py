@@ -35,7 +35,7 @@ from pronoun_studio.store.database import FORMAT
 from pronoun_studio.store.project import Project, is_taken
 from pronoun_studio.tasks import default_schemes
 from pronoun_studio.tasks.query import Query
-from pronoun_studio.workers import cluster, scanning
+from pronoun_studio.workers import scanning
 
 _LINES_NAMED = 10
 # A short run is one transaction. A long one saves as it goes, so that a crash costs little.
@@ -208,10 +208,7 @@ def mine(
             lexicon = Lexicon(so_far.setup.settings().stop_list, known_sets(so_far))
             run = _Run(so_far, save_with, parts, query, lexicon, result, again=again)
         try:
-            if scheduler is None:
-                batches = scanning.scan(run.unread, query, lexicon, workers)
-            else:
-                batches = cluster.scan_on_cluster(run.unread, query, lexicon, scheduler)
+            batches = scanning.scan(run.unread, query, lexicon, workers, scheduler)
             run.take(batches, on_progress or unreported, cancelled)
         except StudioError as error:
             if result.matches:
@@ -230,7 +227,7 @@ def check_inputs(paths: Paths, query: Query | None = None, *, scheduler: str | N
     """
     find_inputs(as_paths(paths), (query or Query()).columns)
     if scheduler is not None:
-        cluster.check_scheduler(scheduler)
+        scanning.check_scheduler(scheduler)
 
 
 class _Run:

@@ -23,19 +23,19 @@ from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
 _LONGEST_WORD = 24
 """Characters. The rest of an address or a key smash says nothing of reference."""
 _MOST_PIECES = 16
-
-T = TypeVar("T")
 _WINDOW = 512
 _PIECES_A_BATCH = {"cpu": 512, "cuda": 16384, "mps": 4096}
 """On a CPU, larger batches are no faster, and padding is all loss."""
 FAMILIES = ("bert", "roberta", "xlm-roberta", "electra")
 """The encoders whose layers are laid out as `Attention` expects. Others go without."""
-SIGNS = 3
+ATTENTION_SIGNS = 3
 """For each head of attention and pair of mentions."""
 _REACH = 80
 """Words, to either side."""
 _ROWS_AT_ONCE = 256
-_LEAST = 1e-4
+_LEAST_ATTENTION = 1e-4
+
+T = TypeVar("T")
 
 
 class Window(NamedTuple):
@@ -134,7 +134,7 @@ class Attended(NamedTuple):
             self._paid(own, first[other], head[other]),
             self._paid(other, head[own], head[own]),
         )
-        return (torch.cat(paid, 2).clamp(min=0) / _LEAST).log1p() / 4
+        return (torch.cat(paid, 2).clamp(min=0) / _LEAST_ATTENTION).log1p() / 4
 
     def _paid(self, mention: Tensor, first: Tensor, last: Tensor) -> Tensor:
         start, end = (

@@ -17,8 +17,7 @@ from pronoun_studio.domain.it_labels import find_its
 from pronoun_studio.models import hub
 from pronoun_studio.models.caches import FeatureCache, LruCache
 from pronoun_studio.models.coref.decoding import Candidate
-from pronoun_studio.models.coref.mentions import Clues
-from pronoun_studio.models.coref.network import CorefNetwork, candidates_of
+from pronoun_studio.models.coref.network import Clues, CorefNetwork, candidates_of
 from pronoun_studio.models.devices import CPU, choose_device, describe_device, is_out_of_memory
 from pronoun_studio.models.encoder import Encoder, packed
 from pronoun_studio.models.heads import HeadNote, load_head

@@ -30,12 +30,12 @@ _Questions = Sequence[Question]
 
 _PIECES_A_BATCH = {"cpu": 768, "cuda": 8192, "mps": 4096}
 _UNLIMITED = 1 << 20
-_NODES = 384
+_TREE_NODES = 384
 """In one pass. More would spend on attention and on the logits' memory what sharing saves."""
-_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size")
+_LOCAL_ATTENTION = ("sliding_window", "window_size", "attention_chunk_size")
 _PROBE = ("One door led to the sea.", "One door was left open all night.")
 _LIKE_BERT = ("bert", "roberta", "xlm-roberta", "camembert", "electra")
-_IGNORED = -100
+_IGNORED_LABEL = -100
 _PARAMETERS_KEPT = 300_000_000
 """Among the models not in use: enough to switch between a few small ones in a talk."""
 _ANSWERS_KEPT = 4096
@@ -172,15 +172,15 @@ class CausalModel(LanguageModel):
         """
         texts = list(map(self.pieces, _PROBE))
         try:
-            together = self._read(next(self._trees(texts, _NODES)))
+            together = self._read(next(self._trees(texts, _TREE_NODES)))
         except (RuntimeError, ValueError, TypeError, IndexError):
             return 0
         for tree in self._trees(texts, 0):
             if any(abs(together[text] - alone) > 1e-3 for text, alone in self._read(tree).items()):
                 return 0
         # Local attention may count places in the row, which in a tree are not those in the text.
-        windows = [getattr(self.network.config, name, None) for name in _WINDOWS]
-        return min(_NODES, self.longest, *(w for w in windows if isinstance(w, int) and w > 0))
+        windows = [getattr(self.network.config, name, None) for name in _LOCAL_ATTENTION]
+        return min(_TREE_NODES, self.longest, *(w for w in windows if isinstance(w, int) and w > 0))
 
 
 class Pass(NamedTuple):
@@ -278,7 +278,7 @@ class PromptedModel(LanguageModel):
             logits = self.network(
                 encoder_outputs=BaseModelOutput(last_hidden_state=read.last_hidden_state[rows]),
                 attention_mask=mask[rows],
-                labels=torch.where(is_piece.bool(), answers, _IGNORED),
+                labels=torch.where(is_piece.bool(), answers, _IGNORED_LABEL),
                 use_cache=False,
             ).logits
             for at, (row, candidate) in enumerate(asked):

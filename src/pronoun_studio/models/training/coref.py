@@ -18,8 +18,15 @@ from pronoun_studio.english.lexicon import TITLES, function_words
 from pronoun_studio.english.pronoun_forms import HE, IT, SHE, THEY
 from pronoun_studio.metrics.coreference import score_corpus
 from pronoun_studio.models.coref.decoding import Evidence, decode
-from pronoun_studio.models.coref.mentions import IMPOSSIBLE, REACH, Clues
-from pronoun_studio.models.coref.network import SIZE, CorefNetwork, Output, candidates_of
+from pronoun_studio.models.coref.network import (
+    IMPOSSIBLE,
+    REACH,
+    SIZE,
+    Clues,
+    CorefNetwork,
+    Output,
+    candidates_of,
+)
 from pronoun_studio.models.encoder import Encoder
 from pronoun_studio.models.heads import Tensors
 from pronoun_studio.models.training.corpus import Corpus, Coverage, Example

@@ -27,7 +27,7 @@ from pronoun_studio.runtime.progress import OnProgress
 _FAMILIES = {form: forms[0] for forms in (HE, SHE, THEY, FIRST_SINGULAR) for form in forms}
 _CHANCE_RETOLD = {"he": 0.9, "she": 0.9, "they": 0.45, "i": 0.2}
 _KINDS = {"neo": 45, "nounself": 27, "emojiself": 11, "numberself": 11, "nameself": 6}
-_LONGEST_PAIR = 30
+_LONGEST_MINIMAL_PAIR = 30
 _WORDS_A_STEP = 600
 _RETOLD_FOR_TRAINING, _RETOLD_FOR_DEVELOPMENT = 180_000, 12_000
 """Words, at most."""
@@ -87,7 +87,7 @@ def retold_passages(documents: Sequence[Document], words: int, seed: int) -> Ite
         first = max(at - rng.randrange(length), 0)
         passage = [word for sentence in text[first : first + length] for word in sentence]
         yield (told := _Reteller(rng, inventor).retell(passage))
-        if len(told) < _LONGEST_PAIR and any(word.is_new_pronoun for word in told):
+        if len(told) < _LONGEST_MINIMAL_PAIR and any(word.is_new_pronoun for word in told):
             yield _as_nouns(told, random.Random(words))
         if (words := words - len(passage)) <= 0:
             return
