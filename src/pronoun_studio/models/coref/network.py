@@ -70,12 +70,15 @@ class Clues(Tensors):
             seen[word] += 1
         bounds = enumerate(sentence_bounds(sentences))
         places = [(n, start, end - 1) for n, (start, end) in bounds for _ in range(start, end)]
+        sentence, first, last = torch.tensor(places).T
         return cls(
             torch.tensor([numbers[word] for word in words]),
             torch.tensor([w[:1].isalnum() and w not in function_words() for w in words]),
             torch.tensor(before),
             torch.tensor([totals[w] - count - 1 for w, count in zip(words, before, strict=True)]),
-            *torch.tensor(places).T,
+            sentence,
+            first,
+            last,
             torch.tensor(_quotations(sentences)),
         )
 
