@@ -18,7 +18,7 @@ from pronoun_studio.formats.corpora.stories import shipped_stories
 from pronoun_studio.metrics.proportions import Share
 from pronoun_studio.pronouns import naming
 
-GENDERED = {form for one in fidelity.paper_sets()[:2] for form in one.forms}
+GENDERED = {form for pronouns in fidelity.paper_sets()[:2] for form in pronouns.forms}
 THIRD_PERSON = GENDERED | {*fidelity.paper_sets()[2].forms, "themself", "it", "its", "itself"}
 XE = (actions.Entry("set", fidelity.paper_sets()[3]),)
 WRONG_SETS = actions.read_sets(["he/him", "she/her", "they/them", "xe/xem", "ze/zir"])
@@ -30,7 +30,7 @@ def correct_drafts(models, stories):
         counts = Counter()
         for story in stories:
             people = actions.read_statements(story.stated)
-            for some in [[one] for one in people] if alone else [people]:
+            for some in [[person] for person in people] if alone else [people]:
                 findings = fidelity.check_text(models, story.text, some)
                 counts.update(
                     drafts=1, fixes=len(findings.mismatches), asked=len(findings.questions)
@@ -46,26 +46,26 @@ def faulty_drafts(models, story):
     rng, people = random.Random(story.key), actions.read_statements(story.stated)
     (analysis,) = models.analyse(story.text, (), knowledge=actions.knowledge_of(people=people))
     mentions = actions.tagged_mentions(analysis)
-    used = {s.key[0] for one in people for s in one.sets}
-    used |= {one.source.key[0] for one in mentions if one.source}
+    used = {s.key[0] for other in people for s in other.sets}
+    used |= {m.source.key[0] for m in mentions if m.source}
     for person in people:
         fits = {
             c: max(naming.fit(story.text[a:b], person.name) for a, b in c) for c in story.people
         }
         chain = max(fits, key=fits.get) if any(fits.values()) else ()
-        own = [one for one in mentions if one.span in chain]
-        unused = [one for one in WRONG_SETS if one.key[0] not in used]
+        own = [m for m in mentions if m.span in chain]
+        unused = [s for s in WRONG_SETS if s.key[0] not in used]
         if not (own and unused):
             continue
         entries = (actions.Entry("set", rng.choice(unused)),)
-        taken = [s for one in people for s in one.sets if s not in person.sets]
+        taken = [s for other in people for s in other.sets if s not in person.sets]
         faults = {"Every pronoun": (own, entries), "One pronoun": ([rng.choice(own)], entries)}
         if taken:
             entries = (actions.Entry("set", rng.choice(taken)),)
             faults["One pronoun, in another person's set"] = ([rng.choice(own)], entries)
         for kind, (chosen, wrong) in faults.items():
             retold = actions.rewrite(story.text, chosen, replace(person, entries=wrong))
-            starts = {one.start for one in chosen}
+            starts = {m.start for m in chosen}
             spans = {edit.new.start for edit in retold.edits if edit.old.start in starts}
             yield kind, retold.text, people, person, spans
 
@@ -75,8 +75,8 @@ def real_mismatches(models, stories):
     for story in stories:
         for kind, text, people, person, starts in faulty_drafts(models, story):
             findings = fidelity.check_text(models, text, people)
-            listed = {one.span.start for one in findings.mismatches if one.person == person}
-            asked = {one.span.start for one in findings.questions}
+            listed = {m.span.start for m in findings.mismatches if m.person == person}
+            asked = {m.span.start for m in findings.questions}
             counts.setdefault(kind, Counter()).update(
                 drafts=1,
                 real=len(starts),
@@ -94,7 +94,7 @@ def real_mismatches(models, stories):
 
 def people_of(document):
     """Each person, with the spans of their pronouns. Their name is their longest."""
-    found = {}
+    by_name = {}
     for chain in document.chains:
         texts = {phrase: document.text_of(phrase) for phrase in chain}
         names = [
@@ -107,23 +107,24 @@ def people_of(document):
                 document.span_of(p) for p, text in texts.items() if text.lower() in THIRD_PERSON
             }
             name = max(names, key=len)
-            found.setdefault(name.casefold(), (actions.Person((name,), XE), set()))[1].update(spans)
-    return list(found.values())
+            _, own = by_name.setdefault(name.casefold(), (actions.Person((name,), XE), set()))
+            own.update(spans)
+    return list(by_name.values())
 
 
 def long_texts(models, documents):
     """Everyone named is said to use xe/xem, so each of their pronouns is a mismatch."""
-    found, shown, flagged = Share(), Share(), Share()
+    listed, shown, flagged = Share(), Share(), Share()
     for document in documents:
         if cast := people_of(document):
-            findings = fidelity.check_text(models, document.text, [one for one, _ in cast])
-            gold = {(one.id, span) for one, spans in cast for span in spans}
-            said = {(one.person.id, one.span) for one in findings.mismatches}
-            asked = {(one.person.id, one.span) for one in findings.questions}
-            found += Share.of(key in said for key in gold)
+            findings = fidelity.check_text(models, document.text, [person for person, _ in cast])
+            gold = {(person.id, span) for person, spans in cast for span in spans}
+            said = {(m.person.id, m.span) for m in findings.mismatches}
+            asked = {(m.person.id, m.span) for m in findings.questions}
+            listed += Share.of(key in said for key in gold)
             shown += Share.of(key in said | asked for key in gold)
             flagged += Share.of(key in gold for key in said)
-    shares = {"Mismatches": found, "Mismatches or questions": shown, "Right fixes": flagged}
+    shares = {"Mismatches": listed, "Mismatches or questions": shown, "Right fixes": flagged}
     for title, share in shares.items():
         print(f"{title}: {share.right} of {share.total} ({share.rate:.1%})")
 

@@ -10,14 +10,11 @@ from collections.abc import Iterator
 from pronoun_studio import actions
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.records import Span
+from pronoun_studio.english.lexicon import plain
 from pronoun_studio.english.treebank import agreeing_verbs, case_of
 
-THEY = actions.Person((), (actions.Entry("set", actions.read_set("they/them")),))
+THEY = actions.Person.using(actions.read_set("they/them"))
 AS_PLURAL = {("be", "is"): "are", ("be", "'s"): "'re", ("be", "was"): "were", ("have", "'s"): "'ve"}
-
-
-def plain(word: str) -> str:
-    return word.lower().replace("’", "'")
 
 
 def changed_words(text: str, mention: actions.Mention) -> dict[int, str]:
@@ -27,10 +24,10 @@ def changed_words(text: str, mention: actions.Mention) -> dict[int, str]:
 
 
 def checks(document: Document, mentions: list[actions.Mention]) -> Iterator[tuple[str, bool, Span]]:
-    found = {mention.span: mention for mention in mentions}
+    by_span = {mention.span: mention for mention in mentions}
     verbs, words, syntax = agreeing_verbs(document), document.words, document.syntax or ()
     for at, span in enumerate(document.spans):
-        word, case, mention = plain(words[at]), case_of(words[at], syntax[at]), found.get(span)
+        word, case, mention = plain(words[at]), case_of(words[at], syntax[at]), by_span.get(span)
         if case and word in ("her", "his"):
             is_right = mention is not None and mention.case == case
             yield "case of her and his", is_right, span
@@ -61,9 +58,9 @@ def main() -> None:
         "rules": [actions.find_pronouns(document.text) for document in documents],
         "tagger": list(map(actions.tagged_mentions, analyses)),
     }
-    for way, found in ways.items():
+    for way, by_document in ways.items():
         right, total = Counter(), Counter()
-        for document, mentions in zip(documents, found, strict=True):
+        for document, mentions in zip(documents, by_document, strict=True):
             for name, is_right, (start, _) in checks(document, mentions):
                 total[name] += 1
                 right[name] += is_right

@@ -186,9 +186,8 @@ def export_people(
             "Some people have private pronouns. Add --public for a file to share, or --private "
             "for a whole copy."
         )
-    file = people_file(project, public=bool(public))
-    write_output(Path(path), people_json(file), force=force)
-    return len(file.people)
+    write_output(Path(path), people_json(project, public=bool(public)), force=force)
+    return len(list_people(project))
 
 
 def has_private_entries(project: Project) -> bool:
@@ -196,19 +195,14 @@ def has_private_entries(project: Project) -> bool:
     return any(entry.privacy for person in list_people(project) for entry in person.entries)
 
 
-def people_file(project: Project, *, public: bool) -> PeopleFile:
-    """The people and own sets to export. With `public`, only what may be shared."""
+def people_json(project: Project, *, public: bool, shown: Callable[[str], str] = str) -> str:
+    """The text that `export_people` writes. Each name goes through `shown`, which may mask it."""
     with project.snapshot():
         people, sets = list_people(project), project.roster.sets()
     if public:  # an own set, such as a nameself set, could give a private entry away
-        return PeopleFile(tuple(map(public_view, people)))
-    return PeopleFile(tuple(people), tuple(sets))
-
-
-def people_json(file: PeopleFile, shown: Callable[[str], str] = str) -> str:
-    """The file's text. Each name goes through `shown`, which may mask it."""
-    people = tuple(replace(p, names=tuple(map(shown, p.names))) for p in file.people)
-    return json.dumps(replace(file, people=people).as_dict(), ensure_ascii=False, indent=2) + "\n"
+        people, sets = list(map(public_view, people)), []
+    masked = tuple(replace(person, names=tuple(map(shown, person.names))) for person in people)
+    return json.dumps(PeopleFile(masked, (*sets,)).as_dict(), ensure_ascii=False, indent=2) + "\n"
 
 
 def _updated(old: Person, new: Person) -> Person:

@@ -16,8 +16,6 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.ratings import StoredRatings, independent_labels, labels_by_round
 
-COLLAPSED = "collapsed"
-
 
 def agreement(
     project: Project,
@@ -47,14 +45,14 @@ def agreement(
 class RoundLabels:
     """The independent labels that were given in one round."""
 
-    _ratings: StoredRatings
+    ratings: StoredRatings
     labels: int = 0
     guidelines: set[str] = field(default_factory=set)
     """The ids of the versions under which they were given."""
 
     def agreement(self) -> Agreement:
         """Agreement on each annotator's last label of an item in the round."""
-        return measure_table(self._ratings)
+        return measure_table(self.ratings)
 
 
 def labels_in_rounds(
@@ -64,7 +62,7 @@ def labels_in_rounds(
     rounds = {name.casefold(): RoundLabels(_new_ratings(scheme, aspect)) for name in names}
     for name, version, size, *group in labels_by_round(project.database, scheme.task, names[0]):
         if given := rounds.get(name):
-            given._ratings.add(*group)
+            given.ratings.add(*group)
             given.labels += size
             given.guidelines.add(version)
     return rounds
@@ -72,7 +70,7 @@ def labels_in_rounds(
 
 def _new_ratings(scheme: Scheme, aspect: str) -> StoredRatings:
     """An empty table for the labels of one aspect."""
-    classes, source, read = _classes(scheme, aspect), _source(aspect), label_reader(scheme)
+    (source, classes), read = _classes(scheme, aspect), label_reader(scheme)
 
     def classify(value: str) -> str | None:
         label = read(value)
@@ -96,7 +94,7 @@ def model_against_gold(
     have followed it, so such items count only with `suggested=True`, and then alone.
     """
     scheme = project.setup.scheme(task or busiest_task(project))
-    classes, source = _classes(scheme, aspect), _source(aspect)
+    source, classes = _classes(scheme, aspect)
     if not project.suggestions.exist(scheme.task):
         return None
     from pronoun_studio.actions.suggestions import get_suggestions
@@ -119,20 +117,14 @@ def model_against_gold(
     return next((pair for pair in measure(ratings, list(classes.values())).pairs if pair.n), None)
 
 
-def _source(aspect: str) -> Aspect:
-    return next((known for known in ASPECTS if known == aspect), ASPECTS[0])
-
-
-def _classes(scheme: Scheme, aspect: str) -> dict[str, str]:
-    """What each of the scheme's names counts as."""
-    if aspect not in measurable_aspects(scheme):
-        raise InputError(
-            f"The {scheme.task} task has no “{aspect}” to measure. "
-            f"Choose from: {', '.join(measurable_aspects(scheme))}."
-        )
-    return (
-        scheme.collapsed if aspect == COLLAPSED else {n: n for n in scheme.names(_source(aspect))}
-    )
+def _classes(scheme: Scheme, aspect: str) -> tuple[Aspect, dict[str, str]]:
+    """The part of a label that is measured, and what each of its names counts as."""
+    if aspect not in (measurable := measurable_aspects(scheme)):
+        remedy = f"Choose from: {', '.join(measurable)}."
+        raise InputError(f"The {scheme.task} task has no “{aspect}” to measure. {remedy}")
+    if aspect in ASPECTS:
+        return aspect, {name: name for name in scheme.names(aspect)}
+    return "label", scheme.collapsed
 
 
 def count_to_label(project: Project, task: str, annotator: str, ids: Iterable[str]) -> int:
@@ -162,7 +154,7 @@ def table_agreement(
 def measurable_aspects(scheme: Scheme) -> list[str]:
     """What agreement can be measured on in a `scheme`: label, kind, case or collapsed."""
     aspects: list[str] = [aspect for aspect in ASPECTS if scheme.choices[aspect]]
-    return [*aspects, COLLAPSED] if scheme.collapsed else aspects
+    return [*aspects, "collapsed"] if scheme.collapsed else aspects
 
 
 def plot_agreement(

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from pronoun_studio.actions.sets import set_index
-from pronoun_studio.pronouns import rewriting
 from pronoun_studio.pronouns.people import Occasion, Person, Usage, usage
 from pronoun_studio.pronouns.referents import of_unknown_sets, with_tags
 from pronoun_studio.pronouns.rewriting import Mention, Rewriter, Rewritten
@@ -11,6 +10,14 @@ from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
+
+# The stand-in belongs to no set, so that every form is an edit.
+_STAND_IN = PronounSet("pro0", "pro1", "pro2", "pro3", "pro4")
+_PREVIEW = """Pro0 is here early and wants to start.
+I saved a seat for pro1.
+This is pro2 notebook.
+The idea was pro3.
+Pro0 wrote the talk pro4."""
 
 
 def find_pronouns(
@@ -72,11 +79,11 @@ def rewrite(
 
 
 def rewrite_as(
-    text: str, mentions: list[Mention], way: Usage, project: Project | None, tags: Analysis | None
+    text: str, mentions: list[Mention], wish: Usage, project: Project | None, tags: Analysis | None
 ) -> Rewritten:
-    """As `rewrite`, once the `way` of referring to the person is settled."""
+    """As `rewrite`, given how the person is to be referred to, and any analysis as `tags`."""
     alike = of_unknown_sets(tags, mentions) if tags else ()
-    return Rewriter(text, set_index(project)).rewrite(mentions, way, alike)
+    return Rewriter(text, set_index(project)).rewrite(mentions, wish, alike)
 
 
 def preview(person: Person, *, occasion: Occasion | None = None) -> Rewritten | None:
@@ -84,4 +91,6 @@ def preview(person: Person, *, occasion: Occasion | None = None) -> Rewritten | 
 
     None where no one way of speaking follows, as with "any".
     """
-    return rewriting.preview(usage(person, occasion))
+    wish, rewriter = usage(person, occasion), Rewriter(_PREVIEW)
+    can_be_shown = wish.sets or (wish.way == "name" and wish.name)
+    return rewriter.rewrite(rewriter.mentions_of(_STAND_IN), wish) if can_be_shown else None

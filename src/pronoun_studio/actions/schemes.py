@@ -92,7 +92,7 @@ def _with_ids(scheme: Scheme, old: Scheme, aspect: Aspect) -> Scheme:
             fresh = choice.name if free else f"{choice.name}-{secrets.token_hex(3)}"
             choice = replace(choice, id=by_name.get(choice.name, fresh))
         choices.append(choice)
-    return scheme.with_choices(aspect, tuple(choices))
+    return scheme.with_choices(aspect, choices)
 
 
 def _usage(project: Project, scheme: Scheme) -> Counter[tuple[str, str | None]]:

@@ -23,7 +23,7 @@ from pronoun_studio.cli.pronoun_options import (
     print_roster_step,
     stated_entries,
 )
-from pronoun_studio.cli.pronouns import print_usage, usage_to_json
+from pronoun_studio.cli.pronouns import print_usage
 from pronoun_studio.pronouns.openpronoun import person_to_json
 from pronoun_studio.runtime.wording import counted
 
@@ -106,14 +106,11 @@ def show(
     """Show what a person has stated, and what applies in a context and on a day."""
     with actions.open_project(project) as opened:
         who = actions.get_person(opened, person)
-    occasion = actions.Occasion(context, day.date() if day else None)
-    if as_json:
-        print_json(person_to_json(who) | usage_to_json(who, occasion))
-        return
-    print(", ".join(who.names) + (f" ({who.note})" if who.note else ""))
-    for entry in who.entries:
-        print(f"  {entry}")
-    print_usage(who, occasion, as_json=False)
+    if not as_json:
+        print(", ".join(who.names) + (f" ({who.note})" if who.note else ""))
+        for entry in who.entries:
+            print(f"  {entry}")
+    print_usage(who, actions.Occasion(context, day and day.date()), as_json, **person_to_json(who))
 
 
 @commands.command("import")

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pronoun_studio import actions
+from pronoun_studio.actions import Analysis, Mention, Occasion, Person, Project, PronounSet
 from pronoun_studio.actions.projects import change_or_create
 from pronoun_studio.cli.common import (
     AsJson,
@@ -82,9 +82,9 @@ def parse(
     """
     with maybe_open(project) as opened:
         if answer:
-            entries = stated_entries(text, answer, opened, tuple(name or ()))
+            entries = stated_entries(text, answer, opened, name or ())
         else:
-            parsed = actions.parse_pronouns(text, project=opened, names=tuple(name or ()))
+            parsed = actions.parse_pronouns(text, project=opened, names=name or ())
             entries = parsed.entries
             for reading in parsed.questions:
                 warn(f"To confirm: {reading.prompt}")
@@ -131,11 +131,8 @@ def add_set(
         raise typer.BadParameter("give either SET or --stem")
     forms = (subjective, objective, possessive_adjective, possessive_pronoun, reflexive)
 
-    def add_to(opened: actions.Project) -> actions.RosterStep:
-        if text is None:
-            base = actions.PronounSet.from_stem(stem or "")
-        else:
-            base = actions.read_set(text, project=opened)
+    def add_to(opened: Project) -> actions.RosterStep:
+        base = _read_set(text, opened) or PronounSet.from_stem(stem or "")
         return actions.add_set(opened, _changed(base, forms, kind, plural))
 
     print_roster_step(change_or_create(project, add_to), as_json)
@@ -226,7 +223,8 @@ def preview(
         raise typer.BadParameter("give either TEXT or --person")
     with maybe_open(project) as opened:
         who = _person(opened, person, text, name, answer)
-        occasion = _occasion(opened, context, day, use, speaker, auxiliary, name_only)
+        own, wanted = _read_set(speaker, opened), _read_set(use, opened)
+        occasion = Occasion(context, day and day.date(), auxiliary, own, wanted, name_only)
     print_usage(who, occasion, as_json)
 
 
@@ -306,7 +304,8 @@ def rewrite(
     text = read_input(file)
     with maybe_open(project) as opened:
         who = _person(opened, person, to, name, answer)
-        occasion = _occasion(opened, context, day, use, speaker, auxiliary, name_only)
+        own, wanted = _read_set(speaker, opened), _read_set(use, opened)
+        occasion = Occasion(context, day and day.date(), auxiliary, own, wanted, name_only)
         sources = actions.read_sets(() if source is None else source, project=opened)
         pronouns, analysis = _find(text, opened, sources, stated, tagger, model if chain else None)
         pronouns = _with_cases(pronouns, case or ())
@@ -340,78 +339,58 @@ def rewrite(
         print(result.text, end="" if result.text.endswith("\n") else "\n")
 
 
-def print_usage(person: actions.Person, occasion: actions.Occasion, as_json: bool) -> None:
-    """Print how a person is referred to on an occasion, with sentences that show it."""
-    if as_json:
-        print_json(usage_to_json(person, occasion))
-        return
-    print(f"Pronouns: {actions.usage(person, occasion)}")
-    if shown := actions.preview(person, occasion=occasion):
-        print(shown.text)
-
-
-def usage_to_json(person: actions.Person, occasion: actions.Occasion) -> dict[str, object]:
-    """What `print_usage` prints, as JSON."""
+def print_usage(person: Person, occasion: Occasion, as_json: bool, **more: object) -> None:
+    """Print how a person is referred to, with sentences that show it. JSON begins with `more`."""
     usage, shown = actions.usage(person, occasion), actions.preview(person, occasion=occasion)
-    return {"way": usage.way, "usage": str(usage), "preview": shown and shown.text}
+    if as_json:
+        print_json({**more, "way": usage.way, "usage": str(usage), "preview": shown and shown.text})
+    else:
+        print(f"Pronouns: {usage}\n{shown.text}" if shown else f"Pronouns: {usage}")
 
 
 def _find(
     text: str,
-    project: actions.Project | None,
-    sources: Sequence[actions.PronounSet],
+    project: Project | None,
+    sources: Sequence[PronounSet],
     stated: Sequence[str] | None,
     tagger: bool,
     model: str | None,
-) -> tuple[list[actions.Mention], actions.Analysis | None]:
+) -> tuple[list[Mention], Analysis | None]:
     """With a model's chains, the pronouns are the tagger's, as on the Chains page."""
     if not (tagger or model):
         if stated:
             raise typer.BadParameter("only a model reads it", param_hint="--stated")
         return actions.find_pronouns(text, project=project, source=sources), None
     people = actions.read_statements(stated or (), project=project)
-    knowledge = actions.knowledge_of(project, people=people, sets=sources)
+    known = actions.knowledge_of(project, people=people, sets=sources)
     with actions.Models() as models, progress_bar() as on_progress:
-        (analysis,) = models.analyse(
-            text, model or (), knowledge=knowledge, on_progress=on_progress
-        )
+        (analysis,) = models.analyse(text, model or (), knowledge=known, on_progress=on_progress)
     if model:
         return actions.tagged_mentions(analysis), analysis
     return actions.find_pronouns(text, project=project, source=sources, analysis=analysis), analysis
 
 
 def _person(
-    project: actions.Project | None,
+    project: Project | None,
     person: str | None,
     typed: str | None,
     name: str | None,
     answers: Sequence[int] | None,
-) -> actions.Person:
+) -> Person:
     names = () if name is None else clean_names([name])
     if person is None:
-        return actions.Person(names, stated_entries(typed or "", answers, project, names))
+        return Person(names, stated_entries(typed or "", answers, project, names))
     if project is None:
         raise typer.BadParameter("--person needs --project")
     known = actions.get_person(project, person)
     return replace(known, names=names or known.names)
 
 
-def _occasion(
-    project: actions.Project | None,
-    context: str,
-    day: datetime | None,
-    use: str | None,
-    speaker: str | None,
-    auxiliary: bool,
-    name_only: bool,
-) -> actions.Occasion:
-    own, wanted = (
-        None if text is None else actions.read_set(text, project=project) for text in (speaker, use)
-    )
-    return actions.Occasion(context, day.date() if day else None, auxiliary, own, wanted, name_only)
+def _read_set(text: str | None, project: Project | None) -> PronounSet | None:
+    return None if text is None else actions.read_set(text, project=project)
 
 
-def _places(numbers: str, pronouns: Sequence[actions.Mention]) -> set[int]:
+def _places(numbers: str, pronouns: Sequence[Mention]) -> set[int]:
     parts = numbers.replace(",", " ").split()
     if not all(part.isdecimal() and len(part) < 10 for part in parts):
         raise typer.BadParameter("give the numbers that `pronouns mentions` lists, such as 1,3")
@@ -422,10 +401,9 @@ def _places(numbers: str, pronouns: Sequence[actions.Mention]) -> set[int]:
     return {int(part) - 1 for part in parts}
 
 
-def _with_cases(pronouns: list[actions.Mention], pairs: Sequence[str]) -> list[actions.Mention]:
+def _with_cases(pronouns: list[Mention], pairs: Sequence[str]) -> list[Mention]:
     for numbers, _, named in (pair.partition("=") for pair in pairs):
-        case = next((known for known in CASES if known == named.replace("-", "_")), None)
-        if case is None or not numbers:
+        if (case := named.replace("-", "_")) not in CASES or not numbers:
             raise typer.BadParameter(f"write N=CASE, with one of: {', '.join(CASES)}")
         for place in _places(numbers, pronouns):
             pronouns[place] = pronouns[place].with_case(case)
@@ -433,8 +411,8 @@ def _with_cases(pronouns: list[actions.Mention], pairs: Sequence[str]) -> list[a
 
 
 def _changed(
-    base: actions.PronounSet, forms: tuple[str | None, ...], kind: str | None, plural: bool | None
-) -> actions.PronounSet:
+    base: PronounSet, forms: tuple[str | None, ...], kind: str | None, plural: bool | None
+) -> PronounSet:
     merged = [old if new is None else new for old, new in zip(base.forms, forms, strict=True)]
     plural = base.plural if plural is None else plural
-    return actions.PronounSet.of(merged, kind or base.kind, plural=plural)
+    return PronounSet.of(merged, kind or base.kind, plural=plural)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -22,7 +22,6 @@ from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 
 commands = typer.Typer()
-
 
 Words = Annotated[list[str] | None, typer.Option(metavar="WORD", help="Repeatable.")]
 Names = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Repeatable.")]
@@ -54,15 +53,11 @@ def settings(
             old.sample(name).size if sample is None else sample or None,
             old.sample(name).cap_per_type if cap is None else cap or None,
         )
-        new = replace(
-            old,
-            overlap=old.overlap if overlap is None else overlap,
-            seed=old.seed if seed is None else seed,
-            target_kappa=old.target_kappa if target is None else target,
-            samples=old.samples if limits == old.sample(name) else {**old.samples, name: limits},
-            suggestions=suggestions or old.suggestions,
-            nine_tokens=old.nine_tokens if nine_tokens is None else nine_tokens,
-        )
+        given: dict[str, Any] = {"overlap": overlap, "seed": seed, "target_kappa": target}
+        given |= {"suggestions": suggestions, "nine_tokens": nine_tokens}
+        if limits != old.sample(name):
+            given["samples"] = {**old.samples, name: limits}
+        new = replace(old, **{key: value for key, value in given.items() if value is not None})
         if new != old:
             actions.save_settings(opened, new)
     shown = {"overlap": new.overlap, "seed": new.seed, "target": new.target_kappa, "task": name}
@@ -71,9 +66,8 @@ def settings(
     if as_json:
         print_json(shown)
     else:
-        print_table(
-            ("Setting", "Value"), ((k, "all" if v is None else v) for k, v in shown.items())
-        )
+        rows = ((key, "all" if value is None else value) for key, value in shown.items())
+        print_table(("Setting", "Value"), rows)
 
 
 @commands.command()
@@ -143,9 +137,8 @@ def scheme(
         loaded = actions.read_scheme(load) if load else None
         if loaded and task and loaded.task != task:
             raise InputError(f"That file holds the scheme of “{loaded.task}”, not of “{task}”.")
-        old = actions.get_scheme(
-            opened, loaded.task if loaded else task or actions.busiest_task(opened)
-        )
+        task = loaded.task if loaded else task or actions.busiest_task(opened)
+        old = actions.get_scheme(opened, task)
         new = loaded or old
         if guidelines:
             new = replace(new, guidelines=read_text(guidelines))

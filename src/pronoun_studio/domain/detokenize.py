@@ -8,18 +8,8 @@ from pronoun_studio.domain.records import Span
 _NONE_BEFORE = re.compile(r"(?i)[.,;:!?%)\]}”’…/-]|\.+|[?!]+|['’](?:s|re|ve|d|ll|m)|n['’]t")
 _NONE_AFTER = frozenset("([{“‘$£€#/-")
 _SPLIT_WORDS = {("gon", "na"), ("wan", "na"), ("got", "ta")}
-_ESCAPES = {
-    "-LRB-": "(",
-    "-RRB-": ")",
-    "-LSB-": "[",
-    "-RSB-": "]",
-    "-LCB-": "{",
-    "-RCB-": "}",
-    "/.": ".",
-    "/?": "?",
-    "``": '"',
-    "''": '"',
-}
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_ESCAPES = {**_BRACKETS, "/.": ".", "/?": "?", "``": '"', "''": '"'}
 
 
 def unescape(word: str) -> str:

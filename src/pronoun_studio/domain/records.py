@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from datetime import date, timedelta
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, get_args
 
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.runtime.wording import one_line
@@ -15,10 +15,10 @@ ADDED = "added"
 """The finder of a match that an annotator added."""
 
 Aspect = Literal["label", "kind", "case"]
-ASPECTS: tuple[Aspect, ...] = ("label", "kind", "case")
+ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 
 Basis = Literal["adjudicated", "unanimous", "single", "bulk"]
-BASES: tuple[Basis, ...] = ("adjudicated", "unanimous", "single", "bulk")
+BASES: tuple[Basis, ...] = get_args(Basis)
 
 
 class Span(NamedTuple):

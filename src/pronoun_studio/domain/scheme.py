@@ -1,7 +1,7 @@
 """Label schemes. History stores a choice's id, so its name and key can change freely."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
@@ -85,42 +85,31 @@ class Scheme:
         main, kind, case = (self._current(aspect, stored.get(aspect)) for aspect in ASPECTS)
         if main is None:
             return None
-        if not main.takes_details:
-            kind = case = None
-        return replace(
-            stored,
-            label=main.name,
-            kind=kind.name if kind else None,
-            case=case.name if case else None,
-        )
+        kind_name, case_name = (c.name if c and main.takes_details else None for c in (kind, case))
+        return replace(stored, label=main.name, kind=kind_name, case=case_name)
 
     def _current(self, aspect: Aspect, choice_id: str | None) -> Choice | None:
         while f"{aspect}:{choice_id}" in self.retired:
             choice_id = self.retired[f"{aspect}:{choice_id}"]
         return next((choice for choice in self.choices[aspect] if choice.id == choice_id), None)
 
-    def with_choices(self, aspect: Aspect, choices: tuple[Choice, ...]) -> Self:
+    def with_choices(self, aspect: Aspect, choices: Iterable[Choice]) -> Self:
         """A copy with these choices for one aspect."""
-        return replace(self, choices={**self.choices, aspect: choices})
+        return replace(self, choices={**self.choices, aspect: tuple(choices)})
 
     def with_edit(
         self, aspect: Aspect, name: str, *, new_name: str | None = None, key: str | None = None
     ) -> Self:
         """A copy in which the choice `name` has a new name or key."""
         old = self.find(aspect, name)
-        new = replace(
-            old,
-            name=old.name if new_name is None else new_name.strip(),
-            key=old.key if key is None else key,
-        )
-        return self.with_choices(
-            aspect, tuple(new if c is old else c for c in self.choices[aspect])
-        )
+        name = old.name if new_name is None else new_name.strip()
+        new = replace(old, name=name, key=old.key if key is None else key)
+        return self.with_choices(aspect, (new if c is old else c for c in self.choices[aspect]))
 
     def without(self, aspect: Aspect, name: str) -> Self:
         """A copy that lacks the choice `name`."""
         old = self.find(aspect, name)
-        return self.with_choices(aspect, tuple(c for c in self.choices[aspect] if c is not old))
+        return self.with_choices(aspect, (c for c in self.choices[aspect] if c is not old))
 
     def check(self) -> None:
         """Refuse a scheme that could not be labelled with."""
@@ -153,10 +142,7 @@ class Scheme:
     def from_dict(cls, data: Any) -> Self:
         """Read `as_dict`'s output, or a user's edit of it."""
         try:
-            choices = {
-                aspect: tuple(map(_read_choice, data["choices"].get(aspect, ())))
-                for aspect in ASPECTS
-            }
+            choices = {a: tuple(map(_read_choice, data["choices"].get(a, ()))) for a in ASPECTS}
             texts = (_text(data[key]) for key in ("task", "title", "question", "guidelines"))
             task, title, question, guidelines = texts
             return cls(task, title, question, guidelines, choices, dict(data.get("retired", {})))

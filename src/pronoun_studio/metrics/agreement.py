@@ -169,10 +169,9 @@ class Agreement:
     def renamed(self, name: Callable[[str], str]) -> Self:
         """The same report, with what `name` makes of each annotator's name."""
         pairs = []
-        for pair in self.pairs:
-            unread: dict[str, Any] = vars(pair).copy()  # `replace` would work out every history
-            unread.update(first=name(pair.first), second=name(pair.second))
-            pairs.append(Pair(**unread))
+        for pair in self.pairs:  # `replace` would work out every history
+            names: dict[str, Any] = {"first": name(pair.first), "second": name(pair.second)}
+            pairs.append(Pair(**vars(pair) | names))
         return replace(self, annotators=list(map(name, self.annotators)), pairs=pairs)
 
     def as_dict(self) -> dict[str, object]:

@@ -26,6 +26,9 @@ _NOTHING_SHARED = "they have labelled no item in common"
 _ONE_LABEL = "only one label was used, so chance alone explains the agreement"
 _ONE_LABEL_BY_ALL = "the items that everyone labelled have only one label"
 
+_Coefficient = Callable[[Floats], Floats]
+"""From how many items show each pattern, a value for each resample."""
+
 
 class Ratings(Protocol):
     """A table of ratings, in memory or in a database. A label is its place in `labels`."""
@@ -108,7 +111,8 @@ def measure_table(ratings: Ratings) -> Agreement:
     counts = counts.reshape(len(shared), size)
     weights = np.array([alike[pattern] for _, pattern in shared], np.float64)
     singles = np.array([alike[label,] for label in range(size)], np.float64)
-    by_all = counts.sum(axis=1) == len(by_name)
+    raters = counts.sum(axis=1)
+    by_all = raters == len(by_name)
     fleiss = partial(coefficients.fleiss_kappa, counts[by_all])
     no_complete = "no item has been labelled by every annotator" if shared else _NO_OVERLAP
     return Agreement(
@@ -119,10 +123,7 @@ def measure_table(ratings: Ratings) -> Agreement:
         krippendorff_alpha=_estimate(partial(coefficients.krippendorff_alpha, counts), weights),
         gwet_ac1=_gwet_ac1(counts, weights, singles),
         raw_agreement=_estimate(partial(coefficients.raw_agreement, counts), weights),
-        by_label=[
-            _by_label(label, counts[:, index], counts.sum(axis=1), weights)
-            for index, label in enumerate(labels)
-        ],
+        by_label=[_by_label(name, counts[:, i], raters, weights) for i, name in enumerate(labels)],
     )
 
 
@@ -132,7 +133,7 @@ def _pair(ratings: Ratings, first: str, second: str, cells: dict[int, int], give
     named = {(labels[cell // size], labels[cell % size]): cell for cell in cells}
     a, b = (np.eye(size)[side] for side in np.divmod(np.array(list(cells), np.intp), size))
     weights = np.array(list(cells.values()), np.float64)
-    kappa = partial(coefficients.cohen_kappa, a, b)
+    kappa, raw = partial(coefficients.cohen_kappa, a, b), partial(coefficients.raw_agreement, a + b)
 
     def history() -> list[tuple[int, float]]:
         order = np.searchsorted(list(cells), ratings.shared_cells(first, second))
@@ -147,9 +148,7 @@ def _pair(ratings: Ratings, first: str, second: str, cells: dict[int, int], give
         first,
         second,
         cohen_kappa=_estimate(kappa, weights, _NOTHING_SHARED),
-        raw_agreement=_estimate(
-            partial(coefficients.raw_agreement, a + b), weights, _NOTHING_SHARED
-        ),
+        raw_agreement=_estimate(raw, weights, _NOTHING_SHARED),
         gwet_ac1=_gwet_ac1(a + b, weights, given - weights @ (a + b), _NOTHING_SHARED),
         counts=dict(zip(named, cells.values(), strict=True)),
         cells=_Cells(named, partial(ratings.shared_items, first, second)),
@@ -197,7 +196,7 @@ def _by_label(label: str, chose: Floats, raters: Floats, weights: Floats) -> Lab
 
 
 def _estimate(
-    coefficient: Callable[[Floats], Floats],
+    coefficient: _Coefficient,
     weights: Floats,
     if_empty: str = _NO_OVERLAP,
     if_undefined: str = _ONE_LABEL,
@@ -212,9 +211,7 @@ def _estimate(
     return Estimate(n, _tidy(value), partial(_interval, coefficient, weights) if n > 1 else None)
 
 
-def _interval(
-    coefficient: Callable[[Floats], Floats], weights: Floats
-) -> tuple[float, float] | None:
+def _interval(coefficient: _Coefficient, weights: Floats) -> tuple[float, float] | None:
     values = coefficient(_resampled(tuple(weights)))
     if not (values := values[~np.isnan(values)]).size:
         return None

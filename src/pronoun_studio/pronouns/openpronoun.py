@@ -120,8 +120,8 @@ def set_from_json(data: object) -> PronounSet:
 
 
 def _entry(item: Mapping[str, Any], *, preferred: bool) -> Entry:
-    entry_type = _value(item, "type", str) or "set"
-    role = "refused" if _value(item, "exclude", bool) else _value(item, "role", str)
+    entry_type: EntryType = _value(item, "type", str) or "set"
+    role: Role = "refused" if _value(item, "exclude", bool) else _value(item, "role", str)
     role = role or ("preferred" if preferred else "equal")
     for name, known in ((entry_type, get_args(EntryType)), (role, ROLES)):
         if name not in known:

@@ -39,14 +39,6 @@ from pronoun_studio.pronouns.sets import (
 )
 from pronoun_studio.runtime.errors import InputError
 
-# The stand-in belongs to no set, so that every form is an edit.
-_STAND_IN = PronounSet("pro0", "pro1", "pro2", "pro3", "pro4")
-_PREVIEW = """Pro0 is here early and wants to start.
-I saved a seat for pro1.
-This is pro2 notebook.
-The idea was pro3.
-Pro0 wrote the talk pro4."""
-
 Change = tuple[Span, str]
 """A span of a text, and what is to stand there."""
 
@@ -307,14 +299,6 @@ class Rewriter:
         if by_name and clitic and (modal := spelt_out(tokens, clitic)):  # Kim'll reads badly
             changes[clitic.span] = modal
         return changes
-
-
-def preview(usage: Usage) -> Rewritten | None:
-    """Sentences with all five forms. None where no one way of speaking follows."""
-    if not (usage.sets or (usage.way == "name" and usage.name)):
-        return None
-    rewriter = Rewriter(_PREVIEW)
-    return rewriter.rewrite(rewriter.mentions_of(_STAND_IN), usage)
 
 
 def name_as_set(name: str) -> PronounSet:

@@ -17,7 +17,7 @@ from pronoun_studio.actions.exchange.job import (
     withheld_texts,
 )
 from pronoun_studio.actions.gold import Outcome, independent_labels, standing
-from pronoun_studio.actions.people import people_file, people_json
+from pronoun_studio.actions.people import people_json
 from pronoun_studio.actions.projects import PathLike, check_project, refuse_database
 from pronoun_studio.domain.documents import Document, mask_document
 from pronoun_studio.domain.records import ASPECTS
@@ -90,7 +90,7 @@ def export(
         result.card, result.config = card or out.card, out.config
         if options.people:
             result.people = beside(path, PEOPLE)
-            people = people_json(people_file(project, public=True), job.shown_text)
+            people = people_json(project, public=True, shown=job.shown_text)
             out.write_lines([people.rstrip("\n")], result.people)
         out.stop_if_cancelled()
     return result
