@@ -105,10 +105,7 @@ def test_a_workbooks_spooled_sheet_goes(folder):
 def test_an_unpacked_download_goes(folder):
     with zipfile.ZipFile("download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("ash.jsonl", f'{{"id": 1, "text": "{POST["body"]}", "label": ["use"]}}')
-    with held(
-        "pronoun_studio.formats.labels.items.read_json_records",
-        "import study.pronouns download.zip",
-    ):
+    with held("pronoun_studio.formats.labels.items.text_in", "import study.pronouns download.zip"):
         assert copies(folder / "temporary")
     temporary.sweep()
     assert not list((folder / "temporary").iterdir())

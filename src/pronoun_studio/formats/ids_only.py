@@ -1,12 +1,12 @@
 """Reads an ids-only export, and finds its posts' lines in a dump."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from pronoun_studio.formats.fields import fold, is_set
-from pronoun_studio.formats.input_file import InputFile, Record, reading
+from pronoun_studio.formats.input_file import InputFile, reading
 from pronoun_studio.formats.json_values import LineFilter
 from pronoun_studio.formats.labels.items import is_own_id, map_in, whole_number, word
 from pronoun_studio.formats.rows import GOLD_FIELDS, Row, unguarded
@@ -24,9 +24,13 @@ def read_rows(path: Path) -> list[Row]:
         if files := [file for file in files_in(path) if file.suffix == ".parquet"]:
             return [row for file in files for row in read_rows(file)]
         raise InputError(f"The folder {path} holds no Parquet files. Give an ids-only export.")
-    rows = []
-    for number, record in _records(InputFile(path)):
-        with reading(f"{path.name}, line {number}", "a row of an ids-only export"):
+    rows, file = [], InputFile(path)
+    has_records = file.is_parquet or file.is_json or not file.head.strip()
+    if not (has_records or (file.text and _is_header(file.header(_is_header)))):
+        needs = f"it needs {', '.join(_NEEDED)} from line 1"
+        raise InputError(f"{path.name} is not an ids-only export: {needs}.")
+    for where, record in file.rows(_is_header):
+        with reading(where, "a row of an ids-only export"):
             given = {fold(key): value for key, value in record.items()}
             row = {n: _typed(given[fold(n)], n) for n in GOLD_FIELDS if fold(n) in given}
             _, post_id, start, end = (row[name] for name in _NEEDED)
@@ -52,16 +56,6 @@ def id_filter(ids: Collection[str], head: bytes) -> LineFilter | None:
                 yield block.rfind(b"\n", 0, field.start()) + 1, end
 
     return pick
-
-
-def _records(file: InputFile) -> Iterable[tuple[int, Record]]:
-    if file.is_parquet or file.is_json or not file.head.strip():
-        return file.records()
-    if file.text and _is_header(file.header(_is_header)):
-        return file.sheets(_is_header)[0].rows
-    raise InputError(
-        f"{file.path.name} is not an ids-only export: it needs {', '.join(_NEEDED)} from line 1."
-    )
 
 
 def _is_header(row: Sequence[str]) -> bool:

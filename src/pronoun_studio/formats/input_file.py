@@ -110,6 +110,19 @@ class InputFile:
             with self.open() as stream:
                 yield from _json_records(stream)
 
+    def rows(self, is_header: IsHeader = any) -> Iterator[tuple[str, Record]]:
+        """Each record of JSON or Parquet, or each row of a table, after its place for messages."""
+        if not (self.is_json or self.is_parquet):
+            for sheet in self.sheets(is_header):
+                yield from ((f"{sheet.place} {number}", row) for number, row in sheet.rows)
+            return
+        records, unit = self.records(), "row" if self.is_parquet else "line"
+        first = list(islice(records, 2))
+        share_a_line = len(first) > 1 and first[0][0] == first[1][0]  # as Label Studio's tasks do
+        for count, (number, record) in enumerate(chain(first, records), 1):
+            where = f"{self.path.name}, {unit} {number}"
+            yield f"{where}, record {count}" if share_a_line else where, record
+
     def sheets(self, is_header: IsHeader, *, rows: bool = True) -> list[Sheet]:
         """A workbook's sheets, or a text file's one table, whose `rows` need a known header."""
         name = self.path.name

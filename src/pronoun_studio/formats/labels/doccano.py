@@ -1,12 +1,11 @@
 """doccano's JSON Lines for sequence labelling. Offsets count UTF-16 units, as its browser does."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from pronoun_studio.domain.records import ASPECTS, Label
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.input_file import InputFile, Record
+from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.interface import Fit
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelData, LabelItem, word
@@ -27,7 +26,9 @@ def recognise(file: InputFile) -> Fit:
 
 def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each span, or for each class that was given to a whole text."""
-    return shared.read_json_records(file, "a doccano record", partial(_items, file.stem, losses))
+    for where, record in file.rows():
+        with reading(where, "a doccano record"):
+            yield from _items(record, file.stem, losses, where)
 
 
 def write(data: LabelData, losses: Losses) -> Iterator[str]:
@@ -45,7 +46,7 @@ def write(data: LabelData, losses: Losses) -> Iterator[str]:
         yield json_line({"text": text, "label": spans} | filled).decode()
 
 
-def _items(file_stem: str, losses: Losses, record: Record, where: str) -> Iterator[LabelItem]:
+def _items(record: Record, file_stem: str, losses: Losses, where: str) -> Iterator[LabelItem]:
     about = {**record, **record["meta"]} if isinstance(record.get("meta"), dict) else record
     passage = shared.Passage(shared.text_in(record, "text", "data"), about, losses, where)
     passage.require_unedited()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, groupby, islice
+from itertools import groupby
 from typing import Any, Literal, Self
 
 from pronoun_studio.domain.records import Label, Match, Post, Span
@@ -15,7 +15,7 @@ from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.fields import is_set, parse_time
-from pronoun_studio.formats.input_file import InputFile, Record, reading
+from pronoun_studio.formats.input_file import Record
 
 GOLD = ""
 """Stands for the annotator of a label that has none."""
@@ -186,19 +186,6 @@ class Passage:
         if fitting[0] != unit:
             self.lose(Loss("span", f"Read {{}} as counting {fitting[0]}, to fit the text."))
         return readings[fitting[0]]
-
-
-def read_json_records(
-    file: InputFile, what: str, read: Callable[[Record, str], Iterable[LabelItem]]
-) -> Iterator[LabelItem]:
-    """The items that `read` makes of each record and its place. `what` names one in errors."""
-    records = file.records()
-    first = list(islice(records, 2))
-    share_a_line = len(first) > 1 and first[0][0] == first[1][0]  # as Label Studio's tasks do
-    for count, (line, record) in enumerate(chain(first, records), 1):
-        where = f"{file.path.name}, line {line}" + (f", record {count}" if share_a_line else "")
-        with reading(where, what):
-            yield from read(record, where)
 
 
 def by_post(items: Iterable[LabelItem]) -> Iterator[list[LabelItem]]:

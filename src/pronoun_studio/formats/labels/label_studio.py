@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import chain, pairwise
 from xml.etree import ElementTree as xml
 
@@ -55,14 +54,9 @@ def recognise(file: InputFile) -> Fit:
 
 def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each region of each annotation, and for each blank prediction."""
-    what = "a Label Studio task"
-    if file.is_json:
-        yield from shared.read_json_records(file, what, partial(_items, losses))
-        return
-    sheet = file.sheets(_is_header)[0]
-    for number, row in sheet.rows:
-        with reading(where := f"{sheet.place} {number}", what):
-            yield from _items(losses, _from_row(row), where)
+    for where, record in file.rows(_is_header):
+        with reading(where, "a Label Studio task"):
+            yield from _items(record if file.is_json else _from_row(record), losses, where)
 
 
 def export(labels: LabelData, out: Destination) -> None:
@@ -139,7 +133,7 @@ def _config(labels: LabelData) -> str:
     return xml.tostring(view, encoding="unicode")
 
 
-def _items(losses: Losses, task: Record, where: str) -> Iterator[LabelItem]:
+def _items(task: Record, losses: Losses, where: str) -> Iterator[LabelItem]:
     if not isinstance(task.get("data"), dict):
         task = _from_minimal(task, losses, where)
     data = task["data"]

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import pairwise
 from operator import itemgetter
 from typing import Any
@@ -12,7 +11,7 @@ import regex
 
 from pronoun_studio.domain.records import ASPECTS, Label, Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
-from pronoun_studio.formats.input_file import InputFile, Record
+from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.interface import Fit
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import (
@@ -41,8 +40,15 @@ def recognise(file: InputFile) -> Fit:
 
 
 def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
-    """An item for each span of each accepted answer."""
-    return shared.read_json_records(file, "a Prodigy example", partial(_items, losses))
+    """An item for each span of each accepted answer. A review is a verdict on its `versions`."""
+    for where, example in file.rows():
+        with reading(where, "a Prodigy example"):
+            for version in (versions := example.get("versions") or ()):
+                for session in version["sessions"]:
+                    yield from _answer(version, word(session), losses, where)
+            session = word(example.get("_annotator_id") or example.get("_session_id"))
+            is_gold = versions or _UNNAMED_SESSION.fullmatch(session)
+            yield from _answer(example, GOLD if is_gold else session, losses, where)
 
 
 def write(data: LabelData, losses: Losses) -> Iterator[str]:
@@ -83,17 +89,6 @@ def _span(item: LabelItem, label: Label, tokens: Sequence[Record]) -> dict[str, 
     first, after = (bisect_left(tokens, at, key=itemgetter("start")) for at in (start, end))
     place = {"start": start, "end": end, "token_start": first, "token_end": after - 1}
     return place | {"text": item.token} | {a: label.get(a) for a in ASPECTS if label.get(a)}
-
-
-def _items(losses: Losses, example: Record, where: str) -> Iterator[LabelItem]:
-    """What the review recipe saves is a verdict, with each annotator's version inside it."""
-    versions = example.get("versions") or ()
-    for version in versions:
-        for session in version["sessions"]:
-            yield from _answer(version, word(session), losses, where)
-    session = word(example.get("_annotator_id") or example.get("_session_id"))
-    is_gold = versions or _UNNAMED_SESSION.fullmatch(session)
-    yield from _answer(example, GOLD if is_gold else session, losses, where)
 
 
 def _answer(example: Record, annotator: str, losses: Losses, where: str) -> Iterator[LabelItem]:

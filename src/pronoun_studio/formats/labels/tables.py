@@ -1,7 +1,7 @@
 """Tables of labels. A long one has a row for each label, a wide one a column for each annotator."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -153,18 +153,13 @@ def recognise(file: InputFile) -> Fit:
 
 def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each row of CSV, TSV, a workbook, Parquet or JSON."""
-    tables: dict[str, Iterable[tuple[int, Record]]] = {}
-    if file.is_json or file.is_parquet:
-        tables[f"{file.path.name}, {'row' if file.is_parquet else 'line'}"] = file.records()
-    else:
-        for sheet in file.sheets(is_header):
-            tables[sheet.place] = sheet.rows
+    if not (file.is_json or file.is_parquet):
+        for sheet in file.sheets(is_header, rows=False):
             for column in layout_of(tuple(sheet.header)).unread:
                 losses.add(UNREAD, f"“{column[:40]}”")
-    for place, rows in tables.items():
-        for number, row in rows:
-            with reading(where := f"{place} {number}", "a row of labels"):
-                yield _item(row, losses, where)
+    for where, row in file.rows(is_header):
+        with reading(where, "a row of labels"):
+            yield _item(row, losses, where)
 
 
 def export(labels: LabelData, out: Destination, *, wide: bool = False, excel: bool = False) -> None:
