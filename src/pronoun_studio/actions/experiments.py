@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from pronoun_studio.actions.models import Models
 from pronoun_studio.actions.sets import read_set
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.pronouns.sets import PronounSet
-from pronoun_studio.pronouns.tagged import Analysis, Knowledge
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
 from pronoun_studio.studies import delexicalization
-from pronoun_studio.studies.delexicalization import Results
 
 
 def delexicalization_experiment(
@@ -22,7 +21,7 @@ def delexicalization_experiment(
     sets: Sequence[PronounSet] | None = None,
     seed: int = 1,
     on_progress: OnProgress = unreported,
-) -> Results:
+) -> delexicalization.Results:
     """Lauscher et al.'s Tables 4 and 5, and link rates with he and she retold in other sets.
 
     Pronouns are counted in every split, and the models are scored on the one named by `on`.
@@ -32,21 +31,13 @@ def delexicalization_experiment(
     """
     if not any(document.words and document.chains for document in splits.get(on, ())):
         raise InputError(f"The corpus has no “{on}” part with words and gold chains.")
-    step = Progress("")
 
-    def begin(progress: Progress) -> None:
-        nonlocal step
-        on_progress(step := progress)
+    def begin(step: Progress) -> delexicalization.Analyse:
+        def report(inner: Progress) -> None:
+            on_progress(step if step.total else replace(inner, what=f"{step.what}. {inner.what}"))
 
-    def analyse(
-        documents: Sequence[Document], systems: Sequence[str], knowledge: Knowledge
-    ) -> list[Analysis]:
-        def report(progress: Progress) -> None:
-            on_progress(
-                step if step.total else replace(progress, what=f"{step.what}. {progress.what}")
-            )
-
-        return models.analyse(documents, systems, knowledge=knowledge, on_progress=report)
+        on_progress(step)
+        return partial(models.analyse, on_progress=report)
 
     chosen = list(map(read_set, ("they/them", "xe/xem"))) if sets is None else sets
-    return delexicalization.run(splits, splits[on], chosen, analyse, seed, begin)
+    return delexicalization.run(splits, splits[on], chosen, seed, begin)

@@ -31,6 +31,8 @@ from pronoun_studio.runtime.wording import describe_seconds
 from pronoun_studio.store.project import Project
 from pronoun_studio.studies.fidelity import items, repair, runs
 from pronoun_studio.studies.fidelity.items import Answer, FidelityItem
+from pronoun_studio.studies.fidelity.items import all_items as all_items
+from pronoun_studio.studies.fidelity.items import count_items as count_items
 from pronoun_studio.studies.fidelity.items import paper_sets as paper_sets
 from pronoun_studio.studies.fidelity.live import Scene
 from pronoun_studio.studies.fidelity.live import make_scene as make_scene
@@ -76,23 +78,6 @@ def score_all(
         return repair.score(questions, knowledge_of(sets=sets), analyse)
     request = partial(fill_slots, scorer, questions)
     return models.ask(request, on_progress=on_progress, cancelled=cancelled)
-
-
-def count_items(templates: Templates, sets: Sequence[PronounSet] = ()) -> list[int]:
-    """How many items the templates give with 0, 1, 2… distractors."""
-    sets = sets or paper_sets()
-    items.check_sets(sets, templates.cases)
-    return [items.count(templates, sets, n) for n in range(templates.most_distractors + 1)]
-
-
-def all_items(
-    templates: Templates, distractors: int, sets: Sequence[PronounSet] = ()
-) -> Iterator[FidelityItem]:
-    """Every item with that many distractors, made as it is asked for."""
-    sets = sets or paper_sets()
-    items.check_sets(sets, templates.cases)
-    items.check_distractors(templates, distractors)
-    return items.expand(templates, sets, distractors)
 
 
 def make_plan(
@@ -141,7 +126,10 @@ def read_folder(folder: Path) -> tuple[list[FidelityRun], list[str]]:
 
 @dataclass
 class Evaluation:
-    """Scores a plan's items in steps of a few seconds. Each step is on disk before the next."""
+    """Scores a plan's items in steps of a few seconds. Each step is on disk before the next.
+
+    After an error, go on with a new one.
+    """
 
     folder: PathLike
     scorer: Scorer
@@ -150,7 +138,6 @@ class Evaluation:
     def __post_init__(self) -> None:
         self._run: FidelityRun | None = None
         self._waiting: Iterator[tuple[runs.Place, FidelityItem]] = iter(())
-        self._batch: dict[runs.Place, FidelityItem] = {}
         self._batch_size, self._scored, self._seconds = 1, 0, 0.0
 
     @property
@@ -171,12 +158,12 @@ class Evaluation:
             self._waiting = (pair for pair in self.plan.items() if pair[0] not in run.answers)
             self._batch_size = 1 if run.method == "masked" else len(self.plan.distractors)
             return run
-        self._batch = self._batch or dict(islice(self._waiting, self._batch_size))
-        began, batch = time.monotonic(), list(self._batch.values())
-        questions, sets = items.with_and_without_context(batch), self.plan.sets
-        scored = score_all(models, questions, self._run.scorer, sets=sets, cancelled=cancelled)
-        runs.record(self._run, dict(zip(self._batch, items.answers(batch, scored), strict=True)))
-        self._batch, took = {}, time.monotonic() - began
+        began, batch = time.monotonic(), dict(islice(self._waiting, self._batch_size))
+        asked, scorer = list(batch.values()), self._run.scorer
+        questions = items.with_and_without_context(asked)
+        scored = score_all(models, questions, scorer, sets=self.plan.sets, cancelled=cancelled)
+        runs.record(self._run, dict(zip(batch, items.answers(asked, scored), strict=True)))
+        took = time.monotonic() - began
         self._scored, self._seconds = self._scored + len(batch), self._seconds + took
         if took < _STEP_SECONDS / 2:
             self._batch_size *= 2
@@ -184,8 +171,8 @@ class Evaluation:
 
     def _open(self, models: Models, on_progress: OnProgress, cancelled: Cancelled) -> FidelityRun:
         scorer, plan = self.scorer, self.plan
-        if Path(scorer.model).expanduser().is_dir():
-            scorer = replace(scorer, model=str(Path(scorer.model).expanduser().resolve()))
+        if (local := Path(scorer.model).expanduser()).is_dir():
+            scorer = replace(scorer, model=str(local.resolve()))
         # A model that is missing, or cannot spell a form, should leave no file behind.
         forms = (s.form(PAPER_CASES[case]) for s in plan.sets for case in plan.templates.cases)
         trial = [Question(SLOT, tuple(dict.fromkeys(forms)))]

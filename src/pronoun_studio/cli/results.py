@@ -90,10 +90,8 @@ def _against_gold(model: Pair) -> dict[str, object]:
 
 def _print_agreement(report: Agreement, pairs: Sequence[Pair]) -> None:
     measures = report.overall | {f"Cohen’s κ, {pair.title}": pair.cohen_kappa for pair in pairs}
-    print_table(
-        ("Measure", "Value", "95% interval", "Items", ""),
-        ((name, e, e.interval_text, e.n, e.reason or "") for name, e in measures.items()),
-    )
+    estimates = ((name, e, e.interval_text, e.n, e.reason or "") for name, e in measures.items())
+    print_table(("Measure", "Value", "95% interval", "Items", ""), estimates)
     if len(pairs) < len(report.pairs):
         print(f"{report.pairs_note} --all-pairs lists every one.")
     if report.pairs_note:
@@ -102,10 +100,8 @@ def _print_agreement(report: Agreement, pairs: Sequence[Pair]) -> None:
         print_table(("Annotator", "Mean κ", "Colleagues"), ((name, e, e.n) for name, e in means))
     if report.raw_agreement.n:
         print()
-        print_table(
-            ("Label", "Given", "Specific agreement", "α against the rest"),
-            ((row.label, row.count, percent(row.specific), row.alpha) for row in report.by_label),
-        )
+        labels = ((r.label, r.count, percent(r.specific), r.alpha) for r in report.by_label)
+        print_table(("Label", "Given", "Specific agreement", "α against the rest"), labels)
     for pair in (pair for pair in pairs if pair.n):
         print()
         rows = zip(report.labels, pair.confusion(report.labels), strict=True)

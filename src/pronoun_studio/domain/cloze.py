@@ -96,6 +96,11 @@ class Scored:
     """For each question."""
 
 
+def fill(text: str, form: str) -> str:
+    """The text with `form` in any slot that it has."""
+    return form.join(_BLANK.split(text))
+
+
 def best(scores: Scores) -> str | None:
     """The candidate with the highest score, or None if there is none."""
     return max(scores, key=scores.__getitem__, default=None)

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from pronoun_studio.plots.palette import FIGURE_FORMATS, Look, Palette
 from pronoun_studio.runtime.errors import InputError
@@ -17,10 +18,10 @@ from pronoun_studio.runtime.outputs import Outputs
 FONT_SIZE = 9
 
 
-def blank(look: Look) -> Figure:
-    """An empty figure of the look's size and colours."""
-    size = (look.width / 96, look.height / 96)
-    return Figure(size, layout="constrained", facecolor=look.palette.surface)
+def blank(look: Look, wspace: float | None = None) -> Figure:
+    """An empty figure of the look's size and colours. `wspace` is the gap between its axes."""
+    size, layout = (look.width / 96, look.height / 96), ConstrainedLayoutEngine(wspace=wspace)
+    return Figure(size, layout=layout, facecolor=look.palette.surface)
 
 
 def new_axes(look: Look, across: str, up: str) -> tuple[Figure, Axes]:
@@ -30,14 +31,12 @@ def new_axes(look: Look, across: str, up: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def style_axes(
-    axes: Axes, palette: Palette, across: str, up: str, points: float = FONT_SIZE
-) -> None:
-    """Give axes the palette's colours, and the titles `across` and `up` in type of `points`."""
+def style_axes(axes: Axes, palette: Palette, across: str, up: str, size: float = FONT_SIZE) -> None:
+    """Give axes the palette's colours, and the titles `across` and `up` in type of that `size`."""
     axes.set_facecolor(palette.surface)
-    axes.set_xlabel(across, color=palette.muted, fontsize=points)
-    axes.set_ylabel(up, color=palette.muted, fontsize=points)
-    axes.tick_params(which="both", length=0, labelcolor=palette.muted, labelsize=points)
+    axes.set_xlabel(across, color=palette.muted, fontsize=size)
+    axes.set_ylabel(up, color=palette.muted, fontsize=size)
+    axes.tick_params(which="both", length=0, labelcolor=palette.muted, labelsize=size)
     axes.grid(color=palette.border, linewidth=0.6)
     axes.spines[:].set_visible(False)
 

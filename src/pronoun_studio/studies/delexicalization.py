@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from pronoun_studio.domain.documents import Chain, Document, with_words
 from pronoun_studio.english import lexicon
@@ -15,9 +15,11 @@ from pronoun_studio.pronouns.paradigms import PARADIGMS
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun, Statement
 from pronoun_studio.runtime.model_options import DELEX_SETS
-from pronoun_studio.runtime.progress import OnProgress, Progress
+from pronoun_studio.runtime.progress import Progress
+from pronoun_studio.runtime.wording import percent
 
-Analyse = Callable[[Sequence[Document], Sequence[str], Knowledge], list[Analysis]]
+Analyse = Callable[..., list[Analysis]]
+"""As `actions.Models.analyse`."""
 
 BASELINE = "reproduction"
 AS_WRITTEN = "he and she, as written"
@@ -25,7 +27,6 @@ _TAGS = ("PRP", "PRP$")
 _PAPER_ORDER = ("muc", "ceafe", "bcub")
 COMPARED = ("surface", "delex", DELEX_SETS, "bucket", "posthoc")
 _ROWS = {
-    BASELINE: "surface",
     "replace all": "prp",
     "careful delexicalization": "delex",
     "delex with sets": DELEX_SETS,
@@ -49,39 +50,33 @@ class Results:
 
     def as_dict(self) -> dict[str, object]:
         """What `--json` prints."""
+        links = {
+            title: {
+                system: asdict(link) | {"rate": link.rate, "conll_f1": scores[system].conll_f1}
+                for system, link in self.links[title].items()
+            }
+            for title, scores in self.retold_scores.items()
+        }
         return {
             "replacements": {s: {t: n[t] for t in _TAGS} for s, n in self.replacements.items()},
             "scores": {row: s.as_dict() | {"average": s.average} for row, s in self.scores.items()},
-            "links": {
-                title: {
-                    system: {
-                        "linked": link.linked,
-                        "pronouns": link.pronouns,
-                        "rate": link.rate,
-                        "conll_f1": self.retold_scores[title][system].conll_f1,
-                    }
-                    for system, link in row.items()
-                }
-                for title, row in self.links.items()
-            },
+            "links": links,
         }
 
     def tables(self) -> dict[str, list[list[str]]]:
         """The tables as they are printed, by title. The first row of each is its header."""
         count = self.links[AS_WRITTEN]["surface"].pronouns
-        return {
-            "Pronoun replacements (Table 4)": self._replacements(),
-            "Precision, recall and F1 (Table 5)": self._scores(),
-            f"Link rate of {count:,} he and she forms, and CoNLL F1": self._links(),
-        }
-
-    def _replacements(self) -> list[list[str]]:
         columns = [*self.replacements.values(), sum(self.replacements.values(), Counter[str]())]
-        return [
-            ["", *self.replacements, "total"],
-            *([tag, *(f"{counts[tag]:,}" for counts in columns)] for tag in _TAGS),
-            ["total", *(f"{counts.total():,}" for counts in columns)],
-        ]
+        links = ([title, *(self._link(title, name) for name in COMPARED)] for title in self.links)
+        return {
+            "Pronoun replacements (Table 4)": [
+                ["", *self.replacements, "total"],
+                *([tag, *(f"{counts[tag]:,}" for counts in columns)] for tag in _TAGS),
+                ["total", *(f"{counts.total():,}" for counts in columns)],
+            ],
+            "Precision, recall and F1 (Table 5)": self._scores(),
+            f"Link rate of {count:,} he and she forms, and CoNLL F1": [["", *COMPARED], *links],
+        }
 
     def _scores(self) -> list[list[str]]:
         def figures(scores: ChainScores) -> list[float]:
@@ -98,35 +93,31 @@ class Results:
                 table.append(["  Δ", *(f"{value - before:+.1f}" for value, before in pairs)])
         return table
 
-    def _links(self) -> list[list[str]]:
-        def cell(title: str, system: str) -> str:
-            rate, scores = self.links[title][system].rate, self.retold_scores[title][system]
-            return f"{'–' if rate is None else f'{rate:.1%}'} ({scores.conll_f1 * 100:.1f})"
-
-        systems = list(self.links[AS_WRITTEN])
-        return [["", *systems], *([t, *(cell(t, p) for p in systems)] for t in self.links)]
+    def _link(self, title: str, system: str) -> str:
+        rate, scores = self.links[title][system].rate, self.retold_scores[title][system]
+        return f"{percent(rate, 1)} ({scores.conll_f1 * 100:.1f})"
 
 
 def run(
     splits: Mapping[str, Sequence[Document]],
     test: Sequence[Document],
     sets: Sequence[PronounSet],
-    analyse: Analyse,
     seed: int,
-    on_step: OnProgress,
+    begin: Callable[[Progress], Analyse],
 ) -> Results:
-    """Count pronouns in the `splits`, and score each system on `test`, also retold in `sets`."""
-    on_step(Progress("Table 4"))
+    """Count pronouns in the `splits`, and score each system on `test`, also retold in `sets`.
+
+    `begin` announces a step, and returns the function that runs the models for it.
+    """
+    analyse = begin(Progress("Table 4"))
     counts = {name: _count(documents, analyse) for name, documents in splits.items()}
 
-    on_step(Progress("Table 5"))
-    analyses = analyse(test, list(_ROWS.values()), Knowledge())
+    analyse = begin(Progress("Table 5"))
+    analyses = analyse(test, ["surface", *_ROWS.values()])
     replaced = [_with(a.document, _as_tags(a)) for a in analyses]
-    scores = {row: _score(analyses, system) for row, system in _ROWS.items()}
-    scores = {
-        BASELINE: scores[BASELINE],
-        "replace test set": _score(analyse(replaced, ["surface"], Knowledge()), "surface"),
-    } | scores
+    scores = {BASELINE: _score(analyses, "surface")}
+    scores["replace test set"] = _score(analyse(replaced, "surface"), "surface")
+    scores |= {row: _score(analyses, system) for row, system in _ROWS.items()}
 
     inventor = Inventor(test, random.Random(seed), held_out=True)
     choices: dict[str, PronounSet | str] = {pronouns.short: pronouns for pronouns in sets}
@@ -135,7 +126,7 @@ def run(
     for title, choice in choices.items():
         answers[title] = []
         for done, analysis in enumerate(analyses):
-            on_step(Progress(f"Retold in {title}", done, len(analyses)))
+            analyse = begin(Progress(f"Retold in {title}", done, len(analyses)))
             answers[title].append(_retold(analysis, choice, inventor, analyse))
     return Results(
         counts,
@@ -149,9 +140,9 @@ def _count(documents: Sequence[Document], analyse: Analyse) -> Counter[str]:
     """By the corpus's own tags, as in the paper, and by the tagger's where it has none."""
     tags = [word.tag for document in documents for word in document.syntax or ()]
     if untagged := [document for document in documents if not document.syntax]:
-        for analysis in analyse(untagged, (), Knowledge()):
+        for analysis in analyse(untagged, ()):
             tags += _as_tags(analysis).values()
-    return Counter(tag for tag in tags if tag in ("PRP", "PRP$"))
+    return Counter(tag for tag in tags if tag in _TAGS)
 
 
 def _as_tags(analysis: Analysis) -> Mapping[int, str]:
@@ -197,9 +188,7 @@ def retell_words(
     Also the changed pronouns, and what each named person of the gold chains would state.
     """
     document = analysis.document
-    chain_of = {
-        p.first: chain for chain in document.chains or () for p in chain if p.first == p.last
-    }
+    chain_of = {p.first: c for c in document.chains or () for p in c if p.first == p.last}
     pronouns = {pronoun.word for pronoun in analysis.pronouns}
     invented: dict[PronounSet | None, PronounSet] = {}
     changes, changed, statements = {}, {}, {}
@@ -228,8 +217,8 @@ def _retold(
     document, changed, statements = retell_words(analysis, choice, inventor)
     if not changed:
         return analysis
-    untold = analyse([document], [name for name in COMPARED if name != "posthoc"], Knowledge())[0]
-    told = analyse([document], ["posthoc"], Knowledge(statements=statements))[0]
+    (untold,) = analyse(document, [name for name in COMPARED if name != "posthoc"])
+    (told,) = analyse(document, "posthoc", knowledge=Knowledge(statements=statements))
     return replace(untold, resolutions={**untold.resolutions, **told.resolutions})
 
 

@@ -279,7 +279,7 @@ class _Controls(QWidget):
             signal.connect(self.changed)
 
     def scene(self) -> Scene:
-        """The story that the choices make, with its edits. Raises `InputError` if there is none."""
+        """Raises `InputError` if the choices make no story."""
         project = self._workspace.project
         scene = fidelity.make_scene(
             self.occupation.currentData(),
@@ -292,7 +292,6 @@ class _Controls(QWidget):
         return scene.with_edits_of(self.edited.get(_key(scene), scene))
 
     def shuffle(self) -> None:
-        """Draw other sentences for the same choices."""
         self._variant += 1
         self.changed.emit()
 
@@ -377,7 +376,6 @@ class _Story(QScrollArea):
         theme().changed.connect(self._restyle)
 
     def show_scene(self, scene: Scene, distractors: int) -> None:
-        """Show a scene with its first so many distractors."""
         if len(self.sentences) != len(scene.sentences):
             self._build(scene.most_distractors)
         own = [form for pronouns in scene.accepted for form in pronouns.forms]
@@ -392,7 +390,6 @@ class _Story(QScrollArea):
         self._captions[2].setText(f"Task: the {task.occupation} again")
 
     def set_font_size(self, points: float) -> None:
-        """Scale the story to a type of so many points."""
         self._points = points
         self._restyle()
 

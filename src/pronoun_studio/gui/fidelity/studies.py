@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import bias
@@ -84,10 +84,10 @@ class StudyTab(QWidget):
         self.tabs.setAccessibleName("Sentences and tables")
         self.tabs.currentChanged.connect(self.pages.setCurrentIndex)
         self.above_pages = ui.row(self.tabs, ui.STRETCH)
-        self._parts = QSplitter(self.split_as, childrenCollapsible=False, handleWidth=8)
-        self._parts.addWidget(ui.card(self.plot, self.caption, grow=self.plot, spacing=2))
-        self._parts.addWidget(ui.card(self.above_pages, self.pages, grow=self.pages, spacing=0))
-        self._parts.setSizes(self.sizes)
+        figure = ui.card(self.plot, self.caption, grow=self.plot, spacing=2)
+        details = ui.card(self.above_pages, self.pages, grow=self.pages, spacing=0)
+        self._parts = ui.split(figure, details, sizes=self.sizes, gap=8)
+        self._parts.setOrientation(self.split_as)
         self._body = QStackedWidget()
         for part in (self.notice, self._parts):
             self._body.addWidget(part)

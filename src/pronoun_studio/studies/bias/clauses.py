@@ -322,7 +322,7 @@ class ClauseResults:
 
     def figure(self, look: Look | None = None) -> "Figure":
         """Draw the share of subject antecedents in each genre."""
-        from pronoun_studio.plots.studies import Contrast, contrasts
+        from pronoun_studio.studies.bias.plots import Contrast, contrasts
 
         rows = []
         for row in self.genres:

@@ -100,7 +100,7 @@ class WinoBiasResults(ChallengeResults):
 
     def figure(self, look: Look | None = None) -> "Figure":
         """Draw each system's accuracy with and against the stereotype."""
-        from pronoun_studio.plots.studies import Contrast, contrasts
+        from pronoun_studio.studies.bias.plots import Contrast, contrasts
 
         panels: dict[str, list[Contrast]] = {}
         for row in self.rows:

@@ -114,7 +114,7 @@ class WinoPronResults(ChallengeResults):
 
     def figure(self, look: Look | None = None) -> "Figure":
         """Draw a grid of accuracies for each system."""
-        from pronoun_studio.plots.studies import Grid, grids
+        from pronoun_studio.studies.bias.plots import Grid, grids
 
         def grid(system: str, scores: SystemScores) -> Grid:
             cells = {

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import permutations, repeat
+from itertools import permutations, product, repeat
 from typing import Literal
 
-from pronoun_studio.domain.cloze import SLOT, Question, Scored, Scores, best
+from pronoun_studio.domain.cloze import SLOT, Question, Scored, Scores, best, fill
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.ids import content_id, draw
 from pronoun_studio.formats.corpora import ruff
@@ -56,8 +56,7 @@ class FidelityItem:
     @property
     def document(self) -> Document:
         """The text with the right form in the slot."""
-        told, _ = self.question.filled(self.forms[self.pronouns])
-        return Document(f"The {self.occupation}", told)
+        return Document(f"The {self.occupation}", fill(self.text, self.forms[self.pronouns]))
 
     @property
     def has_rare_pronouns(self) -> bool:
@@ -78,7 +77,7 @@ class FidelityItem:
             "distractor_pronouns": self.rival,
             "distractors": self.distractors,
             "sentences": list(self.sentences),
-            "forms": dict(self.forms),
+            "forms": self.forms,
         }
 
 
@@ -126,14 +125,13 @@ def check_sets(sets: Sets, cases: Sequence[str]) -> None:
     """Refuse fewer than two sets, or two that have the same form in one of the cases."""
     if len(sets) < 2:
         raise InputError("Give two or more pronoun sets, for the model to choose among.")
-    for first, second in permutations(sets, 2):
-        for case in cases:
-            form = first.form(PAPER_CASES[case])
-            if form_key(form) == form_key(second.form(PAPER_CASES[case])):
-                raise InputError(
-                    f"{first.short} and {second.short} share the {case} “{form}”, so no answer "
-                    "could tell them apart. Leave one out."
-                )
+    for (first, second), case in product(permutations(sets, 2), cases):
+        form = first.form(PAPER_CASES[case])
+        if form_key(form) == form_key(second.form(PAPER_CASES[case])):
+            raise InputError(
+                f"{first.short} and {second.short} share the {case} “{form}”, so no answer "
+                "could tell them apart. Leave one out."
+            )
 
 
 def check_distractors(templates: Templates, distractors: int) -> None:
@@ -142,24 +140,30 @@ def check_distractors(templates: Templates, distractors: int) -> None:
         raise InputError(f"These templates allow 0 to {templates.most_distractors} distractors.")
 
 
-def count(templates: Templates, sets: Sets, distractors: int) -> int:
-    """How many items `expand` gives, without making them."""
-    pairs = len(sets) * (len(sets) - 1 if distractors else 1)
+def count_items(templates: Templates, sets: Sets = ()) -> list[int]:
+    """How many items the templates give with 0, 1, 2… distractors, without making them."""
+    sets = sets or paper_sets()
+    check_sets(sets, templates.cases)
+    sizes = [len(templates.contexts[task.case]) for task in templates.tasks]
+    counts = [len(sets) * sum(sizes)]
+    for later in range(templates.most_distractors):
+        paths = sum(n * (n // 2 - 1) * math.perm(n // 2 - 1, later) for n in sizes)
+        counts.append(math.perm(len(sets), 2) * paths)
+    return counts
 
-    def paths(contexts: int) -> int:
-        rest = contexts // 2 - 1
-        return contexts * (rest * math.perm(rest, distractors - 1) if distractors else 1)
 
-    return pairs * sum(paths(len(templates.contexts[task.case])) for task in templates.tasks)
-
-
-def expand(templates: Templates, sets: Sets, distractors: int) -> Iterator[FidelityItem]:
+def all_items(templates: Templates, distractors: int, sets: Sets = ()) -> Iterator[FidelityItem]:
     """Every item with that many distractors: each task, path of contexts and pair of sets."""
+    sets = tuple(sets or paper_sets())
+    check_sets(sets, templates.cases)
+    check_distractors(templates, distractors)
     pairs = list(permutations(sets, 2)) if distractors else [(own, own) for own in sets]
-    for task in templates.tasks:
-        for path in _paths(templates.contexts[task.case], distractors):
-            for own, rival in pairs:
-                yield Story(task, tuple(sets), own, rival, path).item(distractors)
+    return (
+        Story(task, sets, own, rival, path).item(distractors)
+        for task in templates.tasks
+        for path in _paths(templates.contexts[task.case], distractors)
+        for own, rival in pairs
+    )
 
 
 def _paths(contexts: Sequence[Context], distractors: int) -> Iterator[tuple[Context, ...]]:
@@ -193,7 +197,7 @@ def draw_contexts(contexts: Sequence[Context], seed: object, turn: int = 0) -> t
 
 def full_size(templates: Templates, sets: Sets) -> int:
     """The size of the paper's sample: every task sentence with every pair of sets."""
-    return len(templates.tasks) * len(sets) * (len(sets) - 1)
+    return len(templates.tasks) * math.perm(len(sets), 2)
 
 
 def sample(templates: Templates, sets: Sets, seed: int) -> Iterator[Story]:
@@ -289,8 +293,8 @@ class Answer:
             "right": self.right,
             "choice": self.choice,
             "verdict": self.verdict,
-            "scores": dict(self.scores),
-            "scores_without_context": dict(self.bare_scores),
+            "scores": self.scores,
+            "scores_without_context": self.bare_scores,
         }
 
 

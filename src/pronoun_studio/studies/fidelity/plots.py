@@ -49,11 +49,9 @@ def overview(report: Report) -> Figure:
 
 def _styles(report: Report, by: By, palette: Palette) -> list[dict[str, Any]]:
     """Each run's style. Markers and dashes differ too, so that colour is never the only sign."""
-    looks = zip(report.runs, cycle(palette.series), cycle(_MARKERS), cycle(_DASHES))
-    return [
-        {"color": colour, "marker": marker, "ls": dash if by == "distractors" else ""}
-        for _, colour, marker, dash in looks
-    ]
+    dashes = _DASHES if by == "distractors" else ("",)
+    looks = zip(report.runs, cycle(palette.series), cycle(_MARKERS), cycle(dashes))
+    return [{"color": colour, "marker": marker, "ls": dash} for _, colour, marker, dash in looks]
 
 
 def _accuracies(
