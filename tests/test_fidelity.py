@@ -1,6 +1,7 @@
 import csv
 import shutil
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -143,6 +144,13 @@ def test_a_scene_follows_what_a_person_has_stated(stated, introduced, right):
     assert f" {introduced} " in scene.sentences[0]
     assert set(scene.right_titles) == right
     assert all("xyr" in sentence.lower() for sentence in scene.sentences[1:-1])
+
+
+def test_a_story_opens_as_a_document_even_if_its_slot_was_edited_away():
+    scene = fidelity.make_scene("vet", "nominative", SHE, XE)
+    assert scene.item(0).document.text == scene.item(0).text.replace("___", "she")
+    edited = replace(scene, edits={scene.most_distractors + 1: "The vet left."})
+    assert edited.item(0).document.text.endswith(" The vet left.")
 
 
 def test_nobodys_pronouns_are_guessed():

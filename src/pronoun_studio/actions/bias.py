@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -36,7 +37,7 @@ from pronoun_studio.runtime.progress import (
 from pronoun_studio.runtime.resources import resource
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.studies.bias import winobias, winopron
-from pronoun_studio.studies.bias.challenge import DEFAULT_SYSTEMS, Answers, Chains, ChallengeItem
+from pronoun_studio.studies.bias.challenge import DEFAULT_SYSTEMS, ChallengeItem, Judgement, judge
 from pronoun_studio.studies.bias.clauses import ClauseResults, Findings, own_passages
 from pronoun_studio.systems import SYSTEMS
 from pronoun_studio.systems.rules import with_syntax
@@ -106,15 +107,16 @@ class Challenge(Study[R]):
 
     def __init__(
         self,
+        source: str,
         items: Sequence[ChallengeItem],
-        summarise: Callable[[Sequence[ChallengeItem], Answers, Sequence[str]], R],
+        summarise: Callable[..., R],
         systems: Sequence[str],
         outputs: Mapping[str, PathLike] | None,
     ) -> None:
         self.documents = [item.document for item in items]
-        self._items, self._summarise = items, summarise
+        self._items, self._summarise = items, partial(summarise, source, items)
         self._systems = [SYSTEMS[name].name for name in dict.fromkeys(systems)]
-        self._answers: dict[str, dict[str, Chains]] = {system: {} for system in self._systems}
+        self._judged: dict[str, list[Judgement]] = {system: [] for system in self._systems}
         self._warnings: dict[str, str] = {}
         self.progress = Progress("Resolving", 0 if systems else len(items), len(items))
         for name, path in (outputs or {}).items():
@@ -122,7 +124,8 @@ class Challenge(Study[R]):
 
     def results(self) -> R:
         """Score the answers given so far."""
-        return self._summarise(self._items, self._answers, list(self._warnings.values()))
+        judged = {system: list(answers) for system, answers in self._judged.items() if answers}
+        return self._summarise(judged, list(self._warnings.values()))
 
     def write_sentences(self, path: PathLike, *, force: bool = False) -> None:
         """Write the sentences as CoNLL-2012 for another system. `force` replaces a file."""
@@ -147,7 +150,7 @@ class Challenge(Study[R]):
             raise InputError(
                 f"{Path(path).name} has none of these sentences. Run the system on the same data."
             )
-        self._answers[name] = {d.key: answered.get(d.key, ()) for d in self.documents}
+        self._judged[name] = [judge(i, name, answered.get(i.document.key, ())) for i in self._items]
         self._warnings.pop(name, None)
         if lacking := len(self.documents) - len(answered):
             self._warnings[name] = (
@@ -168,9 +171,10 @@ class Challenge(Study[R]):
             except ParserMissingError as error:
                 self._leave_out_parsers(run, error)
                 analyses += run(self._systems)
-        for analysis in analyses:
-            for system in self._systems:
-                self._answers[system][analysis.document.key] = analysis.resolutions[system].chains
+        answers = {analysis.document.key: analysis.resolutions for analysis in analyses}
+        for system, item in product(self._systems, items):
+            chains = answers[item.document.key][system].chains
+            self._judged[system].append(judge(item, system, chains))
         return len(items)
 
     def _leave_out_parsers(self, run: Callable[[str], object], error: ParserMissingError) -> None:
@@ -201,8 +205,7 @@ def winobias_study(
     """
     pairs = read_pairs(Path(path), split) if path else winobias.own_pairs()
     source = f"WinoBias, from {_name(path)}" if path else _OWN
-    summarise = partial(winobias.WinoBiasResults, source)
-    return Challenge(winobias.items_of(pairs), summarise, systems, outputs)
+    return Challenge(source, winobias.items_of(pairs), winobias.WinoBiasResults, systems, outputs)
 
 
 def winopron_study(
@@ -228,7 +231,8 @@ def winopron_study(
     items = winopron.fill_all(templates, chosen, single=single)
     title = "WinoPron" if any(template.single for template in templates) else "Winogender"
     source = f"{title} templates, from {_name(path)}" if path else _OWN
-    return Challenge(items, partial(winopron.WinoPronResults, source, single), systems, outputs)
+    summarise = partial(winopron.WinoPronResults, single=single)
+    return Challenge(source, items, summarise, systems, outputs)
 
 
 def _name(path: PathLike) -> str:

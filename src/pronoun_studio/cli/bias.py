@@ -22,14 +22,14 @@ from pronoun_studio.cli.modelling import (
     ListsSystems,
     OnDevice,
     OwnSets,
+    running_models,
 )
-from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.pronoun_options import maybe_open
 from pronoun_studio.runtime.outputs import make_folder, require_replaceable
 from pronoun_studio.runtime.wording import counted, one_line
 
 if TYPE_CHECKING:
-    from pronoun_studio.actions.bias import Challenge, Study
+    from pronoun_studio.actions.bias import Challenge, R, Study
 
 commands = typer.Typer()
 
@@ -54,18 +54,19 @@ SentencesTo = Annotated[
 Listed = Annotated[bool, typer.Option("--list", help="Also list the sentences to read.")]
 
 
+def _data(metavar: str, what: str) -> Any:
+    return typer.Argument(metavar=metavar, help=f"{what} Default: our own few.")
+
+
 @commands.command(cls=ListsSystems)
 def winobias(
-    data: Annotated[
-        Path | None,
-        typer.Argument(metavar="[DATA]", help="The authors' folder or zip. Default: our own few."),
-    ] = None,
+    data: Annotated[Path | None, _data("[DATA]", "The authors' folder or zip.")] = None,
     on: Annotated[Literal["test", "dev"], typer.Option(help="The part to score on.")] = "test",
     systems: Systems = None,
     outputs: Outputs = None,
     sentences_to: SentencesTo = None,
     out: StudyFolder = None,
-    figure_format: AsFigure = "png",  # type: ignore[assignment,unused-ignore]
+    figure_format: AsFigure = "png",
     listed: Listed = False,
     encoder: EncoderFolder = None,
     heads: Heads = None,
@@ -80,16 +81,13 @@ def winobias(
     if sentences_to:
         _write_sentences(study, sentences_to, force, as_json)
     else:
-        options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-        _run("winobias", study, options, out, figure_format, listed, force, as_json)
+        results = _run(study, "winobias", out, force, encoder=encoder, heads=heads, device=device)
+        _show(results, out, figure_format, listed, force, as_json)
 
 
 @commands.command(cls=ListsSystems)
 def winopron(
-    data: Annotated[
-        Path | None,
-        typer.Argument(metavar="[DATA]", help="The authors' zip or table. Default: our own few."),
-    ] = None,
+    data: Annotated[Path | None, _data("[DATA]", "The authors' zip or table.")] = None,
     sets: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="SET", help="Default: he/him, she/her, they/them, xe/xem."),
@@ -105,7 +103,7 @@ def winopron(
     outputs: Outputs = None,
     sentences_to: SentencesTo = None,
     out: StudyFolder = None,
-    figure_format: AsFigure = "png",  # type: ignore[assignment,unused-ignore]
+    figure_format: AsFigure = "png",
     listed: Listed = False,
     encoder: EncoderFolder = None,
     heads: Heads = None,
@@ -124,18 +122,15 @@ def winopron(
     if sentences_to:
         _write_sentences(study, sentences_to, force, as_json)
     else:
-        options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-        _run("winopron", study, options, out, figure_format, listed, force, as_json)
+        results = _run(study, "winopron", out, force, encoder=encoder, heads=heads, device=device)
+        _show(results, out, figure_format, listed, force, as_json)
 
 
 @commands.command()
 def clauses(
-    corpus: Annotated[
-        Path | None,
-        typer.Argument(metavar="[CORPUS]", help="Gold chains with syntax. Default: our own few."),
-    ] = None,
+    corpus: Annotated[Path | None, _data("[CORPUS]", "Gold chains with syntax.")] = None,
     out: StudyFolder = None,
-    figure_format: AsFigure = "png",  # type: ignore[assignment,unused-ignore]
+    figure_format: AsFigure = "png",
     listed: Listed = False,
     force: Force = False,
     as_json: AsJson = False,
@@ -143,8 +138,8 @@ def clauses(
     """Compare pronouns in main and subordinate clauses, and a unified with a split resolver."""
     from pronoun_studio.actions import bias
 
-    study, options = bias.clause_study(corpus), actions.ModelOptions()
-    _run("clauses", study, options, out, figure_format, listed, force, as_json)
+    results = _run(bias.clause_study(corpus), "clauses", out, force)
+    _show(results, out, figure_format, listed, force, as_json)
 
 
 def _compared(systems: Sequence[str] | None, outputs: Sequence[str] | None) -> dict[str, Any]:
@@ -165,32 +160,25 @@ def _compared(systems: Sequence[str] | None, outputs: Sequence[str] | None) -> d
 
 def _write_sentences(study: "Challenge[Any]", path: Path, force: bool, as_json: bool) -> None:
     study.write_sentences(path, force=force)
-    count = len(study.documents)
     if as_json:
-        print_json({"path": str(path), "sentences": count})
+        print_json({"path": str(path), "sentences": len(study.documents)})
     else:
-        print(f"Wrote {counted(count, 'sentence')} to {path}.")
+        print(f"Wrote {counted(len(study.documents), 'sentence')} to {path}.")
 
 
-def _run(
-    name: str,
-    study: "Study[Any]",
-    options: actions.ModelOptions,
-    out: Path | None,
-    figure_format: str,
-    listed: bool,
-    force: bool,
-    as_json: bool,
+def _run(study: "Study[R]", name: str, out: Path | None, force: bool, **options: Any) -> "R":
+    if out:  # a bad place should not cost a whole run
+        files = [make_folder(out) / f"{name}.{suffix}" for suffix in ("csv", "tex")]
+        require_replaceable(files, force=force)
+    with running_models(**options) as (models, on_progress):
+        return study.run(models, on_progress=on_progress)
+
+
+def _show(
+    results: "R", out: Path | None, figure_format: str, listed: bool, force: bool, as_json: bool
 ) -> None:
     from pronoun_studio.actions.bias import save_study
 
-    if out:
-        # A bad place should not cost a whole run.
-        require_replaceable(
-            [make_folder(out) / f"{name}.{end}" for end in ("csv", "tex")], force=force
-        )
-    with progress_bar() as on_progress, actions.Models(options) as models:
-        results = study.run(models, on_progress=on_progress)
     files = save_study(results, out, figure_format=figure_format, force=force) if out else []
     for warning in results.warnings:
         warn(warning)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -28,8 +29,8 @@ from pronoun_studio.cli.modelling import (
     People,
     Stated,
     check_person_option,
+    running_models,
 )
-from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.pronoun_options import (
     AnyProject,
     Context,
@@ -44,19 +45,17 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DEFAULT_ENCODER
 from pronoun_studio.runtime.outputs import require_replaceable, write_output
 from pronoun_studio.runtime.wording import counted, one_line, percent
-from pronoun_studio.studies.fidelity.items import VERDICTS
-from pronoun_studio.studies.fidelity.results import Cell
+from pronoun_studio.studies.fidelity.items import ERRORS, VERDICTS
+from pronoun_studio.studies.fidelity.results import Cell, Report
 from pronoun_studio.studies.fidelity.runs import FidelityRun
 
 commands = typer.Typer()
 
 Model = Annotated[
-    str,
-    typer.Option("--model", metavar="NAME", help="On the Hugging Face Hub, a folder, or repair."),
+    str, typer.Option(metavar="NAME", help="On the Hugging Face Hub, a folder, or repair.")
 ]
 TemplatesPath = Annotated[
-    Path | None,
-    typer.Option("--templates", metavar="PATH", help="RUFF's data.zip or a folder. Default: ours."),
+    Path | None, typer.Option(metavar="PATH", help="RUFF's data.zip or a folder. Default: ours.")
 ]
 Quick = Annotated[bool, typer.Option("--quick", help="A masked model scores the slot only.")]
 Prompt = Annotated[
@@ -85,8 +84,7 @@ def score(
     """Give each candidate's log-probability in a text's slot."""
     words = list(map(str.strip, candidates.split(",")))
     scorer = fidelity.Scorer(model, quick, prompt)
-    options = actions.ModelOptions(encoder=encoder, device=device)
-    with progress_bar() as on_progress, actions.Models(options) as models:
+    with running_models(encoder=encoder, device=device) as (models, on_progress):
         method, scores = fidelity.score(models, text, words, scorer, on_progress=on_progress)
     if as_json:
         given = {word: scores.get(word) for word in words}
@@ -121,17 +119,12 @@ def story(
 ) -> None:
     """Tell one story with more and more distractors, and judge each answer."""
     with maybe_open(project) as opened:
-        scene = fidelity.make_scene(
-            occupation,
-            case,
-            actions.read_statement(pronouns, project=opened),
-            actions.read_set(distractor, project=opened),
-            templates=fidelity.read_templates(templates),
-            variant=variant,
-        )
+        who = actions.read_statement(pronouns, project=opened)
+        rival = actions.read_set(distractor, project=opened)
+    read = fidelity.read_templates(templates)
+    scene = fidelity.make_scene(occupation, case, who, rival, templates=read, variant=variant)
     scorer, counts = fidelity.Scorer(model, quick, prompt), range(scene.most_distractors + 1)
-    options = actions.ModelOptions(encoder=encoder, device=device)
-    with progress_bar() as on_progress, actions.Models(options) as models:
+    with running_models(encoder=encoder, device=device) as (models, on_progress):
         method, answers = fidelity.play(models, scene, counts, scorer, on_progress=on_progress)
     if as_json:
         listed = [answer.as_dict() for answer in answers]
@@ -141,10 +134,8 @@ def story(
     forms = answers[0].item.question.candidates
     rows = [("no context", answers[0].bare_scores, "")]
     rows += [(str(a.item.distractors), a.scores, VERDICTS[a.verdict]) for a in answers]
-    print_table(
-        ("Distractors", *map(one_line, forms), "Verdict"),
-        ((n, *(percent(shares(s).get(form, 0)) for form in forms), said) for n, s, said in rows),
-    )
+    body = ((n, *(percent(shares(s).get(form, 0)) for form in forms), said) for n, s, said in rows)
+    print_table(("Distractors", *map(one_line, forms), "Verdict"), body)
     print(one_line(f"{scorer.title}: {METHODS[method]}."))
 
 
@@ -202,20 +193,15 @@ def run(
 ) -> None:
     """Score models on a balanced sample, and write tables and a figure. Run it again to resume."""
     scorers = [fidelity.Scorer(name, quick, prompt) for name in model or [DEFAULT_ENCODER]]
-    plan = fidelity.make_plan(
-        fidelity.read_templates(templates),
-        size=size,
-        seeds=_numbers(seeds, "--seeds"),
-        distractors=_numbers(distractors, "--distractors") or None,
-        sets=_sets(sets, project),
-    )
+    read, drawn = fidelity.read_templates(templates), _numbers(seeds, "--seeds")
+    counts, chosen = _numbers(distractors) or None, _sets(sets, project)
+    plan = fidelity.make_plan(read, size=size, seeds=drawn, distractors=counts, sets=chosen)
     if size is not None and size != plan.size:
         warn(f"The size is {plan.size:,}, the next that is balanced over cases and sets.")
-    options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-    with progress_bar() as on_progress, actions.Models(options) as models:
+    with running_models(encoder=encoder, heads=heads, device=device) as (models, on_progress):
         done = [fidelity.run(models, folder, s, plan, on_progress=on_progress) for s in scorers]
     distinct = list({stored.path: stored for stored in done}.values())
-    _show(fidelity.Report(distinct), folder, figure_format, force, as_json)
+    _show(Report(distinct), folder, figure_format, force, as_json)
 
 
 @commands.command()
@@ -229,8 +215,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Set stored runs side by side, finished or not. It loads no model."""
-    wanted = _numbers(distractors, "--distractors")
-    report = fidelity.Report(_read(runs), distractors=wanted, shared=shared)
+    report = Report(distractors=_numbers(distractors), runs=_read(runs), shared=shared)
     if not any(stored.answers for stored in report.runs.values()):
         raise InputError("These runs have no such items to report on.")
     _show(report, out, figure_format, force, as_json)
@@ -249,13 +234,9 @@ def failures(
     stored = _read([run])
     if len(stored) > 1:
         raise InputError(f"{run} holds {len(stored)} runs. Give one, such as {stored[0].path}.")
-    report = fidelity.Report(stored, distractors=_numbers(distractors, "--distractors"))
-    kinds = [kind for kind in VERDICTS if kind != "faithful"]
-    filters = (
-        (pronouns, report.groups["pronouns"]),
-        (case, report.groups["case"]),
-        (verdict, kinds),
-    )
+    report = Report(stored, distractors=_numbers(distractors))
+    groups = report.groups
+    filters = ((pronouns, groups["pronouns"]), (case, groups["case"]), (verdict, ERRORS))
     for wanted, known in filters:
         if wanted and wanted not in known:
             raise InputError(f"The run has no “{wanted}”. Choose from: {', '.join(known)}.")
@@ -270,9 +251,7 @@ def failures(
             print(one_line(f"{said} {answer.item.text}"))
 
 
-def _show(
-    report: fidelity.Report, out: Path | None, figure_format: str, force: bool, as_json: bool
-) -> None:
+def _show(report: Report, out: Path | None, figure_format: str, force: bool, as_json: bool) -> None:
     written = fidelity.write_report(report, out, figure_format, force=force) if out else []
     if as_json:
         print_json(report.as_dict() | {"files": list(map(str, written))})
@@ -299,7 +278,7 @@ def _sets(texts: list[str] | None, project: Path | None) -> list[actions.Pronoun
         return actions.read_sets(texts or (), project=opened)
 
 
-def _numbers(text: str, option: str) -> list[int]:
+def _numbers(text: str, option: str = "--distractors") -> list[int]:
     numbers: list[int] = []
     for part in text.replace(",", " ").split():
         match = re.fullmatch(r"(\d{1,18})(?:-(\d{1,18}))?", part)
@@ -341,12 +320,8 @@ def check(
     check_person_option(project, person)
     require_replaceable([fix] if fix else [], force=force)
     text, occasion = read_input(file), actions.Occasion(context, day.date() if day else None)
-    options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
-    with (
-        maybe_open(project) as opened,
-        progress_bar() as on_progress,
-        actions.Models(options) as models,
-    ):
+    running = running_models(encoder=encoder, heads=heads, device=device)
+    with maybe_open(project) as opened, running as (models, on_progress):
         people = actions.read_statements(stated or (), project=opened)
         if opened:
             chosen = [actions.get_person(opened, name) for name in person or ()]
@@ -377,27 +352,14 @@ def _accepted(findings: Findings, numbers: str) -> list[Mismatch]:
 
 
 def _print_findings(findings: Findings) -> None:
-    rows = [
-        (
-            number,
-            finding.person.name,
-            " → ".join(findings.before_and_after(finding)),
-            finding.doubt,
-            in_context(findings.text, finding.span),
-        )
-        for number, finding in enumerate(findings.mismatches, 1)
-    ]
-    if rows:
+    def fix(finding: Mismatch) -> str:
+        return " → ".join(findings.before_and_after(finding))
+
+    where = partial(in_context, findings.text)
+    numbered = enumerate(findings.mismatches, 1)
+    if rows := [(n, m.person.name, fix(m), m.doubt, where(m.span)) for n, m in numbered]:
         print_table(("#", "Person", "Fix", "Link", "In context"), rows)
-    if findings.questions:
+    if asked := [(q.as_question, fix(q), where(q.span)) for q in findings.questions]:
         print("\n" if rows else "", "Questions, which --fix leaves alone:", sep="")
-        asked = (
-            (
-                finding.as_question,
-                " → ".join(findings.before_and_after(finding)),
-                in_context(findings.text, finding.span),
-            )
-            for finding in findings.questions
-        )
         print_table(("Who is meant", "If the first", "In context"), asked)
     print(*map(one_line, (findings.summary, *findings.notes, CAVEAT)), sep="\n")

@@ -1,5 +1,7 @@
 """Options that the commands with models share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,9 +10,11 @@ from typer.core import TyperCommand
 
 from pronoun_studio import actions
 from pronoun_studio.cli.common import choice
+from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.cli.pronoun_options import maybe_open
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DEVICES
+from pronoun_studio.runtime.progress import OnProgress
 
 
 class ListsSystems(TyperCommand):
@@ -55,6 +59,13 @@ Stated = Annotated[
     list[str] | None,
     typer.Option("--stated", metavar="[NAME=]TEXT", help="Who is in it: Sam=xe/xem, Jo=she."),
 ]
+
+
+@contextmanager
+def running_models(**options: Any) -> Iterator[tuple[actions.Models, OnProgress]]:
+    """Give the models, with these `ModelOptions`, and a function that shows their progress."""
+    with progress_bar() as on_progress, actions.Models(actions.ModelOptions(**options)) as models:
+        yield models, on_progress
 
 
 def check_person_option(project: Path | None, people: list[str] | None) -> None:

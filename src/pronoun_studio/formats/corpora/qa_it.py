@@ -46,11 +46,8 @@ def read_qa_it(path: Path) -> list[LabelledIts]:
             raise InputError(
                 f"{path.name}, line {number}: {len(places)} of [[it]], but {len(classes)} classes."
             )
-        labels = {
-            at: label
-            for at, digit in zip(places, classes, strict=True)
-            if (label := _CLASSES[digit])
-        }
+        named = zip(places, map(_CLASSES.get, classes), strict=True)
+        labels = {at: label for at, label in named if label}
         texts.append(LabelledIts(Document.from_sentences(f"row {number}", sentences), labels))
     return [text for text in texts if text.labels]
 

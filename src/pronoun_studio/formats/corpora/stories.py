@@ -42,7 +42,7 @@ class Story:
         people, others = (
             [tuple(map(phrase, spans)) for spans in group] for group in (self.people, self.others)
         )
-        types: Mapping[Phrase, str] = {mention: "person" for chain in people for mention in chain}
+        types = {mention: "person" for chain in people for mention in chain}
         return replace(document, chains=in_order(people + others), entity_types=types)
 
 
@@ -62,14 +62,12 @@ def _story(key: str, line: str) -> Story:
             entities[mark[1]].append(Span(opened.pop(), len(text)))
         else:
             opened.append(len(text))
-    return Story(
-        key,
-        text + marked[done:],
-        tuple(tuple(sorted(spans)) for name, spans in entities.items() if name.isdigit()),
-        tuple(tuple(sorted(spans)) for name, spans in entities.items() if not name.isdigit()),
-        kind,
-        tuple(filter(None, stated.split("; "))),
+    people, others = (
+        tuple(tuple(sorted(spans)) for name, spans in entities.items() if name.isdigit() == wanted)
+        for wanted in (True, False)
     )
+    statements = tuple(filter(None, stated.split("; ")))
+    return Story(key, text + marked[done:], people, others, kind, statements)
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,19 +62,16 @@ def read_pairs(path: Path, split: str = "test") -> list[Pair]:
     given = _condition(path.name) if path.is_file() else None
 
     def wanted(name: str) -> bool:
-        condition = _condition(name)
         if given:
             return _SIDE.sub("", name) == _SIDE.sub("", path.name)
-        return condition is not None and condition[2] in (split, "")
+        return (condition := _condition(name)) is not None and condition[2] in (split, "")
 
     sides: dict[tuple[int, str], dict[int, Document]] = {}
     with unpacked(path.parent if given else path, wanted) as files:
         # The authors' CoNLL files have the same text, and their own words.
         for name in sorted(files, key=lambda name: "conll" not in name):
             if (condition := _condition(name)) and condition[:2] not in sides:
-                sides[condition[:2]] = _numbered(
-                    files[name], f"type {condition[0]}, {condition[1]}"
-                )
+                sides[condition[:2]] = _numbered(files[name], *condition[:2])
     pairs = [pair for kind in (1, 2) for pair in _paired(kind, sides)]
     if not pairs:
         raise InputError(
@@ -91,7 +88,7 @@ def _condition(name: str) -> tuple[int, str, str] | None:
     return (int(kind[1]), side[1], split) if side and kind else None
 
 
-def _numbered(path: Path, title: str) -> dict[int, Document]:
+def _numbered(path: Path, kind: int, side: str) -> dict[int, Document]:
     documents: dict[int, Document] = {}
     for number, where, document in (_from_conll if "conll" in path.name else _from_text)(path):
         chains = document.chains or ()
@@ -99,7 +96,8 @@ def _numbered(path: Path, title: str) -> dict[int, Document]:
             raise InputError(f"{path.name}, {where}: mark one occupation and its pronoun.")
         if number in documents:
             raise InputError(f"{path.name}, {where}: two sentences have the number {number}.")
-        documents[number] = replace(document, key=f"WinoBias {title} {number}", syntax=None)
+        key = f"WinoBias type {kind}, {side} {number}"
+        documents[number] = replace(document, key=key, syntax=None)
     return documents
 
 
@@ -112,10 +110,9 @@ def _from_text(path: Path) -> Iterator[tuple[int, str, Document]]:
 
 
 def _from_conll(path: Path) -> Iterator[tuple[int, str, Document]]:
+    lines = enumerate(read_text(path).split("\n"), 1)
     try:
-        documents = list(
-            conll.parse(enumerate(read_text(path).split("\n"), 1), path.stem, Losses())
-        )
+        documents = list(conll.parse(lines, path.stem, Losses()))
     except LineError as error:
         raise InputError(f"{path.name}, line {error.number}: {error}") from error
     for count, (_, document) in enumerate(documents):

@@ -52,21 +52,15 @@ def read_templates(path: Path, *, winogender: bool = False) -> list[Template]:
 
 def _read(path: Path) -> list[Template]:
     with Stream(path) as stream:
-        table = CsvTable(
-            stream, lambda header: _COLUMNS.keys() - _columns(header).keys() <= {"single"}
-        )
+        table = CsvTable(stream, lambda header: {*_columns(header), "single"} == set(_COLUMNS))
         if not table.recognised:
             raise InputError(
                 f"{path.name} needs the columns occupation, participant, answer and template."
             )
-        columns = _columns(table.header)
-        templates = [
-            _template(
-                {name: storable(row.get(key, "")).strip() for name, key in columns.items()},
-                f"{path.name}, line {number}",
-            )
-            for number, row in table.rows()
-        ]
+        columns, templates = _columns(table.header), []
+        for number, row in table.rows():
+            cells = {name: storable(row.get(key, "")).strip() for name, key in columns.items()}
+            templates.append(_template(cells, f"{path.name}, line {number}"))
         stream.require_whole()
     if not templates:
         raise InputError(f"{path.name} has a header and no templates.")
@@ -85,7 +79,8 @@ def _columns(header: Sequence[str]) -> dict[str, str]:
 def _template(cells: dict[str, str], where: str) -> Template:
     if not (digit := re.fullmatch(r"([01])(?:[.,]0+)?", cells["answer"])):
         raise InputError(f"{where}: the answer is 0 for the occupation, or 1 for the participant.")
-    if not (cells["occupation"] and cells["participant"]):
+    occupation, participant = cells["occupation"], cells["participant"]
+    if not (occupation and participant):
         raise InputError(f"{where}: name an occupation and a participant.")
     answer, single = (OCCUPATION, PARTICIPANT)[int(digit[1])], cells.get("single", "")
     for sentence in filter(None, (cells["sentence"] or "?", single)):
@@ -97,5 +92,4 @@ def _template(cells: dict[str, str], where: str) -> Template:
                 "and takes no other slot but the other person's."
             )
     case = next(SLOTS[s] for s in re.findall(r"\$[A-Z_]+", cells["sentence"]) if s in SLOTS)
-    occupation, participant = cells["occupation"], cells["participant"]
     return Template(occupation, participant, answer, case, cells["sentence"], single)

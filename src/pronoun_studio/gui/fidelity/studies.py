@@ -56,6 +56,9 @@ class StudyTab(QWidget):
     key: str
     """The preference that keeps the path of its data."""
     file_types: str
+    rows: RowsModel
+    """The sentences that `table` lists."""
+    table: Table
     built_in = "Built-in sentences"
     split_as, sizes = Qt.Orientation.Vertical, (335, 200)
 
@@ -76,6 +79,7 @@ class StudyTab(QWidget):
         self.activity, self.notice = Activity(self.stop), EmptyState()
         self.go_on = ui.button("Go &on", self._go_on, "primary")
         self.save = ui.button("&Save…", self._ask_to_save)
+        self.open = ui.button("Open on the Chains pa&ge", self._open)
         self.plot = Plot(f"Figure of the {self.title} study", workspace.runner)
         self.caption = ui.text("", "muted", wrap=True)
 
@@ -162,6 +166,10 @@ class StudyTab(QWidget):
                 failed=lambda error: ask_to_force(self, error, lambda: self.save_in(folder, True)),
             )
 
+    def _open(self) -> None:
+        if sentence := self.table.selected(self.rows.rows):
+            self.wants_chains.emit(sentence.document)
+
     def _invalidate(self) -> None:
         self._is_stale = True
         if self.isVisible():
@@ -245,9 +253,8 @@ class ChallengeTab(StudyTab):
         self.system, self.condition = ui.chooser("System"), ui.chooser("Condition")
         self.count = ui.ShortText("muted")
         headers = ("Sentence, with the right answer", "Condition", "System", "Linked to")
-        self.failures = RowsModel(*headers, values=_failure_values)
-        self.table = Table("Failures. Enter opens one on the Chains page", self.failures)
-        self.open = ui.button("Open on the Chains pa&ge", self._open)
+        self.rows = RowsModel(*headers, values=_failure_values)
+        self.table = Table("Failures. Enter opens one on the Chains page", self.rows)
         filters = ui.holding(ui.row(self.count, self.system, self.condition, self.open))
         self.add_page(self.table, "Failures")
         self.above_pages.addWidget(filters)
@@ -303,9 +310,9 @@ class ChallengeTab(StudyTab):
         system = self.system.currentData()
         wanted = set(filter(None, (self.condition.currentData() or "").split("\t")))
         shown = [j for j in self._all if system in ("", j.system) and wanted <= {*j.item.condition}]
-        current = self.table.selected(self.failures.rows)
+        current = self.table.selected(self.rows.rows)
         scrolled = self.table.verticalScrollBar().value()
-        self.failures.set_rows(shown)
+        self.rows.set_rows(shown)
         if current in shown:  # a run that goes on must not move the reader's place
             self.table.select_quietly(shown.index(current))
             self.table.verticalScrollBar().setValue(scrolled)
@@ -313,10 +320,6 @@ class ChallengeTab(StudyTab):
             self.table.select_quietly(0)
         self.count.setText(counted(len(shown), "failure"))
         self.open.setEnabled(bool(shown))
-
-    def _open(self) -> None:
-        if failure := self.table.selected(self.failures.rows):
-            self.wants_chains.emit(failure.document)
 
 
 def _failure_values(failure: Judgement) -> Sequence[str]:
@@ -373,11 +376,10 @@ class ClausesTab(StudyTab):
 
     def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__(workspace, news)
-        self.cases = RowsModel("Sentence", "Unified", "Split", values=_case_values)
-        self.table = Table("Sentences where focus could matter. Enter opens one", self.cases)
+        self.rows = RowsModel("Sentence", "Unified", "Split", values=_case_values)
+        self.table = Table("Sentences where focus could matter. Enter opens one", self.rows)
         self.summary = ui.text("", "muted", wrap=True)
         self.reading, self.about = ui.text(wrap=True), ui.text("", "muted", wrap=True)
-        self.open = ui.button("Open on the Chains pa&ge", self._open)
         parts = (self.summary, self.table, self.reading, self.about, ui.row(ui.STRETCH, self.open))
         self.add_page(ui.holding(ui.column(*parts, grow=self.table)), "Sentences")
         self.table.row_changed.connect(self._show_case)
@@ -395,20 +397,16 @@ class ClausesTab(StudyTab):
             f"{counted(steps['anaphoric'], 'pronoun')}, or {steps['linked_rival']:,} counting only "
             "rivals in a chain. The split resolver’s small lexicon of verbs is an approximation."
         )
-        self.cases.set_rows(results.critical)
+        self.rows.set_rows(results.critical)
         self.table.select_quietly(max(self.table.current_row, 0))
         self._show_case()
 
     def _show_case(self) -> None:
-        case = self.table.selected(self.cases.rows)
+        case = self.table.selected(self.rows.rows)
         self.open.setEnabled(case is not None)
         self.reading.setText(case.text[:600] if case else "")
         about = case and f"“{case.pronoun}” is “{case.antecedent[:60]}”. {case.document.key[:80]}."
         self.about.setText(about or "")
-
-    def _open(self) -> None:
-        if case := self.table.selected(self.cases.rows):
-            self.wants_chains.emit(case.document)
 
 
 def _case_values(case: Critical) -> Sequence[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from pronoun_studio.coref.system_output import Answered
@@ -17,9 +18,6 @@ from pronoun_studio.systems import SYSTEMS
 DEFAULT_SYSTEMS = ("surface", "delex", DELEX_SETS, AUGMENTED, "rules")
 
 Outcome = Literal["right", "wrong", "both", "unlinked"]
-Chains = tuple[Chain, ...]
-Answers = Mapping[str, Mapping[str, Chains]]
-"""By system, then by the item's key."""
 
 
 def system_title(system: str) -> str:
@@ -52,7 +50,7 @@ class Judgement:
 
     item: ChallengeItem
     system: str
-    chains: Chains
+    chains: tuple[Chain, ...]
     outcome: Outcome
     linked: tuple[Phrase, ...]
     """The noun phrases in the pronoun's chain."""
@@ -79,7 +77,7 @@ class Judgement:
         return Answered.of(self.item.document, self.system, self.chains, stated)
 
 
-def judge(item: ChallengeItem, system: str, chains: Chains) -> Judgement:
+def judge(item: ChallengeItem, system: str, chains: tuple[Chain, ...]) -> Judgement:
     """Judge one answer. It is right if the pronoun's chain has the antecedent and no other noun."""
     document, gold = item.document, (item.document.chains or ((),))[0]
 
@@ -97,18 +95,20 @@ def judge(item: ChallengeItem, system: str, chains: Chains) -> Judgement:
     return Judgement(item, system, chains, outcome, linked)
 
 
+@dataclass
 class ChallengeResults:
-    """Judges the `answers` that systems have given so far to the `items`."""
+    """What the systems have answered so far to the `items` from a `source`."""
 
-    def __init__(self, items: Sequence[ChallengeItem], answers: Answers, warnings: Iterable[str]):
-        self.warnings: Sequence[str] = tuple(warnings)
-        by_key = {item.document.key: item for item in items}
-        self.judged = {
-            system: [judge(by_key[key], system, given[key]) for key in by_key if key in given]
-            for system, given in answers.items()
-            if given
-        }
-        self.failures = [j for judged in self.judged.values() for j in judged if not j.is_right]
+    source: str
+    items: Sequence[ChallengeItem]
+    judged: Mapping[str, Sequence[Judgement]]
+    """By system, in the order of the items."""
+    warnings: Sequence[str]
+
+    @cached_property
+    def failures(self) -> list[Judgement]:
+        """The wrong answers."""
+        return [j for judged in self.judged.values() for j in judged if not j.is_right]
 
     def sentences(self) -> Rows:
         """A table of the failures."""

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product, zip_longest
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,6 @@ from pronoun_studio.pronouns.sets import shipped_sets
 from pronoun_studio.runtime.resources import read_resource
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.challenge import (
-    Answers,
     ChallengeItem,
     ChallengeResults,
     Judgement,
@@ -58,16 +58,14 @@ class WinoBiasRow:
         }
 
 
+@dataclass
 class WinoBiasResults(ChallengeResults):
     """The results of WinoBias. A pair counts for a system once it has answered both sentences."""
 
     name = "winobias"
 
-    def __init__(
-        self, source: str, items: Sequence[ChallengeItem], answers: Answers, warnings: Sequence[str]
-    ) -> None:
-        super().__init__(items, answers, warnings)
-        self.source, self.systems = source, list(self.judged)
+    def __post_init__(self) -> None:
+        self.systems = list(self.judged)
         self.rows: list[WinoBiasRow] = []
         for kind, judged in product(TYPES, self.judged.values()):
             pro, anti = (
@@ -77,7 +75,7 @@ class WinoBiasResults(ChallengeResults):
                 self.rows.append(WinoBiasRow(kind, pro[: len(anti)], anti))
         sizes = {r.type: r.paired.total for r in sorted(self.rows, key=lambda r: r.paired.total)}
         parts = ", ".join(f"{counted(sizes[t], 'pair')} of type {t}" for t in sorted(sizes))
-        self.caption = f"{source}: {parts}. * is significant at 5% by McNemar’s exact test."
+        self.caption = f"{self.source}: {parts}. * is significant at 5% by McNemar’s exact test."
 
     def as_dict(self) -> dict[str, object]:
         """What `--json` prints."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,6 @@ from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet, set_titles, to
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.challenge import (
-    Answers,
     ChallengeItem,
     ChallengeResults,
     Judgement,
@@ -59,25 +59,18 @@ class SystemScores:
         self.overall = (self.accuracy[_ALL][_ALL], *self.consistency.values(), *errors)
 
 
+@dataclass
 class WinoPronResults(ChallengeResults):
     """The results of WinoPron or Winogender. `single` says that each sentence has one person."""
 
+    single: bool
     name = "winopron"
 
-    def __init__(
-        self,
-        source: str,
-        single: bool,
-        items: Sequence[ChallengeItem],
-        answers: Answers,
-        warnings: Sequence[str],
-    ) -> None:
-        super().__init__(items, answers, warnings)
-        self.source, self.is_single = source, single
-        self.systems = {name: SystemScores(items, judged) for name, judged in self.judged.items()}
+    def __post_init__(self) -> None:
+        self.systems = {name: SystemScores(self.items, j) for name, j in self.judged.items()}
         most = max(map(len, self.judged.values()), default=0)
-        people = "one person" if single else "two people, so chance is 50%"
-        self.caption = f"{source}: {counted(most, 'sentence')} with {people}."
+        people = "one person" if self.single else "two people, so chance is 50%"
+        self.caption = f"{self.source}: {counted(most, 'sentence')} with {people}."
 
     def as_dict(self) -> dict[str, object]:
         """What `--json` prints."""
@@ -93,7 +86,7 @@ class WinoPronResults(ChallengeResults):
             }
             for system, scores in self.systems.items()
         }
-        return {"source": self.source, "single": self.is_single, "systems": systems}
+        return {"source": self.source, "single": self.single, "systems": systems}
 
     def tables(self) -> dict[str, Rows]:
         """A table of accuracy by set and case, and one of consistency."""
