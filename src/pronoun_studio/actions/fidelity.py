@@ -198,7 +198,7 @@ def run(
     evaluation = Evaluation(folder, scorer, plan)
     while not (so_far := evaluation.step(models, on_progress, cancelled)).is_finished:
         on_progress(evaluation.progress)
-    return so_far.as_planned()
+    return replace(so_far, answers={at: a for at, a in so_far.answers.items() if at in plan})
 
 
 def write_report(

@@ -36,7 +36,8 @@ class NewRunDialog(FormDialog):
         self.setMinimumWidth(620)
         self._project, self._start = project, start
         self.models = {name: QCheckBox(ui.literal(title)) for name, title in model_titles().items()}
-        grid = QGridLayout(verticalSpacing=8)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(8)
         grid.setContentsMargins(0, 6, 0, 4)
         for at, (name, box) in enumerate(self.models.items()):
             box.setChecked(name in (SUGGESTED_MODELS[0], fidelity.REPAIR))

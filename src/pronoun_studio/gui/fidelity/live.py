@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
@@ -368,8 +367,9 @@ class _Story(QScrollArea):
         self._groups = [ui.column(spacing=0) for _ in self._captions]
         for caption in self._captions[1:]:
             caption.setContentsMargins(0, 8, 0, 0)
-        parts = chain(*zip(self._captions, self._groups, strict=True))
-        page = ui.holding(ui.column(*parts, ui.STRETCH, spacing=3))
+        pairs = zip(self._captions, self._groups, strict=True)
+        sections = (ui.column(caption, group, spacing=3) for caption, group in pairs)
+        page = ui.holding(ui.column(*sections, ui.STRETCH, spacing=3))
         page.setProperty("role", "bare")
         self.setWidget(page)
         self.viewport().setAutoFillBackground(False)

@@ -84,7 +84,9 @@ class Outcome(QWidget):
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.retry = ui.button("Try again", retry)
         self.rows: list[_Row] = []
-        self._grid = QGridLayout(horizontalSpacing=10, verticalSpacing=0)
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(10)
+        self._grid.setVerticalSpacing(0)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setColumnStretch(1, 1)
         self._bars = ui.holding(self._grid)

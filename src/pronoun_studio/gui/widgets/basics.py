@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -171,7 +171,7 @@ def shortcut(
     return binding
 
 
-def delayed(parent: QWidget, milliseconds: int, action: Callable[[], object]) -> QTimer:
+def delayed(parent: QObject, milliseconds: int, action: Callable[[], object]) -> QTimer:
     """A timer that calls `action` once, so long after it was last started."""
     timer = QTimer(parent, singleShot=True, interval=milliseconds)
     timer.timeout.connect(action)

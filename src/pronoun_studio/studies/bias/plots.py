@@ -153,7 +153,7 @@ def _draw_grid(axes: Axes, grid: Grid, look: Look) -> None:
             corner = (column - 0.47, row - 0.45)
             axes.add_patch(Rectangle(corner, 0.94, 0.9, color=fill, lw=0, gid=key))
             is_total = row == len(grid.cells) - 1 or column == len(cells) - 1
-            style = _font(look, 1, bold=is_total) | {"color": _ink_on(fill)}
+            style: _Style = _font(look, 1, bold=is_total) | {"color": _ink_on(fill)}
             said = "–" if rate is None else f"{rate * 100:.0f}"
             axes.text(column, row, said, ha="center", va="center_baseline", **style)
         axes.set_xlim(-0.5, len(cells) - 0.5)

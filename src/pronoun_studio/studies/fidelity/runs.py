@@ -109,10 +109,6 @@ class FidelityRun:
         """Whether every item of the plan has an answer."""
         return self.done == self.plan.total
 
-    def as_planned(self) -> "FidelityRun":
-        """A copy with only the answers that the plan asks for."""
-        return replace(self, answers={at: a for at, a in self.answers.items() if at in self.plan})
-
     def snapshot(self) -> "FidelityRun":
         """A copy that stays as it is while this run goes on."""
         return replace(self, answers=dict(self.answers))
@@ -176,18 +172,11 @@ def read_run(path: Path | str) -> FidelityRun:
 
 
 def _header(run: FidelityRun) -> dict[str, object]:
-    plan = run.plan
-    return {
-        _MARK: FORMAT,
-        **asdict(run.scorer),
-        "method": run.method,
-        "heads": run.heads,
-        "size": plan.size,
-        "seeds": plan.seeds,
-        "distractors": plan.distractors,
-        "sets": list(map(asdict, plan.sets)),
-        "templates": {"name": plan.templates.name, "files": plan.templates.files},
-    }
+    plan, templates = run.plan, run.plan.templates
+    model = asdict(run.scorer) | {"method": run.method, "heads": run.heads}
+    sample = {"size": plan.size, "seeds": plan.seeds, "distractors": plan.distractors}
+    sets, source = list(map(asdict, plan.sets)), {"name": templates.name, "files": templates.files}
+    return {_MARK: FORMAT, **model, **sample, "sets": sets, "templates": source}
 
 
 def _run(path: Path, fields: Any) -> FidelityRun:
