@@ -49,8 +49,7 @@ def long_document(path: Path, words: int, chain_length: int) -> None:
             document = simulated("long", name, words, chain_length)
             project.gold_chains.save(document, name)
         markup = Markup.from_document(document)
-        numbers = {phrase: entity.number for phrase, entity in markup.entity_of.items()}
-        text = PanedText(document, (Pane.of_markup("", markup, numbers),), frozenset())
+        text = PanedText(document, [Pane.of_markup(markup)], frozenset())
         print(
             f"{words:,} words in {len(markup.entities):,} chains:",
             f"agreement {timed(lambda: annotating.chain_agreement(project))},",

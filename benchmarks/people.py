@@ -17,7 +17,7 @@ from pronoun_studio.actions import fidelity
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.english.heads import head_of
 from pronoun_studio.formats.corpora.stories import read_gap, shipped_stories
-from pronoun_studio.metrics.links import LinkRate, link_rate
+from pronoun_studio.metrics.coreference import LinkRate, link_rate
 from pronoun_studio.metrics.proportions import Share
 
 MODELS = ("surface", "delex", "delex-sets")

@@ -99,7 +99,7 @@ def _text(project, text):
         for name in filter(None, text.progress)
     }
     found = _fields(text, "id key post_id status")
-    found["sheets"] = {name: _sheet(editor) for name, editor in editors.items()}
+    found["sheets"] = {name: _annotation(editor) for name, editor in editors.items()}
     if text.status == "adjudicating":
         review = annotating.review_chains(project, text.id, viewer="Sim C")
         found["contenders"] = {one.name: _marking(one.marking) for one in review.contenders}
@@ -112,9 +112,9 @@ def _text(project, text):
     return found | _fields(document, "text sentences spans chains non_referential")
 
 
-def _sheet(editor):
-    return _fields(editor.sheet, "origin finished") | {
-        **_marking(editor.sheet.marking),
+def _annotation(editor):
+    return _fields(editor.annotation, "origin finished") | {
+        **_marking(editor.annotation.marking),
         "still blind": editor.counts_for_agreement,
         "undo and redo": editor.undo_and_redo(),
     }

@@ -287,7 +287,7 @@ def test_a_renamed_annotator_keeps_chains_undo_and_blindness(project, ada):
     finished(project, "Bo")
     ada.mark("Kit")
     annotating.reveal_chains(project, "tale", viewer="Ada")
-    project.gold_chains.rename("Ada", "Ada L")
+    project.gold_chains.history.rename("Ada", "Ada L")
     renamed = editor(project, "Ada L")
     assert (chain_texts(renamed.marked), renamed.counts_for_agreement) == ([["Kit"]], False)
     assert (ada.marked.chains, renamed.undo().description) == ((), "Mark “Kit”")

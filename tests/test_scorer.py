@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from helpers import DATA, marked, needs_data, run, run_json, write_documents
 from pronoun_studio import actions
 from pronoun_studio.domain.documents import in_order
-from pronoun_studio.metrics.coreference import METRICS, score_chains
-from pronoun_studio.metrics.differences import compare
-from pronoun_studio.metrics.links import LinkRate, link_rate
+from pronoun_studio.metrics.coreference import METRICS, LinkRate, link_rate, score_chains
+from pronoun_studio.metrics.differences import Comparison
 from pronoun_studio.runtime.errors import InputError
 
 partitions = st.dictionaries(st.integers(0, 12), st.integers(0, 4)).map(
@@ -139,7 +138,7 @@ def compared(left, right):
     one, other = marked("d", left), marked("d", right)
     pronouns = {(at, at) for at, word in enumerate(one.words) if word[0] == "x"}
     sides = actions.Side("surface", one.chains), actions.Side("delex", other.chains)
-    result = compare(one, *sides, pronouns)
+    result = Comparison(one, *sides, pronouns)
     return [difference.words for difference in result.differences], result.numbers
 
 
@@ -167,7 +166,7 @@ def test_panes_agree_only_if_their_chains_are_the_same(left, right):
         for side in (left, right)
     ]
     for other in (chains[1], chains[0], in_order([sum(chains[0], ())])):
-        result = compare(document, actions.Side("a", chains[0]), actions.Side("b", other))
+        result = Comparison(document, actions.Side("a", chains[0]), actions.Side("b", other))
         assert (not result.differences) == (chains[0] == other)
 
 

@@ -90,7 +90,7 @@ def test_annotating_by_mouse_alone(user, tab):
     drag(at(5), at(7))
     QTest.mouseClick(tab.commands.buttons["M"], LEFT)
     (part,) = canvas.text_layout.parts(0, actions.Phrase(5, 7))
-    drag(QPoint(round(part.left), at(5).y()), at(6))
+    drag(QPoint(round(part.area.left()), at(5).y()), at(6))
     drag(at(9), at(7))
     assert chain_texts(saved(user)) == [["Sam", "xyr"], ["xyr cat", "It"]]
 
@@ -155,13 +155,13 @@ def test_from_agreement_to_adjudicated_gold(user, project):
     )
     assert (tab.review, own.counts_for_agreement) == (None, True)
     user.press("Return")
-    assert (len(tab.view.rows.rows), own.counts_for_agreement) == (4, False)
-    assert [view.selected.last - view.selected.first for view in tab.view.panes.views] == [5, 1]
+    assert (len(tab.rows.rows), own.counts_for_agreement) == (4, False)
+    assert [view.selected.last - view.selected.first for view in tab.panes.views] == [5, 1]
 
     user.press("Down", "2", "Ctrl+Z")
-    assert tab.view.question.subject == "“Alder” and 3 more"
+    assert tab.question.subject == "“Alder” and 3 more"
     user.press("1", "1", "2", "2")
-    assert tab.view.outcome.text().startswith("✓ Every difference is settled")
+    assert tab.outcome.text().startswith("✓ Every difference is settled")
     gold = actions.gold_document(project, "The allotment")
     assert ["xyr neighbour", "Alder", "They", "Alder", "them"] in chain_texts(gold)
     assert len(gold.non_referential) == 1
@@ -171,7 +171,7 @@ def test_from_agreement_to_adjudicated_gold(user, project):
     user.press("Ctrl+Z", "Ctrl+Z")
     assert user.studio.chains.annotate.view.editor.owner == "Lee"
     user.press("Alt+J")
-    assert len(tab.view.rows.rows) == 1
+    assert len(tab.rows.rows) == 1
     assert annotating.chain_agreement(project) == report
 
 

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from helpers import ROOT, chain_texts, install_plugin, marked, mine_posts, write_documents
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
-from pronoun_studio.coref.system_output import Answered
+from pronoun_studio.coref.predictions import Answered
 from pronoun_studio.gui.chains.compare import REQUEST
 from pronoun_studio.systems import SYSTEMS
 
@@ -28,7 +28,7 @@ def page(user, project):
 def answered(user):
     user.settle()
     user.wait(lambda: not user.studio.workspace.runner.is_running(REQUEST))
-    return user.studio.chains.panes.text
+    return user.studio.chains.compare.panes.text
 
 
 def choose(user, chooser, title):
@@ -114,7 +114,8 @@ def test_gold_beside_another_system(encoder_folder, user, page, tmp_path):
     left, right = page.panes.views
     inner, outer = actions.Phrase(2, 2), actions.Phrase(2, 3)
     assert left.phrase_at(left.centre_of(inner)) == inner
-    assert left.text_layout.parts(0, outer)[0].depth == 1
+    (inside,), (around,) = (left.text_layout.parts(0, phrase) for phrase in (inner, outer))
+    assert around.area.height() == pytest.approx(inside.area.height() + 6)  # one level deeper
     left.verticalScrollBar().setValue(90)
     assert right.verticalScrollBar().value() == 90
     page.details.difference_table.setFocus()

@@ -94,11 +94,11 @@ def read_chains(
 def find_splits(corpus: PathLike) -> dict[str, Path]:
     """A folder's train, dev and test parts: subfolders or files with those words in their names."""
     folder = Path(corpus)
-    named_so = {}
-    for split, pattern in _SPLIT_NAMES.items():
-        named = re.compile(rf"(?i)(?<![a-z])(?:{pattern})(?![a-z])")
-        parts = [p for p in folder.iterdir() if named.search(p.name)] if folder.is_dir() else []
-        named_so[split] = parts
+    entries = list(folder.iterdir()) if folder.is_dir() else []
+    named_so = {
+        split: [p for p in entries if re.search(rf"(?i)(?<![a-z])(?:{words})(?![a-z])", p.name)]
+        for split, words in _SPLIT_NAMES.items()
+    }
     if len(named_so["train"]) > 1 and (named_so["dev"] or named_so["test"]):
         raise InputError(  # reading the whole folder would train on the other parts too
             f"{folder.name} has several parts with “train” in their names. Put them into one "

@@ -9,7 +9,6 @@ from pronoun_studio.actions.retelling import rewrite_as
 from pronoun_studio.actions.sets import known_sets, list_sets
 from pronoun_studio.domain.documents import Chain, Document, Phrase, in_order
 from pronoun_studio.domain.text import storable
-from pronoun_studio.metrics import differences
 from pronoun_studio.metrics.differences import Comparison, Side
 from pronoun_studio.pronouns.people import Person, Usage
 from pronoun_studio.pronouns.referents import Referent, as_mention, find_referents
@@ -131,7 +130,7 @@ def read_statement(text: str, *, project: Project | None = None) -> Person:
 
 def compare_chains(analysis: Analysis, left: Side, right: Side) -> Comparison:
     """Number the chains of two named sides alike, and list the mentions that they differ on."""
-    return differences.compare(analysis.document, left, right, analysis.pronoun_phrases)
+    return Comparison(analysis.document, left, right, analysis.pronoun_phrases)
 
 
 def tagged_mentions(analysis: Analysis, chain: Iterable[Phrase] | None = None) -> list[Mention]:

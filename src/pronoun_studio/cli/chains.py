@@ -8,13 +8,7 @@ import typer
 from pronoun_studio import actions
 from pronoun_studio.actions.chains import NOT_GOLD
 from pronoun_studio.cli import modelling
-from pronoun_studio.cli.common import (
-    AsJson,
-    in_context,
-    print_json,
-    print_table,
-    print_warnings,
-)
+from pronoun_studio.cli.common import AsJson, in_context, print_json, print_table, print_warnings
 from pronoun_studio.cli.modelling import (
     Documents,
     EncoderFolder,
@@ -127,9 +121,8 @@ def score(
     if as_json:
         print_json(scores.as_dict() | {"documents": result.documents})
         return
-    rows = {title: scores[name].as_dict() for name, title in METRICS.items()} | {
-        "CoNLL": scores.average
-    }
+    rows = {title: scores[name].as_dict() for name, title in METRICS.items()}
+    rows["CoNLL"] = scores.average
     print_table(
         ("Metric", "Precision", "Recall", "F1"),
         ((title, *(f"{value * 100:.2f}" for value in row.values())) for title, row in rows.items()),

@@ -13,7 +13,7 @@ from pronoun_studio.actions import annotating
 from pronoun_studio.actions.annotating import ChainEditor, edit_chains
 from pronoun_studio.actions.annotating.adjudication import Choice
 from pronoun_studio.actions.annotating.agreement import BY_ANNOTATOR, NO_OVERLAP, row_title
-from pronoun_studio.actions.annotating.places import Place
+from pronoun_studio.actions.annotating.editing import Place
 from pronoun_studio.actions.annotating.texts import texts_in
 from pronoun_studio.cli.common import (
     AnnotatorName,
@@ -135,26 +135,21 @@ def show(
         names = {person.id: person.name for person in actions.list_people(opened)}
     markup = annotation.marking
     if as_json:
-        print_json(
-            document.as_dict()
-            | {
-                "text": document.text,
-                "non_referential": [list(phrase) for phrase in markup.non_referential],
-                "people": [
-                    entity.person and {"id": entity.person, "name": names.get(entity.person)}
-                    for entity in markup.entities
-                ],
-                "started_from": annotation.origin,
-                "finished": annotation.finished,
-            }
-        )
+        people = (entity.person for entity in markup.entities)
+        details = {
+            "text": document.text,
+            "non_referential": [list(phrase) for phrase in markup.non_referential],
+            "people": [person and {"id": person, "name": names.get(person)} for person in people],
+            "started_from": annotation.origin,
+            "finished": annotation.finished,
+        }
+        print_json(document.as_dict() | details)
         return
     words = list(map(one_line, document.words))
     for phrase in sorted(markup.phrases, key=lambda p: p.last - p.first):
+        entity = markup.entity_of.get(phrase)
         words[phrase.first] = f"[{words[phrase.first]}"
-        words[phrase.last] += (
-            f"]{entity.number if (entity := markup.entity_of.get(phrase)) else 'Ø'}"
-        )
+        words[phrase.last] += f"]{entity.number if entity else 'Ø'}"
     for first, end in sentence_bounds(document.sentences or ()):
         print(f"{first:>5}  {' '.join(words[first:end])}")
 
@@ -220,13 +215,9 @@ def start(
     options = actions.ModelOptions(encoder=encoder, heads=heads, device=device)
     with actions.open_project(project) as opened:
         editor = edit_chains(opened, key, annotator=annotator)
-        with actions.Models(options) as models, progress_bar() as on_progress:
-            (analysis,) = models.analyse(
-                editor.document,
-                model,
-                knowledge=actions.knowledge_of(opened),
-                on_progress=on_progress,
-            )
+        document, knowledge = editor.document, actions.knowledge_of(opened)
+        with actions.Models(options) as models, progress_bar() as report:
+            (analysis,) = models.analyse(document, model, knowledge=knowledge, on_progress=report)
         _print_step(editor.start_from(analysis, model), as_json)
 
 
@@ -236,8 +227,7 @@ def clear(
 ) -> None:
     """Remove all your marks from a document. That can be undone."""
     with actions.open_project(project) as opened:
-        step = edit_chains(opened, key, annotator=annotator).clear()
-    _print_step(step, as_json)
+        _print_step(edit_chains(opened, key, annotator=annotator).clear(), as_json)
 
 
 @group.command()
@@ -367,5 +357,4 @@ def readjudicate(
 ) -> None:
     """Start an adjudication afresh, from the annotators' chains as they are now."""
     with actions.open_project(project) as opened:
-        step = annotating.restart_adjudication(opened, key, adjudicator=annotator)
-    _print_step(step, as_json)
+        _print_step(annotating.restart_adjudication(opened, key, adjudicator=annotator), as_json)

@@ -52,7 +52,7 @@ class Annotation:
 
 @dataclass(frozen=True, slots=True)
 class AnnotationState:
-    """What can be said of a annotation without reading its chains."""
+    """What can be said of an annotation without reading its chains."""
 
     origin: str
     finished: bool
@@ -132,6 +132,6 @@ class ChainStep:
     """The place in the text that it was about."""
 
     @property
-    def sheet(self) -> Annotation | None:
-        """Another name for `annotation`."""
-        return self.annotation
+    def is_finished(self) -> bool:
+        """Whether it left the work finished."""
+        return bool(self.annotation and self.annotation.finished)

@@ -5,13 +5,14 @@ A decision is applied to both markups, so the list shrinks, and when it is empty
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Chain, Phrase
 
+T = TypeVar("T")
 Pair = tuple[Markup, Markup]
 Kind = Literal["span", "mention", "link", "person"]
 _KINDS: tuple[Kind, ...] = ("span", "mention", "link", "person")
@@ -34,14 +35,17 @@ class Dispute:
         """The first mention that it is about, as the left side spans it."""
         return self.mentions[0][0]
 
+    @property
+    def twins(self) -> tuple[Phrase, Phrase]:
+        """That mention as the left and the right side span it."""
+        return self.phrase, self.mentions[1][0]
+
 
 def disputes(pair: Pair, pronouns: Collection[Phrase] = ()) -> list[Dispute]:
     """List the differences in the order of the text. Each markup must hold a span at most once."""
     left, right = pair
     matching = _matching_spans(pair, pronouns)
-    shared = {
-        phrase: phrase for phrase in left.entity_of.keys() & right.entity_of.keys()
-    } | matching
+    shared = {phrase: phrase for phrase in left.entity_of if phrase in right.entity_of} | matching
     differences = [
         *(Dispute("span", ((ours,), (theirs,))) for ours, theirs in matching.items()),
         *_one_sided(pair, (set(shared), set(shared.values()))),
@@ -57,6 +61,16 @@ def settled(pair: Pair, dispute: Dispute, winner: int | None) -> Pair:
         return left, right
     changed = _given_way(pair[1 - winner], pair[winner], dispute, winner)
     return (pair[0], changed) if winner == 0 else (changed, pair[1])
+
+
+def match_greedily(candidates: Iterable[tuple[T, T]]) -> dict[T, T]:
+    """Take each pair in turn, unless one of its two is taken already."""
+    matching, taken = {}, set()
+    for first, second in candidates:
+        if first not in matching and second not in taken:
+            matching[first] = second
+            taken.add(second)
+    return matching
 
 
 def _given_way(loser: Markup, winning: Markup, dispute: Dispute, winner: int) -> Markup:
@@ -84,19 +98,16 @@ def _matching_spans(pair: Pair, pronouns: Collection[Phrase]) -> dict[Phrase, Ph
     Two that are linked to the same mention are paired first, and then those that overlap most.
     """
     on_left, on_right = (markup.entity_of for markup in pair)
-    meeting = {
-        (on_left[phrase].number, on_right[phrase].number)
-        for phrase in on_left.keys() & on_right.keys()
-    }
+    meeting = {(on_left[p].number, on_right[p].number) for p in on_left if p in on_right}
     ours, theirs = (
         [p for p in pair[side].entity_of if p not in pair[1 - side].phrases and p not in pronouns]
         for side in _SIDES
     )
-    covering: defaultdict[int, list[Phrase]] = defaultdict(list)
+    by_edge = defaultdict(list)
     for phrase in theirs:
-        for word in range(phrase.first, phrase.last + 1):
-            covering[word].append(phrase)
-    overlapping = {(a, b) for a in ours for at in range(a.first, a.last + 1) for b in covering[at]}
+        for edge in enumerate(phrase):
+            by_edge[edge].append(phrase)
+    candidates = {(a, b) for a in ours for edge in enumerate(a) for b in by_edge[edge]}
 
     def unlikeness(both: tuple[Phrase, Phrase]) -> tuple[bool, float, tuple[Phrase, Phrase]]:
         firsts, lasts = zip(*both, strict=True)
@@ -104,14 +115,7 @@ def _matching_spans(pair: Pair, pronouns: Collection[Phrase]) -> dict[Phrase, Ph
         chains = on_left[both[0]].number, on_right[both[1]].number
         return chains not in meeting, -overlap, both
 
-    matching: dict[Phrase, Phrase] = {}
-    taken = set()
-    for left, right in sorted(overlapping, key=unlikeness):
-        shares_edge = left.first == right.first or left.last == right.last
-        if shares_edge and left not in matching and right not in taken:
-            matching[left] = right
-            taken.add(right)
-    return matching
+    return match_greedily(sorted(candidates, key=unlikeness))
 
 
 def _one_sided(pair: Pair, shared: tuple[set[Phrase], set[Phrase]]) -> Iterator[Dispute]:
@@ -141,9 +145,8 @@ def _links(pair: Pair, shared: dict[Phrase, Phrase]) -> Iterator[Dispute]:
     """Mentions that both sides put together are one group. What is open is where each belongs."""
     groups: defaultdict[tuple[int, int], list[tuple[Phrase, Phrase]]] = defaultdict(list)
     for ours, theirs in sorted(shared.items()):
-        groups[pair[0].entity_of[ours].number, pair[1].entity_of[theirs].number].append(
-            (ours, theirs)
-        )
+        numbers = pair[0].entity_of[ours].number, pair[1].entity_of[theirs].number
+        groups[numbers].append((ours, theirs))
     starts: tuple[dict[int, tuple[Phrase, Phrase]], ...] = ({}, {})
     for numbers, group in groups.items():
         left, right = zip(*group, strict=True)

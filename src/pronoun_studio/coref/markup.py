@@ -162,12 +162,13 @@ class Markup:
         own, entities = self.entity_of[phrase], self.entities
         return self._with_entities(replace(e, person=person) if e is own else e for e in entities)
 
+    def own_mentions(self, entity: Entity) -> Chain:
+        """An entity's mentions, less any that count for another chain."""
+        return tuple(phrase for phrase in entity.mentions if self.entity_of[phrase] is entity)
+
     def as_partition(self) -> Self:
         """Leave each span in one place. A file may have it in two chains, or as a mark too."""
-        entities = (
-            replace(e, mentions=tuple(p for p in e.mentions if self.entity_of[p] is e))
-            for e in self.entities
-        )
+        entities = (replace(e, mentions=self.own_mentions(e)) for e in self.entities)
         return self._with_entities(entities).with_non_referential(self.non_referential)
 
     def _with_entities(self, entities: Iterable[Entity]) -> Self:

@@ -1,11 +1,11 @@
-"""What the models say of a document."""
+"""What the models and other systems say of a document."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from pronoun_studio.domain.documents import Chain, Phrase
+from pronoun_studio.domain.documents import Chain, Document, Phrase
 from pronoun_studio.domain.it_labels import IT_LABELS, NOMINAL
 
 
@@ -67,3 +67,22 @@ class Resolution:
         """Make one from chains alone. Each mention then points to the one before it."""
         links = {later: earlier for chain in chains for earlier, later in pairwise(chain)}
         return cls(tuple(chains), links)
+
+
+@dataclass(frozen=True)
+class Answered(Document):
+    """A text with its gold chains, and the chains that one system gave it."""
+
+    system: str = ""
+    """The name of a system in the table, or the title of any other output."""
+    answer: tuple[Chain, ...] = ()
+    stated: str = ""
+    """The set that the system was told someone uses."""
+
+    @classmethod
+    def of(
+        cls, document: Document, system: str, answer: tuple[Chain, ...], stated: str = ""
+    ) -> Self:
+        """Pair a document with a system's `answer` to it."""
+        text = (document.key, document.text, document.sentences, document.spans, document.chains)
+        return cls(*text, system=system, answer=answer, stated=stated)

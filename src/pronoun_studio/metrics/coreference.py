@@ -1,9 +1,12 @@
-"""MUC, B-cubed, CEAF-phi4 and LEA, as counts that add over documents."""
+"""MUC, B-cubed, CEAF-phi4, LEA and the rate of linked pronouns, as counts that add up."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass
+from itertools import starmap
 from typing import Self
+
+from pronoun_studio.domain.documents import Chain, Phrase
 
 Chains = Iterable[Iterable[Hashable]]
 METRICS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAF-φ4", "lea": "LEA"}
@@ -54,15 +57,13 @@ class MetricCounts:
 class ChainScores:
     """The counts of every metric. Index it by a key of `METRICS`."""
 
-    tallies: dict[str, MetricCounts] = field(
-        default_factory=lambda: dict.fromkeys(METRICS, MetricCounts())
-    )
+    counts: dict[str, MetricCounts]
 
     def __add__(self, other: Self) -> "ChainScores":
         return ChainScores({name: self[name] + other[name] for name in METRICS})
 
     def __getitem__(self, metric: str) -> MetricCounts:
-        return self.tallies[metric]
+        return self.counts[metric]
 
     @property
     def average(self) -> dict[str, float]:
@@ -82,7 +83,7 @@ class ChainScores:
 
 def score_corpus(pairs: Iterable[tuple[Chains, Chains]]) -> ChainScores:
     """Score many documents, each given as (key, response), by adding up their counts."""
-    return sum((score_chains(key, response) for key, response in pairs), ChainScores())
+    return sum(starmap(score_chains, pairs), score_chains((), ()))
 
 
 def score_chains(key: Chains, response: Chains) -> ChainScores:
@@ -146,3 +147,40 @@ def _best_alignment(pairs: Iterable[tuple[int, int]], similarities: list[float])
     raised = csr_array((np.add(similarities, 1), (rows, columns)))
     graph = hstack([raised, eye_array(height)], format="csr")
     return float((graph[min_weight_full_bipartite_matching(graph, maximize=True)] - 1).sum())
+
+
+@dataclass(frozen=True, slots=True)
+class LinkRate:
+    """How many pronouns were linked to a right noun phrase. CoNLL F1 hardly shows this."""
+
+    linked: int = 0
+    pronouns: int = 0
+
+    def __add__(self, other: Self) -> "LinkRate":
+        return LinkRate(self.linked + other.linked, self.pronouns + other.pronouns)
+
+    @property
+    def rate(self) -> float | None:
+        """The share that was linked, or None if there were no pronouns."""
+        return self.linked / self.pronouns if self.pronouns else None
+
+
+def link_rate(
+    key: Iterable[Chain],
+    response: Iterable[Chain],
+    counted: Collection[int],
+    pronouns: Collection[int],
+) -> LinkRate:
+    """Count the `counted` words that the response links to a noun phrase of their gold chain.
+
+    A noun phrase is any mention but the `pronouns`. Words whose gold chain has none are left out.
+    """
+    predicted = {phrase: number for number, chain in enumerate(response) for phrase in chain}
+    total = LinkRate()
+    for chain in key:
+        nouns = {p for p in chain if not (p.first == p.last and p.first in pronouns)}
+        with_noun = {predicted[noun] for noun in nouns if noun in predicted}
+        for first, last in chain if nouns else ():
+            if first == last and first in counted:
+                total += LinkRate(int(predicted.get(Phrase(first, last)) in with_noun), 1)
+    return total

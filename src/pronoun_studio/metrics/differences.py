@@ -1,13 +1,16 @@
 """Where two sets of chains over one text differ, and which chain corresponds to which."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain as concatenate
 
+from pronoun_studio.coref.disputes import match_greedily
 from pronoun_studio.domain.documents import Chain, Document, Phrase
 from pronoun_studio.runtime.wording import one_line
 
-_LONGEST_QUOTE, _LONGEST_IN_A_ROW = 26, 90
+_LONGEST_QUOTE = 90
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,157 +31,88 @@ class Difference:
     words: str
 
 
-@dataclass(frozen=True, slots=True)
 class Comparison:
-    """The differences between two sides, and the numbers that their chains are shown with."""
+    """Compares two sides' chains. A chain is named after a mention that is not in `pronouns`."""
 
-    numbers: tuple[dict[Phrase, int], dict[Phrase, int]]
-    """Each mention's chain, from 1. Chains that correspond share a number."""
-    differences: tuple[Difference, ...]
+    def __init__(
+        self, document: Document, left: Side, right: Side, pronouns: Collection[Phrase] = ()
+    ) -> None:
+        self._document, self._sides, self._pronouns = document, (left, right), pronouns
+        on_left = self._pair_spans()
+        self._on_right = {ours: theirs for theirs, ours in on_left.items()}
+        # From here on, a mention goes by its span on the left.
+        self._chains = left.chains, [tuple(on_left.get(p, p) for p in c) for c in right.chains]
+        self.numbers = self._number()
+        """For each side, each mention's chain, from 1. Chains that correspond share a number."""
 
+    @cached_property
+    def differences(self) -> tuple[Difference, ...]:
+        """The mentions that the sides treat differently, in the order of the text."""
+        # The best name for a chain comes first: its noun phrases, then its pronouns.
+        named = ([sorted(c, key=self._pronouns.__contains__) for c in s] for s in self._chains)
+        left, right = ({phrase: chain for chain in side for phrase in chain} for side in named)
+        names, differences = [side.name for side in self._sides], []
+        for phrase in sorted(left.keys() | right.keys()):
+            other = self._on_right.get(phrase, phrase)
+            chains = left.get(phrase, []), right.get(phrase, [])
+            if self._is_linked_differently(phrase, other, *chains):
+                links = map(self._describe_link, (phrase, phrase), chains, names)
+                words = ", ".join(sorted(links, key=_weakest_last))
+            elif other != phrase:
+                words = f"that span by {names[0]}, “{self._quote(other)}” by {names[1]}"
+            else:
+                continue
+            differences.append(Difference((phrase, other), f"{self._quote(phrase)}: {words}"))
+        return tuple(differences)
 
-def compare(
-    document: Document, left: Side, right: Side, pronouns: Collection[Phrase] = ()
-) -> Comparison:
-    """Compare two sides' chains. A chain is named after a mention that is not in `pronouns`."""
-    return _Comparer(document, left, right, pronouns).compare()
+    def _pair_spans(self) -> dict[Phrase, Phrase]:
+        """Noun phrases with one edge in common, such as "Sam" and "Sam from next door"."""
+        left, right = (
+            {phrase for chain in side.chains for phrase in chain if phrase not in self._pronouns}
+            for side in self._sides
+        )
+        by_edge = {edge: phrase for phrase in sorted(left - right) for edge in enumerate(phrase)}
+        edges = ((phrase, edge) for phrase in sorted(right - left) for edge in enumerate(phrase))
+        return match_greedily((phrase, by_edge[edge]) for phrase, edge in edges if edge in by_edge)
 
+    def _number(self) -> tuple[dict[Phrase, int], ...]:
+        left, right = ({p: at for at, c in enumerate(side) for p in c} for side in self._chains)
+        shared: Counter[tuple[int, int]] = Counter()
+        for phrase in sorted(left.keys() & right.keys()):
+            # Who a chain is about shows in its noun phrases more than in its pronouns.
+            shared[right[phrase], left[phrase]] += 1 if phrase in self._pronouns else 10
+        partner = match_greedily(pair for pair, _ in shared.most_common())
+        ours, theirs = map(len, self._chains)
+        ids = range(ours), [partner.get(at, ours + at) for at in range(theirs)]
+        starts = sorted(zip(map(min, concatenate(*self._chains)), concatenate(*ids), strict=True))
+        number = {key: at for at, key in enumerate(dict.fromkeys(key for _, key in starts), 1)}
+        return tuple(
+            {p: number[key] for chain, key in zip(side.chains, keys, strict=True) for p in chain}
+            for side, keys in zip(self._sides, ids, strict=True)
+        )
 
-def chain_numbers(
-    document: Document, left: Side, right: Side, pronouns: Collection[Phrase] = ()
-) -> tuple[dict[Phrase, int], dict[Phrase, int]]:
-    """A comparison's `numbers` alone, which costs half as much."""
-    return _Comparer(document, left, right, pronouns).numbers()
+    def _is_linked_differently(
+        self, phrase: Phrase, other: Phrase, left: list[Phrase], right: list[Phrase]
+    ) -> bool:
+        if len(left) < 2 or len(right) < 2:
+            return len(left) > 1 or len(right) > 1
+        is_moved = self.numbers[0][phrase] != self.numbers[1][other]
+        return is_moved or (left[0] in self._pronouns) != (right[0] in self._pronouns)
 
+    def _describe_link(self, phrase: Phrase, chain: list[Phrase], by: str) -> str:
+        if not (name := next((other for other in chain if other != phrase), None)):
+            return f"unlinked by {by}"
+        only = " only" if name in self._pronouns and phrase in self._pronouns else ""
+        return f"linked{only} to {self._quote(name)} by {by}"
 
-def quote(document: Document, phrase: Phrase) -> str:
-    """A phrase's text on one line, cut at the end if it is long."""
-    text = one_line(document.text_of(phrase))
-    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1].rstrip() + "…"
+    def _quote(self, phrase: Phrase) -> str:
+        return quote_both_ends(self._document, phrase, _LONGEST_QUOTE)
 
 
 def quote_both_ends(document: Document, phrase: Phrase, longest: int) -> str:
     """A phrase's text, less its middle if it is long, since two spans may differ at either end."""
     text, half = one_line(document.text_of(phrase)), longest // 2
     return text if len(text) <= longest else f"{text[:half].rstrip()}…{text[-half:].lstrip()}"
-
-
-class _Comparer:
-    def __init__(
-        self, document: Document, left: Side, right: Side, pronouns: Collection[Phrase]
-    ) -> None:
-        self._document, self._sides, self._pronouns = document, (left, right), pronouns
-        self._on_left = self._pair_spans(
-            *({p for c in side.chains for p in c} for side in self._sides)
-        )
-        # From here on, a mention goes by its span on the left.
-        self._chains = (
-            left.chains,
-            tuple(tuple(self._on_left.get(p, p) for p in chain) for chain in right.chains),
-        )
-        self._chain_of = [
-            {p: at for at, chain in enumerate(side) for p in chain} for side in self._chains
-        ]
-        # The best name for a chain comes first: its noun phrases, then its pronouns.
-        self._names = [
-            [sorted(chain, key=pronouns.__contains__) for chain in side] for side in self._chains
-        ]
-        self._numbers = self._number()
-
-    def compare(self) -> Comparison:
-        on_right = {ours: theirs for theirs, ours in self._on_left.items()}
-        differences = []
-        for phrase in sorted(self._chain_of[0].keys() | self._chain_of[1].keys()):
-            other = on_right.get(phrase, phrase)
-            if self._is_linked_differently(phrase):
-                said = sorted((self._link(side, phrase) for side in (0, 1)), key=_weakest_last)
-                words = f"{self._quote(phrase)}: {', '.join(said)}"
-            elif other != phrase:
-                ours, theirs = map(self._quote, (phrase, other))
-                first, second = (side.name for side in self._sides)
-                words = f"{ours}: that span by {first}, “{theirs}” by {second}"
-            else:
-                continue
-            differences.append(Difference((phrase, other), words))
-        return Comparison(self.numbers(), tuple(differences))
-
-    def numbers(self) -> tuple[dict[Phrase, int], dict[Phrase, int]]:
-        left, right = (
-            {
-                phrase: number
-                for chain, number in zip(side.chains, numbers, strict=True)
-                for phrase in chain
-            }
-            for side, numbers in zip(self._sides, self._numbers, strict=True)
-        )
-        return left, right
-
-    def _pair_spans(self, left: set[Phrase], right: set[Phrase]) -> dict[Phrase, Phrase]:
-        """Noun phrases with one edge in common, such as "Sam" and "Sam from next door"."""
-        free = {
-            (end, p[end]): p for p in sorted(left - right) for end in (0, 1) if self._is_noun(p)
-        }
-        pairs: dict[Phrase, Phrase] = {}
-        taken = set()
-        for phrase in filter(self._is_noun, sorted(right - left)):
-            likes = [
-                free[key] for key in enumerate(phrase) if key in free and free[key] not in taken
-            ]
-            if likes:
-                pairs[phrase] = likes[0]
-                taken.add(likes[0])
-        return pairs
-
-    def _quote(self, phrase: Phrase) -> str:
-        return quote_both_ends(self._document, phrase, _LONGEST_IN_A_ROW)
-
-    def _is_noun(self, phrase: Phrase) -> bool:
-        return phrase not in self._pronouns
-
-    def _is_linked_differently(self, phrase: Phrase) -> bool:
-        chains = [chain_of.get(phrase) for chain_of in self._chain_of]
-        sizes = [
-            0 if at is None else len(side[at])
-            for side, at in zip(self._chains, chains, strict=True)
-        ]
-        if chains[0] is None or chains[1] is None or min(sizes) < 2:
-            return max(sizes) > 1
-        names = self._names[0][chains[0]][0], self._names[1][chains[1]][0]
-        is_moved = self._numbers[0][chains[0]] != self._numbers[1][chains[1]]
-        return is_moved or self._is_noun(names[0]) != self._is_noun(names[1])
-
-    def _link(self, side: int, phrase: Phrase) -> str:
-        by, at = self._sides[side].name, self._chain_of[side].get(phrase)
-        names = () if at is None else self._names[side][at]
-        if not (name := next((p for p in names if p != phrase), None)):
-            return f"unlinked by {by}"
-        only = "" if self._is_noun(name) or self._is_noun(phrase) else " only"
-        return f"linked{only} to {self._quote(name)} by {by}"
-
-    def _number(self) -> tuple[Sequence[int], Sequence[int]]:
-        shared: Counter[tuple[int, int]] = Counter()
-        for phrase in sorted(self._chain_of[0].keys() & self._chain_of[1].keys()):
-            # Who a chain is about shows in its noun phrases more than in its pronouns.
-            shared[self._chain_of[0][phrase], self._chain_of[1][phrase]] += (
-                10 if self._is_noun(phrase) else 1
-            )
-        partner: dict[int, int] = {}
-        taken = set()
-        for (ours, theirs), _ in shared.most_common():
-            if theirs not in partner and ours not in taken:
-                partner[theirs] = ours
-                taken.add(ours)
-        keys = (
-            [(0, at) for at in range(len(self._chains[0]))],
-            [(0, partner[at]) if at in partner else (1, at) for at in range(len(self._chains[1]))],
-        )
-        starts = sorted(
-            (min(chain), key)
-            for side, side_keys in zip(self._chains, keys, strict=True)
-            for chain, key in zip(side, side_keys, strict=True)
-        )
-        number = {key: at for at, key in enumerate(dict.fromkeys(key for _, key in starts), 1)}
-        return [number[key] for key in keys[0]], [number[key] for key in keys[1]]
 
 
 def _weakest_last(link: str) -> tuple[bool, bool]:

@@ -1,7 +1,7 @@
 """Giving an annotator's work another name."""
 
-from pronoun_studio.store.chain_history import ChainHistory
 from pronoun_studio.store.database import Database
+from pronoun_studio.store.gold_chains import ChainHistory
 from pronoun_studio.store.setup import PACK, Setup
 
 RULING = "person:"

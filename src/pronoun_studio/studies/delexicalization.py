@@ -8,8 +8,13 @@ from dataclasses import asdict, dataclass, replace
 from pronoun_studio.domain.documents import Chain, Document, with_words
 from pronoun_studio.english import lexicon
 from pronoun_studio.english.treebank import case_of
-from pronoun_studio.metrics.coreference import METRICS, ChainScores, score_corpus
-from pronoun_studio.metrics.links import LinkRate, link_rate
+from pronoun_studio.metrics.coreference import (
+    METRICS,
+    ChainScores,
+    LinkRate,
+    link_rate,
+    score_corpus,
+)
 from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
 from pronoun_studio.pronouns.paradigms import PARADIGMS
 from pronoun_studio.pronouns.sets import PronounSet

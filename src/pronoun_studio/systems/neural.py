@@ -69,10 +69,7 @@ def _score(head: str, readings: Sequence[Reading], context: Context) -> list[_Sc
 
 
 def _decode(scored: _Scored, sharing: Sharing | None = None) -> Resolution:
-    from pronoun_studio.models.coref.decoding import (
-        Evidence,
-        decode,  # these load torch
-    )
+    from pronoun_studio.models.coref.decoding import Evidence, decode  # loads torch
 
     reading, candidates = scored
     as_read = sharing.moved(reading.place) if sharing else None

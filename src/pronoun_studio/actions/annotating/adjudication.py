@@ -1,12 +1,13 @@
 """Settling annotators' chains, difference by difference, into gold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
-from pronoun_studio.actions.annotating.places import Places
+from pronoun_studio.actions.annotating.editing import quote
 from pronoun_studio.actions.annotating.texts import chain_text, pronoun_words, reveal_chains
-from pronoun_studio.actions.chain_comparison import GOLD_TITLE, Pane, PanedText
+from pronoun_studio.actions.chain_comparison import GOLD_TITLE, Pane, PanedText, paired
 from pronoun_studio.actions.people import list_people
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.coref.annotation import (
@@ -16,11 +17,12 @@ from pronoun_studio.coref.annotation import (
     ChainStep,
     ChainText,
     Contender,
+    origin_title,
 )
 from pronoun_studio.coref.disputes import Dispute, Pair, disputes, settled
 from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Document, Phrase
-from pronoun_studio.metrics.differences import Side, chain_numbers
+from pronoun_studio.metrics.differences import Comparison
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
@@ -53,30 +55,27 @@ class Adjudication:
     """The first two are the left and the right. Any others then meet the outcome, one by one."""
     questions: tuple[Question, ...]
 
-    @property
-    def sheets(self) -> Mapping[str, Annotation]:
-        """Another name for `annotations`."""
-        return self.annotations
-
     def side_by_side(self, annotator: str = "") -> PanedText:
         """Two panes: the first two contenders, or once there is gold, an annotator beside it.
 
-        Its `twins` are the differences. An annotator who has not finished gets an empty pane.
+        An annotator who has not finished gets an empty pane.
         """
-        sides, differences = self.contenders, [question.dispute for question in self.questions]
+        starts = {n: origin_title(a.origin).capitalize() for n, a in self.annotations.items()}
+        differences = [question.dispute for question in self.questions]
+        sides = self.contenders[:2]
+        panes = [Pane.of_markup(c.marking, c.name, starts.get(c.name, "")) for c in sides]
         if self.gold:
-            work = self.annotations.get(annotator)
-            own = Contender(annotator, work.marking.as_partition() if work else Markup())
-            sides = own, Contender(GOLD_TITLE, self.gold.as_partition())
-            differences = disputes(_pair(sides), self.pronouns) if work else []
-        left, right = (Side(side.name, side.marking.chains) for side in sides[:2])
-        numbers = chain_numbers(self.document, left, right, self.pronouns)
-        twins = [(dispute.mentions[0][0], dispute.mentions[1][0]) for dispute in differences]
-        panes = tuple(
-            Pane.of_markup(side.name, side.marking, numbers[at], [both[at] for both in twins])
-            for at, side in enumerate(sides[:2])
-        )
-        return PanedText(self.document, panes, frozenset(), twins)
+            own, gold, note = Markup(), self.gold.as_partition(), "No annotator has finished this."
+            if work := self.annotations.get(annotator):
+                own = work.marking.as_partition()
+                differences = disputes((own, gold), self.pronouns)
+                count = counted(len(differences), "difference")
+                note = f"{starts[annotator]} · {count} from the gold"
+            chains = counted(len(gold.entities), "chain")
+            panes = [Pane.of_markup(own, annotator, note), Pane.of_markup(gold, GOLD_TITLE, chains)]
+        twins = [dispute.twins for dispute in differences]
+        comparison = Comparison(self.document, panes[0].side, panes[1].side, self.pronouns)
+        return PanedText(self.document, paired(panes, comparison, twins), frozenset(), twins)
 
     def as_dict(self) -> dict[str, object]:
         """What `chains differences --json` prints."""
@@ -108,11 +107,9 @@ def review_chains(project: Project, key: str, *, viewer: str) -> Adjudication:
     with project.snapshot():
         text = chain_text(project, key)
         document = store.document(text)
-        annotations = {
-            name: store.history.annotation(text.id, name) or Annotation()
-            for name in text.finished_by
-        }
-        shared = store.history.annotation(text.id, GOLD)
+        read = partial(store.history.annotation, text.id)
+        annotations = {name: read(name) or Annotation() for name in text.finished_by}
+        shared = read(GOLD)
         pronouns = pronoun_words(project, document)
         people = {person.id: person.name for person in list_people(project)}
     reveal_chains(project, key, viewer=viewer)
@@ -145,12 +142,12 @@ def settle_difference(
         pair = settled(_pair(review.contenders), question.dispute, winner)
         phrase = question.dispute.phrase
         if winner is None:
-            description = f"Settle {Places(review.document).quote(phrase)}: no mention"
+            description = f"Settle {quote(review.document, phrase)}: no mention"
         elif question.dispute.kind == "person":  # a name here would outlive the person's removal
             description = f"Settle who {question.subject} is"
         else:
             description = f"Settle {question.subject}: {question.answers[winner]}"
-        return _record(project, review, pair, adjudicator, description, phrase)
+        return _record(project, review, _with_pair(review, pair), adjudicator, description, phrase)
 
 
 def settle_all(project: Project, key: str, choice: Choice, *, adjudicator: str) -> ChainStep:
@@ -161,7 +158,8 @@ def settle_all(project: Project, key: str, choice: Choice, *, adjudicator: str) 
             raise InputError("Take the rest from the left or from the right.")
         name, markup = review.contenders[winner].name, review.contenders[winner].marking
         description = f"Settle {counted(len(review.questions), 'difference')} as {name} has it"
-        return _record(project, review, (markup, markup), adjudicator, description, None)
+        contenders = _with_pair(review, (markup, markup))
+        return _record(project, review, contenders, adjudicator, description)
 
 
 def restart_adjudication(project: Project, key: str, *, adjudicator: str) -> ChainStep:
@@ -174,9 +172,7 @@ def restart_adjudication(project: Project, key: str, *, adjudicator: str) -> Cha
         contenders = _contenders(annotations)
         if len(contenders) < (1 if review.text.status in ("adjudicating", "adjudicated") else 2):
             raise InputError(f"Nobody’s finished chains for “{review.text.key[:60]}” differ.")
-        step = ChainStep("Start the adjudication afresh", _annotation_of(contenders))
-        name = known_name(project, adjudicator)
-        return project.gold_chains.history.record(review.text.id, GOLD, name, step)
+        return _record(project, review, contenders, adjudicator, "Start the adjudication afresh")
 
 
 def _under_way(project: Project, key: str, adjudicator: str) -> Adjudication:
@@ -196,40 +192,36 @@ def _winner(choice: str, contenders: Sequence[Contender]) -> int | None:
 def _record(
     project: Project,
     review: Adjudication,
-    pair: Pair,
+    contenders: tuple[Contender, ...],
     adjudicator: str,
     description: str,
-    phrase: Phrase | None,
+    phrase: Phrase | None = None,
 ) -> ChainStep:
-    moved = (Contender(old.name, new) for old, new in zip(review.contenders, pair, strict=False))
-    step = ChainStep(description, _annotation_of(_fused((*moved, *review.contenders[2:]))), phrase)
-    name = known_name(project, adjudicator)
+    """Save a step. Once one contender is left, its markup is the gold."""
+    annotation = Annotation(origin=ADJUDICATED, contenders=contenders)
+    if len(contenders) == 1:
+        annotation = Annotation(contenders[0].marking, ADJUDICATED, finished=True)
+    step, name = ChainStep(description, annotation, phrase), known_name(project, adjudicator)
     return project.gold_chains.history.record(review.text.id, GOLD, name, step)
 
 
-def _annotation_of(contenders: tuple[Contender, ...]) -> Annotation:
-    if len(contenders) > 1:
-        return Annotation(origin=ADJUDICATED, contenders=contenders)
-    return Annotation(contenders[0].marking, ADJUDICATED, finished=True)
+def _with_pair(review: Adjudication, pair: Pair) -> tuple[Contender, ...]:
+    left, right, *waiting = review.contenders
+    return _fused([Contender(left.name, pair[0]), Contender(right.name, pair[1]), *waiting])
 
 
 def _contenders(annotations: Mapping[str, Annotation]) -> tuple[Contender, ...]:
-    return _fused(
-        [Contender(name, work.marking.as_partition()) for name, work in annotations.items()]
-    )
+    return _fused(Contender(name, a.marking.as_partition()) for name, a in annotations.items())
 
 
-def _fused(contenders: Sequence[Contender]) -> tuple[Contender, ...]:
+def _fused(contenders: Iterable[Contender]) -> tuple[Contender, ...]:
     """Make one contender of those whose markups are the same."""
     kept: dict[str, Contender] = {}
     for contender in contenders:
-        digest = contender.marking.digest
-        if same := kept.get(digest):
-            types = {**contender.marking.types, **same.marking.types}
-            name = f"{same.name} + {contender.name}"
-            kept[digest] = Contender(name, replace(same.marking, types=types))
-        else:
-            kept[digest] = contender
+        if same := kept.get(digest := contender.marking.digest):
+            markup = replace(same.marking, types={**contender.marking.types, **same.marking.types})
+            contender = Contender(f"{same.name} + {contender.name}", markup)
+        kept[digest] = contender
     return tuple(kept.values())
 
 
@@ -243,7 +235,7 @@ class _Wording:
     def __init__(
         self, document: Document, pair: Pair, pronouns: frozenset[Phrase], people: Mapping[str, str]
     ) -> None:
-        self._quote, self._pair, self._people = Places(document).quote, pair, people
+        self._quote, self._pair, self._people = partial(quote, document), pair, people
         self._nouns = [
             {e.number: [p for p in e.mentions if p not in pronouns] for e in markup.entities}
             for markup in pair
@@ -256,11 +248,8 @@ class _Wording:
         return Question(dispute, subject, (self._answer(dispute, 0), self._answer(dispute, 1)))
 
     def _answer(self, dispute: Dispute, side: int) -> str:
-        markup, own, first = (
-            self._pair[side],
-            set(dispute.mentions[side]),
-            dispute.mentions[side][0],
-        )
+        markup, own = self._pair[side], set(dispute.mentions[side])
+        first = dispute.twins[side]
         if dispute.kind == "span":
             return f"the span is {self._quote(first)}"
         if not (entity := markup.entity_of.get(first)):

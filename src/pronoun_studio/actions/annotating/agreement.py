@@ -43,7 +43,7 @@ class ChainAgreement:
         """A table's figures, by a pair's names, or by one annotator's if `has_many_pairs`."""
         if self.has_many_pairs and not all_pairs:
             return {(name,): figures for name, figures in self.annotators.items()}
-        return {tuple(names): figures for names, figures in self.pairs.items()}
+        return dict(self.pairs.items())
 
     def starts(self, *names: str) -> str:
         """How these annotators' work began, on the documents that they share. By default, all."""

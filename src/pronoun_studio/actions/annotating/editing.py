@@ -1,11 +1,11 @@
 """What an annotator does to a document's chains. Each edit is one transaction and one undo step."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
+from functools import cached_property, partial, wraps
 from typing import Concatenate, ParamSpec
 
-from pronoun_studio.actions.annotating.places import Place, Places
 from pronoun_studio.actions.annotating.texts import chain_text, reveal_chains
 from pronoun_studio.actions.people import get_person
 from pronoun_studio.actions.projects import add_annotator, known_name
@@ -20,14 +20,20 @@ from pronoun_studio.coref.annotation import (
 from pronoun_studio.coref.markup import Entity, Markup
 from pronoun_studio.coref.predictions import non_referential_its
 from pronoun_studio.domain.documents import Document, Phrase
+from pronoun_studio.metrics.differences import quote_both_ends
+from pronoun_studio.pronouns.sets import form_key
 from pronoun_studio.pronouns.tagged import Analysis
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.project import Project
 from pronoun_studio.systems import SYSTEMS
 
 P = ParamSpec("P")
 _Edit = Callable[Concatenate["ChainEditor", P], ChainStep]
+Place = int | tuple[int, int] | str
+"""A word's number from 0; the first and last word; or the words, with "#2" for their second use."""
+_NUMBERED = re.compile(r"(?s)(.+)#([0-9]{1,6})")
+_LONGEST_QUOTE = 44
 
 
 def edit_chains(project: Project, key: str, *, annotator: str, gold: bool = False) -> "ChainEditor":
@@ -38,6 +44,11 @@ def edit_chains(project: Project, key: str, *, annotator: str, gold: bool = Fals
     if gold and chain_text(project, key).status not in ("open", "disputed"):
         reveal_chains(project, key, viewer=annotator)
     return ChainEditor(project, key, annotator, gold=gold)
+
+
+def quote(document: Document, phrase: Phrase) -> str:
+    """A phrase's text in quotation marks, shortened for a message."""
+    return f"“{quote_both_ends(document, phrase, _LONGEST_QUOTE)}”"
 
 
 def _saved(edit: _Edit[P]) -> _Edit[P]:
@@ -67,8 +78,8 @@ class ChainEditor:
         self.owner = GOLD if gold else self.annotator
         self.document = project.gold_chains.document(text)
         """Without chains."""
-        self.places = Places(self.document)
-        self._history, self._quote = project.gold_chains.history, self.places.quote
+        self._places, self._quote = _Places(self.document), partial(quote, self.document)
+        self._history = project.gold_chains.history
 
     @property
     def annotation(self) -> Annotation:
@@ -80,11 +91,6 @@ class ChainEditor:
                 f"“{self.document.key[:60]}” has no gold chains yet. Finish or adjudicate it first."
             )
         return replace(self._history.annotation(self.id, owner) or Annotation(), origin=ADJUDICATED)
-
-    @property
-    def sheet(self) -> Annotation:
-        """Another name for `annotation`."""
-        return self.annotation
 
     @property
     def marked(self) -> Document:
@@ -149,7 +155,7 @@ class ChainEditor:
     def link_alike(self, place: Place) -> ChainStep:
         """Add every unmarked use of the words of the mention at `place` to its chain."""
         phrase, _ = self._mention(place)
-        if not (alike := self.places.unmarked_like(phrase, self._markup)):
+        if not (alike := self._places.unmarked_like(phrase, self._markup)):
             raise InputError(f"No other {self._quote(phrase)} is unmarked.")
         linked = self._markup.joined(alike, phrase)
         return self._step(linked, f"Link {len(alike):,} more {{}}", phrase)
@@ -226,9 +232,8 @@ class ChainEditor:
         """Declare the work complete, so that it counts for agreement and gold. False reopens it."""
         work = self.annotation
         if work.finished == finished or self.owner == GOLD:
-            raise InputError(
-                f"These chains are {'' if work.finished else 'not '}finished as it is."
-            )
+            state = "finished" if work.finished else "not finished"
+            raise InputError(f"These chains are {state} as it is.")
         chains = counted(len(work.marking.entities), "chain")
         description = f"Finish with {chains}" if finished else "Reopen the document"
         return ChainStep(description, replace(work, finished=finished))
@@ -244,14 +249,14 @@ class ChainEditor:
     def undo_and_redo(self) -> tuple[str | None, str | None]:
         """Describe the edits that `undo` and `redo` would act on."""
         last, undone = self._history.next_edits(self.id, self.owner)
-        return last.description if last else None, undone.description if undone else None
+        return last and last.description, undone and undone.description
 
     @property
     def _markup(self) -> Markup:
         return self.annotation.marking
 
     def _markable(self, place: Place, markup: Markup) -> Phrase:
-        phrase = self.places.find(place)
+        phrase = self._places.find(place)
         if phrase not in markup.phrases and (other := markup.crossing(phrase)):
             raise InputError(
                 f"{self._quote(phrase)} would cut across {self._quote(other)}. "
@@ -260,12 +265,12 @@ class ChainEditor:
         return phrase
 
     def _marked(self, place: Place) -> Phrase:
-        if (phrase := self.places.find(place)) not in self._markup.phrases:
+        if (phrase := self._places.find(place)) not in self._markup.phrases:
             raise InputError(f"{self._quote(phrase)} is not marked.")
         return phrase
 
     def _mention(self, place: Place) -> tuple[Phrase, Entity]:
-        phrase = self.places.find(place)
+        phrase = self._places.find(place)
         if not (entity := self._markup.entity_of.get(phrase)):
             raise InputError(f"{self._quote(phrase)} is in no chain. Mark or link it first.")
         return phrase, entity
@@ -280,3 +285,70 @@ def _require_one_person(own: Entity, other: Entity) -> None:
         raise InputError(
             f"Chains {own.number} and {other.number} are two people. Detach one of them first."
         )
+
+
+class _Places:
+    """Looks up places in one document. Case and spacing do not matter."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    def find(self, place: Place) -> Phrase:
+        """The phrase at a place. Raises InputError unless there is exactly one."""
+        if isinstance(place, str):
+            return self._by_words(place)
+        phrase = Phrase(place, place) if isinstance(place, int) else Phrase(*place)
+        if not 0 <= phrase.first <= phrase.last < len(self._words):
+            message = f"A span needs 0 ≤ first ≤ last ≤ {len(self._words) - 1}, the last word."
+            if phrase.first == phrase.last and str(phrase.first) in self._words:
+                message += f" For the word “{phrase.first}”, write “{phrase.first}#1”."
+            raise InputError(message)
+        return phrase
+
+    def unmarked_like(self, phrase: Phrase, markup: Markup) -> list[Phrase]:
+        """Other uses of a mention's words that are free to be marked.
+
+        Those within a longer mention of the same chain are not, as "Sam" is in "Sam Lee".
+        """
+        own = sorted(markup.entity_of[phrase].mentions, key=lambda mention: mention.last)
+        reach = {word: last for first, last in own for word in range(first, last + 1)}
+        free = [Phrase(-1, -1)]
+        for other in self._occurrences("".join(self._words[phrase.first : phrase.last + 1])):
+            is_taken = other in markup.phrases or reach.get(other.first, -1) >= other.last
+            if not (is_taken or other.first <= free[-1].last or markup.crossing(other)):
+                free.append(other)
+        return free[1:]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return [_squeezed(word) for word in self._document.words]
+
+    def _occurrences(self, wanted: str) -> list[Phrase]:
+        uses = []
+        for first, word in enumerate(self._words):
+            last, letters = first, word
+            while word and letters != wanted and wanted.startswith(letters):
+                if (last := last + 1) == len(self._words):
+                    break
+                letters += self._words[last]
+            if word and letters == wanted:
+                uses.append(Phrase(first, last))
+        return uses
+
+    def _by_words(self, place: str) -> Phrase:
+        numbered = _NUMBERED.fullmatch(place)
+        words, number = (numbered[1], int(numbered[2])) if numbered else (place, None)
+        uses, shown = self._occurrences(_squeezed(words)), one_line(words)[:60]
+        if number is None and len(uses) > 1:
+            raise InputError(
+                f"“{shown}” stands there {len(uses):,} times. Say which, as in “{shown}#2”."
+            )
+        if not uses:
+            raise InputError(f"The document has no whole words “{shown}”.")
+        if number is not None and not 1 <= number <= len(uses):
+            raise InputError(f"“{shown}” stands there {counted(len(uses), 'time')}.")
+        return uses[(number or 1) - 1]
+
+
+def _squeezed(words: str) -> str:
+    return "".join(form_key(words).split())

@@ -61,9 +61,8 @@ def add_chain_texts(
     A text with no title is named by its first words, and a title that is taken gains a number.
     Adding a text again is harmless.
     """
-    split = ready_for_annotation(
-        [documents] if isinstance(documents, str | Document) else documents
-    )
+    given = [documents] if isinstance(documents, str | Document) else documents
+    split = ready_for_annotation(given)
     with project.transaction():
         posts = project.gold_chains.posts_with([document.text for document in split])
         ids = []
@@ -127,9 +126,7 @@ def pronoun_words(project: Project, document: Document) -> frozenset[Phrase]:
         is_common = known.kind in STEM_KINDS or known.subjective in ("one", "per", "co", "e")
         if not is_common or known.kind == "emojiself" or known.key[-1] in present:
             forms.update(known.key)
-    return frozenset(
-        Phrase(at, at) for at, word in enumerate(document.words) if keys[word] in forms
-    )
+    return frozenset(Phrase(at, at) for at, w in enumerate(document.words) if keys[w] in forms)
 
 
 def _post_title(post_id: str) -> str:

@@ -1,6 +1,6 @@
 """The Agreement tab: how far annotators' chains agree, overall, by pair and by document."""
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
 from pronoun_studio.actions.annotating import ChainAgreement, chain_agreement
@@ -50,27 +50,21 @@ class AgreementTab(ChainTab):
             box.setChecked(True)
             box.toggled.connect(self.invalidate)
         self.all_pairs.toggled.connect(self._show_pairs)
-        self.table.activated.connect(self._open)
+        self.table.activated.connect(lambda at: self.wants_document.emit(self._keys[at.row()]))
 
     def _lay_out(self) -> None:
-        self.tools.setLayout(ui.row(ui.STRETCH, self.singletons, self.predicted, spacing=18))
+        self.tools = ui.holding(ui.row(ui.STRETCH, self.singletons, self.predicted, spacing=18))
         tiles = ui.row(spacing=10)
         for title, figure, meaning in zip(MEASURES.values(), self.figures, _MEANINGS, strict=True):
-            about = ui.text(meaning, "muted", wrap=True)
-            tiles.addWidget(
-                ui.card(ui.text(title, "muted"), figure, about, ui.STRETCH, spacing=0), 1
-            )
-        heading = ui.row(
-            ui.text("Documents", "heading"),
-            ui.text("Least agreement first. Enter opens one for adjudication.", "muted"),
-            ui.STRETCH,
-        )
+            lines = ui.text(title, "muted"), figure, ui.text(meaning, "muted", wrap=True)
+            tiles.addWidget(ui.card(*lines, ui.STRETCH, spacing=0), 1)
+        hint = ui.text("Least agreement first. Enter opens one for adjudication.", "muted")
+        heading = ui.row(ui.text("Documents", "heading"), hint, ui.STRETCH)
         pairs_heading = ui.row(self._pairs_heading, self._pairs_note, ui.STRETCH, self.all_pairs)
         pairs = ui.card(pairs_heading, self._pair_table, spacing=2)
         documents = ui.card(heading, self.table, grow=self.table, spacing=2)
-        self.body.setLayout(
-            ui.column(tiles, self.caveat, pairs, documents, grow=documents, spacing=10)
-        )
+        parts = tiles, self.caveat, pairs, documents
+        self.body.setLayout(ui.column(*parts, grow=documents, spacing=10))
         self.body.setFocusProxy(self.table)
 
     def refresh(self) -> None:
@@ -100,12 +94,11 @@ class AgreementTab(ChainTab):
         self._show_pairs()
         documents = least_first(report.documents)
         self._keys = list(documents)
-        self.documents.set_rows(
-            [
-                (one_line(key), started := report.starts_of(key), row.mentions, *row.texts, started)
-                for key, row in documents.items()
-            ]
-        )
+        rows = [
+            (one_line(key), started := report.starts_of(key), row.mentions, *row.texts, started)
+            for key, row in documents.items()
+        ]
+        self.documents.set_rows(rows)
         self.table.select_quietly(max(self.table.current_row, 0))
         self.show_body()
 
@@ -116,13 +109,9 @@ class AgreementTab(ChainTab):
         self.all_pairs.setVisible(report.has_many_pairs)
         self._pairs_heading.setText("Pairs" if all_pairs else "Annotators")
         self._pairs_note.setText("" if all_pairs else BY_ANNOTATOR)
-        self.pairs.set_rows(
-            [
-                (row_title(names), report.starts(*names), row.documents, row.mentions, *row.texts)
-                for names, row in report.rows(all_pairs=all_pairs).items()
-            ]
-        )
+        rows = [
+            (row_title(names), report.starts(*names), row.documents, row.mentions, *row.texts)
+            for names, row in report.rows(all_pairs=all_pairs).items()
+        ]
+        self.pairs.set_rows(rows)
         self._pair_table.fit_rows(4)
-
-    def _open(self, index: QModelIndex) -> None:
-        self.wants_document.emit(self._keys[index.row()])

@@ -1,31 +1,27 @@
 """The Compare tab: one text, and two systems' chains side by side."""
 
-import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QSplitter, QStackedWidget
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSplitter, QStackedWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
-from pronoun_studio.actions.chain_comparison import ChainComparison
-from pronoun_studio.coref.predictions import ItReading
-from pronoun_studio.coref.system_output import Answered
-from pronoun_studio.gui.chains.choices import Choices
+from pronoun_studio.actions.chain_comparison import ChainComparison, Pane, describe_left_behind
+from pronoun_studio.coref.predictions import Answered
 from pronoun_studio.gui.chains.details import Details
-from pronoun_studio.gui.chains.lists import TextOverLists
-from pronoun_studio.gui.chains.mover import Mover
+from pronoun_studio.gui.chains.dialogs import CHAIN_FILES
 from pronoun_studio.gui.chains.panes import Panes
-from pronoun_studio.gui.chains.reteller import Reteller
+from pronoun_studio.gui.chains.retelling import Mover, Reteller
 from pronoun_studio.gui.chains.saving import ask_where, save_view
 from pronoun_studio.gui.chains.source import Source
-from pronoun_studio.gui.chains.tab import ChainTab
+from pronoun_studio.gui.chains.tab import ChainTab, TextOverLists
 from pronoun_studio.gui.dialogs.messages import model_failure
 from pronoun_studio.gui.dialogs.models import ModelsDialog
-from pronoun_studio.gui.dialogs.why import WhyDialog
-from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, Banner, EmptyState, Offer
 from pronoun_studio.gui.workspace import Workspace
@@ -35,13 +31,16 @@ from pronoun_studio.runtime.errors import (
     LibrariesMissingError,
     StudioError,
 )
+from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.progress import RESTARTING, Progress
-from pronoun_studio.runtime.wording import counted, one_line
+from pronoun_studio.runtime.wording import one_line
+from pronoun_studio.systems import SYSTEMS
 
 REQUEST = "chains"
 _ICON = "link-variant"
-_LEFT_QUOTED = 4
 _ONCE = "The models need this once. After that they work offline."
+_GOLD, _ASK = "?gold", "?ask"
+_AT_FIRST = ("surface", DELEX_SETS)
 
 
 class CompareTab(ChainTab):
@@ -54,9 +53,9 @@ class CompareTab(ChainTab):
         self._news = news
         self._asked: object = None
         """The request that is on screen or on its way."""
-        self.source, self.reteller = Source(workspace), Reteller(workspace)
+        self.source, self.reteller = Source(self, workspace), Reteller(workspace)
         self.as_read = QCheckBox("Show what the models re&ad")
-        self.panes, self.details, self.notice = Panes(), Details(), EmptyState()
+        self.panes, self.details, self.notice = Panes(), Details(workspace), EmptyState()
         self.choices = Choices(workspace, self.panes.choosers)
         self.mover = Mover(self.panes)
         self.activity = Activity(self._cancel)
@@ -72,21 +71,20 @@ class CompareTab(ChainTab):
         self.source.replaced.connect(self._start_text)
         self.source.editor.textChanged.connect(self._text_moved_on)
         self.reteller.retold.connect(self._show_retold)
-        self.reteller.refused.connect(lambda error: news.say(str(error)))
-        self.mover.moved.connect(self._show_moved)
-        self.as_read.toggled.connect(self.panes.show_as_read)
+        self.reteller.refused.connect(news.say)
+        self.mover.moved.connect(self._show_again)
+        self.as_read.toggled.connect(self.panes.left.show_as_read)
         self.panes.selected.connect(self.details.show_selection)
         self.panes.selected.connect(self.reteller.follow)
         self.details.picked.connect(self.panes.select)
-        self.details.wants_why.connect(self._explain)
-        ui.shortcut(self._below, "?", self.details.ask_why)
+        ui.shortcut(self._below, "?", self.details.explain)
         workspace.runner.models_changed.connect(self._ask_again)
 
     def _lay_out(self) -> None:
-        self.tools.setLayout(ui.row(self.activity, self.source.tools, grow=self.activity))
+        self.tools = ui.holding(ui.row(self.activity, self.source.tools, grow=self.activity))
         buttons = ui.column(self.annotate, self.save, ui.STRETCH, spacing=4)
-        self.source.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 25)
-        top = ui.holding(ui.row(self.source, buttons, grow=self.source))
+        self.source.editor.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 25)
+        top = ui.holding(ui.row(self.source.editor, buttons, grow=self.source.editor))
         self._below = TextOverLists(self.panes, self.details, 165)
         self._results.addWidget(self._below)
         self._results.addWidget(self.notice)
@@ -98,7 +96,7 @@ class CompareTab(ChainTab):
         whole.setStretchFactor(1, 1)
         whole.setSizes([top.minimumSizeHint().height(), 500])
         self.body.setLayout(ui.column(whole))
-        self.body.setFocusProxy(self.source)
+        self.body.setFocusProxy(self.source.editor)
 
     def refresh(self) -> None:
         """Read the project's lists again, and analyse the text if need be."""
@@ -109,17 +107,17 @@ class CompareTab(ChainTab):
 
     def undo(self) -> None:
         """Take back the last move of a mention, or else the last change to the text."""
-        if not self.mover.travel(back=True):
+        if not self.mover.undo_or_redo(back=True):
             self.source.editor.undo()
 
     def redo(self) -> None:
         """Make the last undone move or change again."""
-        if not self.mover.travel(back=False):
+        if not self.mover.undo_or_redo(back=False):
             self.source.editor.redo()
 
     def zoom(self, points: float) -> None:
         """Change the panes' type size by so many points."""
-        self.panes.zoom(points)
+        self.panes.left.zoom(points)
 
     def give_way(self) -> None:
         """Stop the encoder's download, so that work which needs no encoder need not wait."""
@@ -128,12 +126,11 @@ class CompareTab(ChainTab):
 
     def save_view(self, path: Path) -> None:
         """Save the panes as SVG, PNG or HTML, by the path's suffix."""
-        if not (comparison := self.comparison):
+        view = self.panes.left
+        if not (self.comparison and view.text_layout):
             return
         try:
-            save_view(
-                path, comparison, self.panes.text_font, theme().colours, as_read=self.panes.as_read
-            )
+            save_view(path, self.comparison, view.text_layout.font, view.as_read)
         except StudioError as error:
             self.workspace.failed.emit(error)
         else:
@@ -144,11 +141,6 @@ class CompareTab(ChainTab):
         document = self.source.document
         is_titled = not document.key.startswith(("your text", "Yours: ", "Match: "))
         self.wants_annotating.emit(document if is_titled else actions.Document("", document.text))
-
-    def _explain(self, it: ItReading) -> None:
-        if comparison := self.comparison:
-            text, span = comparison.document.text, comparison.document.spans[it.word]
-            WhyDialog(self, self.workspace, text, span, it.probabilities).open()
 
     def _start_text(self, document: actions.Document) -> None:
         if isinstance(document, Answered):
@@ -162,16 +154,15 @@ class CompareTab(ChainTab):
         self.source.show_retold(result)
         self.panes.views[1].setFocus()  # or the emptied field would take Ctrl+Z
         if result.left_behind:
-            self._news.say(_left_behind(result))
+            self._news.say(describe_left_behind(result))
 
-    def _show_moved(self) -> None:
+    def _show_again(self) -> None:
         if self.comparison:
             self._show_analysis(self.comparison.analysis)
 
     def _text_moved_on(self) -> None:
         """Retelling the text of the panes would now undo what was typed since."""
-        self.reteller.show_comparison(None)
-        self.mover.show_comparison(None)
+        self._offer_retelling(None)
         self._asked = None
         self.workspace.runner.forget(REQUEST)
         self._news.hide_if_read()
@@ -191,22 +182,14 @@ class CompareTab(ChainTab):
         if not document.text.strip():
             self._say("No text yet", "Type or paste one above, or choose an example.")
         elif self._asked == (document, systems, knowledge):
-            if self.comparison and not self.workspace.runner.is_running(REQUEST):
-                self._show_analysis(self.comparison.analysis)
+            if not self.workspace.runner.is_running(REQUEST):
+                self._show_again()
         else:
             self._asked = (document, systems, knowledge)
-            self.reteller.show_comparison(None)
-            self.mover.show_comparison(None)
+            self._offer_retelling(None)
             self._show_progress(Progress("Reading"))
-            self.workspace.analyse(
-                REQUEST,
-                replace(document.bare(), syntax=document.syntax),
-                systems,
-                knowledge,
-                self._show_analysis,
-                self._fail,
-                self._show_progress,
-            )
+            request = REQUEST, replace(document.bare(), syntax=document.syntax), systems, knowledge
+            self.workspace.analyse(*request, self._show_analysis, self._fail, self._show_progress)
 
     def _show_progress(self, progress: Progress) -> None:
         self.activity.show_progress(progress)
@@ -220,26 +203,15 @@ class CompareTab(ChainTab):
             self._results.setCurrentWidget(self.notice)
 
     def _show_analysis(self, analysis: actions.Analysis) -> None:
-        shown = [self.choices.showing(side, analysis, self.source.with_gold) for side in (0, 1)]
-        for label, (_, note) in zip(self.panes.notes, shown, strict=True):
-            label.setText(note)
-        self.choices.keep()
+        panes = self.choices.panes(analysis, self.source.with_gold)
         self._record_seen_gold()
-        moves = self.mover.moves_in(analysis.document)
-        comparison = ChainComparison.of(analysis, shown[0][0], shown[1][0], moves)
-        if moves:
-            moved = counted(len({mention for mention, _ in moves}), "mention")
-            self.panes.notes[comparison.retold_side].setText(f"You moved {moved}.")
+        comparison = ChainComparison.of(analysis, panes, self.mover.moves_in(analysis.document))
         self.panes.heads[comparison.retold_side].addWidget(self.mover)
+        self.details.show_comparison(comparison)
         self._show_comparison(comparison)
         if (match := self.source.match) and match[0].text == analysis.document.text:
             self.source.match = None
-            on_it = (
-                p
-                for p in analysis.pronoun_phrases
-                if analysis.document.span_of(p).overlaps(match[1])
-            )
-            self.panes.select(min(on_it, default=None))
+            self.panes.select(comparison.pronoun_at(match[1]))
 
     def _record_seen_gold(self) -> None:
         """A project's gold may be a colleague's chains."""
@@ -253,9 +225,12 @@ class CompareTab(ChainTab):
         self.activity.show_progress(None)
         self._results.setCurrentWidget(self._below if comparison else self.notice)
         self.save.setEnabled(comparison is not None)
-        for part in (self.details, self.reteller, self.mover):
-            part.show_comparison(comparison)
+        self._offer_retelling(comparison)
         self.panes.show_text(comparison)
+
+    def _offer_retelling(self, comparison: ChainComparison | None) -> None:
+        self.reteller.show_comparison(comparison)
+        self.mover.show_comparison(comparison)
 
     def _fail(self, error: Exception) -> None:
         # The notice would hide the lists to choose again from.
@@ -280,14 +255,92 @@ class CompareTab(ChainTab):
         self._show_comparison(None)
 
 
-def _left_behind(result: actions.Rewritten) -> str:
-    quotes = []
-    for edit in result.left_behind[:_LEFT_QUOTED]:
-        start, end = edit.new
-        before = re.findall(r"\S*\s*$", result.text[max(start - 20, 0) : start])[0]
-        after = re.findall(r"^\s*\S*", result.text[end : end + 20])[0]
-        quotes.append(f"“{one_line(f'{before}[{edit.after}]{after}')}”")
-    if len(result.left_behind) > _LEFT_QUOTED:
-        quotes.append("…")
-    left = counted(len(result.left_behind), "pronoun")
-    return f"Not retold, and underlined: {left} of the same set. {', '.join(quotes)}"
+class Choices(QObject):
+    """Fills the two panes' lists, and keeps what is chosen in each."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, choosers: Sequence[QComboBox]) -> None:
+        super().__init__(choosers[0])
+        self._workspace, self._choosers = workspace, choosers
+        self._outputs: dict[str, tuple[str, list[actions.Document]]] = {}
+        """Each output file's title and documents, mostly by path."""
+        self._chosen, self._last_good = list(_AT_FIRST), list(_AT_FIRST)
+        for side, chooser in enumerate(choosers):
+            chooser.activated.connect(partial(self._choose, side))
+        self._fill()
+
+    @property
+    def systems(self) -> list[str]:
+        """The names of the systems that the panes need run."""
+        return [name for name in self._chosen if SYSTEMS.get(name)]
+
+    @property
+    def shows_gold(self) -> bool:
+        """Whether either pane shows the gold chains."""
+        return _GOLD in self._chosen
+
+    def show_answer(self, document: Answered) -> None:
+        """The gold on the left, and on the right the system that answered."""
+        chosen = document.system
+        if not SYSTEMS.get(chosen):
+            chosen = f"answer of {document.system}"
+            answer = replace(document, chains=document.answer)
+            self._outputs[chosen] = (one_line(document.system), [answer])
+        self._chosen = [_GOLD, chosen]
+        self._fill()
+
+    def panes(self, analysis: actions.Analysis, gold: actions.Document) -> list[Pane]:
+        """What the choices show of an analysis. They are remembered as ones that worked."""
+
+        def pane(chosen: str) -> Pane:
+            if system := SYSTEMS.get(chosen):
+                return Pane.of_system(analysis, system)
+            title, documents = ("", [gold]) if chosen == _GOLD else self._outputs[chosen]
+            return Pane.of_documents(analysis.document, documents, title)
+
+        self._last_good = list(self._chosen)
+        return list(map(pane, self._chosen))
+
+    def go_back(self) -> bool:
+        """To the last choices that worked. False if those are the ones that failed."""
+        differs, self._chosen = self._chosen != self._last_good, list(self._last_good)
+        self._fill()
+        return differs
+
+    def show_system(self, side: int, path: Path) -> None:
+        """Read an output file, and show its chains on one side."""
+
+        def show(documents: list[actions.Document]) -> None:
+            self._outputs[str(path.absolute())] = (one_line(path.name), documents)
+            self._chosen[side] = str(path.absolute())
+            self._fill()
+            self.changed.emit()
+
+        self._workspace.runner.run(
+            "another system",
+            lambda job: actions.read_chains(path, project=job.project, predicted=True),
+            show,
+        )
+
+    def _choose(self, side: int, place: int) -> None:
+        chosen = self._choosers[side].itemData(place)
+        if chosen != _ASK:
+            self._chosen[side] = chosen
+            self.changed.emit()
+            return
+        self._fill()
+        title = "Open another system’s chains"
+        if path := QFileDialog.getOpenFileName(self._choosers[side], title, "", CHAIN_FILES)[0]:
+            self.show_system(side, Path(path))
+
+    def _fill(self) -> None:
+        options = [
+            *((system.title, system.name) for system in SYSTEMS),
+            ("Gold chains", _GOLD),
+            *((title, key) for key, (title, _) in self._outputs.items()),
+            ("Another system…", _ASK),
+        ]
+        for chooser, chosen in zip(self._choosers, self._chosen, strict=True):
+            ui.set_options(chooser, options)
+            chooser.setCurrentIndex(chooser.findData(chosen))

@@ -1,72 +1,62 @@
 """Breaks a text into lines, with room for the boxes around its mentions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import regex
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from pronoun_studio.actions.chain_comparison import Pane, PanedText
 from pronoun_studio.domain.documents import Phrase
 from pronoun_studio.runtime.wording import one_line
 
-MARGIN, INSET, NESTING = 8.0, 4.0, 3.0
-_DEEPEST = 2
+MARGIN, INSET = 8.0, 4.0
+_NESTING, _DEEPEST = 3, 2
 _ALL_ZERO = str.maketrans("123456789", "0" * 9)
 _ROOM_FOR_ARCS = 21
 _ROOM_FOR_BOXES = 0.16
 """The share of a steady line that is kept free."""
-LAID_OUT_AT_ONCE = 3000
-"""Words. A longer text waits until the resizing has stopped."""
 
 
-def zoomed(size: float, points: float) -> float:
-    """A font size changed by so many points, within readable limits."""
-    return min(max(size + points, 8.5), 30.5)
-
-
-@dataclass(frozen=True, slots=True)
-class BoxPart:
+class BoxPart(NamedTuple):
     """The part of a mention's box that lies on one line."""
 
     phrase: Phrase
     line: int
-    left: float
-    right: float
-    depth: int
-    """How many levels of boxes it holds."""
+    area: QRectF
+    """It is taller for each level of boxes inside it."""
     is_last: bool
 
 
-@dataclass(frozen=True, slots=True)
 class _Boxes:
-    """How far one pane's boxes stand out from their words."""
+    """How far one pane's boxes stand out `before` and `after` each word."""
 
-    before: list[float]
-    after: list[float]
-    """For each word, all the boxes that begin or end there."""
-    rims: dict[Phrase, tuple[float, float, int]]
-    """For each mention: before it, after it, and how many levels of boxes it holds."""
+    def __init__(self, pane: Pane, rooms: dict[Phrase, float], words: int) -> None:
+        self.before, self.after, depths = [0.0] * words, [0.0] * words, [0] * words
+        self.rims: dict[Phrase, tuple[float, float, int]] = {}
+        """For each mention: before it, after it, and how many levels of boxes it holds."""
+        for phrase in sorted(pane.phrases, key=lambda p: p.last - p.first):
+            first, last = phrase
+            self.before[first] += INSET
+            self.after[last] += round(INSET + rooms[phrase])
+            depth = max(depths[first : last + 1])
+            depths[first : last + 1] = [depth + 1] * (last + 1 - first)
+            self.rims[phrase] = self.before[first], self.after[last], depth
 
 
 class TextLayout:
     """Where each word stands. Both panes share one layout, so a word has the same place in both."""
 
     def __init__(
-        self,
-        text: PanedText,
-        font: QFont,
-        width: float,
-        *,
-        as_read: bool = False,
-        steady: bool = False,
+        self, text: PanedText, font: QFont, width: int, as_read: bool = False, steady: bool = False
     ) -> None:
         """With `as_read`, words are shown as each pane's system read them.
 
         With `steady`, words stay on their lines as boxes come and go, as far as they can.
         """
-        self.text, self.font, self.width, self._is_steady = text, font, width, steady
+        self.text, self.font, self.width = text, font, width
         self.small = QFont(font)
         self.small.setPointSizeF(font.pointSizeF() * 0.66)
         self.small.setWeight(QFont.Weight.Bold)
@@ -77,25 +67,16 @@ class TextLayout:
         self._small_advance = cache(QFontMetricsF(self.small).horizontalAdvance)
         shown = {word: self._fitted(one_line(word)) for word in set(text.document.words)}
         words = [shown[word] for word in text.document.words]
-        self.words = [
-            [pane.resolution.replaced.get(at, w) for at, w in enumerate(words)]
-            if as_read
-            else words
-            for pane in text.panes
-        ]
+        self.replaced = [pane.resolution.replaced if as_read else {} for pane in text.panes]
+        self.words = [[new.get(at, w) for at, w in enumerate(words)] for new in self.replaced]
         rooms = self._badge_rooms()
-        self._boxes = [_nested(pane, rooms, len(words)) for pane in text.panes]
-        self.is_replaced = [pane.resolution.replaced if as_read else {} for pane in text.panes]
+        self._boxes = [_Boxes(pane, rooms, len(words)) for pane in text.panes]
         self.lines: list[range] = []
         self.line_of: list[int] = []
         self.left: list[float] = []
         self.right: list[float] = []
-        self._break_lines()
-
-    @property
-    def height(self) -> float:
-        """The height of all lines."""
-        return self.top(len(self.lines))
+        self._break_lines(_ROOM_FOR_BOXES if steady else 0)
+        self.height = self.top(len(self.lines))
 
     def top(self, line: int) -> float:
         """The y of the top of a line's letters."""
@@ -109,12 +90,13 @@ class TextLayout:
         """Cut a phrase's box, or its bare words, into lines. On demand, as few are in view."""
         boxes, (first, last) = self._boxes[side], phrase
         before, after, depth = boxes.rims.get(phrase, (0, 0, 0))
-        parts = []
+        parts, rim = [], min(depth, _DEEPEST) * _NESTING
         for line in range(self.line_of[first], self.line_of[last] + 1):
             start, end = max(first, self.lines[line][0]), min(last, self.lines[line][-1])
             left = self.left[start] - max(before if start == first else boxes.before[start], 2)
             right = self.right[end] + max(after if end == last else boxes.after[end], 2)
-            parts.append(BoxPart(phrase, line, left, right, min(depth, _DEEPEST), end == last))
+            area = QRectF(left, self.top(line) - rim, right - left, self.text_height + 2 * rim)
+            parts.append(BoxPart(phrase, line, area, end == last))
         return parts
 
     def parts_in(self, side: int, lines: range) -> Iterator[BoxPart]:
@@ -146,7 +128,7 @@ class TextLayout:
             letters.pop()
         return word if "".join(letters) == word else "".join(letters) + "…"
 
-    def _break_lines(self) -> None:
+    def _break_lines(self, kept_free: float) -> None:
         document = self.text.document
         before = _widest([boxes.before for boxes in self._boxes])
         after = _widest([boxes.after for boxes in self._boxes])
@@ -154,7 +136,6 @@ class TextLayout:
         ends = [0, *(span.end for span in document.spans)]
         gaps = [document.text[end : s.start] for end, s in zip(ends, document.spans, strict=False)]
         space, limit = self.advance(" ") * 1.25, self.width - MARGIN
-        bare_limit = limit * (1 - _ROOM_FOR_BOXES) if self._is_steady else limit
         x, bare, first = MARGIN, MARGIN, 0
         for at, gap in enumerate(gaps):
             letters, padding = widths[at], before[at] + after[at]
@@ -165,7 +146,7 @@ class TextLayout:
                 last += 1
             if gap and at > first:
                 x, bare = x + space, bare + space
-            is_full = x + letters + padding > limit or bare + letters > bare_limit
+            is_full = x + letters + padding > limit or bare + letters > limit * (1 - kept_free)
             if at > first and (is_full or gap.count("\n") > 1):
                 self.lines.append(range(first, at))
                 x, bare, first = MARGIN, MARGIN, at
@@ -174,18 +155,6 @@ class TextLayout:
             self.right.append(x + before[at] + widths[at])
             x, bare = self.right[-1] + after[at], bare + widths[at]
         self.lines.append(range(first, len(gaps)))
-
-
-def _nested(pane: Pane, rooms: dict[Phrase, float], words: int) -> _Boxes:
-    boxes, depths = _Boxes([0] * words, [0] * words, {}), [0] * words
-    for phrase in sorted(pane.phrases, key=lambda p: p.last - p.first):
-        first, last = phrase
-        boxes.before[first] += round(INSET)
-        boxes.after[last] += round(INSET + rooms[phrase])
-        depth = max(depths[first : last + 1])
-        depths[first : last + 1] = [depth + 1] * (last + 1 - first)
-        boxes.rims[phrase] = boxes.before[first], boxes.after[last], depth
-    return boxes
 
 
 def _widest(panes: list[list[float]]) -> list[float]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from pronoun_studio import actions
 from pronoun_studio.gui.chains.adjudicate import AdjudicateTab
 from pronoun_studio.gui.chains.agreement import AgreementTab
-from pronoun_studio.gui.chains.annotate.tab import AnnotateTab
+from pronoun_studio.gui.chains.annotate import AnnotateTab
 from pronoun_studio.gui.chains.compare import CompareTab
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.widgets.notices import Banner
@@ -22,13 +22,13 @@ class ChainsPage(TabbedPage):
         super().__init__("Comparing, annotating, agreement or adjudication")
         self.compare, self.annotate = CompareTab(workspace, news), AnnotateTab(workspace, news)
         self.agreement, self.adjudicate = AgreementTab(workspace), AdjudicateTab(workspace)
-        self.source, self.panes = self.compare.source, self.compare.panes
+        self.source = self.compare.source
         tabs = (self.compare, self.annotate, self.agreement, self.adjudicate)
         self.set_tabs(dict(zip(_TITLES, tabs, strict=True)))
 
         self.source.replaced.connect(lambda: self.turn_to(self.compare))
         self.compare.wants_annotating.connect(self._annotate)
-        self.annotate.adder.started.connect(self.compare.give_way)
+        self.annotate.needs_models.connect(self.compare.give_way)
         self.agreement.wants_document.connect(self._adjudicate)
         self.adjudicate.wants_gold_edit.connect(self._edit_gold)
         for part in (self.agreement, self.adjudicate):
@@ -37,7 +37,7 @@ class ChainsPage(TabbedPage):
     def open_files(self, paths: list[Path]) -> None:
         """Take dropped files: all on the Annotate tab, or else the first for comparing."""
         if self.tab is self.annotate:
-            self.annotate.adder.add_files(paths)
+            self.annotate.add_files(paths)
         else:
             self.source.open_file(paths[0])
 
@@ -60,7 +60,7 @@ class ChainsPage(TabbedPage):
 
     def _annotate(self, document: actions.Document) -> None:
         self.turn_to(self.annotate)
-        self.annotate.adder.add([document])
+        self.annotate.add_documents([document])
 
     def _adjudicate(self, key: str) -> None:
         self.adjudicate.go_to(key)

@@ -1,20 +1,21 @@
 """Saves both panes as SVG, PNG or one HTML file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from html import escape
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QBuffer, QRectF
-from PySide6.QtGui import QColor, QFont, QImage, QPainter
+import regex
+from PySide6.QtCore import QBuffer, QRectF, QSize
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QImage, QPainter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pronoun_studio.actions.chain_comparison import NON_REFERENTIAL, ChainComparison, describe_it
 from pronoun_studio.domain.documents import Phrase
+from pronoun_studio.gui.chains.drawing import RADIUS, Arc, Box, Mark, Scene, Shape, Text, paint
 from pronoun_studio.gui.chains.layout import MARGIN, TextLayout
-from pronoun_studio.gui.chains.scene import Scene
-from pronoun_studio.gui.chains.shapes import Box, Mark, Shape, Text, as_svg, paint, xml_text
 from pronoun_studio.gui.dialogs.messages import Message
-from pronoun_studio.plots.palette import Palette
+from pronoun_studio.gui.theme import theme
 from pronoun_studio.runtime.errors import OutputError
 from pronoun_studio.runtime.outputs import replacing
 from pronoun_studio.runtime.resources import read_resource
@@ -23,6 +24,7 @@ FILE_TYPES = "SVG picture (*.svg);;PNG picture (*.png);;Web page (*.html)"
 _PANE, _GAP, _HEADER = 560, 16, 34
 _LEGEND = "The two differ here. A dashed box is linked only on the other side. Numbers are chains."
 _MARKS_LEGEND = f"{NON_REFERENTIAL} marks a non-referential pronoun."
+_NOT_XML = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 _PNG_SCALE, _TALLEST_PNG = 2, 32_000
 
 
@@ -41,12 +43,9 @@ def ask_where(parent: QWidget, save: Callable[[Path], object]) -> None:
         save(path)
 
 
-def save_view(
-    path: Path, comparison: ChainComparison, font: QFont, colours: Palette, *, as_read: bool
-) -> None:
+def save_view(path: Path, comparison: ChainComparison, font: QFont, as_read: bool) -> None:
     """Write a comparison in the format of the path's suffix, with user names masked."""
-    comparison = comparison.masked()
-    picture = _Picture(comparison, TextLayout(comparison, font, _PANE, as_read=as_read), colours)
+    picture = _Picture(comparison.masked(), font, as_read)
     match path.suffix.lower():
         case ".svg":
             content = picture.svg().encode()
@@ -61,19 +60,20 @@ def save_view(
 
 
 class _Picture:
-    def __init__(self, comparison: ChainComparison, layout: TextLayout, colours: Palette) -> None:
-        self._comparison, self._setting, self._colours = comparison, layout, colours
-        self._its = {it.word: it for it in comparison.analysis.its}
+    def __init__(self, comparison: ChainComparison, font: QFont, as_read: bool) -> None:
+        self._comparison, self._colours = comparison, theme().colours
+        self._layout = TextLayout(comparison, font, _PANE, as_read)
         self._has_marks = any(pane.non_referential for pane in comparison.panes)
-        self._title = xml_text(" and ".join(pane.title for pane in comparison.panes))
+        self._title = _escape(" and ".join(pane.title for pane in comparison.panes))
         self._width = 2 * (_PANE + 2 * _GAP) + _GAP
-        self._height = round(layout.height) + _HEADER + 3 * _GAP
+        self._height = round(self._layout.height) + _HEADER + 3 * _GAP
 
     def _panes(self) -> Iterator[tuple[int, int, list[Shape]]]:
         """Each pane's shapes, after the x and y of its corner."""
-        layout, colours = self._setting, self._colours
-        bold = QFont(layout.font)
+        layout, colours = self._layout, self._colours
+        bold, plain, y = QFont(layout.font), QFont(layout.small), layout.height + _GAP + 4
         bold.setBold(True)
+        plain.setBold(False)
         for side, pane in enumerate(layout.text.panes):
             frame = QRectF(-_GAP / 2, -_HEADER, _PANE + _GAP, layout.height + _HEADER)
             shapes = [
@@ -81,13 +81,9 @@ class _Picture:
                 Text((MARGIN, -8), pane.title, bold, colours.text),
                 *Scene(layout, side, colours).shapes(range(len(layout.lines))),
             ]
-            plain, y = QFont(layout.small), layout.height + _GAP + 4
-            plain.setBold(False)
             if side == 0 and self._comparison.differences:
-                shapes += [
-                    Mark((MARGIN, y - 8), colours.warning),
-                    Text((2 * MARGIN + 2, y), _LEGEND, plain, colours.muted),
-                ]
+                shapes.append(Mark((MARGIN, y - 8), colours.warning))
+                shapes.append(Text((2 * MARGIN + 2, y), _LEGEND, plain, colours.muted))
             if side == 1 and self._has_marks:
                 shapes.append(Text((MARGIN, y), _MARKS_LEGEND, plain, colours.muted))
             yield _GAP * 3 // 2 + side * (_PANE + 2 * _GAP), _GAP + _HEADER, shapes
@@ -95,15 +91,15 @@ class _Picture:
     def svg(self) -> str:
         comparison = self._comparison
         groups = (
-            f'<g transform="translate({x} {y})">\n' + "\n".join(map(as_svg, shapes)) + "\n</g>"
+            f'<g transform="translate({x} {y})">\n' + "\n".join(map(_as_svg, shapes)) + "\n</g>"
             for x, y, shapes in self._panes()
         )
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{self._width}" '
             f'height="{self._height}" viewBox="0 0 {self._width} {self._height}" '
-            f'font-family="{xml_text(self._setting.font.family())}, sans-serif">\n'
+            f'font-family="{_escape(self._layout.font.family())}, sans-serif">\n'
             f"<title>{self._title}</title>\n"
-            f"<desc>{xml_text('. '.join(d.words for d in comparison.differences))}</desc>\n"
+            f"<desc>{_escape('. '.join(d.words for d in comparison.differences))}</desc>\n"
             f'<rect width="{self._width}" height="{self._height}" '
             f'fill="{self._colours.surface}"/>\n' + "\n".join(groups) + "\n</svg>\n"
         )
@@ -111,9 +107,7 @@ class _Picture:
     def png(self) -> bytes:
         if self._height * _PNG_SCALE > _TALLEST_PNG:
             raise OutputError("This text is too long for a PNG. Save it as SVG or HTML.")
-        image = QImage(
-            self._width * _PNG_SCALE, self._height * _PNG_SCALE, QImage.Format.Format_RGB32
-        )
+        image = QImage(QSize(self._width, self._height) * _PNG_SCALE, QImage.Format.Format_RGB32)
         image.fill(QColor(self._colours.surface))
         with QPainter(image) as painter:
             for x, y, shapes in self._panes():
@@ -127,20 +121,12 @@ class _Picture:
 
     def html(self) -> str:
         comparison, colours = self._comparison, self._colours
-        differences = "".join(f"<li>{xml_text(d.words)}</li>\n" for d in comparison.differences)
-        titles = "".join(f"<th>{xml_text(pane.title)}</th>" for pane in comparison.panes)
-        rows = "".join(
-            f"<tr><td>{number}</td>"
-            + "".join(
-                f"<td>{xml_text(' · '.join(map(comparison.quote, chain)))}</td>" for chain in pair
-            )
-            + "</tr>\n"
-            for number, pair in comparison.chains.items()
-        )
+        differences = "".join(f"<li>{_escape(d.words)}</li>\n" for d in comparison.differences)
+        titles = "".join(f"<th>{_escape(pane.title)}</th>" for pane in comparison.panes)
+        rows = [_row(number, pair, comparison.quote) for number, pair in comparison.chains.items()]
         if self._has_marks:
             marks = (sorted(pane.non_referential) for pane in comparison.panes)
-            cells = (" · ".join(map(self._with_reading, phrases)) for phrases in marks)
-            rows += f"<tr><td>{NON_REFERENTIAL}</td><td>{'</td><td>'.join(cells)}</td></tr>\n"
+            rows.append(_row(NON_REFERENTIAL, marks, self._with_reading))
         lights = "".join(
             f"svg:has(.c{n}:hover) .c{n} {{ stroke-width: 2; opacity: 1 }}\n"
             f"svg:has(.c{n}:hover) rect.c{n} {{ fill-opacity: .4 }}\n"
@@ -155,9 +141,52 @@ class _Picture:
             picture=self.svg(),
             differences=differences or f"<li>{comparison.verdict}</li>",
             titles=titles,
-            rows=rows,
+            rows="".join(rows),
         )
 
     def _with_reading(self, phrase: Phrase) -> str:
-        it = self._its.get(phrase.first) if phrase.first == phrase.last else None
-        return xml_text(self._comparison.quote(phrase) + (f" ({describe_it(it)})" if it else ""))
+        it = self._comparison.its.get(phrase)
+        return self._comparison.quote(phrase) + (f" ({describe_it(it)})" if it else "")
+
+
+def _row(title: object, sides: Iterable[Iterable[Phrase]], quote: Callable[[Phrase], str]) -> str:
+    cells = "".join(f"<td>{_escape(' · '.join(map(quote, side)))}</td>" for side in sides)
+    return f"<tr><td>{title}</td>{cells}</tr>\n"
+
+
+def _as_svg(shape: Shape) -> str:
+    """A shape as an SVG element. Those of chain 3 have the class "c3"."""
+    match shape:
+        case Text((x, y), text, font, colour):
+            style = ' font-weight="600"' if font.bold() else ""
+            style += ' font-style="italic"' if font.italic() else ""
+            # textLength keeps words inside their boxes for a reader who lacks the font.
+            return (
+                f'<text x="{x:.1f}" y="{y:.1f}" font-size="{QFontInfo(font).pixelSize()}"{style} '
+                f'fill="{colour}" textLength="{QFontMetricsF(font).horizontalAdvance(text):.1f}" '
+                f'lengthAdjust="spacingAndGlyphs">{_escape(text)}</text>'
+            )
+        case Box(area, colour, fill, line, dashed, chain):
+            dashes = ' stroke-dasharray="4 2"' if dashed else ""
+            return (
+                f'<rect class="c{chain or 0}" x="{area.x():.1f}" y="{area.y():.1f}" '
+                f'width="{area.width():.1f}" height="{area.height():.1f}" rx="{RADIUS}" '
+                f'fill="{colour}" fill-opacity="{fill}" stroke="{colour}" '
+                f'stroke-width="{line}"{dashes}/>'
+            )
+        case Arc(points, colour, opacity, line, chain):
+            start, *rest = (f"{x:.1f},{y:.1f}" for x, y in points)
+            return (
+                f'<g class="c{chain or 0}" opacity="{opacity}" stroke-width="{line}">'
+                f'<path d="M{start} C{" ".join(rest)}" fill="none" stroke="{colour}"/>'
+                f'<circle cx="{points[3][0]:.1f}" cy="{points[3][1]:.1f}" r="{line + 1.2}" '
+                f'fill="{colour}"/></g>'
+            )
+        case Mark():
+            corners = " ".join(f"{x:.1f},{y:.1f}" for x, y in shape.corners)
+            return f'<polygon points="{corners}" fill="{shape.colour}"/>'
+
+
+def _escape(text: str) -> str:
+    """Escape text for XML or HTML, and replace the characters that XML forbids."""
+    return escape(_NOT_XML.sub("\ufffd", text))

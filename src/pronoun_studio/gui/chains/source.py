@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFileDialog, QTextEdit, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.annotating.texts import texts_in
 from pronoun_studio.domain.records import Span
-from pronoun_studio.gui.chains.pick_match import MatchDialog
+from pronoun_studio.gui.chains.dialogs import CHAIN_FILES, MatchDialog
 from pronoun_studio.gui.dialogs.form import text_box, typed_text
 from pronoun_studio.gui.offsets import to_qt
 from pronoun_studio.gui.pronouns.preview import left_behind_look
@@ -18,11 +18,10 @@ from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.pronouns.alignment import retold
 from pronoun_studio.runtime.wording import one_line
 
-CHAIN_FILES = "Text and chains (*.txt *conll *.conllu *.jsonl *.jsonlines *.json);;All files (*)"
 _TYPING_MILLISECONDS = 450
 
 
-class Source(QWidget):
+class Source(QObject):
     """The text editor, with its list of texts and its buttons."""
 
     changed = Signal()
@@ -30,8 +29,8 @@ class Source(QWidget):
     replaced = Signal(object)
     """Another text altogether."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
         self._workspace = workspace
         self._examples = actions.example_documents()
         self._own: list[actions.Document] = []
@@ -48,17 +47,15 @@ class Source(QWidget):
         self.editor = text_box("Text", hint="Type or paste a text here.")
         self.tools = ui.row(
             self.chooser,
-            ui.button("&New", self.start_afresh),
-            ui.button("O&pen…", self.ask_for_file),
-            ui.button("&Mined match…", self.ask_for_match),
+            ui.button("&New", self._clear),
+            ui.button("O&pen…", self._ask_for_file),
+            ui.button("&Mined match…", self._ask_for_match),
         )
         self.editor.setAcceptDrops(False)  # a dropped file is for the window to open
+        self.chooser.setPlaceholderText("Your text")
         self.chooser.setFixedWidth(230)
         self.chooser.view().setMinimumWidth(380)
-        self.setLayout(ui.column(self.editor))
-        self.setFocusProxy(self.editor)
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
-        self._typing.timeout.connect(self.changed)
+        self._typing = ui.delayed(parent, _TYPING_MILLISECONDS, self.changed.emit)
         self.editor.textChanged.connect(self._typing.start)
         self.editor.textChanged.connect(lambda: self.editor.setExtraSelections([]))
         self.changed.connect(self._fill)
@@ -97,19 +94,15 @@ class Source(QWidget):
     def show_retold(self, result: actions.Rewritten) -> None:
         """Replace the text with its retelling, as one step of the editor's undo."""
         source = self._versions.get(typed_text(self.editor))
-        cursor, scrolled = (
-            QTextCursor(self.editor.document()),
-            self.editor.verticalScrollBar().value(),
-        )
+        cursor, scrolled = self.editor.textCursor(), self.editor.verticalScrollBar().value()
         cursor.select(QTextCursor.SelectionType.Document)
         cursor.insertText(result.text)
         if source and source.sentences is not None:
             self._shown = self._versions[typed_text(self.editor)] = retold(source, result)
         self.editor.moveCursor(QTextCursor.MoveOperation.Start)
         self.editor.verticalScrollBar().setValue(scrolled)
-        self.editor.setExtraSelections(
-            [self._underline(result.text, edit.new) for edit in result.left_behind]
-        )
+        underlines = [self._underline(result.text, edit.new) for edit in result.left_behind]
+        self.editor.setExtraSelections(underlines)
         self._typing.stop()
         self.changed.emit()
 
@@ -120,8 +113,7 @@ class Source(QWidget):
         selection.cursor, selection.format = cursor, left_behind_look(QTextCharFormat())
         return selection
 
-    def start_afresh(self) -> None:
-        """Empty the editor."""
+    def _clear(self) -> None:
         self.show_document(actions.Document("", ""))
         self.editor.setFocus()
 
@@ -132,13 +124,11 @@ class Source(QWidget):
         self.match = (document, match.span)
         self._add([document])
 
-    def ask_for_match(self) -> None:
-        """Open the dialog that picks a mined match."""
-        MatchDialog(self, self._workspace, self.show_match).open()
+    def _ask_for_match(self) -> None:
+        MatchDialog(self.editor.window(), self._workspace, self.show_match).open()
 
-    def ask_for_file(self) -> None:
-        """Ask for a file, and open it."""
-        if chosen := QFileDialog.getOpenFileName(self, "Open a text", "", CHAIN_FILES)[0]:
+    def _ask_for_file(self) -> None:
+        if chosen := QFileDialog.getOpenFileName(self.editor, "Open a text", "", CHAIN_FILES)[0]:
             self.open_file(Path(chosen))
 
     def open_file(self, path: Path) -> None:
@@ -157,16 +147,12 @@ class Source(QWidget):
         self._listed = [*self._examples, *self._own, *gold]
         titles = [f"Gold: {d}" if isinstance(d, str) else d.key for d in self._listed]
         ui.set_options(self.chooser, ((one_line(title)[:80], None) for title in titles))
-        self.chooser.setPlaceholderText("Your text")
-        places = (
-            at for at, d in enumerate(self._listed) if d in (self._original, self._original.key)
-        )
+        chosen = (self._original, self._original.key)
+        places = (at for at, listed in enumerate(self._listed) if listed in chosen)
         is_as_listed = typed_text(self.editor) in self._versions
         self.chooser.setCurrentIndex(next(places, -1) if is_as_listed else -1)
 
     def _choose(self, place: int) -> None:
-        chosen = self._listed[place]
-        project = self._workspace.project
-        self.show_document(
-            actions.gold_document(project, chosen) if isinstance(chosen, str) else chosen
-        )
+        if isinstance(chosen := self._listed[place], str):
+            chosen = actions.gold_document(self._workspace.project, chosen)
+        self.show_document(chosen)

@@ -1,14 +1,18 @@
-"""What the tabs of the Chains page have in common."""
+"""What the tabs of the Chains page have in common: their base class, and their lists."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from pronoun_studio.coref.annotation import ChainStep
 from pronoun_studio.gui.widgets.page import Page
+from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError, ProjectError
+
+_ROOM_FOR_TEXT, _PADDING = 285, 20
 
 
 class ChainTab(Page):
@@ -18,8 +22,6 @@ class ChainTab(Page):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.tools = QWidget()
-        """Shown beside the tabs."""
         self._is_announcing = False
         workspace.changed.connect(self._follow_change)
 
@@ -65,3 +67,62 @@ class ChainTab(Page):
     def _follow_change(self) -> None:
         if not self._is_announcing:
             self.invalidate()
+
+
+def tighten(table: Table) -> None:
+    """Give a table close rows, and let it shrink to one."""
+    row = table.fontMetrics().height() + 6
+    table.verticalHeader().setDefaultSectionSize(row)
+    table.setMinimumHeight(row)
+
+
+class WrappingTable(Table):
+    """A table whose `stretch` columns wrap, so that a row is as tall as its text."""
+
+    def __init__(self, name: str, model: RowsModel, stretch: tuple[int, ...] = (0,)) -> None:
+        super().__init__(name, model, stretch=stretch)
+        self._wrapped = stretch
+        self.setWordWrap(True)
+        self.setVerticalScrollMode(Table.ScrollMode.ScrollPerPixel)
+        tighten(self)
+        self._measured: set[int] = set()
+        for signal in (model.modelReset, model.dataChanged, self.horizontalHeader().sectionResized):
+            signal.connect(lambda: self._measured.clear())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Only the rows in view are measured, since there may be thousands."""
+        padding = self.verticalHeader().defaultSectionSize() - self.fontMetrics().height()
+        for row in range(max(self.rowAt(0), 0), self.model().rowCount()):
+            if self.rowViewportPosition(row) > self.viewport().height():
+                break
+            if row not in self._measured:
+                self._measured.add(row)
+                self.setRowHeight(row, padding + max(self._height(row, c) for c in self._wrapped))
+        super().paintEvent(event)
+
+    def _height(self, row: int, column: int) -> int:
+        room = QRect(0, 0, self.columnWidth(column) - _PADDING, 0)
+        text = self.model().index(row, column).data()
+        return self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
+
+
+class TextOverLists(QSplitter):
+    """A splitter with text above and lists below. Where room is short, the lists give way first."""
+
+    def __init__(self, text: QWidget, lists: QWidget, height: int) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        self.addWidget(text)
+        self.addWidget(lists)
+        self._lists, self._least_text = height, _ROOM_FOR_TEXT
+        self.splitterMoved.connect(self._remember)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Share out the new height."""
+        super().resizeEvent(event)
+        room = self.height() - self.handleWidth()
+        lists = max(min(self._lists, room - self._least_text), 1)
+        self.setSizes([room - lists, lists])
+
+    def _remember(self) -> None:
+        text, self._lists = self.sizes()
+        self._least_text = min(text, _ROOM_FOR_TEXT)

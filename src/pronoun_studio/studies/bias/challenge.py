@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from pronoun_studio.coref.system_output import Answered
+from pronoun_studio.coref.predictions import Answered
 from pronoun_studio.domain.documents import Chain, Document, Phrase
 from pronoun_studio.english.heads import head_of
 from pronoun_studio.english.lexicon import function_words

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from itertools import compress
 from typing import TYPE_CHECKING
 
-from pronoun_studio.coref.system_output import Answered
+from pronoun_studio.coref.predictions import Answered
 from pronoun_studio.domain.documents import Chain, Document, Phrase, sentence_bounds
 from pronoun_studio.english.clauses import SUBJECTS, Parse
 from pronoun_studio.formats.corpora.winobias import bracketed

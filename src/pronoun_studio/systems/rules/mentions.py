@@ -111,13 +111,8 @@ def noun_phrase(parse: Parse, at: int) -> Mention:
 
 def role_of(parse: Parse, at: int) -> Role:
     """The grammatical function of the word at this place."""
-    relation = parse.relation(at)
-    for relations, role in (
-        (SUBJECTS, Role.SUBJECT),
-        (RECIPIENTS, Role.RECIPIENT),
-        (OBJECTS, Role.OBJECT),
-    ):
-        if relation in relations:
+    for relations, role in zip((SUBJECTS, RECIPIENTS, OBJECTS), Role, strict=False):
+        if parse.relation(at) in relations:
             return role
     return Role.OTHER if parse.predicate(at) is None else Role.OBLIQUE
 

@@ -1,33 +1,41 @@
-"""The Annotate tab: which document is open, where its chains start from, and finishing it."""
+"""The Annotate tab: adding documents, where their chains start from, and finishing them."""
 
 from functools import partial
+from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
 from pronoun_studio.actions.annotating import ChainEditor
+from pronoun_studio.actions.annotating.texts import texts_in
 from pronoun_studio.coref.annotation import ChainStep, ChainText
-from pronoun_studio.gui.chains.annotate.add_documents import DocumentAdder
-from pronoun_studio.gui.chains.annotate.commands import Commands
-from pronoun_studio.gui.chains.annotate.editor import EditorView
+from pronoun_studio.gui.chains.dialogs import CHAIN_FILES, MatchDialog, TextDialog
+from pronoun_studio.gui.chains.editor import Commands, EditorView
 from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.dialogs.messages import Message
+from pronoun_studio.gui.runner import Lane
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.notices import Activity, Banner
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime import installation
+from pronoun_studio.runtime.errors import InputError, LibrariesMissingError
 from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.progress import Progress
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.systems import SYSTEMS
 
 _PREDICTING = "a prediction to start from"
+_SPLITTING = "texts to annotate"
 
 
 class AnnotateTab(ChainTab):
     """The toolbar and the documents around an `EditorView`."""
+
+    needs_models = Signal()
+    """A text is to be split, and a download may be holding the one line to the model process."""
 
     def __init__(self, workspace: Workspace, news: Banner) -> None:
         super().__init__(workspace)
@@ -37,33 +45,31 @@ class AnnotateTab(ChainTab):
         self._is_gold = False
         self._just_finished: str | None = None
         """The document that Finish moved on from, which the next undo goes back to."""
+        self._unsplit: list[actions.Document] = []
+        """A newer request to split documents replaces the last, so it takes them all."""
         self.view = EditorView(self)
         self.commands = Commands(self.view)
         self.chooser = ui.chooser("Document to annotate")
         self.activity = Activity(self._stop)
-        self.adder = DocumentAdder(self, self.activity.show_progress)
         self.add, self.start = _menu_button("&Documents"), _menu_button("&Start from")
         self.finish = ui.button("", self._ask_to_finish, "primary")
         self._lay_out()
         self.chooser.activated.connect(lambda: self.go_to(self.chooser.currentData()))
-        self.adder.started.connect(self.invalidate)
-        self.adder.added.connect(self._show_added)
-        self.adder.failed.connect(self._fail)
         self.view.edited.connect(self._follow_edit)
         ui.shortcut(self.body, "Ctrl+Return", self.finish.click)
-        for key, step in (("Ctrl+PgUp", -1), ("Ctrl+PgDown", 1)):
-            ui.shortcut(self.body, key, partial(self._turn, step))
+        ui.shortcut(self.body, "Ctrl+PgUp", partial(self._turn, -1))
+        ui.shortcut(self.body, "Ctrl+PgDown", partial(self._turn, 1))
 
     def _lay_out(self) -> None:
         self.chooser.setFixedWidth(250)
         self.chooser.view().setMinimumWidth(380)
         self.finish.setToolTip("Ctrl+Enter")
         parts = (self.activity, self.chooser, self.add, self.start, self.finish)
-        self.tools.setLayout(ui.row(*parts, grow=self.activity))
+        self.tools = ui.holding(ui.row(*parts, grow=self.activity))
         menu = self.add.menu()
-        menu.addAction("Add a &typed or pasted text…", self.adder.ask_for_text)
-        menu.addAction("Add from &files…", self.adder.ask_for_files)
-        menu.addAction("Add a mined &match’s post…", self.adder.ask_for_match)
+        menu.addAction("Add a &typed or pasted text…", self._ask_for_text)
+        menu.addAction("Add from &files…", self._ask_for_files)
+        menu.addAction("Add a mined &match’s post…", self._ask_for_match)
         menu.addSeparator()
         self._remove = menu.addAction("&Remove this document…", self._ask_to_remove)
         menu = self.start.menu()
@@ -90,6 +96,7 @@ class AnnotateTab(ChainTab):
         super().start_over()
 
     def hideEvent(self, event: QHideEvent) -> None:
+        """Make the link whose number was being typed."""
         self.commands.flush()
 
     def refresh(self) -> None:
@@ -105,11 +112,11 @@ class AnnotateTab(ChainTab):
             self.show_body()
         elif not name:
             self.show_no_annotator("Each annotator’s chains are saved under their name.")
-        elif self.adder.waiting:
+        elif self._unsplit:
             self.show_empty("link-variant", "Splitting the text into words…", "")
         else:
             detail = "Drop files here, or add a text or the post of a mined match under Documents."
-            offer = ("Add a text…", self.adder.ask_for_text)
+            offer = ("Add a text…", self._ask_for_text)
             self.show_empty("link-variant", "No documents to annotate yet", detail, offer)
 
     def undo(self) -> None:
@@ -137,9 +144,73 @@ class AnnotateTab(ChainTab):
         """Say why above the text, since a dialog would interrupt the typing."""
         self.view.say(str(error), warning=True)
 
-    def _show_added(self, texts: list[ChainText]) -> None:
-        self.announce(f"Add {counted(len(texts), 'document')}")
-        self.go_to(texts[0].id)
+    def add_files(self, paths: list[Path]) -> None:
+        """Add every document in these files."""
+        self.workspace.runner.run(
+            f"annotate {paths}",
+            lambda job: [document for path in paths for document in texts_in(path, job.project)],
+            self.add_documents,
+        )
+
+    def add_documents(self, documents: list[actions.Document]) -> None:
+        """Add documents. The model process splits them into words if need be, with no model."""
+        self._unsplit = documents = [*self._unsplit, *documents]
+        if all(document.sentences is not None for document in documents):
+            self._save(documents)
+            return
+        self.invalidate()
+        self.needs_models.emit()
+        self.activity.show_progress(Progress("Splitting"))
+        self.workspace.runner.run(
+            _SPLITTING,
+            lambda job: annotating.ready_for_annotation(
+                documents, models=job.models, cancelled=job.cancelled
+            ),
+            self._save,
+            failed=self._fail_to_add,
+            on_progress=self.activity.show_progress,
+            lane=Lane.MODELS,
+        )
+
+    def _save(self, documents: list[actions.Document]) -> None:
+        def show(texts: list[ChainText]) -> None:
+            self.announce(f"Add {counted(len(texts), 'document')}")
+            self.go_to(texts[0].id)
+
+        self._stop_splitting()
+        self.workspace.runner.run(
+            f"keep {id(documents)}",
+            lambda job: annotating.add_chain_texts(job.project, documents),
+            show,
+            failed=self._fail_to_add,
+        )
+
+    def _stop_splitting(self) -> None:
+        self.workspace.runner.forget(_SPLITTING)
+        self._unsplit = []
+        self.activity.show_progress(None)
+
+    def _fail_to_add(self, error: Exception) -> None:
+        self._stop_splitting()
+        self._fail(error)
+
+    def _ask_for_text(self) -> None:
+        try:
+            installation.require("Splitting a new text into words")  # before it is typed
+        except LibrariesMissingError as error:
+            self._fail(error)
+        else:
+            TextDialog(self, lambda document: self.add_documents([document])).open()
+
+    def _ask_for_files(self) -> None:
+        if chosen := QFileDialog.getOpenFileNames(self, "Add texts", "", CHAIN_FILES)[0]:
+            self.add_files(list(map(Path, chosen)))
+
+    def _ask_for_match(self) -> None:
+        def add(match_id: str) -> None:
+            self.add_documents([annotating.match_document(self.workspace.project, match_id)])
+
+        MatchDialog(self, self.workspace, add).open()
 
     def _ask_to_remove(self) -> None:
         def remove(key: str) -> ChainStep:
@@ -180,15 +251,9 @@ class AnnotateTab(ChainTab):
         if editor := self.view.editor:
             self.take_focus()
             self.activity.show_progress(Progress("Reading"))
-            self.workspace.analyse(
-                _PREDICTING,
-                editor.document,
-                [system],
-                actions.knowledge_of(self.workspace.project),
-                start,
-                self._fail,
-                self.activity.show_progress,
-            )
+            knowledge = actions.knowledge_of(self.workspace.project)
+            request = _PREDICTING, editor.document, [system], knowledge
+            self.workspace.analyse(*request, start, self._fail, self.activity.show_progress)
 
     def _fail(self, error: Exception) -> None:
         self.activity.show_progress(None)
@@ -197,7 +262,7 @@ class AnnotateTab(ChainTab):
 
     def _stop(self) -> None:
         self.workspace.runner.stop_download()
-        self.adder.stop()
+        self._stop_splitting()
         self._leave()
         self.invalidate()
 
@@ -241,7 +306,7 @@ class AnnotateTab(ChainTab):
     def _follow_edit(self, step: ChainStep) -> None:
         self._leave()
         self._news.hide_if_read()
-        if self._is_gold and not (step.annotation and step.annotation.finished):
+        if self._is_gold and not step.is_finished:
             self.invalidate()  # an undo went back into the adjudication
         elif editor := self.view.editor:
             at = self.chooser.currentIndex()

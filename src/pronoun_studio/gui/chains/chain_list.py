@@ -4,28 +4,23 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from pronoun_studio.actions.chain_comparison import PanedText
-from pronoun_studio.coref.markup import Entity
+from pronoun_studio.coref.markup import Entity, Markup
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.lists import WrappingTable
-from pronoun_studio.gui.chains.scene import chain_colour
+from pronoun_studio.gui.chains.drawing import Box, chain_colour, paint
+from pronoun_studio.gui.chains.tab import WrappingTable
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import tables
 from pronoun_studio.gui.widgets.tables import Index, RowsModel, Table
 from pronoun_studio.runtime.wording import counted
 
 _NUMBER, _COUNT, _LINK = 0, 2, 3
-_QUOTED = 12
-
-
-def quoted_mentions(text: PanedText, entity: Entity) -> str:
-    """A chain's first mentions, on one line."""
-    more = " …" if len(entity.mentions) > _QUOTED else ""
-    return " · ".join(map(text.quote, entity.mentions[:_QUOTED])) + more
+QUOTED = 12
+"""How many of a chain's mentions a row lists."""
 
 
 class _NumberBadges(QStyledItemDelegate):
@@ -33,15 +28,11 @@ class _NumberBadges(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        colours, area = theme().colours, QRect(0, 0, 28, 20)
+        colours, area = theme().colours, QRectF(0, 0, 28, 20)
         area.moveCenter(option.rect.center())
-        colour = QColor(chain_colour(colours, int(index.data().replace(",", ""))))
+        number = int(index.data().replace(",", ""))
         painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(colour)
-        colour.setAlphaF(0.25)
-        painter.setBrush(colour)
-        painter.drawRoundedRect(area, 4, 4)
+        paint(painter, [Box(area, chain_colour(colours, number), 0.25)])
         painter.setPen(QColor(colours.text))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, index.data())
         painter.restore()
@@ -61,12 +52,15 @@ def show_numbers(table: Table) -> None:
 class _Rows(RowsModel):
     def __init__(self) -> None:
         super().__init__("Number", "Chain", ">Mentions", ">Link")
-        self.linkable: frozenset[int] = frozenset()
+        self.selected: Phrase | None = None
         self.describe: Callable[[Entity], Sequence[object]] = lambda _: ()
 
     def cells(self, row: int) -> Sequence[object]:
         """Put in words on demand, since a long text has thousands of chains."""
         return self.describe(self.rows[row])
+
+    def can_link(self, row: int) -> bool:
+        return self.selected is not None and self.selected not in self.rows[row].mentions
 
     def data(self, index: Index, role: int = tables.DISPLAY) -> Any:
         if role == tables.SPOKEN:
@@ -74,7 +68,7 @@ class _Rows(RowsModel):
             count = counted(len(self.rows[index.row()].mentions), "mention")
             return f"Chain {number}, {title}, {count}: {mentions}"
         if index.column() == _LINK and role == tables.DISPLAY:
-            return "Link" if self.rows[index.row()].number in self.linkable else ""
+            return "Link" if self.can_link(index.row()) else ""
         if index.column() >= _COUNT and role == tables.FOREGROUND:
             colours = theme().colours
             return QColor(colours.accent if index.column() == _LINK else colours.muted)
@@ -84,9 +78,9 @@ class _Rows(RowsModel):
 class ChainList(WrappingTable):
     """A row for each chain, with its number, name, person, size and a Link button."""
 
-    wants_link = Signal(int)
-    wants_mention = Signal(int)
-    """Each with a chain's number."""
+    wants_link = Signal(object)
+    wants_mention = Signal(object)
+    """Each with an `Entity`."""
 
     def __init__(self) -> None:
         self.chains = _Rows()
@@ -96,42 +90,42 @@ class ChainList(WrappingTable):
         for column, widest in ((_COUNT, "000"), (_LINK, "Link")):  # not as wide as hidden headers
             self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
             self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(widest) + 20)
-        self._entities: list[Entity] = []
         self.clicked.connect(self._follow_click)
         self.activated.connect(self._follow_key)
 
-    def show_chains(
-        self, text: PanedText, entities: tuple[Entity, ...], people: dict[str, str]
-    ) -> None:
+    def show_chains(self, text: PanedText, markup: Markup, people: dict[str, str]) -> None:
         """List the chains by number. `people` has the project's names by id."""
-        self._entities = sorted(entities, key=lambda entity: entity.number)
 
         @cache
         def row(entity: Entity) -> tuple[object, ...]:
-            title = text.quote(text.namesake(entity.mentions))
+            title = text.name(entity.mentions)
             if entity.person:
                 title += f"\nPerson: {entity.person_name(people)}"
-            return entity.number, title, len(entity.mentions), "", quoted_mentions(text, entity)
+            return (
+                entity.number,
+                title,
+                len(entity.mentions),
+                "",
+                text.listed(entity.mentions, QUOTED),
+            )
 
         scrolled = self.verticalScrollBar().value()
         self.chains.describe = row
-        self.chains.set_rows(self._entities)
+        self.chains.set_rows(sorted(markup.entities, key=lambda entity: entity.number))
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
 
-    def show_selection(self, phrase: Phrase | None, number: int | None) -> None:
-        """Highlight the chain with that `number`. Chains that lack the phrase offer a link."""
-        others = (e.number for e in self._entities if phrase and phrase not in e.mentions)
-        self.chains.linkable = frozenset(others)
-        rows = (row for row, entity in enumerate(self._entities) if entity.number == number)
+    def show_selection(self, phrase: Phrase | None, own: Entity | None) -> None:
+        """Highlight the phrase's `own` chain. Chains that lack the phrase offer a link."""
+        self.chains.selected = phrase
+        rows = (row for row, entity in enumerate(self.chains.rows) if entity is own)
         self.select_quietly(next(rows, -1))
         self.viewport().update()
 
     def _follow_click(self, index: QModelIndex) -> None:
-        number = self._entities[index.row()].number
-        is_link = index.column() == _LINK and number in self.chains.linkable
-        (self.wants_link if is_link else self.wants_mention).emit(number)
+        is_link = index.column() == _LINK and self.chains.can_link(index.row())
+        (self.wants_link if is_link else self.wants_mention).emit(self.chains.rows[index.row()])
 
     def _follow_key(self, index: QModelIndex) -> None:
         if self.hasFocus():  # a click has handed the focus back to the text by now
-            self.wants_mention.emit(self._entities[index.row()].number)
+            self.wants_mention.emit(self.chains.rows[index.row()])

@@ -1,17 +1,18 @@
 """The text that an annotator marks. It turns keys and the mouse into selections and gestures."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from PySide6.QtCore import QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from pronoun_studio.actions.chain_comparison import PanedText
+from pronoun_studio.actions.chain_comparison import Pane, PanedText
+from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.layout import LAID_OUT_AT_ONCE, TextLayout, zoomed
-from pronoun_studio.gui.chains.scene import Scene
-from pronoun_studio.gui.chains.view import ChainView
+from pronoun_studio.gui.chains.layout import TextLayout
+from pronoun_studio.gui.chains.panes import STEPS, ChainView
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 _GRIP = 4
@@ -26,10 +27,6 @@ class _Drag:
     before: Phrase | None
     """What was selected."""
     kind: Literal["click", "select", "link", "resize"] = "click"
-
-    @property
-    def word(self) -> Phrase:
-        return Phrase(self.anchor, self.anchor)
 
 
 @lru_cache(maxsize=1)
@@ -54,32 +51,22 @@ class Canvas(ChainView):
     double_clicked = Signal()
 
     def __init__(self) -> None:
-        super().__init__(0, "Text to annotate")
-        self.text: PanedText | None = None
+        super().__init__("Text to annotate", editable=True)
+        self._pane = Pane.of_markup(Markup())
         self.fixing: Phrase | None = None
         """The mention whose new span is being selected."""
-        self._points, self._anchor = 14.5, 0
+        self._anchor = 0
         self._drag: _Drag | None = None
-        self.target: Phrase | None = None
-        """The mention that the selection is being dragged onto."""
-        self._resizing = QTimer(self, singleShot=True)
-        self._resizing.timeout.connect(self._lay_out)
-        self.resized.connect(self._follow_width)
         self.hovered.connect(self._light)
 
-    def show_text(self, text: PanedText) -> None:
-        """Lay out and draw a text. The selection is kept while the document is the same."""
-        if not self.text or self.text.document != text.document:
+    def show_chains(self, text: PanedText) -> None:
+        """Draw a text with its one pane. The selection is kept while the document is the same."""
+        if not self.text_layout or self.text_layout.text.document != text.document:
             self.selected = self.fixing = self._drag = None
             self.verticalScrollBar().setValue(0)
-        self.text = text
-        self._lay_out()
+        (self._pane,) = text.panes
+        self.show_text(text)
         self._light(None)
-
-    def zoom(self, points: float) -> None:
-        """Change the font size by so many points."""
-        self._points = zoomed(self._points, points)
-        self._lay_out()
 
     def select(
         self, phrase: Phrase | None, anchor: int | None = None, *, reveal: bool = True
@@ -95,12 +82,9 @@ class Canvas(ChainView):
         self.moved.emit()
 
     @property
-    def around(self) -> list[Phrase]:
-        """The marked phrases that hold the selection, the innermost first."""
-        return self._holding(self.selected) if self.selected else []
-
-    def _holding(self, phrase: Phrase) -> list[Phrase]:
-        return _around(self.text.panes[0].marked, phrase) if self.text else []
+    def mention(self) -> Phrase | None:
+        """What the selection is, or lies in: the innermost mention or non-referential mark."""
+        return self.selected and next(iter(_around(self._pane.marked, self.selected)), None)
 
     @property
     def _head(self) -> int:
@@ -109,27 +93,15 @@ class Canvas(ChainView):
         return last if self._anchor == first else first
 
     def _light(self, hovered: Phrase | None) -> None:
-        focus = self.target or hovered or self.fixing or next(iter(self.around), None)
-        self.light(self.text.lit_by(focus)[0] if self.text else None, self.selected, focus)
-
-    def _scene(self, layout: TextLayout) -> Scene:
-        return replace(super()._scene(layout), target=self.target, dims=False)
-
-    def _follow_width(self) -> None:
-        if self.text_layout and self.text_layout.width != self.room:
-            self._resizing.start(120 if len(self.text_layout.left) > LAID_OUT_AT_ONCE else 0)
-
-    def _lay_out(self) -> None:
-        if self.text:
-            font = QFont(self.font())
-            font.setPointSizeF(self._points)
-            self.show_layout(TextLayout(self.text, font, max(self.room, 150), steady=True))
+        focus = self.target or hovered or self.fixing or self.mention
+        self.light(focus and self._pane.numbers.get(focus), self.selected, focus)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Move or extend the selection."""
         modifiers, key = event.modifiers(), event.key()
         if key != Key.Key_Shift:  # some keyboards need it for a second digit
             self.pressed.emit()
-        step = {Key.Key_Left.value: -1, Key.Key_Right.value: 1}.get(key, 0)
+        step = STEPS.get(key, 0)
         if not (layout := self.text_layout) or (word := self._word_for(layout, key, step)) is None:
             super(ChainView, self).keyPressEvent(event)  # it scrolls by pages
         elif self.selected is None:
@@ -138,13 +110,13 @@ class Canvas(ChainView):
         elif step and self.fixing:
             self._move_edge(layout, step, start=bool(modifiers & Modifier.ControlModifier))
         elif step and modifiers & Modifier.ControlModifier:
-            self.select_next(layout.text.panes[0].marked, step)
+            self.select_next(self._pane.marked, step)
         elif modifiers & Modifier.ShiftModifier:
             self._extend(min(max(self._head + step, 0), len(layout.left) - 1) if step else word)
         else:
             self.select(Phrase(word, word))
 
-    def select_next(self, phrases: frozenset[Phrase], step: int) -> None:
+    def select_next(self, phrases: Collection[Phrase], step: int) -> None:
         """Select the next of these phrases, or with `step` -1 the previous. It wraps around."""
 
         def place(phrase: Phrase) -> tuple[int, int]:
@@ -174,29 +146,26 @@ class Canvas(ChainView):
         if 0 <= first <= last < len(layout.left):
             self.select(Phrase(first, last))
 
-    def word_at(self, point: QPointF) -> int:
-        """The word that is nearest to a point of the viewport."""
-        assert self.text_layout
-        return self.text_layout.word_near(self.line_at(self.text_layout, point), point.x())
-
     def _far_end(self, point: QPointF) -> int | None:
         """If the pointer is on an edge of the selected mention: the word at its other end."""
         layout, phrase = self.text_layout, self.selected
-        if not (layout and phrase and phrase in layout.text.panes[0].marked) or self.fixing:
+        if not (layout and phrase and phrase in self._pane.marked) or self.fixing:
             return None
         parts, line = layout.parts(0, phrase), self.line_at(layout, point)
-        first, last = parts[0], parts[-1]
-        if line == last.line and abs(point.x() - last.right) <= _GRIP:
+        if line == parts[-1].line and abs(point.x() - parts[-1].area.right()) <= _GRIP:
             return phrase.first
-        return phrase.last if line == first.line and abs(point.x() - first.left) <= _GRIP else None
+        is_on_start = line == parts[0].line and abs(point.x() - parts[0].area.left()) <= _GRIP
+        return phrase.last if is_on_start else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if not self.text_layout:
+        """Begin a click or a drag. The right button only selects."""
+        if not (layout := self.text_layout):
             return
         self.pressed.emit()
-        point, word = event.position(), self.word_at(event.position())
+        point = event.position()
+        word = layout.word_near(self.line_at(layout, point), point.x())
         is_inside = self.selected and self.selected.contains(Phrase(word, word))
-        box = self.selected if is_inside and self.selected not in self._boxes else None
+        box = self.selected if is_inside and self.selected not in self._pane.phrases else None
         box = box or self.phrase_at(point)
         if event.button() == Qt.MouseButton.RightButton and not is_inside:
             self.select(box or Phrase(word, word))
@@ -210,19 +179,17 @@ class Canvas(ChainView):
         else:
             self._drag = _Drag(word, box, self.selected)
 
-    @property
-    def _boxes(self) -> frozenset[Phrase]:
-        return self.text.panes[0].phrases if self.text else frozenset()
-
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point, drag = event.position(), self._drag
-        if not (drag and self.text):
+        """Extend the selection, or follow a drag onto an earlier mention."""
+        point, drag, layout = event.position(), self._drag, self.text_layout
+        if not (drag and layout):
             on_edge = self._far_end(point) is not None
             shapes = Qt.CursorShape
             self.viewport().setCursor(shapes.SizeHorCursor if on_edge else shapes.ArrowCursor)
             super().mouseMoveEvent(event)
             return
-        word, under = self.word_at(point), self.phrase_at(point)
+        word = layout.word_near(self.line_at(layout, point), point.x())
+        under = self.phrase_at(point)
         if drag.kind == "click" and word == drag.anchor:
             return
         is_earlier = drag.box and under and under.last < drag.box.first
@@ -236,12 +203,14 @@ class Canvas(ChainView):
             self._extend(word)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        """Report the gesture that has ended."""
         drag, target, self._drag, self.target = self._drag, self.target, None, None
         if drag is None:
             return
         is_adding = event.modifiers() & Modifier.ControlModifier and drag.before and not self.fixing
         if drag.kind == "click":
-            self.select(self._clicked(drag) if not is_adding else drag.box or drag.word)
+            word = Phrase(drag.anchor, drag.anchor)
+            self.select(drag.box or word if is_adding else self._clicked(drag, word))
         if drag.kind == "link":
             self.select(drag.box)
             self.dropped.emit(drag.box, target)
@@ -251,16 +220,16 @@ class Canvas(ChainView):
             self.added.emit(self.selected, drag.before)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.selected and not self.around:
+        """Report a double click on unmarked words."""
+        if event.button() == Qt.MouseButton.LeftButton and self.selected and not self.mention:
             self.double_clicked.emit()
         else:
             self.mousePressEvent(event)
 
-    def _clicked(self, drag: _Drag) -> Phrase:
+    def _clicked(self, drag: _Drag, word: Phrase) -> Phrase:
         """Further clicks go outwards through nested mentions, and then to the bare word."""
-        word = drag.word
         if self.fixing:
             return word
-        box = drag.box if drag.box in self._boxes else None
-        stops = list(dict.fromkeys([box or word, *self._holding(box or word), word]))
+        box = drag.box if drag.box in self._pane.phrases else None
+        stops = list(dict.fromkeys([box or word, *_around(self._pane.marked, box or word), word]))
         return stops[(stops.index(drag.before) + 1) % len(stops) if drag.before in stops else 0]

@@ -1,23 +1,36 @@
-"""Every edit as a key, a button, a gesture and an entry of the context menu."""
+"""One document being annotated: its text, its chains, and the commands that edit them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, QPoint, Qt, QTimer
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from pronoun_studio import actions
+from pronoun_studio.actions import annotating
 from pronoun_studio.actions.annotating import ChainEditor
-from pronoun_studio.coref.annotation import ChainStep
-from pronoun_studio.coref.markup import Entity
+from pronoun_studio.actions.chain_comparison import Pane, PanedText
+from pronoun_studio.coref.annotation import GOLD, SCRATCH, Annotation, ChainStep, origin_title
+from pronoun_studio.coref.markup import Entity, Markup
 from pronoun_studio.domain.documents import Phrase
-from pronoun_studio.gui.chains.annotate.chain_list import quoted_mentions, show_numbers
-from pronoun_studio.gui.chains.annotate.editor import EditorView
-from pronoun_studio.gui.chains.annotate.pick_dialog import PickDialog
+from pronoun_studio.gui.chains.canvas import Canvas
+from pronoun_studio.gui.chains.chain_list import QUOTED, ChainList, show_numbers
+from pronoun_studio.gui.chains.dialogs import PickDialog
+from pronoun_studio.gui.chains.tab import ChainTab
 from pronoun_studio.gui.pronouns.person_dialog import PersonDialog
+from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
+from pronoun_studio.gui.widgets.flow import FlowLayout
 from pronoun_studio.gui.widgets.keypad import KeyButton
+from pronoun_studio.runtime.wording import counted
 
+_AT_FIRST = "Select words with the mouse or the arrow keys. N goes to the next unmarked pronoun."
+_FIXING = "Select the new span, or: ← → its end · Ctrl+← → its start · Enter saves · Esc cancels"
+_HOW_TO_LINK = (
+    "To link the selection, type a chain’s number or drag it back onto a mention. "
+    "Ctrl+click adds a word to the selected chain."
+)
 _CHAINS_IN_MENU = 8
 _SOMEONE_NEW = ""
 _SECOND_DIGIT_MILLISECONDS = 700
@@ -38,6 +51,141 @@ _Command = tuple[Callable[[], object], object]
 """What to call, and whether it applies to what is selected now."""
 
 
+class EditorView(QObject):
+    """Shows a `ChainEditor`'s document in the tab's body, and follows each edit."""
+
+    edited = Signal(object)
+    shown = Signal()
+    """The selection or the chains on screen changed."""
+
+    def __init__(self, tab: ChainTab) -> None:
+        super().__init__(tab)
+        self.tab = tab
+        self.editor: ChainEditor | None = None
+        self.annotation, self.people = Annotation(), dict[str, str]()
+        self.unmarked: frozenset[Phrase] = frozenset()
+        """Pronouns that are still to be decided."""
+        self.text = PanedText(actions.Document("", ""), (), frozenset())
+        self.canvas, self.chains = Canvas(), ChainList()
+        self.message, self.state = ui.ShortText("muted"), ui.ShortText("muted")
+        self._heading = ui.text(role="heading")
+        self.keys = FlowLayout(2)
+        self._lay_out(tab.body)
+        self.canvas.moved.connect(self.show_selection)
+        theme().changed.connect(self.show_selection)
+
+    def _lay_out(self, body: QWidget) -> None:
+        card = ui.card(self.message, self.canvas, self.state, grow=self.canvas, spacing=4)
+        hint = ui.text(_HOW_TO_LINK, "muted", wrap=True)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
+        splitter.addWidget(card)
+        splitter.addWidget(ui.card(self._heading, self.chains, hint, grow=self.chains))
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([780, 300])
+        body.setLayout(ui.column(splitter, ui.holding(self.keys), grow=splitter, spacing=6))
+        body.setFocusProxy(self.canvas)
+
+    @property
+    def markup(self) -> Markup:
+        """The chains on screen."""
+        return self.annotation.marking
+
+    @property
+    def entity(self) -> Entity | None:
+        """The chain that the selection is in, if any."""
+        return self.markup.entity_of.get(mention) if (mention := self.canvas.mention) else None
+
+    def quote(self, phrase: Phrase) -> str:
+        """A phrase's text in quotation marks, for a message."""
+        return f"“{self.text.quote(phrase)}”"
+
+    def title(self, entity: Entity) -> str:
+        """A chain's most telling mention, and its person if it has one."""
+        name = self.text.name(entity.mentions)
+        return f"{name} ({entity.person_name(self.people)})" if entity.person else name
+
+    def open(self, editor: ChainEditor | None) -> None:
+        """Show this editor's document. None closes the one that is open."""
+        old, self.editor = self.editor, editor
+        if editor:
+            project, document = editor.project, editor.document
+            self.text = PanedText(document, (), annotating.pronoun_words(project, document))
+            self.people = {person.id: person.name for person in actions.list_people(project)}
+            self._show(editor, editor.annotation)
+            if not old or (old.id, old.owner) != (editor.id, editor.owner):
+                self.canvas.fixing = None
+                self.canvas.select(None)
+
+    def edit(
+        self, edit: Callable[..., ChainStep | None], *what: object, prefix: str = ""
+    ) -> ChainStep | None:
+        """Call a method of ChainEditor with `what`, and show the result. None if it failed."""
+        editor = self.editor
+        if not (editor and (step := self.tab.take(partial(edit, editor, *what), prefix))):
+            return None
+        self.canvas.fixing = None
+        if editor.owner != GOLD or step.is_finished:  # or it is gold no more
+            self._show(editor, step.annotation or Annotation())
+            self.canvas.select(step.phrase or self.canvas.selected)
+        self.edited.emit(step)
+        return step
+
+    def say(self, message: str, *, warning: bool = False) -> None:
+        """Put a message above the text, where screen readers get it too."""
+        self.message.setText(message)
+        self.message.setToolTip(ui.tooltip(message))
+        style = f"color: {theme().colours.warning}; font-weight: 600"
+        self.message.setStyleSheet(style if warning else "")
+        self.canvas.setAccessibleDescription(message)
+
+    def show_selection(self) -> None:
+        """Describe the selection, and highlight its chain in the list."""
+        fixing = self.canvas.fixing
+        self.say(_FIXING if fixing else self._describe())
+        self.chains.show_selection(None if fixing else self.canvas.selected, self.entity)
+        self.shown.emit()
+
+    def _show(self, editor: ChainEditor, annotation: Annotation) -> None:
+        self.annotation, markup = annotation, annotation.marking
+        self.unmarked = self.text.pronouns - markup.phrases
+        pane = replace(Pane.of_markup(markup), unmarked=self.unmarked)
+        self.text = replace(self.text, panes=[pane])
+        self.canvas.show_chains(self.text)
+        self.chains.show_chains(self.text, markup, self.people)
+        whose = "Gold chains" if editor.owner == GOLD else "Your chains"
+        self._heading.setText(f"{whose} ({len(markup.entities):,})")
+        self.state.setText(" · ".join(self._status(editor)))
+        self.show_selection()
+
+    def _status(self, editor: ChainEditor) -> Iterator[str]:
+        if editor.owner == GOLD:
+            yield "These are the gold chains"
+        else:
+            if self.annotation.finished:
+                yield "✓ Finished"
+            if not editor.counts_for_agreement:
+                yield "Others’ chains seen: edits stay out of agreement"
+            if self.annotation.origin != SCRATCH:
+                yield origin_title(self.annotation.origin).capitalize()
+        yield counted(len(self.markup.entity_of), "mention")
+        if self.unmarked:
+            yield f"{counted(len(self.unmarked), 'pronoun')} unmarked (dashed)"
+
+    def _describe(self) -> str:
+        phrase, mention, entity = self.canvas.selected, self.canvas.mention, self.entity
+        if not phrase:
+            return _AT_FIRST
+        quoted = self.quote(phrase)
+        if target := self.canvas.target:
+            return f"Let go to link {quoted} to {self.quote(target)}."
+        if phrase != mention:
+            return f"{quoted} is not marked{f', inside {self.quote(mention)}' if mention else ''}."
+        if not entity:
+            return f"{quoted} is non-referential."
+        place = f"{entity.mentions.index(phrase) + 1:,} of {len(entity.mentions):,}"
+        return f"{quoted} is mention {place} in chain {entity.number}: {self.title(entity)}."
+
+
 class Commands(QObject):
     """Binds the edits to an editor view, and enables those that apply to its selection."""
 
@@ -47,13 +195,13 @@ class Commands(QObject):
         self._last_chain: int | None = None
         self._digits: tuple[str, Phrase] | None = None
         """The start of a chain's number, and the phrase that it is for."""
-        self._waiting = QTimer(self, singleShot=True, interval=_SECOND_DIGIT_MILLISECONDS)
-        self._waiting.timeout.connect(self.flush)
+        self._waiting = ui.delayed(view.tab, _SECOND_DIGIT_MILLISECONDS, self.flush)
         self.buttons = {key: self._add_button(key) for key in _WORDING}
         self._bind()
         view.shown.connect(self._update)
-        view.chains.wants_link.connect(partial(self._do, self._link))
-        view.chains.wants_mention.connect(partial(self._do, self._visit))
+        select_next = self._canvas.select_next
+        view.chains.wants_link.connect(lambda entity: self._do(self._link, entity.number))
+        view.chains.wants_mention.connect(lambda entity: self._do(select_next, entity.mentions, 1))
         self._canvas.double_clicked.connect(partial(self._run, "M"))
         self._canvas.pressed.connect(self.flush)
         self._canvas.dropped.connect(self._drop)
@@ -65,7 +213,7 @@ class Commands(QObject):
     def _commands(self) -> dict[str, _Command]:
         """The commands by key. Those that mark take the selection, the rest its mention."""
         view, markup = self._view, self._view.markup
-        phrase, mention, entity = self._canvas.selected, view.mention, view.entity
+        phrase, mention, entity = self._canvas.selected, self._canvas.mention, view.entity
         chain = entity.mentions if entity else ()
 
         def edit(method: Callable[..., ChainStep], on: Phrase | None, applies: object) -> _Command:
@@ -123,7 +271,7 @@ class Commands(QObject):
         if applies:
             self._do(run)
 
-    def _do(self, action: Callable[..., object], *what: int) -> None:
+    def _do(self, action: Callable[..., object], *what: object) -> None:
         self.flush()
         if not self._canvas.fixing:
             self._canvas.setFocus()
@@ -132,12 +280,8 @@ class Commands(QObject):
     def _next(self, step: int) -> None:
         self._canvas.select_next(self._view.unmarked, step)
 
-    def _visit(self, number: int) -> None:
-        if entity := self._view.markup.numbered(number):
-            self._canvas.select_next(frozenset(entity.mentions), 1)
-
     def _start_fixing(self) -> None:
-        self._canvas.fixing = self._view.mention
+        self._canvas.fixing = self._canvas.mention
         self._canvas.select(self._canvas.fixing)
 
     def _stretch(self, old: Phrase, new: Phrase) -> None:
@@ -211,11 +355,10 @@ class Commands(QObject):
             self._link(self._last_chain)
 
     def _ask(self, title: str, phrase: Phrase | None, edit: Callable[..., ChainStep]) -> None:
+        assert phrase
         view, verb = self._view, title.split()[0]
-        if phrase is None:
-            return
         options = [
-            ((e.number, view.title(e), quoted_mentions(view.text, e)), self._namesake(e))
+            ((e.number, view.title(e), view.text.listed(e.mentions, QUOTED)), self._namesake(e))
             for e in view.markup.nearest(phrase)
         ]
         title, then = title.format(view.quote(phrase)), partial(view.edit, edit, phrase)
@@ -232,16 +375,13 @@ class Commands(QObject):
 
     def _namesake(self, entity: Entity) -> Phrase:
         """The mention to link to. Never a span that an imported file also puts in another chain."""
-        entity_of = self._view.markup.entity_of
-        own = tuple(phrase for phrase in entity.mentions if entity_of[phrase] is entity)
-        return self._view.text.namesake(own or entity.mentions)
+        return self._view.text.namesake(self._view.markup.own_mentions(entity) or entity.mentions)
 
 
 def _ask_for_person(view: EditorView) -> None:
     """Ask who the selected chain is. Nobody is proposed: a name does not say who is meant."""
-    workspace, phrase, entity = view.tab.workspace, view.mention, view.entity
-    if entity is None:
-        return
+    workspace, phrase, entity = view.tab.workspace, view.canvas.mention, view.entity
+    assert entity
 
     def attach_new(step: actions.RosterStep) -> None:
         workspace.announce(step)

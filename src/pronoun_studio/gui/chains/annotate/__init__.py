@@ -1,1 +1,0 @@
-"""The Annotate tab of the Chains page."""
