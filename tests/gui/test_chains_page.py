@@ -229,7 +229,8 @@ def test_non_referential_it_is_marked_and_taken_along(encoder_folder, user, page
     user.press("Right")
     assert page.details.reading.text().startswith("pleonastic")
     assert user.studio.news.isVisible()
-    assert page.panes.height() > height - 15
+    lists_gave_way = page.details.height() == page.details.minimumSizeHint().height()
+    assert page.panes.height() >= height or lists_gave_way
 
     user.press("Alt+X")
     tab = user.studio.chains.annotate

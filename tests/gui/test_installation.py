@@ -40,7 +40,7 @@ def test_every_page_with_models_says_what_is_missing(user, project, without_torc
 
     user.press("Ctrl+5")
     user.wait(lambda: says(user.studio.chains, REMEDY))
-    user.studio.chains.annotate.adder.ask_for_text()
+    user.studio.chains.annotate.add.menu().actions()[0].trigger()
     assert REMEDY in user.dialog.message.text()
     user.press("Escape", "Ctrl+6")
     page = user.studio.fidelity
