@@ -10,15 +10,8 @@ from pronoun_studio import actions
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.it_labels import all_labels, find_its, it_spans
 from pronoun_studio.domain.records import Span
-from pronoun_studio.english.it_patterns import (
-    Fillers,
-    Pattern,
-    features,
-    nine_tokens,
-    patterns,
-    split_sentences,
-    stem,
-)
+from pronoun_studio.english.it_patterns import Fillers, Pattern, features, patterns, stem
+from pronoun_studio.english.sentences import nine_tokens, split_sentences
 from pronoun_studio.formats.corpora.qa_it import read_qa_it
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import unreported

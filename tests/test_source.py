@@ -57,4 +57,4 @@ def test_the_launch_imports_no_slow_library(project):
     page, *modules = subprocess.check_output(command, text=True, timeout=120).split()
     assert page == "Label"
     slow = {"torch", "spacy", "numpy", "matplotlib", "typer", "qtawesome", "hyperscan", "pyarrow"}
-    assert not slow & set(modules)
+    assert not {*slow, "regex", "pronoun_studio.domain.masking"} & set(modules)

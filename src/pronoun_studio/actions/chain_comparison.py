@@ -10,7 +10,8 @@ from pronoun_studio.actions.chains import chains_for
 from pronoun_studio.actions.models import compare_chains, move_mention, referents, retell_chain
 from pronoun_studio.coref.markup import Markup
 from pronoun_studio.coref.predictions import ItReading, Resolution, non_referential_its
-from pronoun_studio.domain.documents import Chain, Document, Phrase, mask_document
+from pronoun_studio.domain.documents import Chain, Document, Phrase
+from pronoun_studio.domain.masking import mask_document
 from pronoun_studio.domain.records import Span
 from pronoun_studio.metrics.differences import Comparison, Difference, Side
 from pronoun_studio.pronouns.people import Person, usage

@@ -23,7 +23,7 @@ from pronoun_studio.domain.it_labels import (
     all_labels,
 )
 from pronoun_studio.domain.records import Match, Span
-from pronoun_studio.english.it_patterns import split_sentences
+from pronoun_studio.english.sentences import split_sentences
 from pronoun_studio.formats.corpora.qa_it import find_qa_it, read_qa_it
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.posts import find_inputs, read_posts

@@ -11,7 +11,6 @@ from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike
 from pronoun_studio.domain.records import ASPECTS, Aspect
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.formats.small_files import read_json
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import TASKS
@@ -67,6 +66,8 @@ def save_scheme(project: Project, scheme: Scheme, moves: Moves | None = None) ->
 
 def read_scheme(path: PathLike) -> Scheme:
     """Read a scheme from the file at `path`, which holds `scheme_json`'s output."""
+    from pronoun_studio.formats.small_files import read_json  # a launch should not wait for it
+
     return Scheme.from_dict(read_json(Path(path)))
 
 

@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple, Self
 
 from pronoun_studio.domain.detokenize import join_words
-from pronoun_studio.domain.masking import mask, mask_text
 from pronoun_studio.domain.records import Span
 
 Sentences = tuple[tuple[str, ...], ...]
@@ -110,39 +109,6 @@ def with_words(sentences: Sentences, changes: Mapping[int, str]) -> Sentences:
     """The sentences, with other words at the places that `changes` gives."""
     words = [changes.get(at, word) for at, word in enumerate(flatten(sentences))]
     return tuple(tuple(words[start:end]) for start, end in sentence_bounds(sentences))
-
-
-def mask_document(document: Document) -> Document:
-    """The document with its names masked word for word, so that the chains stay in place."""
-    hidden, key = mask(document.text), _masked_title(document)
-    if hidden.text == document.text:
-        return replace(document, key=key)
-    text, spans = hidden.text, list(map(hidden.span, document.spans))
-    changed = {
-        at: text[slice(*new)]
-        for at, (old, new) in enumerate(zip(document.spans, spans, strict=True))
-        if text[slice(*new)] != document.text[slice(*old)]
-    }
-    sentences = with_words(document.sentences or (), changed)
-    syntax = document.syntax and tuple(
-        replace(word, lemma="") if at in changed else word
-        for at, word in enumerate(document.syntax)
-    )
-    if any(map(Span.overlaps, spans, spans[1:])):  # a name that was split into several words
-        text, spans = join_words(sentences)
-    return replace(
-        document, key=key, text=text, sentences=sentences, spans=tuple(spans), syntax=syntax
-    )
-
-
-def _masked_title(document: Document) -> str:
-    """A title that is the text's first words may end before what shows them to be a name."""
-    opening, dots, rest = document.key.partition("…")
-    line = " ".join(document.text[: 20 * len(opening)].split())
-    if dots and line.startswith(opening):
-        hidden = mask(line)
-        return hidden.text[: hidden.span(Span(0, len(opening))).end] + dots + rest
-    return mask_text(document.key)
 
 
 def in_order(chains: Iterable[Sequence[Phrase]]) -> tuple[Chain, ...]:

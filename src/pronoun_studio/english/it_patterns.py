@@ -4,16 +4,12 @@ import math
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, Self
 
-import regex
-
 from pronoun_studio.domain.detokenize import join_words, unescape
-from pronoun_studio.domain.records import Span
-from pronoun_studio.domain.words import EMOJI, TOKEN
 from pronoun_studio.runtime.resources import read_resource
 
 SLOT = "_"
@@ -26,15 +22,6 @@ SMOOTHING = 40
 _DIGITS = re.compile(r"\d+")
 _NO_COUNTS = (0.0,) * len(FILLER_TYPES)
 _FILLERS_KEPT = 6
-_REACH = 4
-"""The patterns see this many tokens on each side of “it”: nine in all."""
-_TOKEN = regex.compile(
-    r"(?i)\p{L}+(?=n['’]t\b)|n['’]t\b|(?<=\p{L})['’](?:s|re|ve|d|ll|m)\b"
-    rf"|\d+(?:[.,:]\d+)+|{TOKEN}|{EMOJI}|\.+|\S"
-)
-_BREAK = regex.compile(r"""(?<=[.!?…]["”’')\]]*)\s+|\s*\n\s*\n\s*|\s*\n(?=[-*•>])""")
-_LONGEST_WINDOW = 400
-"""Characters on each side."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,26 +88,6 @@ def _stemmer() -> Any:
     from snowballstemmer.porter_stemmer import PorterStemmer
 
     return PorterStemmer()
-
-
-def split_sentences(text: str) -> Iterator[list[str]]:
-    """Split a text into sentences of treebank-like words, where spaCy would be too slow."""
-    return filter(None, map(_TOKEN.findall, _BREAK.split(text)))
-
-
-def nine_tokens(text: str, span: Span) -> Span:
-    """What the patterns see of a match: four tokens on each side, within its sentence."""
-    left, right = max(span.start - _LONGEST_WINDOW, 0), span.end + _LONGEST_WINDOW
-    for gap in _BREAK.finditer(text, left, right):
-        if gap.end() <= span.start:
-            left = gap.end()
-        elif gap.start() >= span.end:
-            right = gap.start()
-            break
-    tokens = [Span(*token.span()) for token in _TOKEN.finditer(text, left, right)]
-    before = [token for token in tokens if token.end <= span.start][-_REACH:]
-    after = [token for token in tokens if token.start >= span.end][:_REACH]
-    return Span([*before, span][0].start, [span, *after][-1].end)
 
 
 @cache

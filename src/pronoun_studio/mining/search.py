@@ -3,12 +3,20 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pronoun_studio.domain.records import Match, Post, Span, token_type
 from pronoun_studio.domain.settings import default_stop_list
 from pronoun_studio.domain.text import in_link, link_spans
-from pronoun_studio.pronouns.sets import PronounSet, shipped_sets
+
+if TYPE_CHECKING:
+    from pronoun_studio.pronouns.sets import PronounSet
+
+
+def _shipped_sets() -> tuple["PronounSet", ...]:
+    from pronoun_studio.pronouns.sets import shipped_sets  # a launch should not wait for it
+
+    return shipped_sets()
 
 
 @dataclass(frozen=True)
@@ -16,7 +24,7 @@ class Lexicon:
     """What a project knows about words: its stop list and its pronoun sets."""
 
     stop_list: tuple[str, ...] = field(default_factory=default_stop_list)
-    sets: tuple[PronounSet, ...] = field(default_factory=shipped_sets)
+    sets: tuple["PronounSet", ...] = field(default_factory=_shipped_sets)
 
     @cached_property
     def stop_types(self) -> frozenset[str]:

@@ -10,7 +10,6 @@ from contextlib import ExitStack
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.identity import SHORTEST_LONE_ID, bare_id, is_reddit_id, split_id
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.masking import text_keys
 from pronoun_studio.domain.records import COMMENT, SUBMISSION, Post
 from pronoun_studio.store.database import GIVEN, Database, Tables, given
 from pronoun_studio.store.merge import rules
@@ -71,7 +70,7 @@ def markers_for(post: Post) -> set[str]:
     """The markers that removing a post leaves behind."""
     names = _full_ids(post)
     names = names if len(names) == 1 else {bare_id(post.own_id)}
-    return _keys(post, names, (post.subreddit or _UNPLACED, _ANYWHERE)) | text_keys(post.text)
+    return _keys(post, names, (post.subreddit or _UNPLACED, _ANYWHERE)) | _text_keys(post.text)
 
 
 def markers_for_id(source_id: str, subreddit: str | None = None) -> set[str]:
@@ -204,7 +203,13 @@ def _full_ids(post: Post) -> set[str]:
 
 def _signs_of_document(post_id: str | None, text: str) -> set[str]:
     """Even a short text is taken for a removed post's, unless it is known to be another's."""
-    return {post_id, *text_keys(text, _SHORTEST_TEXT)} if post_id else text_keys(text)
+    return {post_id, *_text_keys(text, _SHORTEST_TEXT)} if post_id else _text_keys(text)
+
+
+def _text_keys(text: str, shortest: int = 0) -> set[str]:
+    from pronoun_studio.domain.masking import text_keys  # its patterns would slow every launch
+
+    return text_keys(text, shortest)
 
 
 def _keys(post: Post, names: Iterable[str], places: Collection[str]) -> set[str]:

@@ -7,7 +7,6 @@ from pronoun_studio.domain.it_labels import IT_LABELS, Occurrence, it_spans
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import default_scheme
 from pronoun_studio.domain.suggestions import Evidence
-from pronoun_studio.english.it_patterns import nine_tokens
 from pronoun_studio.mining.search import Finder
 from pronoun_studio.models.passages import excerpt, passage_of
 from pronoun_studio.runtime.progress import OnProgress
@@ -31,6 +30,12 @@ def _read(
         Evidence(match.id, match.span, digest, prior, vector.tobytes())
         for match, prior, vector in zip(matches, priors, vectors.astype("float16"), strict=True)
     ]
+
+
+def _narrow(text: str, span: Span) -> Span:
+    from pronoun_studio.english.sentences import nine_tokens  # `regex` is slow to import
+
+    return nine_tokens(text, span)
 
 
 def explain(text: str, span: Span, engine: "Engine", on_progress: OnProgress) -> Why:
@@ -57,5 +62,5 @@ TASK = Task(
     ),
     suggester=Suggester(_read, explainer=EXPLAINER),
     claims=lambda token: token.lower() == "it",
-    narrow=nine_tokens,
+    narrow=_narrow,
 )
