@@ -4,8 +4,9 @@
 
 The posts are invented. Each of three simulated annotators gets every match in their pack, and
 labels --labels of them. Each step runs in a process of its own, and opening the project is not
-timed. Only the documented API is used, so --checkout can name other versions of the source. The
-first of them mines the projects, so name the oldest first.
+timed. Short steps are noisy, so a project under a million matches gets the median of three runs.
+Only the documented API is used, so --checkout can name other versions of the source. The first of
+them mines the projects, so name the oldest first.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import os
 import random
 import resource
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -108,6 +110,13 @@ def measure(checkout: Path, mined: Path, labels: int, steps: list[str]) -> dict[
         return {step: in_child(checkout, step, Path(name), labels) for step in steps}
 
 
+def median_costs(runs: list[dict[str, Cost]]) -> dict[str, Cost]:
+    return {
+        step: tuple(map(statistics.median, zip(*(run[step] for run in runs), strict=True)))
+        for step in runs[0]
+    }
+
+
 def print_table(costs: dict[int, dict[str, Cost]]) -> None:
     smallest, largest = costs[min(costs)], costs[max(costs)]
     print("| Step |", *(f"{size:,} matches |" for size in costs), "Ratio |")
@@ -141,9 +150,13 @@ def main() -> None:
                 Path(name, PROJECT).rename(path)
         for checkout in options.checkout:
             print(f"\n{checkout}: time (processor time), and peak memory\n", flush=True)
-            print_table(
-                {n: measure(checkout, path, options.labels, steps) for n, path in mined.items()}
-            )
+            costs = {}
+            for size, path in mined.items():
+                runs = range(3 if size < 1_000_000 else 1)
+                costs[size] = median_costs(
+                    [measure(checkout, path, options.labels, steps) for _ in runs]
+                )
+            print_table(costs)
 
 
 if __name__ == "__main__":
