@@ -27,7 +27,7 @@ from pathlib import Path
 ANNOTATORS = ("Timer", "Second", "Third")
 TASK = "neopronoun"
 LAUNCHES = 5
-COMPARED_LAUNCHES, COMPARED_SESSIONS = 15, 3
+COMPARED_LAUNCHES, COMPARED_SESSIONS = 31, 5
 PREFERENCES = "[General]\ncontent-note=seen\n[models]\nsuggests=no\n"
 HERE = Path(__file__).resolve().parents[1]
 PROGRAM = (sys.executable, "-m", "pronoun_studio")

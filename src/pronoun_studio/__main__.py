@@ -3,12 +3,11 @@
 import gc
 import glob
 import io
-import multiprocessing
 import sys
 from pathlib import Path
 
 from pronoun_studio.runtime.errors import StudioError
-from pronoun_studio.runtime.installation import ensure_streams
+from pronoun_studio.runtime.installation import ensure_streams, is_bundle
 
 
 def open_window(project: Path | None, annotator: str | None, demo: bool) -> int:
@@ -44,7 +43,10 @@ def expand_wildcards(arguments: list[str]) -> list[str]:
 def main() -> None:
     """Run the program with the arguments of this process."""
     ensure_streams()
-    multiprocessing.freeze_support()
+    if is_bundle():
+        import multiprocessing  # slow to import
+
+        multiprocessing.freeze_support()
     # Imported here because each mining worker loads this module afresh.
     from pronoun_studio.cli.main import run
 

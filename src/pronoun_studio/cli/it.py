@@ -23,6 +23,7 @@ from pronoun_studio.domain.it_labels import DETECTORS
 from pronoun_studio.formats.corpora.qa_it import find_qa_it
 from pronoun_studio.metrics.detection import DetectorRow
 from pronoun_studio.runtime.wording import counted, one_line, percent
+from pronoun_studio.tasks.it import EXPLAINER
 
 commands = typer.Typer()
 
@@ -71,7 +72,7 @@ def _print_verdicts(result: actions.Verdicts) -> None:
         print(f"  {verdict.label:<15} {sure:>4}  {place}{rule}")
         if verdict.why:
             print()
-            print_table([header.lstrip(">") for header in verdict.why.HEADERS], verdict.why.rows())
+            print_table([header.lstrip(">") for header in EXPLAINER.headers], verdict.why.rows())
             print(verdict.why.summary, end="\n\n")
 
 

@@ -1,8 +1,10 @@
 """Who labels what, and in which order. Both follow from the match ids, the names and the seed."""
 
+import math
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from pronoun_studio.domain.ids import content_id
 
@@ -23,8 +25,15 @@ class Plan:
 
     def overlap(self, ids: Sequence[str]) -> list[str]:
         """Those of the ids that everyone labels."""
-        (draws,), limit = _draws(ids, content_id(self._seed, "overlap")), self._overlap * 2**53
-        return [match_id for match_id, draw in zip(ids, draws, strict=True) if draw >> 11 < limit]
+        return self._drawn_below(ids, "overlap", math.ceil(self._overlap * 2**53) << 11)
+
+    def due_by(self, ids: Sequence[str], turn: int) -> list[str]:
+        """Those of the ids whose turn is no later than the one given."""
+        return self._drawn_below(ids, "order", (turn + 1) << 2)
+
+    def _drawn_below(self, ids: Sequence[str], purpose: str, limit: int) -> list[str]:
+        (draws,) = _draws(ids, content_id(self._seed, purpose))
+        return list(compress(ids, map(limit.__gt__, draws)))
 
     def shares(self, ids: Sequence[str]) -> defaultdict[str, list[str]]:
         """The ids by their owner, who is one annotator or EVERYONE."""

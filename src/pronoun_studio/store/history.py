@@ -34,7 +34,7 @@ LATEST_IN_PAGE = f"""
     )
 """
 """These two follow FROM, leave out withdrawn matches, and can be narrowed with AND."""
-IS_BULK = "json_extract(value, '$.bulk')"
+IS_BULK = "(instr(value, 'bulk') AND json_extract(value, '$.bulk'))"  # instr spares the parsing
 IS_READABLE = "json_extract(value, '$.label') IN (SELECT value FROM json_each(:labels))"
 """Whether the scheme still has a stored label. :labels comes from `readable_labels`."""
 

@@ -117,8 +117,7 @@ class Queues:
             candidates.difference_update(_split(closed))
             taken = candidates.intersection(_split(labelled))
             too_late = first[-1][0] if len(first) == most else _MOST
-            turns = plan.turns(list(candidates - taken))
-            shares = plan.shares([match_id for match_id, turn in turns.items() if turn <= too_late])
+            shares = plan.shares(plan.due_by(list(candidates - taken), too_late))
             turns = plan.turns([*shares[name], *shares[EVERYONE], *plan.overlap(list(taken))])
             first = sorted([*first, *zip(turns.values(), turns, strict=True)])[:most]
         return [match_id for _, match_id in first]

@@ -23,6 +23,7 @@ from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.tasks import shown_span
 
+_START, _QUEUE = "the start of the queue", "queue"
 _WHY_A_NAME = "Labels are kept by name, and annotators never see each other’s."
 # A figure that moved with every label would tell the annotator what the others chose.
 _KAPPA_EVERY_LABELS = 10
@@ -36,6 +37,8 @@ class LabelPage(Page):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        if workspace.annotator:
+            self._read_start()  # while the widgets are being built
         self.view = view = LabelView(self.body)
         self.advice = Advice(workspace, view)
         self.place: QueuePosition | None = None
@@ -89,27 +92,37 @@ class LabelPage(Page):
 
     def refresh(self) -> None:
         """Read the queue again in the background."""
-        task, name = self.workspace.task, self.workspace.annotator
-        if not name:
+        if not self.workspace.annotator:
             self.show_no_annotator(_WHY_A_NAME)
             return
-
         self.advice.read_settings()
+        if self.place or self.advice.order != RANDOM:
+            self._read_queue()
+        elif not self.workspace.runner.is_running(_START):
+            self._read_start()
+
+    def _read_start(self) -> None:
+        """The first matches are found several times sooner than the whole queue."""
+        runner, task, name = self.workspace.runner, self.workspace.task, self.workspace.annotator
+
+        def show(start: QueuePosition) -> None:
+            if start.current and self.advice.order == RANDOM:
+                self._take_place(start)
+                self.repaint()  # before the next read competes for the interpreter
+            self._read_queue()
+
+        runner.forget(_QUEUE)
+        runner.run(_START, lambda job: QueuePosition.preview(job.project, task, name), show)
+
+    def _read_queue(self) -> None:
+        runner, task, name = self.workspace.runner, self.workspace.task, self.workspace.annotator
         order, self._touched = self.advice.order, []
 
-        def read_whole(job: Job) -> QueuePosition:
+        def read(job: Job) -> QueuePosition:
             return QueuePosition(actions.get_queue(job.project, task, name, order))
 
-        def show_start(start: QueuePosition) -> None:
-            if start.current:
-                self._take_place(start)
-            run("queue", read_whole, self._take_place)
-
-        run = self.workspace.runner.run
-        if self.place or order != RANDOM:
-            run("queue", read_whole, self._take_place)
-        else:  # the first items are found several times sooner than the whole queue
-            run("queue", lambda job: QueuePosition.preview(job.project, task, name), show_start)
+        runner.forget(_START)
+        runner.run(_QUEUE, read, self._take_place)
 
     def _count(self, step: Step) -> None:
         self._steps += 1
@@ -125,6 +138,8 @@ class LabelPage(Page):
     def start_over(self) -> None:
         """Forget the queue and the match on screen."""
         self.save_note()
+        for key in (_START, _QUEUE):
+            self.workspace.runner.forget(key)
         self.place = self.match = self._wanted = None
         self._kappa_due = (0, 0.0)
         self.view.kappa.clear()

@@ -10,11 +10,11 @@ from pronoun_studio.domain.suggestions import Evidence
 from pronoun_studio.mining.search import Finder
 from pronoun_studio.models.passages import excerpt, passage_of
 from pronoun_studio.runtime.progress import OnProgress
-from pronoun_studio.tasks.it.verdicts import Why
 from pronoun_studio.tasks.task import Explainer, Suggester, Task
 
 if TYPE_CHECKING:
     from pronoun_studio.models.engine import Engine
+    from pronoun_studio.tasks.it.verdicts import Why
 
 
 def _read(
@@ -38,7 +38,7 @@ def _narrow(text: str, span: Span) -> Span:
     return nine_tokens(text, span)
 
 
-def explain(text: str, span: Span, engine: "Engine", on_progress: OnProgress) -> Why:
+def explain(text: str, span: Span, engine: "Engine", on_progress: OnProgress) -> "Why":
     """The patterns around a span of a text, with their fillers."""
     from pronoun_studio.tasks.it import detectors
 
@@ -50,7 +50,10 @@ EXPLAINER = Explainer(
     "What else fits in its place?",
     "Where “it” refers, other words fit its place too: “make it in advance”, “make them in "
     "advance”. Where it does not, hardly anything else does: “make it in Hollywood”.",
-    Why.HEADERS,
+    (
+        *("Pattern", "Commonest fillers"),
+        *(">it, its", ">they, them", ">Other pronoun", ">Rare word", ">Other word"),
+    ),
     explain,
 )
 

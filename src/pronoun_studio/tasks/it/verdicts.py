@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.english.it_patterns import FILLER_TYPES, Fillers, Pattern
@@ -11,11 +10,6 @@ from pronoun_studio.english.it_patterns import FILLER_TYPES, Fillers, Pattern
 @dataclass(frozen=True, slots=True)
 class Why:
     """The patterns around one “it”, with what else fills them."""
-
-    HEADERS: ClassVar = (
-        *("Pattern", "Commonest fillers"),
-        *(">it, its", ">they, them", ">Other pronoun", ">Rare word", ">Other word"),
-    )
 
     patterns: Sequence[tuple[Pattern, Fillers]]
     counted_in: str | None
@@ -32,7 +26,7 @@ class Why:
         return f"Counted in {self.counted_in}" + (", which has none of them." if is_empty else ".")
 
     def rows(self) -> list[tuple[str, ...]]:
-        """A row of cells for each pattern, under `HEADERS`."""
+        """A row of cells for each pattern, under the headers of the task's `EXPLAINER`."""
         rows = []
         for pattern, fillers in self.patterns:
             words = (word if word.isalnum() else f"“{word}”" for word, _ in fillers.commonest)
