@@ -4,9 +4,8 @@
 
 The posts are invented. Each of three simulated annotators gets every match in their pack, and
 labels --labels of them. Each step runs in a process of its own, and opening the project is not
-timed. Short steps are noisy, so a project under a million matches gets the median of three runs.
-Only the documented API is used, so --checkout can name other versions of the source. The first of
-them mines the projects, so name the oldest first.
+timed. Each figure is the median of --runs runs. Only the documented API is used, so --checkout can
+name other versions of the source. The first of them mines the projects, so name the oldest first.
 """
 
 import argparse
@@ -131,6 +130,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", nargs="+", type=int, default=[100_000, 1_000_000])
     parser.add_argument("--labels", type=int, default=5000)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--checkout", nargs="+", type=Path, default=[Path(__file__).parents[1]])
     parser.add_argument("--keep", type=Path, help="mine the projects here once, and reuse them")
     parser.add_argument("--until", choices=STEPS, default="undo", help="the last step to run")
@@ -150,13 +150,11 @@ def main() -> None:
                 Path(name, PROJECT).rename(path)
         for checkout in options.checkout:
             print(f"\n{checkout}: time (processor time), and peak memory\n", flush=True)
-            costs = {}
-            for size, path in mined.items():
-                runs = range(3 if size < 1_000_000 else 1)
-                costs[size] = median_costs(
-                    [measure(checkout, path, options.labels, steps) for _ in runs]
-                )
-            print_table(costs)
+            runs = [
+                {n: measure(checkout, path, options.labels, steps) for n, path in mined.items()}
+                for _ in range(options.runs)
+            ]
+            print_table({n: median_costs([run[n] for run in runs]) for n in mined})
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ class ScoresPage(Page):
         labels = _panel("By label", Table("Agreement by label", self._labels))
         team = _panel("Progress", Table("Each annotator’s progress", self._team))
         middle = ui.row(pairs, confusion, shares=(11, 9), spacing=10)
-        bottom = ui.row(curves, labels, team, shares=(8, 6, 8), spacing=10)
+        bottom = ui.row(curves, labels, team, shares=(1, 1, 1), spacing=10)
         whole = ui.column(tiles, middle, bottom, shares=(0, 4, 5), spacing=10)
         self.body.setLayout(ui.column(ui.scrolling(ui.holding(whole))))
         self.body.setFocusProxy(self.pairs)

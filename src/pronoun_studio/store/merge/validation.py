@@ -30,13 +30,15 @@ _COLUMNS = """
 _LISTING_INDEXES = ("matches_by_type", "matches_by_task", "posts_by_subreddit")
 _ONE_OF = "(SELECT value FROM json_each(:{}))".format
 _FAULTS = (
-    "SELECT 1 FROM pragma_foreign_key_check",
+    # A match's post is looked up below, and once is slow enough.
+    "SELECT 1 FROM sqlite_schema AS s, pragma_foreign_key_check(s.name) "
+    "WHERE type = 'table' AND s.name != 'matches'",
     "SELECT 1 FROM posts WHERE (typeof(text), typeof(source_id)) != ('text', 'text') "
     "OR kind NOT IN ('', 't1', 't3', 'row') OR typeof(subreddit) NOT IN ('text', 'null') "
     "OR typeof(reddit_id) NOT IN ('text', 'null')",
     f"""
-    SELECT 1 FROM matches NOT INDEXED CROSS JOIN posts ON posts.id = post
-    WHERE task NOT IN {_ONE_OF("tasks")} OR start < 0 OR end > length(text)
+    SELECT 1 FROM matches NOT INDEXED LEFT JOIN posts ON posts.id = post
+    WHERE task NOT IN {_ONE_OF("tasks")} OR start < 0 OR end > coalesce(length(text), -1)
     """,
     f"SELECT 1 FROM entries WHERE field NOT IN {_ONE_OF('fields')} OR stamp NOT GLOB :stamp",
     "SELECT 1 FROM entries WHERE owner != '' AND owner NOT IN (SELECT name FROM annotators)",
