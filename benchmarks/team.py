@@ -4,7 +4,8 @@
 
 The posts are invented. Each of three simulated annotators gets every match in their pack, and
 labels --labels of them. Each step runs in a process of its own, and opening the project is not
-timed. Each figure is the median of --runs runs. Only the documented API is used, so --checkout can
+timed. A shared machine's speed drifts, so the sizes take turns for --runs rounds, the smaller ones
+three times a round, and each time is a mean. Only the documented API is used, so --checkout can
 name other versions of the source. The first of them mines the projects, so name the oldest first.
 """
 
@@ -109,10 +110,12 @@ def measure(checkout: Path, mined: Path, labels: int, steps: list[str]) -> dict[
         return {step: in_child(checkout, step, Path(name), labels) for step in steps}
 
 
-def median_costs(runs: list[dict[str, Cost]]) -> dict[str, Cost]:
+def summarise(runs: list[dict[str, Cost]]) -> dict[str, Cost]:
+    """Each step's mean times, and its highest peak."""
+    columns = {step: zip(*(run[step] for run in runs), strict=True) for step in runs[0]}
     return {
-        step: tuple(map(statistics.median, zip(*(run[step] for run in runs), strict=True)))
-        for step in runs[0]
+        step: (statistics.mean(wall), statistics.mean(processor), max(peak))
+        for step, (wall, processor, peak) in columns.items()
     }
 
 
@@ -150,11 +153,11 @@ def main() -> None:
                 Path(name, PROJECT).rename(path)
         for checkout in options.checkout:
             print(f"\n{checkout}: time (processor time), and peak memory\n", flush=True)
-            runs = [
-                {n: measure(checkout, path, options.labels, steps) for n, path in mined.items()}
-                for _ in range(options.runs)
-            ]
-            print_table({n: median_costs([run[n] for run in runs]) for n in mined})
+            runs = {size: [] for size in mined}
+            for size in sorted(mined) * options.runs:
+                for _ in range(1 if size == max(mined) else 3):
+                    runs[size].append(measure(checkout, mined[size], options.labels, steps))
+            print_table({size: summarise(runs[size]) for size in mined})
 
 
 if __name__ == "__main__":

@@ -95,6 +95,7 @@ class Database:
             self.run("PRAGMA trusted_schema = OFF")
             self.run("PRAGMA cell_size_check = ON")  # finds a damaged page as soon as it is read
             self.run(f"PRAGMA cache_size = -{_CACHE_KB}")
+            self.run("PRAGMA threads = 2")  # for sorts that outgrow the cache
         except ProjectError:
             self.close()
             raise

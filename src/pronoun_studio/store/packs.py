@@ -44,7 +44,7 @@ def fill_pack(
         sql = f"SELECT {rules.ANNOTATORS.columns} FROM annotators WHERE name = ?"
         database.run(rules.ANNOTATORS.upsert, project.database.row(sql, [annotator]))
         _copy_roster(project, pack)
-        with database.large_cache(), _indexing_afterwards(database):
+        with _indexing_afterwards(database), database.large_cache():
             count = _copy_matches(database, schema, match_ids)
             for rule, where in (*_WORK, *_CHAINS) if chains else _WORK:
                 rule.copy(database, schema, where, name=annotator)
