@@ -9,7 +9,7 @@ import json
 import sqlite3
 import threading
 import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import (
     Callable,
     Collection,
@@ -30,6 +30,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _ROWS_AT_ONCE = 2000
+_JSON_AT_ONCE = 2_000_000
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
@@ -137,7 +138,7 @@ class IdTable:
         scratch.rows("CREATE TABLE unsorted (id, sort_key, code)")
         self.counts: Counter[int] = Counter()
         """How many ids have each code."""
-        for code, ids in groups:
+        for code, ids in _joined(groups):
             scratch.rows("INSERT INTO unsorted SELECT key, value, ? FROM json_each(?)", code, ids)
             self.counts[code] += scratch.rows("SELECT changes()")[0][0]
         order = "code, sort_key, id" if by_code else "sort_key, id"
@@ -257,6 +258,23 @@ class _Values(ValuesView[T]):
 
     def __iter__(self) -> Iterator[T]:
         return (value for _, value in self._mapping.items())
+
+
+def _joined(groups: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Fewer and larger groups, since a page may have hundreds and each costs a statement."""
+    members, size = defaultdict[int, list[str]](list), 0
+
+    def flush() -> Iterator[tuple[int, str]]:
+        yield from ((code, f"{{{','.join(parts)}}}") for code, parts in members.items())
+        members.clear()
+
+    for code, ids in groups:
+        if ids != "{}":
+            members[code].append(ids[1:-1])
+        if (size := size + len(ids)) > _JSON_AT_ONCE:
+            size = 0
+            yield from flush()
+    yield from flush()
 
 
 def _as_id(value: object) -> str | None:
