@@ -17,7 +17,7 @@ from pronoun_studio.cli.common import (
     print_table,
     print_warnings,
 )
-from pronoun_studio.cli.modelling import Documents, EncoderFolder, Heads, OnDevice
+from pronoun_studio.cli.modelling import Documents, EncoderFolder, Heads, OnDevice, running_models
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.domain.it_labels import DETECTORS
 from pronoun_studio.formats.corpora.qa_it import find_qa_it
@@ -52,8 +52,8 @@ def it(
     if counts and not why and detector not in ("distrib", "combo"):
         raise typer.BadParameter("it serves --why, distrib and combo", param_hint="--counts")
     documents = actions.read_documents(file)
-    options = actions.ModelOptions(encoder=encoder, heads=heads, counts=counts, device=device)
-    with actions.Models(options) as models, progress_bar() as on_progress:
+    running = running_models(encoder=encoder, heads=heads, counts=counts, device=device)
+    with running as (models, on_progress):
         results = actions.detect_it(models, documents, detector, why=why, on_progress=on_progress)
     for result in results:
         if as_json:
@@ -111,8 +111,7 @@ def it_train(
     """Train a detector of non-referential “it”."""
     if counts and detector != "distrib":
         raise typer.BadParameter("it serves --detector distrib", param_hint="--counts")
-    options = actions.ModelOptions(encoder=encoder, counts=counts, device=device)
-    with actions.Models(options) as models, progress_bar() as on_progress:
+    with running_models(encoder=encoder, counts=counts, device=device) as (models, on_progress):
         texts = [text for path in data for text in actions.read_it_gold(models, path)]
         path = actions.train_it(models, texts, out, detector, force=force, on_progress=on_progress)
     items = sum(len(text.labels) for text in texts)
@@ -143,8 +142,8 @@ def it_score(
     as_json: AsJson = False,
 ) -> None:
     """Print precision, recall, F and accuracy for every detector of “it”."""
-    options = actions.ModelOptions(encoder=encoder, heads=heads, counts=counts, device=device)
-    with actions.Models(options) as models, progress_bar() as on_progress:
+    running = running_models(encoder=encoder, heads=heads, counts=counts, device=device)
+    with running as (models, on_progress):
         texts = actions.read_it_gold(models, data)
         if cross_validate is None:
             cross_validate = bool(also or find_qa_it(data))

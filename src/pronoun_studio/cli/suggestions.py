@@ -18,7 +18,7 @@ from pronoun_studio.cli.common import (
     warn,
 )
 from pronoun_studio.cli.it import GOLD_HELP
-from pronoun_studio.cli.modelling import EncoderFolder, Heads, OnDevice
+from pronoun_studio.cli.modelling import EncoderFolder, Heads, OnDevice, running_models
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN
 from pronoun_studio.runtime.errors import InputError
@@ -90,8 +90,7 @@ def replay(
 ) -> None:
     """Replay labels of “it”: accuracy by their number, in random and in uncertain order."""
     require_replaceable([plot] if plot else [], force=force)
-    options = actions.ModelOptions(encoder=encoder, device=device)
-    with actions.Models(options) as models, progress_bar() as on_progress:
+    with running_models(encoder=encoder, device=device) as (models, on_progress):
         texts = actions.read_it_gold(models, data)
         earlier = actions.read_it_gold(models, start_from) if start_from else []
         curves = actions.replay_labels(

@@ -20,7 +20,7 @@ from pronoun_studio.coref.markup import Markup
 from pronoun_studio.domain.documents import Document, Phrase
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import Database, Tables
 from pronoun_studio.store.merge.rules import CHAIN_DOCUMENTS, CHAIN_REVEALED
 from pronoun_studio.store.removal import Markers
 from pronoun_studio.store.serialization import pack, unpack
@@ -176,11 +176,8 @@ class ChainEntry(NamedTuple):
     last: int | None
 
 
-class ChainHistory:
+class ChainHistory(Tables):
     """Reads and appends entries. An `owner` is an annotator or `GOLD`; an `actor` made the edit."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def annotation(
         self, document_id: str, owner: str, *, independent: bool = False

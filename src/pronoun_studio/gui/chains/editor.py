@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
-from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating
@@ -77,11 +77,9 @@ class EditorView(QObject):
     def _lay_out(self, body: QWidget) -> None:
         card = ui.card(self.message, self.canvas, self.state, grow=self.canvas, spacing=4)
         hint = ui.text(_HOW_TO_LINK, "muted", wrap=True)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        splitter.addWidget(card)
-        splitter.addWidget(ui.card(self._heading, self.chains, hint, grow=self.chains))
+        chains = ui.card(self._heading, self.chains, hint, grow=self.chains)
+        splitter = ui.split(card, chains, sizes=(780, 300), gap=10)
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([780, 300])
         body.setLayout(ui.column(splitter, ui.holding(self.keys), grow=splitter, spacing=6))
         body.setFocusProxy(self.canvas)
 
