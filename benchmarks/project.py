@@ -57,7 +57,7 @@ def build(path: Path, sources: list[Path], count: int) -> None:
     """Each label gets the rows that a key press would write, but all in one transaction."""
     from pronoun_studio import actions
     from pronoun_studio.domain.ids import draw
-    from pronoun_studio.domain.records import Label
+    from pronoun_studio.domain.labels import Label
     from pronoun_studio.store.history import encode_label
     from pronoun_studio.store.logical_clock import CLOCK_DIGITS
 

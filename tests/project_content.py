@@ -5,7 +5,7 @@ from datetime import date
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
-from pronoun_studio.domain.records import ASPECTS
+from pronoun_studio.domain.labels import ASPECTS
 
 _SETTINGS = "overlap seed target_kappa stop_list suggestions nine_tokens"
 

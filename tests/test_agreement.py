@@ -6,7 +6,7 @@ import pytest
 
 from helpers import CASES, mine_posts, run, run_json
 from pronoun_studio import actions
-from pronoun_studio.domain.records import Rating
+from pronoun_studio.domain.labels import Rating
 from pronoun_studio.metrics.reliability import measure
 from pronoun_studio.runtime.errors import InputError
 

@@ -16,7 +16,7 @@ from pronoun_studio.actions import projects, team
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.records import Rating
+from pronoun_studio.domain.labels import Rating
 from pronoun_studio.metrics.consensus import decide
 from pronoun_studio.metrics.reliability import measure
 from pronoun_studio.runtime.errors import CancelledError

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from helpers import mine_posts
 from pronoun_studio import actions
 from pronoun_studio.actions.queue_position import QueuePosition
-from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.labels import Label
 
 WORK = {"labelled": actions.Work(Label("use")), "skipped": actions.Work(skipped=True)}
 MOVES = ("labelled", "skipped", "undone", "back", "on", "go_to", "stay_on", "drop", "reopen")

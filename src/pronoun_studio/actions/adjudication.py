@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from pronoun_studio.actions.labelling import Work, label_reader, quoted, work_in
 from pronoun_studio.actions.projects import known_name
-from pronoun_studio.domain.records import Label, Match, Step
+from pronoun_studio.domain.labels import Label, Step
+from pronoun_studio.domain.records import Match
 from pronoun_studio.store.history import SHARED, Change, encode_label
 from pronoun_studio.store.project import Project
 

@@ -14,7 +14,8 @@ from pronoun_studio.actions.people import import_people
 from pronoun_studio.actions.projects import PathLike, add_annotator, create_project
 from pronoun_studio.actions.queues import get_queue
 from pronoun_studio.domain.ids import draw
-from pronoun_studio.domain.records import Label, Match
+from pronoun_studio.domain.labels import Label
+from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.english.pronoun_forms import is_reflexive
 from pronoun_studio.pronouns.sets import shipped_sets

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pronoun_studio.actions.labelling import label_reader
-from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.labels import Label
 from pronoun_studio.metrics.consensus import Gold, decide
 from pronoun_studio.store.history import SHARED, Fields
 from pronoun_studio.store.project import Project

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from pronoun_studio.actions.projects import add_annotator, known_name
-from pronoun_studio.domain.records import ADDED, Label, Match, Span, Step
+from pronoun_studio.domain.labels import Label, Step
+from pronoun_studio.domain.records import ADDED, Match, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.text import storable
 from pronoun_studio.runtime.errors import InputError

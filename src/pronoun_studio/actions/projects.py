@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+from pronoun_studio.domain.labels import Annotator
 from pronoun_studio.domain.names import name_key, tidy_name
-from pronoun_studio.domain.records import Annotator
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.domain.text import storable

@@ -8,7 +8,7 @@ from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike, busiest_task
 from pronoun_studio.actions.queues import get_queue
-from pronoun_studio.domain.records import ASPECTS, Aspect, Rating
+from pronoun_studio.domain.labels import ASPECTS, Aspect, Rating
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.agreement import Agreement, Pair
 from pronoun_studio.metrics.reliability import measure, measure_table

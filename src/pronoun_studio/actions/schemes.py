@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.domain.records import ASPECTS, Aspect
+from pronoun_studio.domain.labels import ASPECTS, Aspect
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 from pronoun_studio.store.project import Project

@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from pronoun_studio.actions.labelling import get_work, quoted
-from pronoun_studio.domain.records import Label, Match
+from pronoun_studio.domain.labels import Label
+from pronoun_studio.domain.records import Match
 from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.english.pronoun_forms import reflexive_stem
 from pronoun_studio.pronouns.openpronoun import set_to_json

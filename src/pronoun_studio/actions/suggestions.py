@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.domain.ids import draw
-from pronoun_studio.domain.records import Label, Match
+from pronoun_studio.domain.labels import Label
+from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.suggestions import Correction, Evidence, Suggestion, TrainingSet
 from pronoun_studio.runtime.errors import EncoderMissingError, InputError
 from pronoun_studio.runtime.progress import OnProgress, Progress, unreported

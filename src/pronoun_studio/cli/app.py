@@ -17,6 +17,7 @@ from pronoun_studio.cli import (
     installation,
     it,
     labelling,
+    mining,
     people,
     pronouns,
     results,
@@ -77,9 +78,9 @@ def demo(
     print(f"Wrote the demo to {save}. Its posts are invented and its annotators simulated.")
 
 
-for group in (corpus, labelling, suggestions, results, team, exporting, setup, installation):
+for group in (mining, corpus, labelling, suggestions, results, team, exporting, setup):
     app.add_typer(group.commands)
-for group in (it, chains, gold_chains, training, bias):
+for group in (installation, it, chains, gold_chains, training, bias):
     app.add_typer(group.commands)
 app.add_typer(fidelity.commands, name="fidelity", help="How models fail people's pronouns.")
 app.add_typer(pronouns.commands, name="pronouns", help="Pronoun sets, and rewriting with them.")

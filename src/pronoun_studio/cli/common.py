@@ -8,7 +8,8 @@ from typing import Annotated, Any, Protocol
 import typer
 
 from pronoun_studio import actions
-from pronoun_studio.domain.records import Match, Span, Step
+from pronoun_studio.domain.labels import Step
+from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.formats.rows import json_line
 from pronoun_studio.plots.palette import FIGURE_FORMATS
 from pronoun_studio.runtime.wording import one_line

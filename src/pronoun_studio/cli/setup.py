@@ -16,7 +16,7 @@ from pronoun_studio.cli.common import (
     print_table,
     print_utf8,
 )
-from pronoun_studio.domain.records import ASPECTS, Aspect
+from pronoun_studio.domain.labels import ASPECTS, Aspect
 from pronoun_studio.domain.settings import SUGGESTION_MODES, parse_word_list
 from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError

@@ -1,8 +1,8 @@
-"""The records that pass between layers. Offsets are code points, end exclusive."""
+"""Posts and their matches. Offsets are code points, end exclusive."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Literal, NamedTuple, Self, get_args
+from typing import NamedTuple, Self
 
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.runtime.wording import one_line
@@ -13,12 +13,6 @@ THREAD_ROW = "row"
 """The kind of a comment that has no id but its thread's."""
 ADDED = "added"
 """The finder of a match that an annotator added."""
-
-Aspect = Literal["label", "kind", "case"]
-ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
-
-Basis = Literal["adjudicated", "unanimous", "single", "bulk"]
-BASES: tuple[Basis, ...] = get_args(Basis)
 
 
 class Span(NamedTuple):
@@ -47,6 +41,8 @@ class Post:
     """COMMENT, SUBMISSION or THREAD_ROW, where the input tells."""
     reddit_id: str | None = None
     """Where `source_id` is no Reddit id, but the input has one elsewhere, as in a link."""
+    thread_id: str | None = None
+    """The id of its submission, where the input tells."""
 
     @classmethod
     def create(
@@ -129,57 +125,3 @@ class Match:
 def token_type(token: str) -> str:
     """What tokens are counted and capped under. ❤️ and ❤ differ only in how they are drawn."""
     return token.lower().replace("\ufe0f", "")
-
-
-@dataclass(frozen=True, slots=True)
-class Label:
-    """One judgement of one match."""
-
-    label: str
-    kind: str | None = None
-    case: str | None = None
-    bulk: bool = False
-    suggested: bool = False
-    """Whether a model's suggestion was on screen when it was given."""
-
-    def get(self, aspect: Aspect) -> str | None:
-        """The label, the kind or the case."""
-        return {"label": self.label, "kind": self.kind, "case": self.case}[aspect]
-
-    def as_dict(self) -> dict[str, object]:
-        """The fields by name."""
-        return asdict(self)
-
-    def __str__(self) -> str:
-        return " · ".join(filter(None, (self.label, self.kind, self.case)))
-
-
-@dataclass(frozen=True, slots=True)
-class Annotator:
-    """Someone who labels, or a simulation of someone."""
-
-    name: str
-    simulated: bool = False
-    active: bool = True
-    """Whether this annotator is given a share of the queue."""
-
-
-class Rating(NamedTuple):
-    """One row of the table that agreement is computed from."""
-
-    item: str
-    annotator: str
-    label: str
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    """One thing that an annotator did, which one undo takes back."""
-
-    description: str
-    match_id: str
-    """The match that was on screen."""
-    count: int = 1
-    """How many matches it changed."""
-    field: str = "label"
-    """What it changed: label, verdict, note, hostile, skipped, span or withdrawn."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
-from pronoun_studio.domain.records import ASPECTS, Aspect, Label
+from pronoun_studio.domain.labels import ASPECTS, Aspect, Label
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.resources import read_resource
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.records import Label, Span
+from pronoun_studio.domain.labels import Label
+from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.scheme import Scheme
 
 RANDOM, UNCERTAIN = "random", "uncertain"

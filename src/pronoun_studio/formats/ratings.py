@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from pronoun_studio.domain.labels import Rating
 from pronoun_studio.domain.names import as_seen, name_key, tidy_name
-from pronoun_studio.domain.records import Rating
 from pronoun_studio.formats.fields import fold
 from pronoun_studio.formats.input_file import InputFile, reading
 from pronoun_studio.formats.labels import tables

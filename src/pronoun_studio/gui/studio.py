@@ -10,7 +10,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.domain.records import Step
+from pronoun_studio.domain.labels import Step
 from pronoun_studio.gui.label.page import LabelPage
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui

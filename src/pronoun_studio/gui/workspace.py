@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.labelling import size_of_next
-from pronoun_studio.domain.records import Step
+from pronoun_studio.domain.labels import Step
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.dialogs.waiting import Waiting
 from pronoun_studio.gui.preferences import Preferences

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from pronoun_studio.domain.records import ASPECTS, Aspect, Basis, Label
+from pronoun_studio.domain.labels import ASPECTS, Aspect, Basis, Label
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from pronoun_studio.domain.records import Rating
+from pronoun_studio.domain.labels import Rating
 from pronoun_studio.metrics import coefficients
 from pronoun_studio.metrics.agreement import (
     RESAMPLES,

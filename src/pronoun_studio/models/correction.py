@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.suggestions import Correction, Evidence, TrainingSet
 from pronoun_studio.models import maxent

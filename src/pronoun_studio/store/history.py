@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from pronoun_studio.domain.records import ADDED, Label, Span, Step
+from pronoun_studio.domain.labels import Label, Step
+from pronoun_studio.domain.records import ADDED, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.corpus import Corpus

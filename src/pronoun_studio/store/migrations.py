@@ -14,6 +14,12 @@ from pronoun_studio.store.setup import Setup
 
 _TABLES_OF_2 = (
     "CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL)",
+    "CREATE TABLE searches (id INTEGER PRIMARY KEY, task TEXT NOT NULL, finders TEXT NOT NULL)",
+    "CREATE TABLE counted_posts (search INTEGER NOT NULL, post INTEGER NOT NULL, "
+    "subreddit TEXT NOT NULL, month TEXT NOT NULL, words INTEGER NOT NULL, "
+    "weight INTEGER NOT NULL, PRIMARY KEY (search, post)) WITHOUT ROWID",
+    "CREATE TABLE counted_matches (match TEXT PRIMARY KEY, finder TEXT NOT NULL, "
+    "weight REAL NOT NULL) WITHOUT ROWID",
     "ALTER TABLE posts ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE posts ADD COLUMN reddit_id TEXT",
     "ALTER TABLE posts ADD COLUMN family TEXT",

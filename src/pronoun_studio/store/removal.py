@@ -146,6 +146,8 @@ def erase(database: Database, markers: set[str]) -> list[str]:
     """
     with database.transaction():
         database.run_many("INSERT OR IGNORE INTO removed VALUES (?)", zip(markers))
+        if database.format > 1:
+            database.run(f"DELETE FROM counted_matches WHERE match IN ({_GONE})")
         for sql in _ERASE:
             database.run(sql)
         documents = covered_documents(database, markers)

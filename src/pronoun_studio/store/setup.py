@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.records import Annotator
+from pronoun_studio.domain.labels import Annotator
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.runtime.errors import InputError

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pronoun_studio.domain.records import ASPECTS, Match, Span
+from pronoun_studio.domain.labels import ASPECTS
+from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.domain.settings import NOWHERE, Settings
 from pronoun_studio.mining.search import BytePattern, Finder

@@ -8,8 +8,8 @@ from pronoun_studio import __version__
 from pronoun_studio.actions.exchange.job import ExportJob, describe_rest
 from pronoun_studio.actions.gold import Standing
 from pronoun_studio.actions.reliability import agreement, measurable_aspects
+from pronoun_studio.domain.labels import ASPECTS, BASES, Aspect
 from pronoun_studio.domain.masking import EMAIL_MASK, MASK
-from pronoun_studio.domain.records import ASPECTS, BASES, Aspect
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
 from pronoun_studio.metrics.agreement import RESAMPLES, Agreement

@@ -20,8 +20,8 @@ from pronoun_studio.actions.gold import Outcome, independent_labels, standing
 from pronoun_studio.actions.people import people_json
 from pronoun_studio.actions.projects import PathLike, check_project, refuse_database
 from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.labels import ASPECTS
 from pronoun_studio.domain.masking import mask_document
-from pronoun_studio.domain.records import ASPECTS
 from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.formats.interface import CARD, CONFIG, PEOPLE, Destination, Family, beside
 from pronoun_studio.formats.labels.items import GOLD, GivenLabel, LabelData, LabelItem

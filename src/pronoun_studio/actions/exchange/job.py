@@ -13,8 +13,9 @@ from pronoun_studio.actions.projects import find_annotator
 from pronoun_studio.domain.disjoint_sets import Groups
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.ids import draw
+from pronoun_studio.domain.labels import BASES
 from pronoun_studio.domain.masking import mask_match, mask_text, text_keys
-from pronoun_studio.domain.records import BASES, Match
+from pronoun_studio.domain.records import Match
 from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.interface import Destination, Format
 from pronoun_studio.formats.registry import FORMATS, writable

@@ -11,9 +11,10 @@ from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import add_annotator, clean_name, known_name
 from pronoun_studio.actions.schemes import add_task
 from pronoun_studio.domain.identity import reads_as_deleted
+from pronoun_studio.domain.labels import ASPECTS, Aspect, Label, Step
 from pronoun_studio.domain.masking import mask, mask_text
 from pronoun_studio.domain.names import name_key
-from pronoun_studio.domain.records import ASPECTS, Aspect, Label, Match, Post, Span, Step
+from pronoun_studio.domain.records import Match, Post, Span
 from pronoun_studio.domain.text import normalise, storable
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelItem, is_own_id

@@ -9,7 +9,7 @@ from pathlib import Path
 from pronoun_studio.actions.projects import Paths, as_paths, check_project, clean_name
 from pronoun_studio.actions.team.changes import Conflicts, MergeReport, Overview
 from pronoun_studio.actions.team.removal import backups_to_purge, finish_erasing, share_markers
-from pronoun_studio.domain.records import ASPECTS
+from pronoun_studio.domain.labels import ASPECTS
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pronoun_studio.domain.records import ASPECTS, Label
+from pronoun_studio.domain.labels import ASPECTS, Label
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.interface import Fit

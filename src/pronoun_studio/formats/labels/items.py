@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, Literal, Self
 
-from pronoun_studio.domain.records import Label, Match, Post, Span
+from pronoun_studio.domain.labels import Label
+from pronoun_studio.domain.records import Match, Post, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.conversion_warnings import Loss, Losses

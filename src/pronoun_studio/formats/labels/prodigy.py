@@ -9,7 +9,8 @@ from typing import Any
 
 import regex
 
-from pronoun_studio.domain.records import ASPECTS, Label, Span
+from pronoun_studio.domain.labels import ASPECTS, Label
+from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.interface import Fit

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.records import ASPECTS, BASES, Label, Match, Span
+from pronoun_studio.domain.labels import ASPECTS, BASES, Label
+from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.fields import fold, is_set
 from pronoun_studio.formats.input_file import InputFile, Record, reading

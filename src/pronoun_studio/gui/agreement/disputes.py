@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSplitter
 
 from pronoun_studio import actions
 from pronoun_studio.actions.reliability import count_to_label
-from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.labels import Label
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.guidelines import Guidelines

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTabW
 
 from pronoun_studio import actions
 from pronoun_studio.actions.schemes import Moves
-from pronoun_studio.domain.records import ASPECTS, Aspect
+from pronoun_studio.domain.labels import ASPECTS, Aspect
 from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row, text_box
 from pronoun_studio.gui.widgets import basics as ui

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from pronoun_studio.domain.records import Label
+from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.widgets import basics as ui

@@ -11,7 +11,8 @@ from PySide6.QtGui import QHideEvent
 
 from pronoun_studio import actions
 from pronoun_studio.actions.queue_position import QueuePosition
-from pronoun_studio.domain.records import Label, Match, Span, Step
+from pronoun_studio.domain.labels import Label, Step
+from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.gui.label.advice import Advice
 from pronoun_studio.gui.label.bulk import BulkDialog

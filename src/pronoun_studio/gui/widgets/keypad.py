@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from pronoun_studio.domain.records import ASPECTS, Aspect, Label
+from pronoun_studio.domain.labels import ASPECTS, Aspect, Label
 from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets.basics import clear, column, holding, row, shortcut, text, tooltip

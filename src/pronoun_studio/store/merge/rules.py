@@ -132,6 +132,14 @@ ROSTER = Rule(
     _of_the_higher(["stamp", "whole"], "value"),
     key="kind, id",
 )
+SEARCHES = Rule("searches", "id, task, finders")
+COUNTED_POSTS = Rule(
+    "counted_posts",
+    "search, post, subreddit, month, words, weight",
+    _greatest("subreddit", "month", "words") | _least("weight"),
+    key="search, post",
+)
+COUNTED_MATCHES = Rule("counted_matches", "match, finder, weight", _least("finder", "weight"))
 MARKERS = Rule("removed", "marker")
 # Two copies of one document may differ in what came with the words. The fuller is kept.
 _IS_FULLER = "(length(excluded.value), excluded.value) > (length(value), value)"

@@ -18,3 +18,33 @@ CREATE TABLE candidates (
     match BLOB NOT NULL,
     PRIMARY KEY (draw, id)
 );
+
+-- What mining has read and found, for rates. These three tables are merged, and not packed.
+-- A search is one way of looking for a task's matches. finders is a JSON list of what it runs: a
+-- finder's name, "word:WORD" or "pattern:REGEX". id is a hash of the two.
+CREATE TABLE searches (
+    id      INTEGER PRIMARY KEY,
+    task    TEXT NOT NULL,
+    finders TEXT NOT NULL
+);
+
+-- A post that a search has read. post is a hash of what identifies it, so that it counts once
+-- however often it is read. subreddit and month ("2019-10") are '' where they are not known.
+-- weight is how many posts it stands for: 1, or more where only a sample was counted.
+CREATE TABLE counted_posts (
+    search    INTEGER NOT NULL,
+    post      INTEGER NOT NULL,
+    subreddit TEXT NOT NULL,
+    month     TEXT NOT NULL,
+    words     INTEGER NOT NULL,
+    weight    INTEGER NOT NULL,
+    PRIMARY KEY (search, post)
+) WITHOUT ROWID;
+
+-- A match that a search has found, by one of its finders. weight is how many finds it stands for:
+-- 1, or more where only a sample of them was kept.
+CREATE TABLE counted_matches (
+    match  TEXT PRIMARY KEY,
+    finder TEXT NOT NULL,
+    weight REAL NOT NULL
+) WITHOUT ROWID;
