@@ -1,22 +1,23 @@
-"""Editing a task's labels and guidelines."""
+"""Making a task, and editing its labels and guidelines."""
 
 import json
 import secrets
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike
 from pronoun_studio.domain.labels import ASPECTS, Aspect
-from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import TASKS
 
 Moves = Mapping[tuple[str, str], str | None]
 """For a removed (aspect, name), the name that its items take. None takes the choice off them."""
+_QUESTION = "Which label fits the highlighted text?"
 
 
 def get_scheme(project: Project, task: str) -> Scheme:
@@ -24,15 +25,53 @@ def get_scheme(project: Project, task: str) -> Scheme:
     return project.setup.scheme(task)
 
 
-def add_task(project: Project, task: str) -> None:
-    """Give a project an installed task, with its default scheme, unless it has the task already."""
+def add_task(
+    project: Project,
+    task: str | Scheme,
+    labels: Sequence[str] = (),
+    *,
+    attributes: Mapping[str, Sequence[str]] | None = None,
+    title: str = "",
+    question: str = "",
+    guidelines: str = "",
+) -> Scheme:
+    """Give a project a new task, and return its scheme as it was stored.
+
+    `task` is its name, and `attributes` gives the values of each further attribute, as in
+    {"stance": ["for", "against"]}. Keys are assigned. `task` may instead be a whole `Scheme`.
+    A name alone adds the installed task of that name, unless the project has the task already.
+    """
     with project.transaction():
+        if isinstance(task, Scheme):
+            return _add_own(project, task)
+        if labels or attributes or title or question or guidelines:
+            groups = [("label", labels), *(attributes or {}).items()]
+            if "label" in (attributes or ()) or any(isinstance(names, str) for _, names in groups):
+                raise InputError("Give the labels as a list, and a list for each other attribute.")
+            choices = {a: tuple(Choice("", n.strip(), "") for n in names) for a, names in groups}
+            choices = dict.fromkeys(ASPECTS, ()) | choices
+            return _add_own(project, Scheme(task, title, question, guidelines, choices))
         if task not in project.setup.tasks():
-            scheme = TASKS[task].scheme
-            scheme.check()
-            for aspect in ASPECTS:
-                scheme = _with_ids(scheme, scheme, aspect)
-            project.setup.add_task(scheme)
+            if not (installed := TASKS.get(task)):
+                raise InputError(f"The project has no task “{task}”. Give its labels to make it.")
+            project.setup.add_task(_completed(installed.scheme, installed.scheme))
+        return project.setup.scheme(task)
+
+
+def _add_own(project: Project, scheme: Scheme) -> Scheme:
+    """An installed task that the project has neither mined nor edited gives up its name."""
+    name, question = scheme.task, scheme.question or _QUESTION
+    scheme = replace(scheme, title=scheme.title or name, question=question, retired={})
+    for other in project.setup.tasks():
+        if other.casefold() == name.casefold():
+            is_unused = project.setup.has_default(name) and not project.corpus.has_matches(name)
+            if not is_unused:
+                raise InputError(
+                    f"The project has a task “{other}”. Choose another name, or edit its scheme."
+                )
+            return save_scheme(project, scheme)
+    project.setup.save_scheme(scheme := _completed(scheme, scheme))
+    return scheme
 
 
 def save_scheme(project: Project, scheme: Scheme, moves: Moves | None = None) -> Scheme:
@@ -41,11 +80,9 @@ def save_scheme(project: Project, scheme: Scheme, moves: Moves | None = None) ->
     A choice that keeps its id keeps its history under any name. Removing one that is in use raises
     `LabelsInUseError`, unless `moves` maps its (aspect, name) to the name that its items take.
     """
-    scheme.check()
     with project.transaction():
         old = project.setup.scheme(scheme.task)
-        for aspect in ASPECTS:
-            scheme = _with_ids(scheme, old, aspect)
+        scheme = _completed(scheme, old)
         retired = dict(old.retired)
         homeless: dict[tuple[str, str], int] = {}
         moves, usage = moves or {}, _usage(project, old)
@@ -76,6 +113,15 @@ def scheme_json(scheme: Scheme) -> str:
     data = scheme.as_dict()
     del data["retired"]
     return json.dumps(data, indent=2, ensure_ascii=False)
+
+
+def _completed(scheme: Scheme, old: Scheme) -> Scheme:
+    """A checked scheme, in which every choice has a key and an id."""
+    scheme = scheme.with_keys()
+    scheme.check()
+    for aspect in scheme.choices:
+        scheme = _with_ids(scheme, old, aspect)
+    return scheme
 
 
 def _with_ids(scheme: Scheme, old: Scheme, aspect: Aspect) -> Scheme:

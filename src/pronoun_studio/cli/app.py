@@ -23,6 +23,7 @@ from pronoun_studio.cli import (
     results,
     setup,
     suggestions,
+    tasks,
     team,
     training,
 )
@@ -82,6 +83,7 @@ for group in (mining, corpus, labelling, suggestions, results, team, exporting, 
     app.add_typer(group.commands)
 for group in (installation, it, chains, gold_chains, training, bias):
     app.add_typer(group.commands)
+app.add_typer(tasks.commands, name="task", help="Labelling tasks of your own.")
 app.add_typer(fidelity.commands, name="fidelity", help="How models fail people's pronouns.")
 app.add_typer(pronouns.commands, name="pronouns", help="Pronoun sets, and rewriting with them.")
 app.add_typer(people.commands, name="people", help="People and the pronouns that they state.")

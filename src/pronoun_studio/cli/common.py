@@ -87,6 +87,22 @@ class _Outcome(Protocol):
     def as_dict(self) -> dict[str, object]: ...
 
 
+def pairs(given: list[str] | None) -> list[tuple[str, str]]:
+    """Split each value of a repeatable option at its first “=”."""
+    for pair in given or ():
+        if "=" not in pair:
+            raise typer.BadParameter(f"“{pair}” lacks an “=”.")
+    return [(name, value) for name, _, value in (pair.partition("=") for pair in given or ())]
+
+
+def attribute_pairs(given: list[str] | None) -> dict[str, str]:
+    """What `--attribute` says of each attribute. Naming one twice is an error."""
+    values = {name.strip(): value for name, value in pairs(given)}
+    if len(values) < len(given or ()):
+        raise typer.BadParameter("give each attribute once.")
+    return values
+
+
 def print_json(value: object) -> None:
     """Print a value as one line of JSON."""
     print_utf8(json_line(value).decode())

@@ -12,11 +12,13 @@ from pronoun_studio.cli.common import (
     OneTask,
     ProjectPath,
     choice,
+    pairs,
     print_json,
     print_table,
     print_utf8,
 )
 from pronoun_studio.domain.labels import ASPECTS, Aspect
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import SUGGESTION_MODES, parse_word_list
 from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
@@ -142,25 +144,26 @@ def scheme(
         new = loaded or old
         if guidelines:
             new = replace(new, guidelines=read_text(guidelines))
-        for name, value in _pairs(key):
+        for name, value in pairs(key):
             new = new.with_edit(part, name, key=value)
-        for name, value in _pairs(rename):
+        for name, value in pairs(rename):
             new = new.with_edit(part, name, new_name=value)
         for name in remove or ():
             new = new.without(part, name)
-        moves = {(aspect, old.find(part, name).name): to or None for name, to in _pairs(move)}
+        moves = {(aspect, old.find(part, name).name): to or None for name, to in pairs(move)}
         try:
             new = old if new == old else actions.save_scheme(opened, new, moves)
         except LabelsInUseError as error:
             raise InputError(f"{error} Add --move NAME=OTHER, or --move NAME= to clear.") from error
+    print_scheme(new, as_json)
+
+
+def print_scheme(scheme: Scheme, as_json: bool) -> None:
+    """Print a scheme's choices with their keys, or the whole of it as JSON."""
     if as_json:
-        print_utf8(actions.scheme_json(new))
+        print_utf8(actions.scheme_json(scheme))
     else:
-        rows = ((a, c.key, c.name, c.description) for a in ASPECTS for c in new.choices[a])
+        rows = (
+            (a, c.key, c.name, c.description) for a in scheme.choices for c in scheme.choices[a]
+        )
         print_table(("Aspect", "Key", "Name", "Description"), rows)
-
-
-def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
-    if any("=" not in pair for pair in given or ()):
-        raise typer.BadParameter("write NAME=NEW")
-    return [(name, value) for name, _, value in (pair.partition("=") for pair in given or ())]

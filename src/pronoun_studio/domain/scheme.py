@@ -1,6 +1,7 @@
 """Label schemes. History stores a choice's id, so its name and key can change freely."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
@@ -17,6 +18,9 @@ RESERVED_KEYS = {
     "p": "making a pronoun set",
     "x": "fixing the span",
 }
+_KEY_ROWS = ("1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm")
+_NAME = re.compile(r"[^\W_][\w-]{0,39}")
+"""Of a task or an attribute, which names files and columns too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,11 @@ class Scheme:
     def names(self, aspect: Aspect) -> list[str]:
         """The names of the labels, the kinds or the cases."""
         return [choice.name for choice in self.choices[aspect]]
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """What can be given beside a label, such as kind or stance."""
+        return tuple(name for name, values in self.choices.items() if values and name != "label")
 
     @property
     def label_ids(self) -> tuple[str, ...]:
@@ -111,8 +120,28 @@ class Scheme:
         old = self.find(aspect, name)
         return self.with_choices(aspect, (c for c in self.choices[aspect] if c is not old))
 
+    def with_keys(self) -> Self:
+        """A copy in which every choice has a key: digits for labels, a row for each attribute."""
+        taken = {*RESERVED_KEYS, *(c.key.lower() for group in self.choices.values() for c in group)}
+        scheme = self
+        for aspect, choices in self.choices.items():
+            rows = _KEY_ROWS
+            if aspect != "label":
+                own = {choice.key.lower() for choice in choices}
+                others = taken - own - RESERVED_KEYS.keys()
+                rows = (*sorted(rows[1:], key=lambda row: not others.isdisjoint(row)), rows[0])
+            free = [key for key in "".join(rows) if key not in taken]
+            if len(free) < sum(not choice.key for choice in choices):
+                most = len(set("".join(rows)) - RESERVED_KEYS.keys())
+                raise InputError(f"A task has keys for {most} labels and values. Leave some out.")
+            keyed = [c if c.key else replace(c, key=free.pop(0)) for c in choices]
+            taken |= {choice.key for choice in keyed}
+            scheme = scheme.with_choices(aspect, keyed)
+        return scheme
+
     def check(self) -> None:
         """Refuse a scheme that could not be labelled with."""
+        _check_name(self.task, "a task")
         if len(self.choices["label"]) < 2:
             raise InputError("A scheme needs at least two labels.")
         owners = dict(RESERVED_KEYS)
@@ -142,7 +171,10 @@ class Scheme:
     def from_dict(cls, data: Any) -> Self:
         """Read `as_dict`'s output, or a user's edit of it."""
         try:
-            choices = {a: tuple(map(_read_choice, data["choices"].get(a, ()))) for a in ASPECTS}
+            choices = {
+                a: tuple(map(_read_choice, c))
+                for a, c in (dict.fromkeys(ASPECTS, ()) | data["choices"]).items()
+            }
             texts = (_text(data[key]) for key in ("task", "title", "question", "guidelines"))
             task, title, question, guidelines = texts
             return cls(task, title, question, guidelines, choices, dict(data.get("retired", {})))
@@ -150,6 +182,13 @@ class Scheme:
             raise InputError(f"The scheme lacks {error}. Start from a saved scheme.") from error
         except (AttributeError, TypeError, ValueError) as error:
             raise InputError(f"This is not a scheme: {error}. Start from a saved one.") from error
+
+
+def _check_name(name: str, of: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"“{name}” cannot name {of}. Use up to 40 letters, digits, hyphens and underscores."
+        )
 
 
 def _read_choice(data: Mapping[str, Any]) -> Choice:

@@ -43,6 +43,11 @@ class Setup(Tables):
             run("UPDATE documents SET stamp = ? WHERE name IN (?, ?)", [_DEFAULT, *names])
             run("UPDATE guidelines SET stamp = ? WHERE task = ?", [_DEFAULT, task])
 
+    def has_default(self, task: str) -> bool:
+        """Whether a task's scheme and guidelines are still those that it was installed with."""
+        sql = "SELECT min(stamp = ?) FROM documents WHERE name IN (?, ?)"
+        return bool(self._database.value(sql, [_DEFAULT, _SCHEME + task, f"guidelines:{task}"]))
+
     def settings(self) -> Settings:
         """The settings in force."""
         stored = self.documents(_SETTING)
