@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import typer
 
@@ -17,7 +17,7 @@ from pronoun_studio.cli.common import (
     print_table,
     print_utf8,
 )
-from pronoun_studio.domain.labels import ASPECTS, Aspect
+from pronoun_studio.domain.labels import ASPECTS
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import SUGGESTION_MODES, parse_word_list
 from pronoun_studio.formats.small_files import read_text
@@ -134,7 +134,6 @@ def scheme(
     as_json: AsJson = False,
 ) -> None:
     """Show or change a task's labels, keys and guidelines."""
-    part = cast(Aspect, aspect)
     with actions.open_project(project) as opened:
         loaded = actions.read_scheme(load) if load else None
         if loaded and task and loaded.task != task:
@@ -145,12 +144,12 @@ def scheme(
         if guidelines:
             new = replace(new, guidelines=read_text(guidelines))
         for name, value in pairs(key):
-            new = new.with_edit(part, name, key=value)
+            new = new.with_edit(aspect, name, key=value)
         for name, value in pairs(rename):
-            new = new.with_edit(part, name, new_name=value)
+            new = new.with_edit(aspect, name, new_name=value)
         for name in remove or ():
-            new = new.without(part, name)
-        moves = {(aspect, old.find(part, name).name): to or None for name, to in pairs(move)}
+            new = new.without(aspect, name)
+        moves = {(aspect, old.find(aspect, name).name): to or None for name, to in pairs(move)}
         try:
             new = old if new == old else actions.save_scheme(opened, new, moves)
         except LabelsInUseError as error:

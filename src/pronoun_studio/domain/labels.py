@@ -1,10 +1,11 @@
 """The records of labelling: who judged what, and how."""
 
-from dataclasses import asdict, dataclass
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Literal, NamedTuple, Self, get_args
 
-Aspect = Literal["label", "kind", "case"]
-ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
+Aspect = str
+ASPECTS = ("label", "kind", "case")
 
 Basis = Literal["adjudicated", "unanimous", "single", "bulk"]
 BASES: tuple[Basis, ...] = get_args(Basis)
@@ -20,6 +21,21 @@ class Label:
     bulk: bool = False
     suggested: bool = False
     """Whether a model's suggestion was on screen when it was given."""
+
+    @classmethod
+    def of(cls, label: str, attributes: Mapping[str, str | None]) -> Self:
+        """A label with those of the attributes that have a value."""
+        return cls(label, attributes.get("kind"), attributes.get("case"))
+
+    @property
+    def attributes(self) -> Mapping[str, str]:
+        """The value of each attribute that was given."""
+        return {name: value for name in ASPECTS[1:] if (value := self.get(name))}
+
+    def without(self, attribute: str) -> Self:
+        """A copy that lacks an attribute."""
+        kept = self.of(self.label, {**self.attributes, attribute: None})
+        return replace(self, kind=kept.kind, case=kept.case)
 
     def get(self, aspect: Aspect) -> str | None:
         """The label, the kind or the case."""

@@ -59,6 +59,11 @@ class Scheme:
         return tuple(name for name, values in self.choices.items() if values and name != "label")
 
     @property
+    def aspects(self) -> tuple[str, ...]:
+        """The parts of a judgement: "label", and then the attributes."""
+        return ("label", *self.attributes)
+
+    @property
     def label_ids(self) -> tuple[str, ...]:
         """The ids of the labels, in order."""
         return tuple(choice.id for choice in self.choices["label"])

@@ -1,7 +1,7 @@
 """What the models make of a match, and what a project's labels have added to that."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.labels import Label
@@ -28,6 +28,8 @@ class Evidence:
     reasons: Sequence[str] = ()
     is_known: bool = False
     """Whether the token is a form of a known set."""
+    attributes: Mapping[str, str | None] = field(default_factory=dict)
+    """The likeliest value of each attribute that the models can judge, by its id."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,4 +77,4 @@ class Suggestions(Tables):
 
 
 def _json(evidence: Evidence) -> str:
-    return json.dumps({name: getattr(evidence, name) for name in _IN_JSON})
+    return json.dumps({name: getattr(evidence, name) for name in _IN_JSON} | {**evidence.attributes})
