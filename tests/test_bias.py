@@ -145,6 +145,11 @@ def test_an_output_that_lacks_sentences_says_so(folder, tmp_path):
     assert warning == "part lacks 1 of 4 sentences, which are scored as having no chains."
     paired = study.results().rows[0].paired
     assert (paired.both, paired.total) == (1, 2)
+    (row,) = study.results().to_frame().itertuples()
+    assert (row.pairs, row.pro, row.anti, row.gap, row.p_value) == (2, 1, 0.5, 0.5, 1)
+    assert (row.anti_low, row.anti_high) == Share(1, 2).interval
+    by_side = study.results().to_frame("answers").groupby("stereotype").right.mean()
+    assert by_side.to_dict() == {"anti": 0.5, "pro": 1}
     with pytest.raises(InputError, match="none of these sentences"):
         study.add_output(write_documents(tmp_path / "other.jsonl", marked("x", "[1 Al ] sang")))
 
@@ -216,6 +221,12 @@ def test_accuracy_and_consistency_by_set_and_case(tmp_path):
         "answers": Share(66, 72),
     }
     assert len(study.results().failures) == 12
+    accuracy = study.results().to_frame().set_index(["set", "case"])
+    assert list(accuracy.loc[("all", "accusative"), "right":"accuracy"]) == [36, 48, 0.75]
+    assert study.results().to_frame("consistency").across_cases.item() == 0.75
+    assert list(study.results().to_frame("answers").query("not right").set) == ["xe/xem"] * 12
+    with pytest.raises(InputError, match="Choose from: accuracy, consistency, answers"):
+        study.results().to_frame("errors")
 
 
 def test_delex_and_the_rules_answer_alike_for_a_set_that_they_never_saw(models, tmp_path):

@@ -175,6 +175,11 @@ def test_a_report_counts_accuracy_and_kinds_of_error(tmp_path):
     assert difference[2:] == (36, 0.75, pytest.approx(2 / 2**27))
     gap = fidelity.Report([stubborn, parrot], distractors=[0]).tables()["Differences"][1][3]
     assert (gap.value, str(gap)) == (-0.75, "-75.0")
+    overall = report.to_frame().query("by == 'all'")
+    assert list(overall.accuracy) == [1 / 6, 0.25] and list(overall.faithful) == [108, 54]
+    assert list(report.to_frame("answers").groupby("run").faithful.mean()) == [1 / 6, 0.25]
+    assert report.to_frame("differences").gap.item() == pytest.approx(1 / 6 - 0.25)
+    assert list(parrot.to_frame().query("faithful").distractors.unique()) == [0]
 
 
 def test_a_runs_file_keeps_its_name_so_that_it_resumes(tmp_path):

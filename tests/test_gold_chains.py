@@ -198,6 +198,14 @@ def test_a_large_team_is_reported_by_annotator(project):
     scores = [(names, row.mention_f1) for names, row in report.rows().items()]
     assert scores[:2] == [(("Sim 6",), 0.5), (("Sim 0",), pytest.approx(5.5 / 6))]
     assert (len(scores), report.starts_of("tale")) == (7, "7 imported")
+    frame = report.to_frame()
+    assert dict(frame.scope.value_counts()) == {
+        "team": 1,
+        "pair": 21,
+        "annotator": 7,
+        "document": 1,
+    }
+    assert list(frame.query("second == 'Sim 6'").mention_f1) == [0.5] * 6
     assert " and " not in run("chains", "agreement", project.path).stdout
     assert run("chains", "agreement", project.path, "--pairs").stdout.count(" and ") == 21
 

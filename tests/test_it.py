@@ -124,9 +124,10 @@ def test_without_the_parser_the_rules_say_how_to_get_it(encoder_folder, labelled
     models = actions.Models()
     with pytest.raises(ModelError, match="spacy download en_core_web_sm"):
         labels(models, "It rains.", "ll")
-    rows = actions.compare_it_detectors(models, actions.read_it_gold(models, labelled)[::6]).rows
-    assert [row.name for row in rows if not row.scores] == ["LL", "MiniPL", "Combo, masked model"]
-    assert rows[-1].scores.measures["accuracy"] == 1
+    table = actions.compare_it_detectors(models, actions.read_it_gold(models, labelled)[::6])
+    accuracy = table.to_frame().set_index("detector").accuracy
+    assert list(accuracy[accuracy.isna()].index) == ["LL", "MiniPL", "Combo, masked model"]
+    assert accuracy["Encoder (default)"] == 1
 
 
 def test_the_masked_model_gives_the_slides_contrast(models):
@@ -174,6 +175,8 @@ def test_a_replay_learns_in_both_orders(models, labelled, tmp_path):
     curves = actions.replay_labels(models, actions.read_it_gold(models, labelled), seeds=1)
     assert (list(curves.labels), curves.runs) == ([0, 10], 5)
     assert all(curves.mean(order)[1] > curves.mean(order)[0] for order in ("random", "uncertain"))
+    means = curves.to_frame().query("order == 'random'").groupby("labels").accuracy.mean()
+    assert list(means) == pytest.approx(curves.mean("random"))
     actions.plot_replay(curves, tmp_path / "curves.svg")
     assert "Least sure first" in (tmp_path / "curves.svg").read_text()
 

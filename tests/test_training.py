@@ -254,6 +254,10 @@ def test_the_experiment_trains_and_fills_its_tables(encoder_folder, tmp_path):
 def test_the_experiment_as_tables(models):
     results = actions.delexicalization_experiment(models, {"test": STORIES[:1]}, sets=[])
     counts, scores, links = results.tables().values()
-    assert counts[1] == ["PRP", "2", "2"]
+    assert list(map(str, counts[1])) == ["PRP", "2", "2"]
     assert [row[0] for row in scores[1:4]] == ["reproduction", "replace test set", "  Δ"]
     assert links[0] == ["", "surface", "delex", "delex-sets", "bucket", "posthoc"]
+    f1 = results.to_frame().query("metric == 'conll'").f1
+    assert list(f1) == [each.conll_f1 for each in results.scores.values()]
+    assert list(results.to_frame("replacements").n) == [2, 0]
+    assert set(results.to_frame("links").pronouns) == {1}

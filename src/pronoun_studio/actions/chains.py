@@ -16,6 +16,7 @@ from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.metrics.coreference import ChainScores, score_corpus
 from pronoun_studio.pronouns.alignment import chains_over, same_text
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.frames import Records, Tabular
 from pronoun_studio.runtime.resources import read_resource
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import SUFFIX, Project
@@ -35,12 +36,16 @@ class ChainImport:
 
 
 @dataclass(frozen=True, slots=True)
-class ScoreResult:
+class ScoreResult(Tabular):
     """The scores of a response, how many documents they cover, and any warnings."""
 
     scores: ChainScores
     documents: int
     warnings: tuple[str, ...]
+
+    def records(self) -> dict[str, Records]:
+        """The table of its `scores`."""
+        return self.scores.records()
 
 
 def read_documents(

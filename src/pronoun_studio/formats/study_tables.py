@@ -66,6 +66,11 @@ class StudyResults(Protocol):
         """What `--json` prints."""
 
 
+def grouped(count: int) -> Number:
+    """A count, shown with commas between its thousands."""
+    return Number(count, "{:,}".format)
+
+
 def points(share: float | None) -> Number:
     """A share, shown in percentage points."""
     return Number(share, lambda share: f"{share * 100:.1f}")

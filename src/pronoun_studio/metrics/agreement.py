@@ -1,9 +1,11 @@
 """The agreement report. `reliability` works it out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from statistics import fmean
 from typing import Any, Generic, Self, TypeVar
+
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 
 T = TypeVar("T")
 Cell = tuple[str, str]
@@ -12,6 +14,15 @@ Cell = tuple[str, str]
 RESAMPLES = 1000
 MOST_PAIRS = 10
 """How many pairs a table or a plot shows: those of five annotators. Fifty would have 1,225."""
+_OF_A_PAIR = ("cohen_kappa", "raw_agreement", "gwet_ac1")
+_OF_THE_TEAM = ("fleiss_kappa", "krippendorff_alpha", "gwet_ac1", "raw_agreement")
+_NAMES = typed(str, "first second")
+_MEASURES = (
+    typed(str, "scope measure first second label")
+    | {"n": int}
+    | typed(float, "value low high")
+    | {"reason": str}
+)
 
 
 class _Lazy(Generic[T]):
@@ -47,13 +58,18 @@ class Estimate:
         """The interval as a table shows it."""
         return "{:.2f} to {:.2f}".format(*self.interval) if self.interval else "–"
 
+    @property
+    def cells(self) -> tuple[object, ...]:
+        """`n`, the value, the ends of the interval, and the reason."""
+        return self.n, self.value, *(self.interval or (None, None)), self.reason
+
     def as_dict(self) -> dict[str, object]:
         """The estimate as `--json` prints it."""
         return {"value": self.value, "n": self.n, "interval": self.interval, "reason": self.reason}
 
 
 @dataclass(frozen=True)
-class Pair:
+class Pair(Tabular):
     """How well two annotators agree on the items that both labelled."""
 
     first: str
@@ -90,6 +106,10 @@ class Pair:
         """The confusion matrix over `labels`, with a row for each label of the first's."""
         return [[self.counts.get((row, column), 0) for column in labels] for row in labels]
 
+    def records(self) -> dict[str, Records]:
+        """The pair's part of each of `Agreement`'s tables."""
+        return _records([self])
+
 
 @dataclass(frozen=True, slots=True)
 class LabelAgreement:
@@ -105,7 +125,7 @@ class LabelAgreement:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class Agreement(Tabular):
     """How well the annotators agree: overall, pair by pair, and label by label."""
 
     annotators: list[str]
@@ -174,6 +194,22 @@ class Agreement:
             pairs.append(Pair(**vars(pair) | names))
         return replace(self, annotators=list(map(name, self.annotators)), pairs=pairs)
 
+    def records(self) -> dict[str, Records]:
+        """The measures of the team, of each pair and of each label; confusion; and history."""
+
+        def measures() -> Iterator[tuple[object, ...]]:
+            for name in _OF_THE_TEAM:
+                yield "team", name, None, None, None, *getattr(self, name).cells
+            yield from _measures(self.pairs)
+            for row in self.by_label:
+                specific = Estimate(
+                    row.count, row.specific, reason=None if row.count else row.alpha.reason
+                )
+                yield "label", "krippendorff_alpha", None, None, row.label, *row.alpha.cells
+                yield "label", "specific_agreement", None, None, row.label, *specific.cells
+
+        return _records(self.pairs) | {"measures": Records(_MEASURES, measures())}
+
     def as_dict(self) -> dict[str, object]:
         """The report as `agreement --json` prints it."""
 
@@ -188,17 +224,35 @@ class Agreement:
             "n": self.krippendorff_alpha.n,
             "pairs": {
                 pair.name: {"n": pair.n}
-                | flat(pair, "cohen_kappa", "raw_agreement", "gwet_ac1")
+                | flat(pair, *_OF_A_PAIR)
                 | {"confusion": pair.confusion(self.labels), "history": pair.history}
                 for pair in self.pairs
             },
-            **flat(self, "fleiss_kappa", "krippendorff_alpha", "gwet_ac1", "raw_agreement"),
+            **flat(self, *_OF_THE_TEAM),
             "by_label": {
                 row.label: {"count": row.count, "specific_agreement": row.specific}
                 | flat(row, "alpha")
                 for row in self.by_label
             },
         }
+
+
+def _records(pairs: Sequence[Pair]) -> dict[str, Records]:
+    confusion = ((p.first, p.second, *cell, n) for p in pairs for cell, n in p.counts.items())
+    history = ((p.first, p.second, *point) for p in pairs for point in p.history)
+    return {
+        "measures": Records(_MEASURES, _measures(pairs)),
+        "confusion": Records(
+            _NAMES | typed(str, "first_label second_label") | {"n": int}, confusion
+        ),
+        "history": Records(_NAMES | {"n": int, "cohen_kappa": float}, history),
+    }
+
+
+def _measures(pairs: Sequence[Pair]) -> Iterator[tuple[object, ...]]:
+    for pair in pairs:
+        for name in _OF_A_PAIR:
+            yield "pair", name, pair.first, pair.second, None, *getattr(pair, name).cells
 
 
 def mean_kappa(pairs: Sequence[Pair]) -> float | None:

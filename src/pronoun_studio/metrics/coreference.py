@@ -7,9 +7,11 @@ from itertools import starmap
 from typing import Self
 
 from pronoun_studio.domain.documents import Chain, Phrase
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 
 Chains = Iterable[Iterable[Hashable]]
 METRICS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAF-φ4", "lea": "LEA"}
+SCORE_COLUMNS = {"metric": str} | typed(float, "precision recall f1")
 _IN_CONLL = ("muc", "bcub", "ceafe")
 _LARGEST_DENSE = 100_000
 """Cells. For a small table the dense solver is much quicker, but it is quadratic."""
@@ -54,7 +56,7 @@ class MetricCounts:
 
 
 @dataclass(frozen=True, slots=True)
-class ChainScores:
+class ChainScores(Tabular):
     """The counts of every metric. Index it by a key of `METRICS`."""
 
     counts: dict[str, MetricCounts]
@@ -75,6 +77,12 @@ class ChainScores:
     def conll_f1(self) -> float:
         """The mean F1 of MUC, B-cubed and CEAF."""
         return self.average["f1"]
+
+    def records(self) -> dict[str, Records]:
+        """One table, with a row for each metric and one for the CoNLL mean."""
+        scores = {name: self[name].as_dict() for name in METRICS} | {"conll": self.average}
+        rows = ((name, *figures.values()) for name, figures in scores.items())
+        return {"scores": Records(SCORE_COLUMNS, rows)}
 
     def as_dict(self) -> dict[str, object]:
         """The scores as `score --json` prints them."""

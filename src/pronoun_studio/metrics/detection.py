@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 
 _BINS = 10
 
@@ -67,12 +68,23 @@ class DetectorRow:
 
 
 @dataclass(frozen=True, slots=True)
-class DetectorTable:
+class DetectorTable(Tabular):
     """Every detector's scores on the same items."""
 
     items: int
     non_referential: int
     rows: tuple[DetectorRow, ...]
+
+    def records(self) -> dict[str, Records]:
+        """One table, with a row for each detector."""
+        columns = (
+            typed(str, "detector weights")
+            | typed(float, "precision recall f1 accuracy calibration_error")
+            | typed(int | None, "hits false_alarms misses rejections")
+            | {"remark": str}
+        )
+        named = (row.as_dict() | {"detector": row.name} for row in self.rows)
+        return {"detectors": Records(columns, (list(map(row.get, columns)) for row in named))}
 
     def as_dict(self) -> dict[str, object]:
         """What `it-score --json` prints."""
@@ -81,7 +93,7 @@ class DetectorTable:
 
 
 @dataclass(frozen=True, slots=True)
-class Curves:
+class Curves(Tabular):
     """The accuracies of a replay, at each number of labels."""
 
     labels: Sequence[int]
@@ -105,6 +117,17 @@ class Curves:
     def spread(self, order: str) -> list[float]:
         """The standard deviation over runs."""
         return list(np.std(self.accuracies[order], axis=0).tolist())
+
+    def records(self) -> dict[str, Records]:
+        """One table, with each run's accuracy at each number of labels."""
+        rows = (
+            (order, run, *point)
+            for order, curves in self.accuracies.items()
+            for run, curve in enumerate(curves, 1)
+            for point in zip(self.labels, curve, strict=True)
+        )
+        columns = {"order": str, "run": int, "labels": int, "accuracy": float}
+        return {"accuracy": Records(columns, rows)}
 
     def as_dict(self) -> dict[str, object]:
         """What `replay --json` prints."""

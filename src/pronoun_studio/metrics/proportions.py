@@ -35,6 +35,11 @@ class Share:
         """Wilson's 95% interval for the rate, or None of nothing."""
         return wilson(self.right, self.total) if self.total else None
 
+    @property
+    def estimate(self) -> tuple[float | None, ...]:
+        """The rate, and the two ends of its interval."""
+        return self.rate, *(self.interval or (None, None))
+
     def as_dict(self) -> dict[str, object]:
         """The counts, the rate and its interval, for JSON."""
         return asdict(self) | {"rate": self.rate, "interval": self.interval}

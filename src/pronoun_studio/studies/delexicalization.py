@@ -3,13 +3,16 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
+from operator import sub
 
 from pronoun_studio.domain.documents import Chain, Document, with_words
 from pronoun_studio.english import lexicon
 from pronoun_studio.english.treebank import case_of
+from pronoun_studio.formats.study_tables import Number, Rows, grouped, points, signed
 from pronoun_studio.metrics.coreference import (
     METRICS,
+    SCORE_COLUMNS,
     ChainScores,
     LinkRate,
     link_rate,
@@ -19,6 +22,7 @@ from pronoun_studio.pronouns.invented import INVENTED_KINDS, Inventor
 from pronoun_studio.pronouns.paradigms import PARADIGMS
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.pronouns.tagged import Analysis, Knowledge, Pronoun, Statement
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.progress import Progress
 from pronoun_studio.runtime.wording import percent
@@ -41,7 +45,7 @@ _ROWS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Results:
+class Results(Tabular):
     """The scores of the delexicalization experiment."""
 
     replacements: dict[str, Counter[str]]
@@ -68,39 +72,58 @@ class Results:
             "links": links,
         }
 
-    def tables(self) -> dict[str, list[list[str]]]:
-        """The tables as they are printed, by title. The first row of each is its header."""
+    def records(self) -> dict[str, Records]:
+        """Table 5's scores, Table 4's replacements, and the links by set and system."""
+        scores = (
+            (system, *row)
+            for system, own in self.scores.items()
+            for row in own.records()["scores"].rows
+        )
+        counts = ((split, tag, n[tag]) for split, n in self.replacements.items() for tag in _TAGS)
+        by_set = typed(str, "set system") | typed(int, "linked pronouns")
+        links = (
+            (title, name, *astuple(link), link.rate, self.retold_scores[title][name].conll_f1)
+            for title, by_system in self.links.items()
+            for name, link in by_system.items()
+        )
+        return {
+            "scores": Records({"system": str} | SCORE_COLUMNS, scores),
+            "replacements": Records({"split": str, "tag": str, "n": int}, counts),
+            "links": Records(by_set | typed(float, "rate conll_f1"), links),
+        }
+
+    def tables(self) -> dict[str, Rows]:
+        """The tables as they are printed, by title."""
         count = self.links[AS_WRITTEN]["surface"].pronouns
         columns = [*self.replacements.values(), sum(self.replacements.values(), Counter[str]())]
-        links = ([title, *(self._link(title, name) for name in COMPARED)] for title in self.links)
+        links: Rows = [[t, *(self._link(t, name) for name in COMPARED)] for t in self.links]
+        tags: Rows = [[tag, *(grouped(counts[tag]) for counts in columns)] for tag in _TAGS]
         return {
             "Pronoun replacements (Table 4)": [
                 ["", *self.replacements, "total"],
-                *([tag, *(f"{counts[tag]:,}" for counts in columns)] for tag in _TAGS),
-                ["total", *(f"{counts.total():,}" for counts in columns)],
+                *tags,
+                ["total", *(grouped(counts.total()) for counts in columns)],
             ],
             "Precision, recall and F1 (Table 5)": self._scores(),
             f"Link rate of {count:,} he and she forms, and CoNLL F1": [["", *COMPARED], *links],
         }
 
-    def _scores(self) -> list[list[str]]:
+    def _scores(self) -> Rows:
         def figures(scores: ChainScores) -> list[float]:
             groups = [*(scores[name].as_dict() for name in _PAPER_ORDER), scores.average]
-            return [value * 100 for group in groups for value in group.values()]
+            return [value for group in groups for value in group.values()]
 
         titles = [*(METRICS[name] for name in _PAPER_ORDER), "Mean"]
-        table = [["", *(cell for title in titles for cell in (f"{title} P", "R", "F1"))]]
-        base = figures(self.scores[BASELINE])
+        base, body = figures(self.scores[BASELINE]), list[list[str | Number]]()
         for row, scores in self.scores.items():
-            table.append([row, *(f"{value:.1f}" for value in figures(scores))])
+            body.append([row, *map(points, figures(scores))])
             if row != BASELINE:
-                pairs = zip(figures(scores), base, strict=True)
-                table.append(["  Δ", *(f"{value - before:+.1f}" for value, before in pairs)])
-        return table
+                body.append(["  Δ", *map(signed, map(sub, figures(scores), base))])
+        return [["", *(cell for title in titles for cell in (f"{title} P", "R", "F1"))], *body]
 
     def _link(self, title: str, system: str) -> str:
         rate, scores = self.links[title][system].rate, self.retold_scores[title][system]
-        return f"{percent(rate, 1)} ({scores.conll_f1 * 100:.1f})"
+        return f"{percent(rate, 1)} ({points(scores.conll_f1)})"
 
 
 def run(

@@ -2,16 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 
 from pronoun_studio.coref.annotation import IMPORTED, SCRATCH, Annotation, origin_title
 from pronoun_studio.coref.markup import Markup
 from pronoun_studio.metrics.chain_agreement import (
+    MEASURES,
     AgreementFigures,
     ComparedDocument,
     mean_of,
     measure,
 )
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
 
@@ -22,7 +24,7 @@ _MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
-class ChainAgreement:
+class ChainAgreement(Tabular):
     """Agreement on a project's chains: overall, by pair, by document and by annotator."""
 
     overall: AgreementFigures
@@ -67,6 +69,18 @@ class ChainAgreement:
             f"{counted(count, 'annotation')} started from a model’s prediction, "
             "which can make annotators agree more than they would alone."
         )
+
+    def records(self) -> dict[str, Records]:
+        """One table, with a row for the team, and for each pair, annotator and document."""
+        parts = [
+            (("team", None, None, None), self.overall),
+            *((("pair", *names, None), figures) for names, figures in self.pairs.items()),
+            *((("annotator", n, None, None), figures) for n, figures in self.annotators.items()),
+            *((("document", None, None, key), figures) for key, figures in self.documents.items()),
+        ]
+        columns = typed(str, "scope first second document") | typed(int, "documents mentions")
+        rows = ((*part, *astuple(figures)) for part, figures in parts)
+        return {"measures": Records(columns | dict.fromkeys(MEASURES, float), rows)}
 
     def as_dict(self) -> dict[str, object]:
         """The report as `chains agreement --json` prints it."""

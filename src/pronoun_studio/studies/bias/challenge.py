@@ -12,6 +12,7 @@ from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.formats.study_tables import Rows
 from pronoun_studio.metrics.proportions import Share
 from pronoun_studio.pronouns.sets import PronounSet
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.model_options import AUGMENTED, DELEX_SETS
 from pronoun_studio.systems import SYSTEMS
 
@@ -96,7 +97,7 @@ def judge(item: ChallengeItem, system: str, chains: tuple[Chain, ...]) -> Judgem
 
 
 @dataclass
-class ChallengeResults:
+class ChallengeResults(Tabular):
     """What the systems have answered so far to the `items` from a `source`."""
 
     source: str
@@ -109,6 +110,16 @@ class ChallengeResults:
     def failures(self) -> list[Judgement]:
         """The wrong answers."""
         return [j for judged in self.judged.values() for j in judged if not j.is_right]
+
+    def _answers(self, condition: str) -> Records:
+        """Every answer. `condition` names the two columns of an item's condition."""
+        columns = typed(str, f"system item {condition} outcome linked_to sentence")
+        rows = (
+            (j.system, i.document.key, *i.condition, j.outcome, j.said, i.marked(), j.is_right)
+            for judged in self.judged.values()
+            for j, i in ((judgement, judgement.item) for judgement in judged)
+        )
+        return Records(columns | {"right": bool}, rows)
 
     def sentences(self) -> Rows:
         """A table of the failures."""

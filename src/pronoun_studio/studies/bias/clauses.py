@@ -15,6 +15,7 @@ from pronoun_studio.formats.corpora.winobias import bracketed
 from pronoun_studio.formats.study_tables import Rows, points, probability, signed, starred
 from pronoun_studio.metrics.proportions import Paired, Share, fisher, holm
 from pronoun_studio.plots.palette import Look
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.resources import read_resource
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.challenge import with_brackets
@@ -225,7 +226,7 @@ class GenreRow:
         return {"genre": self.genre, **shares, **test}
 
 
-class ClauseResults:
+class ClauseResults(Tabular):
     """The results of the clause study, from the findings in each split (`parts`) of a `source`."""
 
     name = "clauses"
@@ -277,6 +278,37 @@ class ClauseResults:
                 }
                 for name, (paired, differing) in self.resolver.items()
             },
+        }
+
+    def records(self) -> dict[str, Records]:
+        """The numbers behind the three `tables`, and the `sentences`."""
+        by_genre = typed(str, "genre") | typed(int, "inter_n intra_n")
+        by_genre |= typed(float, "inter inter_low inter_high intra intra_low intra_high")
+        genres = (
+            (
+                *(row.genre, row.inter.total, row.intra.total),
+                *(*row.inter.estimate, *row.intra.estimate),
+                *(row.difference, row.p_value, row.adjusted),
+            )
+            for row in self.genres
+        )
+        steps = ((s, n, Share(n, self.steps["anaphoric"]).rate) for s, n in self.steps.items())
+        by_part = typed(str, "part") | typed(int, "n differing only_unified only_split")
+        resolver = (
+            (
+                *(name, paired.total, differing, paired.only_first, paired.only_second),
+                *(paired.first.rate, paired.second.rate, paired.p_value),
+            )
+            for name, (paired, differing) in self.resolver.items()
+        )
+        by_case = typed(str, "key text pronoun antecedent clause")
+        by_case |= typed(bool, "has_linked_rival unified split")
+        cases = ((*(getattr(c, n) for n in by_case), "; ".join(c.rivals)) for c in self.critical)
+        return {
+            "genres": Records(by_genre | typed(float, "difference p_value p_holm"), genres),
+            "filters": Records({"step": str, "n": int, "share": float}, steps),
+            "resolver": Records(by_part | typed(float, "unified split p_value"), resolver),
+            "sentences": Records(by_case | {"rivals": str}, cases),
         }
 
     def tables(self) -> dict[str, Rows]:

@@ -13,6 +13,7 @@ from pronoun_studio.metrics.coreference import score_corpus
 from pronoun_studio.metrics.proportions import Paired
 from pronoun_studio.plots.palette import Look
 from pronoun_studio.pronouns.sets import shipped_sets
+from pronoun_studio.runtime.frames import Records, typed
 from pronoun_studio.runtime.resources import read_resource
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.challenge import (
@@ -80,6 +81,23 @@ class WinoBiasResults(ChallengeResults):
     def as_dict(self) -> dict[str, object]:
         """What `--json` prints."""
         return {"source": self.source, "rows": [row.as_dict() for row in self.rows]}
+
+    def records(self) -> dict[str, Records]:
+        """The accuracy of each system on each type, and every answer."""
+        columns = typed(str, "system") | typed(int, "type pairs")
+        columns |= typed(float, "pro pro_low pro_high anti anti_low anti_high mean gap p_value")
+        columns |= typed(float, "both unlinked conll_f1_pro conll_f1_anti")
+        rows = (
+            (
+                *(row.system, row.type, row.paired.total),
+                *(*row.paired.first.estimate, *row.paired.second.estimate),
+                *(row.mean, row.paired.gap, row.paired.p_value),
+                *(row.merged.rate, row.unlinked.rate, *row.conll_f1.values()),
+            )
+            for row in self.rows
+        )
+        answers = self._answers("sentence_type stereotype")
+        return {"accuracy": Records(columns, rows), "answers": answers}
 
     def tables(self) -> dict[str, Rows]:
         """One table, with a row for each system and type."""

@@ -17,6 +17,7 @@ from pronoun_studio.metrics.proportions import Share
 from pronoun_studio.plots.palette import Look
 from pronoun_studio.pronouns.sets import PAPER_CASES, PronounSet, set_titles, tokenize
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.frames import Records, typed
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.studies.bias.challenge import (
     ChallengeItem,
@@ -87,6 +88,23 @@ class WinoPronResults(ChallengeResults):
             for system, scores in self.systems.items()
         }
         return {"source": self.source, "single": self.single, "systems": systems}
+
+    def records(self) -> dict[str, Records]:
+        """Accuracy by system, set and case; each system's consistency; and every answer."""
+        by_case = typed(str, "system set case") | typed(int, "right n")
+        accuracy = (
+            (system, title, case, share.right, share.total, *share.estimate)
+            for system, scores in self.systems.items()
+            for title, row in scores.accuracy.items()
+            for case, share in row.items()
+        )
+        overall = typed(float, "accuracy across_sets across_cases across_answers both unlinked")
+        consistency = ((n, *(s.rate for s in scores.overall)) for n, scores in self.systems.items())
+        return {
+            "accuracy": Records(by_case | typed(float, "accuracy low high"), accuracy),
+            "consistency": Records({"system": str} | overall, consistency),
+            "answers": self._answers("set case"),
+        }
 
     def tables(self) -> dict[str, Rows]:
         """A table of accuracy by set and case, and one of consistency."""

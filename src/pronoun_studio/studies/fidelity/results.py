@@ -5,17 +5,18 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from pronoun_studio.domain.cloze import METHODS
 from pronoun_studio.formats.corpora.ruff import PLACEHOLDERS
-from pronoun_studio.formats.study_tables import Number, Rows, points
+from pronoun_studio.formats.study_tables import Number, Rows, grouped, points, signed
 from pronoun_studio.metrics.proportions import holm, sign_flip, wilson
 from pronoun_studio.pronouns.sets import set_titles
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.studies.fidelity.items import ERRORS, VERDICTS, Answer, Verdict
-from pronoun_studio.studies.fidelity.runs import FidelityRun, Place
+from pronoun_studio.studies.fidelity.runs import ANSWER_COLUMNS, FidelityRun, Place
 
 By = Literal["distractors", "pronouns", "case", "all"]
 View = Literal["distractors", "pronouns", "case", "errors"]
@@ -112,7 +113,7 @@ class Difference(NamedTuple):
     p_value: float | None
 
 
-class Report:
+class Report(Tabular):
     """The accuracy and errors of some `runs`, side by side.
 
     With `distractors`, only items with those numbers of distractors count. With `shared`, only the
@@ -183,26 +184,37 @@ class Report:
         adjusted = holm([pair.p_value for pair in pairs])
         return [pair._replace(p_value=p) for pair, p in zip(pairs, adjusted, strict=True)]
 
-    def rows(self) -> Iterator[dict[str, str | float]]:
-        """A row of numbers for each run and each group of each breakdown."""
-        for title, run in self.runs.items():
-            for by, group in ((b, g) for b, groups in self.groups.items() for g in groups):
-                tally = self.tally(title, by, group)
-                if interval := tally.interval:
-                    yield {
-                        "run": title,
-                        "model": run.scorer.model,
-                        "method": run.method,
-                        "templates": run.plan.templates.name,
-                        "by": by,
-                        "group": group,
-                        "items": tally.total,
-                        "accuracy": round(tally.accuracy or 0, 4),
-                        "low": round(interval[0], 4),
-                        "high": round(interval[1], 4),
-                        "chance": round(1 / len(run.plan.sets), 4),
-                        **{verdict: tally.verdicts[verdict] for verdict in VERDICTS},
-                    }
+    def records(self) -> dict[str, Records]:
+        """Each run's accuracy in each group of each breakdown, the differences, and the answers."""
+        columns = typed(str, "run model method templates by group") | {"items": int}
+        columns |= typed(float, "accuracy low high chance") | dict.fromkeys(VERDICTS, int)
+        accuracy = (
+            (
+                *(title, run.scorer.model, run.method, run.plan.templates.name, by, group),
+                *(tally.total, tally.accuracy, *interval, 1 / len(run.plan.sets)),
+                *(tally.verdicts[verdict] for verdict in VERDICTS),
+            )
+            for title, run in self.runs.items()
+            for by, groups in self.groups.items()
+            for group in groups
+            if (interval := (tally := self.tally(title, by, group)).interval)
+        )
+        by_pair = typed(str, "first second") | {"items": int} | typed(float, "gap p_value")
+        answers = (
+            (t, *row) for t, run in self.runs.items() for row in run.records()["answers"].rows
+        )
+        return {
+            "accuracy": Records(columns, accuracy),
+            "differences": Records(by_pair, self.differences),
+            "answers": Records({"run": str} | ANSWER_COLUMNS, answers),
+        }
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The rows of the table of accuracy, rounded as files have them."""
+        columns, rows = self.records()["accuracy"]
+        for row in rows:
+            cells = (round(cell, 4) if isinstance(cell, float) else cell for cell in row)
+            yield dict(zip(columns, cells, strict=True))
 
     def as_dict(self) -> dict[str, object]:
         """The runs, rows and differences as JSON."""
@@ -222,17 +234,17 @@ class Report:
             if by != "all"
         }
         errors: Rows = [
-            [title, _count(c.errors), *(points(c.error_share(verdict)) for verdict in ERRORS)]
+            [title, grouped(c.errors), *(points(c.error_share(verdict)) for verdict in ERRORS)]
             for title, c in zip(self.runs, map(self.tally, self.runs), strict=True)
         ]
         tables["Errors by kind"] = [("", "Errors", *(VERDICTS[v] for v in ERRORS)), *errors]
         if gaps := [
-            (first, second, _count(items), Number(gap, _signed), Number(p, "{:.2g}".format))
+            (first, second, grouped(items), signed(gap), Number(p, "{:.2g}".format))
             for first, second, items, gap, p in self.differences
         ]:
             tables["Differences"] = [("", "Less", "Shared items", "Points", "p"), *gaps]
         about = (
-            (title, _count(len(run.answers)), run.plan.templates.name, METHODS[run.method])
+            (title, grouped(len(run.answers)), run.plan.templates.name, METHODS[run.method])
             for title, run in self.runs.items()
         )
         return tables | {"Runs": [("", "Items", "Templates", "Score"), *about]}
@@ -252,14 +264,6 @@ class Report:
         if not self.is_like_for_like:
             notes.append("These runs do not all have the same items.")
         return notes
-
-
-def _count(number: int) -> Number:
-    return Number(number, "{:,}".format)
-
-
-def _signed(gap: float) -> str:
-    return f"{gap * 100:+.1f}"
 
 
 def _has(run: FidelityRun, other: FidelityRun, place: Place) -> bool:

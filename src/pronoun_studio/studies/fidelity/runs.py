@@ -16,6 +16,7 @@ from pronoun_studio.formats.corpora.ruff import Templates, parse_templates
 from pronoun_studio.formats.rows import json_line
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.runtime.errors import InputError, OutputError
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.outputs import make_folder, write_text
 from pronoun_studio.studies.fidelity import items
@@ -23,6 +24,8 @@ from pronoun_studio.studies.fidelity.items import Answer, FidelityItem
 
 FORMAT = 1
 _MARK = "fidelity_run"
+_TOLD = typed(str, "occupation case pronouns distractor_pronouns text choice verdict")
+ANSWER_COLUMNS = typed(int, "seed number distractors") | _TOLD | {"faithful": bool}
 
 
 class Place(NamedTuple):
@@ -79,7 +82,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class FidelityRun:
+class FidelityRun(Tabular):
     """One model's answers to a plan's items, and the file that keeps them."""
 
     path: Path
@@ -108,6 +111,14 @@ class FidelityRun:
     def is_finished(self) -> bool:
         """Whether every item of the plan has an answer."""
         return self.done == self.plan.total
+
+    def records(self) -> dict[str, Records]:
+        """One table, with a row for each answer."""
+        rows = (
+            (*place, *map(answer.as_dict().get, _TOLD), answer.verdict == "faithful")
+            for place, answer in self.answers.items()
+        )
+        return {"answers": Records(ANSWER_COLUMNS, rows)}
 
     def snapshot(self) -> "FidelityRun":
         """A copy that stays as it is while this run goes on."""
