@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from pronoun_studio.domain.records import THREAD_ROW, Post
+from pronoun_studio.domain.records import FLAIR, THREAD_ROW, Post
 
 Identity = str
 """What tells a post from all others: "ID KIND PLACE PROOF", where the last three may be empty.
@@ -89,7 +89,7 @@ def identify(
         return None
     else:
         proof = f"@{created_utc or ''}"
-    return plain_identity(bare, prefix or kind, subreddit) + proof
+    return plain_identity(bare, prefix or ("" if kind == FLAIR else kind), subreddit) + proof
 
 
 def plain_identity(bare: str, kind: str, subreddit: str | None) -> Identity:

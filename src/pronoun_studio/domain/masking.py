@@ -166,13 +166,16 @@ def text_keys(text: str, shortest: int = 0) -> set[str]:
 
 
 def mask_match(match: Match) -> Match:
-    """The match in its masked post, with its span moved to fit."""
+    """The match in its masked post, with its span moved to fit.
+
+    The permalink goes, since its slug is a title that cannot be masked.
+    """
     post, hidden = match.post, mask(match.post.text)
     source_id = post.source_id if split_id(post.source_id) else mask_text(post.source_id)
     shown = hidden.text, mask_subreddit(post.subreddit), source_id
-    if shown == (post.text, post.subreddit, post.source_id):
+    if shown == (post.text, post.subreddit, post.source_id) and not post.permalink:
         return match
-    post = replace(post, text=shown[0], subreddit=shown[1], source_id=shown[2])
+    post = replace(post, text=shown[0], subreddit=shown[1], source_id=shown[2], permalink=None)
     return replace(match, post=post, span=hidden.span(match.span))
 
 

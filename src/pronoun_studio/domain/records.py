@@ -1,6 +1,6 @@
 """Posts and their matches. Offsets are code points, end exclusive."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import NamedTuple, Self
 
@@ -11,6 +11,8 @@ COMMENT, SUBMISSION = "t1", "t3"
 """Reddit's own names for the two kinds of post."""
 THREAD_ROW = "row"
 """The kind of a comment that has no id but its thread's."""
+FLAIR = "flair"
+"""The kind of a post that is the flair of another's author."""
 ADDED = "added"
 """The finder of a match that an annotator added."""
 
@@ -38,11 +40,21 @@ class Post:
     deleted: bool = False
     """Whether any input shows this or another version of it as deleted or removed."""
     kind: str = ""
-    """COMMENT, SUBMISSION or THREAD_ROW, where the input tells."""
+    """COMMENT, SUBMISSION, THREAD_ROW or FLAIR, where the input tells."""
     reddit_id: str | None = None
     """Where `source_id` is no Reddit id, but the input has one elsewhere, as in a link."""
     thread_id: str | None = None
-    """The id of its submission, where the input tells."""
+    """The id of its submission, such as t3_abc12, where the input tells. A submission has its own.
+
+    A thread that has no id in the input goes by the `id` of its first post."""
+    parent_id: str | None = None
+    """The id of the comment (t1_…) or the submission (t3_…) that it answers."""
+    permalink: str | None = None
+    """Its link, unless that names a user."""
+    title: str = field(default="", compare=False, repr=False)
+    """Its thread's title as the input spells it. Only a post that was just read has one."""
+    flair: str = field(default="", compare=False, repr=False)
+    """Its author's flair, likewise."""
 
     @classmethod
     def create(
@@ -58,6 +70,12 @@ class Post:
         """Make a post whose id follows from its source id and its text."""
         post_id = content_id(source_id, text)
         return cls(post_id, source_id, text, subreddit, created_utc, deleted, kind, reddit_id)
+
+    def flair_post(self, text: str) -> Self:
+        """Its normalised flair as a post. It keeps the ids, so removal and deletion cover it."""
+        source_id = "" if self.kind == THREAD_ROW else self.source_id
+        own = replace(self, source_id=source_id, kind=FLAIR, parent_id=None, title="", flair="")
+        return replace(own, id=content_id(source_id, text), text=text)
 
     @property
     def own_id(self) -> str:
@@ -119,6 +137,9 @@ class Match:
             "source_id": self.post.source_id or None,
             "created_utc": self.post.created_utc,
             "finder": self.finder,
+            "thread_id": self.post.thread_id,
+            "parent_id": self.post.parent_id,
+            "permalink": self.post.permalink,
         }
 
 

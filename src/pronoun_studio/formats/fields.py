@@ -7,21 +7,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from pronoun_studio.domain.identity import is_reddit_id, post_in_link, reads_as_deleted
+from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.records import COMMENT, SUBMISSION, THREAD_ROW, Post
 from pronoun_studio.domain.text import normalise, storable
 from pronoun_studio.formats.dates import order_in, parse_time
 from pronoun_studio.formats.printed import unprinted
 from pronoun_studio.formats.streams import check_encoding
+from pronoun_studio.formats.thread_fields import THREAD_ID, TITLE, Around, ThreadFields
 
 # Names as `fold` leaves them, the likeliest first.
-_TITLE = ("title", "posttitle", "submissiontitle", "threadtitle")
 _SELFTEXT = ("postselftext", "posttext", "postbody", "postcontent", "submissiontext", "selftext")
 _BODY = ("body", "text", "content", "utterance", "description")
 _ONE_COMMENT = ("comment", "commentbody", "commenttext", "reply")
 _COMMENTS = ("comments", "topcomments", "allcomments", "threadcomments", "replies", *_ONE_COMMENT)
 _ONLY_OF_COMMENTS = ("commentid", "parentid", "replyto")
-_THREAD_ID = ("postid", "submissionid", "threadid")
-_ID = ("id", "commentid", *_THREAD_ID)
+_ID = ("id", "commentid", *THREAD_ID)
 _SUBREDDIT = ("subreddit", "subredditname", "subredditnameprefixed", "community")
 _LINK = ("permalink", "fulllink", "posturl", "url")
 _DATE = ("createdutc", "created", "timestamp", "createdat", "datetime", "date", "datecreated")
@@ -49,6 +49,7 @@ _UNSET = frozenset(("", "none", "null", "nan", "na", "<na>", "false", "no", "0",
 _UNSET |= {"f", "n", "n/a", "nat", "-"}
 _YES = frozenset(("true", "t", "yes", "y", "1", "1.0"))
 _PERMALINK = re.compile(r"(?:^|reddit\.com)/r/([\w.]+)")
+_ALONE = Around()
 
 ReadDates = Callable[[Iterable[object]], int | None]
 """Takes a record's dates, the likeliest first."""
@@ -105,6 +106,7 @@ class Layout:
     """Where further posts may be."""
     unknown: tuple[str, ...]
     """Where text may be that is not read."""
+    in_thread: ThreadFields
     thread: "Layout | None" = None
     """In a table with a row for each comment, the submission that every row repeats."""
     by_thread_id: "Layout | None" = None
@@ -121,7 +123,7 @@ class Layout:
     @cached_property
     def has_only_a_title(self) -> bool:
         """Whether a title is all the text that was recognised."""
-        return bool(self.text_keys) and all(fold(key) in _TITLE for key in self.text_keys)
+        return bool(self.text_keys) and all(fold(key) in TITLE for key in self.text_keys)
 
     def unread_text(self, record: Mapping[str, object], known: Collection[str]) -> list[str]:
         """The keys beyond the `known` ones under which a record has words that are not read."""
@@ -140,9 +142,9 @@ class Layout:
         self,
         record: Mapping[str, object],
         dates: ReadDates | None = None,
-        subreddit: str | None = None,
+        around: Around = _ALONE,
     ) -> Post:
-        """A record's own post, with its text normalised. `subreddit` is for one that names none."""
+        """A record's own post, with its text normalised."""
         texts = [_first(record, part) for part in self.parts]
         texts[1:] = dict.fromkeys(texts[1:])  # some exports copy selftext into body
         comments = [text for key in self.comments for text in _comments(record.get(key))]
@@ -150,15 +152,18 @@ class Layout:
         is_comment = any(is_set(record.get(key)) for key in self.of_comments)
         kind = COMMENT if is_comment and self.kind != THREAD_ROW else self.kind
         text, times = _joined(map(normalise, texts + comments)), map(record.get, self.date)
-        return Post.create(
+        reddit_id = None if is_reddit_id(source_id) else self._reddit_id(record, kind)
+        return Post(
+            content_id(source_id, text),
             source_id,
             text,
-            self.subreddit_of(record) or subreddit,
+            self.subreddit_of(record) or around.subreddit,
             dates(times) if dates else next(filter(None, map(parse_time, times)), None),
             # A comment that was deleted from a thread does not take the thread with it.
             self.shows_deletion(record) or (not any(texts) and reads_as_deleted(text)),
             "" if kind == SUBMISSION and not texts[0] else kind,
-            None if is_reddit_id(source_id) else self._reddit_id(record, kind),
+            reddit_id,
+            *self.in_thread.read(record, reddit_id or source_id, kind, around),
         )
 
     def shows_deletion(self, record: Mapping[str, object]) -> bool:
@@ -238,8 +243,8 @@ def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
         parts = [present((), name) for name in columns.text if fold(name) not in _COMMENTS]
         comments = present(fold(name) for name in columns.text if fold(name) in _COMMENTS)
     else:
-        parts, comments = [present(_TITLE), present(_SELFTEXT), present(_BODY)], present(_COMMENTS)
-    is_submission = present(_TITLE) and (present(_SELFTEXT) or not present(_BODY))
+        parts, comments = [present(TITLE), present(_SELFTEXT), present(_BODY)], present(_COMMENTS)
+    is_submission = present(TITLE) and (present(_SELFTEXT) or not present(_BODY))
     layout = Layout(
         parts=tuple(parts),
         comments=comments,
@@ -254,6 +259,7 @@ def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
         bodies=tuple({*present((*_SELFTEXT, *_BODY)), *(key for part in parts for key in part)}),
         nested=present(filter(_NESTED.fullmatch, by_name)),
         unknown=(),
+        in_thread=ThreadFields.among(present),
     )
     # Reddit's own fields are known to hold no further text.
     if not (columns.text or ("subredditid" in by_name and not layout.has_only_a_title)):
@@ -263,8 +269,8 @@ def layout_of(keys: tuple[str, ...], columns: Columns) -> Layout:
     if columns.id or (columns.text and "commentid" in by_name):
         return layout
     one_comment = tuple(key for key in comments if fold(key) in _ONE_COMMENT)
-    own_id, thread_id = present(("commentid", "id"))[:1], present(_THREAD_ID)
-    any_id, has_title = present((*_THREAD_ID, "id")), bool(present(_TITLE))
+    own_id, thread_id = present(("commentid", "id"))[:1], present(THREAD_ID)
+    any_id, has_title = present((*THREAD_ID, "id")), bool(present(TITLE))
 
     def apart(own: tuple[str, ...], threads: tuple[str, ...]) -> Layout | None:
         return None if columns.text else _with_thread(layout, own, threads, one_comment)
@@ -316,6 +322,7 @@ def _with_thread(
         kind=SUBMISSION,
         other_ids=layout.link,
         bodies=post_text,
+        in_thread=layout.in_thread._replace(flair=()),  # it is the commenter's
     )
     own = replace(layout, parts=(body,), date=dates("comment"), bodies=body, thread=thread)
     return replace(own, id=comment_id or layout.id, kind=COMMENT if comment_id else THREAD_ROW)

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pronoun_studio.domain.records import COMMENT, Post
+from pronoun_studio.domain.threads import full_id
 from pronoun_studio.formats.fields import Columns, Layout, layout_of
+from pronoun_studio.formats.thread_fields import Around
 
 _THREAD = re.compile(r"(?i)(?:submission|post|thread|link)(?:_?(?:meta)?(?:data|info))?")
 _SEVERAL = re.compile(r"(?i)all|popular|.*[+, ].*")
@@ -17,19 +20,18 @@ class Found(NamedTuple):
     layout: Layout
     record: dict[str, object]
     is_post: bool
-    subreddit: str | None
-    """That of its thread, for want of its own."""
+    around: Around
 
 
 def objects_in(value: object, columns: Columns) -> Iterator[Found]:
     """The posts in reading order, and the objects around them."""
-    stack: list[tuple[str | None, object, str | None]] = [(None, value, None)]
+    stack: list[tuple[str | None, object, Around]] = [(None, value, Around())]
     while stack:
-        name, item, subreddit = stack.pop()
+        name, item, around = stack.pop()
         if isinstance(item, dict) and (rows := _data_frame_rows(item, columns)):
             item = rows
         if isinstance(item, list):
-            stack += [(None, child, subreddit) for child in reversed(item)]
+            stack += [(None, child, around) for child in reversed(item)]
         elif isinstance(item, dict):
             # ConvoKit keeps the subreddit, and a conversation's title, under "meta".
             if isinstance(meta := item.get("meta"), dict):
@@ -38,15 +40,30 @@ def objects_in(value: object, columns: Columns) -> Iterator[Found]:
             is_post = any(_holds_text(item[key]) for key in layout.text_keys)
             inner = layout.nested if is_post else item
             children = [(key, item[key]) for key in inner if isinstance(item[key], _CONTAINERS)]
+            is_post = is_post or bool(layout.id and layout.shows_deletion(item))
             if children:
                 threads = [
                     c for key, c in children if isinstance(c, dict) and _THREAD.fullmatch(key)
                 ]
                 names = (layout_of(tuple(r), columns).subreddit_of(r) for r in (item, *threads))
-                subreddit = next((n for n in names if n and not _SEVERAL.fullmatch(n)), subreddit)
-                stack += [(key, child, subreddit) for key, child in reversed(children)]
-            is_post = is_post or bool(layout.id and layout.shows_deletion(item))
-            yield Found(layout, item, is_post, subreddit)
+                named = (name for name in names if name and not _SEVERAL.fullmatch(name))
+                around = around._replace(subreddit=next(named, around.subreddit))
+                for thread in threads[:1]:
+                    if (head := _undated(layout_of(tuple(thread), columns), thread, around)).text:
+                        around = around._replace(thread_id=head.thread_id or head.id)
+                below = around
+                if is_post and any(child for _, child in children):
+                    post = _undated(layout, item, around)
+                    if not post.thread_id and post.kind != COMMENT:
+                        around = around._replace(thread_id=post.id)
+                        post = _undated(layout, item, around)
+                    below = Around(around.subreddit, post.thread_id, full_id(post))
+                stack += [(key, child, below) for key, child in reversed(children)]
+            yield Found(layout, item, is_post, around)
+
+
+def _undated(layout: Layout, record: dict[str, object], around: Around) -> Post:
+    return layout.post(record, lambda _: None, around)
 
 
 def _data_frame_rows(item: dict[str, Any], columns: Columns) -> list[dict[str, object]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -138,16 +139,21 @@ class _Reader:
         unread, last_thread = self._report.unread, None
         for value in self._source.values:
             yield None
-            for layout, record, is_post, subreddit in objects_in(value, self._columns):
+            for layout, record, is_post, around in objects_in(value, self._columns):
                 unread += layout.unread_text(record, unread) if len(unread) < 50 else ()
                 if not is_post:
                     continue
                 layout = self._for_this_file(layout)
                 if layout.thread:
-                    thread = layout.thread.post(record, self._dates, subreddit)
+                    thread = layout.thread.post(record, self._dates, around)
+                    if thread.text and not thread.thread_id:
+                        thread = replace(thread, thread_id=thread.id)
                     if last_thread is None or thread.id != last_thread.id or thread.deleted:
                         yield (last_thread := thread)
-                yield layout.post(record, self._dates, subreddit)
+                    post = layout.post(record, self._dates, around)
+                    yield _in_thread_of(thread, post)
+                else:
+                    yield layout.post(record, self._dates, around)
 
     def _look_ahead(self) -> Iterator[Found]:
         objects = (objects_in(value, self._columns) for value in self._source.again())
@@ -192,6 +198,15 @@ class _Reader:
                 if not row.comments:
                     least = max(len(pairs) / 3, 3 if row.thread.has_only_a_title else 1)
         return _repeats(pairs) >= least
+
+
+def _in_thread_of(thread: Post, comment: Post) -> Post:
+    """A comment of a row that holds its submission too."""
+    thread_id = thread.thread_id or comment.thread_id
+    is_top = comment.parent_id and comment.parent_id == comment.thread_id
+    return replace(
+        comment, thread_id=thread_id, parent_id=thread_id if is_top else comment.parent_id
+    )
 
 
 def _repeats(pairs: Iterable[tuple[str, Post]]) -> int:

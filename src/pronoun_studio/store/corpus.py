@@ -11,18 +11,20 @@ from typing import Any
 from pronoun_studio.domain.records import Match, Post, Span, token_type
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import GIVEN, Parameters, Tables, given
+from pronoun_studio.store.merge import rules
 from pronoun_studio.store.removal import Markers
 from pronoun_studio.store.results import IdList, IdTable
 from pronoun_studio.store.serialization import post_in
 
 _PAGE = 500
-_POST_ROW = attrgetter(
-    "id", "source_id", "subreddit", "created_utc", "text", "deleted", "kind", "reddit_id"
-)
+_POST_ROW = attrgetter(*rules.POSTS.columns.split(", "))
 _ADD_POST = """
-    INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT (id)
+    INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?) ON CONFLICT (id)
     DO UPDATE SET subreddit = coalesce(subreddit, ?3), created_utc = coalesce(created_utc, ?4),
-        deleted = max(deleted, ?6), kind = max(kind, ?7), reddit_id = coalesce(reddit_id, ?8)
+        deleted = max(deleted, ?6), kind = max(kind, ?7), reddit_id = coalesce(reddit_id, ?8),
+        thread_id = coalesce(max(thread_id, ?9), thread_id, ?9),
+        parent_id = coalesce(max(parent_id, ?10), parent_id, ?10),
+        permalink = coalesce(permalink, ?11)
 """
 # A match that someone added, or fixed onto this span, is not mined a second time.
 _ADD_MATCH = """

@@ -22,7 +22,10 @@ _TABLES_OF_2 = (
     "weight REAL NOT NULL) WITHOUT ROWID",
     "ALTER TABLE posts ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE posts ADD COLUMN reddit_id TEXT",
-    "ALTER TABLE posts ADD COLUMN family TEXT",
+    *(
+        f"ALTER TABLE posts ADD COLUMN {column} TEXT"
+        for column in ("family", "thread_id", "parent_id", "permalink")
+    ),
     "CREATE INDEX posts_by_bare_id ON posts "
     "(substr(coalesce(reddit_id, source_id), instr(coalesce(reddit_id, source_id), '_') + 1))",
     "CREATE INDEX posts_by_family ON posts (family) WHERE family NOT NULL",

@@ -24,6 +24,7 @@ from pronoun_studio.store.versions import Versions
 
 if TYPE_CHECKING:  # these are slow to load, and labelling needs none of them
     from pronoun_studio.store.checkpoints import Checkpoints
+    from pronoun_studio.store.counts import Counts
     from pronoun_studio.store.gold_chains import GoldChains
     from pronoun_studio.store.roster import Roster
 
@@ -53,6 +54,13 @@ class Project:
         from pronoun_studio.store.checkpoints import Checkpoints
 
         return Checkpoints(self.database)
+
+    @cached_property
+    def counts(self) -> "Counts":
+        """What mining has read and found."""
+        from pronoun_studio.store.counts import Counts
+
+        return Counts(self.database)
 
     @cached_property
     def gold_chains(self) -> "GoldChains":

@@ -18,11 +18,14 @@ _Reader = Callable[[Any], Any]
 def post_in(row: Sequence[Any]) -> Post:
     """The post in a whole row of `posts`. In a backup of format 1, the row ends before the kind."""
     post_id, source_id, subreddit, created, text, deleted, *later = row
-    return Post(post_id, source_id, text, subreddit, created, bool(deleted), *later[:2])
+    return Post(post_id, source_id, text, subreddit, created, bool(deleted), *later[:2], *later[3:])
 
 
 def pack(record: object) -> bytes:
-    """A frozen record as compressed JSON. Its field names become part of the file format."""
+    """A frozen record as compressed JSON. Its field names become part of the file format.
+
+    Fields that are kept out of its repr are kept out of the file too.
+    """
     return zlib.compress(json.dumps(record, default=_plain, separators=(",", ":")).encode(), 6)
 
 
@@ -44,7 +47,7 @@ def _plain(value: Any) -> object:
     """A mapping's keys may be tuples, so it becomes a list of pairs."""
     if not is_dataclass(value):
         return sorted(value)
-    parts = ((field.name, getattr(value, field.name)) for field in fields(value))
+    parts = ((field.name, getattr(value, field.name)) for field in fields(value) if field.repr)
     return {
         name: sorted(part.items()) if isinstance(part, Mapping) else part for name, part in parts
     }

@@ -90,10 +90,13 @@ def _of_the_higher(rank: Sequence[str], *columns: str) -> dict[str, str]:
     return {c: f"iif({theirs}, excluded.{c}, {c})" for c in (*rank, *columns)}
 
 
-POST_FACTS = _least("subreddit", "created_utc", "reddit_id") | _greatest("deleted", "kind")
+# Reddit's id for a thread or a parent sorts after a hash that stood in for it.
+POST_FACTS = _least("subreddit", "created_utc", "reddit_id", "permalink")
+POST_FACTS |= _greatest("deleted", "kind", "thread_id", "parent_id")
 POSTS = Rule(
     "posts",
-    "id, source_id, subreddit, created_utc, text, deleted, kind, reddit_id",
+    "id, source_id, subreddit, created_utc, text, deleted, kind, reddit_id, "
+    "thread_id, parent_id, permalink",
     POST_FACTS,
     differs("posts", "rowid", "id", *POST_FACTS),
 )

@@ -41,7 +41,10 @@ CREATE TABLE posts (
     deleted     INTEGER NOT NULL DEFAULT 0,
     kind        TEXT NOT NULL DEFAULT '',
     reddit_id   TEXT,
-    family      TEXT
+    family      TEXT,
+    thread_id   TEXT,
+    parent_id   TEXT,
+    permalink   TEXT
 );
 CREATE INDEX posts_by_bare_id ON posts
     (substr(coalesce(reddit_id, source_id), instr(coalesce(reddit_id, source_id), '_') + 1));
