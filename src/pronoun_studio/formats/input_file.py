@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from pronoun_studio.domain.text import storable
@@ -15,10 +16,12 @@ from pronoun_studio.formats.read_report import ReadReport
 from pronoun_studio.formats.streams import PARQUET, ZIP, Readable, Stream, unpacked_name
 from pronoun_studio.formats.tables import IsHeader, Table, read_tables
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.sqlite_files import is_export
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|$))')
 _RECORDS_SAMPLED = 100
+_REMEDY = "Use the project, or export it as JSON Lines, CSV or Parquet."
 
 Record = Mapping[str, Any]
 
@@ -27,13 +30,21 @@ class InputFile:
     """A file to import. `head`, `text`, `first_records` and `header` never raise for bad content.
 
     `encoding` overrules the guess. With `predicted`, a record that has both gold chains and a
-    system's gives the system's.
+    system's gives the system's. `attributes` are those that the project's labels can have.
     """
 
     def __init__(
-        self, path: Readable, encoding: str | None = None, *, predicted: bool = False
+        self,
+        path: Readable,
+        encoding: str | None = None,
+        *,
+        predicted: bool = False,
+        attributes: tuple[str, ...] = (),
     ) -> None:
         self.path, self.encoding, self.predicted = path, encoding, predicted
+        self.attributes = attributes
+        if isinstance(path, Path) and is_export(path):
+            raise InputError(f"{path.name} is an SQLite export, which is not read back. {_REMEDY}")
         with Stream(path, encoding, tolerant=True) as stream:
             self.head, self.suffix = stream.head, stream.suffix
             """The first 512 kB, decompressed and in UTF-8, and the extension."""

@@ -11,6 +11,7 @@ from pronoun_studio.formats.sources import DamagedError
 from pronoun_studio.formats.streams import files_in
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import is_own_output
+from pronoun_studio.runtime.sqlite_files import is_export
 
 
 @dataclass
@@ -44,7 +45,7 @@ def find_inputs(paths: Iterable[Path], columns: Columns, *, project: Path | None
         for file, name in files.items():
             try:
                 check_readable(file, columns, is_named=not path.is_dir())
-                if path.is_dir() and is_own_output(file):
+                if path.is_dir() and (is_export(file) or is_own_output(file)):
                     raise InputError(f"{file.name} is Pronoun Studio’s own output.")
                 usable.append(file)
             except InputError as error:

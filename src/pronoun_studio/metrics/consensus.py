@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from pronoun_studio.domain.labels import ASPECTS, Aspect, Basis, Label
+from pronoun_studio.domain.labels import Basis, Label
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,18 +14,11 @@ class Gold:
     basis: Basis
 
 
-def disputed_aspects(labels: Collection[Label]) -> list[Aspect]:
-    """The aspects on which the labels differ. Leaving a kind or case out disputes nobody's."""
-    return [
-        aspect for aspect in ASPECTS if len({label.get(aspect) for label in labels} - {None}) > 1
-    ]
-
-
 def decide(labels: Collection[Label], verdict: Label | None) -> Gold | None:
     """The gold label, given everyone's labels and any verdict. None if unlabelled or disputed."""
     if verdict:
         return Gold(verdict, "adjudicated")
-    if not labels or (len(labels) > 1 and disputed_aspects(labels)):
+    if not labels or any(len(given) > 1 for given in _values(labels).values()):
         return None
     read = sum(not label.bulk for label in labels)
     return Gold(common_ground(labels), "unanimous" if read > 1 else "single" if read else "bulk")
@@ -33,6 +26,14 @@ def decide(labels: Collection[Label], verdict: Label | None) -> Gold | None:
 
 def common_ground(labels: Collection[Label]) -> Label:
     """The aspects that nobody disputes. The label itself is "" where it is disputed or missing."""
-    values = ({label.get(aspect) for label in labels} - {None} for aspect in ASPECTS)
-    label, kind, case = (given.pop() if len(given) == 1 else None for given in values)
-    return Label(label or "", kind, case)
+    agreed = {aspect: given.pop() for aspect, given in _values(labels).items() if len(given) == 1}
+    return Label.of(agreed.pop("label", ""), agreed)
+
+
+def _values(labels: Collection[Label]) -> dict[str, set[str]]:
+    """What was given for each aspect. Leaving an attribute out disputes nobody's."""
+    values: dict[str, set[str]] = {}
+    for label in labels:
+        for aspect, value in {"label": label.label, **label.attributes}.items():
+            values.setdefault(aspect, set()).add(value)
+    return values
