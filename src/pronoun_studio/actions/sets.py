@@ -4,7 +4,7 @@ Each change is one transaction and one undo step.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -14,16 +14,18 @@ from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.records import Match
 from pronoun_studio.english.lexicon import function_words
 from pronoun_studio.english.pronoun_forms import reflexive_stem
+from pronoun_studio.pronouns.membership import Membership
 from pronoun_studio.pronouns.openpronoun import set_to_json
 from pronoun_studio.pronouns.parsing import Parsed, parse, parse_without_asking
 from pronoun_studio.pronouns.people import Person, sets_of
 from pronoun_studio.pronouns.readings import Reading, SlashReader
-from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, SetIndex, form_key, shipped_sets
+from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, SetIndex, shipped_sets
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line
-from pronoun_studio.store.corpus import Filter
+from pronoun_studio.store.neighbours import matches_by_post
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep
+from pronoun_studio.tasks import neopronoun
 
 _NAMES_SHOWN = 3
 # 2/5self is one form, but 7/7self declares the set "7".
@@ -187,20 +189,37 @@ def set_from_match(project: Project, match_id: str, *, annotator: str | None = N
         return project.roster.record(f"Add the {'sets' if new[1:] else 'set'} {names}", save=new)
 
 
+def sets_of_matches(
+    project: Project, match_ids: Iterable[str] | None = None
+) -> dict[str, tuple[PronounSet, ...]]:
+    """The sets of the neopronoun matches with these `match_ids`, or of all, by id.
+
+    A declaration has the sets that it names. A form has one, even if several sets share it: the one
+    that its post shows nearest, or else the most widely used. A set that the project does not know
+    is drafted. A match of no set, such as a typo, is left out.
+    """
+    wanted = None if match_ids is None else set(match_ids)
+    members = _members(project, set_index(project))
+    return {key: sets for _, key, sets in members if wanted is None or key in wanted}
+
+
 def match_ids_of_set(project: Project, pronouns: PronounSet) -> Sequence[str]:
-    """The matches that are a form of the set `pronouns` or declare it, in the order of mining."""
-    others = [s for s in known_sets(project) if s.key != pronouns.key]
-    reader, key = SlashReader(SetIndex([pronouns, *others])), pronouns.key
+    """The matches that `sets_of_matches` gives to the set `pronouns`, in the order of mining."""
+    known = {s.key: s for s in (*known_sets(project), pronouns)}
+    members = _members(project, SetIndex(known.values()))
+    return [key for _, key in sorted(row[:2] for row in members if pronouns in row[2])]
 
-    def belongs(token: str) -> bool:
-        if form_key(token) in key:
-            return True
-        if "/" not in token or not any(form in form_key(token) for form in key):
-            return False
-        return any(s.key == key for r in reader.read(token) for s in r.sets)
 
-    everything = project.corpus.listing(Filter())
-    return everything.of_types(set(filter(belongs, everything.types)))
+def _members(
+    project: Project, known: SetIndex
+) -> Iterator[tuple[int, str, tuple[PronounSet, ...]]]:
+    """The position, the id and the sets of each match that has any."""
+    membership = Membership(known)
+    for matches in matches_by_post(project.database, neopronoun.TASK.name):
+        sets_of_each = membership([(match.start, match.type) for match in matches])
+        for match, sets in zip(matches, sets_of_each, strict=True):
+            if sets:
+                yield match.position, match.id, sets
 
 
 def _own_label(project: Project, match: Match, annotator: str) -> Label | None:

@@ -118,7 +118,7 @@ class SlashReader:
         return self.read(part.replace("/.../", "/"))
 
     def _read(self, typed: str, in_a_list: bool) -> list[Reading]:
-        words = _join_fractions([word for word in re.split(rf"\s*{SLASH}+\s*", typed) if word])
+        words = join_fractions([word for word in re.split(rf"\s*{SLASH}+\s*", typed) if word])
         if len(words) == len(CASES) and not self._fitting(words) and self._is_one_set(words):
             return [Reading(Entry("set", self._as_typed(words)))]
         runs = self._runs(words)
@@ -202,7 +202,7 @@ class SlashReader:
         if fitting and form_key(words[-1]) in fitting[0].key:
             return unconfirmed(typed, f"“{typed}” is not a known set. Is it this one?", fitting)
         question = f"“{typed}” is not a known set. Check the forms that are filled in."
-        return unconfirmed(typed, question, _completions(words))
+        return unconfirmed(typed, question, completions(words))
 
     def _derived(self, stem: str) -> list[PronounSet]:
         if form_key(stem) in self._names:
@@ -233,7 +233,7 @@ def unconfirmed(typed: str, question: str, options: Sequence[PronounSet | Entry]
     return Reading(Entry("custom", display=typed), question, tuple(dict.fromkeys(offered)))
 
 
-def _join_fractions(words: list[str]) -> list[str]:
+def join_fractions(words: list[str]) -> list[str]:
     """1/3/1/3self is two forms, and 1/3self is one."""
     tops, bottoms = words[::2], words[1::2]
     is_fraction = (
@@ -246,7 +246,7 @@ def _join_fractions(words: list[str]) -> list[str]:
     return [f"{a}/{b}" for a, b in zip(tops, bottoms, strict=True)] if is_fraction else words
 
 
-def _completions(words: list[str]) -> list[PronounSet]:
+def completions(words: list[str]) -> list[PronounSet]:
     """A set around two to four typed forms, for the user to correct."""
     forms = [word.lower() for word in words]
     reflexive = forms.pop() if reflexive_stem(forms[-1]) else None
