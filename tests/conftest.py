@@ -85,3 +85,9 @@ def offline(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-models"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.delenv("PRONOUN_STUDIO_ENCODER", raising=False)
+
+
+@pytest.fixture
+def as_large(monkeypatch):
+    """Any input is mined as a large one is: through the prefilter, and counted by a sample."""
+    monkeypatch.setattr("pronoun_studio.actions.mining._SMALL", 0)

@@ -9,6 +9,8 @@ from helpers import mine_posts, tokens, write_posts
 from pronoun_studio import actions
 from pronoun_studio.runtime.progress import Progress
 
+pytestmark = pytest.mark.usefixtures("as_large")
+
 
 def test_ids_come_from_content(project, tmp_path):
     first = write_posts(tmp_path / "a.jsonl", "one bunself")

@@ -22,6 +22,7 @@ from pronoun_studio.formats.read_report import ReadReport
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.workers import scanning
 
+pytestmark = pytest.mark.usefixtures("as_large")
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:

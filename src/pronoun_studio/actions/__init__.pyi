@@ -89,8 +89,8 @@ from pronoun_studio.actions.labelling import (
     undo as undo,
     undo_and_redo as undo_and_redo,
 )
+from pronoun_studio.mining.result import MiningResult as MiningResult
 from pronoun_studio.actions.mining import (
-    MiningResult as MiningResult,
     check_inputs as check_inputs,
     mine as mine,
 )

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import cache, reduce
 from itertools import groupby
 from pathlib import Path
@@ -19,136 +19,41 @@ from pronoun_studio.actions.projects import (
 )
 from pronoun_studio.actions.schemes import add_task
 from pronoun_studio.actions.sets import known_sets
+from pronoun_studio.domain.counts import CountedPost
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.records import Match
 from pronoun_studio.formats.inputs import find_inputs
-from pronoun_studio.formats.parts import Part, split
+from pronoun_studio.formats.parts import Part, hold_at_most, split
 from pronoun_studio.formats.read_report import ReadReport
-from pronoun_studio.formats.streams import describe_encoding
+from pronoun_studio.mining.result import MiningResult
 from pronoun_studio.mining.scan import Batch, Batches, Deleted, SeededSample
 from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.runtime.errors import InputError, StudioError
 from pronoun_studio.runtime.outputs import check_place
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
 from pronoun_studio.runtime.temporary import scratch_folder
-from pronoun_studio.runtime.wording import counted, describe_bytes
+from pronoun_studio.runtime.wording import counted
+from pronoun_studio.store.counts import search_id
 from pronoun_studio.store.database import FORMAT
 from pronoun_studio.store.project import Project, is_taken
-from pronoun_studio.tasks import default_schemes
+from pronoun_studio.tasks import TASKS, default_schemes
 from pronoun_studio.tasks.query import Query
 from pronoun_studio.workers import scanning
 
 # A short run is one transaction. A long one saves as it goes, so that a crash costs little.
 _SAVE_EVERY_MATCHES = 5000
 _SAVE_EVERY_CHARACTERS = 32 << 20
+_SAVE_EVERY_COUNTED = 100_000
 _SAVE_EVERY_SECONDS = 20
 _SAVE_FINISHED_SECONDS = 1
 _PLACES_A_PART = 1 << 28
 """Each part has positions of its own, and keeps them from run to run. So matches are listed in
 order whichever part ends first, and wherever a run was stopped."""
+_SMALL = 50 << 20
+"""Bytes of input, up to which every post is counted. That takes a few seconds."""
 
 _Write = Callable[[Project], tuple[int, int]]
 """One save. It returns how many matches were in no removed post, and how many of them were new."""
-
-
-@dataclass
-class MiningResult:
-    """What `mine` did."""
-
-    matches: int = 0
-    """How many matches this run added."""
-    repeats: int = 0
-    """Finds that the project already had."""
-    removed: int = 0
-    """Finds in posts that were removed at their authors' request, which stay out."""
-    cancelled: bool = False
-    bytes_read: int = 0
-    bytes_skipped: int = 0
-    """Those that an earlier run had mined in the same way."""
-    seconds: float = 0
-    files: dict[Path, ReadReport] = field(default_factory=dict)
-    """The files that were read to their end, by this run or an earlier one."""
-    passed_over: list[str] = field(default_factory=list)
-    private_files: list[str] = field(default_factory=list)
-    """The names of those that were `passed_over` for holding private messages or drafts."""
-
-    @property
-    def private(self) -> list[str]:
-        """The `private_files`, and such members, sheets or tables of the files that were read."""
-        return self.private_files + [n for report in self.files.values() for n in report.private]
-
-    @property
-    def bad_lines(self) -> int:
-        """How many broken lines or rows were skipped."""
-        return sum(report.bad_lines for report in self.files.values())
-
-    @property
-    def unplaced(self) -> int:
-        """How many matching posts lacked the subreddit or date that a filter asked about."""
-        return sum(report.unplaced for report in self.files.values())
-
-    @property
-    def cut_off(self) -> list[Path]:
-        """The files that end early."""
-        return [path for path, report in self.files.items() if report.cut_off]
-
-    @property
-    def encodings(self) -> dict[Path, str]:
-        """The encoding of each file that is not in UTF-8."""
-        return {path: report.encoding for path, report in self.files.items() if report.encoding}
-
-    @property
-    def summary(self) -> str:
-        """The outcome in a sentence or two."""
-        added = f"Added {counted(self.matches, 'match')}"
-        if self.cancelled:
-            return f"Cancelled. {added}; mine again to go on from there."
-        known = f", and found {self.repeats:,} that the project has" if self.repeats else ""
-        removed = f" Left out {self.removed:,} in removed posts." if self.removed else ""
-        said = f"{added} from {counted(len(self.files), 'file')}{known}.{removed}"
-        for encoding in dict.fromkeys(self.encodings.values()):
-            names = [path.name for path, its in self.encodings.items() if its == encoding]
-            said += f" Read {', '.join(names)[:300]} as {describe_encoding(encoding)}."
-        if self.private:
-            said += f" Passed over private messages and drafts: {', '.join(self.private)[:300]}."
-        if self.bytes_skipped:
-            said += f" Skipped {describe_bytes(self.bytes_skipped)}, mined before."
-        return said
-
-    @property
-    def warnings(self) -> list[str]:
-        """A sentence for each fault in the input."""
-        warnings = [w for path, report in self.files.items() for w in report.warnings(path.name)]
-        if self.unplaced:
-            warnings.append(
-                f"The filters left out {counted(self.unplaced, 'matching post')} with no "
-                "subreddit or no readable date."
-            )
-        return warnings + [f"Passed over: {reason}" for reason in self.passed_over]
-
-    def as_dict(self) -> dict[str, object]:
-        """What `mine --json` prints."""
-        return {
-            "matches": self.matches,
-            "repeats": self.repeats,
-            "removed": self.removed,
-            "bad_lines": self.bad_lines,
-            "problems": [
-                {"file": str(path), "line": number, "reason": reason}
-                for path, report in self.files.items()
-                for number, reason in report.problems
-            ],
-            "cut_off": list(map(str, self.cut_off)),
-            "encodings": {str(path): name for path, name in self.encodings.items()},
-            "private": self.private,
-            "unplaced": self.unplaced,
-            "cancelled": self.cancelled,
-            "files": len(self.files),
-            "bytes": self.bytes_read,
-            "bytes_skipped": self.bytes_skipped,
-            "seconds": round(self.seconds, 3),
-            "warnings": self.warnings,
-        }
 
 
 def mine(
@@ -199,9 +104,14 @@ def mine(
         result = MiningResult(passed_over=inputs.passed_over, private_files=inputs.private)
         parts = [part for file in inputs.files for part in split(file, query.columns)]
         with so_far.transaction():  # a read-only project fails now, not after an hour's scan
+            if query.task and query.task not in (*so_far.setup.tasks(), *TASKS.names()):
+                raise InputError(f"{target.name} has no task “{query.task}”. `task add` makes one.")
             lexicon = Lexicon(so_far.setup.settings().stop_list, known_sets(so_far))
             run = _Run(so_far, save_with, parts, query, lexicon, result, again=again)
+            drawn = so_far.counts.sampled_matches()
+        is_exact = query.exact_counts or hold_at_most(run.unread, _SMALL)
         try:
+            query = replace(query, exact_counts=is_exact, drawn_before=drawn)
             batches = scanning.scan(run.unread, query, lexicon, workers, scheduler)
             run.take(batches, on_progress or unreported, cancelled)
         except StudioError as error:
@@ -243,9 +153,10 @@ class _Run:
         again: bool,
     ) -> None:
         self._save_with, self._result, self._tasks = save_with, result, query.tasks
+        self._query = query
         sampled = [f.name for finders in self._tasks.values() for f in finders if f.sampled]
         self._keys, self._draw = _keys(parts, query, lexicon, is_sampled=bool(sampled))
-        self._samples = {name: SeededSample(query.it_sample, query.seed) for name in sampled}
+        self._samples = {name: SeededSample(query.sample_size, query.seed) for name in sampled}
         self._draws = {n: self._draw + n if at else self._draw for at, n in enumerate(sampled)}
         """What each sample's candidates are saved under."""
         stored = {} if again else project.checkpoints.finished(list(self._keys.values()))
@@ -266,6 +177,7 @@ class _Run:
         self._positions: dict[str, int] = {}
         self._characters = 0
         self._deleted = Deleted()
+        self._counted: list[CountedPost] = []
         self._finished: dict[str, ReadReport] = {}
         """The parts that have ended since the last save."""
         self._saved_at = time.monotonic()
@@ -285,7 +197,8 @@ class _Run:
                     result.cancelled = True
                     break
                 wait = _SAVE_FINISHED_SECONDS if self._finished else _SAVE_EVERY_SECONDS
-                if time.monotonic() - self._saved_at > wait:
+                is_full = len(self._counted) > _SAVE_EVERY_COUNTED
+                if is_full or time.monotonic() - self._saved_at > wait:
                     self._save()
         self._save(is_last=not result.cancelled)
         for path, parts in groupby(self._keys, lambda part: part.path):
@@ -301,6 +214,7 @@ class _Run:
             else:
                 self._keep(match, place)
         self._deleted.extend(batch.deleted)
+        self._counted += batch.counted
         self._result.bytes_read += batch.position - self._read[part]
         self._read[part] = batch.position
         if batch.report:
@@ -321,7 +235,7 @@ class _Run:
     def _save(self, *, is_last: bool = False) -> None:
         admitted, added = self._save_with(lambda project: self._write(project, is_last))
         self.has_saved_parts |= bool(self._finished)
-        self._unreserved, self._deleted = {}, Deleted()
+        self._unreserved, self._deleted, self._counted = {}, Deleted(), []
         drawn = sum(len(sample.places) for sample in self._samples.values()) if is_last else 0
         self._result.matches += added
         self._result.repeats += admitted - added
@@ -338,6 +252,7 @@ class _Run:
             samples = self._samples.values() if is_last else ()
             drawn = corpus.admissible([match for sample in samples for match in sample.matches])
             added = project.add_matches(kept, self._positions) + project.add_matches(drawn)
+            self._count(project, [*kept, *drawn], is_last)
             project.tombstones.add(self._deleted.wanted)
             project.tombstones.add(self._deleted.filtered_out, keep=False)
             checkpoints.reserve(self._unreserved, self._draw)
@@ -351,6 +266,25 @@ class _Run:
                     leading = corpus.admissible(sample.matches)
                     checkpoints.save_candidates(self._draws[name], sample.places, leading)
         return len(kept) + len(drawn), added
+
+    def _count(self, project: Project, matches: Sequence[Match], is_last: bool) -> None:
+        counts, query, reports = project.counts, self._query, self._reports.values()
+        for task, finders in self._tasks.items():
+            search = counts.add_search(task, (key for f in finders for key in query.looks_for(f)))
+            # A sample's words wait for its matches, or a stopped run would lower every rate.
+            waiting = search_id(self._draw, task) if any(f.sampled for f in finders) else None
+            counts.add_posts(waiting or search, self._counted)
+            if is_last:
+                if waiting:
+                    counts.move_posts(waiting, search)
+                self._result.counts[task] = counts.total(search)
+        weights = {
+            name: sample.weight(sum(report.finds.get(name, 0) for report in reports))
+            for name, sample in self._samples.items()
+        }
+        if is_last:
+            counts.supersede(match_id for report in reports for match_id in report.met)
+        counts.add_matches((m.id, query.found_by(m), weights.get(m.finder, 1)) for m in matches)
 
 
 def _reserve(project: Project, keys: Sequence[str]) -> dict[str, int]:

@@ -24,12 +24,14 @@ from pronoun_studio.cli.common import (
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.runtime.progress import Cancelled
 from pronoun_studio.tasks import all_finders
+from pronoun_studio.tasks.query import usual_finders
 
 commands = typer.Typer()
 
 
 _DEFAULT = actions.Query()
 _SAMPLED = " or ".join(f"`{name}`" for name, finder in all_finders().items() if finder.sampled)
+_SAMPLE_HELP = f"Keep so many finds. Default: {_DEFAULT.it_sample} for {_SAMPLED}, or else all."
 _FIND_HELP = f"Repeatable. Default: {' and '.join(_DEFAULT.finders)}."
 Day = Annotated[
     datetime | None,
@@ -43,14 +45,21 @@ def mine(
     project: ProjectPath,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
     find: Annotated[list[str] | None, choice(all_finders(), help=_FIND_HELP)] = None,
+    task: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The task that gets the matches.")
+    ] = None,
+    words: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Find these words or phrases for it.")
+    ] = None,
+    pattern: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="Or find this, in any letter case.")
+    ] = None,
     subreddit: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only these. Repeatable.")
     ] = None,
     since: Day = None,
     until: Day = None,
-    sample: Annotated[
-        int, typer.Option(min=1, help=f"How many {_SAMPLED} to draw.")
-    ] = _DEFAULT.it_sample,
+    sample: Annotated[int | None, typer.Option(min=1, help=_SAMPLE_HELP)] = None,
     seed: Annotated[int, typer.Option(help="Seeds that sample.")] = _DEFAULT.seed,
     text_column: TextColumns = None,
     id_column: Column = None,
@@ -62,6 +71,9 @@ def mine(
     encoding: Encoding = None,
     check_every_line: Annotated[
         bool, typer.Option("--check-every-line", help="Parse even lines that cannot match. Slow.")
+    ] = False,
+    exact_counts: Annotated[
+        bool, typer.Option("--exact-counts", help="Count every post of a large input. Slow.")
     ] = False,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Default: every core that memory allows.")
@@ -76,11 +88,14 @@ def mine(
 ) -> None:
     """Find pronoun matches in dumps. Creates PROJECT if it is absent."""
     query = actions.Query(
-        finders=tuple(find or _DEFAULT.finders),
+        finders=tuple(find or (() if words or pattern is not None else usual_finders(task))),
+        task=task,
+        words=tuple(word for given in words or () for word in given.strip(", ").split(",")),
+        pattern=pattern,
         subreddits=tuple(name for given in subreddit or () for name in given.split(",")),
         since=since.date() if since else None,
         until=until.date() if until else None,
-        it_sample=sample,
+        sample=sample,
         seed=seed,
         columns=actions.Columns(
             tuple(text_column or ()),
@@ -91,6 +106,7 @@ def mine(
             encoding,
         ),
         check_every_line=check_every_line,
+        exact_counts=exact_counts,
     )
     with progress_bar() as on_progress, _interrupt() as cancelled:
         result = actions.mine(

@@ -1,6 +1,10 @@
 """How posts and words are counted."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from pronoun_studio.domain.identity import bare_id, may_be_a_row_number
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.records import THREAD_ROW, Post
 
 
 class CountedPost(NamedTuple):
@@ -11,6 +15,24 @@ class CountedPost(NamedTuple):
     month: str
     words: int
     weight: int
+
+    @classmethod
+    def of(cls, post: Post, weight: int) -> Self:
+        """Its key is the same for every version of a post that Reddit's id names."""
+        name = bare_id(post.own_id)
+        is_named = post.kind != THREAD_ROW and not may_be_a_row_number(name)
+        key = int(content_id(name, "" if is_named else post.text), 16) >> 1
+        month = day.isoformat()[:7] if (day := post.day) else ""
+        return cls(key, post.subreddit or "", month, count_words(post.text), weight)
+
+
+class Total(NamedTuple):
+    """How much has been searched for one task's matches."""
+
+    posts: int
+    words: int
+    sampled: bool
+    """Whether these are estimates from a sample of the posts."""
 
 
 def count_words(text: str) -> int:

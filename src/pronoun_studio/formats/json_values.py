@@ -6,8 +6,8 @@ tab in a string, which scripts write.
 
 import json
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol, runtime_checkable
 
 import msgspec
 
@@ -27,6 +27,14 @@ _MOST_TRIES = 100
 """Each object around a fault is parsed up to it again. No real file nests so many."""
 
 
+@runtime_checkable
+class SamplingFilter(Protocol):
+    """A `LineFilter` that also has a sample of the other lines parsed."""
+
+    def with_sample(self, block: bytes, offset: int, starts: list[int]) -> Iterator[int]:
+        """The starts of all lines to parse. Each line is done with before the next is asked for."""
+
+
 def parse_line(line: bytes, stream: Stream) -> object:
     """One line's JSON value. Raises `ValueError` or `RecursionError` if it has none."""
     try:
@@ -37,15 +45,11 @@ def parse_line(line: bytes, stream: Stream) -> object:
 
 def line_values(stream: Stream, pick: LineFilter | None = None) -> Values:
     """The objects and lists of JSON Lines."""
-    is_later_part = bool(stream.stretch and stream.stretch.start)
+    offset = stream.stretch.start if stream.stretch else 0
+    is_later_part = bool(offset)
     for block in stream.blocks():
         number, counted_to = stream.report.lines + 1, 0
-        # The start of a file is parsed whole: a file that is broken throughout shows it there.
-        if pick and (number > 1 or is_later_part) and block.endswith(b"\n"):
-            starts = sorted({block.rfind(b"\n", 0, at) + 1 for at in pick(block)})
-        else:
-            starts = [line.start() for line in re.finditer(rb"[^\n]+", block)]
-        for start in starts:
+        for start in _line_starts(block, offset, pick):
             line = block[start : block.find(b"\n", start) + 1 or None]
             number, counted_to = number + block.count(b"\n", counted_to, start), start
             try:
@@ -61,30 +65,43 @@ def line_values(stream: Stream, pick: LineFilter | None = None) -> Values:
                 yield number, value
             else:
                 stream.fault(number, "not a JSON object")
+        offset += len(block)
         yield number, None
 
 
 def picked(values: Iterable[object], pick: LineFilter | None) -> Iterator[object]:
     """Those of any values that `pick` chooses once they are JSON Lines, and all the first ones."""
-    batch: list[object] = []
-    starts, block, is_first = list[int](), bytearray(), True
-    for value in values:
-        if is_first or not pick:
-            yield value
-        if pick:
-            batch.append(value)
-            starts.append(len(block))
+    values, offset = iter(values), 0
+    while pick:
+        by_start, block = {}, bytearray()
+        for value in filter(None, values):
+            by_start[len(block)] = value
             try:
-                line = _ENCODER.encode(value or {})
+                block += _ENCODER.encode(value) + b"\n"
             except (ValueError, TypeError, RecursionError):  # half an emoji
-                line = b"?"  # which is picked as a broken line
-            block += line + b"\n"
+                block += b"?\n"  # which is picked as a broken line
             if len(block) > CHUNK:
-                hits = () if is_first else pick(bytes(block))
-                yield from (batch[at - 1] for at in sorted({bisect_right(starts, h) for h in hits}))
-                yield None
-                batch, starts, block, is_first = [], [], bytearray(), False
-    yield from () if is_first else batch
+                break
+        if not block:
+            return
+        yield from (by_start[start] for start in _line_starts(bytes(block), offset, pick))
+        yield None
+        offset += len(block)
+    yield from values
+
+
+def _line_starts(block: bytes, offset: int, pick: LineFilter | None) -> Iterable[int]:
+    # The start of a file is parsed whole: a file that is broken throughout shows it there.
+    if pick and offset and block.endswith(b"\n"):
+        starts = sorted({block.rfind(b"\n", 0, at) + 1 for at in pick(block)})
+    else:
+        starts = every_line(block)
+    return pick.with_sample(block, offset, starts) if isinstance(pick, SamplingFilter) else starts
+
+
+def every_line(block: bytes) -> list[int]:
+    """The `LineFilter` that leaves nothing out."""
+    return [line.start() for line in re.finditer(rb"[^\n]+", block)]
 
 
 def document_values(stream: Stream, is_text_key: Callable[[str], bool] = bool) -> Values:

@@ -1,6 +1,7 @@
 """Cuts a large file of JSON Lines into parts that can be read apart from each other."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +13,7 @@ from pronoun_studio.formats.streams import LINE_LIMIT, Stream
 PART_BYTES = 64 << 20
 """The same for any number of workers, so that one run can take over another's finished parts."""
 _ZSTD_WINDOW = 2 << 30
-_LARGEST_RATIO = 40
+_USUAL_RATIO, _LARGEST_RATIO = 2, 40
 # Each part would read the whole file, to judge such dates.
 _DAY_OR_MONTH_FIRST = re.compile(rb'(?i)(?:date|time|creat|post)\w{0,9}": ?"\d\d?[-/.]\d')
 
@@ -38,6 +39,19 @@ class Part:
         """A tolerant stream of this part alone."""
         stretch = None if self.is_whole else range(self.start, self.stop)
         return Stream(self.path, encoding, tolerant=True, stretch=stretch)
+
+
+def hold_at_most(parts: Sequence[Part], size: int) -> bool:
+    """Whether the parts have no more bytes than that once they are unpacked."""
+    if sum(part.size for part in parts) > size:
+        return False
+    for part in parts:
+        with part.open() as stream:
+            lengths = map(len, stream.chunks()) if stream.compressed else [part.size]
+            for length in lengths:
+                if (size := size - length * (_USUAL_RATIO if stream.container else 1)) < 0:
+                    return False
+    return True
 
 
 def split(path: Path, columns: Columns) -> list[Part]:

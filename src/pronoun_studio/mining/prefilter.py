@@ -10,8 +10,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
+from pronoun_studio.mining.counting import SAMPLED_ID
 from pronoun_studio.mining.search import Searcher
 
+WORD_START = r"(?:^|[^a-z0-9]|\\[nrtbf]|\\u[0-9a-f]{4})"
 _AMPERSAND = r"(?:&|\\u0026)"
 _VARIATION = r"(?:\xef\xb8\x8f|\\ufe0f)*"
 _FILLER = rf"(?:\xe2\x80\x8b|\xef\xbb\xbf|\\u200b|\\ufeff|{_AMPERSAND}amp;#(?:x200b|8203);)"
@@ -52,7 +54,7 @@ class Prefilter:
         """Compiled on first use, since a small file is parsed whole."""
         import hyperscan
 
-        kinds = dict.fromkeys((*_DISGUISES, *_MISSHAPEN), _OTHER)
+        kinds = dict.fromkeys((*_DISGUISES, *_MISSHAPEN, SAMPLED_ID), _OTHER)
         for finder in self._searcher.finders:
             assert finder.prefilter
             for expression, ends_word in finder.prefilter(self._searcher.lexicon):
@@ -78,6 +80,11 @@ class Prefilter:
                 deleted.append(at)
                 lines.append(view[block.rfind(10, 0, at) + 1 : end + 1])
         return [*words, *hits[_OTHER], *(deleted[index] for index in self._take_deleted(lines))]
+
+
+def as_word(words: Iterable[str]) -> str:
+    """A byte pattern for any of the words, with no letter or digit on either side."""
+    return f"{WORD_START}(?:{'|'.join(map(spelled, words))})[^a-z0-9]"
 
 
 def spelled(word: str) -> str:

@@ -2,6 +2,7 @@
 
 import heapq
 import time
+from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from datetime import date
@@ -9,15 +10,18 @@ from functools import cached_property
 
 import msgspec
 
+from pronoun_studio.domain.counts import CountedPost
 from pronoun_studio.domain.deletions import Block, in_blocks
 from pronoun_studio.domain.identity import Identity, identity_of, plain_identity, stands_alone
 from pronoun_studio.domain.ids import draw
 from pronoun_studio.domain.records import COMMENT, SUBMISSION, Match, Post, day_of
 from pronoun_studio.formats.dates import parse_time
 from pronoun_studio.formats.fields import Columns, subreddit_name
+from pronoun_studio.formats.json_values import LineFilter, every_line
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.read_report import ReadReport
+from pronoun_studio.mining.counting import PostSample
 from pronoun_studio.mining.prefilter import Prefilter
 from pronoun_studio.mining.search import Searcher
 from pronoun_studio.runtime.installation import absent
@@ -32,7 +36,7 @@ _DELETED_AT_ONCE = 100_000
 class Selection:
     """What a scan looks for, and in which posts. `tasks.query.Query` describes the fields."""
 
-    # Mining's checkpoints are keyed by the repr, so these names and their order are file format.
+    # Mining's checkpoints are keyed by the repr.
     finders: tuple[str, ...] = ()
     subreddits: tuple[str, ...] = ()
     since: date | None = None
@@ -41,6 +45,18 @@ class Selection:
     seed: int = 1
     columns: Columns = field(default_factory=Columns)
     check_every_line: bool = False
+    task: str | None = None
+    words: tuple[str, ...] = ()
+    pattern: str | None = None
+    sample: int | None = None
+    exact_counts: bool = False
+    drawn_before: frozenset[str] = field(default=frozenset(), repr=False)
+    """Mining's own note of the matches that earlier samples have."""
+
+    @property
+    def sample_size(self) -> int:
+        """How many matches each sampled finder keeps."""
+        return self.sample or self.it_sample
 
     @property
     def has_filters(self) -> bool:
@@ -69,9 +85,13 @@ class SeededSample:
         self._size, self._seed = size, seed
         self._highest_first: list[tuple[float, str]] = []
         self._kept: dict[str, tuple[int, Match | None]] = {}
+        self._times: Counter[str] = Counter()
+        self.offers = 0
 
     def offer(self, match_id: str, place: int, match: Match | None) -> None:
         """Keep a match if its draw is low enough. None holds the room of a removed post."""
+        self.offers += 1
+        self._times[match_id] += 1
         if match_id in self._kept:
             first, known = self._kept[match_id]
             is_flagged = known and known.post.deleted
@@ -82,7 +102,12 @@ class SeededSample:
         if len(self._highest_first) < self._size:
             heapq.heappush(self._highest_first, entry)
         else:
-            del self._kept[heapq.heappushpop(self._highest_first, entry)[1]]
+            _, dropped = heapq.heappushpop(self._highest_first, entry)
+            del self._kept[dropped], self._times[dropped]
+
+    def weight(self, finds: float) -> float:
+        """How many of those finds a match stands for. The sample shows how many are repeats."""
+        return max(finds / self._times.total(), 1) if len(self._kept) == self._size else 1
 
     @property
     def places(self) -> dict[str, int]:
@@ -186,6 +211,7 @@ class Batch:
     """Bytes of the part read so far."""
     matches: list[Match]
     deleted: Deleted = field(default_factory=Deleted)
+    counted: list[CountedPost] = field(default_factory=list)
     report: ReadReport | None = None
     """Present on a part's last batch, which also carries the part's samples."""
 
@@ -201,33 +227,49 @@ class Scanner:
         self._selection, self._searcher = selection, searcher
         self._deleted = DeletedPosts(selection)
         can_skip = not selection.check_every_line and all(f.prefilter for f in searcher.finders)
-        self._prefilter = None
+        self._pick: LineFilter = every_line
         if can_skip and not absent(["hyperscan"]):  # it has no build for Windows on Arm
-            self._prefilter = Prefilter(searcher, self._deleted.take_lines)
+            self._pick = Prefilter(searcher, self._deleted.take_lines)
 
     def scan(self, part: Part) -> Iterator[Batch]:
         """Yield what the part holds, about ten times a second."""
         selection = self._selection
         sampled = (finder.name for finder in self._searcher.finders if finder.sampled)
-        samples = {name: SeededSample(selection.it_sample, selection.seed) for name in sampled}
-        matches: list[Match] = []
+        samples = {name: SeededSample(selection.sample_size, selection.seed) for name in sampled}
+        to_count = PostSample(self._pick, trust_ids=not selection.columns.id)
+        matches, counted = list[Match](), list[CountedPost]()
         due = time.monotonic() + _BATCH_SECONDS
         with part.open(selection.columns.encoding) as stream:
-            for post in read_posts(stream, selection.columns, self._prefilter):
-                stream.report.has_posts |= post is not None
-                if post and post.deleted:
-                    self._deleted.take(post)
-                wanted = selection.wants(post.subreddit, post.created_utc) if post else False
-                if post and wanted is not False:
-                    in_post = self._searcher.find(post)
-                    stream.report.unplaced += bool(in_post and not wanted)
-                    for match in in_post if wanted else ():
-                        if sample := samples.get(match.finder):
-                            sample.offer(match.id, 0, match)
-                        else:
-                            matches.append(match)
+            report, pick = stream.report, None if selection.exact_counts else to_count
+            for post in read_posts(stream, selection.columns, pick):
+                if post and self._take(post, report, samples, matches):
+                    has_words = post.text and post.text not in _PLACEHOLDERS
+                    if has_words and (weight := to_count.weight(post)):
+                        counted.append(CountedPost.of(post, weight))
                 if time.monotonic() > due:
-                    yield Batch(stream.position, matches, self._deleted.hand_over(_DELETED_AT_ONCE))
-                    matches, due = [], time.monotonic() + _BATCH_SECONDS
-            matches += [match for sample in samples.values() for match in sample.matches]
-            yield Batch(part.size, matches, self._deleted.hand_over(), stream.report)
+                    deleted = self._deleted.hand_over(_DELETED_AT_ONCE)
+                    yield Batch(stream.position, matches, deleted, counted)
+                    matches, counted, due = [], [], time.monotonic() + _BATCH_SECONDS
+            for name, sample in samples.items():
+                matches += sample.matches
+                report.finds[name] = len(sample.places) * sample.weight(sample.offers)
+            yield Batch(part.size, matches, self._deleted.hand_over(), counted, report)
+
+    def _take(
+        self, post: Post, report: ReadReport, samples: dict[str, SeededSample], matches: list[Match]
+    ) -> bool:
+        """Search a post, and return whether it passes the filters."""
+        report.has_posts = True
+        if post.deleted:
+            self._deleted.take(post)
+        if (wanted := self._selection.wants(post.subreddit, post.created_utc)) is False:
+            return False
+        in_post = self._searcher.find(post)
+        report.unplaced += bool(in_post and not wanted)
+        for match in in_post if wanted else ():
+            if sample := samples.get(match.finder):
+                sample.offer(match.id, 0, match)
+                report.met += [match.id] if match.id in self._selection.drawn_before else []
+            else:
+                matches.append(match)
+        return bool(wanted)

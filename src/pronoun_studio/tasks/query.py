@@ -1,15 +1,24 @@
 """What a researcher asks of a mining run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from pronoun_studio.domain.patterns import UserPattern
+from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.text import storable
+from pronoun_studio.mining.own_finders import PATTERN, WORDS, pattern_finder, word_key, words_finder
 from pronoun_studio.mining.scan import Scanner, Selection
 from pronoun_studio.mining.search import Finder, Lexicon, Searcher
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.tasks import TASKS, all_finders
+from pronoun_studio.tasks import TASKS, all_finders, task_named
+
+_USUAL = ("the usual ones",)
+_MOST_WORDS = 1000
 
 
-def _default_finders() -> tuple[str, ...]:
-    return tuple(name for name, finder in all_finders().items() if finder.default)
+def usual_finders(task: str | None) -> tuple[str, ...]:
+    """The finders that run if none is named: a task's defaults, or else all that it has."""
+    finders = task_named(task).finders if task else tuple(all_finders().values())
+    return tuple(f.name for f in [f for f in finders if f.default] or finders)
 
 
 @dataclass(frozen=True)
@@ -20,23 +29,65 @@ class Query(Selection):
     posts; both days are included, in UTC. A sampled finder, such as "it", keeps `it_sample`
     matches, which are drawn by `seed`. `columns` names the columns that are not recognised.
     `check_every_line` also parses lines that cannot match, to count every broken one.
+
+    With a `task`, all matches go to it, and `words` or a regular expression as `pattern` can find
+    them. All of those are kept, or a `sample` of that size. `exact_counts` counts the words of
+    every post, however large the input.
     """
 
-    finders: tuple[str, ...] = field(default_factory=_default_finders)
+    finders: tuple[str, ...] = _USUAL
 
     def __post_init__(self) -> None:
-        if not self.finders or not set(self.finders) <= set(all_finders()):
+        is_own = bool(self.words) or self.pattern is not None
+        if self.finders is _USUAL:
+            object.__setattr__(self, "finders", () if is_own else usual_finders(self.task))
+        if is_own:
+            self._check_own()
+        elif self.task and not self.finders:
+            raise InputError(f"Say what to find for “{self.task}”: give words, or a pattern.")
+        if not (is_own or self.finders) or not set(self.finders) <= set(all_finders()):
             raise InputError(f"Choose one or more finders from: {', '.join(all_finders())}.")
         if self.since and self.until and self.since > self.until:
             raise InputError(f"The first day, {self.since}, is after the last, {self.until}.")
-        if self.it_sample < 1:
+        if self.it_sample < 1 or (self.sample is not None and self.sample < 1):
             raise InputError("A sample must hold at least one match.")
+
+    def _check_own(self) -> None:
+        if not self.task:
+            raise InputError("Name the task that these matches are for. `task add` makes one.")
+        if self.words and self.pattern is not None:
+            raise InputError("Give words or a pattern, not both.")
+        if self.pattern is not None:
+            UserPattern(self.pattern)
+        if isinstance(self.words, str) or len(self.words) > _MOST_WORDS:
+            raise InputError(f"Give the words as a list, of at most {_MOST_WORDS:,}.")
+        given = self.words or (self.pattern or "",)
+        if not all(word_key(text) and text == storable(text) for text in given):
+            raise InputError("A word or a pattern is blank, or is not text. Type it again.")
 
     @property
     def tasks(self) -> dict[str, list[Finder]]:
-        """The chosen finders, by the name of their task."""
+        """The chosen finders, by the name of the task that gets their matches."""
         chosen = {t.name: [f for f in t.finders if f.name in self.finders] for t in TASKS}
-        return {task: finders for task, finders in chosen.items() if finders}
+        if not self.task:
+            return {task: finders for task, finders in chosen.items() if finders}
+        finders, sampled = [f for group in chosen.values() for f in group], bool(self.sample)
+        if self.words:
+            finders.append(words_finder(self.words, sampled=sampled))
+        if self.pattern:
+            finders.append(pattern_finder(self.pattern, sampled=sampled))
+        return {self.task: finders}
+
+    def looks_for(self, finder: Finder) -> list[str]:
+        """What the table of searches lists for a finder. Each word has a rate of its own."""
+        if finder.name == WORDS:
+            return [f"word:{key}" for key in set(map(word_key, self.words))]
+        return [f"pattern:{self.pattern}" if finder.name == PATTERN else finder.name]
+
+    def found_by(self, match: Match) -> str:
+        """Which of the things that it `looks_for` found a match."""
+        own = {WORDS: f"word:{word_key(match.token)}", PATTERN: f"pattern:{self.pattern}"}
+        return own.get(match.finder, match.finder)
 
     def searcher(self, lexicon: Lexicon) -> Searcher:
         """What searches one post with these finders."""

@@ -294,12 +294,13 @@ def _scan_on_worker(job: _Job, number: int, part: Part, file_size: int) -> Batch
             f"The worker {worker.address} does not see the same {part.path}. "
             "Put the files on storage that every machine has under one path."
         )
-    matches, deleted, due = [], Deleted(), time.monotonic() + _REPORT_SECONDS
+    matches, counted, deleted, due = [], [], Deleted(), time.monotonic() + _REPORT_SECONDS
     for batch in _scanner(job, threading.get_ident()).scan(part):
         matches += batch.matches
+        counted += batch.counted
         deleted.extend(batch.deleted)
         if batch.report:
-            return replace(batch, matches=matches, deleted=deleted)
+            return replace(batch, matches=matches, deleted=deleted, counted=counted)
         if time.monotonic() > due:
             if Event(job.name).is_set():
                 break

@@ -11,7 +11,8 @@ from pronoun_studio.gui.dialogs.paths import PathList, ProjectPath, documents_fo
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.pronouns.people import read_day
-from pronoun_studio.tasks import all_finders, task_named
+from pronoun_studio.tasks import TASKS, all_finders
+from pronoun_studio.tasks.query import usual_finders
 
 _SCHEDULER = "mining/scheduler"
 
@@ -31,7 +32,7 @@ class MineDialog(FormDialog):
         start: Start,
     ) -> None:
         super().__init__(parent, "Mine posts", "&Mine")
-        self.setMinimumWidth(680)
+        self.setMinimumWidth(820)
         self._start = start
         hint = "Dumps, tables, JSON, databases, text, zips or folders, one to a line"
         self.inputs = PathList(inputs, hint)
@@ -56,42 +57,65 @@ class MineDialog(FormDialog):
         hint = "Leave empty to mine here, or tcp://HOST:8786"
         self.scheduler = ui.field("Dask scheduler", Preferences().get(_SCHEDULER), hint)
         add_row(self.form, "Dask sc&heduler", self.scheduler)
-        self._thorough = QCheckBox(
-            "Check every line for damage, not only those that can match (slow)"
-        )
-        add_row(self.form, "", self._thorough)
+        self._thorough = QCheckBox("Check every line for damage")
+        self.exact_counts = QCheckBox("Count every word of a large input")
+        add_row(self.form, "Slower", ui.row(self._thorough, self.exact_counts, ui.STRETCH))
         (self.ok if inputs else self.inputs).setFocus()
 
     def _add_finders(self, task: str | None) -> None:
-        """Tick the task's default finders, or all its finders, or else those of a plain `mine`."""
+        """The task's usual finders start ticked. A user's own task has none, and needs words."""
         default, finders = actions.Query(), all_finders()
-        own = [finder.name for finder in task_named(task).finders] if task else []
-        ticked = [name for name in own if name in default.finders] or own or default.finders
+        names = dict.fromkeys([*TASKS.names(), *filter(None, [task])])
+        options = [("Each finder’s own task", None), *((name, name) for name in names)]
+        self.task = ui.chooser("Task that gets the matches", options)
+        self.words = ui.field("Words or pattern", hint="Such as: they, them, their")
+        self.is_pattern = QCheckBox("Regular e&xpression")
+        self.samples_words = QCheckBox("A sample of the words above")
         self.finders = {name: QCheckBox(finder.title) for name, finder in finders.items()}
         self._sample = ui.number("Size of the sample", default.it_sample, 1, 10**7, unit=" matches")
         self._seed = ui.number("Seed of the sample", default.seed, 0, 10**9)
         self._seed.setPrefix("seed ")
         sampled = [box for name, box in self.finders.items() if finders[name].sampled]
+        whole = [box for box in self.finders.values() if box not in sampled]
+        sampled.insert(0, self.samples_words)
 
         def enable_sample() -> None:
             for field in (self._sample, self._seed):
                 field.setEnabled(any(box.isChecked() for box in sampled))
 
-        for name, box in self.finders.items():
-            box.setChecked(name in ticked)
+        def choose_task() -> None:
+            chosen = self.task.currentData()
+            for name, box in self.finders.items():
+                box.setChecked(name in usual_finders(chosen or task))
+            for field in (self.words, self.is_pattern, self.samples_words):
+                field.setEnabled(bool(chosen))
+
+        for box in sampled:
             box.toggled.connect(enable_sample)
+        if task and not usual_finders(task):
+            self.task.setCurrentIndex(self.task.findData(task))
+        self.task.currentIndexChanged.connect(choose_task)
+        choose_task()
         enable_sample()
-        whole = [box for box in self.finders.values() if box not in sampled]
-        samples = ui.row(ui.column(*sampled, spacing=6), self._sample, self._seed, ui.STRETCH)
-        add_row(self.form, "Find", ui.column(*whole, samples, spacing=6))
+        own = ui.row(self.task, self.words, self.is_pattern, grow=self.words)
+        add_row(self.form, "Task and &words", own, self.task)
+        samples = ui.column(*sampled, ui.row(self._sample, self._seed), spacing=6)
+        columns = ui.row(ui.column(*whole, ui.STRETCH, spacing=6), samples, spacing=18)
+        add_row(self.form, "Find", columns)
 
     def submit(self) -> bool:
         """Check the inputs and start mining."""
         inputs = self.inputs.paths("a file or a folder to mine")
         fields = (*self._others, self.date_format, self.encoding)
         others = [field.text().strip() or None for field in fields]
+        own = self.words.text() if self.words.isEnabled() else ""
+        is_pattern = self.is_pattern.isChecked()
         query = actions.Query(
             finders=tuple(name for name, box in self.finders.items() if box.isChecked()),
+            task=self.task.currentData(),
+            words=_names(self.words) if own and not is_pattern else (),
+            pattern=own if own and is_pattern else None,
+            sample=self._sample.value() if self.samples_words.isChecked() else None,
             subreddits=_names(self._subreddits),
             since=read_day(self._since.text()),
             until=read_day(self._until.text()),
@@ -99,6 +123,7 @@ class MineDialog(FormDialog):
             seed=self._seed.value(),
             columns=actions.Columns(_names(self._text), *others),
             check_every_line=self._thorough.isChecked(),
+            exact_counts=self.exact_counts.isChecked(),
         )
         # Folders can be large, so they are checked once mining has begun.
         files = [path for path in inputs if not path.is_dir()]

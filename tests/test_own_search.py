@@ -1,0 +1,176 @@
+"""Mining for a user's own words or pattern, and counting what was read."""
+
+import gzip
+import json
+import random
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pronoun_studio import actions
+from pronoun_studio.domain.counts import Total
+from pronoun_studio.domain.records import Post
+from pronoun_studio.domain.text import normalise
+from pronoun_studio.mining.own_finders import required_literals
+from pronoun_studio.mining.prefilter import Prefilter
+from pronoun_studio.mining.search import Lexicon
+
+TEXTS = ("They’re sure that THEY saw them.", "Anthem: www.they.example", "Y’all, you\nguys, café ❤️")
+
+
+@pytest.fixture
+def study(project):
+    actions.add_task(project, "own", ["yes", "no"])
+    return project
+
+
+def save(path, records):
+    with (gzip.open if path.suffix == ".gz" else open)(path, "wt") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+    return path
+
+
+def comments(numbers, **more):
+    """Records as Reddit has them, of 3 to 60 words. Each tenth has a “they”."""
+    return [
+        {
+            "id": np.base_repr(10**11 + n, 36).lower(),
+            "body": "they " * (n % 10 == 0) + "some " * random.Random(n).randint(3, 60),
+            "subreddit": "ab"[n % 2],
+            "subreddit_id": "t5_x",
+            "created_utc": 1_600_000_000 + n,
+        }
+        | more
+        for n in numbers
+    ]
+
+
+def words_of(records):
+    return sum(len(record["body"].split()) for record in records)
+
+
+def finds(project):
+    with closing(sqlite3.connect(project.path)) as database:
+        return database.execute("SELECT total(weight) FROM counted_matches").fetchone()[0]
+
+
+def they(**more):
+    return actions.Query(task="own", words=("they",), **more)
+
+
+@pytest.mark.parametrize(
+    ("asked", "tokens"),
+    [
+        ({"words": ("they", "Them ")}, ["They", "THEY", "them"]),
+        ({"words": ("they", "they're")}, ["They’re", "THEY"]),
+        ({"words": ("y'all", "you guys", "caf", "❤")}, ["Y’all", "you\nguys", "❤️"]),
+        ({"pattern": r"\bthe[ym]\b"}, ["They", "THEY", "them"]),
+        ({"pattern": r"(?-i:\p{Lu}{4})|z*"}, ["THEY"]),
+    ],
+)
+def test_own_words_and_patterns_are_found(study, tmp_path, asked, tokens):
+    path = save(tmp_path / "posts.jsonl", [{"body": text} for text in TEXTS])
+    actions.mine(study, path, actions.Query(task="own", **asked))
+    assert [(m.task, m.token) for m in actions.list_matches(study)] == [("own", t) for t in tokens]
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"task": "own"}, "give words, or a pattern"),
+        ({"words": ("a",)}, "Name the task"),
+        ({"task": "owm", "words": ("a",)}, "has no task “owm”"),
+        ({"task": "own", "words": ("a", " ")}, "is blank"),
+        ({"task": "own", "pattern": "(a"}, "not a regular expression"),
+        ({"task": "own", "pattern": "((a{999}){999}){999}"}, "repeats too much"),
+        ({"task": "own", "pattern": "(a|aa)+$"}, "takes too long"),
+    ],
+)
+def test_a_search_that_cannot_work_says_why(study, tmp_path, asked, message):
+    path = save(tmp_path / "posts.jsonl", [{"body": "a" * 80 + "!"}])
+    with pytest.raises(actions.StudioError, match=message):
+        actions.mine(study, path, actions.Query(**asked))
+
+
+def test_the_literals_that_a_pattern_requires():
+    assert required_literals(r"\b(they|them)(self)?\b") == {"they", "them"}
+    assert required_literals(r"\w+selves|(?:ab)+c") == {"selves", "ab"}
+    for pattern in (r"a|\d", r"(?:abc)*", r"[^a]", r"(?:they){e<=1}", r"[[:alpha:]]", r"(?!ab)"):
+        assert required_literals(pattern) == set()
+
+
+SEARCHERS = [
+    actions.Query(task="own", **asked).searcher(Lexicon())
+    for asked in (
+        {"words": ("em", "y'all", "é b", "🦊", "a&b")},
+        {"pattern": r"^e[mn]$|(?:y.)?all\b|[éb]{2}|(a|b)\s(em)+"},
+    )
+]
+PREFILTERS = [Prefilter(searcher, lambda _: []) for searcher in SEARCHERS]
+PIECES = [
+    "em",
+    "EM",
+    "y",
+    "’",
+    "&#39;",
+    "all",
+    "é",
+    "É",
+    "b",
+    "a",
+    "&amp;",
+    "🦊",
+    " ",
+    "\n",
+    "_",
+    '"',
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), st.booleans())
+def test_the_prefilter_misses_no_own_find(text, ensure_ascii):
+    line = json.dumps({"body": text}, ensure_ascii=ensure_ascii).encode() + b"\n"
+    for searcher, prefilter in zip(SEARCHERS, PREFILTERS, strict=True):
+        assert prefilter(line) or not searcher.find(Post.create("", normalise(text)))
+
+
+def test_a_post_counts_once_however_often_it_is_read(study, tmp_path):
+    records = comments(range(60))
+    edited = records[0] | {"body": "they edited", "id": "t1_" + records[0]["id"]}
+    first = save(tmp_path / "a.jsonl", [*records[:40], edited, *comments([99], body="[deleted]")])
+    actions.mine(study, first, they(subreddits=("a",)))
+    actions.mine(study, first, they(), again=True)
+    result = actions.mine(study, [first, save(tmp_path / "b.jsonl.gz", records[20:])], they())
+    assert result.counts == {"own": Total(60, words_of(records), sampled=False)}
+
+
+@pytest.mark.parametrize("has_reddit_ids", [True, False])
+def test_a_large_input_is_counted_by_a_sample(study, tmp_path, as_large, has_reddit_ids):
+    records = comments(range(24_000), padding="." * 700)
+    if not has_reddit_ids:
+        records = [record | {"id": f"row{n}"} for n, record in enumerate(records)]
+    query = actions.Query(("reflexives",))
+    result = actions.mine(study, save(tmp_path / "a.jsonl", records), query)
+    total = result.counts["neopronoun"]
+    assert total.sampled
+    assert "by a sample" in result.summary
+    assert total.posts == pytest.approx(len(records), rel=0.1)
+    assert total.words == pytest.approx(words_of(records), rel=0.15)
+    # Reddit's ids also tell the same posts in a file that is written differently.
+    again = [dict(reversed(r.items())) for r in records] if has_reddit_ids else records
+    assert actions.mine(study, save(tmp_path / "b.jsonl", again), query).counts == result.counts
+
+
+def test_a_sample_stands_for_all_finds_whatever_was_drawn_before(study, tmp_path):
+    records = comments(range(1000))
+    paths = [save(tmp_path / name, records) for name in ("a.jsonl", "copy.jsonl")]
+    for seed, size in ((1, 10), (2, 10), (2, 25)):
+        actions.mine(study, paths, they(sample=size, seed=seed))
+        assert finds(study) == pytest.approx(100)
+    assert 25 < actions.count_matches(study) <= 35
+    actions.mine(study, paths, they())
+    assert finds(study) == actions.count_matches(study) == 100
