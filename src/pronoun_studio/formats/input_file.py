@@ -10,7 +10,7 @@ from typing import Any
 
 from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.archives import members
-from pronoun_studio.formats.databases import parquet_rows
+from pronoun_studio.formats.databases import exported_rows, parquet_rows
 from pronoun_studio.formats.json_values import document_values, line_values
 from pronoun_studio.formats.read_report import ReadReport
 from pronoun_studio.formats.streams import PARQUET, ZIP, Readable, Stream, unpacked_name
@@ -21,7 +21,6 @@ from pronoun_studio.runtime.sqlite_files import is_export
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[{\]]|$))')
 _RECORDS_SAMPLED = 100
-_REMEDY = "Use the project, or export it as JSON Lines, CSV or Parquet."
 
 Record = Mapping[str, Any]
 
@@ -43,8 +42,6 @@ class InputFile:
     ) -> None:
         self.path, self.encoding, self.predicted = path, encoding, predicted
         self.attributes = attributes
-        if isinstance(path, Path) and is_export(path):
-            raise InputError(f"{path.name} is an SQLite export, which is not read back. {_REMEDY}")
         with Stream(path, encoding, tolerant=True) as stream:
             self.head, self.suffix = stream.head, stream.suffix
             """The first 512 kB, decompressed and in UTF-8, and the extension."""
@@ -53,6 +50,10 @@ class InputFile:
         self.stem = storable(unpacked_name(path).stem)
         """The name without its extension, or any compression's."""
         self.is_parquet = stream.container == PARQUET
+        self.is_export = isinstance(path, Path) and is_export(path)
+        """Whether it is a database that `export` wrote."""
+        self.is_binary = self.is_parquet or self.is_export
+        """Whether it has `records` that are not JSON."""
         self.is_json = bool(_JSON_START.match(self.head)) or self.suffix in JSON_SUFFIXES
         self.report = ReadReport()
         """On the last reading."""
@@ -76,7 +77,7 @@ class InputFile:
     def header(self, is_header: IsHeader) -> list[str]:
         """A table's column names: the first row that `is_header` accepts, or else a guess."""
         with self._noting_faults():
-            if self.is_parquet:
+            if self.is_binary:
                 return next((list(record) for _, record in self.records()), [])
             if not (self.is_json or self.is_archive):
                 return next((table.header for table in self.tables(is_header)), [])
@@ -103,7 +104,10 @@ class InputFile:
             raise InputError(f"{self.path.name} is not text. Give plain text, CoNLL or JSON Lines.")
 
     def records(self) -> Iterator[tuple[int, Record]]:
-        """Each JSON object with the number of its line, or each Parquet row with its own."""
+        """Each JSON object with the number of its line, or each binary row with its own."""
+        if self.is_export:
+            yield from enumerate(exported_rows(self.path), 1)
+            return
         with self.open() as stream:
             if self.is_parquet:
                 yield from enumerate(parquet_rows(stream.file, self.path.name), 1)
@@ -116,12 +120,12 @@ class InputFile:
                     stream.fault(number, "a record is an object in { }")
 
     def rows(self, is_header: IsHeader = any) -> Iterator[tuple[str, Record]]:
-        """Each record of JSON or Parquet, or each row of a table, after its place for messages."""
-        if not (self.is_json or self.is_parquet):
+        """Each of the `records`, or each row of a table, after its place for messages."""
+        if not (self.is_json or self.is_binary):
             for table in (table for table in self.tables(is_header) if table.recognised):
                 yield from ((table.place(number), row) for number, row in table.rows())
             return
-        records, unit = self.records(), "row" if self.is_parquet else "line"
+        records, unit = self.records(), "row" if self.is_binary else "line"
         first = list(islice(records, 2))
         share_a_line = len(first) > 1 and first[0][0] == first[1][0]  # as Label Studio's tasks do
         for count, (number, record) in enumerate(chain(first, records), 1):
