@@ -296,4 +296,4 @@ def test_a_short_id_takes_a_posts_edit_but_not_another_files_row(project):
     texts = ("Kit is quokkaself.", "Kit is quokkaself. Edit: really.", "A foxself is here.")
     gone, _ = mine_posts(project, *({"id": "k1", "subreddit": "", "body": one} for one in texts))
     assert len(team.remove_post(project, gone).posts) == 2
-    assert (tokens(project), list(project.versions.texts())) == (["foxself"], [])
+    assert (tokens(project), list(project.versions.ties())) == (["foxself"], [])

@@ -14,6 +14,7 @@ from pronoun_studio.domain.documents import Document, TreebankSentence, with_wor
 from pronoun_studio.domain.identity import is_profile, split_id
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.records import Match, Span
+from pronoun_studio.domain.threads import without_slug
 
 MASK, EMAIL_MASK = "[user]", "[email]"
 
@@ -168,14 +169,15 @@ def text_keys(text: str, shortest: int = 0) -> set[str]:
 def mask_match(match: Match) -> Match:
     """The match in its masked post, with its span moved to fit.
 
-    The permalink goes, since its slug is a title that cannot be masked.
+    The permalink loses its slug, which is a title that cannot be masked.
     """
     post, hidden = match.post, mask(match.post.text)
     source_id = post.source_id if split_id(post.source_id) else mask_text(post.source_id)
     shown = hidden.text, mask_subreddit(post.subreddit), source_id
     if shown == (post.text, post.subreddit, post.source_id) and not post.permalink:
         return match
-    post = replace(post, text=shown[0], subreddit=shown[1], source_id=shown[2], permalink=None)
+    post = replace(post, text=shown[0], subreddit=shown[1], source_id=shown[2], breaks=None)
+    post = replace(post, permalink=without_slug(post.permalink))
     return replace(match, post=post, span=hidden.span(match.span))
 
 

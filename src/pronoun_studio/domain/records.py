@@ -1,5 +1,6 @@
 """Posts and their matches. Offsets are code points, end exclusive."""
 
+import re
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import NamedTuple, Self
@@ -48,9 +49,13 @@ class Post:
 
     A thread that has no id in the input goes by the `id` of its first post."""
     parent_id: str | None = None
-    """The id of the comment (t1_…) or the submission (t3_…) that it answers."""
+    """The id of the comment (t1_…) or the submission (t3_…) that it answers.
+
+    A flair has the `id` of the post that showed it."""
     permalink: str | None = None
     """Its link, unless that names a user."""
+    breaks: str | None = None
+    """Where comments share its text, the offsets at which they start, apart by spaces."""
     title: str = field(default="", compare=False, repr=False)
     """Its thread's title as the input spells it. Only a post that was just read has one."""
     flair: str = field(default="", compare=False, repr=False)
@@ -74,8 +79,15 @@ class Post:
     def flair_post(self, text: str) -> Self:
         """Its normalised flair as a post. It keeps the ids, so removal and deletion cover it."""
         source_id = "" if self.kind == THREAD_ROW else self.source_id
-        own = replace(self, source_id=source_id, kind=FLAIR, parent_id=None, title="", flair="")
-        return replace(own, id=content_id(source_id, text), text=text)
+        own = replace(self, kind=FLAIR, parent_id=self.id, breaks=None, title="", flair="")
+        post_id = content_id(source_id or self.id, text, FLAIR)
+        return replace(own, id=post_id, source_id=source_id, text=text)
+
+    @property
+    def comment_starts(self) -> list[int]:
+        """The offsets of its `breaks`."""
+        offsets = re.findall(r"[0-9]{1,9}", str(self.breaks or ""))
+        return sorted({start for start in map(int, offsets) if 0 < start < len(self.text)})
 
     @property
     def own_id(self) -> str:
@@ -138,8 +150,9 @@ class Match:
             "created_utc": self.post.created_utc,
             "finder": self.finder,
             "thread_id": self.post.thread_id,
-            "parent_id": self.post.parent_id,
+            "parent_id": None if self.post.kind == FLAIR else self.post.parent_id,
             "permalink": self.post.permalink,
+            "in_flair": self.post.kind == FLAIR,
         }
 
 

@@ -21,6 +21,16 @@ _MAY_NAME_A_USER = re.compile(
 _SHORTEST_NAME = 3
 
 
+class Context(NamedTuple):
+    """A thread's `title`, and the text of a post's `parent`. Each is empty if it is not known."""
+
+    title: str = ""
+    parent: str = ""
+    """A submission's comes without its title."""
+    thread_deleted: bool = False
+    parent_deleted: bool = False
+
+
 class Permalink(NamedTuple):
     """A link to a post on Reddit."""
 
@@ -47,7 +57,7 @@ class Permalink(NamedTuple):
 
     @property
     def without_slug(self) -> str:
-        """The link without the words of its thread's title. It leads to the same place."""
+        """The link with an underscore for its slug."""
         link, (start, end) = self.parts[0], self.parts.span("slug")
         return f"{link[:start]}_{link[end:]}" if start < end else link
 
@@ -56,6 +66,12 @@ def read_permalink(text: str) -> Permalink | None:
     """The link that a text is, if it leads to a post."""
     parts = _PERMALINK.match(text)
     return parts and Permalink(parts["thread"], parts["comment"], parts)
+
+
+def without_slug(permalink: str | None) -> str | None:
+    """A link without the words of its thread's title. It leads to the same place."""
+    link = read_permalink(permalink or "")
+    return link and link.without_slug
 
 
 def prefixed(source_id: str, kind: str) -> str | None:

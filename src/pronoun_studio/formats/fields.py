@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import accumulate
 
 from pronoun_studio.domain.identity import is_reddit_id, post_in_link, reads_as_deleted
 from pronoun_studio.domain.ids import content_id
@@ -151,8 +152,12 @@ class Layout:
         source_id = storable(_first(record, self.id).strip())
         is_comment = any(is_set(record.get(key)) for key in self.of_comments)
         kind = COMMENT if is_comment and self.kind != THREAD_ROW else self.kind
-        text, times = _joined(map(normalise, texts + comments)), map(record.get, self.date)
+        text, times = _joined(map(normalise, texts)), map(record.get, self.date)
+        text, breaks = _with_comments(text, comments) if comments else (text, None)
         reddit_id = None if is_reddit_id(source_id) else self._reddit_id(record, kind)
+        thread_id, parent_id, permalink, title, flair = self.in_thread.read(
+            record, reddit_id or source_id, kind, around
+        )
         return Post(
             content_id(source_id, text),
             source_id,
@@ -163,7 +168,7 @@ class Layout:
             self.shows_deletion(record) or (not any(texts) and reads_as_deleted(text)),
             "" if kind == SUBMISSION and not texts[0] else kind,
             reddit_id,
-            *self.in_thread.read(record, reddit_id or source_id, kind, around),
+            *(thread_id, parent_id, permalink, breaks, title, flair),
         )
 
     def shows_deletion(self, record: Mapping[str, object]) -> bool:
@@ -335,6 +340,13 @@ def subreddit_name(text: str) -> str:
 
 def _joined(texts: Iterable[str]) -> str:
     return "\n\n".join(text for text in texts if text and not text.isspace())
+
+
+def _with_comments(text: str, comments: Iterable[str]) -> tuple[str, str | None]:
+    """A text with the comments that share its row, and its `breaks`."""
+    parts = [part for part in (text, *map(normalise, comments)) if part and not part.isspace()]
+    starts = accumulate(len(part) + len("\n\n") for part in parts[:-1])
+    return _joined(parts), " ".join(map(str, starts)) or None
 
 
 def _first(record: Mapping[str, object], keys: Iterable[str]) -> str:

@@ -19,12 +19,12 @@ from pronoun_studio.store.serialization import post_in
 _PAGE = 500
 _POST_ROW = attrgetter(*rules.POSTS.columns.split(", "))
 _ADD_POST = """
-    INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?) ON CONFLICT (id)
+    INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?) ON CONFLICT (id)
     DO UPDATE SET subreddit = coalesce(subreddit, ?3), created_utc = coalesce(created_utc, ?4),
         deleted = max(deleted, ?6), kind = max(kind, ?7), reddit_id = coalesce(reddit_id, ?8),
         thread_id = coalesce(max(thread_id, ?9), thread_id, ?9),
         parent_id = coalesce(max(parent_id, ?10), parent_id, ?10),
-        permalink = coalesce(permalink, ?11)
+        permalink = coalesce(permalink, ?11), breaks = coalesce(breaks, ?12)
 """
 # A match that someone added, or fixed onto this span, is not mined a second time.
 _ADD_MATCH = """
@@ -97,7 +97,10 @@ class Corpus(Tables):
         with self._database.transaction():
             new = self.admissible(matches)
             place = positions or dict(zip((m.id for m in new), count(self.next_position())))
-            self._database.run_many(_ADD_POST, map(_POST_ROW, dict.fromkeys(m.post for m in new)))
+            posts = Markers(self._database).without_removed_titles(
+                dict.fromkeys(m.post for m in new)
+            )
+            self._database.run_many(_ADD_POST, map(_POST_ROW, posts))
             rows = ((m.id, place[m.id], m.post.id, m.task, m.finder, *m.span, m.type) for m in new)
             added = self._database.run_many(_ADD_MATCH, rows)
             if positions and added < len(new):

@@ -24,10 +24,18 @@ _TABLES_OF_2 = (
     "ALTER TABLE posts ADD COLUMN reddit_id TEXT",
     *(
         f"ALTER TABLE posts ADD COLUMN {column} TEXT"
-        for column in ("family", "thread_id", "parent_id", "permalink")
+        for column in ("family", "thread_id", "parent_id", "permalink", "breaks")
     ),
-    "CREATE INDEX posts_by_bare_id ON posts "
-    "(substr(coalesce(reddit_id, source_id), instr(coalesce(reddit_id, source_id), '_') + 1))",
+    "CREATE TABLE context (id TEXT NOT NULL, source_id TEXT NOT NULL, subreddit TEXT, "
+    "created_utc INTEGER, text TEXT NOT NULL, deleted INTEGER NOT NULL, kind TEXT NOT NULL, "
+    "reddit_id TEXT, name TEXT NOT NULL, thread TEXT NOT NULL, title TEXT NOT NULL, "
+    "PRIMARY KEY (name, thread))",
+    "CREATE INDEX context_by_id ON context (id)",
+    *(
+        f"CREATE INDEX {table}_by_bare_id ON {table} "
+        "(substr(coalesce(reddit_id, source_id), instr(coalesce(reddit_id, source_id), '_') + 1))"
+        for table in ("posts", "context")
+    ),
     "CREATE INDEX posts_by_family ON posts (family) WHERE family NOT NULL",
     "ALTER TABLE matches ADD COLUMN same_as TEXT",
     "CREATE INDEX doubles ON matches (post) WHERE same_as NOT NULL",

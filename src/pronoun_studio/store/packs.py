@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from pronoun_studio.pronouns.openpronoun import public_view
+from pronoun_studio.store.context import copy_needed
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.merge import rules
 from pronoun_studio.store.project import Project
@@ -48,6 +49,7 @@ def fill_pack(
             count = _copy_matches(database, schema, match_ids)
             for rule, where in (*_WORK, *_CHAINS) if chains else _WORK:
                 rule.copy(database, schema, where, name=annotator)
+        copy_needed(database, schema)
         pack.history.digest()
         sql = f"SELECT id FROM {schema}.posts WHERE family NOT NULL UNION ALL "
         sql += f"SELECT post FROM {schema}.matches WHERE same_as NOT NULL"

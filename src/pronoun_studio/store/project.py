@@ -11,8 +11,9 @@ from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import OutputError, ProjectError
 from pronoun_studio.runtime.outputs import check_place
-from pronoun_studio.runtime.sqlite_files import SQLITE
+from pronoun_studio.runtime.sqlite_files import SQLITE, is_export
 from pronoun_studio.runtime.temporary import scratch_folder
+from pronoun_studio.store.context import Contexts
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.history import History
@@ -42,6 +43,7 @@ class Project:
         """For the store's own modules: no SQL is written elsewhere."""
         self.setup = Setup(self.database)
         self.corpus = Corpus(self.database)
+        self.context = Contexts(self.database)
         self.history = History(self.database)
         self.versions = Versions(self.database)
         self.markers = Markers(self.database)
@@ -206,10 +208,10 @@ def is_taken(path: Path) -> bool:
 
 
 def is_database(path: Path) -> bool:
-    """Whether a file is an SQLite database.
+    """Whether a file is an SQLite database, other than one that `export` wrote.
 
     Not for a file that this process has open: closing any handle drops SQLite's locks on it.
     """
     with suppress(OSError), path.open("rb") as file:
-        return file.read(len(SQLITE)) == SQLITE
+        return file.read(len(SQLITE)) == SQLITE and not is_export(path)
     return False

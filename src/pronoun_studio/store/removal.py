@@ -6,11 +6,14 @@ A marker is a hash of a post's id, its Reddit id or its text, and holds no text 
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.identity import SHORTEST_LONE_ID, bare_id, is_reddit_id, split_id
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.records import COMMENT, SUBMISSION, Post
+from pronoun_studio.domain.records import COMMENT, FLAIR, SUBMISSION, Post
+from pronoun_studio.domain.threads import full_id, without_slug
+from pronoun_studio.store.context import Contexts
 from pronoun_studio.store.database import GIVEN, Database, Tables, given
 from pronoun_studio.store.merge import rules
 from pronoun_studio.store.serialization import post_in, unpack
@@ -56,6 +59,21 @@ class Markers(Tables):
         """Whether this is a removed post, an edited version of one, or a copy of its text."""
         return self.exist() and self.has_any(signs_of(post))
 
+    def covers_context(self, post: Post, name: str, thread: str) -> bool:
+        """As `covers`, for a post that is kept under this name in this thread."""
+        return self.has_any(_signs_of_context(post, name, thread))
+
+    def without_removed_titles(self, posts: Iterable[Post]) -> Iterable[Post]:
+        """The posts, whose links no longer spell the title of a submission that was removed."""
+        if not self.exist():
+            return posts
+        return [
+            replace(post, permalink=without_slug(post.permalink))
+            if post.permalink and self.has_any(_signs_of_thread(post.thread_id, post.subreddit))
+            else post
+            for post in posts
+        ]
+
     def covers_document(self, post_id: str | None, text: str) -> bool:
         """Whether a text for chains is a removed post, by its post's id or by its words."""
         return self.exist() and self.has_any(_signs_of_document(post_id, text))
@@ -70,7 +88,14 @@ def markers_for(post: Post) -> set[str]:
     """The markers that removing a post leaves behind."""
     names = _full_ids(post)
     names = names if len(names) == 1 else {bare_id(post.own_id)}
-    return _keys(post, names, (post.subreddit or _UNPLACED, _ANYWHERE)) | _text_keys(post.text)
+    markers = _keys(post, names, (post.subreddit or _UNPLACED, _ANYWHERE))
+    return markers if post.kind == FLAIR else markers | _text_keys(post.text) | names_of(post)
+
+
+def names_of(post: Post) -> set[str]:
+    """The markers that keep a post out of others' context, whatever its id is like."""
+    threads = (post.thread_id, "") if post.thread_id and post.kind != FLAIR else ()
+    return {content_id("context", full_id(post), thread) for thread in threads}
 
 
 def markers_for_id(source_id: str, subreddit: str | None = None) -> set[str]:
@@ -133,6 +158,26 @@ def covered_posts(
     }
 
 
+def context_named(database: Database, name: str, subreddit: str | None = None) -> list[Post]:
+    """As `posts_named`, among the posts that are kept as context."""
+    return [
+        replace(post, thread_id=thread or None, parent_id=thread if own != thread else None)
+        for post, own, thread, _ in Contexts(database).all()
+        if name in (post.id, post.source_id, own, own[len("t1_") :])
+        and name
+        and not (subreddit and post.subreddit and subreddit.casefold() != post.subreddit.casefold())
+    ]
+
+
+def covered_context(database: Database, markers: set[str]) -> dict[tuple[str, str], Post]:
+    """The context that the markers stand for, by its name and thread."""
+    return {
+        (name, thread): replace(post, title=title)
+        for post, name, thread, title in (Contexts(database).all() if database.format > 1 else ())
+        if not markers.isdisjoint(_signs_of_context(post, name, thread))
+    }
+
+
 def covered_documents(database: Database, markers: set[str]) -> list[str]:
     """The ids of the texts for chains that the markers stand for."""
     documents = _documents(database)
@@ -152,7 +197,25 @@ def erase(database: Database, markers: set[str]) -> list[str]:
             database.run(sql)
         documents = covered_documents(database, markers)
         database.run_many("DELETE FROM chain_documents WHERE id = ?", zip(documents))
-        return Versions(database).survivors() if database.format > 1 else []
+        if database.format == 1:
+            return []
+        _erase_context(database, markers)
+        return Versions(database).survivors()
+
+
+def _erase_context(database: Database, markers: set[str]) -> None:
+    Contexts(database).prune()
+    sql = "DELETE FROM context WHERE (name, thread) = (?, ?)"
+    database.run_many(sql, covered_context(database, markers))
+    links = database.stream(
+        "SELECT permalink, id, thread_id, subreddit FROM posts WHERE permalink NOT NULL"
+    )
+    bare = [
+        (without_slug(link), post_id)
+        for link, post_id, *thread in links
+        if not markers.isdisjoint(_signs_of_thread(*thread))
+    ]
+    database.run_many("UPDATE posts SET permalink = ? WHERE id = ?", bare)
 
 
 def compact(database: Database) -> None:
@@ -176,6 +239,7 @@ def quoting(database: Database, posts: Sequence[Post], people_notes: Iterable[st
         "the guidelines": database.column("SELECT text FROM guidelines"),
         "a note on a person": people_notes,
         "a note on another post": database.column(notes),
+        "the context of other posts": database.column("SELECT text FROM context"),
         "a text for chains": [text for *_, text in _documents(database)],
     }
     places = [place for place, texts in texts_by_place.items() if any(map(quotes, texts))]
@@ -203,6 +267,16 @@ def _full_ids(post: Post) -> set[str]:
     return {f"{kind}_{bare}" for kind in kinds if kind == known or known not in kinds}
 
 
+def _signs_of_context(post: Post, name: str, thread: str) -> set[str]:
+    return {*signs_of(post), content_id("context", name, thread)}
+
+
+def _signs_of_thread(thread: str | None, subreddit: str | None) -> set[str]:
+    places = (subreddit.casefold(), _UNPLACED) if subreddit else (_ANYWHERE,)
+    by_id = (content_id("source", thread, place) for place in places)
+    return {content_id("context", thread, thread), *by_id}
+
+
 def _signs_of_document(post_id: str | None, text: str) -> set[str]:
     """Even a short text is taken for a removed post's, unless it is known to be another's."""
     return {post_id, *_text_keys(text, _SHORTEST_TEXT)} if post_id else _text_keys(text)
@@ -216,7 +290,11 @@ def _text_keys(text: str, shortest: int = 0) -> set[str]:
 
 def _keys(post: Post, names: Iterable[str], places: Collection[str]) -> set[str]:
     """The places make one id match itself unless the two subreddits are known to differ."""
-    keys = _signs_of_document(post.id, post.text)
+    # Many people have one flair, which goes only with the post that showed it.
+    is_flair = post.kind == FLAIR
+    keys = (
+        {post.id, post.parent_id or post.id} if is_flair else _signs_of_document(post.id, post.text)
+    )
     if is_reddit_id(post.own_id):
         keys |= {content_id("source", name, place.casefold()) for name in names for place in places}
     elif post.subreddit and split_id(source := bare_id(post.own_id)):

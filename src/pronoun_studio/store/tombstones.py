@@ -1,4 +1,4 @@
-"""Remembers which posts any mined input shows as deleted, and marks their versions."""
+"""Remembers which posts any mined input shows as deleted, marks them, and drops them as context."""
 
 import zlib
 from collections import defaultdict
@@ -11,7 +11,11 @@ from pronoun_studio.domain.records import Post
 from pronoun_studio.store.database import GIVEN, Tables, given
 from pronoun_studio.store.versions import BARE_ID, IDENTIFYING
 
-_UNMARKED = f"SELECT id, {IDENTIFYING} FROM posts WHERE NOT deleted"
+_UNMARKED = " UNION ALL ".join(
+    f"SELECT id, {IDENTIFYING} FROM {table} WHERE NOT deleted AND {{0}}"
+    for table in ("posts", "context")
+)
+_BLANK = "UPDATE context SET deleted = 1, text = '', title = '' WHERE id = ?"
 
 
 class Tombstones(Tables):
@@ -22,7 +26,7 @@ class Tombstones(Tables):
         by_key: defaultdict[str, set[bytes]] = defaultdict(set)
         for key, packed in blocks:
             by_key[key].add(packed)
-        sql = f"{_UNMARKED} AND {BARE_ID} >= ?1 AND {BARE_ID} < ?1 || '~'"
+        sql = _UNMARKED.format(f"{BARE_ID} >= ?1 AND {BARE_ID} < ?1 || '~'")
         with self._database.transaction():
             for key, pieces in by_key.items():
                 if keep:
@@ -38,7 +42,7 @@ class Tombstones(Tables):
     def apply_to(self, post_ids: Collection[str]) -> None:
         """Mark those of the posts that an earlier input showed as deleted."""
         by_key = defaultdict(list)
-        for row in self._database.rows(f"{_UNMARKED} AND id IN {GIVEN}", given(post_ids)):
+        for row in self._database.rows(_UNMARKED.format(f"id IN {GIVEN}"), given(post_ids)):
             if identity := identify(*row[1:]):
                 by_key[block_of(identity)].append(row)
         for key, rows in by_key.items():
@@ -79,6 +83,7 @@ class Tombstones(Tables):
             own = identify(*facts)
             if own and any(is_same_post(own, other) for other in gone.get(id_in(own), ())):
                 self._database.run(sql, [post_id])
+                self._database.run(_BLANK, [post_id])
 
     def _read(self, pieces: Iterable[bytes]) -> set[Identity]:
         try:

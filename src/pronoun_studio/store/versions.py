@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pronoun_studio.domain.disjoint_sets import Groups
 from pronoun_studio.domain.identity import identify, is_same_post, may_be_a_row_number
-from pronoun_studio.domain.records import ADDED, Span, token_type
+from pronoun_studio.domain.records import ADDED, FLAIR, Span, token_type
 from pronoun_studio.store.database import GIVEN, Tables, given
 
 _OWN_ID = "coalesce(reddit_id, source_id)"
@@ -110,14 +110,19 @@ class Versions(Tables):
         """How many matches have another that stands for them."""
         return int(self._database.value("SELECT count(*) FROM matches WHERE same_as NOT NULL"))
 
-    def texts(self) -> Iterator[tuple[str, str]]:
-        """The family and the text of each post that has several versions, the first mined first."""
-        sql = """
-            SELECT id FROM posts WHERE family NOT NULL
-            ORDER BY (SELECT min(position) FROM matches WHERE post = posts.id) NULLS LAST, id
+    def ties(self) -> Iterator[tuple[int | None, str | None, str | None, str]]:
+        """The first position, family, thread and text of the posts that may be tied to others.
+
+        Flairs are left out. Many people have the same one, which would tie all threads together.
         """
-        for row in self._database.rows(sql):
-            yield from self._database.rows("SELECT family, text FROM posts WHERE id = ?", row)
+        has_threads = self._database.value("SELECT 1 FROM posts WHERE thread_id NOT NULL LIMIT 1")
+        sql = f"""
+            SELECT (SELECT min(position) FROM matches WHERE post = posts.id),
+                family, thread_id, text
+            FROM posts WHERE rowid >= :low AND rowid < :high
+            AND (:all OR family NOT NULL) AND kind != '{FLAIR}'
+        """
+        return self._database.paged(sql, {"all": bool(has_threads)}, "posts")
 
     def _families(self, post_ids: Collection[str] | None) -> list[list[str]]:
         """The posts that have several versions, each as the ids of those."""
@@ -145,9 +150,15 @@ class Versions(Tables):
         database, ids = self._database, given(family)
         database.run(_NAME_FAMILY, ids | {"family": min(family) if len(family) > 1 else None})
         matches = [_Match(*row) for row in database.rows(_MATCHES, ids)]
-        posts = database.rows(f"SELECT id, text, {_OWN_ID} FROM posts WHERE id IN {GIVEN}", ids)
+        posts = database.rows(
+            f"SELECT id, text, kind, {_OWN_ID} FROM posts WHERE id IN {GIVEN}", ids
+        )
         wary = all(may_be_a_row_number(source_id) for *_, source_id in posts)
-        heads = _heads(matches, {post: text for post, text, _ in posts}, wary)
+        heads: dict[str, str] = {}
+        for is_flair in {kind == FLAIR for _, _, kind, _ in posts}:  # no flair is an edit of a text
+            texts = {post: text for post, text, kind, _ in posts if (kind == FLAIR) == is_flair}
+            if own := [match for match in matches if match.post in texts]:
+                heads |= _heads(own, texts, wary)
         changed = [m.id for m in matches if heads[m.id] != (m.same_as or m.id)]
         sql = "UPDATE matches SET same_as = nullif(?2, id), withdrawn = id != ?2 WHERE id = ?1"
         database.run_many(sql, ((match_id, heads[match_id]) for match_id in changed))

@@ -229,10 +229,10 @@ class ExportJob:
         free = (alias for n in count(1) if (alias := f"Annotator {n}") not in names)
         return dict(zip(hidden, free, strict=False))
 
-    def split_of(self, text: str) -> str:
-        """A text's split. It is drawn from the masked text, so copies and later exports agree."""
+    def split_of(self, text: str, thread_id: str | None = None) -> str:
+        """A post's split. It is drawn from its thread or masked text, so later exports agree."""
         shares = {name: share for name, share in self.options.shares.items() if share}
-        point = self._versions.find(self._draw(text))
+        point = self._ties.find(self._draw_thread(thread_id) if thread_id else self._draw(text))
         bounds = zip(shares, accumulate(shares.values()), strict=True)
         return next((name for name, bound in bounds if point < bound), list(shares)[-1])
 
@@ -248,14 +248,23 @@ class ExportJob:
             yield self.split_of(next(texts, document.text))
 
     @cached_property
-    def _versions(self) -> Groups[float]:
-        """Joins the draws of a post's versions to that of the version that was mined first."""
+    def _ties(self) -> Groups[float]:
+        """Joins the draws of threads, versions and copies to that of the one mined first."""
+        posts = []
+        for position, family, thread_id, text in self.project.versions.ties():
+            self.out.stop_if_cancelled()
+            draws = (self._draw_thread(thread_id),) if thread_id else ()
+            posts.append((position or math.inf, (*draws, self._draw(text)), family or ""))
         groups, firsts, ages = Groups[float](), dict[str, float](), dict[float, int]()
-        for family, text in self.project.versions.texts():
-            ages.setdefault(point := self._draw(text), len(ages))
-            pair = map(groups.find, (firsts.setdefault(family, point), point))
-            groups.join(*sorted(pair, key=ages.__getitem__))
+        for _, draws, family in sorted(posts):
+            for point in draws:
+                ages.setdefault(point, len(ages))
+            tied = (*draws, firsts.setdefault(family, draws[0])) if family else draws
+            groups.join(*sorted(map(groups.find, tied), key=ages.__getitem__))
         return groups
+
+    def _draw_thread(self, thread_id: str) -> float:
+        return draw(self.options.seed, "split of a thread", thread_id)
 
     def _draw(self, text: str) -> float:
         return draw(self.options.seed, "split", mask_text(text))

@@ -19,6 +19,7 @@ from pronoun_studio.domain.identity import (
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.masking import mask, mask_subreddit
 from pronoun_studio.domain.records import Post, Span
+from pronoun_studio.domain.text import normalise
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.ids_only import id_filter, read_rows
 from pronoun_studio.formats.inputs import find_inputs
@@ -110,7 +111,7 @@ def rehydrate(
     """
     ids, out, columns = Path(ids), Path(out), columns or Columns()
     result, form = Rehydrated(out), named_by(out)
-    if not (form and form.write and form.holds == "gold" and "ids_only" not in form.implies):
+    if not (form and form.write and form.holds == "gold" and not form.implies):
         raise InputError(f"Give {out.name} one of the endings .jsonl, .csv and .parquet.")
     rows = read_rows(ids)
     files = find_inputs(as_paths(dumps), columns).files
@@ -168,6 +169,10 @@ class _DumpPosts:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.posts: dict[str, Post] = {}
         self._wanted = {row["post_id"] for row in rows}
+        self._ends: defaultdict[str, set[int]] = defaultdict(set)
+        """By source id, where the rows' spans end."""
+        for row in rows:
+            self._ends[row.get("source_id") or ""].add(row["end"])
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)
         """By bare id, the source ids that the rows give."""
         for source in (sources := {row.get("source_id") or "" for row in rows}):
@@ -199,10 +204,19 @@ class _DumpPosts:
         for post_id in ids & self._wanted:
             if post.deleted or post_id not in self.posts:
                 self.posts[post_id] = post
+        for flair in self._flairs(post) if post.flair else ():
+            if flair.id in self._wanted and (post.deleted or flair.id not in self.posts):
+                self.posts[flair.id] = flair
         is_of_use = bare in self._spellings or (post.deleted and not self._has_ids)
         if is_of_use and (identity := identity_of(post)):
             seen = self._seen[id_in(identity)]
             seen[identity] = post.deleted or seen.get(identity, False)
+
+    def _flairs(self, post: Post) -> Iterator[Post]:
+        """What may have been mined of a post's flair: all of it, or only a match."""
+        flair, ends = normalise(post.flair), self._ends.get(post.source_id) or self._ends.get("")
+        parts = {flair[at : at + end] for end in ends or () for at in range(len(flair) - end + 1)}
+        return map(post.flair_post, {flair, *parts} if ends else ())
 
     def fate(self, row: Row) -> str:
         """Empty for a row that can be filled in."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from pronoun_studio.actions.projects import Paths, as_paths, check_project, clean_name
 from pronoun_studio.actions.team.changes import Conflicts, MergeReport, Overview
 from pronoun_studio.actions.team.removal import backups_to_purge, finish_erasing, share_markers
-from pronoun_studio.domain.labels import ASPECTS
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
@@ -168,8 +167,8 @@ def _match_schemes(project: Project, other: Project, task: str, keep_scheme: boo
 def _differences(ours: Scheme, theirs: Scheme, own_file: str, other_file: str) -> list[str]:
     """How two schemes differ in what labels mean, which keys and guidelines do not change."""
     differences = []
-    for aspect in ASPECTS:
-        own, other = ({c.id: c for c in s.choices[aspect]} for s in (ours, theirs))
+    for aspect in dict.fromkeys((*ours.aspects, *theirs.aspects)):
+        own, other = ({c.id: c for c in s.choices.get(aspect, ())} for s in (ours, theirs))
         for key, choice in (other | own).items():
             what = f"the {aspect} “{choice.name}”"
             if key not in own or key not in other:
@@ -179,7 +178,7 @@ def _differences(ours: Scheme, theirs: Scheme, own_file: str, other_file: str) -
             elif other[key].collapses_to != choice.collapses_to:
                 differences.append(f"{what} falls under another class in {other_file}")
             elif other[key].takes_details != choice.takes_details:
-                differences.append(f"{what} takes a kind and a case in only one of them")
+                differences.append(f"{what} takes attributes in only one of them")
     return differences + [
         "the items of the removed {} “{}” went to different places".format(*key.split(":", 1))
         for key, heir in ours.retired.items()
@@ -191,9 +190,10 @@ def _unreadable(ours: Scheme, theirs: Scheme, other: Project) -> list[str]:
     """The choices that the other file's labels carry, and that our scheme never had."""
     labels = set(map(decode_label, other.history.label_counts(ours.task)))
     unknown = []
-    for aspect in ASPECTS:
-        known = {choice.id for choice in ours.choices[aspect]}
-        names = {choice.id: choice.name for choice in theirs.choices[aspect]}
+    attributes = (name for label in labels for name in label.attributes)
+    for aspect in dict.fromkeys(("label", *attributes)):
+        known = {choice.id for choice in ours.choices.get(aspect, ())}
+        names = {choice.id: choice.name for choice in theirs.choices.get(aspect, ())}
         for used in filter(None, {label.get(aspect) for label in labels}):
             heir: str | None = used
             while heir and heir not in known and (key := f"{aspect}:{heir}") not in ours.retired:

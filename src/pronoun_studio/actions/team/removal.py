@@ -33,6 +33,8 @@ class Removal:
     backups: tuple[Path, ...] = ()
     """Those that may still hold the text, until `purge_backups`."""
     warnings: tuple[str, ...] = ()
+    context: tuple[Post, ...] = ()
+    """The post, as it was kept as the parent or the title of others."""
 
     @property
     def contents(self) -> str:
@@ -43,12 +45,15 @@ class Removal:
             (self.documents, "text for chains", "texts for chains"),
         )
         parts = [counted(self.matches, "match"), *(counted(*kind) for kind in others if kind[0])]
-        return f"{counted(len(self.posts), 'post')} with {', '.join(parts)}"
+        if self.context and not (self.posts or self.documents):
+            return "1 post that is the context of others"
+        also = ", also as the context of others" if self.context else ""
+        return f"{counted(len(self.posts), 'post')} with {', '.join(parts)}{also}"
 
     @property
     def summary(self) -> str:
         """The outcome in a sentence or two."""
-        if not (self.posts or self.documents):
+        if not (self.posts or self.documents or self.context):
             verb = "would keep" if self.dry_run else "keeps"
             return f"The project does not hold that post. A marker {verb} it out."
         if self.dry_run:
@@ -60,7 +65,7 @@ class Removal:
         keys = ("matches", "labels", "notes", "documents", "dry_run", "warnings")
         facts = {key: getattr(self, key) for key in keys}
         facts |= {"post_ids": [post.id for post in self.posts], "posts": len(self.posts)}
-        return facts | {"backups": list(map(str, self.backups))}
+        return facts | {"context": len(self.context), "backups": list(map(str, self.backups))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +100,7 @@ def remove_post(
         markers = _markers(project, post_name, subreddit, even_if_absent)
         covered = covered_posts(database, markers)
         match_ids = [match_id for ids in covered.values() for match_id in ids]
-        markers.update(match_ids, (post.id for post in covered))
+        markers.update(match_ids, (post.id for post in covered), *map(removal.names_of, covered))
         fields = [field for match_id in match_ids for field, _ in project.history.fields(match_id)]
         report = Removal(
             tuple(covered),
@@ -104,6 +109,7 @@ def remove_post(
             notes=fields.count("note"),
             documents=len(removal.covered_documents(database, markers)),
             dry_run=dry_run,
+            context=tuple(removal.covered_context(database, markers).values()),
         )
         if dry_run:
             return report
@@ -111,7 +117,7 @@ def remove_post(
             database.check_integrity()
             _erase(project, markers)
         notes = [person.note for person in project.roster.people()]
-        places = removal.quoting(database, report.posts, notes)
+        places = removal.quoting(database, report.posts + report.context, notes)
     warnings = [f"Words of the post are also quoted in {p}, and stay there." for p in places]
     warnings += finish_erasing(project)
     return replace(report, backups=tuple(backups_to_purge(project)), warnings=tuple(warnings))
@@ -130,7 +136,7 @@ def share_markers(projects: Sequence[Project], markers: set[str], live: Project 
     for project, own in zip(projects, held, strict=True):
         if own != markers:
             for post, match_ids in covered_posts(project.database, markers, cleared).items():
-                markers.update([post.id], match_ids)
+                markers.update([post.id], match_ids, removal.names_of(post))
     for project, own in zip(projects, held, strict=True):
         if own != markers:
             _erase(project, markers)
@@ -199,7 +205,8 @@ def _erase(project: Project, markers: set[str]) -> None:
 
 def _markers(project: Project, name: str, subreddit: str | None, even_if_absent: bool) -> set[str]:
     shown = one_line(name)[:60] + (f"” in “r/{subreddit[:60]}" if subreddit else "")
-    if posts := removal.posts_named(project.database, name, subreddit):
+    posts = removal.posts_named(project.database, name, subreddit)
+    if posts := posts or removal.context_named(project.database, name, subreddit):
         # Without a subreddit, a post's markers would cover the posts with its id in all of them.
         posts = [replace(post, subreddit=post.subreddit or subreddit) for post in posts]
         markers = markers_for(posts[0])

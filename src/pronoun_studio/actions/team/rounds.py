@@ -12,6 +12,7 @@ from pronoun_studio.actions.team.packs import require_whole
 from pronoun_studio.domain.text import storable
 from pronoun_studio.metrics.agreement import MOST_PAIRS, Agreement, Estimate, mean_kappa
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import Project
 
@@ -123,7 +124,25 @@ def name_first_round(project: Project, name: str) -> str:
     return name
 
 
-def compare_rounds(project: Project, task: str | None = None, aspect: str = "label") -> list[Round]:
+class Rounds(list[Round], Tabular):
+    """A task's rounds, the oldest first."""
+
+    def records(self) -> dict[str, Records]:
+        """One table, with a row for each round."""
+        columns = typed(str, "round guidelines") | {"current": bool, "labels": int}
+        columns |= typed(float, "kappa change") | {"n": int}
+        columns |= typed(float, "krippendorff_alpha low high") | {"reason": str}
+        rows = (
+            (
+                *(r.title, r.versions, r.current, r.labels, r.kappa, r.change),
+                *r.agreement.krippendorff_alpha.cells,
+            )
+            for r in self
+        )
+        return {"rounds": Records(columns, rows)}
+
+
+def compare_rounds(project: Project, task: str | None = None, aspect: str = "label") -> Rounds:
     """Agreement within each round, the oldest first, on each annotator's last independent label.
 
     `task` is by default the one with the most labels. `aspect` is label, kind, case or collapsed.
@@ -136,7 +155,7 @@ def compare_rounds(project: Project, task: str | None = None, aspect: str = "lab
     # Two files may have started one round, each with its own capitals.
     names = {name.casefold(): name for name in reversed([first, *started])}
     versions = [Guidelines(number, *text) for number, text in enumerate(texts.items(), 1)]
-    rounds: list[Round] = []
+    rounds = Rounds()
     last: float | None = None
     for key, given in labels_in_rounds(project, scheme, aspect, [first, *started]).items():
         if not (key or given.labels):

@@ -19,7 +19,7 @@ from pronoun_studio.store.setup import PACK
 _BATCH = 50_000
 _RULES = (
     *(rules.DOCUMENTS, rules.ANNOTATORS, rules.ROUNDS, rules.GUIDELINES, rules.ROSTER),
-    *(rules.POSTS, rules.MATCHES, rules.ENTRIES, rules.REVEALED),
+    *(rules.POSTS, rules.CONTEXT, rules.MATCHES, rules.ENTRIES, rules.REVEALED),
     *(rules.SEARCHES, rules.COUNTED_POSTS, rules.COUNTED_MATCHES),
     *(rules.CHAIN_DOCUMENTS, rules.CHAIN_ENTRIES, rules.CHAIN_REVEALED),
 )
@@ -27,6 +27,7 @@ _RULES = (
 _TOUCHES = {
     "INSERT ON main.posts": "new.id, NULL",
     "UPDATE ON main.posts": "new.id, NULL",
+    "INSERT ON main.context": "new.id, NULL",
     "INSERT ON main.matches": "new.post, NULL",
     "UPDATE ON main.matches": "NULL, new.id",
     "INSERT ON main.entries": "NULL, new.match",
@@ -114,6 +115,7 @@ def absorb(project: Project, other: Project, attachments: ExitStack) -> Rivals:
         except sqlite3.IntegrityError as error:  # its own tables need not enforce what ours do
             raise other.database.damaged() from error
     project.tombstones.absorb(other.tombstones)
+    project.context.prune()
     _join_roster_pasts(database, schema)
     rivals.find_diverged_chains()
     return rivals
@@ -132,6 +134,8 @@ def carry_over(project: Project, backup: Project) -> None:
         deleted = project.corpus.posts(deleted_only=True)
         backup.tombstones.add(in_blocks(filter(None, map(identity_of, deleted))))
         backup.tombstones.absorb(project.tombstones)
+        rules.CONTEXT.copy(database, schema, "deleted")
+        backup.context.prune()
         for document, viewer in database.rows(
             f"SELECT document, viewer FROM {schema}.chain_revealed "
             "WHERE document IN (SELECT id FROM main.chain_documents)"

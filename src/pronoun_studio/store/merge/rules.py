@@ -91,14 +91,22 @@ def _of_the_higher(rank: Sequence[str], *columns: str) -> dict[str, str]:
 
 
 # Reddit's id for a thread or a parent sorts after a hash that stood in for it.
-POST_FACTS = _least("subreddit", "created_utc", "reddit_id", "permalink")
+POST_FACTS = _least("subreddit", "created_utc", "reddit_id", "permalink", "breaks")
 POST_FACTS |= _greatest("deleted", "kind", "thread_id", "parent_id")
 POSTS = Rule(
     "posts",
     "id, source_id, subreddit, created_utc, text, deleted, kind, reddit_id, "
-    "thread_id, parent_id, permalink",
+    "thread_id, parent_id, permalink, breaks",
     POST_FACTS,
     differs("posts", "rowid", "id", *POST_FACTS),
+)
+CONTEXT = Rule(
+    "context",
+    "id, source_id, subreddit, created_utc, text, deleted, kind, reddit_id, name, thread, title",
+    _of_the_higher(["deleted", "text", "id"], "source_id")
+    | _least("subreddit", "created_utc", "reddit_id")
+    | _greatest("kind", "title"),
+    key="name, thread",
 )
 _MINED_FIRST = f"(excluded.finder = '{ADDED}', excluded.finder) < (finder = '{ADDED}', finder)"
 MATCHES = Rule(
@@ -142,7 +150,11 @@ COUNTED_POSTS = Rule(
     _greatest("subreddit", "month", "words") | _least("weight"),
     key="search, post",
 )
-COUNTED_MATCHES = Rule("counted_matches", "match, finder, weight", _least("finder", "weight"))
+# A match that a full search found stands for itself. 0 marks one that a later sample replaced.
+_WEIGHT = "iif(1 IN (weight, excluded.weight), 1, min(weight, excluded.weight))"
+COUNTED_MATCHES = Rule(
+    "counted_matches", "match, finder, weight", _least("finder") | {"weight": _WEIGHT}
+)
 MARKERS = Rule("removed", "marker")
 # Two copies of one document may differ in what came with the words. The fuller is kept.
 _IS_FULLER = "(length(excluded.value), excluded.value) > (length(value), value)"

@@ -32,6 +32,7 @@ CREATE TABLE removed (marker TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL);
 
 -- A row is one version of a post. Where there are several, family is the least of their ids.
+-- domain/records.py describes the other columns.
 CREATE TABLE posts (
     id          TEXT NOT NULL UNIQUE,
     source_id   TEXT NOT NULL,
@@ -44,13 +45,35 @@ CREATE TABLE posts (
     family      TEXT,
     thread_id   TEXT,
     parent_id   TEXT,
-    permalink   TEXT
+    permalink   TEXT,
+    breaks      TEXT
 );
 CREATE INDEX posts_by_bare_id ON posts
     (substr(coalesce(reddit_id, source_id), instr(coalesce(reddit_id, source_id), '_') + 1));
 CREATE INDEX posts_by_family ON posts (family) WHERE family NOT NULL;
 CREATE INDEX posts_by_subreddit ON posts (subreddit COLLATE NOCASE, id);
 CREATE INDEX deleted_posts ON posts (id) WHERE deleted;
+
+-- The posts that those answer, and their threads. name is the parent_id or thread_id that leads
+-- here, and thread is '' if it is not known. Only a parent has its text, only a thread its title,
+-- and a deleted post neither. The columns before name are as in posts, for removal and tombstones.
+CREATE TABLE context (
+    id          TEXT NOT NULL,
+    source_id   TEXT NOT NULL,
+    subreddit   TEXT,
+    created_utc INTEGER,
+    text        TEXT NOT NULL,
+    deleted     INTEGER NOT NULL,
+    kind        TEXT NOT NULL,
+    reddit_id   TEXT,
+    name        TEXT NOT NULL,
+    thread      TEXT NOT NULL,
+    title       TEXT NOT NULL,
+    PRIMARY KEY (name, thread)
+);
+CREATE INDEX context_by_id ON context (id);
+CREATE INDEX context_by_bare_id ON context
+    (substr(coalesce(reddit_id, source_id), instr(coalesce(reddit_id, source_id), '_') + 1));
 
 -- start, end, type and withdrawn follow the history. Matches are listed by (position, id), which
 -- a merge can keep the same in whichever order it meets them. A double of another match names it
