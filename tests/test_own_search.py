@@ -148,11 +148,10 @@ def test_a_post_counts_once_however_often_it_is_read(study, tmp_path):
     assert result.counts == {"own": Total(60, words_of(records), sampled=False)}
 
 
-@pytest.mark.parametrize("has_reddit_ids", [True, False])
-def test_a_large_input_is_counted_by_a_sample(study, tmp_path, as_large, has_reddit_ids):
+@pytest.mark.parametrize("ids", ["{id}", "{n}", "{n:x}", "{n}_copy"])
+def test_a_large_input_is_counted_by_a_sample(study, tmp_path, as_large, ids):
     records = comments(range(24_000), padding="." * 700)
-    if not has_reddit_ids:
-        records = [record | {"id": f"row{n}"} for n, record in enumerate(records)]
+    records = [record | {"id": ids.format(n=n, **record)} for n, record in enumerate(records)]
     query = actions.Query(("reflexives",))
     result = actions.mine(study, save(tmp_path / "a.jsonl", records), query)
     total = result.counts["neopronoun"]
@@ -160,8 +159,8 @@ def test_a_large_input_is_counted_by_a_sample(study, tmp_path, as_large, has_red
     assert "by a sample" in result.summary
     assert total.posts == pytest.approx(len(records), rel=0.1)
     assert total.words == pytest.approx(words_of(records), rel=0.15)
-    # Reddit's ids also tell the same posts in a file that is written differently.
-    again = [dict(reversed(r.items())) for r in records] if has_reddit_ids else records
+    # Numbered ids also tell the same posts in a file that is written differently.
+    again = records if "copy" in ids else [dict(reversed(r.items())) for r in records]
     assert actions.mine(study, save(tmp_path / "b.jsonl", again), query).counts == result.counts
 
 

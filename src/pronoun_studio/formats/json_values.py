@@ -51,18 +51,20 @@ def line_values(stream: Stream, pick: LineFilter | None = None) -> Values:
         number, counted_to = stream.report.lines + 1, 0
         for start in _line_starts(block, offset, pick):
             line = block[start : block.find(b"\n", start) + 1 or None]
-            number, counted_to = number + block.count(b"\n", counted_to, start), start
             try:
                 value = parse_line(line, stream)
             except (ValueError, RecursionError) as error:
+                value = error
+            if not (pick and isinstance(value, dict)):  # counting is slow, and is for messages
+                number, counted_to = number + block.count(b"\n", counted_to, start), start
+            if isinstance(value, dict | list):
+                yield number, value
+            elif isinstance(value, Exception):
                 if line.strip(_BLANK):
-                    stream.fault(number, _NOT_JSON, _detail(error))
+                    stream.fault(number, _NOT_JSON, _detail(value))
                 if not line.endswith(b"\n") and line.lstrip().startswith((b"{", b"[")):
                     which = "its last line" if is_later_part else f"line {number:,}"
                     stream.cut_off(f"it ends in the middle of {which}")
-                continue
-            if isinstance(value, dict | list):
-                yield number, value
             else:
                 stream.fault(number, "not a JSON object")
         offset += len(block)

@@ -1,17 +1,19 @@
 """Chooses the posts whose words are counted, where counting them all would take too long."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from pronoun_studio.domain.records import Post
 from pronoun_studio.formats.json_values import LineFilter
 
-# Reddit numbers its posts in base 36, so a post is in the sample in whichever file it is met.
-_ENDINGS = ("0q", "6q", "cq", "jq", "pq", "vq")
-_ONE_IN = 36**2 // len(_ENDINGS)
-SAMPLED_ID = rf'"id": ?"\w*[{"".join(ending[0] for ending in _ENDINGS)}]q"'
-"""A byte pattern that a prefilter must have."""
-_LAST_DIGIT = re.compile(rb'"id": ?"\w+([a-z0-9])"')
+# By the base that ids are numbered in: Reddit's, a hash's and a counter's.
+_ENDINGS = {36: ("0q", "9q", "iq", "rq"), 16: ("7c",), 10: ("037", "537")}
+SAMPLED_ENDINGS = [rf'{ending}["\s,}}]' for endings in _ENDINGS.values() for ending in endings]
+"""Byte patterns for a prefilter. With their key in front, they would slow it on every line."""
+_ID = rb'"id": ?"?[\w-]*([a-z0-9])'
+_LAST_DIGIT, _ID_BEFORE = re.compile(_ID + rb'["\s,}]'), re.compile(_ID + rb"\Z")
+_OTHER_ID = re.compile(rb'(?i)"(?:comment|post|submission|thread)[ _]?id"')
 _STRIDE, _SEED = 196_613, 104_729
 """Bytes. A prime keeps out of step with any pattern in the file."""
 
@@ -19,13 +21,13 @@ _STRIDE, _SEED = 196_613, 104_729
 class PostSample:
     """A `SamplingFilter`. It tells how many posts the one that was just read stands for.
 
-    Reddit's own records are sampled by their ids. Any others are sampled at every `_STRIDE`th
-    byte, which favours long records, since those hold most of the words.
+    Posts are sampled by how their ids end, so a post is in the sample in whichever file it is met.
+    Without such ids, every `_STRIDE`th byte is sampled, which favours the records with most words.
     """
 
     def __init__(self, pick: LineFilter, *, trust_ids: bool) -> None:
         self._pick, self._trust_ids = pick, trust_ids
-        self._has_reddit_ids: bool | None = None
+        self._base: int | None = None
         self._weight: int | None = 1
         """Of the current record, or None if that depends on each post's id."""
 
@@ -35,15 +37,17 @@ class PostSample:
 
     def weight(self, post: Post) -> int:
         """0 if it is not in the sample."""
-        if self._weight is None:
-            return _ONE_IN if post.source_id.endswith(_ENDINGS) else 0
-        return self._weight
+        if self._weight is not None or not self._base:
+            return self._weight or 0
+        endings = _ENDINGS[self._base]
+        one_in: int = self._base ** len(endings[0]) // len(endings)
+        return one_in if post.source_id.endswith(endings) else 0
 
     def with_sample(self, block: bytes, offset: int, starts: list[int]) -> Iterator[int]:
         """The starts of all lines to parse. A file's first block is counted whole."""
-        if self._has_reddit_ids is None or not offset:
-            self._has_reddit_ids = self._trust_ids and _is_reddits(block)
-        if self._has_reddit_ids or not offset:
+        if self._base is None or not offset:
+            self._base = _base_of_ids(block) if self._trust_ids else 0
+        if self._base or not offset:
             self._weight = None if offset else 1
             yield from starts
         else:
@@ -54,9 +58,18 @@ class PostSample:
         self._weight = 1
 
 
-def _is_reddits(block: bytes) -> bool:
-    is_dump = block.count(b'"subreddit_id"') >= block.count(b"\n")
-    return is_dump and len(set(_LAST_DIGIT.findall(block))) > 24
+def ends_an_id(block: bytes, at: int) -> bool:
+    """Whether a hit of the `SAMPLED_ENDINGS` is on a record's id."""
+    return bool(_ID_BEFORE.search(block, max(at - 200, 0), at))
+
+
+def _base_of_ids(block: bytes) -> int:
+    """0 unless every line has an id of its own, and their last digits are evenly spread."""
+    digits = Counter(_LAST_DIGIT.findall(block))
+    is_even = max(digits.values(), default=0) * len(digits) < digits.total() * 3
+    if not is_even or digits.total() < max(block.count(b"\n"), 50) or _OTHER_ID.search(block):
+        return 0
+    return 36 if len(digits) > 24 else len(digits) if len(digits) in _ENDINGS else 0
 
 
 def _at_stride(block: bytes, offset: int) -> dict[int, int]:

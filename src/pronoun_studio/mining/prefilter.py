@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
-from pronoun_studio.mining.counting import SAMPLED_ID
+from pronoun_studio.mining.counting import SAMPLED_ENDINGS, ends_an_id
 from pronoun_studio.mining.search import Searcher
 
 WORD_START = r"(?:^|[^a-z0-9]|\\[nrtbf]|\\u[0-9a-f]{4})"
 _AMPERSAND = r"(?:&|\\u0026)"
 _VARIATION = r"(?:\xef\xb8\x8f|\\ufe0f)*"
 _FILLER = rf"(?:\xe2\x80\x8b|\xef\xbb\xbf|\\u200b|\\ufeff|{_AMPERSAND}amp;#(?:x200b|8203);)"
-_OF_WORD, _OF_DELETION, _OTHER = range(3)
+_OF_WORD, _OF_DELETION, _OF_ID, _OTHER = range(4)
 
 # Spellings that hide a letter, a slash or a space from the other patterns, or that split a word.
 _DISGUISES = (
@@ -39,10 +39,10 @@ _LAST_WORD = re.compile(rb"(?<![A-Za-z0-9;\\\x80-\xff])[A-Za-z]+\Z")
 
 
 class Prefilter:
-    """Scans blocks of bytes for the lines that a searcher's finders could match."""
+    """Scans blocks of bytes for the lines that a searcher's finders could match, or to count."""
 
     def __init__(
-        self, searcher: Searcher, take_deleted: Callable[[list[memoryview]], list[int]]
+        self, searcher: Searcher, take_deleted: Callable[[list[bytes]], list[int]]
     ) -> None:
         """`take_deleted` gets the lines that only show a deletion, and says which to parse."""
         self._searcher, self._take_deleted = searcher, take_deleted
@@ -54,32 +54,30 @@ class Prefilter:
         """Compiled on first use, since a small file is parsed whole."""
         import hyperscan
 
-        kinds = dict.fromkeys((*_DISGUISES, *_MISSHAPEN, SAMPLED_ID), _OTHER)
+        kinds = dict.fromkeys((*_DISGUISES, *_MISSHAPEN), _OTHER)
         for finder in self._searcher.finders:
             assert finder.prefilter
             for expression, ends_word in finder.prefilter(self._searcher.lexicon):
                 may_stop = ends_word and finder.uses_stop_list and kinds.get(expression) != _OTHER
                 kinds[expression] = _OF_WORD if may_stop else _OTHER
-        kinds |= dict.fromkeys(_DELETED, _OF_DELETION)
+        kinds |= dict.fromkeys(_DELETED, _OF_DELETION) | dict.fromkeys(SAMPLED_ENDINGS, _OF_ID)
         database, expressions = hyperscan.Database(), [expression.encode() for expression in kinds]
         database.compile(expressions, ids=list(kinds.values()), flags=hyperscan.HS_FLAG_CASELESS)
         return database
 
     def __call__(self, block: bytes) -> list[int]:
         """An offset in each line to parse. The block ends with a line end."""
-        hits: tuple[list[int], ...] = ([], [], [])
+        hits: tuple[list[int], ...] = ([], [], [], [])
         self._database.scan(block, lambda kind, _start, end, _flags, _: hits[kind].append(end - 1))
         # Nearly every hit is a word of the stop list after a space, so that test comes first.
         words = [at for at in hits[_OF_WORD] if not block.endswith(self._after_space, 0, at)]
         lasts = ((at, _LAST_WORD.search(block, max(at - 16, 0), at)) for at in words)
         words = [at for at, word in lasts if not (word and word[0].lower() in self._stop_list)]
-        deleted, lines, end, view = [], [], 0, memoryview(block)
-        for at in hits[_OF_DELETION]:
-            if at > end:
-                end = block.find(10, at)
-                deleted.append(at)
-                lines.append(view[block.rfind(10, 0, at) + 1 : end + 1])
-        return [*words, *hits[_OTHER], *(deleted[index] for index in self._take_deleted(lines))]
+        line_ends = {block.find(10, at) + 1: at for at in hits[_OF_DELETION]}
+        lines = [block[block.rfind(10, 0, at) + 1 : end] for end, at in line_ends.items()]
+        deleted = list(line_ends.values())
+        left = (deleted[index] for index in self._take_deleted(lines))
+        return [*words, *hits[_OTHER], *left, *(at for at in hits[_OF_ID] if ends_an_id(block, at))]
 
 
 def as_word(words: Iterable[str]) -> str:

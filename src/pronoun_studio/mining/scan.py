@@ -166,7 +166,7 @@ class DeletedPosts:
             is_out = self._is_out(post.subreddit, post.created_utc)
             (self._filtered_out if is_out else self._wanted).append(identity)
 
-    def take_lines(self, lines: list[memoryview]) -> list[int]:
+    def take_lines(self, lines: list[bytes]) -> list[int]:
         """Note the plainly deleted records among these lines. Returns the indexes of the others.
 
         This is a short cut for dumps, up to a third of which is deleted: it makes no post.
