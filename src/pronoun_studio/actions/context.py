@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pronoun_studio.actions.projects import Paths, as_paths
+from pronoun_studio.domain.masking import mask_text
 from pronoun_studio.domain.records import SUBMISSION, Match, Post
 from pronoun_studio.domain.text import normalise
 from pronoun_studio.domain.threads import Context, full_id
 from pronoun_studio.formats.fields import Columns
+from pronoun_studio.formats.ids_only import id_filter
 from pronoun_studio.formats.inputs import find_inputs
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.streams import Stream
-from pronoun_studio.mining.id_filter import IdFilter
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.context import Wanted
@@ -49,8 +50,9 @@ class FetchedContext:
 
 
 def get_context(project: Project, match: Match) -> Context:
-    """The post that a match's post answers, and its thread's title, as far as they are known."""
-    return project.context.of(match.post)
+    """What a match's post answers, and its thread's title, if known. User names are masked."""
+    context = project.context.of(match.post)
+    return context._replace(title=mask_text(context.title), parent=mask_text(context.parent))
 
 
 def fetch_context(
@@ -75,12 +77,18 @@ def fetch_context(
     by_name = defaultdict(list)
     for wanted in lacking:
         by_name[wanted.name].append(wanted)
-    id_filter, posts = IdFilter(by_name), set[tuple[Wanted, Post, str]]()
+    spellings = {
+        spelling for name in by_name for spelling in (name, name.partition("_")[2] or name)
+    }
+    posts = set[tuple[Wanted, Post, str]]()  # a title takes no part in comparing posts
     before, total = 0, sum(file.stat().st_size for file in files)
     started = reported = time.monotonic()
     for file in files:
         with Stream(file, columns.encoding, tolerant=True) as stream:
-            for post in read_posts(stream, columns, id_filter.for_file(stream.head)):
+            # Where comments repeat their thread's title, any line may have a wanted one.
+            can_pick = not (columns.id or b'"link_title"' in stream.head)
+            pick = id_filter(spellings, stream.head) if can_pick else None
+            for post in read_posts(stream, columns, pick):
                 if post:
                     posts.update((w, p, p.title) for w, p in _as_context(post, by_name))
                 elif cancelled():
@@ -123,12 +131,16 @@ def _store(
     with project.transaction():
         is_removed = project.markers.covers_context if project.markers.exist() else None
         gone = {w[:2] for w, post in posts if is_removed and is_removed(post, w.name, w.thread)}
-        kept = [(wanted, post) for wanted, post in posts if wanted[:2] not in gone]
+        kept = [
+            (wanted, replace(post, text=mask_text(post.text), title=mask_text(post.title)))
+            for wanted, post in posts
+            if wanted[:2] not in gone
+        ]
         project.context.add(kept)
         project.tombstones.apply_to({post.id for _, post in kept})
         project.context.prune()
-        parents, titles = {w[:2] for w in lacking if w.is_parent}, set[tuple[str, str]]()
-        titles.update(w[:2] for w in lacking if not w.is_parent)
+        parents = {wanted[:2] for wanted in lacking if wanted.is_parent}
+        titles = {wanted[:2] for wanted in lacking if not wanted.is_parent}
         missing = parents | titles
         for post, name, thread, title in project.context.all():
             result.parents += bool((name, thread) in parents and post.text)

@@ -2,7 +2,7 @@
 
 import html
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -14,6 +14,7 @@ from pronoun_studio.domain.documents import Document, TreebankSentence, with_wor
 from pronoun_studio.domain.identity import is_profile, split_id
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.records import Match, Span
+from pronoun_studio.domain.rewritten import Rewritten
 from pronoun_studio.domain.threads import without_slug
 
 MASK, EMAIL_MASK = "[user]", "[email]"
@@ -111,39 +112,6 @@ _FEW_NAMES = 8
 _WORD = re.compile(r"[\w-]+")
 _UNMISTAKABLE = re.compile(r"(?=.{4})(?=.*[^\W\d_]).*(?:[\d_]|[a-z][A-Z])")
 """A name that cannot also be an ordinary word or a given name."""
-
-
-class Rewritten:
-    """A `text` in which some spans were replaced. `changes` are in order, and do not overlap."""
-
-    def __init__(self, original: str, changes: Iterable[tuple[Span, str]]) -> None:
-        self._old, self._new = list[Span](), list[Span]()
-        pieces, at, length = list[str](), 0, 0
-        for span, replacement in changes:
-            length += span.start - at
-            self._old.append(span)
-            self._new.append(Span(length, length := length + len(replacement)))
-            pieces += original[at : span.start], replacement
-            at = span.end
-        self.text = "".join([*pieces, original[at:]])
-
-    def span(self, span: Span) -> Span:
-        """Where a span of the original lies. One that cuts a change takes in all of it."""
-        return _carried(span, self._old, self._new)
-
-    def original_span(self, span: Span) -> Span:
-        """Where a span of the new text lies in the original."""
-        return _carried(span, self._new, self._old)
-
-
-def _carried(span: Span, source: list[Span], target: list[Span]) -> Span:
-    start, end = span
-    if (at := bisect_right(source, start, key=lambda change: change.start) - 1) >= 0:
-        past = start - source[at].end
-        start = target[at].start if past < 0 else target[at].end + past
-    if (at := bisect_left(source, end, key=lambda change: change.start) - 1) >= 0:
-        end = target[at].end + max(end - source[at].end, 0)
-    return Span(start, max(start, end))
 
 
 @lru_cache(maxsize=64)

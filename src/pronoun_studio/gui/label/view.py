@@ -12,6 +12,7 @@ from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.suggestions import Suggestion
+from pronoun_studio.gui.label.context import ContextPanel
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.flow import FlowLayout
 from pronoun_studio.gui.widgets.guidelines import Guidelines
@@ -20,6 +21,7 @@ from pronoun_studio.gui.widgets.notices import Offer, OfferButton
 from pronoun_studio.gui.widgets.passage import Passage, describe_source
 
 _ARROWS = {"Left": "←", "Right": "→"}
+_CONTEXT_KEY = "/"  # a scheme may have any letter or digit
 _PICKING = "Select with the mouse, or: ← → word · Shift+← → end · Ctrl+← → start"
 
 
@@ -87,8 +89,14 @@ class LabelView:
         self._picking.hide()
         self._tool_row = ui.holding(self._tools)
 
-        heading = ui.row(self.source, self.state, grow=self.source)
-        card = ui.card(heading, self.passage, self.note, grow=self.passage)
+        self.context, opener = ContextPanel(), KeyButton(_CONTEXT_KEY, "Context")
+        opener.setProperty("role", "quiet")
+        opener.setCheckable(True)
+        opener.toggled.connect(self.context.set_open)
+        ui.shortcut(body, _CONTEXT_KEY, opener.click)
+
+        heading = ui.row(self.source, self.state, opener, grow=self.source)
+        card = ui.card(heading, self.context, self.passage, self.note, grow=self.passage)
         top = (self.tally, self.progress, self.kappa, self.order)
         work = ui.column(
             ui.row(*top, grow=self.progress, spacing=12),
@@ -131,6 +139,7 @@ class LabelView:
 
     def show_match(self, match: Match, narrow: Span | None) -> None:
         """Show a match in its post, or in only the `narrow` part of it."""
+        self.context.show_match(match, is_narrow=narrow is not None)
         if narrow:
             self.passage.show_match(match, narrow)
             self.source.setText("This project shows only four tokens on each side")

@@ -75,9 +75,10 @@ class RemovalDialog(FormDialog):
         self._workspace.runner.run(_JOB, self._job(dry_run=True), self._show, failed=self._refused)
 
     def _show(self, removal: team.Removal) -> None:
-        self.post.setPlainText("\n\n⸻\n\n".join(post.text for post in removal.posts))
+        posts = removal.posts or removal.context
+        self.post.setPlainText("\n\n⸻\n\n".join(post.text or post.title for post in posts))
         self.outcome.setText(removal.summary)
-        self.ok.setText(_ERASE if removal.posts or removal.documents else "K&eep it out")
+        self.ok.setText(_ERASE if posts or removal.documents else "K&eep it out")
         self.ok.setEnabled(True)
         self._fit()
 

@@ -17,12 +17,18 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from pronoun_studio.domain.records import Match, Span
+from pronoun_studio.domain.markdown import Markup, Style, markup_of
+from pronoun_studio.domain.records import FLAIR, Match, Span
+from pronoun_studio.domain.rewritten import Rewritten
 from pronoun_studio.gui.offsets import from_qt, to_qt
 from pronoun_studio.gui.theme import theme
 
 # Characters on each side of the match. Laying out a whole long post would slow every key press.
 _NEAR, _SHOWN, _WHOLE = 160, 900, 50_000
+_MARKS = 500
+"""How far beyond what is shown a mark of markdown may open or close."""
+_MOST_STYLED = 500
+_GAP, _NEXT_COMMENT = "\n\n", "\n──── Next comment ────\n"
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _SCROLL_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _STEPS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
@@ -45,8 +51,8 @@ class Passage(QTextEdit):
         self._only: Span | None = None
         self._whole = False
         self._text = ""
-        """What is on screen, ellipses included. `_shift` takes its offsets to the post's."""
-        self._shift = 0
+        """What is on screen, ellipses included. `_shown` carries offsets to it from the post."""
+        self._shown = Rewritten("", ())
         self._visible = Span(0, 0)
         self.picking: Span | None = None
         theme().changed.connect(self._draw)
@@ -74,7 +80,8 @@ class Passage(QTextEdit):
     def start_picking(self) -> None:
         """Let the user pick a span, starting from the mouse's selection or else from the match."""
         if self._match:
-            self._pick(self._mouse_selection() or self._match.span)
+            self.picking = self._mouse_selection() or self._match.span
+            self._draw()
             self.setFocus()
 
     def finish_picking(self, keep: bool) -> None:
@@ -91,24 +98,41 @@ class Passage(QTextEdit):
         post, (start, end) = match.post.text, match.span
         reach = _WHOLE if self._whole else _SHOWN
         self._visible = left, right = self._only or _around(post, match.span, reach)
-        near = _sentences_around(post, match.span, self._visible)
-        before, after = "… " if left else "", " …" if right < len(post) else ""
+        breaks = [at for at in match.post.comment_starts if left + len(_GAP) <= at <= right]
+        # A span is picked in the text as it is written, so that every character can be reached.
+        markup = (
+            Markup([], [])
+            if self.picking
+            else markup_of(post, _around(post, self._visible, _MARKS))
+        )
+        rules = [(Span(at - len(_GAP), at), _NEXT_COMMENT) for at in breaks]
+        self._shown = Rewritten(post, _changes(markup.changes + rules, match, self._visible))
+        self._text = self._shown.text
 
         colours = theme().colours
-        lit = self._format(colours.on_highlight)
-        lit.setBackground(QColor(colours.highlight))
-        lit.setFontWeight(QFont.Weight.Bold)
         spacing = QTextBlockFormat()
         proportional = QTextBlockFormat.LineHeightTypes.ProportionalHeight.value
         spacing.setLineHeight(122, proportional)
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.setBlockFormat(spacing)
-        cursor.insertText(before + post[left : near.start], self._format(colours.faint))
-        cursor.insertText(post[near.start : start], self._format(colours.text))
-        cursor.insertText(post[start:end], lit)
-        cursor.insertText(post[end : near.end], self._format(colours.text))
-        cursor.insertText(post[near.end : right] + after, self._format(colours.faint))
+        cursor.insertText(self._text, _format(colours.faint, self._points))
+        comment = Span(
+            max((at for at in breaks if at <= start), default=left),
+            min((at for at in breaks if at >= end), default=right),
+        )
+        lit = _format(colours.on_highlight, self._points)
+        lit.setBackground(QColor(colours.highlight))
+        lit.setFontWeight(QFont.Weight.Bold)
+        looks = [
+            (_sentences_around(post, match.span, comment), _format(colours.text, self._points)),
+            *((span, _styled(style)) for span, style in markup.styles[:_MOST_STYLED]),
+            *((span, _format(colours.muted, self._points * 0.65)) for span, _ in rules),
+            (match.span, lit),
+        ]
+        for span, look in looks:
+            if span.overlaps(self._visible):
+                self._cursor(span).mergeCharFormat(look)
         spacing.setLineHeight(45, proportional)
         block = self.document().begin()
         while block.isValid():  # a blank line at full height pushes paragraphs too far apart
@@ -116,22 +140,15 @@ class Passage(QTextEdit):
                 QTextCursor(block).setBlockFormat(spacing)
             block = block.next()
         cursor.endEditBlock()
-        self._text, self._shift = before + post[left:right] + after, left - len(before)
         self.setAccessibleDescription(f"Highlighted: {match.token}")
         self.setTextCursor(self._cursor(Span(start, start)))
         self._centre()
         if self.picking:
             self._pick(self.picking)
 
-    def _format(self, colour: str) -> QTextCharFormat:
-        style = QTextCharFormat()
-        style.setFontPointSize(self._points)
-        style.setForeground(QColor(colour))
-        return style
-
     def _cursor(self, span: Span) -> QTextCursor:
         cursor = QTextCursor(self.document())
-        start, end = (to_qt(self._text, edge - self._shift) for edge in span)
+        start, end = (to_qt(self._text, edge) for edge in self._shown.span(span))
         cursor.setPosition(start)
         cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         return cursor
@@ -149,11 +166,9 @@ class Passage(QTextEdit):
 
     def _mouse_selection(self) -> Span | None:
         cursor, (left, right) = self.textCursor(), self._visible
-        start, end = (
-            min(max(from_qt(self._text, position) + self._shift, left), right)
-            for position in (cursor.selectionStart(), cursor.selectionEnd())
-        )
-        return Span(start, end) if start < end else None
+        edges = (from_qt(self._text, at) for at in (cursor.selectionStart(), cursor.selectionEnd()))
+        start, end = (min(max(at, left), right) for at in self._shown.original_span(Span(*edges)))
+        return Span(start, end) if cursor.hasSelection() and start < end else None
 
     def _pick(self, span: Span) -> None:
         self.picking = span
@@ -212,6 +227,40 @@ class Passage(QTextEdit):
             self._centre()
 
 
+def _format(colour: str, points: float) -> QTextCharFormat:
+    look = QTextCharFormat()
+    look.setFontPointSize(points)
+    look.setForeground(QColor(colour))
+    return look
+
+
+def _styled(style: Style) -> QTextCharFormat:
+    """Italics may mark a mention, and a word that is struck out a correction."""
+    look = QTextCharFormat()
+    match style:
+        case "bold":
+            look.setFontWeight(QFont.Weight.DemiBold)
+        case "italic":
+            look.setFontItalic(True)
+        case "struck":
+            look.setFontStrikeOut(True)
+        case "link":
+            look.setFontUnderline(True)
+    return look
+
+
+def _changes(wanted: list[tuple[Span, str]], match: Match, visible: Span) -> list[tuple[Span, str]]:
+    """Those that fit what is visible and spare the match, and an ellipsis for each part cut off."""
+    (left, right), length = visible, len(match.post.text)
+    changes, done = [(Span(0, left), "… ")] if left else [], left
+    for span, shown in sorted(wanted):
+        inside = Span(max(span.start, done), min(span.end, right))
+        if inside.start < inside.end and not span.overlaps(match.span):
+            changes.append((inside, shown))
+            done = inside.end
+    return [*changes, (Span(right, length), " …")] if right < length else changes
+
+
 def _around(text: str, span: Span, reach: int) -> Span:
     """So many characters on each side, less any word that the limit cuts."""
     left, right = max(span.start - reach, 0), min(span.end + reach, len(text))
@@ -237,4 +286,5 @@ def describe_source(match: Match) -> str:
     """The subreddit and day of a match's post, as far as they are known."""
     post = match.post
     day = post.day.isoformat() if post.day else None
-    return " · ".join(filter(None, (post.subreddit and f"r/{post.subreddit}", day)))
+    flair = "From the author’s flair" if post.kind == FLAIR else None
+    return " · ".join(filter(None, (flair, post.subreddit and f"r/{post.subreddit}", day)))
