@@ -111,7 +111,7 @@ def test_the_corpus_is_searched_filtered_and_opened(user, demo):
     corpus.types.selectRow(2)
     user.settle()
     assert corpus.count.text() == "1 match of “bunself”"
-    before, token, after, subreddit = corpus.table.matches.cells(0)
+    before, token, after, subreddit, *_ = corpus.table.matches.cells(0)
     assert (before[-5:], token, after[:11], subreddit) == (
         "made ",
         "bunself",

@@ -1,7 +1,8 @@
 """Commands that list and count matches."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,31 +11,81 @@ from pronoun_studio.cli.common import (
     AnyTask,
     AsJson,
     Force,
+    OneTask,
     ProjectPath,
+    choice,
+    in_context,
     print_json,
-    print_matches,
     print_table,
+    print_warnings,
+    warn,
 )
+from pronoun_studio.domain.groupings import GROUPINGS, SIDES, SORTS
+from pronoun_studio.runtime.wording import one_line
+
+if TYPE_CHECKING:
+    from pronoun_studio.actions.association import Associations
 
 commands = typer.Typer()
 
 
 Subreddit = Annotated[str | None, typer.Option(metavar="NAME", help="Only this subreddit.")]
+TokenType = Annotated[str | None, typer.Option("--type", help="Only this token type.")]
+Within = Annotated[int, typer.Option(metavar="N", help="How many words from the match.")]
+Top = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first so many.")]
 
 
 @commands.command()
 def matches(
     project: ProjectPath,
     task: AnyTask = None,
-    token_type: Annotated[str | None, typer.Option("--type", help="Only this token type.")] = None,
+    token_type: TokenType = None,
     subreddit: Subreddit = None,
     search: Annotated[str, typer.Option(metavar="TEXT", help="Only posts that hold it.")] = "",
+    near: Annotated[
+        str, typer.Option(metavar="TEXT", help="Only matches with this phrase near them.")
+    ] = "",
+    regex: Annotated[bool, typer.Option("--regex", help="--near is a pattern.")] = False,
+    within: Within = 5,
+    side: Annotated[str, choice(SIDES, help="Where --near looks.")] = "both",
+    sort: Annotated[str | None, choice(SORTS, help="By default, the order mined.")] = None,
+    annotator: Annotated[
+        str, typer.Option(metavar="NAME", help="Show your own labels, besides verdicts.")
+    ] = "",
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the lines as CSV, masked.")
+    ] = None,
+    include_deleted: Annotated[
+        bool, typer.Option("--include-deleted", help="Also save lines of deleted posts.")
+    ] = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """List matches in the order that they were mined."""
+    """List matches as a concordance."""
+    from pronoun_studio.actions import lines  # each of these would slow every command
+
+    if regex and not near:
+        raise typer.BadParameter("Give the pattern with --near.", param_hint="--regex")
     where = actions.Filter(task=task, type=token_type, subreddit=subreddit, search=search)
+    nearby = lines.Near(near, regex, within, side)
     with actions.open_project(project) as opened:
-        print_matches(actions.list_matches(opened, where), as_json)
+        ids = lines.concordance(opened, where, near=nearby, sort=sort).ids
+        if out:
+            saved = lines.export_lines(
+                opened, ids, out, viewer=annotator, include_deleted=include_deleted, force=force
+            )
+            if as_json:
+                print_json(saved._asdict() | {"path": str(out)})
+            else:
+                print(saved.summary)
+            return
+        for line in lines.get_lines(opened, ids, viewer=annotator):
+            if as_json:
+                print_json(line.as_dict())
+            else:
+                match, label = line.match, one_line(line.label_name or "")
+                context = in_context(match.post.text, match.span, 40, aligned=True)
+                print(f"{match.id}  {context:96}  {line.date or '':10}  {label}".rstrip())
 
 
 @commands.command()
@@ -58,3 +109,109 @@ def types(
         print_json(dict(counts))
     else:
         print_table(("Type", "Matches"), counts)
+
+
+@commands.command()
+def frequencies(
+    project: ProjectPath,
+    by: Annotated[str, choice(GROUPINGS, help="What to give a rate for.")] = "year",
+    task: OneTask = None,
+    token_types: Annotated[
+        list[str] | None, typer.Option("--type", help="Only this token type. Repeatable.")
+    ] = None,
+    subreddit: Subreddit = None,
+    sets: Annotated[bool, typer.Option("--sets", help="Join each pronoun set's forms.")] = False,
+    total: Annotated[bool, typer.Option("--total", help="Join all the types.")] = False,
+    label: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this gold label, such as use.")
+    ] = None,
+    corrected: Annotated[
+        bool, typer.Option("--corrected", help="Count unlabelled matches at the label's share.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the figure as PDF, SVG or PNG.")
+    ] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give each type's rate per million words, with a 95% interval."""
+    from pronoun_studio.actions import rates
+
+    if sets and total:
+        raise typer.BadParameter("Give --sets or --total, not both.")
+    with actions.open_project(project) as opened:
+        result = rates.frequencies(
+            opened,
+            by,
+            task=task,
+            types=token_types or (),
+            subreddit=subreddit,
+            unit="set" if sets else "all" if total else "type",
+            label=label,
+            corrected=corrected,
+        )
+    print_warnings(result.warnings)
+    if plot:
+        result.save_figure(plot, force=force)
+    if as_json:
+        warn(result.caption)
+        for rate in result.rates:
+            print_json(rate.as_dict())
+    else:
+        header = ("Type", by.title(), "Matches", "Threads", "Words", "Per million", "95% interval")
+        print_table(header, ((*r.cells()[:-1], r.reason or r.cells()[-1]) for r in result.rates))
+        print(result.caption)
+
+
+@commands.command()
+def collocates(
+    project: ProjectPath,
+    task: OneTask = None,
+    token_type: TokenType = None,
+    subreddit: Subreddit = None,
+    within: Within = 5,
+    min_threads: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Only words near a match in so many threads.")
+    ] = 2,
+    top: Top = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the words near the matches, by logDice."""
+    from pronoun_studio.actions import association
+
+    where = actions.Filter(task=task, type=token_type, subreddit=subreddit)
+    with actions.open_project(project) as opened:
+        result = association.collocates(opened, where, within=within, min_threads=min_threads)
+    _print_rows(("Word", "Together", "Threads", "Frequency"), result, top, as_json)
+
+
+@commands.command()
+def declared(
+    project: ProjectPath,
+    task: OneTask = None,
+    subreddit: Subreddit = None,
+    sets: Annotated[bool, typer.Option("--sets", help="Pairs of sets, not of forms.")] = False,
+    top: Top = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the forms, or the sets, that are declared together."""
+    from pronoun_studio.actions import association
+
+    where = actions.Filter(task=task, subreddit=subreddit)
+    with actions.open_project(project) as opened:
+        result = association.declared_together(opened, where, sets=sets)
+    header = ("First", "Second", "Together", "Threads", "First in all", "Second in all")
+    _print_rows(header, result, top, as_json)
+
+
+def _print_rows(
+    header: Sequence[str], result: "Associations[Any]", top: int | None, as_json: bool
+) -> None:
+    rows = result.rows[:top]
+    if as_json:
+        warn(result.caption)
+        for row in rows:
+            print_json(row._asdict())
+    else:
+        print_table((*header, "logDice"), ((*row[:-1], f"{row.log_dice:.2f}") for row in rows))
+        print(result.caption)

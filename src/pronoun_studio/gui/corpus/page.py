@@ -1,35 +1,65 @@
-"""The Corpus page: token types, their rank-frequency plot, and matches in context."""
+"""The Corpus page: token types, their concordance, and tabs for what can be counted of them."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Signal, SignalInstance
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.actions.corpus import finder_names, list_compactly
+from pronoun_studio.actions.corpus import finder_names
+from pronoun_studio.actions.lines import Listing, Near, concordance, export_lines
+from pronoun_studio.domain.text import storable
+from pronoun_studio.gui.corpus.counts import Chosen, CollocatesTab, DeclaredTab, FrequenciesTab
+from pronoun_studio.gui.corpus.saving import Saver
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
-from pronoun_studio.gui.widgets.matches import MatchTable
+from pronoun_studio.gui.widgets.matches import LineModel, MatchTable
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.passage import Passage
 from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
+from pronoun_studio.gui.widgets.tabs import TabbedPage
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.plots.palette import Look
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_SIDES = {
+    "Near the match": "both",
+    "Before the match": "left",
+    "After the match": "right",
+    "Anywhere in the post": None,
+}
+_SORTS = {
+    "In the order mined": None,
+    "By left context": "left",
+    "By match": "match",
+    "By right context": "right",
+    "By subreddit": "subreddit",
+    "By date": "date",
+}
+"""In the order of the columns that they sort by."""
+
 
 class _View(NamedTuple):
     task_has_matches: bool
-    types: list[tuple[str, int]]
+    listing: Listing
     subreddits: list[str]
     finders: list[str]
-    type: str | None
-    ids: Sequence[str]
+
+
+class _Concordance(QWidget):
+    """The tab of the lines, whose parts are the page's own."""
+
+    tools: QWidget
+
+    def take_focus(self) -> None:
+        self.setFocus()
 
 
 class CorpusPage(Page):
@@ -43,14 +73,25 @@ class CorpusPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._type: str | None = None
-        self.search = ui.field("Search the posts", hint="Search the posts")
+        self._listing: Listing | None = None
+        self.search = ui.field("Search for a phrase", hint="Search for a phrase")
         self.search.setClearButtonEnabled(True)
+        self.side = ui.chooser("Where to search", _SIDES.items())
+        self.within = ui.number("How many words from the match", 5, 0, 99, unit=" words")
+        self.regex = QCheckBox("Re&gex")
         self.subreddit = ui.chooser("Subreddit")
         self.finder = ui.chooser("Finder")
         self._type_rows = RowsModel("Token type", ">Matches")
         self.types = Table("Token types", self._type_rows)
         self.plot = Plot("Rank-frequency plot", workspace.runner)
-        self.table = MatchTable("Matches in context", workspace.project)
+        self._lines = LineModel(workspace.project)
+        self.table = MatchTable("Matches in context", self._lines)
+        self.table.fix_widths({1: 100, 3: 100, 4: 90, 5: 80})
+        self.sort = ui.chooser("Order of the lines", _SORTS.items())
+        self._saver = Saver(self, workspace)
+        self.frequencies = FrequenciesTab(workspace, self._saver)
+        self.collocates, self.declared = CollocatesTab(workspace), DeclaredTab(workspace)
+        self.tabs = TabbedPage("Concordance, frequencies, collocates or declarations")
         self.count = ui.ShortText("heading")
         self._preview = Passage(11)
         self._preview.setFixedHeight(100)
@@ -64,8 +105,11 @@ class CorpusPage(Page):
 
         self._typing = ui.delayed(self, 200, self.invalidate)
         self.search.textChanged.connect(lambda: self._typing.start())
-        self.subreddit.currentIndexChanged.connect(self.invalidate)
-        self.finder.currentIndexChanged.connect(self.invalidate)
+        self.within.valueChanged.connect(lambda: self._typing.start())
+        self.regex.toggled.connect(self.invalidate)
+        for chooser in (self.side, self.subreddit, self.finder, self.sort):
+            chooser.currentIndexChanged.connect(self.invalidate)
+        self.table.horizontalHeader().sectionClicked.connect(self._sort_by_column)
         self.types.row_changed.connect(self._choose_type)
         self.table.row_changed.connect(self._show_preview)
         self.table.activated.connect(self._open.click)
@@ -74,67 +118,125 @@ class CorpusPage(Page):
     def _lay_out(self) -> None:
         plot = ui.card(ui.text("Rank and frequency", "heading"), self.plot)
         left = ui.column(ui.card(self.types), plot, shares=(1, 1), spacing=10)
-        heading = ui.row(self.count, self._remove, grow=self.count)
+        heading = ui.row(self.count, self.sort, self._remove, grow=self.count)
         lines = ui.card(heading, self.table, grow=self.table)
         buttons = ui.column(self._open, self._make_set, self._chains, spacing=4)
         preview = ui.card(ui.row(self._preview, buttons, grow=self._preview))
-        right = ui.column(lines, preview, grow=lines, spacing=10)
-        splitter = ui.split(ui.holding(left), ui.holding(right), sizes=(340, 760), gap=10)
-        filters = ui.row(self.search, self.subreddit, self.finder, grow=self.search)
-        self.body.setLayout(ui.column(filters, splitter, grow=splitter, spacing=10))
+        tab = _Concordance()
+        tab.setLayout(ui.column(lines, preview, grow=lines, spacing=10))
+        tab.setFocusProxy(self.table)
+        tab.tools = ui.tools(ui.button("&Save the lines…", self._ask_to_save))
+        self.tabs.set_tabs(
+            {
+                "Co&ncordance": tab,
+                "Freq&uencies": self.frequencies,
+                "Co&llocates": self.collocates,
+                "&Declared together": self.declared,
+            }
+        )
+        splitter = ui.split(ui.holding(left), self.tabs, sizes=(250, 850), gap=10)
+        splitter.setStretchFactor(1, 1)
+        parts = (self.search, self.side, self.within, self.regex, self.subreddit, self.finder)
+        filters = ui.row(*parts, grow=self.search)
+        self.body.setLayout(
+            ui.column(self._saver.news, filters, splitter, grow=splitter, spacing=10)
+        )
         self.body.setFocusProxy(self.table)
+
+    def take_focus(self) -> None:
+        """Give the keyboard to the tab on screen, or to the empty state."""
+        self.body.setFocusProxy(self.tabs.tab)
+        super().take_focus()
 
     def refresh(self) -> None:
         """Run the search again, in the background."""
+        text, side = storable(self.search.text()).strip(), self.side.currentData()
+        for part in (self.within, self.regex):
+            part.setEnabled(side is not None)
         wanted = actions.Filter(
-            task=self.workspace.task,
+            task=(task := self.workspace.task),
             subreddit=self.subreddit.currentData(),
             finder=self.finder.currentData(),
-            search=self.search.text().strip(),
+            search="" if side else text,
         )
-        task, chosen = self.workspace.task, self._type
+        near = (text, self.regex.isChecked(), self.within.value(), side)
+        sort = self.sort.currentData()
 
         def read(job: Job) -> _View:
-            listing = list_compactly(job.project, wanted)
-            types, of_type = listing.type_counts(), chosen if chosen in listing.types else None
+            nearby = Near(*near) if side else None
             return _View(
                 actions.has_matches(job.project, task),
-                types,
+                concordance(job.project, wanted, near=nearby, sort=sort),
                 actions.list_subreddits(job.project),
                 finder_names(),
-                of_type,
-                listing.of_types([of_type]) if of_type else listing.ids,
             )
 
-        self.workspace.runner.run("corpus", read, self._show_view)
+        if sort or text:
+            self.count.setText("Searching…" if text else "Sorting…")
+        self.workspace.runner.run("corpus", read, self._show_view, failed=self._show_failure)
+
+    def _show_failure(self, error: Exception) -> None:
+        """A pattern is faulty for as long as it is half typed, so that opens no dialog."""
+        if not isinstance(error, InputError):
+            self.workspace.failed.emit(error)
+            return
+        self._listing = None
+        self._type_rows.set_rows([])
+        self._plot([])
+        self._show_lines([], str(error))
 
     def _show_view(self, view: _View) -> None:
         if not view.task_has_matches:
             self.show_no_matches()
             return
-        self._type = view.type
+        self._listing, types = view.listing, view.listing.type_counts()
         subreddits = [(name, name) for name in view.subreddits]
         ui.set_options(self.subreddit, [("All subreddits", None), *subreddits])
         ui.set_options(self.finder, [("All finders", None), *((f, f) for f in view.finders)])
-        rows = [(f"All {counted(len(view.types), 'type')}", sum(n for _, n in view.types))]
-        rows += view.types
+        rows = [(f"All {counted(len(types), 'type')}", sum(n for _, n in types)), *types]
         if rows != self._type_rows.rows:
             self._type_rows.set_rows(rows)
-            self._plot(view.types)
-        names = [None, *(name for name, _ in view.types)]
-        self.types.select_quietly(names.index(self._type))
+            self._plot(types)
+        names = [None, *(name for name, _ in types)]
+        self.types.select_quietly(row := names.index(self._type) if self._type in names else 0)
+        self._choose_type(row)
 
-        current = self.table.current_id
-        self.table.matches.set_rows(view.ids)
-        self.table.select_quietly(view.ids.index(current) if current and current in view.ids else 0)
+    def _choose_type(self, row: int) -> None:
+        if row < 0 or not self._listing:
+            return
+        self._type = self._type_rows.rows[row][0] if row else None
+        ids = self._listing.of_types([self._type]) if self._type else self._listing.ids
+        heading = counted(len(ids), "match") + (f" of “{self._type}”" if self._type else "")
+        nothing = "Nothing matches. Clear the search or widen the filters."
+        self._show_lines(ids, heading if ids else nothing)
+
+    def _show_lines(self, ids: Sequence[str], heading: str) -> None:
+        current, self._lines.viewer = self.table.current_id, self.workspace.annotator
+        self._lines.set_rows(ids)
+        self.table.select_quietly(ids.index(current) if current and current in ids else 0)
         self._show_preview()
-        of_type = f" of “{self._type}”" if self._type else ""
-        self.count.setText(
-            counted(len(view.ids), "match") + of_type
-            if view.ids
-            else "Nothing matches. Clear the search or widen the filters."
-        )
+        self.count.setText(heading)
+        self.count.setToolTip(ui.tooltip(heading))
+        is_narrowed = bool(self.search.text().strip() or self.finder.currentData())
+        chosen = Chosen(ids, self._type, self.subreddit.currentData(), is_narrowed)
+        for tab in (self.frequencies, self.collocates, self.declared):
+            tab.choose(chosen)
         self.show_body()
+
+    def _sort_by_column(self, column: int) -> None:
+        if (index := column + 1) < self.sort.count():
+            self.sort.setCurrentIndex(0 if index == self.sort.currentIndex() else index)
+
+    def _ask_to_save(self) -> None:
+        ids, viewer = self._lines.rows, self.workspace.annotator
+        self._saver.ask(
+            "Save the lines",
+            "concordance.csv",
+            "CSV (*.csv)",
+            lambda job, path, force: (
+                export_lines(job.project, ids, path, viewer=viewer, force=force).summary
+            ),
+        )
 
     def _plot(self, types: list[tuple[str, int]]) -> None:
         def draw(look: Look) -> "Figure":
@@ -144,11 +246,6 @@ class CorpusPage(Page):
 
         once = sum(count == 1 for _, count in types)
         self.plot.show_figure(draw, f"{once:,} of {len(types):,} types occur once.")
-
-    def _choose_type(self, row: int) -> None:
-        if row >= 0:
-            self._type = self._type_rows.rows[row][0] if row else None
-            self.invalidate()
 
     def _show_preview(self) -> None:
         ids = [self.table.current_id] if self.table.current_id else []

@@ -1,6 +1,6 @@
 """Keyword-in-context lines, read from the project only as they scroll into view."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -8,6 +8,8 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from pronoun_studio import actions
+from pronoun_studio.actions.lines import get_lines
+from pronoun_studio.domain.records import Match
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets.tables import DISPLAY, FONT, FOREGROUND, Index, RowsModel, Table
 from pronoun_studio.runtime.wording import one_line
@@ -21,8 +23,8 @@ _MATCH_COLUMN = 1
 class MatchModel(RowsModel):
     """A table model whose rows are match ids."""
 
-    def __init__(self, project: actions.Project) -> None:
-        super().__init__(">Before", "Match", "After", "Subreddit")
+    def __init__(self, project: actions.Project, *more_headers: str) -> None:
+        super().__init__(">Before", "Match", "After", "Subreddit", *more_headers)
         self._alignments[_MATCH_COLUMN] = Qt.AlignmentFlag.AlignCenter
         self._project = project
         self._pages: dict[int, list[tuple[str, ...]]] = {}
@@ -41,31 +43,55 @@ class MatchModel(RowsModel):
             if len(self._pages) >= _PAGES_KEPT:
                 self._pages = {}
             ids = self.rows[page * _PAGE : (page + 1) * _PAGE]
-            lines = {}
-            for match in actions.get_matches(self._project, ids):
-                before, after = match.context(_CONTEXT)
-                lines[match.id] = (before, one_line(match.token), after, match.post.subreddit or "")
-            self._pages[page] = [lines.get(match_id, ("",) * 4) for match_id in ids]
+            lines, blank = self._read(ids), ("",) * self.columnCount()
+            self._pages[page] = [lines.get(match_id, blank) for match_id in ids]
         return self._pages[page][offset]
+
+    def _read(self, ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        return {match.id: _cells(match) for match in actions.get_matches(self._project, ids)}
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         """As `RowsModel.data`, with the match in bold and colour."""
         if role == FONT:
             return self._bold if index.column() == _MATCH_COLUMN else None
-        if role == FOREGROUND and index.column() % 2:
+        if role == FOREGROUND and index.column() in (_MATCH_COLUMN, 3, 4):
             colours = theme().colours
             return QColor(colours.accent if index.column() == _MATCH_COLUMN else colours.muted)
         return super().data(index, role)
 
 
+class LineModel(MatchModel):
+    """As `MatchModel`, with each match's date, and the label that `viewer` may see."""
+
+    def __init__(self, project: actions.Project) -> None:
+        super().__init__(project, "Date", "Label")
+        self.viewer = ""
+
+    def _read(self, ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        lines = get_lines(self._project, ids, viewer=self.viewer)
+        return {
+            line.match.id: (*_cells(line.match), line.date or "", line.label_name or "")
+            for line in lines
+        }
+
+
+def _cells(match: Match) -> tuple[str, ...]:
+    before, after = match.context(_CONTEXT)
+    return before, one_line(match.token), after, match.post.subreddit or ""
+
+
 class MatchTable(Table):
     """Lists matches, each between the text before it and the text after it."""
 
-    def __init__(self, name: str, project: actions.Project) -> None:
-        self.matches = MatchModel(project)
+    def __init__(self, name: str, source: actions.Project | MatchModel) -> None:
+        self.matches = source if isinstance(source, MatchModel) else MatchModel(source)
         super().__init__(name, self.matches, stretch=(0, 2))
         self.setItemDelegateForColumn(0, KeepTheEnd(self))
-        for index, width in ((_MATCH_COLUMN, 140), (3, 120)):
+        self.fix_widths({_MATCH_COLUMN: 140, 3: 120})
+
+    def fix_widths(self, widths: Mapping[int, int]) -> None:
+        """Give columns these widths in pixels, so that scrolling moves none."""
+        for index, width in widths.items():
             self.horizontalHeader().setSectionResizeMode(index, QHeaderView.ResizeMode.Fixed)
             self.setColumnWidth(index, width)
 

@@ -1,0 +1,398 @@
+"""How often a task's matches occur in a million words, by subreddit, month or year."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from pronoun_studio.actions.gold import standing
+from pronoun_studio.actions.projects import PathLike, busiest_task
+from pronoun_studio.actions.sets import sets_of_matches
+from pronoun_studio.domain.groupings import GROUPINGS
+from pronoun_studio.domain.masking import MASK, mask_match, mask_subreddit
+from pronoun_studio.domain.records import token_type
+from pronoun_studio.metrics import rates
+from pronoun_studio.metrics.proportions import Share
+from pronoun_studio.metrics.rates import WordsRead
+from pronoun_studio.plots.palette import Look
+from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.frames import Records, Tabular, typed
+from pronoun_studio.runtime.progress import stop_if
+from pronoun_studio.runtime.wording import counted, one_line
+from pronoun_studio.store.evidence import Evidence, Find
+from pronoun_studio.store.project import Project
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+UNITS = ("type", "set", "all")
+_PLOTTED = 4
+_MOST_ZEROS = 10_000
+_WORD_FINDER = "word:"
+_NO_COUNTS = "Mining has not counted the words that these matches were found in."
+_NO_WORDS = "Too few of this group’s posts were counted. `mine --exact-counts` counts all."
+_NO_LABELS = "There are no gold labels to go by. Label some of these matches."
+_REMEDY = "Mine the same files again to get the counts: no label is lost."
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """How often one type, or set, occurs in one group."""
+
+    type: str
+    group: str | None
+    """None for the posts whose subreddit or date is not known."""
+    matches: int
+    """As stored. For an uncorrected label, only those that have it."""
+    threads: int
+    words: int | None
+    per_million: float | None
+    low: float | None
+    high: float | None
+    occurrences: float | None
+    """What the rate divides by `words`: the matches, scaled up if sampled, and corrected."""
+    uncounted: int
+    """How many of the `matches` stay out of the rate, since mining did not count them."""
+    unlabelled: int | None
+    """How many of the group's matches have no gold label. None unless a label was asked for."""
+    sampled_words: bool
+    sampled_matches: bool
+    reason: str | None
+    """Why there is no rate."""
+
+    def cells(self) -> tuple[str, ...]:
+        """The type, group, matches, threads, words, rate and interval, as a table shows them."""
+        about = "≈" if self.sampled_words else ""
+        words = "–" if self.words is None else f"{about}{self.words:,}"
+        rate, low, high = map(_rounded, (self.per_million, self.low, self.high))
+        counts = f"{self.matches:,}", f"{self.threads:,}", words
+        return (
+            self.type,
+            self.group or "unknown",
+            *counts,
+            rate,
+            "" if self.reason else f"{low}–{high}",
+        )
+
+    def as_dict(self) -> dict[str, object]:
+        """A line of `frequencies --json`."""
+        return asdict(self) | {"interval": None if self.reason else [self.low, self.high]}
+
+
+@dataclass(frozen=True)
+class Frequencies(Tabular):
+    """The `rates` of a task: the most frequent type first, and its groups in order."""
+
+    by: str
+    rates: Sequence[Rate]
+    caption: str
+    """What was counted and how, to go with the figures."""
+    warnings: Sequence[str]
+    has_counts: bool
+    """False for a project that was mined before words were counted."""
+    plotted: Mapping[str, str]
+    """The types that the figure shows, each with its masked name."""
+
+    def records(self) -> dict[str, Records]:
+        """A row for each rate."""
+        columns = (
+            typed(str, "type group")
+            | typed(int, "matches threads")
+            | typed(int | None, "words")
+            | typed(float, "per_million low high occurrences")
+            | typed(int, "uncounted")
+            | typed(int | None, "unlabelled")
+            | typed(bool, "sampled_words sampled_matches")
+            | typed(str, "reason")
+        )
+        return {"frequencies": Records(columns, map(attrgetter(*columns), self.rates))}
+
+    def figure(self, look: Look | None = None) -> "Figure":
+        """Draw the first four types over time, or by subreddit. `look` sets size and colours."""
+        from pronoun_studio.plots.rates import Point, by_subreddit, over_time
+
+        series = {name: list[Point]() for name in self.plotted}
+        for rate in self.rates:
+            if rate.type in series and rate.group and not rate.reason:
+                estimate = rate.per_million or 0, rate.low or 0, rate.high or 0
+                series[rate.type].append(Point(rate.group, rate.matches, *estimate))
+        named = [(self.plotted[name], points) for name, points in series.items() if points]
+        draw = by_subreddit if self.by == "subreddit" else over_time
+        return draw(named, self.caption, look or Look())
+
+    def save_figure(self, path: PathLike, *, force: bool = False) -> None:
+        """Save the figure as PDF, SVG or PNG. `force` replaces a file that may hold work."""
+        from pronoun_studio.plots.drawing import save
+
+        save(self.figure(), Path(path), force=force)
+
+
+def frequencies(
+    project: Project,
+    by: str = "year",
+    *,
+    task: str | None = None,
+    types: str | Sequence[str] = (),
+    subreddit: str | None = None,
+    unit: str = "type",
+    label: str | None = None,
+    corrected: bool = False,
+) -> Frequencies:
+    """The rates of the project's matches in the words that mining read, with 95% intervals.
+
+    `by` is "subreddit", "month" or "year". `task`, `types` and `subreddit` narrow what is counted.
+    `unit` is "type", "set" to join each pronoun set's forms, or "all" to join all. With a `label`,
+    only matches with that gold label count. `corrected` also counts the unlabelled ones, at the
+    share that the label has among the labelled; the label is then by default the task's first.
+    """
+    for name, value, known in (("by", by, GROUPINGS), ("unit", unit, UNITS)):
+        if value not in known:
+            raise InputError(f"“{name}” is one of: {', '.join(known)}.")
+    task = task or busiest_task(project)
+    scheme, evidence = project.setup.scheme(task), Evidence(project.database)
+    if label or corrected:
+        label = scheme.find("label", label or scheme.names("label")[0]).name
+    wanted = list(dict.fromkeys(map(token_type, [types] if isinstance(types, str) else types)))
+    finds = list(evidence.finds(task, by, subreddit))
+    series = _series(project, [find for find in finds if not find.is_flair], unit, wanted)
+    counter = _Counter(project, task, by, subreddit, label, corrected)
+    # A word that was searched for and never found has a rate too.
+    successful = {finder for find in finds for finder in find.finders}
+    for word, finder in counter.words_searched.items() if unit == "type" else ():
+        if finder not in successful and word in (wanted or [word]):
+            series.setdefault(word, [])
+    sizes = {name: sum(f.group is not None for f in finds) for name, finds in series.items()}
+    names = sorted(series, key=lambda name: (-sizes[name], name))
+    listed = [
+        rate
+        for name in names
+        if sizes[name] or wanted or not series[name]
+        for rate in counter.rates(name, series[name], all_zeros=bool(wanted))
+    ]
+    warnings = counter.warnings()
+    if flair := sum(find.is_flair and find.group is not None for find in finds):
+        warnings.append(
+            f"Left out {counted(flair, 'match')} in flair, whose words are not counted."
+        )
+    if absent := set(wanted).difference(series, (f.type for fs in series.values() for f in fs)):
+        warnings.append(f"The task has no match of: {one_line(', '.join(sorted(absent)))}.")
+    rated = dict.fromkeys(rate.type for rate in listed if rate.group and not rate.reason)
+    plotted = {name: _masked(project, name, series[name]) for name in islice(rated, _PLOTTED)}
+    return Frequencies(
+        by, listed, counter.caption(listed), warnings, bool(counter.searches), plotted
+    )
+
+
+def _rounded(rate: float | None) -> str:
+    """To three significant digits, or to a whole number."""
+    if not rate:
+        return "–" if rate is None else "0"
+    return f"{rate:,.{max(2 - math.floor(math.log10(rate)), 0)}f}"
+
+
+def _series(
+    project: Project, finds: Sequence[Find], unit: str, wanted: Sequence[str]
+) -> dict[str, list[Find]]:
+    """The finds under the names that they are counted by. A set is wanted if any form of it is."""
+    if unit == "all":
+        chosen = [find for find in finds if find.type in wanted or not wanted]
+        return {" + ".join(wanted) or "all": chosen} if chosen else {}
+    sets = sets_of_matches(project) if unit == "set" else {}
+    series, kept = defaultdict[str, list[Find]](list), set(wanted)
+    for find in finds:
+        for name in {pronouns.short for pronouns in sets.get(find.id, ())} or [find.type]:
+            series[name].append(find)
+            if find.type in wanted:
+                kept.add(name)
+    return {name: its for name, its in series.items() if name in kept or not wanted}
+
+
+def _masked(project: Project, name: str, finds: Sequence[Find]) -> str:
+    """A type's name, unless each of its matches is part of a user's name."""
+    pages = (project.corpus.matches([find.id]) for find in finds)
+    is_word = (mask_match(match).type == match.type for page in pages for match in page)
+    return name if not finds or any(is_word) else MASK
+
+
+class _Words(NamedTuple):
+    """The words that were read in one group."""
+
+    group: str
+    estimate: rates.Estimate
+    is_sampled: bool
+
+
+class _Counter:
+    """Works out each type's rates, and gathers what a reader must be told of them."""
+
+    def __init__(
+        self,
+        project: Project,
+        task: str,
+        by: str,
+        subreddit: str | None,
+        label: str | None,
+        corrected: bool,
+    ) -> None:
+        self._database, self._by, self._subreddit = project.database, by, subreddit
+        self._label, self._corrected = label, corrected
+        self.searches = Evidence(project.database).searches(task)
+        self._gold = dict(standing(project, task).gold.items()) if label else {}
+        self.words_searched = {
+            token_type(finder.removeprefix(_WORD_FINDER)): finder
+            for finders in self.searches.values()
+            for finder in finders
+            if finder.startswith(_WORD_FINDER)
+        }
+        self._words: dict[frozenset[int], dict[str, _Words]] = {}
+        self._zeros_left = _MOST_ZEROS
+        self._facts: Counter[str] = Counter()
+
+    def rates(self, name: str, finds: Sequence[Find], *, all_zeros: bool) -> list[Rate]:
+        """The rates of one type or set, whose `finds` are those of every subreddit."""
+        stop_if(self._database.cancelled)
+        finders = {finder for find in finds for finder in find.finders}
+        finders.update(filter(None, [self.words_searched.get(name)]))
+        words = self._words_read(finders)
+        if len(finders) > 1:
+            self._facts["uneven"] += any(self._words_read({one}) != words for one in finders)
+        groups = defaultdict[str, list[Find]](list)
+        for find in finds:
+            if find.group is not None:
+                groups[find.group.casefold()].append(find)
+        zeros = len(words) - sum(group in words for group in groups)
+        self._zeros_left -= zeros
+        has_zeros = all_zeros or self._zeros_left >= 0
+        self._facts["without zeros"] += bool(zeros and not has_zeros)
+
+        counts = [find for find in finds if find.finders]
+        shares = self._shares(counts)
+        usual = rates.usual_thread(counts)
+        return [
+            self._rate(name, groups.get(group, []), words.get(group), usual, shares)
+            for group in sorted({*groups, *words} if has_zeros else groups)
+        ]
+
+    def _words_read(self, finders: set[str]) -> dict[str, _Words]:
+        """By group in folded case, the words that any of the finders was run on."""
+        searches = frozenset(key for key, run in self.searches.items() if run & finders)
+        if searches not in self._words:
+            sums: dict[str, WordsRead] = {}
+            for piece in Evidence(self._database).words(searches, self._by, self._subreddit):
+                key = piece.group.casefold()
+                sums[key] = sums[key].plus(piece) if key in sums else piece
+            self._words[searches] = {
+                key: _Words(sums[key].group, words, is_sampled=words.high > words.value)
+                for key, words in rates.count_words(sums).items()
+            }
+        return self._words[searches]
+
+    def _shares(self, finds: Iterable[Find]) -> dict[str, Share]:
+        """By token type, the label's share of the gold that was given one by one."""
+        shares = defaultdict[str, Share](Share)
+        for find in finds if self._corrected else ():
+            if (gold := self._gold.get(find.id)) and gold.basis != "bulk":
+                shares[find.type] += Share(gold.label.label == self._label, 1)
+        return shares
+
+    def _rate(
+        self,
+        name: str,
+        finds: Sequence[Find],
+        words: _Words | None,
+        usual: float,
+        shares: Mapping[str, Share],
+    ) -> Rate:
+        gold, label, facts = self._gold, self._label, self._facts
+        unlabelled = [find for find in finds if find.id not in gold] if label else []
+        sure = [f for f in finds if not label or (f.id in gold and gold[f.id].label.label == label)]
+        listed = finds if self._corrected else sure
+        uncounted = sum(not find.finders for find in listed)
+        facts["uncounted"] += uncounted
+        facts["too few"] += not words and uncounted < len(listed)
+        facts["unlabelled"] += len(unlabelled)
+        facts["no thread"] += sum(not find.has_thread for find in listed)
+        facts["bulk"] += sum(gold[f.id].basis == "bulk" for f in finds if f.id in gold)
+        doubtful = [find for find in unlabelled if find.finders and self._corrected]
+
+        count = estimate = reason = None
+        if not words:
+            reason = _NO_WORDS if uncounted < len(listed) else _NO_COUNTS
+        elif finds and not any(find.finders for find in finds):
+            reason = _NO_COUNTS
+        elif (doubtful and not shares) or (finds and unlabelled == finds and not self._corrected):
+            reason = _NO_LABELS
+        else:
+            own = self._shares(find for find in finds if find.finders)
+            count = rates.count_matches(sure, doubtful, usual, own, shares)
+            estimate = rates.per_million(count, words.estimate)
+        value, low, high = estimate or (None, None, None)
+        return Rate(
+            type=name,
+            group=(words.group if words else finds[0].group) or None,
+            matches=len(listed),
+            threads=len({find.thread for find in listed}),
+            words=round(words.estimate.value) if words else None,
+            per_million=value,
+            low=low,
+            high=high,
+            occurrences=count.value if count else None,
+            uncounted=uncounted,
+            unlabelled=len(unlabelled) if label else None,
+            sampled_words=bool(words and words.is_sampled),
+            sampled_matches=any(find.weight > 1 for find in finds),
+            reason=reason,
+        )
+
+    def caption(self, listed: Sequence[Rate]) -> str:
+        """What the rates are of, and what in them is an estimate."""
+        where = (
+            f" in r/{one_line(mask_subreddit(self._subreddit) or '')}" if self._subreddit else ""
+        )
+        what = f"Matches with the gold label “{self._label}”" if self._label else "Matches"
+        said = [f"{what} per million words{where}, with 95% intervals that allow for threads."]
+        if self._corrected:
+            said.append("Unlabelled matches count at the label’s share among the labelled.")
+        if any(rate.sampled_words for rate in listed):
+            said.append("Words are estimated from a seeded sample of the posts.")
+        if any(rate.sampled_matches for rate in listed):
+            said.append("Matches are scaled up from a seeded sample.")
+        return " ".join(said)
+
+    def warnings(self) -> list[str]:
+        """A sentence for each thing that the rates so far leave out or assume."""
+        uncounted = (
+            "Left out of the rates, since mining did not count the words around them: {match}. "
+            "They were imported, added by hand, or mined by an older version."
+            if self.searches
+            else "This project lacks the counts of posts and words that rates need."
+        )
+        unlabelled = (
+            "Estimated, since they have no gold label: {match}. The share holds only if the "
+            "queue was labelled in random order."
+            if self._corrected
+            else "Not counted, since they have no gold label yet: {match}. The rates are too low "
+            "until they have, or are corrected by the labelled share."
+        )
+        sentences = {
+            "uncounted": f"{uncounted} {_REMEDY}",
+            "too few": "No rate on {line}, since too few of the group’s posts were counted. Mine "
+            "again with exact counts (--exact-counts) to get one.",
+            "unlabelled": unlabelled,
+            "bulk": "Labelled in bulk, and taken as labelled: {match}.",
+            "no thread": "No thread is known for {match}, so each post counts as a thread. If "
+            "they share threads, the intervals are too narrow.",
+            "uneven": "For {type}, some finders were not run on all the posts, which lowers the "
+            "rates. Mine the same files with all of them.",
+            "without zeros": "Groups without a match are left out for the {type} that occur "
+            "least. Choose a type to get all its groups.",
+        }
+        return [
+            sentence.format(**{noun: counted(size, noun) for noun in ("match", "type", "line")})
+            for fact, sentence in sentences.items()
+            if (size := self._facts[fact])
+        ]

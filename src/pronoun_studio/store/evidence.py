@@ -1,0 +1,141 @@
+"""The reads behind rates, collocates and the concordance. Each goes a page at a time."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pronoun_studio.domain.records import FLAIR, SUBMISSION, THREAD_ROW
+from pronoun_studio.metrics.rates import WordsRead
+from pronoun_studio.runtime.progress import stop_if
+from pronoun_studio.store.database import GIVEN, Tables, given
+from pronoun_studio.store.versions import BARE_ID
+
+_POSTS_AT_ONCE = 20_000
+_MONTH = "coalesce(strftime('%Y-%m', created_utc, 'unixepoch'), '')"
+_OF_POST = {
+    "subreddit": "coalesce(subreddit, '')",
+    "month": _MONTH,
+    "year": f"substr({_MONTH}, 1, 4)",
+}
+_OF_COUNTED = {"subreddit": "subreddit", "month": "month", "year": "substr(month, 1, 4)"}
+_KNOWN_THREAD = f"""coalesce(
+    substr(thread_id, instr(thread_id, '_') + 1),
+    iif(kind IN ('{SUBMISSION}', '{THREAD_ROW}'), nullif({BARE_ID}, ''), NULL)
+)"""
+_THREAD = f"coalesce({_KNOWN_THREAD}, family, posts.id)"
+_IN_SUBREDDIT = "(:subreddit IS NULL OR subreddit = :subreddit COLLATE NOCASE)"
+_OF_TASK = """
+    posts NOT INDEXED CROSS JOIN matches INDEXED BY matches_by_post ON post = posts.id {}
+    WHERE posts.rowid >= :low AND posts.rowid < :high AND task = :task AND NOT withdrawn
+"""
+_FINDS = f"""
+    SELECT matches.id, type, iif({_IN_SUBREDDIT}, {{}}, NULL), {_THREAD}, {_KNOWN_THREAD} NOT NULL,
+        kind = '{FLAIR}', counted.finder, weight
+    FROM {_OF_TASK.format("LEFT JOIN counted_matches AS counted ON match = matches.id")}
+"""
+_FINDS_OF_DOUBLES = """
+    SELECT same_as, counted.finder, weight FROM matches INDEXED BY doubles
+    CROSS JOIN counted_matches AS counted ON match = id WHERE same_as NOT NULL
+"""
+_TEXTS = f"""
+    SELECT text, {_THREAD}, json_group_array(json_array(matches.id, start, end))
+    FROM {_OF_TASK.format("")} AND (:flair OR kind != '{FLAIR}') GROUP BY posts.rowid
+"""
+_PAGE_END = f"""
+    SELECT min((
+        SELECT post FROM counted_posts WHERE search = value AND post >= :low
+        ORDER BY post LIMIT 1 OFFSET {_POSTS_AT_ONCE}
+    )) FROM json_each(:ids)
+"""
+# In SQLite, the columns beside min() come from the row that has the minimum.
+_WORDS = f"""
+    SELECT {{group}}, total(1.0 * words * weight),
+        total(1.0 * words * words * weight * (weight - 1)), total(1.0 * words * (weight - 1)),
+        count(*)
+    FROM (
+        SELECT subreddit, month, words, {{weight}} AS weight FROM counted_posts
+        WHERE search IN {GIVEN} AND post BETWEEN :low AND :high {{once}}
+    ) WHERE {_IN_SUBREDDIT} GROUP BY 1
+"""
+_LABELS_IN_SIGHT = f"""
+    SELECT match, owner, value FROM latest AS l
+    WHERE match IN {GIVEN} AND +field IN ('label', 'verdict') AND value NOT NULL AND (
+        field = 'verdict' OR owner = :viewer
+        OR EXISTS (SELECT 1 FROM revealed WHERE match = l.match AND viewer = :viewer)
+    )
+"""
+
+
+class Find(NamedTuple):
+    """A match as rates count it."""
+
+    id: str
+    type: str
+    group: str | None
+    """Its subreddit, month or year: "" if unknown, None if outside the subreddit asked for."""
+    thread: str
+    """Its thread, or else its post."""
+    has_thread: bool
+    is_flair: bool
+    finders: tuple[str, ...]
+    """Those that found it or a double of it. None did, if mining has not counted it."""
+    weight: float
+    """How many finds it stands for. 0 if a later sample has taken the place of its own."""
+
+
+class Evidence(Tables):
+    """Reads a task's matches beside what mining has counted."""
+
+    def searches(self, task: str) -> dict[int, set[str]]:
+        """The finders of each of a task's searches."""
+        sql = """
+            SELECT searches.id, value FROM searches, json_each(finders)
+            WHERE task = ? AND json_each.type = 'text'
+        """
+        finders = defaultdict[int, set[str]](set)
+        for search, finder in self._database.rows(sql, [task]):
+            finders[search].add(finder)
+        return finders
+
+    def finds(self, task: str, by: str, subreddit: str | None) -> Iterator[Find]:
+        """A task's matches, grouped `by` subreddit, month or year."""
+        of_doubles = defaultdict[str, list[tuple[str, float]]](list)
+        for head, finder, weight in self._database.rows(_FINDS_OF_DOUBLES):
+            of_doubles[head].append((finder, weight))
+        parameters = {"task": task, "subreddit": subreddit}
+        rows = self._database.paged(_FINDS.format(_OF_POST[by]), parameters, "posts")
+        for *facts, finder, weight in rows:
+            finders, weight = () if finder is None else (finder,), weight or 0
+            for finder, other in of_doubles.get(facts[0], ()):
+                finders, weight = (*finders, finder), min(weight or other, other or weight)
+            yield Find._make((*facts, finders, weight))
+
+    def words(
+        self, searches: Collection[int], by: str, subreddit: str | None
+    ) -> Iterator[WordsRead]:
+        """The words of the posts that any of the searches read, each post once, in pieces."""
+        weight, once = ("min(weight)", "GROUP BY post") if len(searches) > 1 else ("weight", "")
+        sql = _WORDS.format(group=_OF_COUNTED[by], weight=weight, once=once)
+        parameters = {"ids": json.dumps(list(searches)), "subreddit": subreddit}
+        low = -(2**63) if searches else None
+        while low is not None:
+            stop_if(self._database.cancelled)
+            end = self._database.value(_PAGE_END, parameters | {"low": low})
+            page = {"low": low, "high": 2**63 - 1 if end is None else end - 1}
+            yield from map(WordsRead._make, self._database.rows(sql, parameters | page))
+            low = end
+
+    def texts(self, task: str, *, with_flair: bool) -> Iterator[tuple[str, str, list[Any]]]:
+        """Each post with matches of the task: its text, its thread, and their (id, start, end)."""
+        rows = self._database.paged(_TEXTS, {"task": task, "flair": with_flair}, "posts")
+        return ((text, thread, json.loads(spans)) for text, thread, spans in rows)
+
+    def labels_in_sight(self, ids: Sequence[str], viewer: str) -> dict[str, dict[str, str]]:
+        """By match and owner: verdicts, the viewer's labels, and others' where `revealed`."""
+        labels = defaultdict[str, dict[str, str]](dict)
+        for match_id, owner, value in self._database.rows(
+            _LABELS_IN_SIGHT, given(ids, viewer=viewer)
+        ):
+            labels[match_id][owner] = value
+        return labels
