@@ -107,6 +107,8 @@ def test_the_corpus_is_searched_filtered_and_opened(user, demo):
     user.press("Ctrl+F")
     user.wait(lambda: not corpus.plot.image.isNull())
     user.type("CARDIGAN")
+    assert corpus.count.text() == "1 match"
+    user.press("Tab", "End")  # anywhere in the post
     assert corpus.count.text() == "2 matches"
     corpus.types.selectRow(2)
     user.settle()

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -60,7 +60,7 @@ def over_time(series: Series, caption: str, look: Look) -> Figure:
             if x - before > 1:
                 path.append((math.nan, math.nan))
             path.append((x + shift, point.rate))
-        style = {"marker": _MARKERS[at], "ls": _DASHES[at], "ms": size, "lw": 1.5}
+        style: dict[str, Any] = {"marker": _MARKERS[at], "ls": _DASHES[at], "ms": size, "lw": 1.5}
         lines += axes.plot(*zip(*path, strict=True), color=colour, clip_on=False, **style)
     if "-" in next(iter(places)):
         fitting = (s for s in _MONTH_STEPS if (last - first) / s < look.width / 90)

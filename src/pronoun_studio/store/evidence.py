@@ -106,7 +106,8 @@ class Evidence(Tables):
         parameters = {"task": task, "subreddit": subreddit}
         rows = self._database.paged(_FINDS.format(_OF_POST[by]), parameters, "posts")
         for *facts, finder, weight in rows:
-            finders, weight = () if finder is None else (finder,), weight or 0
+            finders: tuple[str, ...] = () if finder is None else (finder,)
+            weight = weight or 0
             for finder, other in of_doubles.get(facts[0], ()):
                 finders, weight = (*finders, finder), min(weight or other, other or weight)
             yield Find._make((*facts, finders, weight))

@@ -124,8 +124,8 @@ class FrequenciesTab(_Tab):
         self.rows.set_rows(result.rates)
         self.plot.show_figure(result.figure, f"{result.caption} The table below has the figures.")
         self.note.setText(" ".join(notes))
-        offer = offer_details(self, "About these rates", notes)
-        self._notes.show_offer(offer and (f"{counted(len(notes), 'note')}…", offer[1]))
+        details = offer_details(self, "About these rates", notes)
+        self._notes.show_offer(details and (f"{counted(len(notes), 'note')}…", details[1]))
         self.show_body()
 
     def _ask_to_save(self) -> None:
