@@ -148,10 +148,11 @@ def test_a_post_counts_once_however_often_it_is_read(study, tmp_path):
     assert result.counts == {"own": Total(60, words_of(records), sampled=False)}
 
 
-@pytest.mark.parametrize("ids", ["{id}", "{n}", "{n:x}", "{n}_copy"])
+@pytest.mark.parametrize("ids", ["{id}", "{n}", "{n:x}", "{n}_copy", "{mixed}"])
 def test_a_large_input_is_counted_by_a_sample(study, tmp_path, as_large, ids):
-    records = comments(range(24_000), padding="." * 700)
-    records = [record | {"id": ids.format(n=n, **record)} for n, record in enumerate(records)]
+    records = comments(range(12_000), padding="." * 1300)
+    for n, record in enumerate(records):
+        record["id"] = ids.format(n=n, mixed=n if n < 4000 else record["id"], **record)
     query = actions.Query(("reflexives",))
     result = actions.mine(study, save(tmp_path / "a.jsonl", records), query)
     total = result.counts["neopronoun"]

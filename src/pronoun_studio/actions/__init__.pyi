@@ -26,6 +26,12 @@ from pronoun_studio.actions.chains import (
     read_documents as read_documents,
     score as score,
 )
+from pronoun_studio.actions.context import (
+    FetchedContext as FetchedContext,
+    fetch_context as fetch_context,
+    get_context as get_context,
+)
+from pronoun_studio.domain.threads import Context as Context
 from pronoun_studio.actions.corpus import (
     count_matches as count_matches,
     count_types as count_types,
@@ -89,7 +95,7 @@ from pronoun_studio.actions.labelling import (
     undo as undo,
     undo_and_redo as undo_and_redo,
 )
-from pronoun_studio.mining.result import MiningResult as MiningResult
+from pronoun_studio.actions.mining_result import MiningResult as MiningResult
 from pronoun_studio.actions.mining import (
     check_inputs as check_inputs,
     mine as mine,

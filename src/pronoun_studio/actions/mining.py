@@ -10,6 +10,8 @@ from itertools import groupby
 from pathlib import Path
 
 from pronoun_studio import __version__
+from pronoun_studio.actions.context import fetch_context
+from pronoun_studio.actions.mining_result import MiningResult
 from pronoun_studio.actions.projects import (
     PathLike,
     Paths,
@@ -25,7 +27,6 @@ from pronoun_studio.domain.records import Match
 from pronoun_studio.formats.inputs import find_inputs
 from pronoun_studio.formats.parts import Part, hold_at_most, split
 from pronoun_studio.formats.read_report import ReadReport
-from pronoun_studio.mining.result import MiningResult
 from pronoun_studio.mining.scan import Batch, Batches, Deleted, SeededSample
 from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.runtime.errors import InputError, StudioError
@@ -109,11 +110,17 @@ def mine(
             lexicon = Lexicon(so_far.setup.settings().stop_list, known_sets(so_far))
             run = _Run(so_far, save_with, parts, query, lexicon, result, again=again)
             drawn = so_far.counts.sampled_matches()
-        is_exact = query.exact_counts or hold_at_most(run.unread, _SMALL)
+        is_small = hold_at_most(run.unread, _SMALL)
         try:
-            query = replace(query, exact_counts=is_exact, drawn_before=drawn)
+            query = replace(query, exact_counts=query.exact_counts or is_small, drawn_before=drawn)
             batches = scanning.scan(run.unread, query, lexicon, workers, scheduler)
             run.take(batches, on_progress or unreported, cancelled)
+            files = dict.fromkeys(part.path for part in (parts if query.context else run.unread))
+            if files and (query.context or is_small) and not result.cancelled:
+                result.context = fetch_context(
+                    opened(), [*files], query.columns, on_progress=on_progress, cancelled=cancelled
+                )
+                result.cancelled = result.context.cancelled
         except StudioError as error:
             if result.matches:
                 kept = f"The {counted(result.matches, 'match')} saved so far are kept."

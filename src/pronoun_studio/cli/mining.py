@@ -75,6 +75,9 @@ def mine(
     exact_counts: Annotated[
         bool, typer.Option("--exact-counts", help="Count every post of a large input. Slow.")
     ] = False,
+    context: Annotated[
+        bool, typer.Option("--context", help="Read a large input twice, for parents and titles.")
+    ] = False,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Default: every core that memory allows.")
     ] = None,
@@ -107,6 +110,7 @@ def mine(
         ),
         check_every_line=check_every_line,
         exact_counts=exact_counts,
+        context=context,
     )
     with progress_bar() as on_progress, _interrupt() as cancelled:
         result = actions.mine(

@@ -27,7 +27,7 @@ class PostSample:
 
     def __init__(self, pick: LineFilter, *, trust_ids: bool) -> None:
         self._pick, self._trust_ids = pick, trust_ids
-        self._base: int | None = None
+        self._base = 0
         self._weight: int | None = 1
         """Of the current record, or None if that depends on each post's id."""
 
@@ -37,16 +37,18 @@ class PostSample:
 
     def weight(self, post: Post) -> int:
         """0 if it is not in the sample."""
-        if self._weight is not None or not self._base:
-            return self._weight or 0
+        if self._weight is not None:
+            return self._weight
         endings = _ENDINGS[self._base]
         one_in: int = self._base ** len(endings[0]) // len(endings)
         return one_in if post.source_id.endswith(endings) else 0
 
     def with_sample(self, block: bytes, offset: int, starts: list[int]) -> Iterator[int]:
         """The starts of all lines to parse. A file's first block is counted whole."""
-        if self._base is None or not offset:
-            self._base = _base_of_ids(block) if self._trust_ids else 0
+        # Files get joined, and Reddit itself once counted in tens, so any block may differ.
+        self._base = self._base if offset else 0
+        if self._trust_ids and offset and _likely_base(block) != self._base:
+            self._base = _base_of_ids(block)
         if self._base or not offset:
             self._weight = None if offset else 1
             yield from starts
@@ -63,11 +65,19 @@ def ends_an_id(block: bytes, at: int) -> bool:
     return bool(_ID_BEFORE.search(block, max(at - 200, 0), at))
 
 
+def _likely_base(block: bytes) -> int:
+    """By a glance at a dozen ids."""
+    places = range(0, len(block), len(block) // 12 + 1)
+    finds = (_LAST_DIGIT.search(block, at, at + 10_000) for at in places)
+    digits = {int(find[1], 36) for find in finds if find}
+    return min(base for base in _ENDINGS if base > max(digits)) if len(digits) > 3 else 0
+
+
 def _base_of_ids(block: bytes) -> int:
     """0 unless every line has an id of its own, and their last digits are evenly spread."""
-    digits = Counter(_LAST_DIGIT.findall(block))
+    digits = Counter([] if _OTHER_ID.search(block) else _LAST_DIGIT.findall(block))
     is_even = max(digits.values(), default=0) * len(digits) < digits.total() * 3
-    if not is_even or digits.total() < max(block.count(b"\n"), 50) or _OTHER_ID.search(block):
+    if not is_even or digits.total() < max(block.count(b"\n"), 50):
         return 0
     return 36 if len(digits) > 24 else len(digits) if len(digits) in _ENDINGS else 0
 

@@ -50,6 +50,7 @@ class Selection:
     pattern: str | None = None
     sample: int | None = None
     exact_counts: bool = False
+    context: bool = field(default=False, repr=False)
     drawn_before: frozenset[str] = field(default=frozenset(), repr=False)
     """Mining's own note of the matches that earlier samples have."""
 

@@ -32,7 +32,8 @@ class Query(Selection):
 
     With a `task`, all matches go to it, and `words` or a regular expression as `pattern` can find
     them. All of those are kept, or a `sample` of that size. `exact_counts` counts the words of
-    every post, however large the input.
+    every post, however large the input, and `context` has it read again for the matches'
+    parent comments and titles. A small input gets both anyway.
     """
 
     finders: tuple[str, ...] = _USUAL

@@ -58,8 +58,12 @@ class MineDialog(FormDialog):
         self.scheduler = ui.field("Dask scheduler", Preferences().get(_SCHEDULER), hint)
         add_row(self.form, "Dask sc&heduler", self.scheduler)
         self._thorough = QCheckBox("Check every line for damage")
-        self.exact_counts = QCheckBox("Count every word of a large input")
-        add_row(self.form, "Slower", ui.row(self._thorough, self.exact_counts, ui.STRETCH))
+        self.exact_counts = QCheckBox("Count every word")
+        self.context = QCheckBox("Fetch context")
+        for box in (self.context, self.exact_counts):
+            box.setToolTip("An input of up to 50 MB gets this anyway.")
+        slower = ui.row(self.context, self.exact_counts, self._thorough, ui.STRETCH, spacing=18)
+        add_row(self.form, "Slower", slower)
         (self.ok if inputs else self.inputs).setFocus()
 
     def _add_finders(self, task: str | None) -> None:
@@ -124,6 +128,7 @@ class MineDialog(FormDialog):
             columns=actions.Columns(_names(self._text), *others),
             check_every_line=self._thorough.isChecked(),
             exact_counts=self.exact_counts.isChecked(),
+            context=self.context.isChecked(),
         )
         # Folders can be large, so they are checked once mining has begun.
         files = [path for path in inputs if not path.is_dir()]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pronoun_studio.actions.context import FetchedContext
 from pronoun_studio.domain.counts import Total
 from pronoun_studio.formats.read_report import ReadReport
 from pronoun_studio.formats.streams import describe_encoding
@@ -31,6 +32,8 @@ class MiningResult:
     """The names of those that were `passed_over` for holding private messages or drafts."""
     counts: dict[str, Total] = field(default_factory=dict)
     """For each task, all that has been searched in this way, by this run or an earlier one."""
+    context: FetchedContext = field(default_factory=FetchedContext)
+    """What a second pass added."""
 
     @property
     def private(self) -> list[str]:
@@ -69,6 +72,8 @@ class MiningResult:
         for total in dict.fromkeys(self.counts.values()):
             size = f"{counted(total.words, 'word')} in {counted(total.posts, 'post')}"
             said += f" Searched so far: {f'about {size}, by a sample' if total.sampled else size}."
+        if self.context.parents or self.context.titles:
+            said += f" {self.context.summary}"
         for encoding in dict.fromkeys(self.encodings.values()):
             names = [path.name for path, its in self.encodings.items() if its == encoding]
             said += f" Read {', '.join(names)[:300]} as {describe_encoding(encoding)}."
@@ -96,6 +101,7 @@ class MiningResult:
             "repeats": self.repeats,
             "removed": self.removed,
             "counts": {task: total._asdict() for task, total in self.counts.items()},
+            "context": self.context.as_dict(),
             "bad_lines": self.bad_lines,
             "problems": [
                 {"file": str(path), "line": number, "reason": reason}
