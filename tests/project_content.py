@@ -5,7 +5,6 @@ from datetime import date
 
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
-from pronoun_studio.domain.labels import ASPECTS
 
 _SETTINGS = "overlap seed target_kappa stop_list suggestions nine_tokens"
 
@@ -60,7 +59,10 @@ def _task(project, task, names):
     choice = "id name key description collapses_to takes_details"
     return {
         "scheme": _fields(scheme, "title question guidelines retired")
-        | {aspect: [_fields(one, choice) for one in scheme.choices[aspect]] for aspect in ASPECTS},
+        | {
+            aspect: [_fields(one, choice) for one in group]
+            for aspect, group in scheme.choices.items()
+        },
         "rounds": [
             _fields(one, "name current labels") | {"guidelines": [g.id for g in one.guidelines]}
             for one in team.compare_rounds(project, task)

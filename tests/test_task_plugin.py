@@ -5,11 +5,8 @@ import re
 import subprocess
 import sys
 
-import pytest
-
 from helpers import ROOT, install_plugin, json_lines, mine_posts, run, run_json, write_posts
 from pronoun_studio import actions
-from pronoun_studio.runtime.errors import InputError
 
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
 PLUGIN = re.findall(r"(?s)```py\n(.*?)```", PAGE)[0]
@@ -25,14 +22,14 @@ window.preferences.set("content-note", "seen")
 window.open_project(Path(sys.argv[1]), "A")
 while not (window.studio and window.studio.workspace.runner.idle):
     application.processEvents()
-window.studio.workspace.set_task("they")
+window.studio.workspace.set_task("you")
 window.ask_to_mine()
 print([window.studio.task.itemText(n) for n in range(window.studio.task.count())])
 print([name for name, box in window.findChild(MineDialog).finders.items() if box.isChecked()])
 window.close()
 """
 POSTS = [
-    {"id": f"k3x9ab{n}", "body": f"Post {n}: they said that it works, and They left xemself."}
+    {"id": f"k3x9ab{n}", "body": f"Post {n}: you said that it works, and You left xemself."}
     for n in range(6)
 ]
 
@@ -43,41 +40,38 @@ def test_a_task_from_outside_goes_the_whole_way(project, tmp_path, monkeypatch):
     install_plugin(tmp_path, monkeypatch, "tasks", PLUGIN)
     assert len(json_lines(run("matches", project.path, "--json").stdout)) == 1
     assert project.path.read_bytes() == before
-    assert "reflexives|known|it|they" in run("mine", "--help").stdout
-    assert "neopronoun|it|they" in run("queue", "--help").stdout
+    assert "|it|they|you" in run("mine", "--help").stdout
+    assert "neopronoun|it|they|you" in run("queue", "--help").stdout
 
     dumps = [write_posts(tmp_path / f"{n}.jsonl", *POSTS[n::2]) for n in range(2)]
-    asked = ("--find", "they", "--find", "it", "--sample", 4)
+    asked = ("--find", "you", "--find", "it", "--sample", 4)
     assert run_json("mine", project.path, *dumps, *asked, "--workers", 2)["matches"] == 8
     assert run_json("mine", project.path, *dumps, *asked, "--workers", 1, "--again")["repeats"] == 8
-    assert actions.list_tasks(project) == ["neopronoun", "it", "they"]
-    ids = list(actions.match_ids(project, actions.Filter(task="they")))
-    assert [match.type for match in actions.get_matches(project, ids)] == ["they"] * 4
+    assert actions.list_tasks(project) == ["neopronoun", "it", "they", "you"]
+    ids = list(actions.match_ids(project, actions.Filter(task="you")))
+    assert [match.type for match in actions.get_matches(project, ids)] == ["you"] * 4
 
     # This process lacks the plug-in, like a colleague's computer.
     run("label", project.path, ids[0], "plural", "--annotator", "A")
     for match_id, name in zip(ids, ("plural", "singular", "plural", "singular"), strict=True):
         for annotator in "AB":
             actions.label(project, match_id, name, annotator=annotator)
-    assert actions.orders_for("they") == ["random"]
-    with pytest.raises(InputError, match="No suggester"):
-        actions.update_suggestions(project, actions.Models(), "they")
-    assert "No suggester" in run("suggest", project.path, "--task", "they", code=1).stderr
+    assert actions.orders_for("you") == ["random", "uncertain"]
 
     shown = subprocess.check_output([sys.executable, "-c", WINDOW, project.path], timeout=120)
     assert shown.decode().splitlines() == [
-        "['Neopronouns', 'Non-referential it', 'Singular they']",
-        "['they']",
+        "['Neopronouns', 'Non-referential it', 'Singular they', 'Plural you']",
+        "['you']",
     ]
     without = os.environ | {"PYTHONPATH": os.environ["PYTHONPATH"].replace(str(tmp_path), "")}
     for number, environment in enumerate((None, without)):
-        report = run_json("agreement", project.path, "--task", "they", env=environment)
+        report = run_json("agreement", project.path, "--task", "you", env=environment)
         assert (report["n"], report["krippendorff_alpha"]) == (4, 1)
         out = tmp_path / f"out{number}.jsonl"
-        run("export", project.path, out, "--task", "they", env=environment)
+        run("export", project.path, out, "--task", "you", env=environment)
         labels = sorted(row["label"] for row in json_lines(out.read_text(encoding="utf-8")))
         assert labels == ["plural", "plural", "singular", "singular"]
 
 
 def test_a_task_that_nobody_has_is_a_usage_error(project):
-    assert "neopronoun, it" in run("matches", project.path, "--task", "they", code=2).stderr
+    assert "neopronoun, it, they" in run("matches", project.path, "--task", "you", code=2).stderr

@@ -509,29 +509,29 @@ def test_a_task_that_is_not_installed_is_packed_merged_restored_and_removed(
     project, ids, copy, opened, tmp_path
 ):
     older, wider = copy("older"), copy("wider")
-    scheme = replace(actions.get_scheme(project, TASK), task="they", title="Singular they")
+    scheme = replace(actions.get_scheme(project, TASK), task="own", title="Own")
     wider.setup.add_task(scheme)
-    they = Match.create(Post.create("t1_abcde", "Sam said they left."), "they", Span(9, 13), "they")
+    they = Match.create(Post.create("t1_abcde", "Sam said they left."), "own", Span(9, 13), "own")
     wider.add_matches([they])
     pack = opened(team.write_pack(wider, "Ann", tmp_path / "ann.pronouns").path)
-    assert actions.list_tasks(pack) == [TASK, "it", "they"]
+    assert actions.list_tasks(pack) == [TASK, "it", "they", "own"]
     actions.label(pack, they.id, "use", annotator="Ann")
     actions.label(older, ids[0], "use", annotator="Bo")
 
     report = team.merge(project, pack.path)
-    assert report.notices == ["The project gains the task “Singular they”."]
-    assert (actions.get_scheme(project, "they"), label_of(project, they.id, "Ann")) == (
+    assert report.notices == ["The project gains the task “Own”."]
+    assert (actions.get_scheme(project, "own"), label_of(project, they.id, "Ann")) == (
         scheme,
         "use",
     )
     assert team.merge(project, older.path).by_annotator == {"Bo": {"labels": 1}}
-    assert [one.labels for one in team.compare_rounds(project, "they")] == [1]
+    assert [one.labels for one in team.compare_rounds(project, "own")] == [1]
     team.restore_backup(project, team.back_up(project))
     assert team.remove_post(project, they.id).labels == 1
 
     with actions.Project.create(tmp_path / "narrow.pronouns", [scheme]) as narrow:
         pack = opened(team.write_pack(narrow, "Ann", tmp_path / "one-task.pronouns").path)
-    assert actions.list_tasks(pack) == ["they"]
+    assert actions.list_tasks(pack) == ["own"]
 
 
 def test_a_files_own_triggers_and_views_are_neither_run_nor_kept(project, ids, copy):

@@ -1,9 +1,9 @@
 """Settling disagreements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from pronoun_studio.actions.labelling import Work, label_reader, quoted, work_in
+from pronoun_studio.actions.labelling import Work, judgement, label_reader, quoted, work_in
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.domain.labels import Label, Step
 from pronoun_studio.domain.records import Match
@@ -52,17 +52,19 @@ def adjudicate(
     label: str,
     *,
     adjudicator: str,
+    attributes: Mapping[str, str] | None = None,
     kind: str | None = None,
     case: str | None = None,
 ) -> Step:
-    """Set the gold `label` of the match with id `match_id`, with an optional `kind` and `case`.
+    """Set the gold `label` of the match with id `match_id`, and any `attributes`.
 
+    Those, `kind` and `case` are as in `label`.
     The `adjudicator` can undo the step, and is not given a share of the queue for it.
     """
     with project.transaction():
         match = project.corpus.match(match_id)
         scheme = project.setup.scheme(match.task)
-        stored = scheme.to_ids(Label(label, kind, case))
+        stored = scheme.to_ids(judgement(label, attributes, kind, case))
         description = f"Settle {quoted(match)} as {scheme.to_names(stored)}"
         step = Step(description, match.id, field="verdict")
         change = Change(match.id, "verdict", SHARED, encode_label(stored))

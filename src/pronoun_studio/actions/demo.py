@@ -67,7 +67,7 @@ def _readings(project: Project) -> Iterator[tuple[str, tuple[Label, bool]]]:
             its_seen[match.post.id] += 1
         else:
             name, _, kind = record["reading"].partition(" ")
-            reading = Label(name, kind or None, _case(match, cases) if kind else None)
+            reading = Label.of(name, {"kind": kind, "case": kind and _case(match, cases)})
         yield match.id, (reading, record.get("hostile", False))
 
 
@@ -92,8 +92,9 @@ def _simulate(
             note = f"Simulated note: torn between {given.label} and {readings[match_id][0].label}."
             set_note(project, match_id, note, annotator=name)
         elif given.kind and draw(name, "kind", match_id) < _SLIP_RATES[name] / 2:
-            given = replace(given, kind=_other(scheme.names("kind"), given.kind, name, match_id))
-        label(project, match_id, given.label, annotator=name, kind=given.kind, case=given.case)
+            kind = _other(scheme.names("kind"), given.kind, name, match_id)
+            given = Label(given.label, {**given.attributes, "kind": kind})
+        label(project, match_id, given.label, annotator=name, attributes=given.attributes)
         if hostile:
             flag_hostile(project, match_id, annotator=name)
 

@@ -68,13 +68,14 @@ class Standing:
 
 def standing(project: Project, task: str) -> Standing:
     """Which matches of the project's `task` are gold, disputed, flagged or unlabelled."""
-    read = label_reader(project.setup.scheme(task))
+    read = label_reader(scheme := project.setup.scheme(task))
 
     def judge(fields: Fields) -> Outcome:
         judged = ((owner, value) for field, owner, value in fields if field in ("label", "verdict"))
         labels = {owner: label for owner, value in judged if (label := read(value))}
         verdict, names = labels.pop(SHARED, None), {field for field, _, _ in fields}
         gold = decide(labels.values(), verdict)
+        gold = gold and Gold(scheme.in_order(gold.label), gold.basis)
         return Outcome(labels, gold, "hostile" in names, "deleted" in names)
 
     by_match, matches = project.history.by_match(task, judge)

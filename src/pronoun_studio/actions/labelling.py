@@ -1,8 +1,8 @@
 """What an annotator does to a match. Each function is one transaction and one undo step."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 
 from pronoun_studio.actions.projects import add_annotator, known_name
@@ -53,18 +53,36 @@ def label_reader(scheme: Scheme) -> Callable[[str], Label | None]:
     return cache(lambda stored: scheme.to_names(decode_label(stored)))
 
 
+def judgement(
+    label: str,
+    attributes: Mapping[str, str] | None,
+    kind: str | None,
+    case: str | None,
+    *,
+    suggested: bool = False,
+) -> Label:
+    """The label that the arguments of `label` spell."""
+    given = dict(attributes or {})
+    for name, value in (("kind", kind), ("case", case)):
+        if value and given.setdefault(name, value) != value:
+            raise InputError(f"The {name} is given as “{value}” and as “{given[name]}”. Keep one.")
+    return replace(Label.of(label, given), suggested=suggested)
+
+
 def label(
     project: Project,
     match_id: str,
     label: str,
     *,
     annotator: str,
+    attributes: Mapping[str, str] | None = None,
     kind: str | None = None,
     case: str | None = None,
     suggested: bool = False,
 ) -> Step:
-    """Give the match with id `match_id` a `label`, with an optional `kind` and `case`.
+    """Give the match with id `match_id` a `label`, and any of its task's `attributes`.
 
+    Those map a name to a value, as in {"stance": "for"}. `kind` and `case` are short for two.
     The match need not be in the queue of `annotator`, and a new name becomes an annotator.
     `suggested` says that a suggestion was on screen. A label that replaces such a one inherits it.
     """
@@ -74,7 +92,7 @@ def label(
         name = add_annotator(project, annotator).name
         work = work_in(project.history.fields(match.id), name, scheme)
         suggested |= bool(work.label and work.label.suggested)
-        stored = scheme.to_ids(Label(label, kind, case, suggested=suggested))
+        stored = scheme.to_ids(judgement(label, attributes, kind, case, suggested=suggested))
         changes = [Change(match.id, "label", name, encode_label(stored))]
         if work.skipped:
             changes.append(Change(match.id, "skipped", name, None))
@@ -88,6 +106,7 @@ def label_type(
     label: str,
     *,
     annotator: str,
+    attributes: Mapping[str, str] | None = None,
     kind: str | None = None,
     case: str | None = None,
     suggested: bool = False,
@@ -99,7 +118,8 @@ def label_type(
     with project.transaction():
         match = project.corpus.match(match_id)
         scheme = project.setup.scheme(match.task)
-        stored = scheme.to_ids(Label(label, kind, case, bulk=True, suggested=suggested))
+        given = judgement(label, attributes, kind, case, suggested=suggested)
+        stored = scheme.to_ids(replace(given, bulk=True))
         name = add_annotator(project, annotator).name
         if not (count := project.history.count_of_type(name, scheme, match.type)):
             raise InputError(f"You have labelled every {quoted(match)} one by one. Those stay.")

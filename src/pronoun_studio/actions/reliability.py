@@ -8,7 +8,7 @@ from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike, busiest_task
 from pronoun_studio.actions.queues import get_queue
-from pronoun_studio.domain.labels import ASPECTS, Aspect, Rating
+from pronoun_studio.domain.labels import Rating
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.agreement import Agreement, Pair
 from pronoun_studio.metrics.reliability import measure, measure_table
@@ -117,12 +117,12 @@ def model_against_gold(
     return next((pair for pair in measure(ratings, list(classes.values())).pairs if pair.n), None)
 
 
-def _classes(scheme: Scheme, aspect: str) -> tuple[Aspect, dict[str, str]]:
+def _classes(scheme: Scheme, aspect: str) -> tuple[str, dict[str, str]]:
     """The part of a label that is measured, and what each of its names counts as."""
     if aspect not in (measurable := measurable_aspects(scheme)):
         remedy = f"Choose from: {', '.join(measurable)}."
         raise InputError(f"The {scheme.task} task has no “{aspect}” to measure. {remedy}")
-    if aspect in ASPECTS:
+    if aspect in scheme.aspects:
         return aspect, {name: name for name in scheme.names(aspect)}
     return "label", scheme.collapsed
 
@@ -159,9 +159,8 @@ def table_agreement(
 
 
 def measurable_aspects(scheme: Scheme) -> list[str]:
-    """What agreement can be measured on in a `scheme`: label, kind, case or collapsed."""
-    aspects: list[str] = [aspect for aspect in ASPECTS if scheme.choices[aspect]]
-    return [*aspects, "collapsed"] if scheme.collapsed else aspects
+    """What agreement can be measured on in a `scheme`: label, an attribute or collapsed."""
+    return [*scheme.aspects, "collapsed"] if scheme.collapsed else [*scheme.aspects]
 
 
 def plot_agreement(

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike
-from pronoun_studio.domain.labels import ASPECTS, Aspect
 from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
 from pronoun_studio.store.project import Project
@@ -49,7 +48,6 @@ def add_task(
             if "label" in (attributes or ()) or any(isinstance(names, str) for _, names in groups):
                 raise InputError("Give the labels as a list, and a list for each other attribute.")
             choices = {a: tuple(Choice("", n.strip(), "") for n in names) for a, names in groups}
-            choices = dict.fromkeys(ASPECTS, ()) | choices
             return _add_own(project, Scheme(task, title, question, guidelines, choices))
         if task not in project.setup.tasks():
             if not (installed := TASKS.get(task)):
@@ -60,8 +58,7 @@ def add_task(
 
 def _add_own(project: Project, scheme: Scheme) -> Scheme:
     """An installed task that the project has neither mined nor edited gives up its name."""
-    name, question = scheme.task, scheme.question or _QUESTION
-    scheme = replace(scheme, title=scheme.title or name, question=question, retired={})
+    name, scheme = scheme.task, replace(scheme, retired={})
     for other in project.setup.tasks():
         if other.casefold() == name.casefold():
             is_unused = project.setup.has_default(name) and not project.corpus.has_matches(name)
@@ -77,17 +74,22 @@ def _add_own(project: Project, scheme: Scheme) -> Scheme:
 def save_scheme(project: Project, scheme: Scheme, moves: Moves | None = None) -> Scheme:
     """Replace the project's scheme of `scheme.task`, and return it as it was stored.
 
-    A choice that keeps its id keeps its history under any name. Removing one that is in use raises
-    `LabelsInUseError`, unless `moves` maps its (aspect, name) to the name that its items take.
+    A choice that keeps its id keeps its history under any name, and a new one needs no key or id.
+    Removing one that is in use raises `LabelsInUseError`, unless `moves` maps its (aspect, name)
+    to the name that its items take.
     """
     with project.transaction():
         old = project.setup.scheme(scheme.task)
+        for aspect, group in scheme.choices.items():
+            known = {choice.id for choice in old.choices.get(aspect, ())}
+            for choice in (c for c in group if c.id in known and not c.key):
+                raise InputError(f"Give “{choice.name}” one letter or digit as its key.")
         scheme = _completed(scheme, old)
         retired = dict(old.retired)
         homeless: dict[tuple[str, str], int] = {}
         moves, usage = moves or {}, _usage(project, old)
-        for aspect in ASPECTS:
-            kept = {choice.id for choice in scheme.choices[aspect]}
+        for aspect in old.aspects:
+            kept = {choice.id for choice in scheme.choices.get(aspect, ())}
             for choice in (c for c in old.choices[aspect] if c.id not in kept):
                 key = (aspect, choice.name)
                 if usage[key] and key not in moves:
@@ -116,21 +118,26 @@ def scheme_json(scheme: Scheme) -> str:
 
 
 def _completed(scheme: Scheme, old: Scheme) -> Scheme:
-    """A checked scheme, in which every choice has a key and an id."""
-    scheme = scheme.with_keys()
+    """A checked scheme, in which every choice has a key and an id, and no heading is blank."""
+    choices = {aspect.strip().lower(): group for aspect, group in scheme.choices.items()}
+    if len(choices) < len(scheme.choices):
+        raise InputError("Two attributes have the same name. Rename one.")
+    title, question = scheme.title.strip() or scheme.task, scheme.question.strip() or _QUESTION
+    scheme = replace(scheme, title=title, question=question, choices=choices).with_keys()
     scheme.check()
     for aspect in scheme.choices:
         scheme = _with_ids(scheme, old, aspect)
     return scheme
 
 
-def _with_ids(scheme: Scheme, old: Scheme, aspect: Aspect) -> Scheme:
+def _with_ids(scheme: Scheme, old: Scheme, aspect: str) -> Scheme:
     """Give ids to new choices. One without an id that has an old choice's name is that choice."""
     given = [choice.id for choice in scheme.choices[aspect] if choice.id]
     if len(given) != len(set(given)):
         raise InputError(f"Two {aspect}s share an id. Leave the id out of a new one.")
-    by_name = {c.name: c.id for c in old.choices[aspect] if c.id and c.id not in given}
-    taken = {*given, *(choice.id for choice in old.choices[aspect])}
+    earlier = old.choices.get(aspect, ())
+    by_name = {c.name: c.id for c in earlier if c.id and c.id not in given}
+    taken = {*given, *(choice.id for choice in earlier)}
     choices = []
     for choice in scheme.choices[aspect]:
         # A retired id is never reused: the history would read as the new choice.
@@ -142,11 +149,11 @@ def _with_ids(scheme: Scheme, old: Scheme, aspect: Aspect) -> Scheme:
     return scheme.with_choices(aspect, choices)
 
 
-def _usage(project: Project, scheme: Scheme) -> Counter[tuple[str, str | None]]:
+def _usage(project: Project, scheme: Scheme) -> Counter[tuple[str, str]]:
     """How many labels carry each choice: now, as verdicts, or as the label that kappa uses."""
     read = label_reader(scheme)
-    usage: Counter[tuple[str, str | None]] = Counter()
+    usage: Counter[tuple[str, str]] = Counter()
     for value, count in project.history.label_counts(scheme.task).items():
         if label := read(value):
-            usage.update({(aspect, label.get(aspect)): count for aspect in ASPECTS})
+            usage.update(dict.fromkeys(label.aspects.items(), count))
     return usage

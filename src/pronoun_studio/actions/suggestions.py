@@ -52,7 +52,7 @@ class Adviser:
     def suggest(self, match_ids: Sequence[str]) -> list[Suggestion]:
         """The suggestions for those of the matches that the models have read."""
         suggestions: list[Suggestion] = []
-        for start in range(0, len(match_ids) if self._suggester else 0, _LOADED_AT_ONCE):
+        for start in range(0, len(match_ids), _LOADED_AT_ONCE):
             some = match_ids[start : start + _LOADED_AT_ONCE]
             if evidence := self._project.suggestions.evidence(self._scheme.task, some):
                 from pronoun_studio.models.correction import chances  # NumPy is slow to import
@@ -65,10 +65,10 @@ class Adviser:
         choices = self._scheme.choices["label"]
         by_id = dict(zip(self._scheme.label_ids, chances, strict=True))
         best = max(choices, key=lambda choice: by_id[choice.id])
-        label = self._scheme.to_names(Label(best.id, item.kind, item.case)) or Label(best.name)
+        label = self._scheme.to_names(Label.of(best.id, item.attributes)) or Label(best.name)
         by_name = {choice.name: by_id[choice.id] for choice in choices}
         suggestion = Suggestion(item.match_id, label, by_name, item.reasons, is_known=item.is_known)
-        adjust = self._suggester and self._suggester.adjust
+        adjust = self._suggester.adjust
         return adjust(suggestion, by_id) if adjust else suggestion
 
 
@@ -128,8 +128,6 @@ def update_suggestions(
     `match_ids` limits the reading to those matches and the gold. What was read before is skipped,
     unless `afresh`, and a stopped run keeps what it read. `on_progress` is told how far it is.
     """
-    if not task_named(task).suggester:
-        raise InputError(f"No suggester is installed for the {task} task. Label it without one.")
     stored = project.suggestions
     if afresh:
         stored.clear(task)
@@ -166,7 +164,6 @@ def _read(
 ) -> list[Evidence]:
     """Have one task's suggester read these matches. This and `_learn` run where the models do."""
     suggester = task_named(matches[0].task).suggester
-    assert suggester
 
     def report(progress: Progress) -> None:
         if progress.is_download and not may_download:
@@ -205,10 +202,11 @@ def _survey(project: Project, task: str) -> _Survey:
     chosen = heapq.nsmallest(_MOST_EXAMPLES, gold, key=partial(draw, "lesson"))
     evidence, correction = stored.evidence(task, chosen), stored.correction(task)
     training, is_learnt = None, correction is None
-    if len(evidence) >= _FEWEST_EXAMPLES:
-        ids = [item.match_id for item in evidence]
+    ids = [item.match_id for item in evidence]
+    answers = [scheme.names("label").index(gold[match_id].label.label) for match_id in ids]
+    # With no prior, examples of a single label would make the model sure of it for every match.
+    if len(evidence) >= _FEWEST_EXAMPLES and (evidence[0].prior or len(set(answers)) > 1):
         posts = [match.post.id for match in project.corpus.matches(ids)]
-        answers = [scheme.names("label").index(gold[match_id].label.label) for match_id in ids]
         training = TrainingSet(scheme, evidence, posts, answers)
         is_learnt = bool(correction and correction.digest == training.digest)
     return _Survey(stored.unread(chosen), training, is_learnt, max(len(gold) / _MOST_EXAMPLES, 1))

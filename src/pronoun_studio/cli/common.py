@@ -61,8 +61,12 @@ LabelName = Annotated[str, typer.Argument(metavar="LABEL", help="A label of the 
 AnnotatorName = Annotated[str, typer.Option("--annotator", metavar="NAME", help="Who you are.")]
 AnyTask = Annotated[str | None, task_option("Only this task.")]
 OneTask = Annotated[str | None, task_option("By default, the one in use.")]
-Kind = Annotated[str | None, typer.Option(help="Such as neo or nounself.")]
-Case = Annotated[str | None, typer.Option(help="Such as nominative or reflexive.")]
+Attributes = Annotated[
+    list[str] | None,
+    typer.Option("--attribute", metavar="NAME=VALUE", help="Such as stance=for. Repeatable."),
+]
+Kind = Annotated[str | None, typer.Option(help="Short for --attribute kind=VALUE.")]
+Case = Annotated[str | None, typer.Option(help="Short for --attribute case=VALUE.")]
 TextColumns = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="A column of text. Repeatable.")
 ]

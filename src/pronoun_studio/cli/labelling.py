@@ -8,6 +8,7 @@ from pronoun_studio import actions
 from pronoun_studio.cli.common import (
     AnnotatorName,
     AsJson,
+    Attributes,
     Case,
     Kind,
     LabelName,
@@ -15,6 +16,7 @@ from pronoun_studio.cli.common import (
     OneTask,
     OrderName,
     ProjectPath,
+    attribute_pairs,
     match_line,
     print_json,
     print_step,
@@ -62,6 +64,7 @@ def label(
     match_id: MatchId,
     name: LabelName,
     annotator: AnnotatorName,
+    attributes: Attributes = None,
     kind: Kind = None,
     case: Case = None,
     bulk: Annotated[
@@ -76,7 +79,14 @@ def label(
     act = actions.label_type if bulk else actions.label
     with actions.open_project(project) as opened:
         step = act(
-            opened, match_id, name, annotator=annotator, kind=kind, case=case, suggested=suggested
+            opened,
+            match_id,
+            name,
+            annotator=annotator,
+            attributes=attribute_pairs(attributes),
+            kind=kind,
+            case=case,
+            suggested=suggested,
         )
         print_step(step, as_json)
 

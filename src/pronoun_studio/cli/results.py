@@ -10,6 +10,7 @@ from pronoun_studio import actions
 from pronoun_studio.cli.common import (
     AnnotatorName,
     AsJson,
+    Attributes,
     Case,
     Encoding,
     Force,
@@ -18,6 +19,7 @@ from pronoun_studio.cli.common import (
     MatchId,
     OneTask,
     ProjectPath,
+    attribute_pairs,
     match_line,
     print_json,
     print_step,
@@ -37,7 +39,9 @@ def agreement(
         typer.Argument(metavar="PROJECT_OR_TABLE", help="A table is CSV or xlsx, long or wide."),
     ],
     task: OneTask = None,
-    on: Annotated[str, typer.Option(help="label, kind, case or collapsed.")] = "label",
+    on: Annotated[
+        str, typer.Option(help="label, collapsed, or an attribute such as kind.")
+    ] = "label",
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Save kappa over time.")] = None,
     suggested: Annotated[
         bool | None,
@@ -172,6 +176,7 @@ def adjudicate(
     match_id: MatchId,
     name: LabelName,
     annotator: AnnotatorName,
+    attributes: Attributes = None,
     kind: Kind = None,
     case: Case = None,
     as_json: AsJson = False,
@@ -179,6 +184,12 @@ def adjudicate(
     """Settle a match's gold label."""
     with actions.open_project(project) as opened:
         step = actions.adjudicate(
-            opened, match_id, name, adjudicator=annotator, kind=kind, case=case
+            opened,
+            match_id,
+            name,
+            adjudicator=annotator,
+            attributes=attribute_pairs(attributes),
+            kind=kind,
+            case=case,
         )
         print_step(step, as_json)

@@ -17,8 +17,7 @@ from pronoun_studio.cli.common import (
     print_table,
     print_utf8,
 )
-from pronoun_studio.domain.labels import ASPECTS
-from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.domain.settings import SUGGESTION_MODES, parse_word_list
 from pronoun_studio.formats.small_files import read_text
 from pronoun_studio.runtime.errors import InputError, LabelsInUseError
@@ -118,8 +117,10 @@ def scheme(
     project: ProjectPath,
     task: OneTask = None,
     aspect: Annotated[
-        str, choice(ASPECTS, help="What --rename, --key, --remove and --move act on.")
+        str,
+        typer.Option(metavar="NAME", help="label, or the attribute that the next five act on."),
     ] = "label",
+    add: Names = None,
     rename: Pairs = None,
     key: Pairs = None,
     remove: Names = None,
@@ -133,14 +134,20 @@ def scheme(
     guidelines: Annotated[Path | None, typer.Option(metavar="FILE", help="Markdown.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show or change a task's labels, keys and guidelines."""
+    """Show or change a task's labels, attributes, keys and guidelines."""
     with actions.open_project(project) as opened:
         loaded = actions.read_scheme(load) if load else None
         if loaded and task and loaded.task != task:
             raise InputError(f"That file holds the scheme of “{loaded.task}”, not of “{task}”.")
         task = loaded.task if loaded else task or actions.busiest_task(opened)
-        old = actions.get_scheme(opened, task)
-        new = loaded or old
+        is_new = loaded and task not in actions.list_tasks(opened)
+        old = loaded if loaded and is_new else actions.get_scheme(opened, task)
+        new, aspect = loaded or old, aspect.lower()
+        if not (add or aspect in {*new.choices, *old.choices}):
+            raise typer.BadParameter(f"“{aspect}” is not one of: {', '.join(new.aspects)}.")
+        if add:
+            added = (Choice("", name.strip(), "") for names in add for name in names.split(","))
+            new = new.with_choices(aspect, (*new.choices.get(aspect, ()), *added))
         if guidelines:
             new = replace(new, guidelines=read_text(guidelines))
         for name, value in pairs(key):
@@ -151,7 +158,10 @@ def scheme(
             new = new.without(aspect, name)
         moves = {(aspect, old.find(aspect, name).name): to or None for name, to in pairs(move)}
         try:
-            new = old if new == old else actions.save_scheme(opened, new, moves)
+            if is_new:
+                new = actions.add_task(opened, new)
+            elif new != old:
+                new = actions.save_scheme(opened, new, moves)
         except LabelsInUseError as error:
             raise InputError(f"{error} Add --move NAME=OTHER, or --move NAME= to clear.") from error
     print_scheme(new, as_json)

@@ -65,6 +65,8 @@ def suggest(
         warn(f"Read {read}. Learnt from {learnt_from}.")
         ids = [] if quiet else actions.ranked(opened, name, ids, order)
         by_match = {s.match_id: s for s in actions.get_suggestions(opened, name, ids)}
+        if ids and not by_match:
+            warn("No suggestions yet. They begin with five gold labels that are not all the same.")
         for match in actions.get_matches(opened, list(by_match)):
             suggestion = by_match[match.id]
             if as_json:

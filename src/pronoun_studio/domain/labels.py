@@ -1,11 +1,11 @@
 """The records of labelling: who judged what, and how."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self, get_args
 
-Aspect = str
-ASPECTS = ("label", "kind", "case")
+STANDARD_ATTRIBUTES = ("kind", "case")
+"""JSON and tables have these for every task, as null where it lacks them. Programs rely on it."""
 
 Basis = Literal["adjudicated", "unanimous", "single", "bulk"]
 BASES: tuple[Basis, ...] = get_args(Basis)
@@ -16,8 +16,8 @@ class Label:
     """One judgement of one match."""
 
     label: str
-    kind: str | None = None
-    case: str | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The value of each attribute that was given, such as {"stance": "for"}."""
     bulk: bool = False
     suggested: bool = False
     """Whether a model's suggestion was on screen when it was given."""
@@ -25,28 +25,39 @@ class Label:
     @classmethod
     def of(cls, label: str, attributes: Mapping[str, str | None]) -> Self:
         """A label with those of the attributes that have a value."""
-        return cls(label, attributes.get("kind"), attributes.get("case"))
+        return cls(label, {name: value for name, value in attributes.items() if value})
 
     @property
-    def attributes(self) -> Mapping[str, str]:
-        """The value of each attribute that was given."""
-        return {name: value for name in ASPECTS[1:] if (value := self.get(name))}
+    def kind(self) -> str | None:
+        """The attribute "kind", if it was given."""
+        return self.get("kind")
+
+    @property
+    def case(self) -> str | None:
+        """The attribute "case", if it was given."""
+        return self.get("case")
+
+    @property
+    def aspects(self) -> dict[str, str]:
+        """The label under "label", and then the attributes that were given."""
+        return {"label": self.label, **self.attributes}
+
+    def get(self, aspect: str) -> str | None:
+        """The label itself for "label", or else the value of that attribute."""
+        return self.label if aspect == "label" else self.attributes.get(aspect)
 
     def without(self, attribute: str) -> Self:
         """A copy that lacks an attribute."""
-        kept = self.of(self.label, {**self.attributes, attribute: None})
-        return replace(self, kind=kept.kind, case=kept.case)
-
-    def get(self, aspect: Aspect) -> str | None:
-        """The label, the kind or the case."""
-        return {"label": self.label, "kind": self.kind, "case": self.case}[aspect]
+        kept = {name: value for name, value in self.attributes.items() if name != attribute}
+        return replace(self, attributes=kept)
 
     def as_dict(self) -> dict[str, object]:
-        """The fields by name."""
-        return asdict(self)
+        """The label, each attribute and the two flags, by name."""
+        given = {"label": self.label, **dict.fromkeys(STANDARD_ATTRIBUTES), **self.attributes}
+        return {**given, "bulk": self.bulk, "suggested": self.suggested}
 
     def __str__(self) -> str:
-        return " · ".join(filter(None, (self.label, self.kind, self.case)))
+        return " · ".join(filter(None, self.aspects.values()))
 
 
 @dataclass(frozen=True, slots=True)

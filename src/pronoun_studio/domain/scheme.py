@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
-from pronoun_studio.domain.labels import ASPECTS, Aspect, Label
+from pronoun_studio.domain.labels import STANDARD_ATTRIBUTES, Label
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.resources import read_resource
 
@@ -21,11 +21,19 @@ RESERVED_KEYS = {
 _KEY_ROWS = ("1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm")
 _NAME = re.compile(r"[^\W_][\w-]{0,39}")
 """Of a task or an attribute, which names files and columns too."""
+_COLUMNS = re.compile(
+    r"(?:id|task|token|text|start|end|context|type|(?:post|source|thread|parent|match)id|permalink"
+    r"|subreddit|createdutc|finder|basis|collapsed|hostile|deleted|split|bulk|suggested|skipped"
+    r"|annotator(?:id)?|rater|coder|gold|adjudicated|note|comment|remark|matche|question|answer"
+    r"|token(?:start|end)|suggestion|confidence|probabilitie|reason|annotationid|createdat"
+    r"|updatedat|leadtime|created|goldid|rowid|oid|(?:label|verdict|independent).*|.*label)s?"
+)
+"""What exports, imports and JSON hold beside attributes, without hyphens and underscores."""
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """One label, kind or case that an annotator can give, with its key."""
+    """A label, or a value of an attribute, that an annotator can give, with its key."""
 
     id: str
     name: str
@@ -34,7 +42,7 @@ class Choice:
     collapses_to: str = ""
     """The coarser class that a label falls under, if the task has one."""
     takes_details: bool = True
-    """Whether kind and case apply to a label."""
+    """Whether the attributes apply to a label."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +53,14 @@ class Scheme:
     title: str
     question: str
     guidelines: str
-    choices: Mapping[Aspect, tuple[Choice, ...]]
+    choices: Mapping[str, tuple[Choice, ...]]
+    """The labels under "label", and the values of each attribute under its name."""
     retired: Mapping[str, str | None] = field(default_factory=dict)
     """For each removed "aspect:id", the id that its items went to, or None if they lost it."""
 
-    def names(self, aspect: Aspect) -> list[str]:
-        """The names of the labels, the kinds or the cases."""
-        return [choice.name for choice in self.choices[aspect]]
+    def names(self, aspect: str) -> list[str]:
+        """The names of the labels, or of an attribute's values."""
+        return [choice.name for choice in self.choices.get(aspect, ())]
 
     @property
     def attributes(self) -> tuple[str, ...]:
@@ -76,43 +85,54 @@ class Scheme:
             return {}
         return {choice.name: choice.collapses_to or choice.name for choice in labels}
 
-    def find(self, aspect: Aspect, name: str) -> Choice:
+    def find(self, aspect: str, name: str) -> Choice:
         """The choice of that name, in any letter case. An unknown name is an error."""
-        for choice in self.choices[aspect]:
+        for choice in self.choices.get(aspect, ()):
             if choice.name.casefold() == name.strip().casefold():
                 return choice
-        known = ", ".join(self.names(aspect))
-        remedy = f"Choose from: {known}." if known else "Leave it out."
+        remedy = "Leave it out."
+        if known := self.names(aspect):
+            remedy = f"Choose from: {', '.join(known)}."
+        elif self.attributes:
+            remedy = f"Its attributes are: {', '.join(self.attributes)}."
         raise InputError(f"The {self.task} task has no {aspect} “{name}”. {remedy}")
 
     def to_ids(self, label: Label) -> Label:
         """Check a label given by names, and return it as it is stored."""
         main = self.find("label", label.label)
-        kind = self.find("kind", label.kind).id if label.kind else None
-        case = self.find("case", label.case).id if label.case else None
-        if (kind or case) and not main.takes_details:
-            raise InputError(f"“{main.name}” takes no kind or case. Leave them out.")
-        return replace(label, label=main.id, kind=kind, case=case)
+        ids = {a.lower(): self.find(a.lower(), name).id for a, name in label.attributes.items()}
+        if "label" in ids:
+            raise InputError("“label” is not an attribute. Leave it out.")
+        if ids and not main.takes_details:
+            raise InputError(f"“{main.name}” takes no {' or '.join(self.attributes)}. Give none.")
+        return self.in_order(replace(label, label=main.id, attributes=ids))
+
+    def in_order(self, label: Label) -> Label:
+        """The label with its attributes in the scheme's order."""
+        given = label.attributes
+        return replace(label, attributes={a: given[a] for a in self.choices if a in given})
 
     def to_names(self, stored: Label) -> Label | None:
         """Read a stored label in today's names. None if its label was removed outright."""
-        main, kind, case = (self._current(aspect, stored.get(aspect)) for aspect in ASPECTS)
-        if main is None:
+        if not (main := self._current("label", stored.label)):
             return None
-        kind_name, case_name = (c.name if c and main.takes_details else None for c in (kind, case))
-        return replace(stored, label=main.name, kind=kind_name, case=case_name)
+        values = {name: self._current(name, stored.get(name)) for name in self.attributes}
+        names = {name: value.name for name, value in values.items() if value and main.takes_details}
+        return replace(stored, label=main.name, attributes=names)
 
-    def _current(self, aspect: Aspect, choice_id: str | None) -> Choice | None:
-        while f"{aspect}:{choice_id}" in self.retired:
+    def _current(self, aspect: str, choice_id: str | None) -> Choice | None:
+        for _ in self.retired:  # bounded, since a damaged scheme may move items in a circle
+            if choice_id is None or f"{aspect}:{choice_id}" not in self.retired:
+                break
             choice_id = self.retired[f"{aspect}:{choice_id}"]
         return next((choice for choice in self.choices[aspect] if choice.id == choice_id), None)
 
-    def with_choices(self, aspect: Aspect, choices: Iterable[Choice]) -> Self:
+    def with_choices(self, aspect: str, choices: Iterable[Choice]) -> Self:
         """A copy with these choices for one aspect."""
         return replace(self, choices={**self.choices, aspect: tuple(choices)})
 
     def with_edit(
-        self, aspect: Aspect, name: str, *, new_name: str | None = None, key: str | None = None
+        self, aspect: str, name: str, *, new_name: str | None = None, key: str | None = None
     ) -> Self:
         """A copy in which the choice `name` has a new name or key."""
         old = self.find(aspect, name)
@@ -120,7 +140,7 @@ class Scheme:
         new = replace(old, name=name, key=old.key if key is None else key)
         return self.with_choices(aspect, (new if c is old else c for c in self.choices[aspect]))
 
-    def without(self, aspect: Aspect, name: str) -> Self:
+    def without(self, aspect: str, name: str) -> Self:
         """A copy that lacks the choice `name`."""
         old = self.find(aspect, name)
         return self.with_choices(aspect, (c for c in self.choices[aspect] if c is not old))
@@ -149,14 +169,15 @@ class Scheme:
         _check_name(self.task, "a task")
         if len(self.choices["label"]) < 2:
             raise InputError("A scheme needs at least two labels.")
+        _check_attributes(self.attributes)
         owners = dict(RESERVED_KEYS)
-        for aspect in ASPECTS:
+        for aspect in self.aspects:
             names: set[str] = set()
             for choice in self.choices[aspect]:
                 if not choice.name.strip():
                     raise InputError(f"Every {aspect} needs a name.")
                 if choice.name.casefold() in names:
-                    raise InputError(f"Two {aspect}s are named “{choice.name}”. Rename one.")
+                    raise InputError(f"The {aspect} “{choice.name}” is there twice. Rename one.")
                 names.add(choice.name.casefold())
                 key = choice.key.lower()
                 if len(key) != 1 or not key.isalnum():
@@ -174,14 +195,13 @@ class Scheme:
 
     @classmethod
     def from_dict(cls, data: Any) -> Self:
-        """Read `as_dict`'s output, or a user's edit of it."""
+        """Read `as_dict`'s output, or a user's edit of it. An unknown key is an error."""
         try:
-            choices = {
-                a: tuple(map(_read_choice, c))
-                for a, c in (dict.fromkeys(ASPECTS, ()) | data["choices"]).items()
-            }
-            texts = (_text(data[key]) for key in ("task", "title", "question", "guidelines"))
-            task, title, question, guidelines = texts
+            _refuse_unknown(data, cls, "The scheme")
+            groups = {"label": data["choices"]["label"], **data["choices"]}
+            choices = {aspect: _read_choices(aspect, group) for aspect, group in groups.items()}
+            texts = (_text(data.get(key, "")) for key in ("title", "question", "guidelines"))
+            task, (title, question, guidelines) = _text(data["task"]), texts
             return cls(task, title, question, guidelines, choices, dict(data.get("retired", {})))
         except KeyError as error:
             raise InputError(f"The scheme lacks {error}. Start from a saved scheme.") from error
@@ -196,15 +216,45 @@ def _check_name(name: str, of: str) -> None:
         )
 
 
-def _read_choice(data: Mapping[str, Any]) -> Choice:
-    return Choice(
-        id=_text(data.get("id", "")),
-        name=_text(data["name"]).strip(),
-        key=_text(data["key"]),
-        description=_text(data.get("description", "")),
-        collapses_to=_text(data.get("collapses_to", "")),
-        takes_details=data.get("takes_details", True) not in (False, "false"),
-    )
+def _check_attributes(names: Collection[str]) -> None:
+    """Each becomes a column, and its plural the column of every annotator's values."""
+    columns = {column: name for name in STANDARD_ATTRIBUTES for column in (name, f"{name}s")}
+    for name in names:
+        _check_name(name, "an attribute")
+        bare = re.sub(r"[-_]", "", name)
+        if _COLUMNS.fullmatch(bare):
+            raise InputError(
+                f"Exports have a column like “{name}” already. Give the attribute another name."
+            )
+        for column in (bare, f"{bare}s"):
+            if (other := columns.setdefault(column, name)) != name:
+                raise InputError(f"“{name}” would share a column with “{other}”. Rename it.")
+
+
+def _refuse_unknown(data: Mapping[str, Any], record: type, where: str) -> None:
+    known = [each.name for each in fields(record)]
+    if unknown := [f"“{key[:40]}”" for key in data.keys() - set(known)]:
+        raise InputError(
+            f"{where} has {', '.join(sorted(unknown))}, which a project cannot keep. The keys are: "
+            f"{', '.join(known)}. An attribute is a further list under the scheme’s “choices”."
+        )
+
+
+def _read_choices(aspect: str, group: object) -> tuple[Choice, ...]:
+    """A choice may be just its name."""
+    if not isinstance(group, list | tuple):
+        raise TypeError(f"“{aspect[:40]}” is not a list of choices")
+    choices = []
+    for data in (each if isinstance(each, dict) else {"name": each} for each in group):
+        name = _text(data["name"]).strip()
+        _refuse_unknown(data, Choice, f"The {aspect[:40]} “{name[:40]}”")
+        texts = (_text(data.get(key, "")) for key in ("id", "key", "description", "collapses_to"))
+        choice_id, key, description, collapses_to = texts
+        if (takes := data.get("takes_details", True)) not in (True, False, "true", "false"):
+            raise TypeError(f"“takes_details” of “{name[:40]}” is neither true nor false")
+        takes_details = takes in (True, "true")
+        choices.append(Choice(choice_id, name, key, description, collapses_to, takes_details))
+    return tuple(choices)
 
 
 def _text(value: object) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.labels import Label
+from pronoun_studio.domain.labels import STANDARD_ATTRIBUTES, Label
 from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.scheme import Scheme
 
@@ -20,11 +20,9 @@ class Evidence:
     reader: str
     """Tells which head made it. Vectors from two heads cannot be compared."""
     prior: Mapping[str, float]
-    """By the label ids of the task's default scheme."""
+    """By the label ids of the task's default scheme. Empty where only labels can tell."""
     vector: bytes
     """In half precision, and about 1 long."""
-    kind: str | None = None
-    case: str | None = None
     reasons: Sequence[str] = ()
     is_known: bool = False
     """Whether the token is a form of a known set."""
@@ -60,8 +58,8 @@ class Suggestion:
         """What `suggest --json` adds to a match."""
         return {
             "suggestion": self.label.label,
-            "kind": self.label.kind,
-            "case": self.label.case,
+            **dict.fromkeys(STANDARD_ATTRIBUTES),
+            **self.label.attributes,
             "confidence": round(self.confidence, 4),
             "probabilities": {name: round(p, 4) for name, p in self.probabilities.items()},
             "reasons": list(self.reasons),

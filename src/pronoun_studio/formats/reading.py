@@ -92,7 +92,7 @@ def json_members(file: InputFile) -> Iterator[InputFile]:
     """The files of JSON in a zip."""
     with file.open() as stream:
         paths = (path for path in members(stream) or () if path.suffix in JSON_SUFFIXES)
-        yield from (InputFile(path, file.encoding) for path in paths)
+        yield from (InputFile(path, file.encoding, attributes=file.attributes) for path in paths)
 
 
 def _note_reading(file: InputFile, losses: Losses) -> None:

@@ -3,33 +3,50 @@
 import csv
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from pronoun_studio.domain.documents import Document
+from pronoun_studio.domain.labels import STANDARD_ATTRIBUTES
 from pronoun_studio.formats.interface import Destination
 
 Row = dict[str, Any]
 Fields = Mapping[str, type]
 """Each column's type, so that an empty or all-null column still has one."""
 
-ANNOTATOR_FIELDS = ("labels", "kinds", "cases", "independent_labels")
-GOLD_FIELDS: Fields = {
-    **dict.fromkeys(("id", "task", "token", "text"), str),
-    **dict.fromkeys(("start", "end"), int),
-    **dict.fromkeys(("post_id", "subreddit", "source_id"), str),
-    "created_utc": int,
-    **dict.fromkeys(("finder", "label", "basis", "kind", "case", "collapsed"), str),
-    **dict.fromkeys(("hostile", "deleted"), bool),
-    "split": str,
-    **dict.fromkeys(ANNOTATOR_FIELDS, dict),
-}
-"""Every column that gold data can have, in order."""
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _PARQUET_ROWS = 10_000
+
+
+def attribute_columns(attributes: Iterable[str]) -> tuple[str, ...]:
+    """The attributes that a table has columns for: the standard ones, and then these."""
+    return tuple(dict.fromkeys((*STANDARD_ATTRIBUTES, *attributes)))
+
+
+def by_annotator(aspect: str) -> str:
+    """The column of gold data that has each annotator's label, or their value of an attribute."""
+    return f"{aspect}s"
+
+
+def gold_fields(attributes: Iterable[str] = ()) -> Fields:
+    """Every column that gold data with these attributes can have, in order."""
+    attributes = attribute_columns(attributes)
+    return {
+        **dict.fromkeys(("id", "task", "token", "text"), str),
+        **dict.fromkeys(("start", "end"), int),
+        **dict.fromkeys(("post_id", "subreddit", "source_id"), str),
+        "created_utc": int,
+        **dict.fromkeys(("finder", "label", "basis", *attributes, "collapsed"), str),
+        **dict.fromkeys(("hostile", "deleted"), bool),
+        "split": str,
+        **dict.fromkeys(map(by_annotator, ("label", *attributes, "independent_label")), dict),
+    }
+
+
+GOLD_FIELDS = gold_fields()
 
 
 @dataclass(frozen=True)
@@ -45,6 +62,9 @@ class GoldData:
     """Gives the data card around some blocks of Markdown. Call it last, for its counts."""
     simulated: bool = False
     """Whether any annotator is."""
+    label_fields: Fields = field(default_factory=dict)
+    label_rows: Iterable[Row] = ()
+    """One for each annotator's label of each match, disputed or not. They can be read once."""
 
 
 def export_jsonl(gold: GoldData, out: Destination) -> None:

@@ -51,6 +51,7 @@ class Menus:
     def _file(self, menu: QMenu) -> None:
         window = self._window
         self._add(menu, "&New project…", partial(window.ask_to_mine, new=True), "Ctrl+N")
+        self._add(menu, "New &task…", window.ask_for_task, "Ctrl+Shift+N")
         self._add(menu, "&Open…", window.ask_to_open, "Ctrl+O")
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._fill_recent, recent))

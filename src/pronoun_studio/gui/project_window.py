@@ -11,6 +11,8 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from pronoun_studio import actions
+from pronoun_studio.actions.projects import change_or_create
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.gui.collector import Collector
 from pronoun_studio.gui.dialogs.annotator import AnnotatorDialog
 from pronoun_studio.gui.dialogs.messages import CONTENT_NOTE, Message, show_error
@@ -82,6 +84,14 @@ class ProjectWindow(QMainWindow):
         task = self.studio.workspace.task if self.studio else None
         MineDialog(self, None if new else self._own_path, inputs, task, self._mine).open()
 
+    def ask_for_task(self) -> None:
+        """Open the dialog that makes a task, and after it the one that mines for the task."""
+        from pronoun_studio.gui.dialogs.scheme import TaskDialog
+
+        dialog = TaskDialog(self, self._own_path, self._add_task)
+        dialog.accepted.connect(self.ask_to_mine)
+        dialog.open()
+
     def ask_to_export(self) -> None:
         """Open the Export dialog."""
         from pronoun_studio.gui.exchange.exporting import ExportDialog
@@ -145,6 +155,7 @@ class ProjectWindow(QMainWindow):
 
         studio = Studio(workspace)
         studio.wants_mining.connect(self.ask_to_mine)
+        studio.wants_task.connect(self.ask_for_task)
         studio.wants_export.connect(self.ask_to_export)
         studio.wants_annotator.connect(self.ask_who)
         has_matches = actions.has_matches(workspace.project, workspace.task)
@@ -167,6 +178,7 @@ class ProjectWindow(QMainWindow):
         self.studio = studio
         starts: list[tuple[str, Callable[[], object]]] = [
             ("Mine a dump…", self.ask_to_mine),
+            ("Make a task of your own…", self.ask_for_task),
             ("Open a project…", self.ask_to_open),
             ("Try the demo", self.open_demo),
         ]
@@ -202,6 +214,14 @@ class ProjectWindow(QMainWindow):
         studio = self._open(project)
         studio.work.mine(inputs, query, scheduler)
         studio.show_page("Corpus")
+
+    def _add_task(self, project: Path, scheme: Scheme) -> None:
+        if self.studio:
+            self.studio.work.require_idle()
+        change_or_create(project, lambda opened: actions.add_task(opened, scheme))
+        workspace = self._open(project).workspace
+        workspace.task = scheme.task  # perhaps the same name, with another scheme
+        workspace.start_over()
 
     def _release_demo(self, path: Path) -> None:
         if self.studio and not self._own_path:

@@ -44,6 +44,7 @@ class Studio(QWidget):
     """The pages of one open project, and the ways from one to another."""
 
     wants_mining = Signal()
+    wants_task = Signal()
     wants_export = Signal()
     wants_annotator = Signal()
 
@@ -55,6 +56,7 @@ class Studio(QWidget):
         self.work = WorkBar(workspace, self.news)
         self.rail = QListWidget()
         self.task = ui.chooser("Task", ())
+        self._new_task = ui.button("New task…", self.wants_task.emit, "quiet")
         self._title, self.caveat = ui.text(role="title"), ui.ShortText("muted")
         self._stack = QStackedWidget()
         self._lay_out()
@@ -80,7 +82,8 @@ class Studio(QWidget):
         self.rail.addItems(list(PAGE_ICONS))
         mine = ui.button("Mine…", self.wants_mining.emit)
         export = ui.button("Export…", self.wants_export.emit)
-        header = ui.row(self._title, self.caveat, self.task, mine, export, grow=self.caveat)
+        tools = (self.task, self._new_task, mine, export)
+        header = ui.row(self._title, self.caveat, *tools, grow=self.caveat)
         header.insertSpacing(1, 8)
         content = ui.column(header, self.news, self._stack, grow=self._stack, spacing=10)
         self.setLayout(ui.row(self.rail, ui.padded(content, 18, 12), grow=content, spacing=0))
@@ -242,7 +245,8 @@ class Studio(QWidget):
         self.news.hide_if_read()
         self._title.setText(list(PAGE_ICONS)[row])
         self._stack.setCurrentWidget(self._page)
-        self.task.setVisible(self.page_name in _TASK_PAGES)
+        for widget in (self.task, self._new_task):
+            widget.setVisible(self.page_name in _TASK_PAGES)
 
     def _choose_task(self) -> None:
         self.workspace.set_task(self.task.currentData())

@@ -51,6 +51,8 @@ def _vectors(evidence: Sequence[Evidence]) -> Floats:
 def _priors(scheme: Scheme, evidence: Sequence[Evidence]) -> Floats:
     """[matches, the scheme's labels]. A label that was merged into another hands its share on."""
     names, shipped = scheme.names("label"), list(evidence[0].prior)
+    if not shipped:
+        return np.zeros((len(evidence), len(names)))
     becomes = [scheme.to_names(Label(label)) for label in shipped]
     moves = np.array([[bool(now and now.label == name) for name in names] for now in becomes])
     priors = np.array([[item.prior[label] for label in shipped] for item in evidence]) @ moves

@@ -204,7 +204,11 @@ def encode_label(label: Label) -> str:
 @lru_cache(maxsize=4096)
 def decode_label(value: str) -> Label:
     """The label that `encode_label` stored."""
-    return Label(**json.loads(value))
+    fields = json.loads(value)
+    bulk, suggested = (bool(fields.pop(flag, False)) for flag in ("bulk", "suggested"))
+    if not all(isinstance(choice, str) for choice in fields.values()):
+        raise TypeError("a label and its attributes are ids")
+    return Label(fields.pop("label"), fields, bulk, suggested)
 
 
 def readable_labels(scheme: Scheme) -> str:

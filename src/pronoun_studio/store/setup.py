@@ -16,8 +16,8 @@ from pronoun_studio.store.logical_clock import OLDEST, stamp_after
 
 PACK, IDENTITY = "pack", "identity"
 _SETTING, _SCHEME = "setting:", "scheme:"
-_FIRST_TASKS = ("neopronoun", "it")
-"""Every project since format 1 has had these, and lists them first."""
+_FIRST_TASKS = ("neopronoun", "it", "they")
+"""Those that ship, which a project lists first."""
 _DEFAULT = "0"
 """The stamp of what every project starts with."""
 

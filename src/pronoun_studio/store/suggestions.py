@@ -7,7 +7,7 @@ from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.suggestions import Correction, Evidence
 from pronoun_studio.store.database import Tables, given
 
-_IN_JSON = ("prior", "kind", "case", "reasons", "is_known")
+_IN_JSON = ("prior", "reasons", "is_known")
 # A match whose span was fixed has to be read again.
 _CURRENT = """
     FROM json_each(:ids) wanted CROSS JOIN evidence e ON e.match = wanted.value
@@ -32,10 +32,13 @@ class Suggestions(Tables):
         reader = self._reader(task)
         sql = f"SELECT e.match, e.start, e.end, e.value, vector {_CURRENT} WHERE task = :task"
         rows = self._database.rows(f"{sql} ORDER BY wanted.key", given(match_ids, task=task))
-        return [
-            Evidence(match_id, Span(start, end), reader, vector=vector, **json.loads(value))
-            for match_id, start, end, value, vector in rows
-        ]
+        evidence = []
+        for match_id, start, end, value, vector in rows:
+            attributes = json.loads(value)
+            own = {name: attributes.pop(name) for name in _IN_JSON}
+            about = (match_id, Span(start, end), reader)
+            evidence.append(Evidence(*about, vector=vector, attributes=attributes, **own))
+        return evidence
 
     def save(self, task: str, evidence: Sequence[Evidence]) -> None:
         """Store evidence. If another head made it, it replaces all of the task's."""
@@ -77,4 +80,6 @@ class Suggestions(Tables):
 
 
 def _json(evidence: Evidence) -> str:
-    return json.dumps({name: getattr(evidence, name) for name in _IN_JSON} | {**evidence.attributes})
+    return json.dumps(
+        {name: getattr(evidence, name) for name in _IN_JSON} | {**evidence.attributes}
+    )

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pronoun_studio.domain.labels import ASPECTS
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.domain.settings import NOWHERE, Settings
 from pronoun_studio.mining.search import BytePattern, Finder
 from pronoun_studio.runtime.errors import StudioError
 from pronoun_studio.runtime.registry import Registry
-from pronoun_studio.tasks import it, neopronoun
+from pronoun_studio.tasks import it, neopronoun, they
 from pronoun_studio.tasks.task import Explainer, QueueOrder, Suggester, Task
 
 __all__ = [
@@ -25,18 +24,18 @@ __all__ = [
     "Task",
 ]
 
-_SHIPPED = (neopronoun.TASK, it.TASK)
+_SHIPPED = (neopronoun.TASK, it.TASK, they.TASK)
 TASKS = Registry("task", _SHIPPED)
 
 
 def default_schemes() -> list[Scheme]:
-    """The schemes that a new project starts with. A plug-in's comes when it is first mined."""
+    """The schemes that a new project starts with. Any other comes when it is first mined."""
     return [task.scheme for task in _SHIPPED]
 
 
 def task_named(name: str) -> Task:
-    """The task's row. One that is not installed gets a row with no finders and no suggester."""
-    return TASKS.get(name) or Task(Scheme(name, name, "", "", dict.fromkeys(ASPECTS, ())))
+    """The task's row. One that is not installed gets a row with no finders."""
+    return TASKS.get(name) or Task(Scheme(name, name, "", "", {"label": ()}))
 
 
 def all_finders() -> dict[str, Finder]:
@@ -61,9 +60,7 @@ def task_of_token(token: str, tasks: Sequence[str]) -> str:
 
 def suggestion_mode(settings: Settings, task: str) -> str:
     """Where a task's suggestions show. A model reads the whole post, so a narrow view has none."""
-    row = task_named(task)
-    is_off = not row.suggester or (settings.nine_tokens and row.narrow)
-    return NOWHERE if is_off else settings.suggestions
+    return NOWHERE if settings.nine_tokens and task_named(task).narrow else settings.suggestions
 
 
 def shown_span(settings: Settings, match: Match) -> Span | None:

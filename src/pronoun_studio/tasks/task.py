@@ -55,12 +55,22 @@ class Explainer:
     """Takes a text and a span. It runs in the model process, so it must be a module's function."""
 
 
+def _read_context(
+    matches: Sequence[Match], _: "Knowledge", engine: "Engine", on_progress: OnProgress
+) -> list[Evidence]:
+    from pronoun_studio.models.context import read  # it imports torch
+
+    return read(matches, engine, on_progress)
+
+
 @dataclass(frozen=True)
 class Suggester:
     """How a task's suggestions begin. Learning from a project's labels is the same for all."""
 
-    read: Callable[[Sequence[Match], "Knowledge", "Engine", OnProgress], list[Evidence]]
-    """Gives each match's evidence. It runs in the model process."""
+    read: Callable[[Sequence[Match], "Knowledge", "Engine", OnProgress], list[Evidence]] = (
+        _read_context
+    )
+    """Gives each match's evidence, in the model process. The default knows nothing until taught."""
     orders: tuple[QueueOrder, ...] = (UNCERTAIN_ORDER,)
     explainer: Explainer | None = None
     adjust: Callable[[Suggestion, Mapping[str, float]], Suggestion] | None = None
@@ -74,7 +84,7 @@ class Task:
     scheme: Scheme
     """The labels and guidelines that a project starts with. It also names the task."""
     finders: tuple[Finder, ...] = ()
-    suggester: Suggester | None = None
+    suggester: Suggester = Suggester()
     claims: Callable[[str], bool] | None = None
     """Whether an imported span with this text is the task's, where its file does not tell."""
     narrow: Callable[[str, Span], Span] | None = None
@@ -88,4 +98,4 @@ class Task:
     @property
     def orders(self) -> tuple[QueueOrder, ...]:
         """The orders that its queues can take, the random one first."""
-        return (RANDOM_ORDER, *(self.suggester.orders if self.suggester else ()))
+        return (RANDOM_ORDER, *self.suggester.orders)

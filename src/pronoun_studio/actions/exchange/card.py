@@ -8,7 +8,7 @@ from pronoun_studio import __version__
 from pronoun_studio.actions.exchange.job import ExportJob, describe_rest
 from pronoun_studio.actions.gold import Standing
 from pronoun_studio.actions.reliability import agreement, measurable_aspects
-from pronoun_studio.domain.labels import ASPECTS, BASES, Aspect
+from pronoun_studio.domain.labels import BASES
 from pronoun_studio.domain.masking import EMAIL_MASK, MASK
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.settings import Settings
@@ -46,10 +46,11 @@ class TaskFacts:
         counts = self.standing.gold.tally(lambda gold: [gold.basis])
         return [(basis, counts[basis]) for basis in BASES]
 
-    def gold_counts(self) -> dict[Aspect, list[tuple[str, int]]]:
+    def gold_counts(self) -> dict[str, list[tuple[str, int]]]:
         """How many gold items have each choice, for the aspects that any has."""
-        counts = self.standing.gold.tally(lambda gold: [(a, gold.label.get(a)) for a in ASPECTS])
-        tables = {a: [(name, counts[a, name]) for name in self.scheme.names(a)] for a in ASPECTS}
+        counts = self.standing.gold.tally(lambda gold: gold.label.aspects.items())
+        scheme = self.scheme
+        tables = {a: [(name, counts[a, name]) for name in scheme.names(a)] for a in scheme.aspects}
         return {aspect: rows for aspect, rows in tables.items() if any(n for _, n in rows)}
 
 
@@ -59,12 +60,13 @@ def task_facts(job: ExportJob) -> list[TaskFacts]:
     for task, standing in job.standings.items():
         if standing.gold or standing.disputed or standing.unlabelled:
             scheme = project.setup.scheme(task)
-            title, guidelines = map(job.shown_text, (scheme.title, scheme.guidelines))
+            texts = (scheme.title, scheme.question, scheme.guidelines)
+            title, question, guidelines = map(job.shown_text, texts)
             reports = {
                 aspect: agreement(project, task, aspect).renamed(job.public_name)
                 for aspect in measurable_aspects(scheme)
             }
-            shown = replace(scheme, title=title, guidelines=guidelines)
+            shown = replace(scheme, title=title, question=question, guidelines=guidelines)
             facts.append(TaskFacts(shown, standing, reports))
     return facts
 
@@ -116,6 +118,7 @@ def data_card(job: ExportJob, usage: Sequence[str] = ()) -> str:
 def _task_blocks(task: TaskFacts, settings: Settings) -> Iterator[str]:
     scheme, gold = task.scheme, task.standing.gold
     yield f"## Task: {_plain(scheme.title)} (`{scheme.task}`)"
+    yield f"Annotators are asked: {_plain(scheme.question)}"
     sample = settings.sample(scheme.task)
     rest = describe_rest(len(task.standing.disputed), task.standing.unlabelled)
     yield (
@@ -126,7 +129,7 @@ def _task_blocks(task: TaskFacts, settings: Settings) -> Iterator[str]:
     yield (
         "`adjudicated` is a verdict, or a label that was imported as gold. `unanimous` goes by "
         "each annotator’s final label, which may follow a discussion. "
-        "A kind or case that nobody disputed may have come from one annotator."
+        "An attribute that nobody disputed may have come from one annotator."
     )
     yield _table(("Basis", "Items"), task.basis_counts())
     for aspect, counts in task.gold_counts().items():
@@ -147,8 +150,9 @@ def _task_blocks(task: TaskFacts, settings: Settings) -> Iterator[str]:
         yield MEAN_KAPPA
         means = ((name, mean, mean.n) for name, mean in report.by_annotator.items())
         yield _table(("Annotator", "Mean κ", "Others compared"), means)
-    yield "### Guidelines"
-    yield re.sub(r"(?m)^#{1,3} ", "#### ", scheme.guidelines.strip()).replace("<", "&lt;")
+    if scheme.guidelines.strip():
+        yield "### Guidelines"
+        yield re.sub(r"(?m)^#{1,3} ", "#### ", scheme.guidelines.strip()).replace("<", "&lt;")
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -1,7 +1,7 @@
 """Exporting a project's gold, labels, chains or report."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
@@ -16,18 +16,18 @@ from pronoun_studio.actions.exchange.job import (
     describe_rest,
     withheld_texts,
 )
+from pronoun_studio.actions.exchange.label_rows import label_fields, label_rows
 from pronoun_studio.actions.gold import Outcome, independent_labels, standing
 from pronoun_studio.actions.people import people_json
 from pronoun_studio.actions.projects import PathLike, check_project, refuse_database
 from pronoun_studio.domain.documents import Document
-from pronoun_studio.domain.labels import ASPECTS
 from pronoun_studio.domain.masking import mask_document
 from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.formats.interface import CARD, CONFIG, PEOPLE, Destination, Family, beside
 from pronoun_studio.formats.labels.items import GOLD, GivenLabel, LabelData, LabelItem
 from pronoun_studio.formats.registry import choose_format, writable
 from pronoun_studio.formats.report import Report
-from pronoun_studio.formats.rows import ANNOTATOR_FIELDS, GOLD_FIELDS, GoldData, Row
+from pronoun_studio.formats.rows import GoldData, Row, attribute_columns, by_annotator, gold_fields
 from pronoun_studio.runtime.outputs import Outputs, is_own_output, require_replaceable
 from pronoun_studio.runtime.progress import Cancelled, never
 from pronoun_studio.runtime.wording import counted
@@ -80,7 +80,7 @@ def export(
         if card := beside(path, CARD) if options.card and "card" in form.options else None:
             out.draft(card)  # first, so that it never comes before its data
         assert form.write
-        data = {"gold": _gold, "labels": _labels, "chains": _chains, "report": _report}
+        data = {"gold": gold_data, "labels": _labels, "chains": _chains, "report": _report}
         form.write(data[form.holds](job), out)
         if form.holds == "gold" and not (result.items or result.documents):
             *others, last = (other.name for other in writable("chains"))
@@ -133,16 +133,23 @@ def describe_contents(
     return f"{gold}. {'Left out' if family == 'gold' else 'Not gold'}: {rest}."
 
 
-def _gold(job: ExportJob) -> GoldData:
+def gold_data(job: ExportJob) -> GoldData:
     """The gold items, with the columns that the options ask for."""
     options = job.options
     is_wanted = {"deleted": options.include_deleted, "split": bool(options.splits)}
     is_wanted |= dict.fromkeys(("token", "text"), not options.ids_only)
-    is_wanted |= dict.fromkeys(ANNOTATOR_FIELDS, options.annotator_labels)
-    fields = {name: kind for name, kind in GOLD_FIELDS.items() if is_wanted.get(name, True)}
+    tasks = (t for t, each in job.standings.items() if each.gold or each.labels or options.task)
+    schemes = map(job.project.setup.scheme, tasks)
+    attributes = attribute_columns(name for scheme in schemes for name in scheme.attributes)
+    fields = {
+        name: kind
+        for name, kind in gold_fields(attributes).items()
+        if is_wanted.get(name, kind is not dict or options.annotator_labels)
+    }
     simulated = any(annotator.simulated for annotator in job.project.setup.annotators())
     documents, card = partial(_documents_by_split, job), partial(data_card, job)
-    return GoldData(fields, _gold_rows(job), documents, card, simulated)
+    rows, labels = _gold_rows(job, ("label", *attributes)), (label_fields(fields), label_rows(job))
+    return GoldData(fields, rows, documents, card, simulated, *labels)
 
 
 def _labels(job: ExportJob) -> LabelData:
@@ -187,7 +194,7 @@ def _report(job: ExportJob) -> Report:
     return report_data(job)
 
 
-def _gold_rows(job: ExportJob) -> Iterator[Row]:
+def _gold_rows(job: ExportJob, aspects: Sequence[str]) -> Iterator[Row]:
     project, options, result = job.project, job.options, job.result
     job.count_left_out()
     for task, labelled in job.standings.items():
@@ -198,7 +205,7 @@ def _gold_rows(job: ExportJob) -> Iterator[Row]:
             outcome = next(each for match_id, each in outcomes if match_id == match.id)
             gold = outcome.gold
             assert gold
-            row: Row = job.shown(match).as_dict() | {a: gold.label.get(a) for a in ASPECTS}
+            row: Row = job.shown(match).as_dict() | {a: gold.label.get(a) for a in aspects}
             row |= {"basis": gold.basis, "collapsed": collapsed.get(gold.label.label)}
             row |= {"hostile": outcome.hostile, "deleted": match.post.deleted}
             if options.ids_only:
@@ -209,9 +216,9 @@ def _gold_rows(job: ExportJob) -> Iterator[Row]:
                 result.by_split[row["split"]] += 1
             if options.annotator_labels:
                 given = {job.public_name(name): label for name, label in outcome.labels.items()}
-                row["labels"] = {name: label.label for name, label in given.items()}
-                row["kinds"] = {name: label.kind for name, label in given.items() if label.kind}
-                row["cases"] = {name: label.case for name, label in given.items() if label.case}
+                for aspect in aspects:
+                    values = ((name, label.get(aspect)) for name, label in given.items())
+                    row[by_annotator(aspect)] = {name: value for name, value in values if value}
                 first = independent.get(match.id, {})
                 row["independent_labels"] = {job.public_name(name): first[name] for name in first}
             result.by_basis[gold.basis] += 1

@@ -15,6 +15,7 @@ from pronoun_studio.actions.projects import (
     as_paths,
     change_or_create,
     check_project,
+    open_project,
 )
 from pronoun_studio.domain.documents import Document, in_order
 from pronoun_studio.formats import reading
@@ -29,6 +30,7 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project, is_database
+from pronoun_studio.tasks import TASKS
 
 PASSED_OVER = Loss("file", "Passed over {} with neither chains nor labels.")
 REMOVED = Loss("document", "Left out {} removed at the author’s request.")
@@ -110,7 +112,7 @@ def import_files(
     """
     options, losses = options or ImportOptions(), Losses()
     own = project.path if isinstance(project, Project) else Path(project)
-    contents = _Contents(options, losses, cancelled)
+    contents = _Contents(options, _attributes(project), losses, cancelled)
     for path in as_paths(paths):
         if path.exists() and own.exists() and path.samefile(own):
             raise InputError(f"{path.name} is the project itself. Give a file to import.")
@@ -141,6 +143,19 @@ def import_files(
         check_project(project)
         return take(project)
     return change_or_create(own, take, keep=not dry_run)
+
+
+def _attributes(project: Project | PathLike) -> tuple[str, ...]:
+    """Those of the project's tasks, and of the installed ones that an import may add."""
+    if isinstance(project, Project):
+        schemes = list(map(project.setup.scheme, project.setup.tasks()))
+    elif Path(project).is_file() and is_database(Path(project)):
+        with open_project(project) as opened:
+            return _attributes(opened)
+    else:
+        schemes = []
+    schemes += (task.scheme for task in TASKS)
+    return tuple(dict.fromkeys(name for scheme in schemes for name in scheme.attributes))
 
 
 def is_quick_to_try(paths: Sequence[Path]) -> bool:
@@ -175,9 +190,15 @@ def _candidates(path: Path) -> list[Path]:
 class _Contents:
     """What the files hold. All are read before the project is touched."""
 
-    def __init__(self, options: ImportOptions, losses: Losses, cancelled: Cancelled) -> None:
+    def __init__(
+        self,
+        options: ImportOptions,
+        attributes: tuple[str, ...],
+        losses: Losses,
+        cancelled: Cancelled,
+    ) -> None:
         self._named = choose_reader(options.format) if options.format else None
-        self._encoding = options.encoding
+        self._encoding, self._attributes = options.encoding, attributes
         self.documents: list[Document] = []
         self.files: list[LabelFile] = []
         self._losses, self._cancelled = losses, cancelled
@@ -215,7 +236,7 @@ class _Contents:
 
     def _read_file(self, path: Path, named: Format | None, *, with_labels: bool) -> bool:
         """Returns whether it is in any of the formats."""
-        file = InputFile(path, self._encoding)
+        file = InputFile(path, self._encoding, attributes=self._attributes)
         formats = readable("chains", "labels") if with_labels else readable("chains")
         form = named or sniff(file, [self._named] if self._named else formats)
         if form and form.holds == "chains":

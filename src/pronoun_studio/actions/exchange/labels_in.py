@@ -11,7 +11,7 @@ from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import add_annotator, clean_name, known_name
 from pronoun_studio.actions.schemes import add_task
 from pronoun_studio.domain.identity import reads_as_deleted
-from pronoun_studio.domain.labels import ASPECTS, Aspect, Label, Step
+from pronoun_studio.domain.labels import Label, Step
 from pronoun_studio.domain.masking import mask, mask_text
 from pronoun_studio.domain.names import name_key
 from pronoun_studio.domain.records import Match, Post, Span
@@ -26,7 +26,7 @@ from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import TASKS, task_of_token
 
 REPEATED = Loss("label", "Took the later of two for {} given twice, differently.")
-NO_DETAILS = Loss("label", "Left out the kind and case of {} for which the scheme has none.")
+NO_DETAILS = Loss("label", "Left out the attributes of {} for which the scheme has none.")
 LEFT_OUT = Loss("label", "Left out {} mapped to nothing.")
 REMOVED = Loss("match", "Left out {} in posts that were removed at their authors’ request.")
 
@@ -258,6 +258,11 @@ class _Importer:
     def _task(self, item: LabelItem) -> str:
         if task := self._options.task or (item.task if item.task in self._schemes else None):
             return self._project.setup.scheme(str(task)).task
+        if item.task and item.post.id:  # our own export, whose labels may merely sound alike
+            raise InputError(
+                f"{item.where}: the project has no task “{item.task[:40]}”. Make it with "
+                "`task add` or `scheme --load`, or name another with --task."
+            )
         names = {_key(self._mapped.get(_key(g.label.label), g.label.label)) for g in item.given}
         knowing = [t for t, s in self._schemes.items() if names & set(map(_key, s.names("label")))]
         if len(knowing) == 1:
@@ -268,17 +273,15 @@ class _Importer:
         """In the scheme's own spelling. None for one that is left out or unknown."""
         if not (name := self._name(label.label, "label", task, where)):
             return None
-        scheme, details = self._schemes[task], {}
-        for aspect in ASPECTS[1:]:
-            if not (detail := label.get(aspect)):
-                continue
-            if scheme.choices[aspect] and scheme.find("label", name).takes_details:
-                details[aspect] = self._name(detail, aspect, task, where)
-            else:
+        scheme, values = self._schemes[task], {}
+        for attribute, value in label.attributes.items():
+            if attribute not in scheme.attributes or not scheme.find("label", name).takes_details:
                 self._losses.add(NO_DETAILS, where)
-        return replace(label, label=name, kind=details.get("kind"), case=details.get("case"))
+            elif known := self._name(value, attribute, task, where):
+                values[attribute] = known
+        return replace(label, label=name, attributes=values)
 
-    def _name(self, given: str, aspect: Aspect, task: str, where: str) -> str | None:
+    def _name(self, given: str, aspect: str, task: str, where: str) -> str | None:
         names = self._schemes[task].names(aspect)
         wanted = self._mapped.get(_key(given), given)
         if wanted in names:
@@ -300,8 +303,8 @@ def _key(name: str) -> str:
 
 
 def _says_no_more(label: Label, other: Label) -> bool:
-    """A format that has no kind or case does not contradict the project's."""
-    return all(label.get(aspect) in (None, other.get(aspect)) for aspect in ASPECTS)
+    """A format that has no attributes does not contradict the project's."""
+    return label.aspects.items() <= other.aspects.items()
 
 
 class _Placer:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pronoun_studio.domain.labels import ASPECTS, Label
+from pronoun_studio.domain.labels import Label
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.interface import Fit
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelData, LabelItem, word
-from pronoun_studio.formats.rows import json_line
+from pronoun_studio.formats.rows import attribute_columns, json_line
 
 EXTRAS = Loss("text", "Left out the comments and relations of {}.")
 _SPAN_KEYS = ("label", "labels", "entities", "annotations")
@@ -28,16 +28,17 @@ def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each span, or for each class that was given to a whole text."""
     for where, record in file.rows():
         with reading(where, "a doccano record"):
-            yield from _items(record, file.stem, losses, where)
+            yield from _items(record, file, losses, where)
 
 
 def write(data: LabelData, losses: Losses) -> Iterator[str]:
-    """A line for each post. A match has one label at most, whose kind and case go beside it."""
+    """A line for each post. A match has one label at most, whose attributes go beside it."""
+    aspects = ("label", *attribute_columns(list(data.choices)[1:]))
     for group in shared.by_post(data.items):
         text, about, spans = group[0].post.text, shared.describe(group), []
         for item, match in zip(group, about["matches"], strict=True):
             label = item.given[0].label if item.given else Label(BLANK)
-            match |= {aspect: label.get(aspect) for aspect in ASPECTS}
+            match |= {aspect: label.get(aspect) for aspect in aspects}
             spans.append([*shared.to_utf16(text, item.bounds), label.label])
         annotator = next((given.annotator for item in group for given in item.given), GOLD)
         about |= {"annotator": annotator, "deleted": group[0].post.deleted}
@@ -46,12 +47,12 @@ def write(data: LabelData, losses: Losses) -> Iterator[str]:
         yield json_line({"text": text, "label": spans} | filled).decode()
 
 
-def _items(record: Record, file_stem: str, losses: Losses, where: str) -> Iterator[LabelItem]:
+def _items(record: Record, file: InputFile, losses: Losses, where: str) -> Iterator[LabelItem]:
     about = {**record, **record["meta"]} if isinstance(record.get("meta"), dict) else record
     passage = shared.Passage(shared.text_in(record, "text", "data"), about, losses, where)
     passage.require_unedited()
     passage.lose(EXTRAS, bool(record.get("Comments") or record.get("relations")))
-    annotator = _annotator(about, file_stem)
+    annotator = _annotator(about, file.stem)
     for entry in next((record[k] for k in _SPAN_KEYS if isinstance(record.get(k), list)), ()):
         if isinstance(entry, str):  # a class for the whole text
             span, name, user = passage.subject(), entry, None
@@ -60,7 +61,7 @@ def _items(record: Record, file_stem: str, losses: Losses, where: str) -> Iterat
             span = passage.locate((start, end), None, shared.UTF_16)
         exported = passage.match_at(span)
         kept = exported if exported.get("label") == name else {}
-        label = shared.label_of(name, kept.get("kind"), kept.get("case"))
+        label = shared.label_of(name, kept, attribute_columns(file.attributes))
         given = GivenLabel(annotator if user is None else f"user {word(user)}", label)
         yield passage.item(span, [given])
 

@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 
 from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.records import Match, Post, Span
-from pronoun_studio.domain.scheme import Scheme
+from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.dates import parse_time
@@ -91,6 +91,15 @@ class LabelData:
     blank: bool = False
     shown: Callable[[str], str] = str
     """Masks a scheme's own text as the items are masked."""
+
+    @property
+    def choices(self) -> dict[str, list[Choice]]:
+        """The labels, and each attribute's values, of all the schemes."""
+        choices: dict[str, dict[str, Choice]] = {}
+        for scheme in self.schemes:
+            for aspect in scheme.aspects:
+                choices.setdefault(aspect, {}).update({c.name: c for c in scheme.choices[aspect]})
+        return {aspect: list(by_name.values()) for aspect, by_name in choices.items()}
 
 
 @dataclass(frozen=True)
@@ -255,9 +264,9 @@ def word(value: object) -> str:
     return " ".join(text.split())
 
 
-def label_of(name: object, kind: object = None, case: object = None) -> Label:
-    """A label from a file's values, of any type. An empty kind or case is none."""
-    return Label(word(name), word(kind) or None, word(case) or None)
+def label_of(name: object, values: Record | None = None, attributes: Iterable[str] = ()) -> Label:
+    """A label with those of the `attributes` that a file's `values`, of any type, fill in."""
+    return Label.of(word(name), {key: word((values or {}).get(key)) for key in attributes})
 
 
 def map_in(value: object) -> dict[str, object]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, pairwise
 from xml.etree import ElementTree as xml
 
-from pronoun_studio.domain.labels import ASPECTS, Label
+from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.input_file import InputFile, Record, reading
@@ -20,13 +20,16 @@ from pronoun_studio.formats.labels.items import (
     LabelItem,
     word,
 )
-from pronoun_studio.formats.rows import json_line
+from pronoun_studio.formats.rows import attribute_columns, json_line
 from pronoun_studio.plots.palette import LIGHT
 
 SKIPPED = Loss("skipped annotation", "Left out {}.")
-OTHER_RESULTS = Loss("result", "Left out {} other than a span’s label, kind or case.")
+OTHER_RESULTS = Loss("result", "Left out {} other than a span’s label or attribute.")
 WHOLE_TEXT = Loss("choice", "Left out {} about a whole text: the task’s data names no word.")
-UNPLACED = Loss("annotation", "Left out the kinds and cases of {}. Export JSON to keep them.")
+UNPLACED = Loss(
+    "annotation",
+    "Left out the kinds and cases of {}, and any other attributes. Export JSON to keep them.",
+)
 PREDICTED = Loss("predicted label", "Left out {}: a model’s labels are not an annotator’s.")
 
 # Label Studio refuses annotators who are not its users, so a region's note names them.
@@ -46,7 +49,7 @@ def recognise(file: InputFile) -> Fit:
     if (
         any(task.keys() & {"annotations", "completions", "predictions"} for task in tasks)
         or any("annotation_id" in record for record in file.first_records)
-        or (not file.is_parquet and _is_header(file.header(_is_header)))
+        or (not file.is_binary and _is_header(file.header(_is_header)))
     ):
         return Fit.SURE
     is_empty = file.is_json and not file.first_records and file.head.lstrip().startswith(b"[")
@@ -55,9 +58,10 @@ def recognise(file: InputFile) -> Fit:
 
 def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each region of each annotation, and for each blank prediction."""
+    aspects = ("label", *attribute_columns(file.attributes))
     for where, record in file.rows(_is_header):
         with reading(where, "a Label Studio task"):
-            yield from _items(record if file.is_json else _from_row(record), losses, where)
+            yield from _items(record if file.is_json else _from_row(record), aspects, losses, where)
 
 
 def export(labels: LabelData, out: Destination) -> None:
@@ -95,10 +99,10 @@ def _results(pairs: Iterable[tuple[LabelItem, Label]], annotator: str | None) ->
     results: list[Record] = []
     for item, label in pairs:
         place = {"start": item.bounds.start, "end": item.bounds.end, "text": item.token}
-        for aspect in filter(label.get, ASPECTS):
+        for aspect, name in label.aspects.items():
             kind = "labels" if aspect == "label" else "choices"
             result = {"id": item.id, "from_name": aspect, "to_name": "text", "type": kind}
-            content: dict[str, object] = {"value": place | {kind: [label.get(aspect)]}}
+            content: dict[str, object] = {"value": place | {kind: [name]}}
             if aspect == "label" and annotator is not None:
                 content["meta"] = {"text": [_BY + annotator if annotator else _GOLD_NOTE]}
             results.append(result | content)
@@ -109,12 +113,11 @@ def _config(labels: LabelData) -> str:
     """The labelling interface, with the schemes' own keys where no two clash."""
     view, keys = xml.Element("View"), set()
     xml.SubElement(view, "Header", value="$question")
-    for aspect in ASPECTS:
-        choices = {c.name: c for scheme in labels.schemes for c in scheme.choices[aspect]}.values()
+    for aspect, choices in labels.choices.items():
         if aspect == "label":
             control = xml.SubElement(view, "Labels", name=aspect, toName="text")
             xml.SubElement(view, "Text", name="text", value="$text")
-        elif choices:
+        else:
             box = xml.SubElement(view, "View", visibleWhen="region-selected")
             xml.SubElement(box, "Header", value=aspect.title(), size="5")
             control = xml.SubElement(
@@ -134,16 +137,16 @@ def _config(labels: LabelData) -> str:
     return xml.tostring(view, encoding="unicode")
 
 
-def _items(task: Record, losses: Losses, where: str) -> Iterator[LabelItem]:
+def _items(task: Record, aspects: Sequence[str], losses: Losses, where: str) -> Iterator[LabelItem]:
     if not isinstance(task.get("data"), dict):
-        task = _from_minimal(task, losses, where)
+        task = _from_minimal(task, aspects, losses, where)
     data = task["data"]
     passage = shared.Passage(shared.text_in(data, _text_key(data)), data, losses, where)
     for annotation in task.get("annotations") or task.get("completions") or ():
         if annotation.get("was_cancelled") or annotation.get("skipped"):
             passage.lose(SKIPPED)
             continue
-        for span, label, note in _regions(annotation["result"], passage):
+        for span, label, note in _regions(annotation["result"], passage, aspects):
             names = [note.removeprefix(_BY) if note.startswith(_BY) else _annotator(annotation)]
             if annotation.get("ground_truth"):
                 names.append(GOLD)
@@ -151,14 +154,16 @@ def _items(task: Record, losses: Losses, where: str) -> Iterator[LabelItem]:
             yield passage.item(span, (GivenLabel(name, label) for name in owners))
     # The ids of predictions stand alone in an export that leaves their content out.
     for prediction in (each for each in task.get("predictions") or () if isinstance(each, dict)):
-        for span, label, _ in _regions(prediction["result"], passage):
+        for span, label, _ in _regions(prediction["result"], passage, aspects):
             if label.label == BLANK:
                 yield passage.item(span, ())
             else:
                 passage.lose(PREDICTED)
 
 
-def _regions(results: Sequence[Record], passage: shared.Passage) -> Iterator[_Region]:
+def _regions(
+    results: Sequence[Record], passage: shared.Passage, aspects: Sequence[str]
+) -> Iterator[_Region]:
     """The labelled spans. A choice for the whole task is about the task's span."""
     regions: dict[tuple[object, Span | None], dict[str, str]] = {}
     has_spans = any("start" in (result.get("value") or {}) for result in results)
@@ -175,8 +180,8 @@ def _regions(results: Sequence[Record], passage: shared.Passage) -> Iterator[_Re
             passage.lose(WHOLE_TEXT)
             continue
         region = regions.setdefault((result.get("id") if "start" in value else None, span), {})
-        aspect = control if control in ASPECTS else "label"
-        if aspect in region or ("start" in value and "choices" in value and control not in ASPECTS):
+        aspect = control if control in aspects else "label"
+        if aspect in region or ("start" in value and "choices" in value and control not in aspects):
             passage.lose(OTHER_RESULTS)
             continue
         if isinstance(names, str) or len(names) > 1:
@@ -186,7 +191,7 @@ def _regions(results: Sequence[Record], passage: shared.Passage) -> Iterator[_Re
             region.setdefault("note", word(note))
     for (_, span), region in regions.items():
         if "label" in region:
-            label = Label(region["label"], region.get("kind"), region.get("case"))
+            label = shared.label_of(region["label"], region, aspects[1:])
             yield span, label, region.get("note", "")
         else:
             passage.lose(OTHER_RESULTS, bool(region))
@@ -220,7 +225,7 @@ def _from_row(row: Record) -> Record:
     return record
 
 
-def _from_minimal(record: Record, losses: Losses, where: str) -> Record:
+def _from_minimal(record: Record, aspects: Sequence[str], losses: Losses, where: str) -> Record:
     """JSON-MIN has a record for each annotation, with each control's values beside the data."""
     results = [
         {"from_name": name, "value": value}
@@ -230,21 +235,23 @@ def _from_minimal(record: Record, losses: Losses, where: str) -> Record:
         if isinstance(value, dict) and ("labels" in value or "choices" in value)
     ]
     if results:  # a region's choices are listed without the region
-        bare = (record.get(aspect) for aspect in ASPECTS[1:])
+        bare = (record.get(aspect) for aspect in aspects[1:])
         losses.add(UNPLACED, where, any(each and isinstance(each[0], str) for each in bare))
     elif record.get("annotation_id") is not None:
-        results = [{"from_name": k, "value": {"choices": [record[k]]}} for k in _choices(record)]
+        results = [
+            {"from_name": k, "value": {"choices": [record[k]]}} for k in _choices(record, aspects)
+        ]
     annotation = {"result": results, "completed_by": record.get("annotator")}
     return {"data": record, "annotations": [annotation]}
 
 
-def _choices(record: Record) -> list[str]:
+def _choices(record: Record, aspects: Sequence[str]) -> list[str]:
     """The keys of the choices for the whole task, which look just like its data."""
     known = {*_BOOKKEEPING, *_ABOUT, *_PLACE, _text_key(record)}
     keys = [key for key, value in record.items() if isinstance(value, str) and key not in known]
-    others = [key for key in keys if key not in ASPECTS]
+    others = [key for key in keys if key not in aspects]
     if "label" in keys or not record.keys() & _PLACE:
-        return [key for key in keys if key in ASPECTS]
+        return [key for key in keys if key in aspects]
     if len(others) > 1:
         raise ValueError(f"which of {', '.join(others)[:100]} is the label? Export JSON instead.")
     return keys

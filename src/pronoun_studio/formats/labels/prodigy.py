@@ -9,7 +9,7 @@ from typing import Any
 
 import regex
 
-from pronoun_studio.domain.labels import ASPECTS, Label
+from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.records import Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.input_file import InputFile, Record, reading
@@ -23,7 +23,7 @@ from pronoun_studio.formats.labels.items import (
     LabelItem,
     word,
 )
-from pronoun_studio.formats.rows import json_line
+from pronoun_studio.formats.rows import attribute_columns, json_line
 
 NOT_ACCEPTED = Loss("example", "Left out {} answered with reject or ignore.")
 RELATIONS = Loss("relation", "Left out {}.")
@@ -46,10 +46,10 @@ def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
         with reading(where, "a Prodigy example"):
             for version in (versions := example.get("versions") or ()):
                 for session in version["sessions"]:
-                    yield from _answer(version, word(session), losses, where)
+                    yield from _answer(version, word(session), file, losses, where)
             session = word(example.get("_annotator_id") or example.get("_session_id"))
             is_gold = versions or _UNNAMED_SESSION.fullmatch(session)
-            yield from _answer(example, GOLD if is_gold else session, losses, where)
+            yield from _answer(example, GOLD if is_gold else session, file, losses, where)
 
 
 def write(data: LabelData, losses: Losses) -> Iterator[str]:
@@ -89,10 +89,12 @@ def _span(item: LabelItem, label: Label, tokens: Sequence[Record]) -> dict[str, 
     start, end = item.bounds
     first, after = (bisect_left(tokens, at, key=itemgetter("start")) for at in (start, end))
     place = {"start": start, "end": end, "token_start": first, "token_end": after - 1}
-    return place | {"text": item.token} | {a: label.get(a) for a in ASPECTS if label.get(a)}
+    return place | {"text": item.token} | label.aspects
 
 
-def _answer(example: Record, annotator: str, losses: Losses, where: str) -> Iterator[LabelItem]:
+def _answer(
+    example: Record, annotator: str, file: InputFile, losses: Losses, where: str
+) -> Iterator[LabelItem]:
     if example.get("answer", "accept") != "accept":
         losses.add(NOT_ACCEPTED, where)
         return
@@ -113,7 +115,7 @@ def _answer(example: Record, annotator: str, losses: Losses, where: str) -> Iter
             continue
         span = passage.locate(_ends(entry, example), entry.get("text"))
         name = entry.get("label") if chosen is None else next(iter(chosen), None)
-        label = shared.label_of(name, entry.get("kind"), entry.get("case"))
+        label = shared.label_of(name, entry, attribute_columns(file.attributes))
         yield passage.item(span, [GivenLabel(annotator, label)])
 
 

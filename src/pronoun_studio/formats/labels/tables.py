@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.labels import ASPECTS, BASES, Label
+from pronoun_studio.domain.labels import BASES, Label
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.fields import fold, is_set
@@ -20,7 +20,7 @@ from pronoun_studio.formats.labels.items import (
     LabelItem,
     word,
 )
-from pronoun_studio.formats.rows import ANNOTATOR_FIELDS, Row, unguarded, write_csv
+from pronoun_studio.formats.rows import Row, attribute_columns, by_annotator, unguarded, write_csv
 from pronoun_studio.formats.workbooks import write_workbook
 
 UNREAD = Loss("column", "Left out {} with an unknown name.")
@@ -39,17 +39,14 @@ _ROLES = {
     "end": ("end", "endoffset"),
 }
 _OWN = (
-    *("task", "kind", "case", "bulk", "independent_label", "verdict_kind", "verdict_case"),
+    *("task", "bulk", "independent_label", "labels", "independent_labels"),
     *("post_id", "source_id", "subreddit", "created_utc", "finder", "deleted", "context"),
-    *("basis", "collapsed", "hostile", "split", *ANNOTATOR_FIELDS),
+    *("basis", "collapsed", "hostile", "split"),
 )
 _ROLES |= {name: (fold(name),) for name in _OWN}
 _OF_LABELS = {"annotator", "verdict", "start", "token"}
 _NOTES = re.compile(r"(?i:notes?|comments?|remarks?)")
 _NO_ANNOTATOR = re.compile(rf"#.*|{_NOTES.pattern}|(?i:date|time|url|index|unnamed.*|)")
-_ASPECT_OF = re.compile(
-    r"(?i)(label|kind|case|independent)\s*[:_. -]\s*(\S.*)|(.*\S)[:_. -](label|kind|case)"
-)
 _CONTEXT = 60
 _INDEPENDENT = "independent"
 _NONE = "(none)"
@@ -60,7 +57,6 @@ _POST_FIELDS = (
     *("text", "start", "end", "post_id", "source_id"),
     *("subreddit", "created_utc", "finder", "deleted"),
 )
-_VERDICT = ("verdict", "verdict_kind", "verdict_case")
 
 
 @dataclass(frozen=True)
@@ -70,10 +66,12 @@ class ColumnRoles:
     roles: dict[str, str]
     """The column for each role that the table has."""
     annotators: dict[str, dict[str, str]]
-    """In a wide table, each one's column for the label, and perhaps for kind and case."""
+    """In a wide table, each one's column for the label, and perhaps for attributes."""
     unread: list[str]
     repeated: list[str]
     """Further columns under an annotator's name."""
+    attributes: tuple[str, ...] = ()
+    """Those that its columns may hold."""
 
     def fields(self, row: Record) -> dict[str, object]:
         """A row's cells by their roles."""
@@ -81,21 +79,24 @@ class ColumnRoles:
 
 
 @lru_cache(maxsize=64)
-def layout_of(header: tuple[str, ...]) -> ColumnRoles:
+def layout_of(header: tuple[str, ...], attributes: tuple[str, ...] = ()) -> ColumnRoles:
     """The roles of a header's columns. In a wide table, an unknown name is an annotator's."""
     by_name = {fold(cell): cell for cell in reversed(header)}
-    roles = {
-        role: column
-        for role, names in _ROLES.items()
-        if (column := next((by_name[name] for name in names if name in by_name), None))
-    }
-    known = {name for names in _ROLES.values() for name in names}
+    attributes = attribute_columns(attributes)
+    further = (role for name in attributes for role in (name, _verdict(name), by_annotator(name)))
+    spellings, roles = _ROLES | {role: (fold(role),) for role in further}, {}
+    for role, names in spellings.items():
+        if column := next((by_name.pop(name) for name in names if name in by_name), None):
+            roles[role] = column
+    known = {name for names in spellings.values() for name in names}
+    aspects = "|".join(sorted(map(re.escape, ("label", *attributes)), key=len, reverse=True))
+    aspect_of = rf"(?i)({aspects}|{_INDEPENDENT})\s*[:_. -]\s*(\S.*)|(.*\S)[:_. -]({aspects})"
     others = [c for c in header if fold(c) not in known and not _NO_ANNOTATOR.fullmatch(c.strip())]
     annotators: dict[str, dict[str, str]] = {}
     repeated: list[str] = []
     if "annotator" not in roles:
         for column in others:
-            if parts := _ASPECT_OF.fullmatch(column.strip()):
+            if parts := re.fullmatch(aspect_of, column.strip()):
                 aspect, name = parts[1] or parts[4], parts[2] or parts[3]
                 _claim(annotators.setdefault(word(name), {}), aspect.lower(), column, repeated)
         annotators = {name: own for name, own in annotators.items() if "label" in own}
@@ -104,7 +105,7 @@ def layout_of(header: tuple[str, ...]) -> ColumnRoles:
                 _claim(annotators.setdefault(word(column), {}), "label", column, repeated)
     read = {column for own in annotators.values() for column in own.values()}
     unread = [column for column in others if column not in read]
-    return ColumnRoles(roles, annotators, unread, repeated)
+    return ColumnRoles(roles, annotators, unread, repeated, attributes)
 
 
 def _claim(own: dict[str, str], aspect: str, column: str, repeated: list[str]) -> None:
@@ -123,26 +124,27 @@ def labels_in(row: Record, layout: ColumnRoles) -> list[GivenLabel]:
     """The labels and the verdict in a row. An empty cell is no label."""
     for column in (column for column in layout.repeated if _cell(row.get(column))):
         raise ValueError(f"the table has two columns for {word(column)[:40]}. Rename one.")
-    fields = layout.fields(row)
+    fields, aspects = layout.fields(row), ("label", *layout.attributes)
     given = []
     for name, own in layout.annotators.items():
         cells = {aspect: row.get(column) for aspect, column in own.items()}
-        label, independent = _label(*map(cells.get, ASPECTS)), _independent(cells.get(_INDEPENDENT))
-        given.append(GivenLabel(name, label, independent))
+        label = _label({aspect: cells.get(aspect) for aspect in aspects})
+        given.append(GivenLabel(name, label, _independent(cells.get(_INDEPENDENT))))
     # A row of gold, as `export` writes it with each annotator's labels.
-    maps = [shared.map_in(fields.get(key)) for key in ANNOTATOR_FIELDS]
-    for name in maps[0]:
-        label = _label(*(each.get(name) for each in maps[:3]))
-        given.append(GivenLabel(word(name), label, word(maps[3].get(name))))
-    label = _label(*map(fields.get, ASPECTS))
+    maps = {aspect: shared.map_in(fields.get(by_annotator(aspect))) for aspect in aspects}
+    independent = shared.map_in(fields.get("independent_labels"))
+    for name in maps["label"]:
+        label = _label({aspect: values.get(name) for aspect, values in maps.items()})
+        given.append(GivenLabel(word(name), label, word(independent.get(name))))
+    label = _label({aspect: fields.get(aspect) for aspect in aspects})
     if "annotator" in fields:
         if not (name := _cell(fields["annotator"])) and label.label:
             raise ValueError("a label needs an item and an annotator.")
         label = replace(label, bulk=is_set(fields.get("bulk")))
         given.append(GivenLabel(name, label, _independent(fields.get("independent_label"))))
-    elif not maps[0] or fields.get("basis") == "adjudicated":
+    elif not maps["label"] or fields.get("basis") == "adjudicated":
         given.append(GivenLabel(GOLD, label, is_derived=fields.get("basis") in BASES[1:]))
-    given.append(GivenLabel(GOLD, _label(*map(fields.get, _VERDICT))))
+    given.append(GivenLabel(GOLD, _label({a: fields.get(_verdict(a)) for a in aspects})))
     return [each for each in given if each.label.label]
 
 
@@ -156,36 +158,32 @@ def recognise(file: InputFile) -> Fit:
 
 def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each row of CSV, TSV, a workbook, Parquet or JSON."""
-    if not (file.is_json or file.is_parquet):
+    if not (file.is_json or file.is_binary):
         for table in file.tables(is_header):
-            for column in layout_of(tuple(table.header)).unread:
+            for column in layout_of(tuple(table.header), file.attributes).unread:
                 losses.add(UNREAD, f"“{column[:40]}”")
     for where, row in file.rows(is_header):
         with reading(where, "a row of labels"):
-            yield _item(row, losses, where)
+            yield _item(row, layout_of(tuple(row), file.attributes), losses, where)
 
 
 def export(labels: LabelData, out: Destination, *, wide: bool = False, excel: bool = False) -> None:
     """Write a long or wide table as CSV, or for Excel with the choices in drop-down lists."""
-    choices: dict[str, list[str]] = {
-        aspect: list(dict.fromkeys(n for scheme in labels.schemes for n in scheme.names(aspect)))
-        for aspect in ASPECTS
-    }
+    choices = {aspect: [each.name for each in group] for aspect, group in labels.choices.items()}
     if wide:
-        own, rows = _wide_table(labels, [aspect for aspect in ASPECTS if choices[aspect]])
+        own, rows = _wide_table(labels, list(choices))
     else:
-        own, rows = _long_table(labels)
+        own, rows = _long_table(labels, ["label", *attribute_columns(list(choices)[1:])])
     fields = [*_ITEM_FIELDS, *own, *_POST_FIELDS]
     if excel:
-        choices |= dict(zip(_VERDICT, choices.values(), strict=True))
+        choices |= {_verdict(aspect): names for aspect, names in choices.items()}
         lists = {column: choices.get(column.partition(":")[0], []) for column in fields}
         write_workbook(out.draft(), fields, rows, lists, out.losses)
     else:
         write_csv(out.draft(), fields, rows)
 
 
-def _item(row: Record, losses: Losses, where: str) -> LabelItem:
-    layout = layout_of(tuple(row))
+def _item(row: Record, layout: ColumnRoles, losses: Losses, where: str) -> LabelItem:
     fields = layout.fields(row)
     losses.add(NOTES, where, any(row[column] for column in row if _NOTES.fullmatch(column)))
     losses.add(FLAGS, where, is_set(fields.get("hostile")))
@@ -202,17 +200,18 @@ def _item(row: Record, losses: Losses, where: str) -> LabelItem:
     return replace(item, id=word(fields.get("id")), finder=word(fields.get("finder")))
 
 
-def _long_table(labels: LabelData) -> tuple[list[str], Iterator[Row]]:
+def _long_table(labels: LabelData, aspects: Sequence[str]) -> tuple[list[str], Iterator[Row]]:
     """An item that nobody has labelled gets an empty row for the annotator who was asked for."""
 
     def rows() -> Iterator[Row]:
         for item in labels.items:
-            cells, named = _item_cells(item), [given for given in item.given if given.annotator]
+            cells = _item_cells(item, aspects) | dict.fromkeys(aspects)
+            named = [given for given in item.given if given.annotator]
             for given in named or [GivenLabel(labels.annotator, Label(""))]:
                 own = {"annotator": given.annotator, "independent_label": _independent_cell(given)}
                 yield cells | given.label.as_dict() | own
 
-    return ["annotator", *ASPECTS, *_VERDICT, "independent_label", "bulk"], rows()
+    return ["annotator", *aspects, *map(_verdict, aspects), "independent_label", "bulk"], rows()
 
 
 def _wide_table(labels: LabelData, aspects: Sequence[str]) -> tuple[list[str], Iterator[Row]]:
@@ -220,21 +219,25 @@ def _wide_table(labels: LabelData, aspects: Sequence[str]) -> tuple[list[str], I
     own = [f"{aspect}:{name}" for aspect in aspects for name in annotators]
     marks = [] if labels.blank else [f"{_INDEPENDENT}:{name}" for name in annotators]
     rows = (
-        _item_cells(item)
+        _item_cells(item, aspects)
         | dict.fromkeys((*own, *marks))
-        | {f"{a}:{given.annotator}": given.label.get(a) for given in item.given for a in ASPECTS}
+        | {f"{a}:{given.annotator}": given.label.get(a) for given in item.given for a in aspects}
         | {f"{_INDEPENDENT}:{given.annotator}": _independent_cell(given) for given in item.given}
         for item in labels.items
     )
-    return [*own, *_VERDICT[: len(aspects)], *marks], rows
+    return [*own, *map(_verdict, aspects), *marks], rows
 
 
-def _item_cells(item: LabelItem) -> Row:
+def _item_cells(item: LabelItem, aspects: Sequence[str]) -> Row:
     match = Match(item.id, item.task, item.post, item.bounds, item.finder)
     verdict = next((each.label for each in item.given if each.annotator == GOLD), Label(""))
     before, after = match.context(_CONTEXT)
     cells = {"context": f"{before}[{match.token}]{after}", "deleted": item.post.deleted}
-    return match.as_dict() | cells | dict(zip(_VERDICT, map(verdict.get, ASPECTS), strict=True))
+    return match.as_dict() | cells | {_verdict(a): verdict.get(a) for a in aspects}
+
+
+def _verdict(aspect: str) -> str:
+    return "verdict" if aspect == "label" else f"verdict_{aspect}"
 
 
 def _independent(cell: object) -> str | None:
@@ -245,8 +248,9 @@ def _independent_cell(given: GivenLabel) -> str | None:
     return _NONE if given.independent == "" else given.independent
 
 
-def _label(*cells: object) -> Label:
-    return shared.label_of(*map(_cell, cells))
+def _label(cells: Record) -> Label:
+    values = {aspect: _cell(cell) for aspect, cell in cells.items()}
+    return Label.of(values.pop("label"), values)
 
 
 def _cell(value: object) -> str:

@@ -204,9 +204,7 @@ class DisputesPage(Page):
             return
         workspace, row = self.workspace, self.table.current_row
         save = partial(actions.adjudicate, workspace.project, self.review.match.id, label.label)
-        if workspace.do(
-            lambda: save(adjudicator=workspace.annotator, kind=label.kind, case=label.case)
-        ):
+        if workspace.do(lambda: save(adjudicator=workspace.annotator, attributes=label.attributes)):
             # Move on now: the refreshed list comes later than a quick next key press.
             self.table.select_quietly(min(row + 1, len(self.table.matches.rows) - 1))
             self._show_current()

@@ -27,7 +27,7 @@ from pronoun_studio.runtime.wording import counted, percent
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_ASPECTS = {"label": "Labels", "kind": "Kind", "case": "Case", "collapsed": "Collapsed labels"}
+_ASPECTS = {"label": "Labels", "collapsed": "Collapsed labels"}
 _SPLITS = (("All items", None), ("With no suggestion shown", False), ("With one shown", True))
 _MATRIX_NAME = "Confusion matrix. Enter opens a cell’s items"
 _FEW_ITEMS = 30
@@ -87,7 +87,7 @@ class ScoresPage(Page):
     def offer_aspects(self) -> None:
         """Fill the chooser with what the task's scheme can be measured on."""
         aspects = actions.measurable_aspects(self.workspace.scheme)
-        ui.set_options(self.aspect, [(_ASPECTS[aspect], aspect) for aspect in aspects])
+        ui.set_options(self.aspect, [(_ASPECTS.get(a, a.capitalize()), a) for a in aspects])
 
     def refresh(self) -> None:
         """Measure agreement again, in the background."""

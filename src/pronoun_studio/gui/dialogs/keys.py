@@ -13,13 +13,14 @@ _KEYS = {
     ),
     "Label": (
         ("A label’s key", "Save it and move on"),
-        ("A kind’s or a case’s key", "Add that to the label that you press next"),
+        ("An attribute’s key", "Add that to the label that you press next"),
         ("Enter, ?", "Accept the suggestion, or see why it was made"),
         ("←, →", "Go back, or skip"),
         ("N, H", "Write a note, or flag hostile content"),
         ("X, M", "Fix the span, or add a missed match"),
         ("B", "Label every match of this type"),
         ("P", "Make a pronoun set from the match"),
+        ("/", "Show the parent comment and the thread’s title"),
         ("Space", "Show a long post whole. ↑ and ↓ scroll it"),
     ),
     "Agreement": (

@@ -1,6 +1,7 @@
 """Files and folders in dialogs: typed, or browsed for."""
 
 from collections.abc import Sequence
+from itertools import count, filterfalse
 from pathlib import Path
 
 import platformdirs
@@ -93,10 +94,11 @@ class SavePath(FilePath):
 
 
 class ProjectPath(SavePath):
-    """A project that exists, or one to create."""
+    """A project that exists, or one to create. With no `path`, it offers a name that is free."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__("Project", path, PROJECT_FILES)
+    def __init__(self, path: Path | None) -> None:
+        names = (documents_folder() / f"Study {number}{actions.SUFFIX}" for number in count(1))
+        super().__init__("Project", path or next(filterfalse(Path.exists, names)), PROJECT_FILES)
 
     @property
     def path(self) -> Path:

@@ -19,6 +19,9 @@ from pronoun_studio.tasks import it, task_named
 from pronoun_studio.tasks.task import Explainer, Explanation
 
 _KEY = "why"
+_ONLY_LABELS = (
+    "It goes by how those labels fell on passages that read like this one, and by no rule."
+)
 
 
 def explain_suggestion(
@@ -27,13 +30,12 @@ def explain_suggestion(
     """Open the task's table of evidence, or else list the suggestion's reasons."""
     labels = counted(learnt_from, "label")
     learnt = f" It has learnt from {labels} of this project." if learnt_from else ""
-    suggester = task_named(match.task).suggester
-    if explainer := suggester and suggester.explainer:
+    if explainer := task_named(match.task).suggester.explainer:
         text, chances = match.post.text, suggestion.probabilities
         WhyDialog(parent, workspace, text, match.span, chances, learnt, explainer).open()
         return
     reasons = "\n".join(f"•  {reason[:1].upper()}{reason[1:]}" for reason in suggestion.reasons)
-    said = f"{_shares(suggestion.probabilities)}{learnt}\n\n{reasons}"
+    said = f"{_shares(suggestion.probabilities)}{learnt}\n\n{reasons or _ONLY_LABELS}"
     Message(parent, f"Why “{suggestion.label.label}”?", said).open()
 
 

@@ -169,7 +169,7 @@ class Advice(QObject):
         elif self._progress and self._progress.is_download:
             self._bar.say(str(self._progress), ("Stop", self._stop_download))
         elif self.schedule.has_read(self._match.id):
-            self._bar.say("Suggestions for these labels begin once you have given a few.")
+            self._bar.say("No suggestion yet: the model first learns from a few different labels.")
         else:
             self._bar.say("Working out suggestions. You need not wait for them.")
 

@@ -24,7 +24,7 @@ class BulkDialog(FormDialog):
         judge: Callable[[str], Label],
         then: Callable[[Label], object],
     ) -> None:
-        """`judge` adds the kind and case that are toggled on to a label."""
+        """`judge` adds the attributes that are toggled on to a label."""
         title = f"Label every “{one_line(token)[:30]}”"
         super().__init__(parent, title, f"Label {counted(count, 'match')}")
         note = (

@@ -251,13 +251,13 @@ class LabelPage(Page):
     def _save_label(
         self, label: Label, action: Callable[..., Step] = actions.label, matches: int = 1
     ) -> bool:
-        details = {"kind": label.kind, "case": label.case, "suggested": self.advice.is_shown}
+        details = {"attributes": label.attributes, "suggested": self.advice.is_shown}
         return self.save_note() and bool(self._do(action, label.label, matches=matches, **details))
 
     def _accept(self, suggested: Label) -> None:
-        """A kind or case that the annotator has toggled counts before the model's."""
+        """An attribute that the annotator has toggled counts before the model's."""
         own = self.view.keypad.judgement(suggested.label)
-        self._label(Label(own.label, own.kind or suggested.kind, own.case or suggested.case))
+        self._label(Label(own.label, {**suggested.attributes, **own.attributes}))
 
     def _label(self, label: Label) -> None:
         if self._save_label(label) and self.place:
@@ -267,10 +267,10 @@ class LabelPage(Page):
             self._measure_kappa()
 
     def _amend(self) -> None:
-        """A kind or case that is changed on a labelled match is saved at once."""
+        """An attribute that is changed on a labelled match is saved at once."""
         if (saved := self._work.label) and not saved.bulk:
             amended = self.view.keypad.judgement(saved.label)
-            if (amended.kind, amended.case) != (saved.kind, saved.case):
+            if amended.attributes != saved.attributes:
                 self._save_label(amended)
 
     def back(self) -> None:

@@ -1,4 +1,4 @@
-"""A scheme's labels, kinds and cases as buttons that show their keys."""
+"""A scheme's labels and attributes as buttons that show their keys."""
 
 from functools import partial
 
@@ -6,10 +6,10 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from pronoun_studio.domain.labels import ASPECTS, Aspect, Label
+from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.scheme import Choice, Scheme
 from pronoun_studio.gui.theme import theme
-from pronoun_studio.gui.widgets.basics import clear, column, holding, row, shortcut, text, tooltip
+from pronoun_studio.gui.widgets.basics import clear, column, holding, shortcut, text, tooltip
 from pronoun_studio.gui.widgets.flow import FlowLayout
 
 _LABELS_IN_A_ROW = 4
@@ -90,7 +90,7 @@ def _write(painter: QPainter, area: QRect, content: str, font: QFont, colour: st
 
 
 class Keypad(QWidget):
-    """A scheme's buttons. Kind and case are toggled first, then a label's key sends all three."""
+    """A scheme's buttons. Attributes are toggled first, then a label's key sends them with it."""
 
     chosen = Signal(object)
     details_changed = Signal()
@@ -102,16 +102,13 @@ class Keypad(QWidget):
         self._scheme: Scheme | None = None
         self._shortcuts: list[QShortcut] = []
         self._shown: Label | None = None
-        self.buttons: dict[tuple[Aspect, str], KeyButton] = {}
+        self.buttons: dict[tuple[str, str], KeyButton] = {}
         self._labels = QGridLayout()
         self._labels.setSpacing(8)
-        self._details: dict[Aspect, FlowLayout] = {"kind": FlowLayout(), "case": FlowLayout()}
-        self._detail_rows = {}
-        for aspect, flow in self._details.items():
-            caption = text(aspect.title(), "muted")
-            caption.setFixedWidth(36)
-            self._detail_rows[aspect] = holding(row(caption, flow, grow=flow))
-        self.setLayout(column(self._labels, *self._detail_rows.values(), spacing=6))
+        self._attributes = QGridLayout()
+        self._attributes.setSpacing(6)
+        self._attributes.setColumnStretch(1, 1)
+        self.setLayout(column(self._labels, self._attributes, spacing=6))
 
     def set_scheme(self, scheme: Scheme) -> bool:
         """Show the buttons of a scheme. Returns False if they were shown already."""
@@ -121,14 +118,17 @@ class Keypad(QWidget):
         for old in self._shortcuts:
             old.setEnabled(False)
             old.deleteLater()
-        for layout in (self._labels, *self._details.values()):
+        for layout in (self._labels, self._attributes):
             clear(layout)
         self._shortcuts, self.buttons = [], {}
-        for aspect in ASPECTS:
-            for index, choice in enumerate(scheme.choices[aspect]):
-                self._add(aspect, index, choice)
-        for aspect, holder in self._detail_rows.items():
-            holder.setVisible(bool(scheme.choices[aspect]))
+        for index, choice in enumerate(scheme.choices["label"]):
+            self._labels.addWidget(self._button("label", choice), *divmod(index, _LABELS_IN_A_ROW))
+        for index, attribute in enumerate(scheme.attributes):
+            flow = FlowLayout()
+            for choice in scheme.choices[attribute]:
+                flow.addWidget(self._button(attribute, choice))
+            self._attributes.addWidget(text(attribute.capitalize(), "muted"), index, 0)
+            self._attributes.addWidget(holding(flow), index, 1)
         return True
 
     def show_label(self, label: Label | None) -> None:
@@ -138,25 +138,22 @@ class Keypad(QWidget):
             key.setChecked(label is not None and label.get(aspect) == name)
 
     def judgement(self, name: str) -> Label:
-        """A label with the kind and case that are toggled on, if it takes them."""
+        """A label with the attributes that are toggled on, if it takes them."""
         if not (self._scheme and self._scheme.find("label", name).takes_details):
             return Label(name)
         toggled = {aspect: n for (aspect, n), key in self.buttons.items() if key.isChecked()}
-        return Label(name, toggled.get("kind"), toggled.get("case"))
+        return Label(name, toggled).without("label")
 
-    def _add(self, aspect: Aspect, index: int, choice: Choice) -> None:
+    def _button(self, aspect: str, choice: Choice) -> KeyButton:
         key = KeyButton(choice.key, choice.name, choice.description if aspect == "label" else None)
         key.setCheckable(True)
         key.setToolTip(tooltip(choice.description))
         key.clicked.connect(partial(self._clicked, aspect, choice.name))
         self.buttons[aspect, choice.name] = key
         self._shortcuts.append(shortcut(self._scope, choice.key, partial(_press, key)))
-        if aspect == "label":
-            self._labels.addWidget(key, *divmod(index, _LABELS_IN_A_ROW))
-        else:
-            self._details[aspect].addWidget(key)
+        return key
 
-    def _clicked(self, aspect: Aspect, name: str, *_: object) -> None:
+    def _clicked(self, aspect: str, name: str, *_: object) -> None:
         if aspect == "label":
             # A label shows as chosen only once it is saved.
             saved = self._shown is not None and self._shown.label == name

@@ -34,8 +34,8 @@ _FAULTS = (
     "SELECT 1 FROM sqlite_schema AS s, pragma_foreign_key_check(s.name) "
     "WHERE type = 'table' AND s.name != 'matches'",
     "SELECT 1 FROM posts WHERE (typeof(text), typeof(source_id)) != ('text', 'text') "
-    "OR kind NOT IN ('', 't1', 't3', 'row') OR typeof(subreddit) NOT IN ('text', 'null') "
-    "OR typeof(reddit_id) NOT IN ('text', 'null')",
+    "OR kind NOT IN ('', 't1', 't3', 'row', 'flair') OR typeof(subreddit) NOT IN ('text', 'null') "
+    "OR 'blob' IN (typeof(reddit_id), typeof(thread_id), typeof(parent_id), typeof(permalink))",
     f"""
     SELECT 1 FROM matches NOT INDEXED LEFT JOIN posts ON posts.id = post
     WHERE task NOT IN {_ONE_OF("tasks")} OR start < 0 OR end > coalesce(length(text), -1)

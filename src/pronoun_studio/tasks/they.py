@@ -1,0 +1,26 @@
+"""The task of “they”: does it stand for one particular person, for several, or for anyone?"""
+
+import re
+
+from pronoun_studio.domain.scheme import default_scheme
+from pronoun_studio.mining.search import Finder
+from pronoun_studio.tasks.task import Task
+
+_FORM = re.compile(r"(?i)(?<![^\W_])the(?:y|irs?|m(?:self|selves)?)(?![^\W_])")
+
+
+def they_spans(text: str) -> list[tuple[int, int]]:
+    """Where a form of “they” stands as a word. Of “they’re” it is the first part."""
+    return [form.span() for form in _FORM.finditer(text)]
+
+
+TASK = Task(
+    default_scheme("they"),
+    finders=(
+        Finder(
+            "they", "A sample of “the&y”", lambda _: they_spans, sampled=True, uses_stop_list=False
+        ),
+    ),
+    # The reflexives are the neopronoun task's too, which has the older claim.
+    claims=lambda token: token.lower() in ("they", "them", "their", "theirs"),
+)
