@@ -212,7 +212,7 @@ def _gold_rows(job: ExportJob, aspects: Sequence[str]) -> Iterator[Row]:
                 result.losses.add(NO_SOURCE, count=not match.post.source_id)
                 row |= match.span._asdict()  # it must fit the dump's text, which has the names
             if options.splits:
-                row["split"] = job.split_of(match.post.text)
+                row["split"] = job.split_of(match.post.text, match.post.thread_id)
                 result.by_split[row["split"]] += 1
             if options.annotator_labels:
                 given = {job.public_name(name): label for name, label in outcome.labels.items()}

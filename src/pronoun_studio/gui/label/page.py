@@ -41,6 +41,7 @@ class LabelPage(Page):
         if workspace.annotator:
             self._read_start()  # while the widgets are being built
         self.view = view = LabelView(self.body)
+        view.context.look_up = lambda match: actions.get_context(workspace.project, match)
         self.advice = Advice(workspace, view)
         self.place: QueuePosition | None = None
         self.match: Match | None = None

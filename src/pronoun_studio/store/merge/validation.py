@@ -36,6 +36,13 @@ _FAULTS = (
     "SELECT 1 FROM posts WHERE (typeof(text), typeof(source_id)) != ('text', 'text') "
     "OR kind NOT IN ('', 't1', 't3', 'row', 'flair') OR typeof(subreddit) NOT IN ('text', 'null') "
     "OR 'blob' IN (typeof(reddit_id), typeof(thread_id), typeof(parent_id), typeof(permalink))",
+    """
+    SELECT 1 FROM context WHERE typeof(text) != 'text'
+    OR typeof(created_utc) NOT IN ('integer', 'null') OR 'blob' IN (
+        typeof(id), typeof(source_id), typeof(subreddit), typeof(kind), typeof(reddit_id),
+        typeof(name), typeof(thread), typeof(title)
+    )
+    """,
     f"""
     SELECT 1 FROM matches NOT INDEXED LEFT JOIN posts ON posts.id = post
     WHERE task NOT IN {_ONE_OF("tasks")} OR start < 0 OR end > coalesce(length(text), -1)
