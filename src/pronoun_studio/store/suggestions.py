@@ -81,5 +81,6 @@ class Suggestions(Tables):
 
 def _json(evidence: Evidence) -> str:
     return json.dumps(
-        {name: getattr(evidence, name) for name in _IN_JSON} | {**evidence.attributes}
+        {name: getattr(evidence, name) for name in (*_IN_JSON, "kind", "case")}
+        | {**evidence.attributes}
     )
