@@ -233,7 +233,8 @@ def remove_post(
     with actions.open_project(project) as opened:
         if asks:
             preview = team.remove_post(opened, post, even_if_absent=even_if_absent, dry_run=True)
-            print(*(f"  {one_line(gone.text)[:90]}" for gone in preview.posts), sep="\n")
+            texts = (gone.text or gone.title for gone in preview.posts or preview.context)
+            print(*(f"  {one_line(text)[:90]}" for text in texts), sep="\n")
             _confirm(f"{preview.summary} There is no undo. Go on?", default=False)
         removal = team.remove_post(opened, post, even_if_absent=even_if_absent, dry_run=dry_run)
         if not as_json:

@@ -98,7 +98,7 @@ class Contexts(Tables):
     def all(self) -> Iterator[tuple[Post, str, str, str]]:
         """Each post that is kept as context, with its name, thread and title."""
         rows = self._database.stream(f"SELECT {rules.CONTEXT.columns} FROM context")
-        return ((post_in(row[:8]), *row[8:]) for row in rows)
+        return ((post_in(row), name, thread, title) for *row, name, thread, title in rows)
 
     def prune(self) -> None:
         """Erase the words of deleted posts, and whatever no match needs any more."""

@@ -253,13 +253,13 @@ class ExportJob:
         posts = []
         for position, family, thread_id, text in self.project.versions.ties():
             self.out.stop_if_cancelled()
-            draws = (self._draw_thread(thread_id),) if thread_id else ()
-            posts.append((position or math.inf, (*draws, self._draw(text)), family or ""))
+            draws = [self._draw_thread(thread_id)] if thread_id else []
+            posts.append((position or math.inf, [*draws, self._draw(text)], family or ""))
         groups, firsts, ages = Groups[float](), dict[str, float](), dict[float, int]()
         for _, draws, family in sorted(posts):
             for point in draws:
                 ages.setdefault(point, len(ages))
-            tied = (*draws, firsts.setdefault(family, draws[0])) if family else draws
+            tied = [*draws, firsts.setdefault(family, draws[0])] if family else draws
             groups.join(*sorted(map(groups.find, tied), key=ages.__getitem__))
         return groups
 
