@@ -154,6 +154,8 @@ def content(path):
         return str(list(openpyxl.load_workbook(path).active.values))
     if path.suffix == ".spacy":
         return str([(one.key, one.text, one.words) for one in actions.read_documents(path)])
+    if path.suffix == ".sqlite":
+        return path.read_bytes().decode(errors="replace")
     text = path.read_text(encoding="utf-8")
     return text + str([base64.b64decode(one) for one in re.findall(r"base64,([\w+/=]+)", text)])
 

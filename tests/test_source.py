@@ -25,6 +25,19 @@ main()
 """
 
 
+COMMANDS = """
+import contextlib, importlib, sys
+from pronoun_studio.cli.main import run
+
+for arguments in sys.argv[1:]:
+    with contextlib.suppress(SystemExit):
+        run(arguments.split(), None)
+for name in ("actions.exchange.frames", "actions.bias", "actions.fidelity", "actions.experiments"):
+    importlib.import_module(f"pronoun_studio.{name}")
+print(*sys.modules)
+"""
+
+
 def undocumented(body):
     for node in body:
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_"):
@@ -57,4 +70,14 @@ def test_the_launch_imports_no_slow_library(project):
     page, *modules = subprocess.check_output(command, text=True, timeout=120).split()
     assert page == "Label"
     slow = {"torch", "spacy", "numpy", "matplotlib", "typer", "qtawesome", "hyperscan", "pyarrow"}
+    slow |= {"pandas", "sqlite_utils"}
     assert not {*slow, "regex", "pronoun_studio.domain.masking"} & set(modules)
+
+
+def test_only_frames_and_the_sqlite_export_load_their_libraries(project, tmp_path):
+    mine_posts(project, "bunself")
+    commands = ["export --help", "agreement study.pronouns", "export study.pronouns gold.csv"]
+    command = [sys.executable, "-c", COMMANDS, *commands]
+    printed = subprocess.check_output(command, text=True, timeout=120, cwd=tmp_path)
+    assert (tmp_path / "gold.csv").exists() and "SQLite database" in printed
+    assert not {"pandas", "sqlite_utils"} & set(printed.split())

@@ -46,16 +46,18 @@ def sqlite_rows(path: Readable, table: str) -> Iterator[dict[str, Any]]:
         yield from (_with_text(dict(zip(names, row, strict=True))) for row in cursor)
 
 
-def exported_rows(path: Readable) -> Iterator[dict[str, Any]]:
-    """The rows of an SQLite export, each with its post: the gold, then a long table of labels."""
+def exported_rows(path: Readable, *, as_gold: bool) -> Iterator[dict[str, Any]]:
+    """An SQLite export's verdicts and labels, or with `as_gold` its gold. Each row has its post."""
     if not {"posts", "gold", "labels"} <= set(sqlite_tables(path)):
         raise InputError(f"{path.name} has lost one of its tables. Export it again.")
     posts = {post.pop("id", None): post for post in sqlite_rows(path, "posts")}
-    for table in ("gold", "labels"):
-        for row in sqlite_rows(path, table):
-            if "independent_label" in row:  # there an empty cell would stand for the label itself
-                row["independent_label"] = row["independent_label"] or "(none)"
+    for row in sqlite_rows(path, "gold"):
+        if as_gold or row.get("basis") == "adjudicated":  # other gold follows from the labels
             yield row | posts.get(row.get("post_id"), {})
+    for row in () if as_gold else sqlite_rows(path, "labels"):
+        # In a long table, an empty cell would stand for the label itself.
+        row["independent_label"] = row.get("independent_label") or "(none)"
+        yield row | posts.get(row.get("post_id"), {})
 
 
 def _with_text(row: dict[str, Any]) -> dict[str, Any]:

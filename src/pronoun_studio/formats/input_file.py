@@ -29,7 +29,8 @@ class InputFile:
     """A file to import. `head`, `text`, `first_records` and `header` never raise for bad content.
 
     `encoding` overrules the guess. With `predicted`, a record that has both gold chains and a
-    system's gives the system's. `attributes` are those that the project's labels can have.
+    system's gives the system's. `attributes` are those that the project's labels can have. With
+    `as_gold`, an SQLite export gives its gold, and not the labels that it follows from.
     """
 
     def __init__(
@@ -39,9 +40,10 @@ class InputFile:
         *,
         predicted: bool = False,
         attributes: tuple[str, ...] = (),
+        as_gold: bool = False,
     ) -> None:
         self.path, self.encoding, self.predicted = path, encoding, predicted
-        self.attributes = attributes
+        self.attributes, self.as_gold = attributes, as_gold
         with Stream(path, encoding, tolerant=True) as stream:
             self.head, self.suffix = stream.head, stream.suffix
             """The first 512 kB, decompressed and in UTF-8, and the extension."""
@@ -106,7 +108,7 @@ class InputFile:
     def records(self) -> Iterator[tuple[int, Record]]:
         """Each JSON object with the number of its line, or each binary row with its own."""
         if self.is_export:
-            yield from enumerate(exported_rows(self.path), 1)
+            yield from enumerate(exported_rows(self.path, as_gold=self.as_gold), 1)
             return
         with self.open() as stream:
             if self.is_parquet:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from pronoun_studio.formats import huggingface, report, rows
+from pronoun_studio.formats import huggingface, report, rows, sqlite_export
 from pronoun_studio.formats.chains import conll, conllu, docbin, jsonl, webanno
 from pronoun_studio.formats.fields import fold
 from pronoun_studio.formats.input_file import JSON_SUFFIXES
@@ -36,6 +36,11 @@ FORMATS = Registry("format", (
     Format(
         "parquet", "gold", "Parquet", (".parquet",), "A typed row for each gold item.",
         rows.export_parquet, takes=_CARD,
+    ),
+    Format(
+        "sqlite", "gold", "SQLite database", (".sqlite", ".db", ".sqlite3"),
+        "Gold, everyone’s labels with disputes, and their posts, to search in Datasette.",
+        sqlite_export.export, takes=_CARD, implies=_EVERYONE, other_files=sqlite_export.files_of,
     ),
     Format(
         "huggingface", "gold", "Hugging Face data set", (),
