@@ -17,8 +17,11 @@ _PERMALINK = re.compile(
 # A slug spells u/name as "uname", which cannot be told from any but the commonest words.
 _MAY_NAME_A_USER = re.compile(
     r"(?:^|_)u(?!(?:s(?:ed|es|ing|age)|nder(?:stand)?|ntil|pdate|niversity)(?:_|$))(?:_|[^_]{3})"
+    r"|http|www"
 )
-_SHORTEST_NAME = 3
+_NAMES_A_USER = re.compile(r"(?i)(?<![a-z0-9])u(?:ser)?/|@|\.[a-z]+/")
+_LONG_NAME = 6
+"""A shorter name may be a part of any word."""
 
 
 class Context(NamedTuple):
@@ -46,12 +49,12 @@ class Permalink(NamedTuple):
             return None
         if not slug:
             return self.parts[0]
-        if "u/" in title.lower() or "@" in title:
+        if ("/" in title or "@" in title) and _NAMES_A_USER.search(title):
             return None
         words = f"_{slug.lower()}_"
         for author in authors:
             name = author.lower().replace("-", "")
-            if len(name) >= _SHORTEST_NAME and (f"_{name}_" in words or f"_u{name}_" in words):
+            if name and name in words and (len(name) >= _LONG_NAME or f"_{name}_" in words):
                 return None
         return self.without_slug if _MAY_NAME_A_USER.search(slug) else self.parts[0]
 
