@@ -165,7 +165,7 @@ def test_no_attribute_takes_the_name_of_a_column(project, name):
     if name in ("kind", "case"):
         assert actions.add_task(project, TASK, LABELS, attributes=attributes).attributes[1] == name
         return
-    with pytest.raises(InputError, match=r"column|cannot name|each other attribute"):
+    with pytest.raises(InputError, match=r"column|cannot name|a name|each other attribute"):
         actions.add_task(project, TASK, LABELS, attributes=attributes)
 
 

@@ -150,7 +150,7 @@ class Scheme:
         taken = {*RESERVED_KEYS, *(c.key.lower() for group in self.choices.values() for c in group)}
         scheme = self
         for aspect, choices in self.choices.items():
-            rows = _KEY_ROWS
+            rows: tuple[str, ...] = _KEY_ROWS
             if aspect != "label":
                 own = {choice.key.lower() for choice in choices}
                 others = taken - own - RESERVED_KEYS.keys()
@@ -175,7 +175,8 @@ class Scheme:
             names: set[str] = set()
             for choice in self.choices[aspect]:
                 if not choice.name.strip():
-                    raise InputError(f"Every {aspect} needs a name.")
+                    what = "label" if aspect == "label" else f"value of {aspect}"
+                    raise InputError(f"Every {what} needs a name.")
                 if choice.name.casefold() in names:
                     raise InputError(f"The {aspect} “{choice.name}” is there twice. Rename one.")
                 names.add(choice.name.casefold())
@@ -211,9 +212,8 @@ class Scheme:
 
 def _check_name(name: str, of: str) -> None:
     if not _NAME.fullmatch(name):
-        raise InputError(
-            f"“{name}” cannot name {of}. Use up to 40 letters, digits, hyphens and underscores."
-        )
+        fault = f"“{name[:60]}” cannot name {of}." if name else f"Give {of} a name."
+        raise InputError(f"{fault} Use up to 40 letters, digits, hyphens and underscores.")
 
 
 def _check_attributes(names: Collection[str]) -> None:

@@ -89,7 +89,7 @@ def _span(item: LabelItem, label: Label, tokens: Sequence[Record]) -> dict[str, 
     start, end = item.bounds
     first, after = (bisect_left(tokens, at, key=itemgetter("start")) for at in (start, end))
     place = {"start": start, "end": end, "token_start": first, "token_end": after - 1}
-    return place | {"text": item.token} | label.aspects
+    return {**place, "text": item.token, **label.aspects}
 
 
 def _answer(

@@ -47,20 +47,18 @@ class _SchemeForm(FormDialog):
         self.guidelines = text_box("Guidelines, in Markdown", scheme.guidelines)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Parts of the scheme")
-        note = (
-            "F2 edits a cell. A new label needs only a name, and a renamed one keeps its history."
-        )
+        note = "F2 edits a cell. A name is enough, and renaming keeps the history."
         self.tabs.addTab(self._with_tools(self.labels, note), "&Labels")
         self.tabs.addTab(self._beside_preview(), "&Guidelines")
         for attribute in scheme.attributes:
             self._add_attribute(attribute, scheme.choices[attribute])
-        self.tabs.setCornerWidget(ui.button("New attri&bute", self._new_attribute, "quiet"))
         self.tabs.setMinimumHeight(320)
         self.form.addRow(self.tabs)
 
     def _with_tools(self, table: "_ChoiceTable", note: str, *above: ui.Part) -> QWidget:
         buttons = ui.button("&Add", table.add_blank), ui.button("&Remove", table.remove)
-        tools = ui.row(*buttons, ui.text(note, "muted"), ui.STRETCH)
+        further = ui.button("New attri&bute", self._new_attribute)
+        tools = ui.row(*buttons, ui.text(note, "muted"), ui.STRETCH, further)
         return ui.holding(ui.column(*above, ui.card(table), tools))
 
     def _add_attribute(self, attribute: str, values: tuple[Choice, ...]) -> QWidget:
@@ -68,7 +66,7 @@ class _SchemeForm(FormDialog):
         name = ui.field("Name of the attribute", attribute, "Such as stance")
         table = _ChoiceTable(attribute, values)
         naming = ui.holding(ui.row(ui.label_for(name, "Na&me"), name, grow=name))
-        note = "Annotators may add one value to a label. With no values, the attribute goes."
+        note = "A label can take one value. With none listed, the attribute goes."
         page = self._with_tools(table, note, naming)
         naming.setHidden(bool(attribute))
         page.setFocusProxy(table if attribute else name)
@@ -101,8 +99,11 @@ class _SchemeForm(FormDialog):
         choices: dict[str, tuple[Choice, ...]] = dict.fromkeys(self._scheme.choices, ())
         choices["label"] = self.labels.choices()
         for field, table in self.attributes:
-            if values := table.choices():
-                if not (name := field.text().strip().lower()) or choices.get(name):
+            name, values = field.text().strip().lower(), table.choices()
+            if name and not (values or name in choices):
+                raise InputError(f"List the values of “{name}”, or clear its name.")
+            if values:
+                if not name or name == "label" or choices.get(name):
                     raise InputError("Give each attribute a name of its own.")
                 choices[name] = values
         return replace(
@@ -173,7 +174,6 @@ class _ChoiceTable(QTableWidget):
         self.setAccessibleName("Labels" if aspect == "label" else "Values of the attribute")
         self.setHorizontalHeaderLabels(["Name", "Key", "Description", "Collapses to", "Attributes"])
         self.setTabKeyNavigation(False)
-        self.setShowGrid(False)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
         header = self.horizontalHeader()

@@ -26,6 +26,7 @@ class Guidelines(QTextEdit):
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setProperty("role", "bare")
         self.setAccessibleName("Guidelines")
+        self.setPlaceholderText("No guidelines yet")
         self._markdown: str | None = ""
 
     def show_markdown(self, markdown: str) -> None:
