@@ -2,8 +2,8 @@ import csv
 import json
 
 import pytest
-from helpers import write_posts
 
+from helpers import write_posts
 from pronoun_studio import actions
 from pronoun_studio.actions import team
 from pronoun_studio.actions.context import fetch_context, get_context
@@ -218,3 +218,14 @@ def test_comments_that_share_a_cell_keep_their_starts(project, tmp_path):
     actions.mine(project, path)
     (post,) = project.corpus.posts()
     assert [post.text[start:][:3] for start in post.comment_starts] == ["One", "By "]
+
+
+def test_a_match_in_a_flair_is_rehydrated(project, tmp_path):
+    path = dump(tmp_path / "dump.jsonl", PARENT | {"author_flair_text": "Knitter | xe/xem | 30"})
+    match = Match.create(posts_in(path)[0].flair_post("xe/xem"), "neopronoun", Span(0, 6), "known")
+    project.add_matches([match])
+    actions.add_annotator(project, "Ann")
+    actions.label(project, match.id, "mention", annotator="Ann")
+    actions.export(project, ids := tmp_path / "ids.jsonl", actions.ExportOptions(ids_only=True))
+    actions.rehydrate(ids, path, out := tmp_path / "gold.jsonl")
+    assert json.loads(out.read_text())["text"] == "xe/xem"

@@ -21,12 +21,12 @@ from pronoun_studio.domain.masking import mask, mask_subreddit
 from pronoun_studio.domain.records import Post, Span
 from pronoun_studio.domain.text import normalise
 from pronoun_studio.formats.fields import Columns
-from pronoun_studio.formats.ids_only import id_filter, read_rows
+from pronoun_studio.formats.ids_only import fields_of, id_filter, read_rows
 from pronoun_studio.formats.inputs import find_inputs
 from pronoun_studio.formats.interface import Destination
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.registry import named_by
-from pronoun_studio.formats.rows import GOLD_FIELDS, GoldData, Row
+from pronoun_studio.formats.rows import GoldData, Row
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import Outputs
@@ -120,7 +120,7 @@ def rehydrate(
         raise InputError(f"{out.name} is one of the inputs, or a project. Write to another file.")
     present = {"text", "token", *(name for row in rows for name in row)}
     present |= {"deleted"} if include_deleted else set()
-    fields = {name: kind for name, kind in GOLD_FIELDS.items() if name in present}
+    fields = {name: kind for name, kind in fields_of(rows).items() if name in present}
 
     with Outputs(force=force) as outputs:
         outputs.draft(out)  # a bad place is refused before the dumps are read

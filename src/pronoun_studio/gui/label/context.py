@@ -61,7 +61,7 @@ class ContextPanel(QFrame):
         lines = without_markup(context.parent[:_LONGEST]).split("\n")
         self.parent_text.setPlainText("\n".join(filter(str.strip, lines)))
         self.parent_text.setVisible(bool(context.parent))
-        self.parent_text.setFixedHeight(_LINES * (self.parent_text.fontMetrics().height() + 1) + 2)
+        self.parent_text.setFixedHeight(_LINES * self.parent_text.fontMetrics().height())
 
 
 def _remark(post: Post, context: Context) -> str:
