@@ -3,11 +3,14 @@
 Every version and every match stays as it arrived. What is written here follows from them alone, so
 the order of mining and merging does not matter. A double is withdrawn, and names the match that
 stands for it in `same_as`. Work on it moves to that match, and keeps the double as its `origin`.
+
+A mined match inside a mined declaration is a double too. It comes about when one run finds "xe" or
+"xemself", and a run of a later release or with other finders all of "xe/xim" or "xe/xem/xemself".
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from itertools import combinations, groupby
 from typing import NamedTuple
 
@@ -32,6 +35,15 @@ _WITH_DOUBLES = """
     UNION SELECT id FROM posts WHERE family NOT NULL AND {1}
     UNION SELECT post FROM matches WHERE {0} GROUP BY post, task, start, end HAVING count(*) > 1
 """
+_ENCLOSED = f"""
+    SELECT part.post, part.id, whole.id FROM matches AS whole INDEXED BY matches_by_post
+    CROSS JOIN matches AS part INDEXED BY matches_by_post
+    ON part.post = whole.post AND part.start BETWEEN whole.start AND whole.end
+    WHERE whole.post IN {GIVEN} AND whole.finder IN ('known', 'declarations')
+    AND instr(whole.type, '/') AND part.finder IN ('reflexives', 'known', 'declarations')
+    AND part.end <= whole.end AND part.end - part.start < whole.end - whole.start
+    AND part.task = whole.task
+"""
 _MATCHES = f"""
     SELECT id, post, task, start, end, position, finder, same_as, (
         SELECT previous FROM entries WHERE match = matches.id AND field = 'span' ORDER BY stamp
@@ -48,6 +60,8 @@ _NAME_FAMILY = f"""
     FROM (SELECT max(deleted) AS gone FROM posts WHERE id IN {GIVEN})
     WHERE id IN {GIVEN} AND (family, deleted) IS NOT (:family, gone)
 """
+_Enclosed = Mapping[str, Sequence[tuple[str, str]]]
+"""By post, the id of each match that is part of a declaration, with the declaration's."""
 
 
 class _Match(NamedTuple):
@@ -84,8 +98,13 @@ class Versions(Tables):
         in_families = {post for family in families for post in family}
         where = ("1", "1") if post_ids is None else (f"post IN {GIVEN}", f"id IN {GIVEN}")
         alone = set(self._database.column(_WITH_DOUBLES.format(*where), given(post_ids or ())))
-        families += [[post] for post in alone - in_families]
-        return [match_id for family in families for match_id in self._join(family)]
+        # Only an upgrade joins all posts, and it must leave a project's matches as they were.
+        enclosed: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        posts = given(in_families.union(post_ids) if post_ids else ())
+        for post, part, whole in self._database.rows(_ENCLOSED, posts):
+            enclosed[post].append((part, whole))
+        families += [[post] for post in (alone | enclosed.keys()) - in_families]
+        return [match_id for family in families for match_id in self._join(family, enclosed)]
 
     def sharing_a_match(self, post_ids: Collection[str]) -> set[str]:
         """The posts that have an occurrence in common with one of these."""
@@ -146,7 +165,7 @@ class Versions(Tables):
             families += [family for family in members.values() if len(family) > 1]
         return families
 
-    def _join(self, family: Sequence[str]) -> list[str]:
+    def _join(self, family: Sequence[str], enclosed: _Enclosed) -> list[str]:
         database, ids = self._database, given(family)
         database.run(_NAME_FAMILY, ids | {"family": min(family) if len(family) > 1 else None})
         matches = [_Match(*row) for row in database.rows(_MATCHES, ids)]
@@ -158,7 +177,7 @@ class Versions(Tables):
         for is_flair in {kind == FLAIR for _, _, kind, _ in posts}:  # no flair is an edit of a text
             texts = {post: text for post, text, kind, _ in posts if (kind == FLAIR) == is_flair}
             if own := [match for match in matches if match.post in texts]:
-                heads |= _heads(own, texts, wary)
+                heads |= _heads(own, texts, wary, enclosed)
         changed = [m.id for m in matches if heads[m.id] != (m.same_as or m.id)]
         sql = "UPDATE matches SET same_as = nullif(?2, id), withdrawn = id != ?2 WHERE id = ?1"
         database.run_many(sql, ((match_id, heads[match_id]) for match_id in changed))
@@ -183,7 +202,9 @@ class Versions(Tables):
         return touched
 
 
-def _heads(matches: Sequence[_Match], texts: dict[str, str], wary: bool) -> dict[str, str]:
+def _heads(
+    matches: Sequence[_Match], texts: dict[str, str], wary: bool, enclosed: _Enclosed
+) -> dict[str, str]:
     """For each match, the one that stands for its occurrence, which may be itself."""
     from pronoun_studio.domain.occurrences import number_occurrences  # slow to load
 
@@ -204,6 +225,10 @@ def _heads(matches: Sequence[_Match], texts: dict[str, str], wary: bool) -> dict
     for alike in places.values():
         if len({match.post for match in alike}) > 1:
             groups.join(*(match.id for match in alike))
+    parts = set()
+    for part, whole in (pair for post in by_post for pair in enclosed.get(post, ())):
+        groups.join(part, whole)
+        parts.add(part)
     best: dict[Hashable, str] = {}
-    ranked = sorted(matches, key=lambda match: match.rank)
+    ranked = sorted(matches, key=lambda match: (match.id in parts, match.rank))
     return {match.id: best.setdefault(groups.find(match.id), match.id) for match in ranked}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pronoun_studio.domain.records import Match
@@ -15,12 +16,13 @@ from pronoun_studio.tasks.task import UNCERTAIN_ORDER, QueueOrder, Suggester, Ta
 if TYPE_CHECKING:
     from pronoun_studio.models.engine import Engine
     from pronoun_studio.pronouns.tagged import Knowledge
+    from pronoun_studio.tasks.neopronoun.declarations import Declarations
     from pronoun_studio.tasks.neopronoun.finders import KnownSets
 
 
 # The finders compile patterns and the suggester loads torch, which a launch should not wait for.
 def _reflexives(_: Lexicon) -> Search:
-    from pronoun_studio.tasks.neopronoun.finders import reflexive_spans
+    from pronoun_studio.tasks.neopronoun.reflexives import reflexive_spans
 
     return reflexive_spans
 
@@ -29,6 +31,13 @@ def _known(lexicon: Lexicon) -> "KnownSets":
     from pronoun_studio.tasks.neopronoun.finders import KnownSets
 
     return KnownSets(lexicon)
+
+
+def _declarations(lexicon: Lexicon) -> "Declarations":
+    from pronoun_studio.tasks.neopronoun.declarations import Declarations
+    from pronoun_studio.tasks.neopronoun.vocabulary import Vocabulary
+
+    return Declarations(Vocabulary(lexicon), with_standard=True)
 
 
 def _read(
@@ -74,14 +83,25 @@ TASK = Task(
             _reflexives,
             lambda _: [_REFLEXIVE],
             default=True,
+            encloses=True,
         ),
         Finder(
             "known",
             "&Known neopronouns, and declarations such as xe/xem",
             lambda lexicon: _known(lexicon).spans,
-            # The pattern of reflexives also finds declarations of unknown sets.
+            # The pattern of reflexives also finds the signs of unknown sets.
             lambda lexicon: [_REFLEXIVE, *_known(lexicon).byte_patterns()],
             default=True,
+            encloses=True,
+            by_comment=True,
+        ),
+        Finder(
+            "declarations",
+            "&All declarations, such as she/they, also in flair",
+            lambda lexicon: _declarations(lexicon).spans,
+            lambda lexicon: [_REFLEXIVE, *_declarations(lexicon).byte_patterns()],
+            encloses=True,
+            in_flair=lambda lexicon: partial(_declarations(lexicon).spans, is_flair=True),
         ),
     ),
     suggester=Suggester(

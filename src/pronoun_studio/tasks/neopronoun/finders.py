@@ -1,223 +1,252 @@
-"""Finds reflexives with any stem, forms of known sets, and declarations such as "xe/xem".
+"""Finds the forms of pronoun sets, and the declarations that hold a neopronoun.
 
-Reflexives are the proxy for neopronouns of Lauscher et al., section 4.2. A known form that is also
-an ordinary word (em, per, star) counts only where its post gives another sign of the set.
+A *sign* shows that a set is meant: a declaration, a reflexive or an unmistakable form. A form that
+is also an ordinary word (em, per, moth) counts only near a sign of its set.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, product
+from typing import NamedTuple
 
 import regex
 
 from pronoun_studio.domain.records import Span, token_type
 from pronoun_studio.domain.text import outside_links
-from pronoun_studio.domain.words import EMOJI, TOKEN, WORD
-from pronoun_studio.english.lexicon import function_words
-from pronoun_studio.mining.passages import Passages
-from pronoun_studio.mining.prefilter import spelled
+from pronoun_studio.english import lexicon as english
+from pronoun_studio.mining.prefilter import WORD_START
 from pronoun_studio.mining.search import BytePattern, Lexicon
-from pronoun_studio.pronouns.sets import (
-    STANDARD_KINDS,
-    STEM_KINDS,
-    PronounSet,
-    ordinary_words,
-    uncommon_words,
+from pronoun_studio.pronouns.membership import read_declaration, set_of_reflexive
+from pronoun_studio.pronouns.sets import ordinary_words, uncommon_words
+from pronoun_studio.tasks.neopronoun.declarations import (
+    Chain,
+    Declarations,
+    chains_in,
+    passages_around,
+    unlinked,
+)
+from pronoun_studio.tasks.neopronoun.reflexives import reflexive_spans, stem_of
+from pronoun_studio.tasks.neopronoun.vocabulary import (
+    Vocabulary,
+    Words,
 )
 
-_ENDING = re.compile(rb"sel(?:f|ves)")
-# Matched backwards from the ending. A stem is emoji or a word, never both, or else every
-# "so proud😂myself" would be a find. 1/3self is a fraction, but 7/7self declares the set "7".
-_STEM = regex.compile(
-    rf"(?r)(?:{EMOJI})+ | (?<![\w.]) (?!(?P<n>\d+)/(?P=n)(?!\d)) \d+[./]\d+ | {WORD}",
-    regex.VERBOSE,
-)
-_LONGEST_STEM = 200
+_REACH = 500
+"""How many characters away a sign holds."""
+_LINE_BREAK, _LINE_BREAK_BY_WORD = 100, 250
+"""What a break counts as, since it may end a comment: for moth, and for a word such as em."""
+_MARGIN = 100
+"""More than the longest form."""
+_BREAKS = re.compile(r"\n\s*")
 _FINITE_VERBS = "is|was|has|had|does|did|says|said|will|would|can"
-# A token, or several joined by slashes. Group 1 captures each.
-_CHAIN = regex.compile(rf"(?P<token>{TOKEN})(?: ?/ ?(?P<token>{TOKEN}))*")
-_ANNOUNCEMENT = re.compile(r"pronouns?(?: are| is)?[ :=\"“*(-]+\Z", re.IGNORECASE | re.ASCII)
-_SLASHED_REFLEXIVE = re.compile(r"[^\s_]+sel(?:f|ves)")
-_ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
-_VERB = rf" (?:{_FINITE_VERBS})(?![a-z0-9])"
-# I've and get 'em; co-op and vis-a-vis; ze.example
-_BOUND_BEFORE = re.compile(r"(?<=\w['’.\-])")
+_NEXT_WORD = re.compile(r" ([A-Za-z]+(?:['’]t)?)(?![^\W_])")
+# I've; co-op and vis-a-vis; ze.example; Gen Xer
+_BOUND_BEFORE = regex.compile(r"(?i)(?<=\w['’.\-]|\bgen(?:eration)? )")
 _BOUND_AFTER = re.compile(r"[-.]\w")
-_WORD_START = r"(?:^|[^a-z0-9]|\\[nrtbf]|\\u[0-9a-f]{4})"
-_WORD_END = r"[^a-z0-9]"
-_SLASH = r" ?\\?/ ?"
-_FORMS_IN_A_PATTERN = 40
+# get 'em
+_ELIDED = regex.compile(r"(?<=['’‘])[aeiou]\w?+(?![.,]?['’]|\w)")
+# No pronoun follows one: a moth, my trueself
+_AFTER_DETERMINER = regex.compile(r"(?i)(?<=\b(?:an?|the|my|your|our|his|its|their) )")
 
 
-def reflexive_spans(text: str) -> Iterator[Span]:
-    """Find each stem of letters, digits or emoji with “self” or “selves” after it."""
-    # A byte for each character, in which a literal is found several times as fast.
-    for ending in _ENDING.finditer(text.encode("ascii", "replace").lower()):
-        at, end = ending.span()
-        if not text[end : end + 1].isalnum() and (
-            stem := _STEM.match(text, max(at - _LONGEST_STEM, 0), at)
-        ):
-            # Some exports spell a line break as \n, whose n is no part of the next word.
-            start = stem.start() + (text[stem.start() - 1 : stem.start() + 1] in ("\\n", "\\t"))
-            if start < at:
-                yield Span(start, end)
+class Sign(NamedTuple):
+    """A place that shows a set, and the forms that it vouches for."""
 
-
-def stem_of(token: str) -> str | None:
-    """'bun' for 'bunself'. None where the token is not one whole reflexive."""
-    if Span(0, len(token)) not in reflexive_spans(token):
-        return None
-    return token[: -4 if token[-1] in "fF" else -6]
+    span: Span
+    forms: set[str]
 
 
 class KnownSets:
-    """Finds the forms and declarations of a lexicon's sets."""
+    """Finds the forms and declarations of a lexicon's sets, and of those that a post shows."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._stop_list, sets = lexicon.stop_types, lexicon.sets
-        self._standard = {form for s in sets if s.kind in STANDARD_KINDS for form in s.key}
-        ordinary = ordinary_words() | self._standard | function_words()
-        self._family: dict[str, set[str]] = {}
-        """For each form, the forms of every set that has it."""
-        self.distinctive: set[str] = set()
-        self.pairs: set[tuple[str, str]] = set()
-        """Forms that declare a set when a slash joins them."""
-        self.before_verb: set[str] = set()
-        for known in sets:
-            if known.kind not in STANDARD_KINDS:
-                self._learn(known, ordinary)
-        self._ascii_signs = {form.encode() for form in self.distinctive}
-        self._other_signs = [f for f in self.distinctive if not (f.isascii() and f.isalnum())]
-        signs = [pattern.expression for pattern in self.byte_patterns()]
-        signs += [*map(spelled, filter(stem_of, self.distinctive)), r"/ ?[^ /]*sel(?:f|ves)"]
-        self._near_signs = Passages({sign: sign for sign in signs})
-        self._near_forms = Passages({form: _as_word([form]) for form in self._family})
+        self._known = known = Vocabulary(lexicon)
+        self._declarations = Declarations(known)
+        forms = {form for form in known.distinctive if not stem_of(form)}
+        self._signs, self._hints = Words(forms), Words(forms | known.uncommon)
+        subjects = "|".join(sorted(known.uncommon)) or "(?!)"
         self._subject = re.compile(
-            rf"(?<![a-z0-9'’])(?:{'|'.join(sorted(self.before_verb)) or '(?!)'}){_VERB}",
+            rf"(?<![a-z0-9'’])(?:{subjects}) (?:{_FINITE_VERBS})(?![a-z0-9])",
             re.IGNORECASE | re.ASCII,
         )
-        self._ascii_subjects = {form.encode() for form in self.before_verb}
-        self._firsts = tuple({first for first, _ in self.pairs})
-        self._seconds = tuple({second for _, second in self.pairs})
+        self._listed = {form for known_set in lexicon.sets for form in known_set.key}
+        self._passages = passages_around(self.byte_patterns())
 
-    def _learn(self, known: PronounSet, ordinary: frozenset[str]) -> None:
-        forms = list(map(token_type, known.forms))
-        own = [form for form in forms if form not in self._standard]
-        for form in own:
-            self._family.setdefault(form, set()).update(own)
-        # Every form of a nounself set but the last is, by design, an ordinary word.
-        candidates = forms[-1:] if known.kind in STEM_KINDS else forms
-        self.distinctive |= {f for f in candidates if f not in ordinary and len(f) > 1}
-        self.distinctive -= self._stop_list
-        if known.kind != "numberself":  # 0/0 is a score
-            pairs = product(forms[:1], forms[1:])
-            self.pairs |= {pair for pair in pairs if not self._standard.issuperset(pair)}
-        self.before_verb |= {forms[0]} & uncommon_words()
-
-    def spans(self, text: str) -> Iterator[Span]:
+    def spans(self, text: str) -> list[Span]:
         """Declarations, each as one span, and the forms that stand outside them."""
-        near_signs = (p for p in self._near_signs(text) if self._may_hold_a_sign(text[slice(*p)]))
-        declarations, signs, _ = self._read(text, near_signs)
-        yield from declarations
-        if attested := {form for sign in signs for form in self._family.get(sign, ())}:
-            *_, forms = self._read(text, self._near_forms(text, attested))
-            yield from (span for span, word in forms if word in attested)
+        passages = [p for p in self._passages(text) if self._may_hold_a_sign(text[slice(*p)])]
+        signs, doubted = self._signs_in(text, passages) if passages else ([], set())
+        found = [sign.span for sign in signs]
+        for sign, is_known in self._reflexives(text):
+            signs.append(sign)
+            if is_known:
+                found.append(sign.span)
+        if not signs:
+            return []
+        # Every one of those has been found already, which spares most texts a second reading.
+        certain = self._known.distinctive - doubted
+        found += self._near(text, [Sign(span, forms - certain) for span, forms in signs])
+        return list(_joined(found))
 
-    def _read(
-        self, text: str, passages: Iterable[Span]
-    ) -> tuple[list[Span], set[str], list[tuple[Span, str]]]:
-        """The declarations, the signs and the forms in some passages of a text."""
-        declarations, signs, forms = [], set[str](), []
-        chains = {
-            Span(*tokens.span()): tokens
-            for passage in passages
-            for tokens in _CHAIN.finditer(text, *passage)
-            if "/" in tokens[0] or token_type(tokens[0]) in self._family
-        }
-        for whole in outside_links(text, chains):
-            chain = [Span(*span) for span in chains[whole].spans(1)]
-            words = [token_type(text[start:end]) for start, end in chain]
-            if self._declares(words) or self._is_announced(text, whole, words):
-                signs.update(words)
-                declarations.append(whole)
-                continue
-            for span, word in zip(chain, words, strict=True):
-                if word in self._family and _stands_alone(text, span):
-                    forms.append((span, word))
-                    if self._is_sign(text, span, word):
-                        signs.add(word)
-        return declarations, signs, forms
+    def _may_hold_a_sign(self, passage: str) -> bool:
+        lowered = token_type(passage)
+        if self._declarations.may_be_in(lowered):
+            return True
+        return self._hints.may_be_in(lowered) and (
+            self._signs.may_be_in(lowered) or self._subject.search(lowered) is not None
+        )
 
-    def _is_sign(self, text: str, span: Span, word: str) -> bool:
-        token = text[span.start : span.end]
-        if len(token) <= 3 and token.isupper() and not text.isupper():
+    def _signs_in(self, text: str, passages: Iterable[Span]) -> tuple[list[Sign], set[str]]:
+        """The signs but for reflexives, and the known forms that stand somewhere as no sign."""
+        signs, doubted, is_shouted = list[Sign](), set[str](), text.isupper()
+        family = self._known.family
+        for chain in unlinked(text, (c for p in passages for c in chains_in(text, p, family))):
+            for run in self._declarations.in_chain(text, chain):
+                signs.append(Sign(run.span, self._declared_forms(run.words)))
+            for span, word in zip(*chain, strict=True):
+                if word in family and not stem_of(word) and _stands_alone(text, span):
+                    if self._is_sign(text, span, word, is_shouted):
+                        signs.append(Sign(span, family[word]))
+                    else:
+                        doubted.add(word)
+        return signs, doubted
+
+    def _is_sign(self, text: str, span: Span, word: str, is_shouted: bool) -> bool:
+        if len(word) <= 3 and text[span.start : span.end].isupper() and not is_shouted:
             return False  # XE and AE are abbreviations
-        return word in self.distinctive or self._subject.match(text, span.start) is not None
-
-    def _declares(self, words: list[str]) -> bool:
-        if len(words) < 2:
+        if _AFTER_DETERMINER.match(text, span.start) and word not in self._listed:
             return False
-        if any(pair in self.pairs for pair in pairwise(words)):
-            return True
-        are_known = all(word in self._family or word in self._standard for word in words)
-        if are_known and not self.distinctive.isdisjoint(words):
-            return True
-        return any(self._is_new_set(words[:end]) for end in range(2, len(words) + 1))
+        if word not in self._known.distinctive:
+            return word in self._known.uncommon and bool(self._subject.match(text, span.start))
+        # Two letters say little: "ze butter" is an accent, and "Xe Services" a name.
+        following = _NEXT_WORD.match(text, span.end) if len(word) == 2 else None
+        return not following or _can_follow_subject(following[1], is_shouted)
 
-    def _is_announced(self, text: str, span: Span, words: list[str]) -> bool:
-        """As in "my pronouns are zo/zom": unknown forms that begin alike."""
-        return (
-            len(words) > 1
-            and len({word[0] for word in words}) == 1
-            and function_words().isdisjoint(words)
-            and _ANNOUNCEMENT.search(text, max(span.start - 20, 0), span.start) is not None
-        )
+    def _declared_forms(self, words: list[str]) -> set[str]:
+        known = self._known
+        _, sets = read_declaration("/".join(words), known.sets)
+        forms = {form for pronouns in sets for form in known.forms_of(pronouns)}.union(words)
+        unknown = forms - known.family.keys()
+        return forms - known.standard - {form for form in unknown if _is_too_common(form)}
 
-    def _is_new_set(self, words: list[str]) -> bool:
-        """bun/bunself and cinne/cinns/cinnself, but not him/herself or 1/3self."""
-        last = words[-1]
-        stem = None if last in self._stop_list or last in self._standard else stem_of(last)
-        return stem is not None and any(
-            word[:3] == stem[:3] or stem.startswith(word) for word in words[:-1]
-        )
+    def _reflexives(self, text: str) -> Iterator[tuple[Sign, bool]]:
+        """Each with whether it is a form of a known set."""
+        known = self._known
+        words = {
+            span: word
+            for span in reflexive_spans(text)
+            if (word := token_type(text[slice(*span)])) not in known.stop_list
+        }
+        for span in outside_links(text, words) if words else ():
+            if (word := words[span]) in known.standard:
+                continue
+            if forms := known.family.get(word) or known.family.get(f"{stem_of(word)}self"):
+                yield Sign(span, forms), word in known.distinctive and _stands_alone(text, span)
+            elif (new := set_of_reflexive(word)) and not (
+                _is_too_common(new.subjective) or _AFTER_DETERMINER.match(text, span.start)
+            ):
+                yield Sign(span, {*new.key[:-1], *known.family.get(new.subjective, ())}), False
 
-    def _may_hold_a_sign(self, text: str) -> bool:
-        """A quick test that spares most passages the search for links and tokens."""
-        lowered = token_type(text)
-        words = lowered.encode().translate(_ASCII_WORDS).split()
-        if not self._ascii_signs.isdisjoint(words) or any(s in lowered for s in self._other_signs):
-            return True
-        if "pronoun" in lowered and "/" in lowered:
-            return True
-        if not self._ascii_subjects.isdisjoint(words) and self._subject.search(lowered):
-            return True
-        return any(
-            (after.startswith(self._seconds) and before.endswith(self._firsts))
-            or ((word := _SLASHED_REFLEXIVE.match(after)) and word[0] not in self._stop_list)
-            for before, after in pairwise(part.strip(" ") for part in lowered.split("/"))
-        )
+    def _near(self, text: str, signs: list[Sign]) -> Iterator[Span]:
+        """The forms within reach of a sign. One that is a verb's subject carries the sign on."""
+        blocks: dict[int, dict[str, list[tuple[Span, Chain]]]] = {}
+        while signs:
+            sign = signs.pop()
+            first, last = max(sign.span.start // _REACH - 1, 0), sign.span.end // _REACH + 1
+            for start in range(first * _REACH, min((last + 1) * _REACH, len(text)), _REACH):
+                if start not in blocks:
+                    if not Words(sign.forms).may_be_in(
+                        token_type(text[start : start + _REACH + _MARGIN])
+                    ):
+                        continue
+                    blocks[start] = _words_of_block(text, start)
+                for word, places in blocks[start].items():
+                    if word not in sign.forms:
+                        continue
+                    near = [place for place in places if _is_near(text, sign.span, place[0], word)]
+                    places[:] = [place for place in places if place not in near]
+                    for span, chain in near:
+                        runs = self._declarations.runs(text, chain, sign.forms)
+                        yield next((r.span for r in runs if r.span.overlaps(span)), span)
+                        if _is_subject(text, span):
+                            signs.append(Sign(span, sign.forms))
 
     def byte_patterns(self) -> list[BytePattern]:
-        """The prefilter. Compiling is slow, so what another pattern covers is left out."""
-        forms = [form for form in sorted(self.distinctive) if not stem_of(form)]
-        pairs = [pair for pair in sorted(self.pairs) if self.distinctive.isdisjoint(pair)]
-        after_no_apostrophe = _WORD_START.replace("[^", "[^'")
-        cores = [
-            "pronouns?",
-            *(_SLASH.join(map(spelled, pair)) for pair in pairs),
-            *(
-                f"{after_no_apostrophe}{spelled(form)} (?:{_FINITE_VERBS})"
-                for form in self.before_verb
-            ),
-        ]
-        starts = range(0, len(forms), _FORMS_IN_A_PATTERN)
-        words = [_as_word(forms[start : start + _FORMS_IN_A_PATTERN]) for start in starts]
-        return [*map(BytePattern, [core + _WORD_END for core in cores] + words)]
+        """The prefilter, but for reflexives."""
+        start = WORD_START.replace("[^", "[^'")
+        subjects = (
+            f"{start}{s} (?:{_FINITE_VERBS})[^a-z0-9]" for s in sorted(self._known.uncommon)
+        )
+        return [*self._declarations.byte_patterns(), *map(BytePattern, subjects)]
 
 
-def _as_word(forms: Iterable[str]) -> str:
-    return f"{_WORD_START}(?:{'|'.join(map(spelled, forms))}){_WORD_END}"
+def _words_of_block(text: str, start: int) -> dict[str, list[tuple[Span, Chain]]]:
+    """The words that begin in a stretch of text and may be pronouns there, with their chains."""
+    block, places = range(start, start + _REACH), defaultdict(list)
+    with_margins = Span(max(start - _MARGIN, 0), block.stop + _MARGIN)
+    for chain in unlinked(text, chains_in(text, with_margins)):
+        for span, word in zip(*chain, strict=True):
+            is_ordinary = _AFTER_DETERMINER.match(text, span.start) or _ELIDED.match(
+                text, span.start
+            )
+            if span.start in block and _stands_alone(text, span) and not is_ordinary:
+                places[word].append((span, chain))
+    return places
+
+
+def _is_near(text: str, sign: Span, span: Span, word: str) -> bool:
+    start, end = min(sign.end, span.end), max(sign.start, span.start)
+    is_everyday = word in ordinary_words() and word not in uncommon_words()
+    cost = _LINE_BREAK_BY_WORD if is_everyday else _LINE_BREAK
+    return end - start + cost * len(_BREAKS.findall(text, start, end)) <= _REACH
+
+
+def _is_too_common(form: str) -> bool:
+    """Whether a form of an unknown set would be found all over the place."""
+    return form in english.function_words() or (
+        form.isascii() and (len(form) < 2 or form.isdigit())
+    )
 
 
 def _stands_alone(text: str, span: Span) -> bool:
     return not (_BOUND_BEFORE.match(text, span.start) or _BOUND_AFTER.match(text, span.end))
+
+
+def _is_subject(text: str, span: Span) -> bool:
+    """Whether a singular or past verb follows. A noun would need an article: "moth said"."""
+    following = _NEXT_WORD.match(text, span.end)
+    return (
+        following is not None
+        and text[span.end - 1] != "s"
+        and _is_verb(following[1].replace("’", "'"))
+    )
+
+
+def _is_verb(word: str) -> bool:
+    is_helper = english.is_finite_modal(word) or english.is_auxiliary(word, plural=False)
+    is_present = english.is_present(word, plural=False) and english.agree(
+        word, plural=True
+    ) in english.words("verbs", "reporting_verbs")
+    return is_helper or is_present or english.is_past(word)
+
+
+def _can_follow_subject(word: str, is_shouted: bool) -> bool:
+    if word[0].isupper() and word != "I" and not is_shouted:
+        return word.lower() in english.function_words()
+    word = english.plain(word)
+    is_listed = word in english.function_words() or word in english.words("verbs", "unchanging")
+    is_inflected = english.is_past(word) or english.is_present(word, plural=False)
+    return is_listed or is_inflected or english.is_adverb(word) or word == "pronoun"
+
+
+def _joined(spans: Iterable[Span]) -> Iterator[Span]:
+    """In order, with those that overlap made one."""
+    start = end = 0
+    for span in sorted(spans):
+        if span.start >= end:
+            if end:
+                yield Span(start, end)
+            start = span.start
+        end = max(end, span.end)
+    if end:
+        yield Span(start, end)
