@@ -156,7 +156,7 @@ class Membership:
         """The sets that a form may be of, the most widely used first."""
         form = _singular(token)
         having = [*(self._known.having(token) or self._known.having(form)), *shown.having(form)]
-        return tuple(dict.fromkeys(having or self._varied.get(form, ())))
+        return tuple(dict.fromkeys(having or self._varied.get(form, [])))
 
 
 def _singular(token: str) -> str:
