@@ -115,13 +115,13 @@ def test_declarations(text, expected):
 
 
 def test_only_the_declaration_of_a_flair_is_kept(project):
-    flairs = ["Robin, 24/UK/she/they", "she/they", "any/all &amp; tired", "cat/cats"]
+    flairs = ["Quillon, 24/UK/she/they", "she/they", "any/all &amp; tired", "cat/cats"]
     posts = [{"body": "Hello", "author_flair_text": flair} for flair in flairs]
     assert not mine_posts(project, *posts, {"body": "Hello", "author_flair_text": "xe/xem"})
     mine_posts(project, *posts, finders=("declarations",))
     kept = [(match.post.source_id, match.post.text) for match in actions.list_matches(project)]
     assert kept == [("p0", "she/they"), ("p1", "she/they"), ("p2", "any/all")]
-    assert b"Robin" not in project.path.read_bytes()
+    assert b"Quillon" not in project.path.read_bytes()
 
 
 def test_a_declaration_is_one_match():
@@ -145,7 +145,7 @@ def test_a_declaration_takes_over_the_labels_of_its_parts(project, tmp_path, way
         with actions.create_project(tmp_path / "other.pronouns") as other:
             mine_posts(other, text)
         team.merge(project, other.path)
-    labels = {m.token: label_of(project, m.id, "A").label for m in actions.list_matches(project)}
+    labels = {m.token: label_of(project, m.id, "A") for m in actions.list_matches(project)}
     assert labels == {"xe/xim": "mention", "bun/bunself": "use"}
     assert actions.get_match(project, old[0]).token == "bun/bunself"
 

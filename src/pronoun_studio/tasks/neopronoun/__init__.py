@@ -51,7 +51,7 @@ def _read(
 def _adjust(suggestion: Suggestion, chances: Mapping[str, float]) -> Suggestion:
     """Add the chance of being a pronoun, and drop the case of a form that is only talked about."""
     is_use = max(chances, key=chances.__getitem__) == "use"
-    label = suggestion.label if is_use else replace(suggestion.label, case=None)
+    label = suggestion.label if is_use else suggestion.label.without("case")
     return replace(suggestion, label=label, pronoun=1 - chances.get("not-pronoun", 1))
 
 

@@ -83,10 +83,12 @@ def read(
             tagger.digest,
             {label: round(float(chance), 4) for label, chance in prior.items()},
             _vector(context, match.type),
-            _likely_kind(match.token, sets),
-            _case(match.token, cases, sets),
-            (*(feature.reason for feature in present), reading),
-            bool(_sets_with(match.token, sets)),
+            attributes={
+                "kind": _likely_kind(match.token, sets),
+                "case": _case(match.token, cases, sets),
+            },
+            reasons=(*(feature.reason for feature in present), reading),
+            is_known=bool(_sets_with(match.token, sets)),
         )
 
 
