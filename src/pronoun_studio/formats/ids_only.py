@@ -25,14 +25,12 @@ def read_rows(path: Path) -> list[Row]:
         if files := [file for file in files_in(path) if file.suffix == ".parquet"]:
             return [row for file in files for row in read_rows(file)]
         raise InputError(f"The folder {path} holds no Parquet files. Give an ids-only export.")
-    rows, file = [], InputFile(path)
+    rows, file = [], InputFile(path, as_gold=True)
     has_records = file.is_binary or file.is_json or not file.head.strip()
     if not (has_records or (file.text and _is_header(file.header(_is_header)))):
         needs = f"it needs {', '.join(_NEEDED)} from line 1"
         raise InputError(f"{path.name} is not an ids-only export: {needs}.")
     for where, record in file.rows(_is_header):
-        if file.is_export and "annotator" in record:
-            break  # its labels follow its gold
         with reading(where, "a row of an ids-only export"):
             given = {fold(key): value for key, value in record.items()}
             fields = _fields(tuple(record))

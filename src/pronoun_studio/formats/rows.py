@@ -46,9 +46,6 @@ def gold_fields(attributes: Iterable[str] = ()) -> Fields:
     }
 
 
-GOLD_FIELDS = gold_fields()
-
-
 @dataclass(frozen=True)
 class GoldData:
     """What a writer of gold is given."""

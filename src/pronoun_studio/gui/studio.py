@@ -237,9 +237,12 @@ class Studio(QWidget):
         return actions.undo_and_redo(project, annotator=name) if name else (None, None)
 
     def next_task(self) -> None:
-        """Switch to the project's next task."""
-        following = (self.task.currentIndex() + 1) % self.task.count()
-        self.workspace.set_task(self.task.itemData(following))
+        """Switch to the next task that has matches, or to the very next if no other has any."""
+        project, names = self.workspace.project, actions.list_tasks(self.workspace.project)
+        at = names.index(self.workspace.task)
+        others = [*names[at + 1 :], *names[:at]] or names
+        mined = (name for name in others if actions.has_matches(project, name))
+        self.workspace.set_task(next(mined, others[0]))
 
     def _turn_to(self, row: int) -> None:
         self.news.hide_if_read()
