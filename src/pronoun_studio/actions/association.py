@@ -1,19 +1,21 @@
 """What matches occur with: their collocates, and the forms and sets that are declared together."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from operator import itemgetter
 from typing import Generic, NamedTuple, TypeVar, get_type_hints
 
 import regex
 
 from pronoun_studio.actions.projects import busiest_task
 from pronoun_studio.actions.sets import set_index
-from pronoun_studio.domain.masking import EMAIL_MASK, MASK, mask
+from pronoun_studio.domain.masking import EMAIL_MASK, MASK, Rewritten, mask
 from pronoun_studio.domain.records import Span, token_type
-from pronoun_studio.domain.text import in_link, link_spans
+from pronoun_studio.domain.text import link_spans
 from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.metrics.rates import log_dice
 from pronoun_studio.pronouns.membership import read_declaration
@@ -25,9 +27,8 @@ from pronoun_studio.store.evidence import Evidence
 from pronoun_studio.store.project import Project
 
 _MOST_WORDS = 50
-_WORD = regex.compile(
-    rf"{regex.escape(MASK)}|{regex.escape(EMAIL_MASK)}|(?:{TOKEN})(?:['’]\p{{L}}+)*"
-)
+_WORD = regex.compile(rf"(?:{TOKEN})(?:'[a-zA-Z]+)*")
+_ASCII_WORD = re.compile("[a-z0-9]+(?:'[a-z]+)*")
 _LONGEST_DECLARATION = 20
 """In forms. Pairs grow with its square."""
 
@@ -91,12 +92,12 @@ def collocates(
     nodes = posts = 0
     for text, thread, spans in _texts(project, matches, with_flair=False):
         shown, posts, nodes = mask(text), posts + 1, nodes + len(spans)
-        words, places = _words_in(shown.text)
+        words, places = _words_in(shown.text, placed=bool(spans))
         reference.update(words)
         near, by_match = set[int](), Counter[str]()
         for start, end in map(shown.span, spans):
-            first = bisect_right(places, start, key=lambda place: place[1])
-            after = bisect_left(places, end, key=lambda place: place[0])
+            first = bisect_right(places, start, key=itemgetter(1))
+            after = bisect_left(places, end, key=itemgetter(0))
             left = range(max(first - within, 0), first)
             right = range(after, min(after + within, len(words)))
             # A line break ends a paragraph, and in some files a comment.
@@ -174,10 +175,14 @@ def _texts(
         yield text, thread, [Span(*span) for match_id, *span in spans if match_id in chosen]
 
 
-def _words_in(text: str) -> tuple[list[str], list[tuple[int, int]]]:
-    """A masked text's words as types, and where they stand."""
-    tokens: Iterable[regex.Match[str]] = _WORD.finditer(text)
+def _words_in(text: str, *, placed: bool) -> tuple[list[str], list[tuple[int, int]]]:
+    """A masked text's words as types, and if `placed` where they stand."""
     if links := link_spans(text):
-        tokens = (token for token in tokens if not in_link(Span(*token.span()), links))
-    kept = [(word, token.span()) for token in tokens if (word := token[0])[0] != "["]
-    return [token_type(word).replace("’", "'") for word, _ in kept], [span for _, span in kept]
+        text = Rewritten(text, ((link, " " * (link.end - link.start)) for link in links)).text
+    for name in (MASK, EMAIL_MASK):
+        text = text.replace(name, " " * len(name))
+    if (text := text.replace("’", "'")).isascii():  # three times as quick
+        places = [word.span() for word in _ASCII_WORD.finditer(text.lower())] if placed else []
+        return _ASCII_WORD.findall(text.lower()), places
+    places = [word.span() for word in _WORD.finditer(text)]
+    return [token_type(text[start:end]) for start, end in places], places

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -132,7 +132,10 @@ def concordance(
     if sort and sort not in SORTS:
         raise InputError(f"Lines are sorted by one of: {', '.join(SORTS)}.")
     is_wanted = _searcher(near) if near and near.text.strip() else None
-    listing = project.corpus.listing(where or Filter())
+    where = where or Filter()
+    if near and not (near.regex or where.search):  # SQLite passes over most posts far sooner
+        where = replace(where, search=max(_TOKEN.findall(near.text), key=len, default=""))
+    listing = project.corpus.listing(where)
     if not (is_wanted or sort):
         return listing
     codes = defaultdict[str, int](count().__next__)

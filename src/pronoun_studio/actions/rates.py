@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import PathLike, busiest_task
-from pronoun_studio.actions.sets import sets_of_matches
+from pronoun_studio.actions.sets import set_index, sets_of_matches
 from pronoun_studio.domain.groupings import GROUPINGS
 from pronoun_studio.domain.masking import MASK, mask_match, mask_subreddit
 from pronoun_studio.domain.records import token_type
@@ -19,12 +20,14 @@ from pronoun_studio.metrics import rates
 from pronoun_studio.metrics.proportions import Share
 from pronoun_studio.metrics.rates import WordsRead
 from pronoun_studio.plots.palette import Look
+from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.progress import stop_if
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.evidence import Evidence, Find
 from pronoun_studio.store.project import Project
+from pronoun_studio.tasks import neopronoun
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -85,7 +88,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class Frequencies(Tabular):
-    """The `rates` of a task: the most frequent type first, and its groups in order."""
+    """The `rates` of a task: the most frequent type first, by date or by number of matches."""
 
     by: str
     rates: Sequence[Rate]
@@ -119,7 +122,9 @@ class Frequencies(Tabular):
         for rate in self.rates:
             if rate.type in series and rate.group and not rate.reason:
                 estimate = rate.per_million or 0, rate.low or 0, rate.high or 0
-                series[rate.type].append(Point(rate.group, rate.matches, *estimate))
+                series[rate.type].append(
+                    Point(rate.group, rate.matches, rate.words or 0, *estimate)
+                )
         named = [(self.plotted[name], points) for name, points in series.items() if points]
         draw = by_subreddit if self.by == "subreddit" else over_time
         return draw(named, self.caption, look or Look())
@@ -158,7 +163,7 @@ def frequencies(
         label = scheme.find("label", label or scheme.names("label")[0]).name
     wanted = list(dict.fromkeys(map(token_type, [types] if isinstance(types, str) else types)))
     finds = list(evidence.finds(task, by, subreddit))
-    series = _series(project, [find for find in finds if not find.is_flair], unit, wanted)
+    series = _series(project, task, [find for find in finds if not find.is_flair], unit, wanted)
     counter = _Counter(project, task, by, subreddit, label, corrected)
     # A word that was searched for and never found has a rate too.
     successful = {finder for find in finds for finder in find.finders}
@@ -195,13 +200,13 @@ def _rounded(rate: float | None) -> str:
 
 
 def _series(
-    project: Project, finds: Sequence[Find], unit: str, wanted: Sequence[str]
+    project: Project, task: str, finds: Sequence[Find], unit: str, wanted: Sequence[str]
 ) -> dict[str, list[Find]]:
     """The finds under the names that they are counted by. A set is wanted if any form of it is."""
     if unit == "all":
         chosen = [find for find in finds if find.type in wanted or not wanted]
         return {" + ".join(wanted) or "all": chosen} if chosen else {}
-    sets = sets_of_matches(project) if unit == "set" else {}
+    sets = _sets(project, task, finds) if unit == "set" else {}
     series, kept = defaultdict[str, list[Find]](list), set(wanted)
     for find in finds:
         for name in {pronouns.short for pronouns in sets.get(find.id, ())} or [find.type]:
@@ -209,6 +214,14 @@ def _series(
             if find.type in wanted:
                 kept.add(name)
     return {name: its for name, its in series.items() if name in kept or not wanted}
+
+
+def _sets(project: Project, task: str, finds: Sequence[Find]) -> Mapping[str, Sequence[PronounSet]]:
+    """Each match's sets. Only a neopronoun's post is read to tell sets that share a form apart."""
+    if task == neopronoun.TASK.name:
+        return sets_of_matches(project)
+    having = cache(set_index(project).having)
+    return {find.id: having(find.type)[:1] for find in finds}
 
 
 def _masked(project: Project, name: str, finds: Sequence[Find]) -> str:
@@ -259,7 +272,8 @@ class _Counter:
         finders.update(filter(None, [self.words_searched.get(name)]))
         words = self._words_read(finders)
         if len(finders) > 1:
-            self._facts["uneven"] += any(self._words_read({one}) != words for one in finders)
+            each = (self._words_read({finder}) for finder in finders)
+            self._facts["uneven"] += any(its is not words and its != words for its in each)
         groups = defaultdict[str, list[Find]](list)
         for find in finds:
             if find.group is not None:
@@ -272,10 +286,13 @@ class _Counter:
         counts = [find for find in finds if find.finders]
         shares = self._shares(counts)
         usual = rates.usual_thread(counts)
-        return [
+        listed = [
             self._rate(name, groups.get(group, []), words.get(group), usual, shares)
             for group in sorted({*groups, *words} if has_zeros else groups)
         ]
+        if self._by == "subreddit":
+            listed.sort(key=lambda rate: (-rate.matches, -(rate.words or 0)))
+        return listed
 
     def _words_read(self, finders: set[str]) -> dict[str, _Words]:
         """By group in folded case, the words that any of the finders was run on."""

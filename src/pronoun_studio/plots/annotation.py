@@ -21,7 +21,7 @@ from pronoun_studio.plots.palette import Look
 
 _SPREAD = 0.24
 """How much of the room between two rounds the pairs take, so that their intervals stand apart."""
-_EXAMPLES = 5
+_EXAMPLES, _LETTER_PIXELS = 5, 7
 _PAPER = Look()
 
 
@@ -85,7 +85,8 @@ def kappa_by_round(
 
 def rank_frequency(types: Sequence[tuple[str, int]], look: Look = _PAPER) -> Figure:
     """Lauscher et al.'s Figure 1: how many token types occur how often. Most frequent first."""
-    figure, axes = new_axes(look, "Rank: occurrences of a token type (log)", "Token types (log)")
+    rank = "Rank: occurrences of a token type" if look.width > 300 else "Occurrences"
+    figure, axes = new_axes(look, f"{rank} (log)", "Token types (log)")
     if not types:
         return message(look, "No matches")
     spectrum = Counter(count for _, count in types)
@@ -101,8 +102,10 @@ def rank_frequency(types: Sequence[tuple[str, int]], look: Look = _PAPER) -> Fig
     placed = math.inf
     for token, count in sorted(types, key=lambda t: (-t[1], not _is_plain_reflexive(t[0]))):
         across = math.log(count) / math.log(right)
-        if placed - across > 1 / _EXAMPLES and len(token) <= 12 and drawable(token) == token:
-            placed = across
+        width = max(_LETTER_PIXELS * (len(token) + 1) / (look.width - 50), 1 / _EXAMPLES)
+        left = across - width if across > 0.8 else across
+        if left + width < placed and len(token) <= 12 and drawable(token) == token:
+            placed = left
             axes.annotate(
                 token,
                 (count, spectrum[count]),

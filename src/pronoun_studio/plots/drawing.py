@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -76,7 +77,8 @@ def draft(figure: Figure, path: Path, files: Outputs) -> None:
     file_format = path.suffix.removeprefix(".").lower()
     if file_format not in FIGURE_FORMATS:
         raise InputError(f"A plot’s name must end in one of: .{', .'.join(FIGURE_FORMATS)}.")
-    figure.savefig(files.draft(path), format=file_format, dpi=200)
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3 fonts
+        figure.savefig(files.draft(path), format=file_format, dpi=200)
 
 
 def pixels(figure: Figure, scale: float) -> tuple[bytes, int, int]:

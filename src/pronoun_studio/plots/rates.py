@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, MultipleLocator
 from pronoun_studio.domain.masking import mask_subreddit
 from pronoun_studio.plots.drawing import FONT_SIZE, add_legend, drawable, message, new_axes
 from pronoun_studio.plots.palette import Look
-from pronoun_studio.runtime.wording import one_line
+from pronoun_studio.runtime.wording import counted, one_line
 
 _RATE = "Per million words"
 _NOTHING = "No rates to show"
@@ -23,6 +23,7 @@ _SPREAD = 0.5
 """How much of the room between two groups the series take, so that their intervals stand apart."""
 _HEADROOM = 3
 """How many times the highest rate an axis reaches at most. Longer intervals run off its end."""
+_ENOUGH_WORDS = 10_000
 _LONGEST_NAME = 24
 _MONTH_STEPS = (1, 2, 3, 6, 12, 24, 60, 120)
 _THOUSANDS = FuncFormatter(lambda value, _: f"{value:,.10g}")
@@ -33,6 +34,7 @@ class Point(NamedTuple):
 
     group: str
     matches: int
+    words: int
     rate: float
     low: float
     high: float
@@ -43,11 +45,20 @@ Series = Sequence[tuple[str, Sequence[Point]]]
 
 
 def over_time(series: Series, caption: str, look: Look) -> Figure:
-    """Plot groups that are years or months. A line breaks where nothing was read."""
+    """Plot groups that are years or months. A line breaks where little or nothing was read."""
     if not series:
         return message(look, _NOTHING)
     figure, axes = new_axes(look, "", _RATE)
-    places = {point.group: _place(point.group) for _, points in series for point in points}
+    sizes = {point.group: point.words for point in _points(series)[::-1]}
+    # By their words alone, so that no rate is left out for what it shows.
+    least = min(_ENOUGH_WORDS, 10 ** round(math.log10(max(1, *sizes.values()) / 50)))
+    series = [(name, [p for p in points if p.words >= least]) for name, points in series]
+    series = [(name, points) for name, points in series if points]
+    is_monthly = "-" in next(iter(sizes))
+    if thin := sum(size < least for size in sizes.values()):
+        periods = counted(thin, "month" if is_monthly else "year")
+        caption += f" Not shown: {periods} of fewer than {least:,} words."
+    places = {point.group: _place(point.group) for point in _points(series)}
     first, last = min(places.values()), max(places.values())
     size, lines = 5 if last - first < 40 else 2.5, []
     for at, (_, points) in enumerate(series):
@@ -62,7 +73,7 @@ def over_time(series: Series, caption: str, look: Look) -> Figure:
             path.append((x + shift, point.rate))
         style: dict[str, Any] = {"marker": _MARKERS[at], "ls": _DASHES[at], "ms": size, "lw": 1.5}
         lines += axes.plot(*zip(*path, strict=True), color=colour, clip_on=False, **style)
-    if "-" in next(iter(places)):
+    if is_monthly:
         fitting = (s for s in _MONTH_STEPS if (last - first) / s < look.width / 90)
         axes.xaxis.set_major_locator(MultipleLocator(next(fitting, (last - first) // 48 * 12)))
         axes.xaxis.set_major_formatter(lambda x, _: f"{x // 12:.0f}-{x % 12 + 1:02.0f}")
@@ -82,7 +93,7 @@ def by_subreddit(series: Series, caption: str, look: Look) -> Figure:
         return message(look, _NOTHING)
     figure, axes = new_axes(look, _RATE, "")
     matches, names = Counter[str](), dict[str, str]()
-    for point in (point for _, points in series for point in points):
+    for point in _points(series):
         matches[point.group.casefold()] += point.matches
         names[point.group.casefold()] = _name(mask_subreddit(point.group) or "")
     room = max((look.height - 110) // max(18, 8 * len(series)), 3)
@@ -108,6 +119,10 @@ def by_subreddit(series: Series, caption: str, look: Look) -> Figure:
     return _explained(figure, lines, series, caption, look)
 
 
+def _points(series: Series) -> list[Point]:
+    return [point for _, points in series for point in points]
+
+
 def _place(period: str) -> int:
     """A year, or a month as the number of months since the year 0."""
     year, _, month = period.partition("-")
@@ -119,7 +134,7 @@ def _shift(at: int, series: Series) -> float:
 
 
 def _reach(series: Series) -> float:
-    points = [point for _, its in series for point in its]
+    points = _points(series)
     highest = max(point.high for point in points)
     return 1.05 * min(highest, _HEADROOM * max(point.rate for point in points) or highest)
 
@@ -133,10 +148,13 @@ def _explained(
     figure: Figure, lines: Sequence[Line2D], series: Series, caption: str, look: Look
 ) -> Figure:
     """Add the legend above, and the caption below."""
+    figure.axes[0].tick_params(pad=7)  # clear of the marks at 0
     entries = zip(lines, (_name(name) for name, _ in series), strict=True)
     style = {"loc": "outside upper right", "fontsize": FONT_SIZE, "frameon": False}
-    add_legend(figure, entries, look, ncols=len(series), handlelength=2.6, **style)
-    if max(point.high for _, points in series for point in points) > _reach(series):
+    add_legend(
+        figure, entries, look, ncols=len(series), handlelength=2.6, handletextpad=0.4, **style
+    )
+    if max(point.high for point in _points(series)) > _reach(series):
         caption += " Some intervals run past the end of the axis."
     text = textwrap.fill(drawable(caption), int(look.width / 5.6))
     muted = look.palette.muted

@@ -24,6 +24,7 @@ from pronoun_studio.runtime.wording import counted
 
 _GROUPINGS = {"By year": "year", "By month": "month", "By subreddit": "subreddit"}
 _UNITS = {"Each type": "type", "Each pronoun set": "set", "All types as one": "all"}
+_COUNTING = "Counting…"
 _CORRECTED, _GOLD = "c", "g"
 """What stands before a label's name, in the chooser of what to count."""
 
@@ -66,7 +67,7 @@ class _Tab(Page):
 
     def _count(self, work: Callable[[actions.Project], Any], show: Callable[[Any], None]) -> None:
         if self._shown is not self.body:
-            self.show_empty("timer-sand", "Counting…", "")
+            self.show_empty("timer-sand", _COUNTING, "")
         self.workspace.runner.run(self._key, lambda job: work(job.project), show)
 
 
@@ -111,6 +112,7 @@ class FrequenciesTab(_Tab):
             corrected=what.startswith(_CORRECTED),
         )
         self.result = None
+        self.note.setText(_COUNTING)
         self._count(work, self._show_rates)
 
     def _show_rates(self, result: Frequencies) -> None:
@@ -162,13 +164,19 @@ class _AssociationsTab(_Tab):
         self.body.setFocusProxy(self.table)
         self.setFocusProxy(self.table)
 
-    def _show_rows(self, title: str, remedy: str, result: Associations[Any]) -> None:
-        self.rows.set_rows(result.rows)
-        self.caption.setText(result.caption)
-        if result.rows:
-            self.show_body()
-        else:
-            self.show_empty("text-search", title, remedy)
+    def _list(self, work: Callable[..., Associations[Any]], title: str, remedy: str) -> None:
+        """Show the rows that `work` gives, or if there are none, the title and the remedy."""
+
+        def show(result: Associations[Any]) -> None:
+            self.rows.set_rows(result.rows)
+            self.caption.setText(result.caption)
+            if result.rows:
+                self.show_body()
+            else:
+                self.show_empty("text-search", title, remedy)
+
+        self.caption.setText(_COUNTING)
+        self._count(work, show)
 
 
 class CollocatesTab(_AssociationsTab):
@@ -184,7 +192,7 @@ class CollocatesTab(_AssociationsTab):
         """Count the collocates again, in the background."""
         work = partial(collocates, matches=self._chosen.ids, within=self.chooser.currentData())
         remedy = "No word is near these matches in two threads. Choose more matches, or more words."
-        self._count(work, partial(self._show_rows, "No collocates", remedy))
+        self._list(work, "No collocates", remedy)
 
 
 class DeclaredTab(_AssociationsTab):
@@ -203,4 +211,4 @@ class DeclaredTab(_AssociationsTab):
             "of declarations."
         )
         work = partial(declared_together, matches=ids, sets=sets)
-        self._count(work, partial(self._show_rows, "Nothing is declared together", remedy))
+        self._list(work, "Nothing is declared together", remedy)

@@ -86,7 +86,7 @@ class CorpusPage(Page):
         self.plot = Plot("Rank-frequency plot", workspace.runner)
         self._lines = LineModel(workspace.project)
         self.table = MatchTable("Matches in context", self._lines)
-        self.table.fix_widths({1: 100, 3: 100, 4: 90, 5: 80})
+        self.table.fix_widths({1: 100, 3: 100, 4: 100, 5: 80})
         self.sort = ui.chooser("Order of the lines", _SORTS.items())
         self._saver = Saver(self, workspace)
         self.frequencies = FrequenciesTab(workspace, self._saver)
@@ -107,6 +107,7 @@ class CorpusPage(Page):
         self.search.textChanged.connect(lambda: self._typing.start())
         self.within.valueChanged.connect(lambda: self._typing.start())
         self.regex.toggled.connect(self.invalidate)
+        self.sort.currentIndexChanged.connect(lambda: self.table.select_quietly(-1))
         for chooser in (self.side, self.subreddit, self.finder, self.sort):
             chooser.currentIndexChanged.connect(self.invalidate)
         self.table.horizontalHeader().sectionClicked.connect(self._sort_by_column)
