@@ -11,7 +11,7 @@ Basis = Literal["adjudicated", "unanimous", "single", "bulk"]
 BASES: tuple[Basis, ...] = get_args(Basis)
 
 
-@dataclass(frozen=True, slots=True, init=False)
+@dataclass(frozen=True, slots=True)
 class Label:
     """One judgement of one match."""
 
@@ -21,18 +21,6 @@ class Label:
     bulk: bool = False
     suggested: bool = False
     """Whether a model's suggestion was on screen when it was given."""
-
-    def __init__(
-        self,
-        label: str,
-        attributes: Mapping[str, str] | None = None,
-        bulk: bool = False,
-        suggested: bool = False,
-        **cleared: None,
-    ) -> None:
-        kept = {name: value for name, value in (attributes or {}).items() if name not in cleared}
-        for name, value in zip(self.__slots__, (label, kept, bulk, suggested), strict=True):
-            object.__setattr__(self, name, value)
 
     @classmethod
     def of(cls, label: str, attributes: Mapping[str, str | None]) -> Self:

@@ -23,8 +23,6 @@ class Evidence:
     """By the label ids of the task's default scheme. Empty where only labels can tell."""
     vector: bytes
     """In half precision, and about 1 long."""
-    kind: str | None = None
-    case: str | None = None
     reasons: Sequence[str] = ()
     is_known: bool = False
     """Whether the token is a form of a known set."""

@@ -81,6 +81,5 @@ class Suggestions(Tables):
 
 def _json(evidence: Evidence) -> str:
     return json.dumps(
-        {name: getattr(evidence, name) for name in (*_IN_JSON, "kind", "case")}
-        | {**evidence.attributes}
+        {name: getattr(evidence, name) for name in _IN_JSON} | {**evidence.attributes}
     )
