@@ -39,8 +39,8 @@ def give(project, match_id, annotator, label, stance=None):
 def ids(project):
     """Unanimous, settled, disputed on the stance alone, and labelled by one."""
     ids = start(project)
-    for match_id, first, second in zip(ids, ("for",) * 3, ("for", "against", "against")):
-        give(project, match_id, "A", "norm", first)
+    for match_id, second in zip(ids[:3], ("for", "against", "against"), strict=True):
+        give(project, match_id, "A", "norm", "for")
         give(project, match_id, "B", "norm", second)
     verdict = {"speaker-role": "ally", "stance": "against"}
     actions.adjudicate(project, ids[1], "joke", adjudicator="A", attributes=verdict)
