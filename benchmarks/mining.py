@@ -29,7 +29,7 @@ from pronoun_studio.formats.fields import layout_of
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.streams import Stream, zstd
 from pronoun_studio.mining.search import Lexicon
-from pronoun_studio.tasks.neopronoun.finders import KnownSets
+from pronoun_studio.tasks.neopronoun.vocabulary import Vocabulary
 
 RUNS = 3
 LONG_POSTS = {
@@ -78,9 +78,9 @@ def records(path: Path) -> Iterator[tuple[dict[str, str], str]]:
 
 def plain_loops(path: Path) -> tuple[dict[str, float], set[str]]:
     """Each loop's processor time, and the matches. Turning hits into those is not timed."""
-    searcher, known = actions.Query().searcher(Lexicon()), KnownSets(Lexicon())
-    words = known.distinctive | known.before_verb
-    words |= {f"{first} ?/ ?{second}" for first, second in known.pairs if first.isascii()}
+    searcher, known = actions.Query().searcher(Lexicon()), Vocabulary(Lexicon())
+    words = known.distinctive | known.uncommon
+    words |= {f"(?:{'|'.join(a)}) ?/ ?(?:{'|'.join(b)})" for a, b in known.pairs if a and b}
     patterns = {
         "the same forms": re.compile(rf"\Ssel(?:f|ves)\b|\b(?:{'|'.join(sorted(words))})\b", re.I),
         "reflexives only": re.compile(r"\w+sel(?:f|ves)\b", re.I),

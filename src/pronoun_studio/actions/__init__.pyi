@@ -45,6 +45,7 @@ from pronoun_studio.actions.corpus import (
 )
 from pronoun_studio.actions.demo import DEMO_USER as DEMO_USER, create_demo as create_demo
 from pronoun_studio.actions.exchange.exporting import export as export
+from pronoun_studio.actions.exchange.frames import frame as frame
 from pronoun_studio.actions.exchange.importing import (
     ImportResult as ImportResult,
     import_files as import_files,
@@ -157,6 +158,7 @@ from pronoun_studio.actions.retelling import (
     find_pronouns as find_pronouns,
     preview as preview,
     rewrite as rewrite,
+    sets_of_matches as sets_of_matches,
     sets_used as sets_used,
 )
 from pronoun_studio.actions.schemes import (
@@ -191,6 +193,7 @@ from pronoun_studio.actions.suggestions import (
 from pronoun_studio.actions.training import Trained as Trained, train as train
 from pronoun_studio.domain.documents import Document as Document, Phrase as Phrase
 from pronoun_studio.domain.it_labels import DETECTORS as DETECTORS, LabelledIts as LabelledIts
+from pronoun_studio.domain.scheme import Choice as Choice, Scheme as Scheme
 from pronoun_studio.domain.settings import Sample as Sample, Settings as Settings
 from pronoun_studio.domain.suggestions import Suggestion as Suggestion
 from pronoun_studio.english.verbs import Verb as Verb

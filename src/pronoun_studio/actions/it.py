@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pronoun_studio.actions.chains import read_documents
 from pronoun_studio.actions.gold import standing
-from pronoun_studio.actions.mining import MiningResult
+from pronoun_studio.actions.mining_result import MiningResult
 from pronoun_studio.actions.models import Models, as_documents
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths, names_a_project, open_project
 from pronoun_studio.domain.documents import Document

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 from pronoun_studio.domain.identity import bare_id, may_be_a_row_number
 from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.masking import mask_subreddit
 from pronoun_studio.domain.records import THREAD_ROW, Post
 
 
@@ -23,7 +24,7 @@ class CountedPost(NamedTuple):
         is_named = post.kind != THREAD_ROW and not may_be_a_row_number(name)
         key = int(content_id(name, "" if is_named else post.text), 16) >> 1
         month = day.isoformat()[:7] if (day := post.day) else ""
-        return cls(key, post.subreddit or "", month, count_words(post.text), weight)
+        return cls(key, mask_subreddit(post.subreddit) or "", month, count_words(post.text), weight)
 
 
 class Total(NamedTuple):

@@ -52,6 +52,17 @@ def set_up(project, folder):
     query = actions.Query(("reflexives", "known", "it"))
     actions.mine(project, dump := write_posts(folder / "posts.jsonl", *POSTS), query)
     actions.mine(project, dump)
+    link = "/r/example/comments/th1aa/a_hat/"
+    reply = {"link_id": "t3_th1aa", "parent_id": "t1_co1aa", "permalink": f"{link}co2aa/"}
+    thread = (
+        {"id": "th1aa", "title": "A hat", "selftext": "", "permalink": link},
+        {"id": "co1aa", "link_id": "t3_th1aa", "parent_id": "t3_th1aa", "body": "Who made that?"},
+        {"id": "co2aa", "body": "Fox did, by foxself.", **reply},
+        {"id": "th2aa", "title": "Socks", "comments": ["Nice.", "Made by elkself."]},
+    )
+    actions.mine(project, write_posts(folder / "thread.jsonl", *thread), query)
+    actions.add_task(project, "talk", ["norm", "joke"], attributes={"stance": ["for", "against"]})
+    actions.mine(project, dump, actions.Query(task="talk", words=("word",), sample=1))
     team.remove_post(project, "p4")
     for name in ("Sim A", "Sim B", "Sim C"):
         actions.add_annotator(project, name, simulated=True)
@@ -71,6 +82,7 @@ def label(project, folder):
     actions.label(project, ids["bunself"], "mention", **a)
     actions.label(project, ids["bunself"], "use", **b)
     actions.adjudicate(project, ids["bunself"], "mention", adjudicator="Sim C", kind="nounself")
+    actions.label(project, ids["word"], "joke", attributes={"stance": "for"}, **a)
     actions.label(project, ids["It"], "pleonastic", **a)
 
     scheme = actions.get_scheme(project, "neopronoun")

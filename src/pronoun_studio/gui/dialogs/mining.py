@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
-from pronoun_studio.gui.dialogs.paths import PathList, ProjectPath, documents_folder
+from pronoun_studio.gui.dialogs.paths import PathList, ProjectPath
 from pronoun_studio.gui.preferences import Preferences
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.pronouns.people import read_day
@@ -37,7 +37,7 @@ class MineDialog(FormDialog):
         hint = "Dumps, tables, JSON, databases, text, zips or folders, one to a line"
         self.inputs = PathList(inputs, hint)
         add_row(self.form, "&From", self.inputs)
-        self.project = ProjectPath(project or _unused_project_path())
+        self.project = ProjectPath(project)
         add_row(self.form, "Into &project", self.project)
 
         self._add_finders(task)
@@ -141,10 +141,3 @@ class MineDialog(FormDialog):
 
 def _names(field: QLineEdit) -> tuple[str, ...]:
     return tuple(name.strip() for name in field.text().split(",") if name.strip())
-
-
-def _unused_project_path() -> Path:
-    folder, number = documents_folder(), 1
-    while (path := folder / f"Study {number}{actions.SUFFIX}").exists():
-        number += 1
-    return path
