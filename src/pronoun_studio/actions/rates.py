@@ -185,6 +185,8 @@ def frequencies(
         )
     if absent := set(wanted).difference(series, (f.type for fs in series.values() for f in fs)):
         warnings.append(f"The task has no match of: {one_line(', '.join(sorted(absent)))}.")
+    elif not listed:
+        warnings.append(f"The {task} task has no matches{' in that subreddit' if subreddit else ''}.")
     rated = dict.fromkeys(rate.type for rate in listed if rate.group and not rate.reason)
     plotted = {name: _masked(project, name, series[name]) for name in islice(rated, _PLOTTED)}
     return Frequencies(

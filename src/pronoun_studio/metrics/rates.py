@@ -11,8 +11,8 @@ from typing import NamedTuple, Protocol
 from pronoun_studio.metrics.proportions import Share
 
 _TAIL = 0.025
-_ENOUGH_POSTS, _MOST_DOUBT = 100, 4
-"""A group of fewer counted posts has no estimate if its words may be that many times as many."""
+_ENOUGH_POSTS, _MOST_DOUBT = 100, 10
+"""A group of fewer counted posts has no estimate if one bound is that many times the other."""
 
 
 class Estimate(NamedTuple):
@@ -72,7 +72,7 @@ def count_words(groups: Mapping[str, WordsRead]) -> dict[str, Estimate]:
         key: words
         for key, words in counts.items()
         if words.value > 0
-        and (groups[key].posts >= _ENOUGH_POSTS or words.high <= _MOST_DOUBT * words.value)
+        and (groups[key].posts >= _ENOUGH_POSTS or words.high <= _MOST_DOUBT * words.low)
     }
 
 

@@ -18,7 +18,13 @@ _OF_POST = {
     "month": _MONTH,
     "year": f"substr({_MONTH}, 1, 4)",
 }
-_OF_COUNTED = {"subreddit": "subreddit", "month": "month", "year": "substr(month, 1, 4)"}
+# A stranger's file may hold anything in place of a month or a weight.
+_OF_COUNTED = {
+    "subreddit": "CAST(subreddit AS TEXT)",
+    "month": "iif(month GLOB '[0-9][0-9][0-9][0-9]-[01][0-9]', month, '')",
+    "year": "iif(month GLOB '[0-9][0-9][0-9][0-9]-*', substr(month, 1, 4), '')",
+}
+_WEIGHT = "iif(weight BETWEEN 0 AND 1e12, weight, 0)"
 _KNOWN_THREAD = f"""coalesce(
     substr(thread_id, instr(thread_id, '_') + 1),
     iif(kind IN ('{SUBMISSION}', '{THREAD_ROW}'), nullif({BARE_ID}, ''), NULL)
@@ -31,11 +37,11 @@ _OF_TASK = """
 """
 _FINDS = f"""
     SELECT matches.id, type, iif({_IN_SUBREDDIT}, {{}}, NULL), {_THREAD}, {_KNOWN_THREAD} NOT NULL,
-        kind = '{FLAIR}', counted.finder, weight
+        kind = '{FLAIR}', counted.finder, {_WEIGHT}
     FROM {_OF_TASK.format("LEFT JOIN counted_matches AS counted ON match = matches.id")}
 """
-_FINDS_OF_DOUBLES = """
-    SELECT same_as, counted.finder, weight FROM matches INDEXED BY doubles
+_FINDS_OF_DOUBLES = f"""
+    SELECT same_as, counted.finder, {_WEIGHT} FROM matches INDEXED BY doubles
     CROSS JOIN counted_matches AS counted ON match = id WHERE same_as NOT NULL
 """
 _TEXTS = f"""
@@ -56,7 +62,7 @@ _WORDS = f"""
     FROM (
         SELECT subreddit, month, words, {{weight}} AS weight FROM counted_posts
         WHERE search IN {GIVEN} AND post BETWEEN :low AND :high {{once}}
-    ) WHERE {_IN_SUBREDDIT} GROUP BY 1
+    ) WHERE {_IN_SUBREDDIT} AND weight BETWEEN 1 AND 1e12 AND words BETWEEN 0 AND 1e12 GROUP BY 1
 """
 _LABELS_IN_SIGHT = f"""
     SELECT match, owner, value FROM latest AS l
@@ -107,7 +113,6 @@ class Evidence(Tables):
         rows = self._database.paged(_FINDS.format(_OF_POST[by]), parameters, "posts")
         for *facts, finder, weight in rows:
             finders: tuple[str, ...] = () if finder is None else (finder,)
-            weight = weight or 0
             for finder, other in of_doubles.get(facts[0], ()):
                 finders, weight = (*finders, finder), min(weight or other, other or weight)
             yield Find._make((*facts, finders, weight))
