@@ -34,6 +34,8 @@ _SORTED_WORDS = 3
 _ROOM_FOR_A_WORD = 40
 """In characters. So little of a long post is split into words."""
 _MOST_WORDS = 1000
+_LAST = "\U0010ffff"
+"""The sort key of a line with no words on that side, no subreddit or no date."""
 _EXPORTED_CONTEXT = 150
 _TOKEN, _TOKEN_BACKWARDS = regex.compile(TOKEN), regex.compile(TOKEN, regex.REVERSE)
 _COLUMNS = ("id", "before", "match", "after", "type", "subreddit", "date", "thread_id", "label")
@@ -104,17 +106,20 @@ def _words(match: Match, side: str, most: int) -> "list[regex.Match[str]]":
 
 
 def _by_words(side: str) -> Callable[[Match], str]:
-    return lambda match: " ".join([w[0] for w in _words(match, side, _SORTED_WORDS)]).casefold()
+    def key(match: Match) -> str:
+        words = _words(match, side, _SORTED_WORDS)
+        return " ".join([word[0] for word in words]).casefold() or _LAST
+
+    return key
 
 
 _SORT_KEYS: dict[str, Callable[[Match], str]] = {
     "left": _by_words("left"),
     "right": _by_words("right"),
     "match": lambda match: match.type,
-    "subreddit": lambda match: (match.post.subreddit or "~").casefold(),
-    "date": lambda match: "~" if (at := match.post.created_utc) is None else f"{at + 2**62}",
+    "subreddit": lambda match: (match.post.subreddit or _LAST).casefold(),
+    "date": lambda match: _LAST if (at := match.post.created_utc) is None else f"{at + 2**62}",
 }
-"""Lines with no subreddit or date come last."""
 
 
 def concordance(

@@ -133,6 +133,8 @@ class Frequencies(Tabular):
         """Save the figure as PDF, SVG or PNG. `force` replaces a file that may hold work."""
         from pronoun_studio.plots.drawing import save
 
+        if not self.plotted:
+            raise InputError(f"There is nothing to plot, since no {self.by} has a rate.")
         save(self.figure(), Path(path), force=force)
 
 
@@ -186,7 +188,9 @@ def frequencies(
     if absent := set(wanted).difference(series, (f.type for fs in series.values() for f in fs)):
         warnings.append(f"The task has no match of: {one_line(', '.join(sorted(absent)))}.")
     elif not listed:
-        warnings.append(f"The {task} task has no matches{' in that subreddit' if subreddit else ''}.")
+        warnings.append(
+            f"The {task} task has no matches{' in that subreddit' if subreddit else ''}."
+        )
     rated = dict.fromkeys(rate.type for rate in listed if rate.group and not rate.reason)
     plotted = {name: _masked(project, name, series[name]) for name in islice(rated, _PLOTTED)}
     return Frequencies(
@@ -334,7 +338,7 @@ class _Counter:
         facts["uncounted"] += uncounted
         facts["too few"] += not words and uncounted < len(listed)
         facts["unlabelled"] += len(unlabelled)
-        facts["no thread"] += sum(not find.has_thread for find in listed)
+        facts["no thread"] += sum(not find.has_thread for find in listed if find.finders)
         facts["bulk"] += sum(gold[f.id].basis == "bulk" for f in finds if f.id in gold)
         doubtful = [find for find in unlabelled if find.finders and self._corrected]
 
@@ -376,6 +380,10 @@ class _Counter:
         said = [f"{what} per million words{where}, with 95% intervals that allow for threads."]
         if self._corrected:
             said.append("Unlabelled matches count at the label’s share among the labelled.")
+        elif unlabelled := self._facts["unlabelled"]:
+            said.append(f"Not counted: {counted(unlabelled, 'match')} with no gold label.")
+        if self._facts["no thread"]:
+            said.append("A post whose thread is not known counts as a thread.")
         if any(rate.sampled_words for rate in listed):
             said.append("Words are estimated from a seeded sample of the posts.")
         if any(rate.sampled_matches for rate in listed):

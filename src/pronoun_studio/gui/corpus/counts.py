@@ -112,6 +112,7 @@ class FrequenciesTab(_Tab):
             corrected=what.startswith(_CORRECTED),
         )
         self.result = None
+        self.tools.setEnabled(False)
         self.note.setText(_COUNTING)
         self._count(work, self._show_rates)
 
@@ -124,6 +125,7 @@ class FrequenciesTab(_Tab):
         if self._chosen.is_narrowed:
             notes.insert(0, "Rates take no account of the search or the finder.")
         self.rows.set_rows(result.rates)
+        self.tools.setEnabled(bool(result.plotted))
         self.plot.show_figure(result.figure, f"{result.caption} The table below has the figures.")
         self.note.setText(" ".join(notes))
         details = offer_details(self, "About these rates", notes)
