@@ -76,7 +76,9 @@ def _task(project, task, names):
         "matches": [
             _fields(match, "id token span finder")
             | {
-                "post": _fields(match.post, "id source_id text subreddit created_utc deleted"),
+                "post": _fields(match.post, "id source_id text subreddit created_utc deleted")
+                | _fields(match.post, "thread_id parent_id permalink breaks")
+                | _fields(actions.get_context(project, match), "title parent"),
                 "work": {name: work for name in names if (work := _work(project, match, name))},
                 "gold": (gold := standing.gold.get(match.id)) and [_label(gold.label), gold.basis],
                 "suggestion": suggested.get(match.id),

@@ -148,6 +148,12 @@ def test_a_post_counts_once_however_often_it_is_read(study, tmp_path):
     assert result.counts == {"own": Total(60, words_of(records), sampled=False)}
 
 
+def test_the_counts_name_no_author(study, tmp_path):
+    records = comments([1], subreddit="u_quiet_heron", author="quiet_heron")
+    assert actions.mine(study, save(tmp_path / "a.jsonl", records), they()).counts["own"].posts == 1
+    assert b"heron" not in study.path.read_bytes()
+
+
 @pytest.mark.parametrize("ids", ["{id}", "{n}", "{n:x}", "{n}_copy", "{mixed}"])
 def test_a_large_input_is_counted_by_a_sample(study, tmp_path, as_large, ids):
     records = comments(range(12_000), padding="." * 1300)

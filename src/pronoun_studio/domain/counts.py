@@ -1,11 +1,15 @@
 """How posts and words are counted."""
 
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from pronoun_studio.domain.identity import bare_id, may_be_a_row_number
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.masking import mask_subreddit
 from pronoun_studio.domain.records import THREAD_ROW, Post
+
+_masked = lru_cache(maxsize=1 << 16)(mask_subreddit)
+"""A profile is filed under its owner's name, and authors are never stored."""
 
 
 class CountedPost(NamedTuple):
@@ -24,7 +28,7 @@ class CountedPost(NamedTuple):
         is_named = post.kind != THREAD_ROW and not may_be_a_row_number(name)
         key = int(content_id(name, "" if is_named else post.text), 16) >> 1
         month = day.isoformat()[:7] if (day := post.day) else ""
-        return cls(key, mask_subreddit(post.subreddit) or "", month, count_words(post.text), weight)
+        return cls(key, _masked(post.subreddit) or "", month, count_words(post.text), weight)
 
 
 class Total(NamedTuple):
