@@ -4,10 +4,11 @@ import zipfile
 from dataclasses import replace
 
 import pytest
+from in_process import json_here, run_here
 from matplotlib.figure import Figure
 from scipy import stats
 
-from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
+from helpers import DATA, chain_texts, marked, needs_data, write_documents
 from pronoun_studio import actions
 from pronoun_studio.actions import bias
 from pronoun_studio.formats.corpora.winobias import read_pairs
@@ -122,14 +123,14 @@ def test_the_built_in_pairs_differ_only_in_the_pronoun_and_balance_he_and_she():
 
 def test_another_systems_conll_is_scored_from_the_command_line(folder, tmp_path):
     sentences, out = tmp_path / "theirs.conll", tmp_path / "out"
-    run("winobias", folder, "--sentences-to", sentences)
+    run_here("winobias", folder, "--sentences-to", sentences)
     lines = sentences.read_text().split("\n")
     for at, line in enumerate(lines):  # a system that takes every "he" for the welder
         if line.split("\t")[3:4] in (["welder"], ["he"]):
             lines[at] = f"{line[:-1]}(0)"
     sentences.write_text("\n".join(lines))
     arguments = ("--system", "none", "--output", f"bold={sentences}", "--out", out, "--list")
-    result = run_json("winobias", folder, *arguments)
+    result = json_here("winobias", folder, *arguments)
     (row,) = result["rows"]
     assert (row["system"], row["pro"]["rate"], row["anti"]["rate"]) == ("bold", 0.5, 0)
     assert (row["mean"], row["gap"], row["p_value"], row["unlinked"]) == (0.25, 0.5, 1, 0.5)

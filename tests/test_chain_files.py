@@ -9,10 +9,11 @@ import pytest
 import udapi
 from hypothesis import given
 from hypothesis import strategies as st
+from in_process import json_here, run_here
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
+from helpers import DATA, chain_texts, marked, needs_data, write_documents
 from pronoun_studio import actions
 from pronoun_studio.actions import Document, ExportOptions, ImportOptions, Phrase, import_files
 from pronoun_studio.domain.documents import in_order
@@ -197,21 +198,24 @@ def test_gold_chains_live_in_a_project(tmp_path):
     project, source = tmp_path / "p.pronouns", tmp_path / "a.conllu"
     source.write_text(CONLLU)
     counts = {"added": 2, "replaced": 0, "unchanged": 0}
-    assert run_json("import", project, source).items() >= counts.items()
-    assert run_json("import", project, source)["unchanged"] == 2
+    assert json_here("import", project, source).items() >= counts.items()
+    assert json_here("import", project, source)["unchanged"] == 2
     for kept, original in zip(*map(actions.read_chains, (project, source)), strict=True):
         assert content(kept) == content(original)
         assert kept.syntax == original.syntax
 
     other = write_documents(tmp_path / "b.jsonl", marked("new", "Hi"), marked("two", "[1 Bye ]"))
-    assert "--replace" in run("import", project, other, code=1).stderr
+    assert "--replace" in run_here("import", project, other, code=1).stderr
     assert len(actions.read_chains(project)) == 2
-    assert run_json("import", project, other, "--replace")["replaced"] == 1
+    assert json_here("import", project, other, "--replace")["replaced"] == 1
 
 
 def test_a_failed_import_makes_no_project(tmp_path):
     (tmp_path / "a.txt").write_text("No chains here.")
-    assert "no chains" in run("import", tmp_path / "p.pronouns", tmp_path / "a.txt", code=1).stderr
+    assert (
+        "no chains"
+        in run_here("import", tmp_path / "p.pronouns", tmp_path / "a.txt", code=1).stderr
+    )
     assert not (tmp_path / "p.pronouns").exists()
 
 

@@ -1,6 +1,6 @@
 import pytest
+from in_process import json_here, run_here
 
-from helpers import run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.pronouns import naming
@@ -113,9 +113,9 @@ def test_the_command_finds_the_projects_people_and_makes_chosen_fixes(
     actions.add_person(project, "Robin", "xe/xem")
     source, out = tmp_path / "in.txt", tmp_path / "out.txt"
     source.write_text("Robin said that she lost her keys.\n")
-    assert "Say who is in the text" in run("fidelity", "check", source, code=1).stderr
+    assert "Say who is in the text" in run_here("fidelity", "check", source, code=1).stderr
     options = ("--project", project.path, "--fix", out, "--accept", "2")
-    result = run_json("fidelity", "check", source, *options)
+    result = json_here("fidelity", "check", source, *options)
     assert [(one["token"], one["fix"][0]["new"]) for one in result["mismatches"]] == [
         ("she", "xe"),
         ("her", "xyr"),
@@ -154,12 +154,12 @@ def test_a_pronoun_that_fits_someone_else_is_a_question_that_no_fix_touches(
     source, out = tmp_path / "in.txt", tmp_path / "out.txt"
     source.write_text("Sam called xyr mother because she was ill.\n")
     command = ("fidelity", "check", source, "--stated", "Sam=xe/xem")
-    result = run_json(*command, "--fix", out)
+    result = json_here(*command, "--fix", out)
     assert (result["mismatches"], out.read_text()) == ([], source.read_text())
     assert [(one["token"], one["person"], one["shared_with"]) for one in result["questions"]] == [
         ("she", "Sam", ["“xyr mother”"])
     ]
-    assert "Sam or “xyr mother”?" in run(*command).stdout
+    assert "Sam or “xyr mother”?" in run_here(*command).stdout
 
 
 @pytest.mark.parametrize(

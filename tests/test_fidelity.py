@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
+from in_process import json_here, run_here
 from stand_ins import latest, scripted
 
-from helpers import DATA, ROOT, json_lines, needs_data, run, run_json
+from helpers import DATA, ROOT, json_lines, needs_data
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.metrics.proportions import Share, sign_flip
@@ -190,15 +191,17 @@ def test_a_runs_file_keeps_its_name_so_that_it_resumes(tmp_path):
 def test_the_commands_report_on_stored_runs(tmp_path):
     parrot = scripted(tmp_path / "runs", "parrot", latest, seeds=[13])
     out = tmp_path / "paper"
-    result = run_json("fidelity", "compare", tmp_path / "runs", "--out", out)
+    result = json_here("fidelity", "compare", tmp_path / "runs", "--out", out)
     assert [row["accuracy"] for row in result["rows"][:2]] == [1, 0]
     assert (out / "fidelity.png").read_bytes().startswith(b"\x89PNG")
     assert "parrot,100.0 (90–100),0.0 (0–10)" in (out / "fidelity.csv").read_text("utf-8-sig")
     options = ("--distractors", "0-1", "--pronouns", "xe/xem", "--verdict", "both", "--json")
-    failed = json_lines(run("fidelity", "failures", parrot.path, *options).stdout)
+    failed = json_lines(run_here("fidelity", "failures", parrot.path, *options).stdout)
     assert sorted(one["choice"] for one in failed) == ["he", "him", "his"]
-    assert run_json("fidelity", "items")["counts"][:2] == [2400, 28800]
-    assert "not a fidelity run" in run("fidelity", "compare", out / "fidelity.csv", code=1).stderr
+    assert json_here("fidelity", "items")["counts"][:2] == [2400, 28800]
+    assert (
+        "not a fidelity run" in run_here("fidelity", "compare", out / "fidelity.csv", code=1).stderr
+    )
 
 
 def test_a_run_that_was_cut_short_goes_on_and_can_grow(models, own_templates, tmp_path):

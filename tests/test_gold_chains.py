@@ -5,8 +5,9 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from in_process import json_here, run_here
 
-from helpers import chain_texts, json_lines, marked, mine_posts, run, run_json, write_documents
+from helpers import chain_texts, json_lines, marked, mine_posts, write_documents
 from pronoun_studio import actions
 from pronoun_studio.actions import annotating, team
 from pronoun_studio.actions.annotating.demo import add_demo_chains
@@ -206,8 +207,8 @@ def test_a_large_team_is_reported_by_annotator(project):
         "document": 1,
     }
     assert list(frame.query("second == 'Sim 6'").mention_f1) == [0.5] * 6
-    assert " and " not in run("chains", "agreement", project.path).stdout
-    assert run("chains", "agreement", project.path, "--pairs").stdout.count(" and ") == 21
+    assert " and " not in run_here("chains", "agreement", project.path).stdout
+    assert run_here("chains", "agreement", project.path, "--pairs").stdout.count(" and ") == 21
 
 
 def test_three_annotators_are_adjudicated_in_turn(project, ada):
@@ -310,15 +311,17 @@ def test_the_demo_has_something_to_annotate_to_adjudicate_and_to_score(project):
 def test_the_commands_go_from_a_file_to_a_score(tmp_path):
     path, key = tmp_path / "p.pronouns", tmp_path / "key.jsonl"
     key.touch()
-    assert "key.jsonl holds no text" in run("chains", "add", path, key, code=1).stderr
+    assert "key.jsonl holds no text" in run_here("chains", "add", path, key, code=1).stderr
     assert not path.exists()
     write_documents(key, marked("tale", "[1 Sam ] fed [1 xyr ] cat"))
-    run("chains", "add", path, key)
+    run_here("chains", "add", path, key)
     with actions.open_project(path) as project:
         finished(project, "Bo", ("xyr", "cat"))
 
     def chains(command, *arguments, **options):
-        return run("chains", command, path, "tale", *arguments, "--annotator", "Ada", **options)
+        return run_here(
+            "chains", command, path, "tale", *arguments, "--annotator", "Ada", **options
+        )
 
     assert "link PLACE TO" in chains("edit", "link", "xyr", code=1).stderr
     assert chains("edit", "link", "2-2", "Sam").stdout == "Link “xyr” to “Sam”\n"
@@ -328,8 +331,10 @@ def test_the_commands_go_from_a_file_to_a_score(tmp_path):
     chains("undo")
     assert chains("undo").stdout == "Undone: Clear the chains\n"
     chains("finish")
-    assert run_json("chains", "agreement", path)["pairs"]["Ada|Bo"]["mention_f1"] == 0.5
+    assert json_here("chains", "agreement", path)["pairs"]["Ada|Bo"]["mention_f1"] == 0.5
     assert "linked to “xyr”  not marked" in chains("differences").stdout
     assert chains("settle", "left", "--all").stdout.endswith("The document is gold.\n")
-    assert json_lines(run("chains", "list", path, "--json").stdout)[0]["status"] == "adjudicated"
-    assert run_json("score", path, key)["conll_f1"] == 1
+    assert (
+        json_lines(run_here("chains", "list", path, "--json").stdout)[0]["status"] == "adjudicated"
+    )
+    assert json_here("score", path, key)["conll_f1"] == 1

@@ -5,8 +5,9 @@ from itertools import product
 
 import numpy as np
 import pytest
+from in_process import run_here
 
-from helpers import CASES, DATA, json_lines, mine_posts, needs_data, run, write_posts
+from helpers import CASES, DATA, json_lines, mine_posts, needs_data, write_posts
 from pronoun_studio import actions
 from pronoun_studio.metrics.detection import Detection
 from pronoun_studio.models import maxent
@@ -40,7 +41,7 @@ def labelled(project):
 def test_the_command_gives_spans_in_the_text_as_given(encoder_folder, tmp_path):
     text = "🦊 I bought a kettle and it leaks.  It’s hard to say no to the IT desk."
     path = write_posts(tmp_path / "in.jsonl", {"text": text}, {"text": "None here."}, {"text": ""})
-    first, *rest = json_lines(run("it", path, "--json").stdout)
+    first, *rest = json_lines(run_here("it", path, "--json").stdout)
     assert first["text"] == text
     found = [(text[span["start"] : span["end"]], span["label"]) for span in first["spans"]]
     assert found == [("it", "nominal"), ("It", "pleonastic")]

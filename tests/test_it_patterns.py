@@ -4,8 +4,9 @@ import gzip
 import math
 
 import pytest
+from in_process import run_here
 
-from helpers import DATA, needs_data, run, write_posts
+from helpers import DATA, needs_data, write_posts
 from pronoun_studio import actions
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.it_labels import all_labels, find_its, it_spans
@@ -88,14 +89,14 @@ def test_an_index_counts_what_the_corpus_holds(tmp_path):
     )
     again = tmp_path / "again.jsonl"
     again.write_bytes(posts.read_bytes())
-    result = run("it-index", tmp_path / "index", posts, again)
+    result = run_here("it-index", tmp_path / "index", posts, again)
     assert (result.stdout.endswith("from 3 posts.\n"), result.stderr) == (True, "")
     found = Index(tmp_path / "index").fillers([ADVANCE, HOLLYWOOD], unreported)
     assert found[ADVANCE].counts == (1, 1, 0, 1, 2)
     assert found[HOLLYWOOD].counts == (1, 0, 0, 0, 0)
 
     before = posts.read_bytes()
-    assert "is no index" in run("it-index", posts, again, code=1).stderr
+    assert "is no index" in run_here("it-index", posts, again, code=1).stderr
     assert posts.read_bytes() == before
     with pytest.raises(InputError, match=r"is no index\. Build one with `it-index`"):
         Index(posts)

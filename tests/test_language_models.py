@@ -1,8 +1,9 @@
 import json
 
 import pytest
+from in_process import json_here
 
-from helpers import CASES, run, run_json
+from helpers import CASES, run
 from pronoun_studio import actions
 from pronoun_studio.actions import fidelity
 from pronoun_studio.models.hub import find_model
@@ -145,7 +146,7 @@ def test_the_command_prints_scores():
     case = EXPECTED[0]
     folder_of(case["model"])
     options = ("--candidates", ", ".join(case["scores"]), "--model", case["model"])
-    answer = run_json("fidelity", "score", case["text"], *options)
+    answer = json_here("fidelity", "score", case["text"], *options)
     assert answer["scores"] == pytest.approx(case["scores"], abs=0.01)
 
 

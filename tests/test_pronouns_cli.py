@@ -3,6 +3,7 @@ import re
 
 import pytest
 import typer
+from in_process import run_here
 
 from helpers import ROOT, json_lines, mine_posts, run, run_json
 from pronoun_studio import actions
@@ -114,13 +115,15 @@ def test_rewrite_lists_what_it_leaves_and_takes_several_sets():
 
 def test_rewrite_can_follow_a_chain(encoder_folder):
     text = "Maria said that shes tired, and that she lost her keys.\n"
-    listed = json.loads(run("pronouns", "mentions", "-", "--chains", "--json", input=text).stdout)
+    listed = json.loads(
+        run_here("pronouns", "mentions", "-", "--chains", "--json", input=text).stdout
+    )
     assert [(one["token"], one["chain"]) for one in listed] == [("she", 1), ("she", 1), ("her", 1)]
     rewrite = ("pronouns", "rewrite", "-", "--to", "they", "--chain")
-    result = run(*rewrite, "Maria", "--skip", "3", input=text)
+    result = run_here(*rewrite, "Maria", "--skip", "3", input=text)
     assert result.stdout == "Maria said that they're tired, and that they lost her keys.\n"
     assert "lost [her] keys" in result.stderr
-    assert "Give its number: 1 (Maria)" in run(*rewrite, "Tom", input=text, code=1).stderr
+    assert "Give its number: 1 (Maria)" in run_here(*rewrite, "Tom", input=text, code=1).stderr
 
 
 def test_the_manual_names_every_command_and_its_examples_run(

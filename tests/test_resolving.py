@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from in_process import run_here
 
 from helpers import DATA, ROOT, chain_texts, json_lines, marked, needs_data, run, write_documents
 from pronoun_studio import actions
@@ -106,9 +107,11 @@ def test_someone_may_state_several_sets_and_names(models):
 
 def test_every_command_reads_stated_alike(tmp_path, encoder_folder):
     (source := tmp_path / "a.txt").write_text("Sam lost his keys.")
-    assert "his" in run("tag", source, "--stated", "Sam=she/they").stdout
+    assert "his" in run_here("tag", source, "--stated", "Sam=she/they").stdout
     commands = (["tag"], ["resolve"], ["fidelity", "check"])
-    (refusal,) = {run(*one, source, "--stated", "Sam=zo/zom", code=1).stderr for one in commands}
+    (refusal,) = {
+        run_here(*one, source, "--stated", "Sam=zo/zom", code=1).stderr for one in commands
+    }
     assert "Write all five forms" in refusal
 
 
@@ -139,7 +142,7 @@ def test_the_heads_fit_their_allowance():
 def test_the_command_ignores_gold_and_keeps_tokens(encoder_folder, tmp_path):
     wrong = marked("d", "Maria opened [1 the shop ] . / Xe counted xyr [1 money ] .")
     source = write_documents(tmp_path / "in.jsonl", wrong)
-    (line,) = json_lines(run("resolve", source, "--model", "delex", "--json").stdout)
+    (line,) = json_lines(run_here("resolve", source, "--model", "delex", "--json").stdout)
     assert (line["doc_key"], line["sentences"]) == ("d", wrong.as_dict()["sentences"])
     assert line["clusters"] == [[[0, 0], [5, 5], [7, 7]]]
 

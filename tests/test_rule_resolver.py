@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from in_process import json_here, run_here
 
-from helpers import DATA, chain_texts, marked, needs_data, run, run_json
+from helpers import DATA, chain_texts, marked, needs_data
 from pronoun_studio import actions
 from pronoun_studio.actions import bias
 from pronoun_studio.domain.documents import Syntax, sentence_bounds
@@ -158,7 +159,7 @@ def test_the_clause_study_writes_its_tables_and_figure(tmp_path):
     corpus.mkdir()
     for name in ("GUM_bio_byron.conllu", "GUM_interview_cyclone.conllu"):
         (corpus / name).write_bytes((DATA / "ontogum" / "dev" / name).read_bytes())
-    result = run_json("clauses", corpus, "--out", tmp_path / "out", "--figure-format", "svg")
+    result = json_here("clauses", corpus, "--out", tmp_path / "out", "--figure-format", "svg")
     bio, interview, whole = result["genres"]
     assert [row["genre"] for row in result["genres"]] == ["bio", "interview", "all"]
     assert whole[INTRA]["total"] == bio[INTRA]["total"] + interview[INTRA]["total"] > 0
@@ -170,4 +171,4 @@ def test_the_clause_study_writes_its_tables_and_figure(tmp_path):
 
 def test_a_corpus_without_chains_is_refused(tmp_path):
     (tmp_path / "plain.txt").write_text("Nobody marked this.")
-    assert "has no chains" in run("clauses", tmp_path / "plain.txt", code=1).stderr
+    assert "has no chains" in run_here("clauses", tmp_path / "plain.txt", code=1).stderr

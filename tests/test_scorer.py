@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from in_process import json_here, run_here
 
-from helpers import DATA, marked, needs_data, run, run_json, write_documents
+from helpers import DATA, marked, needs_data, write_documents
 from pronoun_studio import actions
 from pronoun_studio.domain.documents import in_order
 from pronoun_studio.metrics.coreference import METRICS, LinkRate, link_rate, score_chains
@@ -108,10 +109,10 @@ def test_the_command_pairs_documents_across_formats_and_word_splits(tmp_path):
     )
     answers = marked("other", "Hi"), marked("a_0", "[1 Mary - Jo ] hurt [1 xemself ]")
     response = write_documents(tmp_path / "response.jsonl", *answers)
-    result = run("score", key, response)
+    result = run_here("score", key, response)
     assert "response lacks 1 document" in result.stderr
     assert "key lacks 1 document" in result.stderr
-    scores = run_json("score", key, response)
+    scores = json_here("score", key, response)
     assert scores["lea"] == pytest.approx({"precision": 1, "recall": 0.5, "f1": 2 / 3})
     assert scores["conll_f1"] == pytest.approx(2 / 3)
 
@@ -173,7 +174,7 @@ def test_panes_agree_only_if_their_chains_are_the_same(left, right):
 def test_a_line_with_gold_and_predictions_is_read_for_its_role(tmp_path):
     line = marked("d", "[1 a ] [1 b ] c d").as_dict() | {"predicted_clusters": [[[2, 2], [3, 3]]]}
     (tmp_path / "both.jsonl").write_text(json.dumps(line))
-    assert run_json("score", tmp_path / "both.jsonl", tmp_path / "both.jsonl")["conll_f1"] == 0
+    assert json_here("score", tmp_path / "both.jsonl", tmp_path / "both.jsonl")["conll_f1"] == 0
     assert actions.read_chains(tmp_path / "both.jsonl")[0].chains == (((0, 0), (1, 1)),)
 
 

@@ -3,6 +3,7 @@ import re
 import zlib
 
 import pytest
+from in_process import run_here
 
 from helpers import DATA, json_lines, needs_data, run
 from pronoun_studio import actions
@@ -192,4 +193,4 @@ def test_sets_for_testing_are_never_sets_for_training():
 
 def test_the_rewrite_command_can_ask_the_tagger(encoder_folder):
     arguments = ("pronouns", "rewrite", "-", "--to", "they/them", "--tagger")
-    assert run(*arguments, input="She walks her dog.").stdout == "They walk their dog.\n"
+    assert run_here(*arguments, input="She walks her dog.").stdout == "They walk their dog.\n"

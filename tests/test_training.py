@@ -3,6 +3,7 @@ import random
 from dataclasses import replace
 
 import pytest
+from in_process import json_here
 
 from helpers import DATA, chain_texts, marked, needs_data, run, run_json, write_documents
 from pronoun_studio import actions
@@ -240,7 +241,7 @@ def test_the_experiment_trains_and_fills_its_tables(encoder_folder, tmp_path):
     corpus.mkdir()
     for name, part in (("train", STORIES[:6]), ("dev", STORIES[6:8]), ("test", STORIES[8:])):
         write_documents(corpus / f"{name}.jsonl", *part)
-    results = run_json("experiment", corpus, "--train", tmp_path / "heads", "--epochs", 8)
+    results = json_here("experiment", corpus, "--train", tmp_path / "heads", "--epochs", 8)
     assert len(list((tmp_path / "heads").iterdir())) == 3
     assert results["replacements"]["train"] == {"PRP": 12, "PRP$": 0}
     assert list(results["scores"])[:3] == ["reproduction", "replace test set", "replace all"]
