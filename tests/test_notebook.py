@@ -8,10 +8,9 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from helpers import ROOT, mine_posts, posix_only, run
+from helpers import DATA, ROOT, marked, mine_posts, needs_data, posix_only, run
 from pronoun_studio import actions
-from pronoun_studio.actions import ExportOptions, team
-from pronoun_studio.actions.exchange.frames import frame
+from pronoun_studio.actions import ExportOptions, bias, frame, team
 from pronoun_studio.actions.projects import names_a_project
 from pronoun_studio.runtime.errors import CancelledError, InputError, UnconfirmedError
 
@@ -120,7 +119,8 @@ def test_agreement_as_frames(study):
 
 
 def test_the_database_has_keys_and_search_and_no_leak(study, tmp_path):
-    path = actions.export(study, tmp_path / "gold.sqlite", ExportOptions(splits=(1, 0))).path
+    result = actions.export(study, path := tmp_path / "gold.sqlite", ExportOptions(splits=(1, 0)))
+    assert "has 2 labels in dispute" in result.warnings[0]
     assert query(path, "PRAGMA foreign_key_check") == []
     keys = query(path, """SELECT "from", "table" FROM pragma_foreign_key_list('labels')""")
     assert sorted(keys) == [("gold_id", "gold"), ("post_id", "posts")]
@@ -188,3 +188,18 @@ def test_the_manuals_examples_run(study, monkeypatch):
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert names["by_year"].to_dict() == {2020: 1}
+
+
+@needs_data
+def test_the_clause_study_and_the_scorer_as_frames():
+    study = bias.clause_study(DATA / "ontogum" / "dev" / "GUM_bio_byron.conllu")
+    results = study.run(actions.Models())
+    printed, (whole,) = results.as_dict(), results.to_frame().itertuples()
+    inter = printed["genres"][0]["intersentential"]
+    assert (whole.inter_n, whole.inter) == (inter["total"], inter["rate"])
+    assert (whole.inter_low, whole.inter_high) == inter["interval"]
+    assert list(results.to_frame("filters").n) == list(printed["steps"].values())
+    assert results.to_frame("resolver").split.item() == printed["resolver"]["all"]["split"]["rate"]
+    assert list(results.to_frame("sentences").text) == [c["text"] for c in printed["critical"]]
+    text = marked("a", "[1 Sam ] fed [1 xyr ] cat")
+    assert list(actions.score([text], [text]).to_frame().f1) == [1] * 5

@@ -11,10 +11,16 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.sqlite_files import uri_of
 
 _BATCH_ROWS = 500
-# A view or a virtual table would run the file's own code.
+# A view or a virtual table would run the file's own code. A full-text index holds no posts.
 _TABLES = """
     SELECT name FROM sqlite_master
-    WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY name
+    WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite!_%' ESCAPE '!'
+    AND name NOT IN (
+        SELECT name || column1
+        FROM sqlite_master, (VALUES ('_config'), ('_data'), ('_docsize'), ('_idx'))
+        WHERE type = 'table' AND rootpage = 0
+    )
+    ORDER BY name
 """
 
 

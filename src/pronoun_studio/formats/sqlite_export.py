@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.formats.interface import Destination, beside
 from pronoun_studio.formats.rows import Fields, GoldData, Row
 from pronoun_studio.runtime.sqlite_files import EXPORT_ID
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _OF_THE_POST = ("text", "source_id", "subreddit", "created_utc", "deleted")
 _TO_POST, _TO_GOLD = ("post_id", "posts", "id"), ("gold_id", "gold", "id")
+_DISPUTED = Loss("label", "Beside the gold, the file has {} in dispute, and the posts of those.")
 _CONTEXT = 60
 _BATCH_ROWS = 1000
 
@@ -58,6 +60,7 @@ def _fill(database: "Database", gold: GoldData, out: Destination) -> None:
             posts.insert_all(_only(by_id.values(), ["id", *of_post]), ignore=True)
             table.insert_all(_only(map(_with_context, batch), names))
     database.execute("UPDATE labels SET gold_id = id WHERE id IN (SELECT id FROM gold)")
+    out.losses.add(_DISPUTED, count=labels.count_where("gold_id IS NULL"))
     database.index_foreign_keys()
     for table, column in ((posts, "text"), (items, "context"), (labels, "context")):
         out.stop_if_cancelled()

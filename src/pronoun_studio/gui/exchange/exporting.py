@@ -62,7 +62,7 @@ class ExportDialog(FormDialog):
         self._annotator = ui.chooser("Whose", [("The team’s", None), *names])
         add_row(self.form, "W&hose", self._annotator)
 
-        self._split = QCheckBox("&Split by post:")
+        self._split = QCheckBox("&Split by thread:")
         self._sizes = [
             ui.number(f"Share of {name}", share, 0, 100, unit=f"% {name}")
             for name, share in (("train", 80), ("dev", 10), ("test", 10))
