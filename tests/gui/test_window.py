@@ -227,7 +227,9 @@ def test_dropped_files_are_opened_or_mined_and_their_faults_shown(user, project,
     user.type("b")
     user.press("Return")
     news = user.studio.news
-    assert news.message.text() == "Added 1 match from 1 file. 1 warning."
+    assert news.message.text() == (
+        "Added 1 match from 1 file. Searched so far: 2 words in 2 posts. 1 warning."
+    )
     news.button.click()
     assert "line 3" in user.dialog.message.text()
 
@@ -240,8 +242,8 @@ def test_private_files_in_a_zip_are_named_and_not_counted_again(user, project, t
     drop(user, export)
     user.press("Return")
     assert user.studio.news.message.text() == (
-        "Added 1 match from 1 file. Passed over private messages and drafts: messages.csv. "
-        "1 warning."
+        "Added 1 match from 1 file. Searched so far: 1 word in 1 post. "
+        "Passed over private messages and drafts: messages.csv. 1 warning."
     )
 
 

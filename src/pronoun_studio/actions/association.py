@@ -13,8 +13,9 @@ import regex
 
 from pronoun_studio.actions.projects import busiest_task
 from pronoun_studio.actions.sets import set_index
-from pronoun_studio.domain.masking import EMAIL_MASK, MASK, Rewritten, mask
+from pronoun_studio.domain.masking import EMAIL_MASK, MASK, mask
 from pronoun_studio.domain.records import Span, token_type
+from pronoun_studio.domain.rewritten import Rewritten
 from pronoun_studio.domain.text import link_spans
 from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.metrics.rates import log_dice

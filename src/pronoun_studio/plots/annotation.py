@@ -104,7 +104,7 @@ def rank_frequency(types: Sequence[tuple[str, int]], look: Look = _PAPER) -> Fig
         across = math.log(count) / math.log(right)
         width = max(_LETTER_PIXELS * (len(token) + 1) / (look.width - 50), 1 / _EXAMPLES)
         left = across - width if across > 0.8 else across
-        if left + width < placed and len(token) <= 12 and drawable(token) == token:
+        if left + width < placed and 1 < len(token) <= 12 and drawable(token) == token:
             placed = left
             axes.annotate(
                 token,
