@@ -26,6 +26,26 @@ from pronoun_studio.actions.chains import (
     read_documents as read_documents,
     score as score,
 )
+from pronoun_studio.actions.association import (
+    Associations as Associations,
+    Collocate as Collocate,
+    Pair as Pair,
+    collocates as collocates,
+    declared_together as declared_together,
+)
+from pronoun_studio.actions.lines import (
+    Line as Line,
+    Near as Near,
+    SavedLines as SavedLines,
+    concordance as concordance,
+    export_lines as export_lines,
+    get_lines as get_lines,
+)
+from pronoun_studio.actions.rates import (
+    Frequencies as Frequencies,
+    Rate as Rate,
+    frequencies as frequencies,
+)
 from pronoun_studio.actions.context import (
     FetchedContext as FetchedContext,
     fetch_context as fetch_context,
@@ -158,7 +178,6 @@ from pronoun_studio.actions.retelling import (
     find_pronouns as find_pronouns,
     preview as preview,
     rewrite as rewrite,
-    sets_of_matches as sets_of_matches,
     sets_used as sets_used,
 )
 from pronoun_studio.actions.schemes import (
@@ -169,6 +188,7 @@ from pronoun_studio.actions.schemes import (
     scheme_json as scheme_json,
 )
 from pronoun_studio.actions.sets import (
+    sets_of_matches as sets_of_matches,
     KnownSet as KnownSet,
     add_set as add_set,
     edit_set as edit_set,

@@ -62,16 +62,14 @@ def matches(
     as_json: AsJson = False,
 ) -> None:
     """List matches as a concordance."""
-    from pronoun_studio.actions import lines  # each of these would slow every command
-
     if regex and not near:
         raise typer.BadParameter("Give the pattern with --near.", param_hint="--regex")
     where = actions.Filter(task=task, type=token_type, subreddit=subreddit, search=search)
-    nearby = lines.Near(near, regex, within, side)
+    nearby = actions.Near(near, regex, within, side)
     with actions.open_project(project) as opened:
-        ids = lines.concordance(opened, where, near=nearby, sort=sort).ids
+        ids = actions.concordance(opened, where, near=nearby, sort=sort).ids
         if out:
-            saved = lines.export_lines(
+            saved = actions.export_lines(
                 opened, ids, out, viewer=annotator, include_deleted=include_deleted, force=force
             )
             if as_json:
@@ -79,7 +77,7 @@ def matches(
             else:
                 print(saved.summary)
             return
-        for line in lines.get_lines(opened, ids, viewer=annotator):
+        for line in actions.get_lines(opened, ids, viewer=annotator):
             if as_json:
                 print_json(line.as_dict())
             else:
@@ -135,12 +133,10 @@ def frequencies(
     as_json: AsJson = False,
 ) -> None:
     """Give each type's rate per million words, with a 95% interval."""
-    from pronoun_studio.actions import rates
-
     if sets and total:
         raise typer.BadParameter("Give --sets or --total, not both.")
     with actions.open_project(project) as opened:
-        result = rates.frequencies(
+        result = actions.frequencies(
             opened,
             by,
             task=task,
@@ -177,11 +173,9 @@ def collocates(
     as_json: AsJson = False,
 ) -> None:
     """List the words near the matches, by logDice."""
-    from pronoun_studio.actions import association
-
     where = actions.Filter(task=task, type=token_type, subreddit=subreddit)
     with actions.open_project(project) as opened:
-        result = association.collocates(opened, where, within=within, min_threads=min_threads)
+        result = actions.collocates(opened, where, within=within, min_threads=min_threads)
     _print_rows(("Word", "Together", "Threads", "Frequency"), result, top, as_json)
 
 
@@ -195,11 +189,9 @@ def declared(
     as_json: AsJson = False,
 ) -> None:
     """List the forms, or the sets, that are declared together."""
-    from pronoun_studio.actions import association
-
     where = actions.Filter(task=task, subreddit=subreddit)
     with actions.open_project(project) as opened:
-        result = association.declared_together(opened, where, sets=sets)
+        result = actions.declared_together(opened, where, sets=sets)
     header = ("First", "Second", "Together", "Threads", "First in all", "Second in all")
     _print_rows(header, result, top, as_json)
 

@@ -53,7 +53,7 @@ class MineDialog(FormDialog):
         self.date_format = ui.field("Date format", hint="Such as %d/%m/%Y")
         self.encoding = ui.field("Encoding", hint="Such as cp1251")
         spelling = ui.row(self.date_format, ui.text("Encoding"), self.encoding)
-        add_row(self.form, "D&ate format", spelling, self.date_format)
+        add_row(self.form, "Date format", spelling, self.date_format)
         hint = "Leave empty to mine here, or tcp://HOST:8786"
         self.scheduler = ui.field("Dask scheduler", Preferences().get(_SCHEDULER), hint)
         add_row(self.form, "Dask sc&heduler", self.scheduler)
