@@ -106,8 +106,9 @@ def data_card(job: ExportJob, usage: Sequence[str] = ()) -> str:
     if options.splits:
         blocks += [
             "## Splits",
-            f"Drawn by post with seed {options.seed}, so no post is in two splits. Its edited "
-            "versions go with it, as do texts that are the same once names are masked.",
+            f"Drawn with seed {options.seed}, by thread where the input tells it and else by post. "
+            "No thread or post is in two splits. A post’s edited versions go with it, as do texts "
+            "that are the same once names are masked.",
             _table(("Split", "Items"), ((name, result.by_split[name]) for name in options.shares)),
         ]
     for task in tasks:
