@@ -194,7 +194,10 @@ class CorpusPage(Page):
         subreddits = [(name, name) for name in view.subreddits]
         ui.set_options(self.subreddit, [("All subreddits", None), *subreddits])
         ui.set_options(self.finder, [("All finders", None), *((f, f) for f in view.finders)])
-        rows = [(f"All {counted(len(types), 'type')}", sum(n for _, n in types)), *types]
+        rows = [
+            (f"All {len(types):,} types" if types[1:] else "All", sum(n for _, n in types)),
+            *types,
+        ]
         if rows != self._type_rows.rows:
             self._type_rows.set_rows(rows)
             self._plot(types)

@@ -63,7 +63,7 @@ class MineDialog(FormDialog):
         for box in (self.context, self.exact_counts):
             box.setToolTip("An input of up to 50 MB gets this anyway.")
         slower = ui.row(self.context, self.exact_counts, self._thorough, ui.STRETCH, spacing=18)
-        add_row(self.form, "Slower", slower)
+        add_row(self.form, "Slower", ui.padded(slower, 0, 6))
         (self.ok if inputs else self.inputs).setFocus()
 
     def _add_finders(self, task: str | None) -> None:
