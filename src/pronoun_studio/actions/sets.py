@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 from pronoun_studio.actions.labelling import get_work, quoted
@@ -22,7 +23,7 @@ from pronoun_studio.pronouns.readings import Reading, SlashReader
 from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, SetIndex, shipped_sets
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line
-from pronoun_studio.store.neighbours import matches_by_post
+from pronoun_studio.store.neighbours import Placed, matches_by_post
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep
 from pronoun_studio.tasks import neopronoun
@@ -199,23 +200,29 @@ def sets_of_matches(
     is drafted. A match of no set, such as a typo, is left out.
     """
     wanted = None if match_ids is None else set(match_ids)
-    members = _members(project, set_index(project))
+    members = _members(Membership(set_index(project)), _posts(project))
     return {key: sets for _, key, sets in members if wanted is None or key in wanted}
 
 
 def match_ids_of_set(project: Project, pronouns: PronounSet) -> Sequence[str]:
     """The matches that `sets_of_matches` gives to the set `pronouns`, in the order of mining."""
     known = {s.key: s for s in (*known_sets(project), pronouns)}
-    members = _members(project, SetIndex(known.values()))
+    membership = Membership(SetIndex(known.values()))
+    allows = cache(lambda token: membership.allows(token, pronouns))
+    posts = (matches for matches in _posts(project) if any(allows(m.type) for m in matches))
+    members = _members(membership, posts)
     return [key for _, key in sorted(row[:2] for row in members if pronouns in row[2])]
 
 
+def _posts(project: Project) -> Iterator[list[Placed]]:
+    return matches_by_post(project.database, neopronoun.TASK.name)
+
+
 def _members(
-    project: Project, known: SetIndex
+    membership: Membership, posts: Iterable[Sequence[Placed]]
 ) -> Iterator[tuple[int, str, tuple[PronounSet, ...]]]:
     """The position, the id and the sets of each match that has any."""
-    membership = Membership(known)
-    for matches in matches_by_post(project.database, neopronoun.TASK.name):
+    for matches in posts:
         sets_of_each = membership([(match.start, match.type) for match in matches])
         for match, sets in zip(matches, sets_of_each, strict=True):
             if sets:

@@ -1,9 +1,8 @@
 """Which pronoun set a mined form belongs to, and which sets a mined declaration names."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -26,6 +25,8 @@ _ENDINGS = (*SUBJECT_ENDINGS, *OBJECT_ENDINGS, "es", "is", "ems", "ers", "irs", 
 _ENDINGS_AND_REFLEXIVES = (*_ENDINGS, *(f"{ending}self" for ending in OBJECT_ENDINGS))
 # After any other beginning, those endings make words: vie, fir, hem.
 _RARE_BEGINNING = re.compile(r"[xz]h?(?=[eiy])")
+_NEIGHBOURS = 30
+"""On either side. Asking no more matches keeps a long thread's time linear."""
 _RUN_TOGETHER = tuple(form for form in REFLEXIVES if form not in ("itself", "herself", "oneself"))
 
 
@@ -104,6 +105,17 @@ def _sets_named(run: Sequence[str], known: SetIndex) -> list[PronounSet]:
     return []
 
 
+class _Type(NamedTuple):
+    """What a match's type says by itself."""
+
+    form: str | None
+    """None for a declaration."""
+    sets: Sets
+    """Those that it shows or may be of, the most widely used first."""
+    is_shown: bool = False
+    """Whether it shows its sets, as a declaration or an unknown reflexive does."""
+
+
 class Membership:
     """Gives the matches of a post their sets."""
 
@@ -113,7 +125,7 @@ class Membership:
         for pronouns in known.all:
             for form in spellings(pronouns):
                 self._varied[form].append(pronouns)
-        self._declared = cache(lambda token: read_declaration(token, known))
+        self._type = cache(self._read)
 
     def __call__(self, matches: Sequence[tuple[int, str]]) -> list[Sets]:
         """The sets of each match, which is given by its offset and its type, in order.
@@ -121,48 +133,47 @@ class Membership:
         A declaration has those that it names, and a form has one at most. A form that several sets
         share goes by the nearest matches that tell them apart, or else to the most widely used.
         """
-        declared = {token: self._declared(token) for _, token in matches}
-        named = dict.fromkeys(pronouns for _, sets in declared.values() for pronouns in sets)
-        forms = [token for token in declared if not declared[token].forms]
-        shown = SetIndex([*named, *(s for t in forms for s in self._new(t))])
-        options = {token: self._options(token, shown) for token in forms}
-        places: defaultdict[Sets, list[int]] = defaultdict(list)
-        for at, token in matches:
-            for sets in [options[token]] if token in options else zip(declared[token].sets):
-                places[sets].append(at)
-        rivals = {
-            own: [sets for sets in places if sets != own and not set(own).isdisjoint(sets)]
-            for own in set(options.values())
-            if own[1:]
-        }
+        types = [self._type(token) for _, token in matches]
+        shown = {form: (s,) for t in types if t.is_shown for s in t.sets for form in s.key}
+        if not shown and len(usual := {t.sets[:1] for t in types}) == 1:  # as in most posts
+            return [*usual] * len(types)
 
-        def chosen(at: int, own: Sets) -> Sets:
-            left = own
-            for sets in sorted(rivals.get(own, ()), key=lambda sets: _distance(at, places[sets])):
-                # The sets that are all called xe/xem are not told apart by a stray xyrself.
-                names = {pronouns.short for pronouns in sets}
-                left = tuple(s for s in left if s.short in names) or left
-            return tuple(s for s in left if s in named)[:1] or left[:1]
+        def sets_at(index: int) -> Sets:
+            form, sets, _ = types[index]
+            if form is None:
+                return sets
+            around = range(max(index - _NEIGHBOURS, 0), min(index + _NEIGHBOURS, len(types)))
+            nearest = sorted(around, key=lambda at: abs(matches[at][0] - matches[index][0]))
+            tokens = dict.fromkeys(matches[at][1] for at in nearest if at != index)
+            return _narrowed(form, sets, map(self._type, tokens)) or shown.get(form, ())
 
-        return [chosen(at, options[t]) if t in options else declared[t].sets for at, t in matches]
+        return list(map(sets_at, range(len(types))))
 
-    def _new(self, token: str) -> Sets:
-        """The set that a reflexive shows, if it is of no known one."""
-        form = _singular(token)
-        is_known = form in self._varied or self._known.having(form)
-        return () if is_known or not (new := set_of_reflexive(form)) else (new,)
+    def allows(self, token: str, pronouns: PronounSet) -> bool:
+        """Whether a match of this type can belong to a set, in some post."""
+        form, sets, _ = self._type(token)
+        return pronouns in sets or form in pronouns.key
 
-    def _options(self, token: str, shown: SetIndex) -> Sets:
-        """The sets that a form may be of, the most widely used first."""
-        form = _singular(token)
-        having = [*(self._known.having(token) or self._known.having(form)), *shown.having(form)]
-        return tuple(dict.fromkeys(having or self._varied.get(form, [])))
+    def _read(self, token: str) -> _Type:
+        if (declared := read_declaration(token, self._known)).forms:
+            return _Type(None, declared.sets, is_shown=True)
+        singular = REFLEXIVE_ENDING.sub("self", form := form_key(token))
+        having = self._known.having(form) or self._known.having(singular)
+        if sets := having or self._varied.get(singular):
+            return _Type(singular, tuple(sets))
+        new = set_of_reflexive(singular)
+        return _Type(singular, (new,) if new else (), is_shown=True)
 
 
-def _singular(token: str) -> str:
-    return REFLEXIVE_ENDING.sub("self", form_key(token))
-
-
-def _distance(at: int, places: Sequence[int]) -> int:
-    after = bisect_left(places, at)
-    return min(abs(at - place) for place in places[max(after - 1, 0) : after + 1])
+def _narrowed(form: str, sets: Sets, neighbours: Iterable[_Type]) -> Sets:
+    """The one of some sets that the nearest neighbours speak for, or a set that they show."""
+    left = sets
+    for neighbour in neighbours:
+        # By name, so that a stray xyrself does not part the sets that are all called xe/xem.
+        names, is_open = {pronouns.short for pronouns in left}, left == sets
+        for pronouns in neighbour.sets if neighbour.is_shown else ():
+            if form in pronouns.key and (is_open or pronouns.short in names):
+                return (pronouns,)
+        names = {pronouns.short for pronouns in neighbour.sets}
+        left = tuple(pronouns for pronouns in left if pronouns.short in names) or left
+    return left[:1]

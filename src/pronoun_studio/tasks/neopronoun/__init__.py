@@ -97,7 +97,7 @@ TASK = Task(
         ),
         Finder(
             "declarations",
-            "&All declarations, such as she/they, also in flair",
+            "All de&clarations, such as she/they, also in flair",
             lambda lexicon: _declarations(lexicon).spans,
             lambda lexicon: [_REFLEXIVE, *_declarations(lexicon).byte_patterns()],
             encloses=True,

@@ -26,10 +26,7 @@ from pronoun_studio.tasks.neopronoun.declarations import (
     unlinked,
 )
 from pronoun_studio.tasks.neopronoun.reflexives import reflexive_spans, stem_of
-from pronoun_studio.tasks.neopronoun.vocabulary import (
-    Vocabulary,
-    Words,
-)
+from pronoun_studio.tasks.neopronoun.vocabulary import Vocabulary, Words
 
 _REACH = 500
 """How many characters away a sign holds."""
@@ -118,9 +115,12 @@ class KnownSets:
             return False
         if word not in self._known.distinctive:
             return word in self._known.uncommon and bool(self._subject.match(text, span.start))
-        # Two letters say little: "ze butter" is an accent, and "Xe Services" a name.
         following = _NEXT_WORD.match(text, span.end) if len(word) == 2 else None
-        return not following or _can_follow_subject(following[1], is_shouted)
+        if not following:
+            return True
+        # Two letters say little: "Xe Services" is a name, and "ze butter" an accent.
+        is_doubtful = word == "ze" or (following[1].istitle() and following[1] != "I")
+        return not is_doubtful or _can_follow_subject(following[1])
 
     def _declared_forms(self, words: list[str]) -> set[str]:
         known = self._known
@@ -154,13 +154,10 @@ class KnownSets:
             sign = signs.pop()
             first, last = max(sign.span.start // _REACH - 1, 0), sign.span.end // _REACH + 1
             for start in range(first * _REACH, min((last + 1) * _REACH, len(text)), _REACH):
-                if start not in blocks:
-                    if not Words(sign.forms).may_be_in(
-                        token_type(text[start : start + _REACH + _MARGIN])
-                    ):
-                        continue
+                block = slice(start, start + _REACH + _MARGIN)
+                if start not in blocks and Words(sign.forms).may_be_in(token_type(text[block])):
                     blocks[start] = _words_of_block(text, start)
-                for word, places in blocks[start].items():
+                for word, places in blocks.get(start, {}).items():
                     if word not in sign.forms:
                         continue
                     near = [place for place in places if _is_near(text, sign.span, place[0], word)]
@@ -186,9 +183,7 @@ def _words_of_block(text: str, start: int) -> dict[str, list[tuple[Span, Chain]]
     with_margins = Span(max(start - _MARGIN, 0), block.stop + _MARGIN)
     for chain in unlinked(text, chains_in(text, with_margins)):
         for span, word in zip(*chain, strict=True):
-            is_ordinary = _AFTER_DETERMINER.match(text, span.start) or _ELIDED.match(
-                text, span.start
-            )
+            is_ordinary = any(cue.match(text, span.start) for cue in (_AFTER_DETERMINER, _ELIDED))
             if span.start in block and _stands_alone(text, span) and not is_ordinary:
                 places[word].append((span, chain))
     return places
@@ -203,9 +198,8 @@ def _is_near(text: str, sign: Span, span: Span, word: str) -> bool:
 
 def _is_too_common(form: str) -> bool:
     """Whether a form of an unknown set would be found all over the place."""
-    return form in english.function_words() or (
-        form.isascii() and (len(form) < 2 or form.isdigit())
-    )
+    is_letter_or_number = form.isascii() and (len(form) == 1 or form.isdigit())
+    return is_letter_or_number or form in english.function_words()
 
 
 def _stands_alone(text: str, span: Span) -> bool:
@@ -215,23 +209,17 @@ def _stands_alone(text: str, span: Span) -> bool:
 def _is_subject(text: str, span: Span) -> bool:
     """Whether a singular or past verb follows. A noun would need an article: "moth said"."""
     following = _NEXT_WORD.match(text, span.end)
-    return (
-        following is not None
-        and text[span.end - 1] != "s"
-        and _is_verb(following[1].replace("’", "'"))
-    )
-
-
-def _is_verb(word: str) -> bool:
+    if not following or text[span.end - 1] == "s":
+        return False
+    word = following[1].replace("’", "'")
+    base = english.agree(word, plural=True)
+    is_present = base != word and base in english.words("verbs", "reporting_verbs")
     is_helper = english.is_finite_modal(word) or english.is_auxiliary(word, plural=False)
-    is_present = english.is_present(word, plural=False) and english.agree(
-        word, plural=True
-    ) in english.words("verbs", "reporting_verbs")
-    return is_helper or is_present or english.is_past(word)
+    return is_present or is_helper or english.is_past(word)
 
 
-def _can_follow_subject(word: str, is_shouted: bool) -> bool:
-    if word[0].isupper() and word != "I" and not is_shouted:
+def _can_follow_subject(word: str) -> bool:
+    if word.istitle():
         return word.lower() in english.function_words()
     word = english.plain(word)
     is_listed = word in english.function_words() or word in english.words("verbs", "unchanging")
