@@ -3,7 +3,7 @@ from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from helpers import label_of, mine_posts, tokens
@@ -225,6 +225,7 @@ SPELLINGS = (
 
 
 @given(st.lists(PIECES, max_size=7).map("".join), st.sampled_from(SPELLINGS))
+@example("said🦊/she", json.dumps)
 def test_the_byte_scan_picks_every_line_that_has_a_match(text, spell):
     line = spell({"body": text}).encode(errors="backslashreplace")
     post = replace(Post.create("", normalise(text)), flair=text)

@@ -1,7 +1,7 @@
 """Finds declarations of pronouns, each as one span: xe/xim, she/fae, moth/mothself, she/they."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -177,8 +177,7 @@ class Declarations:
 
     def byte_patterns(self) -> list[BytePattern]:
         """The prefilter, but for declarations with a reflexive."""
-        sides = (["|".join(map(spelled, sorted(side))) for side in pair] for pair in self._groups)
-        pairs = (f"{WORD_START}(?:{a}){_SLASH}(?:{b})[^a-z0-9]" for a, b in sides if a and b)
+        pairs = (_pair_pattern(*pair) for pair in self._groups if all(pair))
         forms = sorted(form for form in self._known.distinctive if not stem_of(form))
         starts = range(0, len(forms), _FORMS_IN_A_PATTERN)
         words = (as_word(forms[start : start + _FORMS_IN_A_PATTERN]) for start in starts)
@@ -194,6 +193,13 @@ def passages_around(patterns: Iterable[BytePattern]) -> Passages:
     expressions = [pattern.expression for pattern in patterns]
     expressions += ["pronoun", _SLASHED_REFLEXIVE.pattern, r"sel(?:f|ves)[^ /]* ?/"]
     return Passages({expression: expression for expression in expressions})
+
+
+def _pair_pattern(firsts: Collection[str], seconds: Collection[str]) -> str:
+    # An emoji begins a token even straight after a letter.
+    start = WORD_START if all(form[0].isalnum() for form in firsts) else ""
+    first, second = ("|".join(map(spelled, sorted(forms))) for forms in (firsts, seconds))
+    return f"{start}(?:{first}){_SLASH}(?:{second})[^a-z0-9]"
 
 
 def _start_of_set(words: Sequence[str], reflexive: int) -> int:
