@@ -170,11 +170,10 @@ class KnownSets:
 
     def byte_patterns(self) -> list[BytePattern]:
         """The prefilter, but for reflexives."""
-        start = WORD_START.replace("[^", "[^'")
-        subjects = (
-            f"{start}{s} (?:{_FINITE_VERBS})[^a-z0-9]" for s in sorted(self._known.uncommon)
-        )
-        return [*self._declarations.byte_patterns(), *map(BytePattern, subjects)]
+        patterns, start = self._declarations.byte_patterns(), WORD_START.replace("[^", "[^'")
+        if subjects := "|".join(sorted(self._known.uncommon)):
+            patterns.append(BytePattern(f"{start}(?:{subjects}) (?:{_FINITE_VERBS})[^a-z0-9]"))
+        return patterns
 
 
 def _words_of_block(text: str, start: int) -> dict[str, list[tuple[Span, Chain]]]:
