@@ -36,7 +36,8 @@ def objects_in(value: object, columns: Columns) -> Iterator[Found]:
             # ConvoKit keeps the subreddit, and a conversation's title, under "meta".
             if isinstance(meta := item.get("meta"), dict):
                 item = meta | item if name is None else {"id": name} | meta | item
-            layout = layout_of(tuple(item), columns)
+            # Old dumps shuffle their keys, and a layout takes long to work out.
+            layout = layout_of(tuple(sorted(item) if "subreddit_id" in item else item), columns)
             is_post = any(_holds_text(item[key]) for key in layout.text_keys)
             inner = layout.nested if is_post else item
             children = [(key, item[key]) for key in inner if isinstance(item[key], _CONTAINERS)]

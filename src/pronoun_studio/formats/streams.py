@@ -193,19 +193,18 @@ class Stream:
         self.report.cut_off = self.report.cut_off or reason
 
     def _read(self) -> Iterator[bytes]:
-        pieces: list[bytes] = []
+        view = memoryview(buffer := bytearray(CHUNK))
         size, left = 0, len(self.stretch) if self.stretch else sys.maxsize
         try:
             if self.stretch:
                 self.file.seek(self.stretch.start)
-            # read1, because read drops what it had gathered when the data gives out.
-            while left and (piece := self._reader.read1(min(CHUNK - size, left))):
-                pieces.append(piece)
-                size, left = size + len(piece), left - len(piece)
+            # A piece at a time, because `read` drops what it had gathered when the data gives out.
+            while left and (count := self._reader.readinto1(view[size:][:left])):
+                size, left = size + count, left - count
                 if size == CHUNK:
-                    cut = piece.rfind(b"\n") + 1 or len(piece)  # spares `blocks` a copy
-                    yield b"".join([*pieces[:-1], memoryview(piece)[:cut]])
-                    pieces, size = [piece[cut:]], len(piece) - cut
+                    cut = buffer.rfind(b"\n") + 1 or CHUNK  # spares `blocks` a copy
+                    yield bytes(view[:cut])
+                    view[: (size := CHUNK - cut)] = view[cut:]
             if self.stretch and left:
                 self.cut_off("it became shorter while it was read")
             elif self.compressed and self.file.read(CHUNK).strip(b"\0\r\n"):
@@ -215,7 +214,7 @@ class Stream:
         except DAMAGE as error:
             self.cut_off(f"the rest cannot be read ({error})")
         if size:
-            yield b"".join(pieces)
+            yield bytes(view[:size])
 
     def _as_utf8(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         encoding = self._named

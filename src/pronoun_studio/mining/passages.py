@@ -1,6 +1,6 @@
 """Finds the few passages of a long text that are worth tokenizing."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -19,14 +19,13 @@ _GAP, _GAP_BEFORE = (regex.compile(rf"{way}(?<!/)\s[^/]") for way in ("", "(?r)"
 
 
 class Passages:
-    """Gives the stretches of a text around the places where some named byte patterns end.
+    """Gives the stretches of a text around the places where some byte patterns end.
 
     A short text is one passage, and so is any text where Hyperscan is not installed.
     """
 
-    def __init__(self, expressions: Mapping[str, str]) -> None:
-        self._names, self._seen = list(expressions), 0
-        self._expressions = [expression.encode() for expression in expressions.values()]
+    def __init__(self, expressions: Iterable[str]) -> None:
+        self._expressions, self._seen = [expression.encode() for expression in expressions], 0
 
     @cached_property
     def _database(self) -> Any:
@@ -35,21 +34,19 @@ class Passages:
         import hyperscan
 
         database = hyperscan.Database()
-        database.compile(
-            self._expressions, list(range(len(self._names))), flags=hyperscan.HS_FLAG_CASELESS
-        )
+        database.compile(self._expressions, flags=hyperscan.HS_FLAG_CASELESS)
         return database
 
-    def __call__(self, text: str, only: Container[str] | None = None) -> Iterator[Span]:
-        """The passages of all patterns, or `only` of some, in order. They do not overlap."""
+    def __call__(self, text: str) -> Iterator[Span]:
+        """The passages in order. They do not overlap."""
         self._seen += 0 if len(text) < _SHORT else len(text)
         if len(text) < _SHORT or self._seen < _WORTH_COMPILING or not self._database:
             yield Span(0, len(text))
             return
-        data, hits = text.encode(errors="replace") + b" ", list[tuple[int, int]]()
-        self._database.scan(data, lambda number, _start, end, *_: hits.append((end - 1, number)))
+        data, hits = text.encode(errors="replace") + b" ", list[int]()
+        self._database.scan(data, lambda _id, _start, end, *_: hits.append(end - 1))
         start = end = at = counted_to = 0
-        for hit in sorted(hit for hit, n in hits if only is None or self._names[n] in only):
+        for hit in sorted(hits):
             at, counted_to = at + len(data[counted_to:hit].translate(None, _CONTINUING)), hit
             if at + _MARGIN <= end or end == len(text):
                 continue

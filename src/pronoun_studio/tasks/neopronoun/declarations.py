@@ -192,7 +192,7 @@ def passages_around(patterns: Iterable[BytePattern]) -> Passages:
     """The places of a long text with one of these patterns, or a reflexive beside a slash."""
     expressions = [pattern.expression for pattern in patterns]
     expressions += ["pronoun", _SLASHED_REFLEXIVE.pattern, r"sel(?:f|ves)[^ /]* ?/"]
-    return Passages({expression: expression for expression in expressions})
+    return Passages(expressions)
 
 
 def _pair_pattern(firsts: Collection[str], seconds: Collection[str]) -> str:

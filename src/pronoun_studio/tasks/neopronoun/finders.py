@@ -150,13 +150,14 @@ class KnownSets:
     def _near(self, text: str, signs: list[Sign]) -> Iterator[Span]:
         """The forms within reach of a sign. One that is a verb's subject carries the sign on."""
         blocks: dict[int, dict[str, list[tuple[Span, Chain]]]] = {}
+        forms = {form for sign in signs for form in sign.forms}
         while signs:
             sign = signs.pop()
             first, last = max(sign.span.start // _REACH - 1, 0), sign.span.end // _REACH + 1
             for start in range(first * _REACH, min((last + 1) * _REACH, len(text)), _REACH):
                 block = slice(start, start + _REACH + _MARGIN)
                 if start not in blocks and Words(sign.forms).may_be_in(token_type(text[block])):
-                    blocks[start] = _words_of_block(text, start)
+                    blocks[start] = _forms_in_block(text, start, forms)
                 for word, places in blocks.get(start, {}).items():
                     if word not in sign.forms:
                         continue
@@ -176,11 +177,11 @@ class KnownSets:
         return patterns
 
 
-def _words_of_block(text: str, start: int) -> dict[str, list[tuple[Span, Chain]]]:
-    """The words that begin in a stretch of text and may be pronouns there, with their chains."""
+def _forms_in_block(text: str, start: int, forms: set[str]) -> dict[str, list[tuple[Span, Chain]]]:
+    """The forms that begin in a stretch of text and may be pronouns there, with their chains."""
     block, places = range(start, start + _REACH), defaultdict(list)
     with_margins = Span(max(start - _MARGIN, 0), block.stop + _MARGIN)
-    for chain in unlinked(text, chains_in(text, with_margins)):
+    for chain in unlinked(text, chains_in(text, with_margins, forms)):
         for span, word in zip(*chain, strict=True):
             is_ordinary = any(cue.match(text, span.start) for cue in (_AFTER_DETERMINER, _ELIDED))
             if span.start in block and _stands_alone(text, span) and not is_ordinary:
