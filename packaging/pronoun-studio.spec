@@ -7,6 +7,7 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_data_files
 
 import pronoun_studio
+from pronoun_studio.cli import app
 from pronoun_studio import actions
 
 sys.path.insert(0, SPECPATH)
@@ -48,7 +49,7 @@ icon = write_icons(ROOT / "resources" / "icon.svg", WORK / "icons")[sys.platform
 analysis = Analysis(
     [str(Path(SPECPATH, "main.py"))],
     datas=collect_data_files("pronoun_studio", excludes=["resources/models"]),
-    hiddenimports=sorted(set(actions.MODULES.values())),
+    hiddenimports=sorted({*actions.MODULES.values(), *app.MODULES}),
     hookspath=[str(Path(SPECPATH, "hooks"))],
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
     excludes=UNUSED_MODULES,

@@ -16,7 +16,7 @@ from pronoun_studio.formats.streams import Stream
 LINK = "/r/knit/comments/th1aa/a_striped_hat/"
 HEAD = {"id": "th1aa", "title": "A striped hat", "selftext": "Opening words", "permalink": LINK}
 PARENT = {"id": "co1aa", "link_id": "t3_th1aa", "parent_id": "t3_th1aa", "body": "Who knitted it?"}
-REPLY = PARENT | {"id": "co2aa", "parent_id": "t1_co1aa", "body": "Fox did, by foxself."}
+REPLY = PARENT | {"id": "co2aa", "parent_id": "t1_co1aa", "body": "Kim did, by foxself."}
 REPLY |= {"permalink": f"{LINK}co2aa/"}
 OTHER = PARENT | {"id": "co3aa", "body": "Unrelated remark"}
 WHOLE = Context("A striped hat", "Who knitted it?")

@@ -12,7 +12,7 @@ import typer
 
 from helpers import ROOT
 from pronoun_studio import actions
-from pronoun_studio.cli.app import app
+from pronoun_studio.cli.app import build_app
 
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 README = ROOT / "README.md"
@@ -50,7 +50,7 @@ def anchors(page):
 
 def test_every_command_is_in_the_manual():
     manual = "\n".join(map(read, MANUAL))
-    names = list(command_names(typer.main.get_command(app)))
+    names = list(command_names(typer.main.get_command(build_app())))
     assert "mine" in names
     missing = [
         name

@@ -56,7 +56,7 @@ def test_a_process_that_keeps_dying_is_given_up():
 
 def test_the_window_and_the_command_line_start_without_torch():
     script = (
-        "import sys, pronoun_studio.gui.app, pronoun_studio.cli.app\n"
+        "import sys, pronoun_studio.gui.app, pronoun_studio.cli.app as cli; cli.build_app()\n"
         "print({'torch', 'spacy', 'transformers', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -7,7 +7,7 @@ from in_process import run_here
 
 from helpers import ROOT, json_lines, mine_posts, run, run_json
 from pronoun_studio import actions
-from pronoun_studio.cli.app import app
+from pronoun_studio.cli.app import build_app
 
 TEXT = "She's gone, and he saw her duck. She sings.\n"
 
@@ -132,7 +132,7 @@ def test_the_manual_names_every_command_and_its_examples_run(
     pages = (ROOT / "docs" / name for name in ("pronouns.md", "rewriting.md"))
     manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     for group in ("pronouns", "people"):
-        for command in typer.main.get_command(app).commands[group].commands:
+        for command in typer.main.get_command(build_app()).commands[group].commands:
             assert f"`{group} {command} " in manual
     monkeypatch.chdir(tmp_path)
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):

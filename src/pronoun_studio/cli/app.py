@@ -1,43 +1,33 @@
 """Puts all the commands together, with those that open the window."""
 
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pronoun_studio import __version__, actions
-from pronoun_studio.cli import (
-    bias,
-    chains,
-    corpus,
-    exporting,
-    fidelity,
-    gold_chains,
-    installation,
-    it,
-    labelling,
-    mining,
-    people,
-    pronouns,
-    results,
-    setup,
-    suggestions,
-    tasks,
-    team,
-    training,
-)
 from pronoun_studio.cli.common import is_interactive
 from pronoun_studio.runtime.errors import UnconfirmedError
 from pronoun_studio.runtime.wording import one_line
 
-app = typer.Typer(
-    help="Mine, label and export pronoun data. With no command, open the window.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+MODULES = [
+    f"pronoun_studio.cli.{name}"
+    for name in (
+        *("mining", "corpus", "labelling", "results", "setup", "tasks", "team", "exporting"),
+        *("suggestions", "installation", "it", "chains", "gold_chains", "training", "bias"),
+        *("fidelity", "pronouns", "people"),
+    )
+]
+"""Each has `commands`. Those that are quick to import come first."""
+_GROUPS = {
+    "tasks": ("task", "Labelling tasks of your own."),
+    "fidelity": ("fidelity", "How models fail people's pronouns."),
+    "pronouns": ("pronouns", "Pronoun sets, and rewriting with them."),
+    "people": ("people", "People and the pronouns that they state."),
+}
+_window = typer.Typer()
 
 
 def _print_version(asked: bool) -> None:
@@ -46,7 +36,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -55,7 +44,7 @@ def _options(
 ) -> None: ...
 
 
-@app.command("open")
+@_window.command("open")
 def open_(
     context: typer.Context,
     project: Annotated[Path | None, typer.Argument(metavar="[PROJECT]")] = None,
@@ -65,7 +54,7 @@ def open_(
     raise typer.Exit(context.obj(project, annotator, False))
 
 
-@app.command()
+@_window.command()
 def demo(
     context: typer.Context,
     save: Annotated[
@@ -79,20 +68,33 @@ def demo(
     print(f"Wrote the demo to {save}. Its posts are invented and its annotators simulated.")
 
 
-for group in (mining, corpus, labelling, suggestions, results, team, exporting, setup):
-    app.add_typer(group.commands)
-for group in (installation, it, chains, gold_chains, training, bias):
-    app.add_typer(group.commands)
-app.add_typer(tasks.commands, name="task", help="Labelling tasks of your own.")
-app.add_typer(fidelity.commands, name="fidelity", help="How models fail people's pronouns.")
-app.add_typer(pronouns.commands, name="pronouns", help="Pronoun sets, and rewriting with them.")
-app.add_typer(people.commands, name="people", help="People and the pronouns that they state.")
+def build_app(command: str = "") -> typer.Typer:
+    """The command line. Once it has `command`, the other modules are not worth their import."""
+    app = typer.Typer(
+        help="Mine, label and export pronoun data. With no command, open the window.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        callback=_options,
+    )
+    app.add_typer(_window)
+    for module in MODULES:
+        commands = import_module(module).commands
+        if group := _GROUPS.get(module.rpartition(".")[2]):
+            app.add_typer(commands, name=group[0], help=group[1])
+        else:
+            app.add_typer(commands)
+        if command in (group[:1] if group else typer.main.get_group(commands).commands):
+            break
+    return app
 
 
 def run_command(arguments: list[str], open_window: object) -> None:
     """Run the command that the arguments name. One that needs --force asks first, at a terminal."""
+    app = build_app(first := arguments[0])
     # A bare word that is no file is a mistyped command, and gets the usage message.
-    is_file = Path(first := arguments[0]).is_file() and not first.startswith("-")
+    is_file = Path(first).is_file() and not first.startswith("-")
     if is_file and first not in getattr(typer.main.get_command(app), "commands", ()):
         arguments = ["open", *arguments]
     try:
