@@ -166,6 +166,11 @@ def test_a_deleted_parent_is_not_kept_nor_restored(project, thread, tmp_path):
     assert contexts(project) == [Context(WHOLE.title, parent_deleted=True)]
 
 
+def test_a_deleted_title_goes_from_links_too(project, thread, tmp_path):
+    actions.mine(project, dump(tmp_path / "later.jsonl", HEAD | {"selftext": "[deleted]"}))
+    assert not holds(project.path, "striped")
+
+
 def test_context_travels_in_packs_and_merges(project, thread, tmp_path):
     pack = team.write_pack(project, "Ann", tmp_path / "ann.pronouns")
     actions.mine(path := tmp_path / "other.pronouns", dump(tmp_path / "reply.jsonl", REPLY))

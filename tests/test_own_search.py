@@ -148,6 +148,22 @@ def test_a_post_counts_once_however_often_it_is_read(study, tmp_path):
     assert result.counts == {"own": Total(60, words_of(records), sampled=False)}
 
 
+def test_a_comment_and_a_submission_of_one_id_are_two_posts(study, tmp_path):
+    records = [{"id": "c2x7a", "body": "They came."}, {"id": "c2x7a", "title": "So they did"}]
+    result = actions.mine(study, save(tmp_path / "a.jsonl", records), they())
+    assert result.counts["own"] == Total(2, 5, sampled=False)
+
+
+def test_a_small_subreddit_of_a_large_input_is_counted_exactly(study, tmp_path, as_large):
+    records = comments(range(3000), padding="." * 1300)
+    for record in records[::50]:
+        record["subreddit"] = "Tiny_one"
+    result = actions.mine(
+        study, save(tmp_path / "a.jsonl", records), they(subreddits=("tiny_one",))
+    )
+    assert result.counts["own"] == Total(60, words_of(records[::50]), sampled=False)
+
+
 def test_the_counts_name_no_author(study, tmp_path):
     records = comments([1], subreddit="u_quiet_heron", author="quiet_heron")
     assert actions.mine(study, save(tmp_path / "a.jsonl", records), they()).counts["own"].posts == 1

@@ -262,6 +262,8 @@ class _Run:
             self._count(project, [*kept, *drawn], is_last)
             project.tombstones.add(self._deleted.wanted)
             project.tombstones.add(self._deleted.filtered_out, keep=False)
+            if is_last:
+                project.context.prune()
             checkpoints.reserve(self._unreserved, self._draw)
             for key, report in self._finished.items():
                 checkpoints.finish(key, self._draw, self._starts[key], report)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from pronoun_studio.domain.identity import bare_id, may_be_a_row_number
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.masking import mask_subreddit
-from pronoun_studio.domain.records import THREAD_ROW, Post
+from pronoun_studio.domain.records import SUBMISSION, THREAD_ROW, Post
 
 _masked = lru_cache(maxsize=1 << 16)(mask_subreddit)
 """A profile is filed under its owner's name, and authors are never stored."""
@@ -26,7 +26,9 @@ class CountedPost(NamedTuple):
         """Its key is the same for every version of a post that Reddit's id names."""
         name = bare_id(post.own_id)
         is_named = post.kind != THREAD_ROW and not may_be_a_row_number(name)
-        key = int(content_id(name, "" if is_named else post.text), 16) >> 1
+        # Comments and submissions are numbered apart.
+        opens_thread = post.kind == SUBMISSION or post.thread_id == f"{SUBMISSION}_{name}"
+        key = int(content_id(name, opens_thread if is_named else post.text), 16) >> 1
         month = day.isoformat()[:7] if (day := post.day) else ""
         return cls(key, _masked(post.subreddit) or "", month, count_words(post.text), weight)
 

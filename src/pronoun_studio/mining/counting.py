@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pronoun_studio.domain.records import Post
 from pronoun_studio.formats.json_values import LineFilter
+from pronoun_studio.mining.byte_patterns import BytePatterns
 
 # By the base that ids are numbered in: Reddit's, a hash's and a counter's.
 _ENDINGS = {36: ("0q", "9q", "iq", "rq"), 16: ("7c",), 10: ("037", "537")}
@@ -16,6 +17,7 @@ _LAST_DIGIT, _ID_BEFORE = re.compile(_ID + rb'["\s,}]'), re.compile(_ID + rb"\Z"
 _OTHER_ID = re.compile(rb'(?i)"(?:comment|post|submission|thread)[ _]?id"')
 _STRIDE, _SEED = 196_613, 104_729
 """Bytes. A prime keeps out of step with any pattern in the file."""
+_FEW_IN_A_FILE, _FEW_IN_A_BLOCK = 20_000, 4
 
 
 class PostSample:
@@ -23,10 +25,14 @@ class PostSample:
 
     Posts are sampled by how their ids end, so a post is in the sample in whichever file it is met.
     Without such ids, every `_STRIDE`th byte is sampled, which favours the records with most words.
+    Where only some `subreddits` are mined, their posts are all counted as long as they are few.
     """
 
-    def __init__(self, pick: LineFilter, *, trust_ids: bool) -> None:
-        self._pick, self._trust_ids = pick, trust_ids
+    def __init__(
+        self, pick: LineFilter, subreddits: BytePatterns | None, *, trust_ids: bool
+    ) -> None:
+        self._pick, self._subreddits, self._trust_ids = pick, subreddits, trust_ids
+        self._allowance = 0
         self._base = 0
         self._weight: int | None = 1
         """Of the current record, or None if that depends on each post's id."""
@@ -49,8 +55,11 @@ class PostSample:
         self._base = self._base if offset else 0
         if self._trust_ids and offset and _likely_base(block) != self._base:
             self._base = _base_of_ids(block)
-        if self._base or not offset:
-            self._weight = None if offset else 1
+        if (wanted := self._few_wanted(block, offset)) is not None:
+            self._weight = 1
+            yield from sorted({*starts, *wanted})
+        elif self._base:
+            self._weight = None
             yield from starts
         else:
             weights = dict.fromkeys(starts, 0) | _at_stride(block, offset)
@@ -58,6 +67,17 @@ class PostSample:
                 self._weight = weights[start]
                 yield start
         self._weight = 1
+
+    def _few_wanted(self, block: bytes, offset: int) -> set[int] | None:
+        """The starts of the further lines to parse, if the block can be counted whole."""
+        self._allowance += _FEW_IN_A_BLOCK if offset else _FEW_IN_A_FILE
+        if not (offset and self._subreddits):
+            return None if offset else set()
+        wanted = {block.rfind(b"\n", 0, at) + 1 for at in self._subreddits.hits(block)[0]}
+        if len(wanted) > self._allowance:
+            return None
+        self._allowance -= len(wanted)
+        return wanted
 
 
 def ends_an_id(block: bytes, at: int) -> bool:

@@ -10,7 +10,7 @@ import regex
 
 from pronoun_studio.domain.patterns import UserPattern
 from pronoun_studio.domain.records import token_type
-from pronoun_studio.mining.prefilter import as_word, spelled
+from pronoun_studio.mining.byte_patterns import as_word, spelled
 from pronoun_studio.mining.search import BytePattern, Finder
 
 WORDS, PATTERN = "words", "pattern"

@@ -1,13 +1,12 @@
 """Finds the few passages of a long text that are worth tokenizing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import regex
 
 from pronoun_studio.domain.records import Span
-from pronoun_studio.runtime.installation import absent
+from pronoun_studio.mining.byte_patterns import BytePatterns, can_scan
 
 _SHORT, _WORTH_COMPILING = 2000, 200_000
 """Characters: of one text, and of all the longer ones so far."""
@@ -24,27 +23,20 @@ class Passages:
     A short text is one passage, and so is any text where Hyperscan is not installed.
     """
 
-    def __init__(self, expressions: Iterable[str]) -> None:
-        self._expressions, self._seen = [expression.encode() for expression in expressions], 0
+    def __init__(self, expressions: Sequence[str]) -> None:
+        self._expressions, self._seen = expressions, 0
 
     @cached_property
-    def _database(self) -> Any:
-        if absent(["hyperscan"]) or not self._expressions:
-            return None
-        import hyperscan
-
-        database = hyperscan.Database()
-        database.compile(self._expressions, flags=hyperscan.HS_FLAG_CASELESS)
-        return database
+    def _patterns(self) -> BytePatterns | None:
+        return BytePatterns(self._expressions) if can_scan() else None
 
     def __call__(self, text: str) -> Iterator[Span]:
         """The passages in order. They do not overlap."""
         self._seen += 0 if len(text) < _SHORT else len(text)
-        if len(text) < _SHORT or self._seen < _WORTH_COMPILING or not self._database:
+        if len(text) < _SHORT or self._seen < _WORTH_COMPILING or not self._patterns:
             yield Span(0, len(text))
             return
-        data, hits = text.encode(errors="replace") + b" ", list[int]()
-        self._database.scan(data, lambda _id, _start, end, *_: hits.append(end - 1))
+        (hits,) = self._patterns.hits(data := text.encode(errors="replace") + b" ")
         start = end = at = counted_to = 0
         for hit in sorted(hits):
             at, counted_to = at + len(data[counted_to:hit].translate(None, _CONTINUING)), hit

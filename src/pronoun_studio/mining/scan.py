@@ -21,10 +21,10 @@ from pronoun_studio.formats.json_values import LineFilter, every_line
 from pronoun_studio.formats.parts import Part
 from pronoun_studio.formats.posts import read_posts
 from pronoun_studio.formats.read_report import ReadReport
+from pronoun_studio.mining.byte_patterns import BytePatterns, as_word, can_scan
 from pronoun_studio.mining.counting import PostSample
 from pronoun_studio.mining.prefilter import Prefilter
 from pronoun_studio.mining.search import Searcher
-from pronoun_studio.runtime.installation import absent
 
 _PLACEHOLDERS = ("[deleted]", "[removed]")
 _BATCH_SECONDS = 0.1
@@ -229,15 +229,21 @@ class Scanner:
         self._deleted = DeletedPosts(selection)
         can_skip = not selection.check_every_line and all(f.prefilter for f in searcher.finders)
         self._pick: LineFilter = every_line
-        if can_skip and not absent(["hyperscan"]):  # it has no build for Windows on Arm
+        if can_skip and can_scan():
             self._pick = Prefilter(searcher, self._deleted.take_lines)
+
+    @cached_property
+    def _subreddits(self) -> BytePatterns | None:
+        names = filter(None, map(subreddit_name, self._selection.subreddits))
+        patterns = [as_word([name]) for name in names]
+        return BytePatterns(patterns) if patterns and can_scan() else None
 
     def scan(self, part: Part) -> Iterator[Batch]:
         """Yield what the part holds, about ten times a second."""
         selection = self._selection
         sampled = (finder.name for finder in self._searcher.finders if finder.sampled)
         samples = {name: SeededSample(selection.sample_size, selection.seed) for name in sampled}
-        to_count = PostSample(self._pick, trust_ids=not selection.columns.id)
+        to_count = PostSample(self._pick, self._subreddits, trust_ids=not selection.columns.id)
         matches, counted = list[Match](), list[CountedPost]()
         due = time.monotonic() + _BATCH_SECONDS
         with part.open(selection.columns.encoding) as stream:

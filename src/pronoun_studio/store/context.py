@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pronoun_studio.domain.records import FLAIR, SUBMISSION, Post
-from pronoun_studio.domain.threads import Context, full_id
+from pronoun_studio.domain.threads import Context, full_id, without_slug
 from pronoun_studio.store.database import Database, Tables
 from pronoun_studio.store.merge import rules
 from pronoun_studio.store.serialization import post_in
@@ -30,6 +30,10 @@ _LACKING = f"""
 _BLANK_DELETED = """
     UPDATE context SET deleted = 1, text = '', title = '' WHERE (text != '' OR title != '')
     AND (deleted OR id IN (SELECT id FROM posts WHERE deleted))
+"""
+_LINKS_INTO_DELETED = """
+    SELECT permalink, id FROM posts WHERE permalink NOT NULL
+    AND thread_id IN (SELECT name FROM context WHERE deleted AND name = thread)
 """
 
 
@@ -108,6 +112,9 @@ class Contexts(Tables):
                 f"UPDATE context SET text = '' WHERE text != '' AND NOT {_IS_PARENT}"
             )
             self._database.run(_BLANK_DELETED)
+            links = self._database.rows(_LINKS_INTO_DELETED)
+            sql = "UPDATE posts SET permalink = ?1 WHERE id = ?2 AND permalink != ?1"
+            self._database.run_many(sql, ((without_slug(link), key) for link, key in links))
 
 
 def copy_needed(database: Database, schema: str) -> None:

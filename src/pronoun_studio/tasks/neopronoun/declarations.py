@@ -13,8 +13,8 @@ from pronoun_studio.domain.text import outside_links
 from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.english.lexicon import function_words, is_adverb
 from pronoun_studio.english.pronoun_forms import HE, IT, SHE, THEY
+from pronoun_studio.mining.byte_patterns import WORD_START, as_word, spelled
 from pronoun_studio.mining.passages import Passages
-from pronoun_studio.mining.prefilter import WORD_START, as_word, spelled
 from pronoun_studio.mining.search import BytePattern
 from pronoun_studio.pronouns.declarations import ANY
 from pronoun_studio.pronouns.membership import OBJECT_ENDINGS, set_of_reflexive
@@ -34,7 +34,11 @@ _CHAIN = regex.compile(rf"{_FORM}(?:(?:['’]s(?=/[^\s/]{{1,60}}(?:/|sel)))? ?/ 
 _CONTRACTED = regex.compile(r"(?<=\w['’])")
 _HYPHENATED = re.compile(r"-\w")
 _CUE = regex.VERBOSE | regex.IGNORECASE | regex.ASCII
-_ANNOUNCED = regex.compile(r"""(?<=pronouns?(?:\ are|\ is)?(?:\ ?[:="“*(-]{1,4}){0,2}\ ?)""", _CUE)
+_ANNOUNCED = regex.compile(
+    r"""(?<=pronouns?(?:\ are|\ is)?(?:\ ?[:="“*(-]{1,4}){0,2}\ ?
+    (?:\w{1,6}(?:/\w{1,6}){1,2}(?:,|,?\ (?:and|or|&))\ )?)  # or after another declaration""",
+    _CUE,
+)
 _NAMED = regex.compile(r"""["”*)]{0,3}\ pronouns""", _CUE)
 _CHOSEN = regex.compile(r"(?<=\b(?:uses?|using|by|prefers?)\ )", _CUE)
 _CLAUSE_GOES_ON = re.compile(r"[ '’](?!(?:and|but|or) )[^\W\d]")
@@ -49,6 +53,7 @@ _OF_ONE_SET = {(s[0], form) for s in _STANDARD_SETS for form in s[1:]} | {("they
 _OF_ONE_SET |= {(second, first) for first, second in _OF_ONE_SET}
 _OPEN_ENDS = ("etc", "whatever", "other", "others", "none")
 _LONGEST_COINAGE = 5
+_VOWELS = frozenset("aeiouy")
 
 
 class Chain(NamedTuple):
@@ -151,6 +156,7 @@ class Declarations:
             return True
         is_short = len(word) <= _LONGEST_COINAGE and word not in function_words()
         has_shape = word[1:] in OBJECT_ENDINGS if before in _STANDARD else is_short
+        has_shape &= not word.isascii() or not _VOWELS.isdisjoint(word)  # XE/XF
         return word[0] == before[0] and has_shape and not stem_of(before)
 
     def _has_neopronoun(self, words: Sequence[str]) -> bool:
@@ -216,16 +222,15 @@ def _is_announced(text: str, span: Span) -> bool:
 
 def _is_unknown_set(words: Sequence[str]) -> bool:
     """Whether the words can be pronouns by their shape alone: zo/zom, moth/moths or she/moth."""
-    unknown = [word for word in words if word not in _SUBJECTS]
+    unknown = [word for word in words if word not in _STANDARD]
     if not (unknown and function_words().isdisjoint(unknown)):
         return False
     if any(word[0].isdigit() or word in _OPEN_ENDS or is_adverb(word) for word in unknown):
         return False
-    first = unknown[0]
-    are_short = max(map(len, unknown)) <= _LONGEST_COINAGE
-    shared = first[0] if are_short else first[:3]
-    are_alike = all(word.startswith(shared) for word in unknown)
-    return are_alike and (words[0] in _SUBJECTS or len(unknown) > 1)
+    if not unknown[1:]:
+        return words[0] in _SUBJECTS and _SUBJECTS.issuperset({*words} - {*unknown})
+    shared = 1 if max(map(len, unknown)) <= _LONGEST_COINAGE else 3
+    return all(len(list(forms)) > 1 for _, forms in groupby(unknown, lambda word: word[:shared]))
 
 
 def _declares_standard(text: str, run: Chain, is_flair: bool) -> bool:

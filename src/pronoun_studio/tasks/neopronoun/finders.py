@@ -14,7 +14,7 @@ import regex
 from pronoun_studio.domain.records import Span, token_type
 from pronoun_studio.domain.text import outside_links
 from pronoun_studio.english import lexicon as english
-from pronoun_studio.mining.prefilter import WORD_START
+from pronoun_studio.mining.byte_patterns import WORD_START
 from pronoun_studio.mining.search import BytePattern, Lexicon
 from pronoun_studio.pronouns.membership import read_declaration, set_of_reflexive
 from pronoun_studio.pronouns.sets import ordinary_words, uncommon_words
