@@ -89,6 +89,14 @@ def test_samples_are_scaled_up_and_said_to_be_samples(project):
     assert all(rate.per_million is None for rate in result.rates[1:])
 
 
+def test_a_word_that_a_sample_missed_may_still_occur(project):
+    posts = [post("thon" if n < 12 else "they", f"n{n}") for n in range(412)]
+    mine_posts(project, *posts, task="it", words=("they", "thon"), sample=4)
+    missed = by_key(frequencies(project))["thon", "2019"]
+    assert (missed.matches, missed.sampled_matches) == (0, True)
+    assert missed.high == pytest.approx(1e6 * 103 * -math.log(0.025) / 412)
+
+
 def test_gold_is_counted_or_corrected_by_each_types_own_share(project):
     ids = mine_posts(
         project, *(post(w, f"n{n}") for n, w in enumerate(["aself"] * 8 + ["bself"] * 2))
@@ -159,6 +167,7 @@ def test_lines_are_searched_and_sorted_by_the_words_near_them(project):
         return concordance(project, near=Near(*near, **options) if near else None, sort=sort).ids
 
     assert ids("MADE the", within=1) == [a]
+    assert ids("tea,", within=3) == ids("“aself”", within=0) == [a]
     assert ids("he") == ids("zebra", side="right") == []
     assert ids(r"^\w+ (ate|yawn)", regex=True, side="right") == [b, c]
     assert [ids(sort=key) for key in ("left", "right", "date")] == [[c, b, a], [b, a, c], [c, a, b]]

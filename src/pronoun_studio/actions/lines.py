@@ -157,10 +157,11 @@ def concordance(
 
 
 def _searcher(near: Near) -> Callable[[Match], bool]:
-    expression, reach = near.text, near.within
+    expression, reach, marks = near.text, near.within, [""]
     if not near.regex:
-        phrase = regex.escape(" ".join(near.text.split())).replace("’", "'").replace("'", "['’]")
-        expression = rf"(?!\B\w){phrase}(?<!\w\B)"
+        marks = regex.split(r"\w+", phrase := " ".join(near.text.split()))
+        escaped = regex.escape(phrase).replace("’", "'").replace("'", "['’]")
+        expression = rf"(?!\B\w){escaped}(?<!\w\B)"
         reach += max(len(_TOKEN.findall(near.text)) - 1, 0)  # only its nearest word must be within
     pattern = UserPattern(expression)
 
@@ -170,6 +171,8 @@ def _searcher(near: Near) -> Callable[[Match], bool]:
             start = words[-1].start()
         if near.side != "left" and (words := _words(match, "right", reach)):
             end = words[-1].end()
+        # A phrase's own punctuation may stand outside the last word in reach, as in "really?".
+        start, end = max(start - len(marks[0]), 0), end + len(marks[-1])
         return bool(pattern.spans(one_line(match.post.text[start:end])))
 
     return is_wanted

@@ -166,7 +166,7 @@ def frequencies(
     wanted = list(dict.fromkeys(map(token_type, [types] if isinstance(types, str) else types)))
     finds = list(evidence.finds(task, by, subreddit))
     series = _series(project, task, [find for find in finds if not find.is_flair], unit, wanted)
-    counter = _Counter(project, task, by, subreddit, label, corrected)
+    counter = _Counter(project, task, by, subreddit, label, corrected, finds)
     # A word that was searched for and never found has a rate too.
     successful = {finder for find in finds for finder in find.finders}
     for word, finder in counter.words_searched.items() if unit == "type" else ():
@@ -256,6 +256,7 @@ class _Counter:
         subreddit: str | None,
         label: str | None,
         corrected: bool,
+        finds: Iterable[Find],
     ) -> None:
         self._database, self._by, self._subreddit = project.database, by, subreddit
         self._label, self._corrected = label, corrected
@@ -266,6 +267,9 @@ class _Counter:
             for finders in self.searches.values()
             for finder in finders
             if finder.startswith(_WORD_FINDER)
+        }
+        self._sample_weights = {
+            finder: find.weight for find in finds if find.weight > 1 for finder in find.finders
         }
         self._words: dict[frozenset[int], dict[str, _Words]] = {}
         self._zeros_left = _MOST_ZEROS
@@ -291,9 +295,12 @@ class _Counter:
 
         counts = [find for find in finds if find.finders]
         shares = self._shares(counts)
-        usual = rates.usual_thread(counts)
+        usual, weight = rates.usual_thread(counts), max((f.weight for f in counts), default=0)
+        if not weight:  # a sample may have missed the type, and one match would stand for many
+            beside = (finder for run in self.searches.values() if run & finders for finder in run)
+            usual = weight = max((self._sample_weights.get(f, 1) for f in beside), default=1)
         listed = [
-            self._rate(name, groups.get(group, []), words.get(group), usual, shares)
+            self._rate(name, groups.get(group, []), words.get(group), usual, shares, weight > 1)
             for group in sorted({*groups, *words} if has_zeros else groups)
         ]
         if self._by == "subreddit":
@@ -329,6 +336,7 @@ class _Counter:
         words: _Words | None,
         usual: float,
         shares: Mapping[str, Share],
+        is_sampled: bool,
     ) -> Rate:
         gold, label, facts = self._gold, self._label, self._facts
         unlabelled = [find for find in finds if find.id not in gold] if label else []
@@ -367,7 +375,7 @@ class _Counter:
             uncounted=uncounted,
             unlabelled=len(unlabelled) if label else None,
             sampled_words=bool(words and words.is_sampled),
-            sampled_matches=any(find.weight > 1 for find in finds),
+            sampled_matches=any(find.weight > 1 for find in finds) if finds else is_sampled,
             reason=reason,
         )
 

@@ -22,10 +22,10 @@ _KEY_ROWS = ("1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm")
 _NAME = re.compile(r"[^\W_][\w-]{0,39}")
 """Of a task or an attribute, which names files and columns too."""
 _COLUMNS = re.compile(
-    r"(?:id|task|token|text|start|end|context|type|(?:post|source|thread|parent|match)id|permalink"
-    r"|subreddit|createdutc|finder|basis|collapsed|hostile|deleted|split|bulk|suggested|skipped"
-    r"|annotator(?:id)?|rater|coder|gold|adjudicated|note|comment|remark|matche|question|answer"
-    r"|token(?:start|end)|suggestion|confidence|probabilitie|reason|annotationid|createdat"
+    r"(?:id|task|token|text|start|end|context|type|(?:post|source|thread|parent|match|item)id|item"
+    r"|permalink|subreddit|createdutc|finder|basis|collapsed|hostile|deleted|split|bulk|suggested"
+    r"|skipped|annotator(?:id)?|rater|coder|gold|adjudicated|note|comment|remark|matche|question"
+    r"|answer|token(?:start|end)|suggestion|confidence|probabilitie|reason|annotationid|createdat"
     r"|updatedat|leadtime|created|goldid|rowid|oid|(?:label|verdict|independent).*|.*label)s?"
 )
 """What exports, imports and JSON hold beside attributes, without hyphens and underscores."""
