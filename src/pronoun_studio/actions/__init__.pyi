@@ -41,11 +41,8 @@ from pronoun_studio.actions.lines import (
     export_lines as export_lines,
     get_lines as get_lines,
 )
-from pronoun_studio.actions.rates import (
-    Frequencies as Frequencies,
-    Rate as Rate,
-    frequencies as frequencies,
-)
+from pronoun_studio.actions.rates import frequencies as frequencies
+from pronoun_studio.actions.rates_result import Frequencies as Frequencies, Rate as Rate
 from pronoun_studio.actions.context import (
     FetchedContext as FetchedContext,
     fetch_context as fetch_context,

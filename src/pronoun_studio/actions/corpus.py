@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pronoun_studio.actions.projects import PathLike
 from pronoun_studio.domain.records import ADDED, Match
-from pronoun_studio.store.corpus import Filter, Listing
+from pronoun_studio.store.corpus import Filter
+from pronoun_studio.store.corpus import Listing as Listing
 from pronoun_studio.store.project import Project
 
 

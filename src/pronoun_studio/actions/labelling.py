@@ -54,19 +54,14 @@ def label_reader(scheme: Scheme) -> Callable[[str], Label | None]:
 
 
 def judgement(
-    label: str,
-    attributes: Mapping[str, str] | None,
-    kind: str | None,
-    case: str | None,
-    *,
-    suggested: bool = False,
+    label: str, attributes: Mapping[str, str] | None, kind: str | None, case: str | None
 ) -> Label:
     """The label that the arguments of `label` spell."""
     given = dict(attributes or {})
     for name, value in (("kind", kind), ("case", case)):
         if value and given.setdefault(name, value) != value:
             raise InputError(f"The {name} is given as “{value}” and as “{given[name]}”. Keep one.")
-    return replace(Label.of(label, given), suggested=suggested)
+    return Label.of(label, given)
 
 
 def label(
@@ -92,7 +87,8 @@ def label(
         name = add_annotator(project, annotator).name
         work = work_in(project.history.fields(match.id), name, scheme)
         suggested |= bool(work.label and work.label.suggested)
-        stored = scheme.to_ids(judgement(label, attributes, kind, case, suggested=suggested))
+        given = judgement(label, attributes, kind, case)
+        stored = scheme.to_ids(replace(given, suggested=suggested))
         changes = [Change(match.id, "label", name, encode_label(stored))]
         if work.skipped:
             changes.append(Change(match.id, "skipped", name, None))
@@ -118,8 +114,8 @@ def label_type(
     with project.transaction():
         match = project.corpus.match(match_id)
         scheme = project.setup.scheme(match.task)
-        given = judgement(label, attributes, kind, case, suggested=suggested)
-        stored = scheme.to_ids(replace(given, bulk=True))
+        given = judgement(label, attributes, kind, case)
+        stored = scheme.to_ids(replace(given, bulk=True, suggested=suggested))
         name = add_annotator(project, annotator).name
         if not (count := project.history.count_of_type(name, scheme, match.type)):
             raise InputError(f"You have labelled every {quoted(match)} one by one. Those stay.")

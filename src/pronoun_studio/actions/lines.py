@@ -22,8 +22,7 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import Outputs
 from pronoun_studio.runtime.progress import stop_if
 from pronoun_studio.runtime.wording import counted, one_line
-from pronoun_studio.store.corpus import Filter
-from pronoun_studio.store.corpus import Listing as Listing
+from pronoun_studio.store.corpus import Filter, Listing
 from pronoun_studio.store.evidence import Evidence
 from pronoun_studio.store.history import SHARED
 from pronoun_studio.store.project import Project

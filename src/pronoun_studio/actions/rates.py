@@ -1,17 +1,14 @@
 """How often a task's matches occur in a million words, by subreddit, month or year."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import islice
-from operator import attrgetter
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pronoun_studio.actions.gold import standing
-from pronoun_studio.actions.projects import PathLike, busiest_task
+from pronoun_studio.actions.projects import busiest_task
+from pronoun_studio.actions.rates_result import Frequencies, Rate
 from pronoun_studio.actions.sets import set_index, sets_of_matches
 from pronoun_studio.domain.groupings import GROUPINGS
 from pronoun_studio.domain.masking import MASK, mask_match, mask_subreddit
@@ -19,18 +16,13 @@ from pronoun_studio.domain.records import token_type
 from pronoun_studio.metrics import rates
 from pronoun_studio.metrics.proportions import Share
 from pronoun_studio.metrics.rates import WordsRead
-from pronoun_studio.plots.palette import Look
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.progress import stop_if
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.evidence import Evidence, Find
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import neopronoun
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 UNITS = ("type", "set", "all")
 _PLOTTED = 4
@@ -40,102 +32,6 @@ _NO_COUNTS = "Mining has not counted the words that these matches were found in.
 _NO_WORDS = "Too few of this group’s posts were counted. `mine --exact-counts` counts all."
 _NO_LABELS = "There are no gold labels to go by. Label some of these matches."
 _REMEDY = "Mine the same files again to get the counts: no label is lost."
-
-
-@dataclass(frozen=True, slots=True)
-class Rate:
-    """How often one type, or set, occurs in one group."""
-
-    type: str
-    group: str | None
-    """None for the posts whose subreddit or date is not known."""
-    matches: int
-    """As stored. For an uncorrected label, only those that have it."""
-    threads: int
-    words: int | None
-    per_million: float | None
-    low: float | None
-    high: float | None
-    occurrences: float | None
-    """What the rate divides by `words`: the matches, scaled up if sampled, and corrected."""
-    uncounted: int
-    """How many of the `matches` stay out of the rate, since mining did not count them."""
-    unlabelled: int | None
-    """How many of the group's matches have no gold label. None unless a label was asked for."""
-    sampled_words: bool
-    sampled_matches: bool
-    reason: str | None
-    """Why there is no rate."""
-
-    def cells(self) -> tuple[str, ...]:
-        """The type, group, matches, threads, words, rate and interval, as a table shows them."""
-        about = "≈" if self.sampled_words else ""
-        words = "–" if self.words is None else f"{about}{self.words:,}"
-        rate, low, high = map(_rounded, (self.per_million, self.low, self.high))
-        counts = f"{self.matches:,}", f"{self.threads:,}", words
-        return (
-            self.type,
-            self.group or "unknown",
-            *counts,
-            rate,
-            "" if self.reason else f"{low}–{high}",
-        )
-
-    def as_dict(self) -> dict[str, object]:
-        """A line of `frequencies --json`."""
-        return asdict(self) | {"interval": None if self.reason else [self.low, self.high]}
-
-
-@dataclass(frozen=True)
-class Frequencies(Tabular):
-    """The `rates` of a task: the most frequent type first, by date or by number of matches."""
-
-    by: str
-    rates: Sequence[Rate]
-    caption: str
-    """What was counted and how, to go with the figures."""
-    warnings: Sequence[str]
-    has_counts: bool
-    """False for a project that was mined before words were counted."""
-    plotted: Mapping[str, str]
-    """The types that the figure shows, each with its masked name."""
-
-    def records(self) -> dict[str, Records]:
-        """A row for each rate."""
-        columns = (
-            typed(str, "type group")
-            | typed(int, "matches threads")
-            | typed(int | None, "words")
-            | typed(float, "per_million low high occurrences")
-            | typed(int, "uncounted")
-            | typed(int | None, "unlabelled")
-            | typed(bool, "sampled_words sampled_matches")
-            | typed(str, "reason")
-        )
-        return {"frequencies": Records(columns, map(attrgetter(*columns), self.rates))}
-
-    def figure(self, look: Look | None = None) -> "Figure":
-        """Draw the first four types over time, or by subreddit. `look` sets size and colours."""
-        from pronoun_studio.plots.rates import Point, by_subreddit, over_time
-
-        series = {name: list[Point]() for name in self.plotted}
-        for rate in self.rates:
-            if rate.type in series and rate.group and not rate.reason:
-                estimate = rate.per_million or 0, rate.low or 0, rate.high or 0
-                series[rate.type].append(
-                    Point(rate.group, rate.matches, rate.words or 0, *estimate)
-                )
-        named = [(self.plotted[name], points) for name, points in series.items() if points]
-        draw = by_subreddit if self.by == "subreddit" else over_time
-        return draw(named, self.caption, look or Look())
-
-    def save_figure(self, path: PathLike, *, force: bool = False) -> None:
-        """Save the figure as PDF, SVG or PNG. `force` replaces a file that may hold work."""
-        from pronoun_studio.plots.drawing import save
-
-        if not self.plotted:
-            raise InputError(f"There is nothing to plot, since no {self.by} has a rate.")
-        save(self.figure(), Path(path), force=force)
 
 
 def frequencies(
@@ -169,8 +65,8 @@ def frequencies(
     counter = _Counter(project, task, by, subreddit, label, corrected, finds)
     # A word that was searched for and never found has a rate too.
     successful = {finder for find in finds for finder in find.finders}
-    for word, finder in counter.words_searched.items() if unit == "type" else ():
-        if finder not in successful and word in (wanted or [word]):
+    for word, finder in counter.words_searched.items():
+        if unit == "type" and finder not in successful and (word in wanted or not wanted):
             series.setdefault(word, [])
     sizes = {name: sum(f.group is not None for f in finds) for name, finds in series.items()}
     names = sorted(series, key=lambda name: (-sizes[name], name))
@@ -198,13 +94,6 @@ def frequencies(
     )
 
 
-def _rounded(rate: float | None) -> str:
-    """To three significant digits, or to a whole number."""
-    if not rate:
-        return "–" if rate is None else "0"
-    return f"{rate:,.{max(2 - math.floor(math.log10(rate)), 0)}f}"
-
-
 def _series(
     project: Project, task: str, finds: Sequence[Find], unit: str, wanted: Sequence[str]
 ) -> dict[str, list[Find]]:
@@ -219,7 +108,7 @@ def _series(
             series[name].append(find)
             if find.type in wanted:
                 kept.add(name)
-    return {name: its for name, its in series.items() if name in kept or not wanted}
+    return {name: series[name] for name in series if name in kept or not wanted}
 
 
 def _sets(project: Project, task: str, finds: Sequence[Find]) -> Mapping[str, Sequence[PronounSet]]:
@@ -282,8 +171,8 @@ class _Counter:
         finders.update(filter(None, [self.words_searched.get(name)]))
         words = self._words_read(finders)
         if len(finders) > 1:
-            each = (self._words_read({finder}) for finder in finders)
-            self._facts["uneven"] += any(its is not words and its != words for its in each)
+            alone = (self._words_read({finder}) for finder in finders)
+            self._facts["uneven"] += any(read is not words and read != words for read in alone)
         groups = defaultdict[str, list[Find]](list)
         for find in finds:
             if find.group is not None:
@@ -293,9 +182,9 @@ class _Counter:
         has_zeros = all_zeros or self._zeros_left >= 0
         self._facts["without zeros"] += bool(zeros and not has_zeros)
 
-        counts = [find for find in finds if find.finders]
-        shares = self._shares(counts)
-        usual, weight = rates.usual_thread(counts), max((f.weight for f in counts), default=0)
+        mined = [find for find in finds if find.finders]
+        shares = self._shares(mined)
+        usual, weight = rates.usual_thread(mined), max((f.weight for f in mined), default=0)
         if not weight:  # a sample may have missed the type, and one match would stand for many
             beside = (finder for run in self.searches.values() if run & finders for finder in run)
             usual = weight = max((self._sample_weights.get(f, 1) for f in beside), default=1)

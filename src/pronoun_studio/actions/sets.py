@@ -23,7 +23,7 @@ from pronoun_studio.pronouns.readings import Reading, SlashReader
 from pronoun_studio.pronouns.sets import STEM_KINDS, PronounSet, SetIndex, shipped_sets
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line
-from pronoun_studio.store.neighbours import Placed, matches_by_post
+from pronoun_studio.store.evidence import Evidence, Placed
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import RosterStep
 from pronoun_studio.tasks import neopronoun
@@ -215,7 +215,7 @@ def match_ids_of_set(project: Project, pronouns: PronounSet) -> Sequence[str]:
 
 
 def _posts(project: Project) -> Iterator[list[Placed]]:
-    return matches_by_post(project.database, neopronoun.TASK.name)
+    return Evidence(project.database).matches_by_post(neopronoun.TASK.name)
 
 
 def _members(

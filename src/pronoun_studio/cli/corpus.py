@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -22,9 +22,6 @@ from pronoun_studio.cli.common import (
 )
 from pronoun_studio.domain.groupings import GROUPINGS, SIDES, SORTS
 from pronoun_studio.runtime.wording import one_line
-
-if TYPE_CHECKING:
-    from pronoun_studio.actions.association import Associations
 
 commands = typer.Typer()
 
@@ -197,7 +194,7 @@ def declared(
 
 
 def _print_rows(
-    header: Sequence[str], result: "Associations[Any]", top: int | None, as_json: bool
+    header: Sequence[str], result: "actions.Associations[Any]", top: int | None, as_json: bool
 ) -> None:
     rows = result.rows[:top]
     if as_json:

@@ -53,7 +53,7 @@ def list_(project: ProjectPath, as_json: AsJson = False) -> None:
     """List the project's tasks, with their labels and attributes."""
     with actions.open_project(project) as opened:
         schemes = [actions.get_scheme(opened, task) for task in actions.list_tasks(opened)]
-        sizes = [len(actions.match_ids(opened, actions.Filter(task=s.task))) for s in schemes]
+        sizes = [actions.count_matches(opened, actions.Filter(task=s.task)) for s in schemes]
     rows = []
     for scheme, size in zip(schemes, sizes, strict=True):
         labels, attributes = scheme.names("label"), {a: scheme.names(a) for a in scheme.attributes}

@@ -139,7 +139,7 @@ def rounds(
         str | None, typer.Option(metavar="NAME", help="Name the labels from before any round.")
     ] = None,
     task: OneTask = None,
-    aspect: Annotated[str, typer.Option(help="label, kind, case or collapsed.")] = "label",
+    aspect: Annotated[str, typer.Option(help="label, collapsed or an attribute.")] = "label",
     guidelines: Annotated[
         str | None, typer.Option(metavar="ROUND", help="Print that round's guidelines instead.")
     ] = None,

@@ -232,7 +232,7 @@ def _check_attributes(names: Collection[str]) -> None:
 
 
 def _refuse_unknown(data: Mapping[str, Any], record: type, where: str) -> None:
-    known = [each.name for each in fields(record)]
+    known = [key.name for key in fields(record)]
     if unknown := [f"“{key[:40]}”" for key in data.keys() - set(known)]:
         raise InputError(
             f"{where} has {', '.join(sorted(unknown))}, which a project cannot keep. The keys are: "
@@ -245,7 +245,7 @@ def _read_choices(aspect: str, group: object) -> tuple[Choice, ...]:
     if not isinstance(group, list | tuple):
         raise TypeError(f"“{aspect[:40]}” is not a list of choices")
     choices = []
-    for data in (each if isinstance(each, dict) else {"name": each} for each in group):
+    for data in (given if isinstance(given, dict) else {"name": given} for given in group):
         name = _text(data["name"]).strip()
         _refuse_unknown(data, Choice, f"The {aspect[:40]} “{name[:40]}”")
         texts = (_text(data.get(key, "")) for key in ("id", "key", "description", "collapses_to"))

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from pronoun_studio.domain.labels import STANDARD_ATTRIBUTES
 from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.archives import members
 from pronoun_studio.formats.databases import exported_rows, parquet_rows
@@ -39,7 +40,7 @@ class InputFile:
         encoding: str | None = None,
         *,
         predicted: bool = False,
-        attributes: tuple[str, ...] = (),
+        attributes: tuple[str, ...] = STANDARD_ATTRIBUTES,
         as_gold: bool = False,
     ) -> None:
         self.path, self.encoding, self.predicted = path, encoding, predicted

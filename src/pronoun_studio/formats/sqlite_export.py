@@ -64,8 +64,7 @@ def _fill(database: "Database", gold: GoldData, out: Destination) -> None:
     database.index_foreign_keys()
     for table, column in ((posts, "text"), (items, "context"), (labels, "context")):
         out.stop_if_cancelled()
-        if column in table.columns_dict:
-            table.enable_fts([column])
+        table.enable_fts([column])
 
 
 def _own(fields: Fields) -> dict[str, type]:

@@ -34,6 +34,6 @@ def _values(labels: Collection[Label]) -> dict[str, set[str]]:
     """What was given for each aspect. Leaving an attribute out disputes nobody's."""
     values: dict[str, set[str]] = {}
     for label in labels:
-        for aspect, value in {"label": label.label, **label.attributes}.items():
+        for aspect, value in label.aspects.items():
             values.setdefault(aspect, set()).add(value)
     return values

@@ -3,6 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from pronoun_studio.domain.records import FLAIR, SUBMISSION, THREAD_ROW
@@ -48,6 +50,10 @@ _TEXTS = f"""
     SELECT text, {_THREAD}, json_group_array(json_array(matches.id, start, end))
     FROM {_OF_TASK.format("")} AND (:flair OR kind != '{FLAIR}') GROUP BY posts.rowid
 """
+_BY_POST = f"""
+    SELECT posts.rowid, matches.id, position, start, type
+    FROM {_OF_TASK.format("")} ORDER BY posts.rowid, start
+"""
 _PAGE_END = f"""
     SELECT min((
         SELECT post FROM counted_posts WHERE search = value AND post >= :low
@@ -88,6 +94,15 @@ class Find(NamedTuple):
     """Those that found it or a double of it. None did, if mining has not counted it."""
     weight: float
     """How many finds it stands for. 0 if a later sample has taken the place of its own."""
+
+
+class Placed(NamedTuple):
+    """A match, by its place in the project and in its post."""
+
+    id: str
+    position: int
+    start: int
+    type: str
 
 
 class Evidence(Tables):
@@ -136,6 +151,11 @@ class Evidence(Tables):
         """Each post with matches of the task: its text, its thread, and their (id, start, end)."""
         rows = self._database.paged(_TEXTS, {"task": task, "flair": with_flair}, "posts")
         return ((text, thread, json.loads(spans)) for text, thread, spans in rows)
+
+    def matches_by_post(self, task: str) -> Iterator[list[Placed]]:
+        """For each post, its matches of a task in reading order."""
+        rows = self._database.paged(_BY_POST, {"task": task}, "posts")
+        return ([Placed(*row[1:]) for row in post] for _, post in groupby(rows, itemgetter(0)))
 
     def labels_in_sight(self, ids: Sequence[str], viewer: str) -> dict[str, dict[str, str]]:
         """By match and owner: verdicts, the viewer's labels, and others' where `revealed`."""

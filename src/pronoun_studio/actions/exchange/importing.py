@@ -25,6 +25,7 @@ from pronoun_studio.formats.input_file import InputFile
 from pronoun_studio.formats.interface import Fit, Format
 from pronoun_studio.formats.reading import LabelFile, Placed, json_members, sniff
 from pronoun_studio.formats.registry import choose_reader, describe_readable, readable
+from pronoun_studio.formats.rows import attribute_columns
 from pronoun_studio.formats.streams import files_in, inner_suffix
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
@@ -155,7 +156,7 @@ def _attributes(project: Project | PathLike) -> tuple[str, ...]:
     else:
         schemes = []
     schemes += (task.scheme for task in TASKS)
-    return tuple(dict.fromkeys(name for scheme in schemes for name in scheme.attributes))
+    return attribute_columns(name for scheme in schemes for name in scheme.attributes)
 
 
 def is_quick_to_try(paths: Sequence[Path]) -> bool:

@@ -30,8 +30,6 @@ def label_rows(job: ExportJob) -> Iterator[Row]:
             outcome, counted = standing.outcomes[match.id], independent.get(match.id, {})
             item = job.shown(match).as_dict()
             item |= {"hostile": outcome.hostile, "deleted": match.post.deleted}
-            if job.options.ids_only:
-                item |= match.span._asdict()  # it must fit the dump's text, which has the names
             for name, label in sorted(outcome.labels.items()):
                 own = {"annotator": job.public_name(name), "independent_label": counted.get(name)}
                 yield item | label.as_dict() | own | {"collapsed": collapsed.get(label.label)}

@@ -145,7 +145,7 @@ class Rounds(list[Round], Tabular):
 def compare_rounds(project: Project, task: str | None = None, aspect: str = "label") -> Rounds:
     """Agreement within each round, the oldest first, on each annotator's last independent label.
 
-    `task` is by default the one with the most labels. `aspect` is label, kind, case or collapsed.
+    `task` is by default the one with the most labels. `aspect` is as in `agreement`.
     """
     setup = project.setup
     with project.snapshot():

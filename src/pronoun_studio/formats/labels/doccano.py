@@ -9,7 +9,7 @@ from pronoun_studio.formats.input_file import InputFile, Record, reading
 from pronoun_studio.formats.interface import Fit
 from pronoun_studio.formats.labels import items as shared
 from pronoun_studio.formats.labels.items import BLANK, GOLD, GivenLabel, LabelData, LabelItem, word
-from pronoun_studio.formats.rows import attribute_columns, json_line
+from pronoun_studio.formats.rows import json_line
 
 EXTRAS = Loss("text", "Left out the comments and relations of {}.")
 _SPAN_KEYS = ("label", "labels", "entities", "annotations")
@@ -33,7 +33,7 @@ def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
 
 def write(data: LabelData, losses: Losses) -> Iterator[str]:
     """A line for each post. A match has one label at most, whose attributes go beside it."""
-    aspects = ("label", *attribute_columns(list(data.choices)[1:]))
+    aspects = data.aspects
     for group in shared.by_post(data.items):
         text, about, spans = group[0].post.text, shared.describe(group), []
         for item, match in zip(group, about["matches"], strict=True):
@@ -61,7 +61,7 @@ def _items(record: Record, file: InputFile, losses: Losses, where: str) -> Itera
             span = passage.locate((start, end), None, shared.UTF_16)
         exported = passage.match_at(span)
         kept = exported if exported.get("label") == name else {}
-        label = shared.label_of(name, kept, attribute_columns(file.attributes))
+        label = shared.label_of(name, kept, file.attributes)
         given = GivenLabel(annotator if user is None else f"user {word(user)}", label)
         yield passage.item(span, [given])
 

@@ -18,6 +18,7 @@ from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.dates import parse_time
 from pronoun_studio.formats.fields import is_set
 from pronoun_studio.formats.input_file import Record
+from pronoun_studio.formats.rows import attribute_columns
 
 GOLD = ""
 """Stands for the annotator of a label that has none."""
@@ -91,6 +92,11 @@ class LabelData:
     blank: bool = False
     shown: Callable[[str], str] = str
     """Masks a scheme's own text as the items are masked."""
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        """The parts of a label that get a column."""
+        return ("label", *attribute_columns(a for s in self.schemes for a in s.attributes))
 
     @property
     def choices(self) -> dict[str, list[Choice]]:

@@ -20,7 +20,7 @@ from pronoun_studio.formats.labels.items import (
     LabelItem,
     word,
 )
-from pronoun_studio.formats.rows import attribute_columns, json_line
+from pronoun_studio.formats.rows import json_line
 from pronoun_studio.plots.palette import LIGHT
 
 SKIPPED = Loss("skipped annotation", "Left out {}.")
@@ -58,7 +58,7 @@ def recognise(file: InputFile) -> Fit:
 
 def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
     """An item for each region of each annotation, and for each blank prediction."""
-    aspects = ("label", *attribute_columns(file.attributes))
+    aspects = ("label", *file.attributes)
     for where, record in file.rows(_is_header):
         with reading(where, "a Label Studio task"):
             yield from _items(record if file.is_json else _from_row(record), aspects, losses, where)

@@ -23,7 +23,7 @@ from pronoun_studio.formats.labels.items import (
     LabelItem,
     word,
 )
-from pronoun_studio.formats.rows import attribute_columns, json_line
+from pronoun_studio.formats.rows import json_line
 
 NOT_ACCEPTED = Loss("example", "Left out {} answered with reject or ignore.")
 RELATIONS = Loss("relation", "Left out {}.")
@@ -115,7 +115,7 @@ def _answer(
             continue
         span = passage.locate(_ends(entry, example), entry.get("text"))
         name = entry.get("label") if chosen is None else next(iter(chosen), None)
-        label = shared.label_of(name, entry, attribute_columns(file.attributes))
+        label = shared.label_of(name, entry, file.attributes)
         yield passage.item(span, [GivenLabel(annotator, label)])
 
 

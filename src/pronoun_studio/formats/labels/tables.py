@@ -169,11 +169,11 @@ def read(file: InputFile, losses: Losses) -> Iterator[LabelItem]:
 
 def export(labels: LabelData, out: Destination, *, wide: bool = False, excel: bool = False) -> None:
     """Write a long or wide table as CSV, or for Excel with the choices in drop-down lists."""
-    choices = {aspect: [each.name for each in group] for aspect, group in labels.choices.items()}
+    choices = {aspect: [c.name for c in group] for aspect, group in labels.choices.items()}
     if wide:
         own, rows = _wide_table(labels, list(choices))
     else:
-        own, rows = _long_table(labels, ["label", *attribute_columns(list(choices)[1:])])
+        own, rows = _long_table(labels, labels.aspects)
     fields = [*_ITEM_FIELDS, *own, *_POST_FIELDS]
     if excel:
         choices |= {_verdict(aspect): names for aspect, names in choices.items()}

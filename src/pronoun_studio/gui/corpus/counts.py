@@ -9,8 +9,6 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox
 
 from pronoun_studio import actions
-from pronoun_studio.actions.association import Associations, collocates, declared_together
-from pronoun_studio.actions.rates import Frequencies, Rate, frequencies
 from pronoun_studio.gui.corpus.saving import Saver
 from pronoun_studio.gui.dialogs.messages import offer_details
 from pronoun_studio.gui.runner import Job
@@ -80,7 +78,7 @@ class FrequenciesTab(_Tab):
         self.counted = ui.chooser("Which matches to count")
         super().__init__(workspace, self.by, self.unit, self.counted)
         self._saver = saver
-        self.result: Frequencies | None = None
+        self.result: actions.Frequencies | None = None
         self.plot = Plot("Rates per million words", workspace.runner)
         headers = ("Type", "Group", ">Matches", ">Threads", ">Words", ">Per million")
         self.rows = RowsModel(*headers, ">95% interval", values=_rate_cells)
@@ -102,7 +100,7 @@ class FrequenciesTab(_Tab):
         ui.set_options(self.counted, options)
         what, chosen = self.counted.currentData(), self._chosen
         work = partial(
-            frequencies,
+            actions.frequencies,
             by=self.by.currentData(),
             task=self.workspace.task,
             types=chosen.type or (),
@@ -116,7 +114,7 @@ class FrequenciesTab(_Tab):
         self.note.setText(_COUNTING)
         self._count(work, self._show_rates)
 
-    def _show_rates(self, result: Frequencies) -> None:
+    def _show_rates(self, result: actions.Frequencies) -> None:
         if not result.has_counts:
             offer = ("Mine…", self.wants_mining.emit)
             self.show_empty("chart-line", "No counts of words", " ".join(result.warnings), offer)
@@ -144,7 +142,7 @@ class FrequenciesTab(_Tab):
         self._saver.ask("Save the figure", f"rates-by-{result.by}.pdf", file_types, write)
 
 
-def _rate_cells(rate: Rate) -> Sequence[str]:
+def _rate_cells(rate: actions.Rate) -> Sequence[str]:
     return (*rate.cells(), rate.reason) if rate.reason else rate.cells()
 
 
@@ -166,10 +164,12 @@ class _AssociationsTab(_Tab):
         self.body.setFocusProxy(self.table)
         self.setFocusProxy(self.table)
 
-    def _list(self, work: Callable[..., Associations[Any]], title: str, remedy: str) -> None:
+    def _list(
+        self, work: Callable[..., actions.Associations[Any]], title: str, remedy: str
+    ) -> None:
         """Show the rows that `work` gives, or if there are none, the title and the remedy."""
 
-        def show(result: Associations[Any]) -> None:
+        def show(result: actions.Associations[Any]) -> None:
             self.rows.set_rows(result.rows)
             self.caption.setText(result.caption)
             if result.rows:
@@ -192,7 +192,8 @@ class CollocatesTab(_AssociationsTab):
 
     def refresh(self) -> None:
         """Count the collocates again, in the background."""
-        work = partial(collocates, matches=self._chosen.ids, within=self.chooser.currentData())
+        ids, within = self._chosen.ids, self.chooser.currentData()
+        work = partial(actions.collocates, matches=ids, within=within)
         remedy = "No word is near these matches in two threads. Choose more matches, or more words."
         self._list(work, "No collocates", remedy)
 
@@ -212,5 +213,5 @@ class DeclaredTab(_AssociationsTab):
             "No match here names two, as she/they does. Choose all types, or mine with the finder "
             "of declarations."
         )
-        work = partial(declared_together, matches=ids, sets=sets)
+        work = partial(actions.declared_together, matches=ids, sets=sets)
         self._list(work, "Nothing is declared together", remedy)

@@ -8,8 +8,7 @@ from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
-from pronoun_studio.actions.corpus import finder_names
-from pronoun_studio.actions.lines import Listing, Near, concordance, export_lines
+from pronoun_studio.actions.corpus import Listing, finder_names
 from pronoun_studio.domain.text import storable
 from pronoun_studio.gui.corpus.counts import Chosen, CollocatesTab, DeclaredTab, FrequenciesTab
 from pronoun_studio.gui.corpus.saving import Saver
@@ -164,10 +163,10 @@ class CorpusPage(Page):
         sort = self.sort.currentData()
 
         def read(job: Job) -> _View:
-            nearby = Near(*near) if side else None
+            nearby = actions.Near(*near) if side else None
             return _View(
                 actions.has_matches(job.project, task),
-                concordance(job.project, wanted, near=nearby, sort=sort),
+                actions.concordance(job.project, wanted, near=nearby, sort=sort),
                 actions.list_subreddits(job.project),
                 finder_names(),
             )
@@ -238,7 +237,7 @@ class CorpusPage(Page):
             "concordance.csv",
             "CSV (*.csv)",
             lambda job, path, force: (
-                export_lines(job.project, ids, path, viewer=viewer, force=force).summary
+                actions.export_lines(job.project, ids, path, viewer=viewer, force=force).summary
             ),
         )
 

@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from pronoun_studio import actions
-from pronoun_studio.actions.lines import get_lines
 from pronoun_studio.domain.records import Match
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets.tables import DISPLAY, FONT, FOREGROUND, Index, RowsModel, Table
@@ -68,7 +67,7 @@ class LineModel(MatchModel):
         self.viewer = ""
 
     def _read(self, ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
-        lines = get_lines(self._project, ids, viewer=self.viewer)
+        lines = actions.get_lines(self._project, ids, viewer=self.viewer)
         return {
             line.match.id: (*_cells(line.match), line.date or "", line.label_name or "")
             for line in lines
