@@ -1,6 +1,6 @@
 """Mining speed against a plain loop with one regex, and memory as the input grows.
 
-    python benchmarks/mining.py DUMP... [--gigabytes 1 10] [--zstd]
+    python benchmarks/mining.py DUMP... [--gigabytes 1 10] [--zstd] [--options]
     python benchmarks/mining.py POSTS.csv... --threads --gigabytes 0.2
     python benchmarks/mining.py
 
@@ -32,6 +32,21 @@ from pronoun_studio.mining.search import Lexicon
 from pronoun_studio.tasks.neopronoun.vocabulary import Vocabulary
 
 RUNS = 3
+UNCOUNTED = (
+    "from pronoun_studio.mining import counting as c; c.SAMPLED_ENDINGS[:] = ['nowhere to be']; "
+    "c.PostSample.with_sample = lambda _, block, offset, starts: starts; "
+    "c.PostSample.weight = lambda *_: 0;"
+)
+VARIANTS = {
+    "as it is": ("", ()),
+    "with the counting taken out": (UNCOUNTED, ()),
+    "with --context": ("", ("--context",)),
+    "for a rare word": ("", ("--task", "they", "--words", "themself")),
+    "for a rare pattern": ("", ("--task", "they", "--pattern", r"\bthei?rsel(f|ves)\b")),
+    "for a sample of they": ("", ("--task", "they", "--words", "they,them", "--sample", "1000")),
+    "with --exact-counts": ("", ("--exact-counts",)),
+}
+"""Code to run first, and options."""
 LONG_POSTS = {
     "u/ names": "u/name{} met xem",
     "links": "https://a.example/{} xem",
@@ -95,7 +110,9 @@ def plain_loops(path: Path) -> tuple[dict[str, float], set[str]]:
     return seconds, {match.id for post in posts for match in searcher.find(post)}
 
 
-def product(path: Path, project: Path, workers: int) -> tuple[float, float, float, set[str]]:
+def product(
+    path: Path, project: Path, workers: int, variant: str = "as it is"
+) -> tuple[float, float, float, set[str]]:
     """The whole command, start-up and saving included: seconds, processor time, MB and matches.
 
     The memory is the largest process's peak.
@@ -108,13 +125,22 @@ def product(path: Path, project: Path, workers: int) -> tuple[float, float, floa
         "atexit.register(lambda: print(open('/proc/self/status').read(),"
         "resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)); main()"
     )
-    command = [sys.executable, "-c", code, "mine", project, path, "--workers", str(workers)]
+    first, options = VARIANTS[variant]
+    command = [sys.executable, "-c", first + code, "mine", project, path, *options]
+    command += ["--workers", str(workers)]
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     seconds, used = time.perf_counter() - started, sum(os.times()[2:4]) - used
     with actions.open_project(project) as opened:
         found = set(actions.match_ids(opened))
     own, *_, children = output.partition("VmHWM:")[2].split()
     return seconds, used, max(int(own), int(children)) / 1000, found
+
+
+def compare_options(path: Path, project: Path) -> None:
+    """Print each variant's processor time. They take turns, since a machine's speed drifts."""
+    rounds = [[product(path, project, 1, name)[1] for name in VARIANTS] for _ in range(RUNS)]
+    for name, seconds in zip(VARIANTS, zip(*rounds, strict=True), strict=True):
+        print(f"mine, {name}: {statistics.median(seconds):.2f} s")
 
 
 def long_posts(folder: Path) -> None:
@@ -137,6 +163,7 @@ def main() -> None:
     parser.add_argument("--gigabytes", type=float, nargs="+", default=[1, 10])
     parser.add_argument("--zstd", dest="suffix", action="store_const", const=".zst")
     parser.add_argument("--threads", dest="suffix", action="store_const", const=".csv")
+    parser.add_argument("--options", action="store_true", help="time options, and no plain loop")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if not options.dumps:
@@ -148,6 +175,9 @@ def main() -> None:
                 options.dumps, path, size * 1e9
             )
             os.sync()  # or the first runs would share the machine with its writing
+            if options.options:
+                compare_options(path, project)
+                continue
             is_first = size == options.gigabytes[0]
             loops, expected = plain_loops(path) if is_first else ({}, None)
             for workers in sorted({1, 1 if options.suffix else actions.default_workers()}):

@@ -11,7 +11,7 @@ from pronoun_studio import actions
 from pronoun_studio.actions.association import collocates, declared_together
 from pronoun_studio.actions.lines import Near, concordance, export_lines, get_lines
 from pronoun_studio.actions.rates import frequencies
-from pronoun_studio.domain.counts import CountedPost
+from pronoun_studio.domain.counts import CountedPost, Search
 from pronoun_studio.runtime.errors import InputError
 
 Y2019, Y2020 = 1_560_000_000, 1_590_000_000
@@ -80,8 +80,8 @@ def test_samples_are_scaled_up_and_said_to_be_samples(project):
     (rate,) = frequencies(project).rates
     assert (rate.matches, rate.occurrences, rate.sampled_matches) == (10, pytest.approx(41), True)
     with project.transaction():
-        search = project.counts.add_search("it", ["word:they"])
-        far_apart = (CountedPost(n << 40, "Example", "2019-06", 1, 216) for n in range(25_000))
+        project.counts.add_search(search := Search("it", ("word:they",)))
+        far_apart = (CountedPost(n << 40, 0, "Example", "2019-06", 1, 216) for n in range(25_000))
         project.counts.add_posts(search, far_apart)
     result = frequencies(project, "subreddit")
     assert (result.rates[0].words, result.rates[0].sampled_words) == (80 + 216 * 25_000, True)
@@ -132,6 +132,8 @@ def test_a_figure_names_no_user(project, tmp_path):
     mine_posts(project, post("ask @bobself, or bunself", subreddit="u_carol"))
     frequencies(project, "subreddit").save_figure(path := tmp_path / "rates.svg")
     drawn = path.read_text()
+    (rate,) = frequencies(project, "subreddit", types="bunself").rates
+    assert (rate.group, rate.matches, rate.words) == ("u_[user]", 1, 4)
     assert "bunself" in drawn and "bobself" not in drawn and "carol" not in drawn
 
 
@@ -143,6 +145,7 @@ def test_collocates_are_scored_by_log_dice(project):
         post("foxself is far from any tea", "c"),
     )
     result = collocates(project, actions.Filter(type="bunself"), within=3)
+    assert "u" not in collocates(project, min_threads=1).to_frame()["word"].tolist()
     assert result.rows == [("tea", 2, 2, 4, 14 + math.log2(2 * 2 / (2 + 4)))]
     assert "3 posts" in result.caption and result.to_frame()["log_dice"].dtype == float
 
@@ -159,7 +162,7 @@ def test_forms_and_sets_that_are_declared_together(project):
 def test_lines_are_searched_and_sorted_by_the_words_near_them(project):
     a, b, c = mine_posts(
         project,
-        post("a zebra “aself” made  the tea, and then one two three bself ate", when=Y2020),
+        post("a zebra “aself” made  *the* tea, and then one two three bself ate", when=Y2020),
         post("Zoo Apple cself yawned"),
     )
 

@@ -3,8 +3,6 @@
 import gzip
 import json
 import random
-import sqlite3
-from contextlib import closing
 
 import numpy as np
 import pytest
@@ -12,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pronoun_studio import actions
+from pronoun_studio.actions import team
 from pronoun_studio.domain.counts import Total
 from pronoun_studio.domain.records import Post
 from pronoun_studio.domain.text import normalise
@@ -54,8 +53,7 @@ def words_of(records):
 
 
 def finds(project):
-    with closing(sqlite3.connect(project.path)) as database:
-        return database.execute("SELECT total(weight) FROM counted_matches").fetchone()[0]
+    return sum(rate.occurrences for rate in actions.frequencies(project, task="own").rates)
 
 
 def they(**more):
@@ -196,3 +194,25 @@ def test_a_sample_stands_for_all_finds_whatever_was_drawn_before(study, tmp_path
     assert 25 < actions.count_matches(study) <= 35
     actions.mine(study, paths, they())
     assert finds(study) == actions.count_matches(study) == 100
+
+
+def test_samples_of_edited_posts_and_of_merged_projects_count_each_find_once(study, tmp_path):
+    records = comments(range(1000))
+    edited = [record | {"body": record["body"].replace("some", "much", 1)} for record in records]
+    paths = [save(tmp_path / "a.jsonl", records), save(tmp_path / "b.jsonl", edited)]
+    actions.mine(study, paths, they(sample=10))
+    assert finds(study) == pytest.approx(100)
+    with actions.create_project(tmp_path / "other.pronouns") as other:
+        actions.add_task(other, "own", ["yes", "no"])
+        actions.mine(other, paths[0], they(sample=10, seed=2))
+    team.merge(study, other.path)
+    assert finds(study) == pytest.approx(100)
+
+
+def test_an_older_project_gets_its_counts_by_mining_again(study, tmp_path):
+    actions.mine(study, path := save(tmp_path / "a.jsonl", comments(range(30))), they())
+    for table in ("searches", "counted_posts", "counted_matches", "mined_parts"):
+        study.database.run(f"DELETE FROM {table}")
+    assert not actions.frequencies(study).has_counts
+    assert actions.mine(study, path, they()).matches == 0
+    assert finds(study) == 3

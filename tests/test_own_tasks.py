@@ -160,7 +160,7 @@ def test_two_people_who_add_one_name_merge_only_if_they_mean_the_same(project, o
 
 
 @pytest.mark.parametrize(
-    "name", [*gold_fields(), "Post-ID", "item", "verdict_x", "stances", "a:b", ""]
+    "name", [*gold_fields(), "Post-ID", "item", "spans", "verdict_x", "stances", "a:b", ""]
 )
 def test_no_attribute_takes_the_name_of_a_column(project, name):
     attributes = {"stance": ["for"], name: ["x"]}

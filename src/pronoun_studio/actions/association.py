@@ -180,7 +180,7 @@ def _words_in(text: str, *, placed: bool) -> tuple[list[str], list[tuple[int, in
     """A masked text's words as types, and if `placed` where they stand."""
     if links := link_spans(text):
         text = Rewritten(text, ((link, " " * (link.end - link.start)) for link in links)).text
-    for name in (MASK, EMAIL_MASK):
+    for name in (f"u/{MASK}", MASK, EMAIL_MASK):
         text = text.replace(name, " " * len(name))
     if (text := text.replace("’", "'")).isascii():  # three times as quick
         places = [word.span() for word in _ASCII_WORD.finditer(text.lower())] if placed else []

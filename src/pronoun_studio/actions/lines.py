@@ -159,7 +159,8 @@ def _searcher(near: Near) -> Callable[[Match], bool]:
     expression, reach, marks = near.text, near.within, [""]
     if not near.regex:
         marks = regex.split(r"\w+", phrase := " ".join(near.text.split()))
-        escaped = regex.escape(phrase).replace("’", "'").replace("'", "['’]")
+        escaped = regex.escape(phrase, literal_spaces=True).replace("’", "'").replace("'", "['’]")
+        escaped = escaped.replace(" ", "[*_~]* [*_~]*")  # emphasis may stand between its words
         expression = rf"(?!\B\w){escaped}(?<!\w\B)"
         reach += max(len(_TOKEN.findall(near.text)) - 1, 0)  # only its nearest word must be within
     pattern = UserPattern(expression)

@@ -34,7 +34,6 @@ from pronoun_studio.runtime.outputs import check_place
 from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
 from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.runtime.wording import counted
-from pronoun_studio.store.counts import search_id
 from pronoun_studio.store.database import FORMAT
 from pronoun_studio.store.project import Project, is_taken
 from pronoun_studio.tasks import TASKS, default_schemes
@@ -109,10 +108,9 @@ def mine(
                 raise InputError(f"{target.name} has no task “{query.task}”. `task add` makes one.")
             lexicon = Lexicon(so_far.setup.settings().stop_list, known_sets(so_far))
             run = _Run(so_far, save_with, parts, query, lexicon, result, again=again)
-            drawn = so_far.counts.sampled_matches()
         is_small = hold_at_most(run.unread, _SMALL)
         try:
-            query = replace(query, exact_counts=query.exact_counts or is_small, drawn_before=drawn)
+            query = replace(query, exact_counts=query.exact_counts or is_small)
             batches = scanning.scan(run.unread, query, lexicon, workers, scheduler)
             run.take(batches, on_progress or unreported, cancelled)
             files = dict.fromkeys(part.path for part in (parts if query.context else run.unread))
@@ -163,6 +161,7 @@ class _Run:
         self._query = query
         sampled = [f.name for finders in self._tasks.values() for f in finders if f.sampled]
         self._keys, self._draw = _keys(parts, query, lexicon, is_sampled=bool(sampled))
+        self._searches = query.searches(self._draw)
         self._samples = {name: SeededSample(query.sample_size, query.seed) for name in sampled}
         self._draws = {n: self._draw + n if at else self._draw for at, n in enumerate(sampled)}
         """What each sample's candidates are saved under."""
@@ -277,23 +276,20 @@ class _Run:
         return len(kept) + len(drawn), added
 
     def _count(self, project: Project, matches: Sequence[Match], is_last: bool) -> None:
-        counts, query, reports = project.counts, self._query, self._reports.values()
-        for task, finders in self._tasks.items():
-            search = counts.add_search(task, (key for f in finders for key in query.looks_for(f)))
+        counts = project.counts
+        for search, names in self._searches.items():
+            counts.add_posts(search, self._counted)
+            weight = 1.0
+            if search.draw:
+                finds = sum(report.finds[names[0]] for report in self._reports.values())
+                weight = self._samples[names[0]].weight(finds)
+            own = (m for m in matches if m.finder in names)
+            counts.add_matches(search, ((m.id, self._query.found_by(m)) for m in own), weight)
             # A sample's words wait for its matches, or a stopped run would lower every rate.
-            waiting = search_id(self._draw, task) if any(f.sampled for f in finders) else None
-            counts.add_posts(waiting or search, self._counted)
+            if is_last or not search.draw:
+                counts.add_search(search)
             if is_last:
-                if waiting:
-                    counts.move_posts(waiting, search)
-                self._result.counts[task] = counts.total(search)
-        weights = {
-            name: sample.weight(sum(report.finds.get(name, 0) for report in reports))
-            for name, sample in self._samples.items()
-        }
-        if is_last:
-            counts.supersede(match_id for report in reports for match_id in report.met)
-        counts.add_matches((m.id, query.found_by(m), weights.get(m.finder, 1)) for m in matches)
+                self._result.counts[search.task] = counts.total(search)
 
 
 def _reserve(project: Project, keys: Sequence[str]) -> dict[str, int]:

@@ -75,7 +75,7 @@ class MiningResult:
         if self.context.parents or self.context.titles:
             said += f" {self.context.summary}"
         for encoding in dict.fromkeys(self.encodings.values()):
-            names = [path.name for path, its in self.encodings.items() if its == encoding]
+            names = [path.name for path, own in self.encodings.items() if own == encoding]
             said += f" Read {', '.join(names)[:300]} as {describe_encoding(encoding)}."
         if self.private:
             said += f" Passed over private messages and drafts: {', '.join(self.private)[:300]}."

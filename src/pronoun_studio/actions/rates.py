@@ -4,18 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import islice
-from typing import NamedTuple
 
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import busiest_task
 from pronoun_studio.actions.rates_result import Frequencies, Rate
 from pronoun_studio.actions.sets import set_index, sets_of_matches
+from pronoun_studio.actions.words_read import Denominators, Words
 from pronoun_studio.domain.groupings import GROUPINGS
 from pronoun_studio.domain.masking import MASK, mask_match, mask_subreddit
 from pronoun_studio.domain.records import token_type
 from pronoun_studio.metrics import rates
 from pronoun_studio.metrics.proportions import Share
-from pronoun_studio.metrics.rates import WordsRead
 from pronoun_studio.pronouns.sets import PronounSet
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import stop_if
@@ -60,9 +59,13 @@ def frequencies(
     if label or corrected:
         label = scheme.find("label", label or scheme.names("label")[0]).name
     wanted = list(dict.fromkeys(map(token_type, [types] if isinstance(types, str) else types)))
-    finds = list(evidence.finds(task, by, subreddit))
+    read, stored = Denominators(evidence, task, by, subreddit), evidence.finds(task, by, subreddit)
+    if by == "subreddit":  # all users' profiles are counted as one
+        masked = cache(mask_subreddit)
+        stored = (find._replace(group=masked(find.group)) for find in stored)
+    finds = list(map(read.weighted, stored))
     series = _series(project, task, [find for find in finds if not find.is_flair], unit, wanted)
-    counter = _Counter(project, task, by, subreddit, label, corrected, finds)
+    counter = _Counter(project, task, by, subreddit, label, corrected, finds, read)
     # A word that was searched for and never found has a rate too.
     successful = {finder for find in finds for finder in find.finders}
     for word, finder in counter.words_searched.items():
@@ -126,14 +129,6 @@ def _masked(project: Project, name: str, finds: Sequence[Find]) -> str:
     return name if not finds or any(is_word) else MASK
 
 
-class _Words(NamedTuple):
-    """The words that were read in one group."""
-
-    group: str
-    estimate: rates.Estimate
-    is_sampled: bool
-
-
 class _Counter:
     """Works out each type's rates, and gathers what a reader must be told of them."""
 
@@ -146,10 +141,11 @@ class _Counter:
         label: str | None,
         corrected: bool,
         finds: Iterable[Find],
+        read: Denominators,
     ) -> None:
         self._database, self._by, self._subreddit = project.database, by, subreddit
         self._label, self._corrected = label, corrected
-        self.searches = Evidence(project.database).searches(task)
+        self._read, self.searches = read, read.searches
         self._gold = dict(standing(project, task).gold.items()) if label else {}
         self.words_searched = {
             token_type(finder.removeprefix(_WORD_FINDER)): finder
@@ -160,7 +156,6 @@ class _Counter:
         self._sample_weights = {
             finder: find.weight for find in finds if find.weight > 1 for finder in find.finders
         }
-        self._words: dict[frozenset[int], dict[str, _Words]] = {}
         self._zeros_left = _MOST_ZEROS
         self._facts: Counter[str] = Counter()
 
@@ -169,9 +164,9 @@ class _Counter:
         stop_if(self._database.cancelled)
         finders = {finder for find in finds for finder in find.finders}
         finders.update(filter(None, [self.words_searched.get(name)]))
-        words = self._words_read(finders)
+        words = self._read.words(finders)
         if len(finders) > 1:
-            alone = (self._words_read({finder}) for finder in finders)
+            alone = (self._read.words([finder]) for finder in finders)
             self._facts["uneven"] += any(read is not words and read != words for read in alone)
         groups = defaultdict[str, list[Find]](list)
         for find in finds:
@@ -196,20 +191,6 @@ class _Counter:
             listed.sort(key=lambda rate: (-rate.matches, -(rate.words or 0)))
         return listed
 
-    def _words_read(self, finders: set[str]) -> dict[str, _Words]:
-        """By group in folded case, the words that any of the finders was run on."""
-        searches = frozenset(key for key, run in self.searches.items() if run & finders)
-        if searches not in self._words:
-            sums: dict[str, WordsRead] = {}
-            for piece in Evidence(self._database).words(searches, self._by, self._subreddit):
-                key = piece.group.casefold()
-                sums[key] = sums[key].plus(piece) if key in sums else piece
-            self._words[searches] = {
-                key: _Words(sums[key].group, words, is_sampled=words.high > words.value)
-                for key, words in rates.count_words(sums).items()
-            }
-        return self._words[searches]
-
     def _shares(self, finds: Iterable[Find]) -> dict[str, Share]:
         """By token type, the label's share of the gold that was given one by one."""
         shares = defaultdict[str, Share](Share)
@@ -222,7 +203,7 @@ class _Counter:
         self,
         name: str,
         finds: Sequence[Find],
-        words: _Words | None,
+        words: Words | None,
         usual: float,
         shares: Mapping[str, Share],
         is_sampled: bool,

@@ -16,6 +16,7 @@ class CountedPost(NamedTuple):
     """A post that was read, as a row of `counted_posts` has it."""
 
     key: int
+    version: int
     subreddit: str
     month: str
     words: int
@@ -30,7 +31,28 @@ class CountedPost(NamedTuple):
         opens_thread = post.kind == SUBMISSION or post.thread_id == f"{SUBMISSION}_{name}"
         key = int(content_id(name, opens_thread if is_named else post.text), 16) >> 1
         month = day.isoformat()[:7] if (day := post.day) else ""
-        return cls(key, _masked(post.subreddit) or "", month, count_words(post.text), weight)
+        return cls(
+            key,
+            int(post.id[:4], 16),
+            _masked(post.subreddit) or "",
+            month,
+            count_words(post.text),
+            weight,
+        )
+
+
+class Search(NamedTuple):
+    """One way of looking for a task's matches."""
+
+    task: str
+    finders: tuple[str, ...]
+    draw: str = ""
+    """Names the run's sample, if it keeps only a sample of its finds."""
+
+    @property
+    def id(self) -> int:
+        """A short hash, since every counted post repeats it."""
+        return int(content_id(self.task, *self.finders, self.draw)[:7], 16)
 
 
 class Total(NamedTuple):

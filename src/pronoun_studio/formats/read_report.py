@@ -31,8 +31,6 @@ class ReadReport:
     lines: int = 0
     finds: dict[str, float] = field(default_factory=dict)
     """How many distinct finds each sampled finder had in a part."""
-    met: list[str] = field(default_factory=list)
-    """The ids of those that an earlier run's sample has."""
 
     def bad_line(self, number: int, reason: str) -> None:
         """Count a line that could not be read, and keep the reason for the first hundred."""

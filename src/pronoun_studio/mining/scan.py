@@ -51,8 +51,6 @@ class Selection:
     sample: int | None = None
     exact_counts: bool = False
     context: bool = field(default=False, repr=False)
-    drawn_before: frozenset[str] = field(default=frozenset(), repr=False)
-    """Mining's own note of the matches that earlier samples have."""
 
     @property
     def sample_size(self) -> int:
@@ -276,7 +274,6 @@ class Scanner:
         for match in in_post if wanted else ():
             if sample := samples.get(match.finder):
                 sample.offer(match.id, 0, match)
-                report.met += [match.id] if match.id in self._selection.drawn_before else []
             else:
                 matches.append(match)
         return bool(wanted)

@@ -2,62 +2,44 @@
 
 import json
 from collections.abc import Iterable
+from operator import attrgetter
 
-from pronoun_studio.domain.counts import CountedPost, Total
-from pronoun_studio.domain.ids import content_id
-from pronoun_studio.store.database import GIVEN, Tables, given
+from pronoun_studio.domain.counts import CountedPost, Search, Total
+from pronoun_studio.store.database import Tables
 from pronoun_studio.store.merge import rules
 
-_ADD_MATCH = """
-    INSERT INTO counted_matches VALUES (?, ?, ?) ON CONFLICT (match)
-    DO UPDATE SET finder = ?2, weight = ?3 WHERE weight != 1
+# As in `posts`, a copy of a text in another subreddit leaves the first where it was.
+_ADD_POST = rules.COUNTED_POSTS._replace(
+    joined={**(rules.COUNTED_POSTS.joined or {})}
+    | {fact: f"iif({fact} = '', excluded.{fact}, {fact})" for fact in ("subreddit", "month")}
+).upsert
+_TOTAL = """
+    SELECT total(weight), total(words * weight), max(weight)
+    FROM (SELECT words, min(weight) AS weight FROM counted_posts WHERE search = ? GROUP BY post)
 """
 
 
 class Counts(Tables):
     """Adds to the counts. Whatever is added again still counts once."""
 
-    def add_search(self, task: str, finders: Iterable[str]) -> int:
-        """The id of the search for a task's matches with these finders."""
-        listed = json.dumps(sorted(finders), ensure_ascii=False)
-        self._database.run(rules.SEARCHES.upsert, [search := search_id(task, listed), task, listed])
-        return search
+    def add_search(self, search: Search) -> None:
+        """Let what a search has read and found count in rates."""
+        row = [search.id, search.task, json.dumps(search.finders), bool(search.draw)]
+        self._database.run(rules.SEARCHES.upsert, row)
 
-    def add_posts(self, search: int, posts: Iterable[CountedPost]) -> None:
-        """Note posts that a search has read. Under an id that is no search's, they only wait."""
-        self._database.run_many(rules.COUNTED_POSTS.upsert, ((search, *p) for p in sorted(posts)))
+    def add_posts(self, search: Search, posts: Iterable[CountedPost]) -> None:
+        """Note posts that a search has read."""
+        key, in_order = search.id, sorted(posts, key=attrgetter("key"))
+        rows = ((key, p.key, p.version if search.draw else 0, *p[2:]) for p in in_order)
+        self._database.run_many(_ADD_POST, rows)
 
-    def move_posts(self, waiting: int, search: int) -> None:
-        """Give a search the posts that waited under another id."""
-        sql = "SELECT ?, post, subreddit, month, words, weight FROM counted_posts WHERE search = ?"
-        rows = self._database.stream(sql, [search, waiting])
-        self._database.run_many(rules.COUNTED_POSTS.upsert, rows)
-        self._database.run("DELETE FROM counted_posts WHERE search = ?", [waiting])
+    def add_matches(self, search: Search, finds: Iterable[tuple[str, str]], weight: float) -> None:
+        """Note the id and the finder of matches in those posts. Each stands for `weight` finds."""
+        key = search.id
+        rows = ((match_id, key, finder, weight) for match_id, finder in finds)
+        self._database.run_many(rules.COUNTED_MATCHES.upsert, rows)
 
-    def add_matches(self, finds: Iterable[tuple[str, str, float]]) -> None:
-        """Note the id, the finder and the weight of matches that were found in those posts."""
-        self._database.run_many(_ADD_MATCH, finds)
-
-    def sampled_matches(self) -> frozenset[str]:
-        """The ids of the matches that stand for other finds too."""
-        sql = "SELECT match FROM counted_matches WHERE weight > 1"
-        return frozenset(self._database.column(sql))
-
-    def supersede(self, match_ids: Iterable[str]) -> None:
-        """Take an earlier sample's matches out of the rates: a new one stands for their finds."""
-        sql = f"UPDATE counted_matches SET weight = 0 WHERE weight > 1 AND match IN {GIVEN}"
-        self._database.run(sql, given(match_ids))
-
-    def total(self, search: int) -> Total:
+    def total(self, search: Search) -> Total:
         """All that a search has read, in any run."""
-        posts, words, heaviest = self._database.row(
-            "SELECT total(weight), total(words * weight), max(weight) FROM counted_posts "
-            "WHERE search = ?",
-            [search],
-        )
+        posts, words, heaviest = self._database.row(_TOTAL, [search.id])
         return Total(int(posts), int(words), (heaviest or 1) > 1)
-
-
-def search_id(*parts: str) -> int:
-    """A short hash, since every counted post repeats it."""
-    return int(content_id(*parts)[:7], 16)

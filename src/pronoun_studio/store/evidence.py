@@ -35,16 +35,19 @@ _THREAD = f"coalesce({_KNOWN_THREAD}, family, posts.id)"
 _IN_SUBREDDIT = "(:subreddit IS NULL OR subreddit = :subreddit COLLATE NOCASE)"
 _OF_TASK = """
     posts NOT INDEXED CROSS JOIN matches INDEXED BY matches_by_post ON post = posts.id {}
-    WHERE posts.rowid >= :low AND posts.rowid < :high AND task = :task AND NOT withdrawn
+    WHERE posts.rowid >= :low AND posts.rowid < :high AND matches.task = :task
+    AND NOT withdrawn
 """
+_COUNTED = "counted_matches AS counted ON match = matches.id"
+_BY_DRAW = "LEFT JOIN searches ON searches.id = search"
 _FINDS = f"""
     SELECT matches.id, type, iif({_IN_SUBREDDIT}, {{}}, NULL), {_THREAD}, {_KNOWN_THREAD} NOT NULL,
-        kind = '{FLAIR}', counted.finder, {_WEIGHT}
-    FROM {_OF_TASK.format("LEFT JOIN counted_matches AS counted ON match = matches.id")}
+        kind = '{FLAIR}', counted.finder, sampled, {_WEIGHT}
+    FROM {_OF_TASK.format(f"LEFT JOIN {_COUNTED} {_BY_DRAW}")}
 """
 _FINDS_OF_DOUBLES = f"""
-    SELECT same_as, counted.finder, {_WEIGHT} FROM matches INDEXED BY doubles
-    CROSS JOIN counted_matches AS counted ON match = id WHERE same_as NOT NULL
+    SELECT same_as, counted.finder, sampled, {_WEIGHT} FROM matches INDEXED BY doubles
+    CROSS JOIN {_COUNTED} {_BY_DRAW} WHERE same_as NOT NULL
 """
 _TEXTS = f"""
     SELECT text, {_THREAD}, json_group_array(json_array(matches.id, start, end))
@@ -92,8 +95,10 @@ class Find(NamedTuple):
     is_flair: bool
     finders: tuple[str, ...]
     """Those that found it or a double of it. None did, if mining has not counted it."""
+    is_sure: bool
+    """Whether a search that keeps every find has found it."""
     weight: float
-    """How many finds it stands for. 0 if a later sample has taken the place of its own."""
+    """How many finds it stands for in the samples that drew it, added up."""
 
 
 class Placed(NamedTuple):
@@ -119,25 +124,30 @@ class Evidence(Tables):
             finders[search].add(finder)
         return finders
 
+    def draws(self) -> set[int]:
+        """The searches that kept only a sample of their finds."""
+        return set(self._database.column("SELECT id FROM searches WHERE sampled"))
+
     def finds(self, task: str, by: str, subreddit: str | None) -> Iterator[Find]:
         """A task's matches, grouped `by` subreddit, month or year."""
-        of_doubles = defaultdict[str, list[tuple[str, float]]](list)
-        for head, finder, weight in self._database.rows(_FINDS_OF_DOUBLES):
-            of_doubles[head].append((finder, weight))
+        of_doubles = defaultdict[str, list[Any]](list)
+        for head, *counted in self._database.rows(_FINDS_OF_DOUBLES):
+            of_doubles[head].append(counted)
         parameters = {"task": task, "subreddit": subreddit}
         rows = self._database.paged(_FINDS.format(_OF_POST[by]), parameters, "posts")
-        for *facts, finder, weight in rows:
-            finders: tuple[str, ...] = () if finder is None else (finder,)
-            for finder, other in of_doubles.get(facts[0], ()):
-                finders, weight = (*finders, finder), min(weight or other, other or weight)
-            yield Find._make((*facts, finders, weight))
+        for facts, alike in groupby(rows, lambda row: row[:6]):
+            counts = [row[6:] for row in alike if row[6]] + of_doubles.get(facts[0], [])
+            finders = tuple({finder for finder, *_ in counts})
+            is_sure = any(not sampled for _, sampled, _ in counts)
+            weight = sum(weight for _, sampled, weight in counts if sampled)
+            yield Find._make((*facts, finders, is_sure, weight))
 
     def words(
-        self, searches: Collection[int], by: str, subreddit: str | None
+        self, searches: Collection[int], by: str, subreddit: str | None, *, once: bool
     ) -> Iterator[WordsRead]:
-        """The words of the posts that any of the searches read, each post once, in pieces."""
-        weight, once = ("min(weight)", "GROUP BY post") if len(searches) > 1 else ("weight", "")
-        sql = _WORDS.format(group=_OF_COUNTED[by], weight=weight, once=once)
+        """The words that the searches read, in pieces. With `once`, no post counts twice."""
+        weight, grouping = ("min(weight)", "GROUP BY post") if once else ("weight", "")
+        sql = _WORDS.format(group=_OF_COUNTED[by], weight=weight, once=grouping)
         parameters = {"ids": json.dumps(list(searches)), "subreddit": subreddit}
         low = -(2**63) if searches else None
         while low is not None:

@@ -14,12 +14,14 @@ from pronoun_studio.store.setup import Setup
 
 _TABLES_OF_2 = (
     "CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL)",
-    "CREATE TABLE searches (id INTEGER PRIMARY KEY, task TEXT NOT NULL, finders TEXT NOT NULL)",
+    "CREATE TABLE searches (id INTEGER PRIMARY KEY, task TEXT NOT NULL, finders TEXT NOT NULL, "
+    "sampled INTEGER NOT NULL)",
     "CREATE TABLE counted_posts (search INTEGER NOT NULL, post INTEGER NOT NULL, "
-    "subreddit TEXT NOT NULL, month TEXT NOT NULL, words INTEGER NOT NULL, "
-    "weight INTEGER NOT NULL, PRIMARY KEY (search, post)) WITHOUT ROWID",
-    "CREATE TABLE counted_matches (match TEXT PRIMARY KEY, finder TEXT NOT NULL, "
-    "weight REAL NOT NULL) WITHOUT ROWID",
+    "version INTEGER NOT NULL, subreddit TEXT NOT NULL, month TEXT NOT NULL, "
+    "words INTEGER NOT NULL, weight INTEGER NOT NULL, PRIMARY KEY (search, post, version)) "
+    "WITHOUT ROWID",
+    "CREATE TABLE counted_matches (match TEXT NOT NULL, search INTEGER NOT NULL, "
+    "finder TEXT NOT NULL, weight REAL NOT NULL, PRIMARY KEY (match, search)) WITHOUT ROWID",
     "ALTER TABLE posts ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE posts ADD COLUMN reddit_id TEXT",
     *(

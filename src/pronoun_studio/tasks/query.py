@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pronoun_studio.domain.counts import Search
 from pronoun_studio.domain.patterns import UserPattern
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.text import storable
@@ -79,14 +80,25 @@ class Query(Selection):
             finders.append(pattern_finder(self.pattern, sampled=sampled))
         return {self.task: finders}
 
-    def looks_for(self, finder: Finder) -> list[str]:
-        """What the table of searches lists for a finder. Each word has a rate of its own."""
+    def searches(self, draw: str) -> dict[Search, list[str]]:
+        """What the counts are kept under, each with its finders' names. A sample has its own."""
+        searches = {}
+        for task, finders in self.tasks.items():
+            whole = [finder for finder in finders if not finder.sampled]
+            for group in filter(None, [whole, *([f] for f in finders if f.sampled)]):
+                keys = tuple(sorted(key for finder in group for key in self._looks_for(finder)))
+                search = Search(task, keys, "" if group is whole else draw)
+                searches[search] = [finder.name for finder in group]
+        return searches
+
+    def _looks_for(self, finder: Finder) -> list[str]:
+        """Each word has a rate of its own."""
         if finder.name == WORDS:
             return [f"word:{key}" for key in set(map(word_key, self.words))]
         return [f"pattern:{self.pattern}" if finder.name == PATTERN else finder.name]
 
     def found_by(self, match: Match) -> str:
-        """Which of the things that it `looks_for` found a match."""
+        """Which of its search's `finders` found a match."""
         own = {WORDS: f"word:{word_key(match.token)}", PATTERN: f"pattern:{self.pattern}"}
         return own.get(match.finder, match.finder)
 

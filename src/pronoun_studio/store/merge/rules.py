@@ -143,17 +143,18 @@ ROSTER = Rule(
     _of_the_higher(["stamp", "whole"], "value"),
     key="kind, id",
 )
-SEARCHES = Rule("searches", "id, task, finders")
+SEARCHES = Rule("searches", "id, task, finders, sampled")
 COUNTED_POSTS = Rule(
     "counted_posts",
-    "search, post, subreddit, month, words, weight",
+    "search, post, version, subreddit, month, words, weight",
     _greatest("subreddit", "month", "words") | _least("weight"),
-    key="search, post",
+    key="search, post, version",
 )
-# A match that a full search found stands for itself. 0 marks one that a later sample replaced.
-_WEIGHT = "iif(1 IN (weight, excluded.weight), 1, min(weight, excluded.weight))"
 COUNTED_MATCHES = Rule(
-    "counted_matches", "match, finder, weight", _least("finder") | {"weight": _WEIGHT}
+    "counted_matches",
+    "match, search, finder, weight",
+    _least("finder", "weight"),
+    key="match, search",
 )
 MARKERS = Rule("removed", "marker")
 # Two copies of one document may differ in what came with the words. The fuller is kept.

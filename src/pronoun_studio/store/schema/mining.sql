@@ -21,30 +21,35 @@ CREATE TABLE candidates (
 
 -- What mining has read and found, for rates. These three tables are merged, and not packed.
 -- A search is one way of looking for a task's matches. finders is a JSON list of what it runs: a
--- finder's name, "word:WORD" or "pattern:REGEX". id is a hash of the two.
+-- finder's name, "word:WORD" or "pattern:REGEX". Each draw of a sample is a search of its own. It
+-- is listed only once it is finished, and until then its counted posts are ignored.
 CREATE TABLE searches (
     id      INTEGER PRIMARY KEY,
     task    TEXT NOT NULL,
-    finders TEXT NOT NULL
+    finders TEXT NOT NULL,
+    sampled INTEGER NOT NULL
 );
 
 -- A post that a search has read. post is a hash of what identifies it, so that it counts once
--- however often it is read. subreddit and month ("2019-10") are '' where they are not known.
+-- however often it is read. A draw takes from every version of a post, so there version is a hash
+-- of its text, and elsewhere 0. subreddit and month ("2019-10") are '' where they are not known.
 -- weight is how many posts it stands for: 1, or more where only a sample was counted.
 CREATE TABLE counted_posts (
     search    INTEGER NOT NULL,
     post      INTEGER NOT NULL,
+    version   INTEGER NOT NULL,
     subreddit TEXT NOT NULL,
     month     TEXT NOT NULL,
     words     INTEGER NOT NULL,
     weight    INTEGER NOT NULL,
-    PRIMARY KEY (search, post)
+    PRIMARY KEY (search, post, version)
 ) WITHOUT ROWID;
 
--- A match that a search has found, by one of its finders. weight is how many finds it stands for:
--- 1, or more where only a sample of them was kept.
+-- A match that a search has found, by one of its finders. weight is how many finds it stands for.
 CREATE TABLE counted_matches (
-    match  TEXT PRIMARY KEY,
+    match  TEXT NOT NULL,
+    search INTEGER NOT NULL,
     finder TEXT NOT NULL,
-    weight REAL NOT NULL
+    weight REAL NOT NULL,
+    PRIMARY KEY (match, search)
 ) WITHOUT ROWID;
