@@ -95,7 +95,7 @@ def _likely_base(block: bytes) -> int:
 
 def _base_of_ids(block: bytes) -> int:
     """0 unless every line has an id of its own, and their last digits are evenly spread."""
-    digits = Counter([] if _OTHER_ID.search(block) else _LAST_DIGIT.findall(block))
+    digits = Counter([] if _OTHER_ID.search(block, 0, 30_000) else _LAST_DIGIT.findall(block))
     is_even = max(digits.values(), default=0) * len(digits) < digits.total() * 3
     if not is_even or digits.total() < max(block.count(b"\n"), 50):
         return 0

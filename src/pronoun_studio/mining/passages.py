@@ -8,7 +8,7 @@ import regex
 from pronoun_studio.domain.records import Span
 from pronoun_studio.mining.byte_patterns import BytePatterns, can_scan
 
-_SHORT, _WORTH_COMPILING = 2000, 200_000
+_SHORT, _WORTH_COMPILING = 2000, 2_000_000
 """Characters: of one text, and of all the longer ones so far."""
 _MARGIN = 40
 _CONTINUING = bytes(range(0x80, 0xC0))
