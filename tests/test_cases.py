@@ -50,7 +50,7 @@ def test_agreement_case(path, case):
 
 
 @needs_data
-def test_every_real_reddit_file_mines(project):
+def test_every_real_reddit_file_mines(project, as_large):
     folder = DATA / "reddit"
     result = actions.mine(
         project, folder, actions.Query(tuple(all_finders()), it_sample=300), workers=2
@@ -65,7 +65,7 @@ def test_every_real_reddit_file_mines(project):
 
 
 @needs_data
-def test_the_byte_scan_loses_nothing_in_real_dumps(project):
+def test_the_byte_scan_loses_nothing_in_real_dumps(project, as_large):
     folder = DATA / "reddit" / "pushshift"
     assert actions.mine(project, folder).matches > 0
-    assert actions.mine(project, folder, actions.Query(check_every_line=True)).matches == 0
+    assert actions.mine(project, folder, actions.Query(exact_counts=True)).matches == 0

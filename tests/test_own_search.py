@@ -1,5 +1,6 @@
 """Mining for a user's own words or pattern, and counting what was read."""
 
+import csv
 import gzip
 import json
 import random
@@ -160,6 +161,25 @@ def test_a_small_subreddit_of_a_large_input_is_counted_exactly(study, tmp_path, 
         study, save(tmp_path / "a.jsonl", records), they(subreddits=("tiny_one",))
     )
     assert result.counts["own"] == Total(60, words_of(records[::50]), sampled=False)
+
+
+def test_without_hyperscan_the_same_is_found_and_counted(study, tmp_path, as_large, monkeypatch):
+    path = save(tmp_path / "a.jsonl", comments(range(3000), padding="." * 500))
+    first = actions.mine(study, path, they())
+    monkeypatch.setattr("pronoun_studio.mining.scan.can_scan", lambda: False)
+    second = actions.mine(study, path, they(), again=True)
+    assert (first.matches, second.matches, second.repeats) == (300, 0, 300)
+    assert second.counts == first.counts
+
+
+def test_a_large_table_is_searched_whole_and_counted_by_a_sample(study, tmp_path, as_large):
+    records = comments(range(12_000), padding="." * 500)
+    with (path := tmp_path / "a.csv").open("w", newline="") as file:
+        (writer := csv.DictWriter(file, records[0])).writeheader()
+        writer.writerows(records)
+    result = actions.mine(study, path, they())
+    assert result.matches == 1200
+    assert result.counts["own"].words == pytest.approx(words_of(records), rel=0.2)
 
 
 def test_the_counts_name_no_author(study, tmp_path):

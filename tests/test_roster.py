@@ -44,7 +44,7 @@ def test_an_own_set_can_change_how_a_shipped_one_agrees(project):
 
 
 @pytest.mark.parametrize("padding", [0, 30_000], ids=["parsed whole", "scanned as bytes"])
-def test_a_new_set_is_mined_at_once(project, padding):
+def test_a_new_set_is_mined_at_once(project, padding, as_large):
     posts = [
         "Qe lost qir hat.",
         "Žo left, and I saw žom.",

@@ -279,7 +279,9 @@ def test_a_deleted_body_takes_its_title_but_a_deleted_comment_not_its_thread(pro
 
 @pytest.mark.parametrize("workers", [0, 1])
 @pytest.mark.parametrize("subreddits", [(), ("elsewhere",)])
-def test_deletions_are_seen_deep_in_a_dump_and_past_filters(project, tmp_path, workers, subreddits):
+def test_deletions_are_seen_deep_in_a_dump_and_past_filters(
+    project, tmp_path, workers, subreddits, as_large
+):
     mine_posts(project, *(POST | {"id": f"k3x9ab{n}"} for n in "cdef"))
     own = {"subreddit_id": "t5_a", "parent_id": "t3_a", "created_utc": 1e9, "author": "[deleted]"}
     changes = {"body": "[removed]"}, {"_meta": {"was_deleted_later": True}}, {"deleted": 1}, {}
