@@ -86,6 +86,10 @@ def test_the_libraries_that_load_on_first_use_are_there(run):
     run("import", "copy.pronouns", "gold.parquet")
     assert lines(run("matches", "copy.pronouns", "--json"))
     run("export", "demo.pronouns", "labels.xlsx", "--annotator", "You")
+    run("export", "demo.pronouns", "gold.sqlite")
+    run("task", "add", "own.pronouns", "own", "--labels", "a,b")
+    run("mine", "own.pronouns", *DUMPS, "--task", "own", "--pattern", "the[my]")
+    assert lines(run("frequencies", "demo.pronouns", "--plot", "rates.pdf", "--json"))
     run("it-index", "it.index", *DUMPS)
     table = "body,date\n猫self は私の代名詞です,4 March 2021\n"
     Path("posts.csv").write_text(table, encoding="cp932")

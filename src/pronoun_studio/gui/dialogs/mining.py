@@ -42,10 +42,11 @@ class MineDialog(FormDialog):
 
         self._add_finders(task)
         self._subreddits = ui.field("Subreddits", hint="All, or names with commas between")
-        add_row(self.form, "&Subreddits", self._subreddits)
         self._since = ui.field("First day", hint="YYYY-MM-DD")
         self._until = ui.field("Last day", hint="YYYY-MM-DD")
-        add_row(self.form, "&Dates", ui.row(self._since, ui.text("to"), self._until), self._since)
+        dates = ui.label_for(self._since, "&Dates", ""), self._since, ui.text("to"), self._until
+        filters = ui.row(self._subreddits, *dates, shares=(2, 0, 1, 0, 1))
+        add_row(self.form, "&Subreddits", filters, self._subreddits)
         self._text = ui.field("Text columns", hint="Recognised, or names with commas between")
         add_row(self.form, "&Text columns", self._text)
         self._others = [ui.field(f"{n} column", hint=n) for n in ("Id", "Subreddit", "Date")]
