@@ -107,11 +107,13 @@ SEARCHERS = [
     for asked in (
         {"words": ("em", "y'all", "é b", "🦊", "a&b")},
         {"pattern": r"^e[mn]$|(?:y.)?all\b|[éb]{2}|(a|b)\s(em)+"},
+        {"finders": ("they",)},
     )
 ]
 PREFILTERS = [Prefilter(searcher, lambda _: []) for searcher in SEARCHERS]
 PIECES = [
     "em",
+    "th",
     "EM",
     "y",
     "’",
@@ -153,7 +155,10 @@ def test_a_comment_and_a_submission_of_one_id_are_two_posts(study, tmp_path):
     assert result.counts["own"] == Total(2, 5, sampled=False)
 
 
-def test_a_small_subreddit_of_a_large_input_is_counted_exactly(study, tmp_path, as_large):
+def test_a_small_subreddit_of_a_large_input_is_counted_exactly(
+    study, tmp_path, as_large, monkeypatch
+):
+    monkeypatch.setattr("pronoun_studio.formats.parts.PART_BYTES", 1 << 20)
     records = comments(range(3000), padding="." * 1300)
     for record in records[::50]:
         record["subreddit"] = "Tiny_one"

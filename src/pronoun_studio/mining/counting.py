@@ -17,7 +17,7 @@ _LAST_DIGIT, _ID_BEFORE = re.compile(_ID + rb'["\s,}]'), re.compile(_ID + rb"\Z"
 _OTHER_ID = re.compile(rb'(?i)"(?:comment|post|submission|thread)[ _]?id"')
 _STRIDE, _SEED = 196_613, 104_729
 """Bytes. A prime keeps out of step with any pattern in the file."""
-_FEW_IN_A_FILE, _FEW_IN_A_BLOCK = 20_000, 4
+_FEW_IN_A_FILE, _FEW_IN_A_PART, _FEW_IN_A_BLOCK = 15_000, 5000, 4
 
 
 class PostSample:
@@ -32,7 +32,7 @@ class PostSample:
         self, pick: LineFilter, subreddits: BytePatterns | None, *, trust_ids: bool
     ) -> None:
         self._pick, self._subreddits, self._trust_ids = pick, subreddits, trust_ids
-        self._allowance = 0
+        self._allowance = _FEW_IN_A_PART
         self._base = 0
         self._weight: int | None = 1
         """Of the current record, or None if that depends on each post's id."""

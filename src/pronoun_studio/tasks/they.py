@@ -3,10 +3,12 @@
 import re
 
 from pronoun_studio.domain.scheme import default_scheme
-from pronoun_studio.mining.search import Finder
+from pronoun_studio.mining.byte_patterns import as_word
+from pronoun_studio.mining.search import BytePattern, Finder
 from pronoun_studio.tasks.task import Task
 
-_FORM = re.compile(r"(?i)(?<![^\W_])the(?:y|irs?|m(?:self|selves)?)(?![^\W_])")
+_FORMS = ("they", "them", "their", "theirs", "themself", "themselves")
+_FORM = re.compile(rf"(?i)(?<![^\W_])(?:{'|'.join(_FORMS)})(?![^\W_])")
 
 
 def they_spans(text: str) -> list[tuple[int, int]]:
@@ -18,7 +20,12 @@ TASK = Task(
     default_scheme("they"),
     finders=(
         Finder(
-            "they", "A sample of “the&y”", lambda _: they_spans, sampled=True, uses_stop_list=False
+            "they",
+            "A sample of “the&y”",
+            lambda _: they_spans,
+            lambda _: [BytePattern(as_word(_FORMS))],
+            sampled=True,
+            uses_stop_list=False,
         ),
     ),
     # The reflexives are the neopronoun task's too, which has the older claim.
