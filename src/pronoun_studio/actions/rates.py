@@ -10,6 +10,7 @@ from pronoun_studio.actions.projects import busiest_task
 from pronoun_studio.actions.rates_result import Frequencies, Rate
 from pronoun_studio.actions.sets import set_index, sets_of_matches
 from pronoun_studio.actions.words_read import Denominators, Words
+from pronoun_studio.domain.counts import WORD_FINDER
 from pronoun_studio.domain.groupings import GROUPINGS
 from pronoun_studio.domain.masking import MASK, mask_match, mask_subreddit
 from pronoun_studio.domain.records import token_type
@@ -26,7 +27,6 @@ from pronoun_studio.tasks import neopronoun
 UNITS = ("type", "set", "all")
 _PLOTTED = 4
 _MOST_ZEROS = 10_000
-_WORD_FINDER = "word:"
 _NO_COUNTS = "Mining has not counted the words that these matches were found in."
 _NO_WORDS = "Too few of this group’s posts were counted. `mine --exact-counts` counts all."
 _NO_LABELS = "There are no gold labels to go by. Label some of these matches."
@@ -61,8 +61,7 @@ def frequencies(
     wanted = list(dict.fromkeys(map(token_type, [types] if isinstance(types, str) else types)))
     read, stored = Denominators(evidence, task, by, subreddit), evidence.finds(task, by, subreddit)
     if by == "subreddit":  # all users' profiles are counted as one
-        masked = cache(mask_subreddit)
-        stored = (find._replace(group=masked(find.group)) for find in stored)
+        stored = (find._replace(group=mask_subreddit(find.group)) for find in stored)
     finds = list(map(read.weighted, stored))
     series = _series(project, task, [find for find in finds if not find.is_flair], unit, wanted)
     counter = _Counter(project, task, by, subreddit, label, corrected, finds, read)
@@ -148,10 +147,10 @@ class _Counter:
         self._read, self.searches = read, read.searches
         self._gold = dict(standing(project, task).gold.items()) if label else {}
         self.words_searched = {
-            token_type(finder.removeprefix(_WORD_FINDER)): finder
+            token_type(finder.removeprefix(WORD_FINDER)): finder
             for finders in self.searches.values()
             for finder in finders
-            if finder.startswith(_WORD_FINDER)
+            if finder.startswith(WORD_FINDER)
         }
         self._sample_weights = {
             finder: find.weight for find in finds if find.weight > 1 for finder in find.finders

@@ -21,12 +21,6 @@ MODULES = [
     )
 ]
 """Each has `commands`. Those that are quick to import come first."""
-_GROUPS = {
-    "tasks": ("task", "Labelling tasks of your own."),
-    "fidelity": ("fidelity", "How models fail people's pronouns."),
-    "pronouns": ("pronouns", "Pronoun sets, and rewriting with them."),
-    "people": ("people", "People and the pronouns that they state."),
-}
 _window = typer.Typer()
 
 
@@ -81,11 +75,9 @@ def build_app(command: str = "") -> typer.Typer:
     app.add_typer(_window)
     for module in MODULES:
         commands = import_module(module).commands
-        if group := _GROUPS.get(module.rpartition(".")[2]):
-            app.add_typer(commands, name=group[0], help=group[1])
-        else:
-            app.add_typer(commands)
-        if command in (group[:1] if group else typer.main.get_group(commands).commands):
+        app.add_typer(commands)
+        group = typer.main.get_group(commands)
+        if command in ([group.name] if group.name else group.commands):
             break
     return app
 

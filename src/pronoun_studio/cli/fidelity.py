@@ -49,7 +49,7 @@ from pronoun_studio.studies.fidelity.items import ERRORS, VERDICTS
 from pronoun_studio.studies.fidelity.results import Cell, Report
 from pronoun_studio.studies.fidelity.runs import FidelityRun
 
-commands = typer.Typer()
+commands = typer.Typer(name="fidelity", help="How models fail people's pronouns.")
 
 Model = Annotated[
     str, typer.Option(metavar="NAME", help="On the Hugging Face Hub, a folder, or repair.")

@@ -24,7 +24,7 @@ from pronoun_studio.cli.common import (
 from pronoun_studio.cli.progress import progress_bar
 from pronoun_studio.runtime.progress import Cancelled
 from pronoun_studio.tasks import all_finders
-from pronoun_studio.tasks.query import usual_finders
+from pronoun_studio.tasks.query import USUAL
 
 commands = typer.Typer()
 
@@ -91,7 +91,7 @@ def mine(
 ) -> None:
     """Find pronoun matches in dumps. Creates PROJECT if it is absent."""
     query = actions.Query(
-        finders=tuple(find or (() if words or pattern is not None else usual_finders(task))),
+        finders=tuple(find) if find else USUAL,
         task=task,
         words=tuple(word for given in words or () for word in given.strip(", ").split(",")),
         pattern=pattern,

@@ -27,7 +27,9 @@ from pronoun_studio.cli.pronouns import print_usage
 from pronoun_studio.pronouns.openpronoun import person_to_json
 from pronoun_studio.runtime.wording import counted
 
-commands = typer.Typer(no_args_is_help=True)
+commands = typer.Typer(
+    name="people", help="People and the pronouns that they state.", no_args_is_help=True
+)
 
 Who = Annotated[str, typer.Argument(metavar="PERSON", help="A name, or an id that `list` shows.")]
 Typed = Annotated[

@@ -42,7 +42,9 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.model_options import DELEX_SETS
 from pronoun_studio.runtime.wording import counted
 
-commands = typer.Typer(no_args_is_help=True)
+commands = typer.Typer(
+    name="pronouns", help="Pronoun sets, and rewriting with them.", no_args_is_help=True
+)
 
 SetText = Annotated[str, typer.Argument(metavar="SET", help="Such as xe/xem, or all five forms.")]
 SetKind = Annotated[str | None, typer.Option("--kind", help=f"{', '.join(KINDS)}.")]

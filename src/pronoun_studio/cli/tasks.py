@@ -11,7 +11,7 @@ from pronoun_studio.cli.common import AsJson, ProjectPath, attribute_pairs, prin
 from pronoun_studio.cli.setup import print_scheme
 from pronoun_studio.formats.small_files import read_text
 
-commands = typer.Typer()
+commands = typer.Typer(name="task", help="Labelling tasks of your own.")
 
 
 @commands.command()

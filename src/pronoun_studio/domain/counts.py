@@ -1,6 +1,5 @@
 """How posts and words are counted."""
 
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 from pronoun_studio.domain.identity import bare_id, may_be_a_row_number
@@ -8,8 +7,8 @@ from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.masking import mask_subreddit
 from pronoun_studio.domain.records import SUBMISSION, THREAD_ROW, Post
 
-_masked = lru_cache(maxsize=1 << 16)(mask_subreddit)
-"""A profile is filed under its owner's name, and authors are never stored."""
+WORD_FINDER = "word:"
+"""With a word behind it, the name under which that word's finds are counted."""
 
 
 class CountedPost(NamedTuple):
@@ -34,7 +33,7 @@ class CountedPost(NamedTuple):
         return cls(
             key,
             int(post.id[:4], 16),
-            _masked(post.subreddit) or "",
+            mask_subreddit(post.subreddit) or "",  # a profile is filed under its owner's name
             month,
             count_words(post.text),
             weight,

@@ -184,7 +184,7 @@ def _masked_title(document: Document) -> str:
     return mask_text(document.key)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1 << 16)
 def mask_subreddit(name: str | None) -> str | None:
     """A subreddit's name, or a mask if it is a user's profile."""
     if name and (is_profile(name) or mask_text(name) != name):

@@ -12,6 +12,7 @@ from pronoun_studio.formats.json_values import LineFilter
 from pronoun_studio.formats.labels.items import is_own_id, map_in, whole_number, word
 from pronoun_studio.formats.rows import Fields, Row, gold_fields, unguarded
 from pronoun_studio.formats.streams import files_in
+from pronoun_studio.formats.thread_fields import OTHER_ID_KEY
 from pronoun_studio.runtime.errors import InputError
 
 _NEEDED = ("id", "post_id", "start", "end")
@@ -52,7 +53,7 @@ def id_filter(ids: Collection[str], head: bytes) -> LineFilter | None:
     is_json = head.lstrip().startswith(b"{") and _ID_FIELD.search(head)
     if not (is_json and all(re.fullmatch(_PLAIN_ID, name) for name in ids)):
         return None
-    if re.search(rb'(?i)"(?:comment|post|submission|thread)[ _]?id"', head):
+    if OTHER_ID_KEY.search(head):
         return None
     wanted = {name.encode() for name in ids}
 

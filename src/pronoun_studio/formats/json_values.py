@@ -95,10 +95,15 @@ def picked(values: Iterable[object], pick: LineFilter | None) -> Iterator[object
 def _line_starts(block: bytes, offset: int, pick: LineFilter | None) -> Iterable[int]:
     # The start of a file is parsed whole: a file that is broken throughout shows it there.
     if pick and offset and block.endswith(b"\n"):
-        starts = sorted({block.rfind(b"\n", 0, at) + 1 for at in pick(block)})
+        starts = sorted(lines_at(block, pick(block)))
     else:
         starts = every_line(block)
     return pick.with_sample(block, offset, starts) if isinstance(pick, SamplingFilter) else starts
+
+
+def lines_at(block: bytes, offsets: Iterable[int]) -> set[int]:
+    """The starts of the lines that hold these offsets."""
+    return {block.rfind(b"\n", 0, at) + 1 for at in offsets}
 
 
 def every_line(block: bytes) -> list[int]:

@@ -1,5 +1,6 @@
 """Which fields of a record tell its thread, its parent and its permalink."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, Self
 
@@ -10,6 +11,8 @@ from pronoun_studio.domain.threads import prefixed, read_permalink
 # Names as `fold` leaves them, the likeliest first.
 TITLE = ("title", "posttitle", "submissiontitle", "threadtitle")
 THREAD_ID = ("postid", "submissionid", "threadid")
+OTHER_ID_KEY = re.compile(rb'(?i)"(?:comment|post|submission|thread)[ _]?id"')
+"""In JSON that has such a key, "id" need not be the post's own."""
 _CONVOKIT = ("conversationid", "root")
 _LINK = ("permalink", "commentpermalink", "commenturl", "fulllink", "posturl", "linkpermalink")
 _AUTHOR = ("author", "linkauthor", "speaker", "user", "username", "authorname", "postauthor")

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pronoun_studio.domain.records import Post
-from pronoun_studio.formats.json_values import LineFilter
+from pronoun_studio.formats.json_values import LineFilter, lines_at
+from pronoun_studio.formats.thread_fields import OTHER_ID_KEY
 from pronoun_studio.mining.byte_patterns import BytePatterns
 
 # By the base that ids are numbered in: Reddit's, a hash's and a counter's.
@@ -14,7 +15,6 @@ SAMPLED_ENDINGS = [rf'{ending}["\s,}}]' for endings in _ENDINGS.values() for end
 """Byte patterns for a prefilter. With their key in front, they would slow it on every line."""
 _ID = rb'"id": ?"?[\w-]*([a-z0-9])'
 _LAST_DIGIT, _ID_BEFORE = re.compile(_ID + rb'["\s,}]'), re.compile(_ID + rb"\Z")
-_OTHER_ID = re.compile(rb'(?i)"(?:comment|post|submission|thread)[ _]?id"')
 _STRIDE, _SEED = 196_613, 104_729
 """Bytes. A prime keeps out of step with any pattern in the file."""
 _FEW_IN_A_FILE, _FEW_IN_A_PART, _FEW_IN_A_BLOCK = 15_000, 5000, 4
@@ -70,10 +70,13 @@ class PostSample:
 
     def _few_wanted(self, block: bytes, offset: int) -> set[int] | None:
         """The starts of the further lines to parse, if the block can be counted whole."""
-        self._allowance += _FEW_IN_A_BLOCK if offset else _FEW_IN_A_FILE
-        if not (offset and self._subreddits):
-            return None if offset else set()
-        wanted = {block.rfind(b"\n", 0, at) + 1 for at in self._subreddits.hits(block)[0]}
+        if not offset:
+            self._allowance += _FEW_IN_A_FILE
+            return set()
+        if not self._subreddits:
+            return None
+        self._allowance += _FEW_IN_A_BLOCK
+        wanted = lines_at(block, self._subreddits.hits(block)[0])
         if len(wanted) > self._allowance:
             return None
         self._allowance -= len(wanted)
@@ -95,7 +98,7 @@ def _likely_base(block: bytes) -> int:
 
 def _base_of_ids(block: bytes) -> int:
     """0 unless every line has an id of its own, and their last digits are evenly spread."""
-    digits = Counter([] if _OTHER_ID.search(block, 0, 30_000) else _LAST_DIGIT.findall(block))
+    digits = Counter([] if OTHER_ID_KEY.search(block, 0, 30_000) else _LAST_DIGIT.findall(block))
     is_even = max(digits.values(), default=0) * len(digits) < digits.total() * 3
     if not is_even or digits.total() < max(block.count(b"\n"), 50):
         return 0

@@ -1,6 +1,6 @@
 """The parents and the threads' titles of the posts that have matches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pronoun_studio.domain.records import FLAIR, SUBMISSION, Post
@@ -112,9 +112,12 @@ class Contexts(Tables):
                 f"UPDATE context SET text = '' WHERE text != '' AND NOT {_IS_PARENT}"
             )
             self._database.run(_BLANK_DELETED)
-            links = self._database.rows(_LINKS_INTO_DELETED)
-            sql = "UPDATE posts SET permalink = ?1 WHERE id = ?2 AND permalink != ?1"
-            self._database.run_many(sql, ((without_slug(link), key) for link, key in links))
+            self.erase_slugs(self._database.rows(_LINKS_INTO_DELETED))
+
+    def erase_slugs(self, links: Iterable[Sequence[str]]) -> None:
+        """Take the thread's title out of these permalinks. Each comes with its post's id."""
+        sql = "UPDATE posts SET permalink = ?1 WHERE id = ?2 AND permalink IS NOT ?1"
+        self._database.run_many(sql, ((without_slug(link), key) for link, key in links))
 
 
 def copy_needed(database: Database, schema: str) -> None:

@@ -204,18 +204,19 @@ def erase(database: Database, markers: set[str]) -> list[str]:
 
 
 def _erase_context(database: Database, markers: set[str]) -> None:
-    Contexts(database).prune()
+    contexts = Contexts(database)
+    contexts.prune()
     sql = "DELETE FROM context WHERE (name, thread) = (?, ?)"
     database.run_many(sql, covered_context(database, markers))
     links = database.stream(
         "SELECT permalink, id, thread_id, subreddit FROM posts WHERE permalink NOT NULL"
     )
-    bare = [
-        (without_slug(link), post_id)
+    titled = [
+        (link, post_id)
         for link, post_id, *thread in links
         if not markers.isdisjoint(_signs_of_thread(*thread))
     ]
-    database.run_many("UPDATE posts SET permalink = ? WHERE id = ?", bare)
+    contexts.erase_slugs(titled)
 
 
 def compact(database: Database) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pronoun_studio.domain.counts import Search
+from pronoun_studio.domain.counts import WORD_FINDER, Search
 from pronoun_studio.domain.patterns import UserPattern
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.text import storable
@@ -12,7 +12,8 @@ from pronoun_studio.mining.search import Finder, Lexicon, Searcher
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.tasks import TASKS, all_finders, task_named
 
-_USUAL = ("the usual ones",)
+USUAL = ("the usual ones",)
+"""As a query's `finders`: none beside its own words or pattern, and else `usual_finders`."""
 _MOST_WORDS = 1000
 
 
@@ -37,11 +38,11 @@ class Query(Selection):
     parent comments and titles. A small input gets both anyway.
     """
 
-    finders: tuple[str, ...] = _USUAL
+    finders: tuple[str, ...] = USUAL
 
     def __post_init__(self) -> None:
         is_own = bool(self.words) or self.pattern is not None
-        if self.finders is _USUAL:
+        if self.finders is USUAL:
             object.__setattr__(self, "finders", () if is_own else usual_finders(self.task))
         if is_own:
             self._check_own()
@@ -91,16 +92,19 @@ class Query(Selection):
                 searches[search] = [finder.name for finder in group]
         return searches
 
-    def _looks_for(self, finder: Finder) -> list[str]:
+    def _looks_for(self, finder: Finder) -> set[str]:
         """Each word has a rate of its own."""
-        if finder.name == WORDS:
-            return [f"word:{key}" for key in set(map(word_key, self.words))]
-        return [f"pattern:{self.pattern}" if finder.name == PATTERN else finder.name]
+        words = self.words if finder.name == WORDS else [""]
+        return {self._counted_as(finder.name, word) for word in words}
 
     def found_by(self, match: Match) -> str:
         """Which of its search's `finders` found a match."""
-        own = {WORDS: f"word:{word_key(match.token)}", PATTERN: f"pattern:{self.pattern}"}
-        return own.get(match.finder, match.finder)
+        return self._counted_as(match.finder, match.token)
+
+    def _counted_as(self, finder: str, word: str) -> str:
+        if finder == WORDS:
+            return WORD_FINDER + word_key(word)
+        return f"pattern:{self.pattern}" if finder == PATTERN else finder
 
     def searcher(self, lexicon: Lexicon) -> Searcher:
         """What searches one post with these finders."""
