@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, count
 from pathlib import Path
+from typing import Literal
 
 from pronoun_studio.actions.gold import Standing, standing
 from pronoun_studio.actions.projects import find_annotator
@@ -15,6 +16,7 @@ from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.ids import draw
 from pronoun_studio.domain.labels import BASES
 from pronoun_studio.domain.masking import mask_match, mask_text, text_keys
+from pronoun_studio.domain.names import name_key
 from pronoun_studio.domain.records import Match
 from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.interface import Destination, Format
@@ -42,7 +44,10 @@ class ExportOptions:
     every match without any. `splits` are the sizes of train and test, or of train, dev and test,
     such as (80, 10, 10), and `seed` draws them. `mask_names` masks user names and addresses,
     `ids_only` leaves the text out, and `include_deleted` keeps posts that were deleted later.
-    `card` and `people` write NAME.card.md and NAME.people.json too.
+    `card` and `people` write NAME.card.md and NAME.people.json too. `context` cuts each text down
+    to the match's "sentence", or to that many words on each side. `pseudonyms` renames annotators,
+    and `round` keeps what was labelled in the round of that name. `provenance` adds each row's
+    round, whether a suggestion was on screen, and each label's share of the votes.
     """
 
     format: str | None = None
@@ -57,6 +62,10 @@ class ExportOptions:
     blank: bool = False
     ids_only: bool = False
     include_deleted: bool = False
+    context: int | Literal["sentence"] | None = None
+    pseudonyms: bool = False
+    provenance: bool = False
+    round: str | None = None
 
     def __post_init__(self) -> None:
         sizes = self.splits
@@ -154,7 +163,9 @@ class ExportJob:
 
     @property
     def tasks(self) -> Sequence[str]:
-        """The task that was asked for, or else all of the project's."""
+        """The task that was asked for, or else all of the project's. Chains belong to none."""
+        if self.form.holds == "chains":
+            return []
         return [str(self.options.task)] if self.options.task else self.project.setup.tasks()
 
     @cached_property
@@ -168,6 +179,20 @@ class ExportJob:
             return name
         known = ", ".join(annotator.name for annotator in self.project.setup.annotators()) or "none"
         raise InputError(f"The project has no annotator “{name}”. It has: {known}.")
+
+    @cached_property
+    def round(self) -> str | None:
+        """The round that was asked for, as the project spells it."""
+        if (name := self.options.round) is None:
+            return None
+        setup = self.project.setup
+        known = list(dict.fromkeys(filter(None, (setup.first_round(), *setup.rounds()))))
+        for spelling in known:
+            if name_key(spelling) == name_key(name):
+                return spelling
+        raise InputError(
+            f"The project has no round “{name}”. It has: {', '.join(known) or 'none'}."
+        )
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
