@@ -1,5 +1,6 @@
 """What lets a project be large, tried on a small one with small pages and limits."""
 
+import json
 import pickle
 import random
 import sqlite3
@@ -21,6 +22,7 @@ from pronoun_studio.metrics.consensus import decide
 from pronoun_studio.metrics.reliability import measure
 from pronoun_studio.runtime.errors import CancelledError
 from pronoun_studio.store import database, results
+from pronoun_studio.store.independence import counted_labels
 
 TASK = "neopronoun"
 WORDS = ("Straße", "STRASSE", "ﬁne", "Fine", "100%", "a_b", "a\\b", "İz", "ΟΔΟΣ", "οδος", "🦊")
@@ -122,8 +124,10 @@ def test_gold_is_what_each_match_gives_by_itself(project, ids):
     verdicts = {one: read(value) for one, _, value in project.history.values(TASK, "verdict")}
     decided = {one: decide(labels.get(one, {}).values(), verdicts.get(one)) for one in ids}
     found = actions.standing(project, TASK)
+    for one in found.outcomes.where(lambda outcome: outcome.reopened):
+        assert decided.pop(one).label.label not in {given.label for given in labels[one].values()}
     assert list(found.gold.items()) == [(one, gold) for one, gold in decided.items() if gold]
-    assert found.disputed == [one for one in ids if one in labels and not decided[one]]
+    assert found.disputed == [one for one in ids if one in labels and not decided.get(one)]
     assert found.labels == labels
     assert found.unlabelled == len(set(ids) - labels.keys() - verdicts.keys()) > 0
     assert found.hostile == {one for one, _, _ in project.history.values(TASK, "hostile")}
@@ -133,12 +137,13 @@ def test_gold_is_what_each_match_gives_by_itself(project, ids):
 def test_agreement_is_that_of_the_plain_table(project, ids, aspect):
     scheme = actions.get_scheme(project, TASK)
     listed = set(actions.match_ids(project))
-    stored = project.database.rows(
-        "SELECT match, owner, independent_value FROM latest "
-        "WHERE field = 'label' AND independent_value NOT NULL ORDER BY independent_entry"
+    stored = sorted(
+        (stamp, one, group.owner, group.value)
+        for group in counted_labels(project.database, TASK)
+        for one, stamp in json.loads(group.stamps).items()
     )
     rows = [
-        (one, name, label_reader(scheme)(value)) for one, name, value in stored if one in listed
+        (one, name, label_reader(scheme)(value)) for _, one, name, value in stored if one in listed
     ]
     swayed = {one for one, _, label in rows if label.suggested}
     for suggested in (None, True, False):

@@ -31,7 +31,7 @@ POSTS = [
 TABLES = {
     **dict.fromkeys(("posts", "matches", "annotators", "latest", "roster", "removed"), "*"),
     **dict.fromkeys(("rounds", "guidelines", "chain_documents", "chain_entries"), "*"),
-    **dict.fromkeys(("chain_latest", "chain_revealed", "tombstones"), "*"),
+    **dict.fromkeys(("chain_latest", "chain_revealed", "tombstones", "sealed", "weighed"), "*"),
     "entries": ENTRIES.columns,
     "revealed WHERE since NOT NULL": "*",
 }

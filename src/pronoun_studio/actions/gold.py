@@ -6,10 +6,11 @@ from functools import cached_property
 
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.domain.labels import Label
-from pronoun_studio.metrics.consensus import Gold, decide
-from pronoun_studio.store.history import SHARED, Fields
+from pronoun_studio.metrics.consensus import Gold, decide, is_overtaken
+from pronoun_studio.store.history import SHARED, Fields, decode_purpose
+from pronoun_studio.store.independence import counted_labels
 from pronoun_studio.store.project import Project
-from pronoun_studio.store.results import IdMap, IdSet
+from pronoun_studio.store.results import IdMap, IdSet, pivoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,13 @@ class Outcome:
     hostile: bool
     deleted: bool
     """Whether the dump marks its post as deleted later."""
+    verdict: Label | None = None
+    reopened: bool = False
+    """Whether every annotator has chosen another label since the verdict, which is then no gold."""
+    purpose: str = ""
+    """One of PURPOSES, if the verdict is the known answer of a practice item or a check."""
+    answers: frozenset[str] = frozenset()
+    """The annotators whose label is an answer to such a test, and so no vote."""
 
     @property
     def is_labelled(self) -> bool:
@@ -53,13 +61,13 @@ class Standing:
 
     @cached_property
     def disputed(self) -> Sequence[str]:
-        """The matches whose labels differ, and which have no verdict yet."""
+        """The matches whose labels differ and which have no verdict, or whose verdict reopened."""
         return self.outcomes.where(lambda outcome: outcome.labels and not outcome.gold).listed()
 
     @cached_property
     def adjudicated(self) -> Sequence[str]:
-        """The matches that a verdict settled."""
-        return self.gold.where(lambda gold: gold.basis == "adjudicated").listed()
+        """The matches that a verdict settled. Practice items and checks are not among them."""
+        return self.outcomes.where(lambda o: o.verdict and not (o.reopened or o.purpose)).listed()
 
     def without_deleted(self) -> "Standing":
         """As if nobody had labelled the posts that were deleted later."""
@@ -74,9 +82,14 @@ def standing(project: Project, task: str) -> Standing:
         judged = ((owner, value) for field, owner, value in fields if field in ("label", "verdict"))
         labels = {owner: label for owner, value in judged if (label := read(value))}
         verdict, names = labels.pop(SHARED, None), {field for field, _, _ in fields}
-        gold = decide(labels.values(), verdict)
+        since = frozenset(owner for field, owner, _ in fields if field == "since")
+        purposes = [decode_purpose(value)[0] for field, _, value in fields if field == "purpose"]
+        reopened = not purposes and is_overtaken(verdict, labels, since)
+        gold = None if reopened else decide(labels.values(), verdict)
         gold = gold and Gold(scheme.in_order(gold.label), gold.basis)
-        return Outcome(labels, gold, "hostile" in names, "deleted" in names)
+        flags = ("hostile" in names, "deleted" in names)
+        test = (purposes[0], since.intersection(labels)) if purposes else ()
+        return Outcome(labels, gold, *flags, verdict, reopened, *test)
 
     by_match, matches = project.history.by_match(task, judge)
     return Standing(by_match, matches - len(by_match.where(lambda outcome: outcome.is_labelled)))
@@ -85,9 +98,9 @@ def standing(project: Project, task: str) -> Standing:
 def independent_labels(project: Project, task: str) -> Mapping[str, dict[str, str]]:
     """The labels of a `task` that agreement is measured on, by match and annotator."""
     read = label_reader(project.setup.scheme(task))
-
-    def counted(fields: Fields) -> dict[str, str]:
-        labels = ((owner, read(value)) for _, owner, value in fields)
-        return {owner: label.label for owner, label in labels if label and not label.bulk}
-
-    return project.history.by_match(task, counted, independent=True)[0]
+    groups = (
+        (group.owner, label.label, group.stamps)
+        for group in counted_labels(project.database, task)
+        if not group.is_repeat and (label := read(group.value))
+    )
+    return pivoted(groups)

@@ -13,8 +13,9 @@ from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.agreement import Agreement, Pair
 from pronoun_studio.metrics.reliability import measure, measure_table
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.store.independence import counted_labels
 from pronoun_studio.store.project import Project
-from pronoun_studio.store.ratings import StoredRatings, independent_labels, labels_by_round
+from pronoun_studio.store.ratings import StoredRatings
 
 
 def agreement(
@@ -32,7 +33,9 @@ def agreement(
     """
     scheme = project.setup.scheme(task or busiest_task(project))
     ratings, read = _new_ratings(scheme, aspect), label_reader(scheme)
-    for annotator, value, stamps in independent_labels(project.database, scheme.task):
+    for _, _, annotator, value, stamps, is_repeat in counted_labels(project.database, scheme.task):
+        if is_repeat:
+            continue
         ratings.add(annotator, value, stamps)
         if (label := read(value)) and label.suggested and not label.bulk:
             ratings.mark(stamps)
@@ -60,11 +63,11 @@ def labels_in_rounds(
 ) -> dict[str, RoundLabels]:
     """The labels of each round, by its name in folded case. `names` begins with the first round."""
     rounds = {name.casefold(): RoundLabels(_new_ratings(scheme, aspect)) for name in names}
-    for name, version, size, *group in labels_by_round(project.database, scheme.task, names[0]):
-        if given := rounds.get(name):
-            given.ratings.add(*group)
-            given.labels += size
-            given.guidelines.add(version)
+    for group in counted_labels(project.database, scheme.task):
+        if given := rounds.get(group.round):
+            given.ratings.add(group.owner, group.value, group.stamps)
+            given.labels += group.stamps.count(":")
+            given.guidelines.add(group.guidelines)
     return rounds
 
 

@@ -10,6 +10,11 @@ STANDARD_ATTRIBUTES = ("kind", "case")
 Basis = Literal["adjudicated", "unanimous", "single", "bulk"]
 BASES: tuple[Basis, ...] = get_args(Basis)
 
+PRACTICE, CHECK = PURPOSES = ("practice", "check")
+"""What a match with a known answer is used for."""
+AGAIN, FURTHER = "again", "further"
+"""Why someone is asked to label a match: it was put back in the queue, or needs another opinion."""
+
 
 @dataclass(frozen=True, slots=True)
 class Label:
@@ -88,4 +93,4 @@ class Step:
     count: int = 1
     """How many matches it changed."""
     field: str = "label"
-    """What it changed: label, verdict, note, hostile, skipped, span or withdrawn."""
+    """What it changed: a field of the history, such as label, verdict, note or span."""

@@ -1,7 +1,7 @@
 """A project's settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, Self
 
 from pronoun_studio.runtime.errors import InputError
@@ -27,10 +27,11 @@ class Sample:
 
     size: int | None = None
     cap_per_type: int | None = None
+    cap_per_post: int | None = None
 
     def __post_init__(self) -> None:
-        if any(limit is not None and limit < 1 for limit in (self.size, self.cap_per_type)):
-            raise InputError("A sample's size and its cap per type must be at least 1.")
+        if any(limit is not None and limit < 1 for limit in astuple(self)):
+            raise InputError("A sample's size and its caps must be at least 1.")
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,18 @@ class Settings:
     """Where annotators see them: on items that are theirs alone, on all, or on none."""
     nine_tokens: bool = False
     """Whether annotators of “it” see only what Bergsma et al.'s patterns see."""
+    check_rate: float = 0.05
+    """How many hidden checks a queue has for each of its other matches, while there are any."""
+    record_time: bool = True
+    """Whether labels keep how long their annotator was at work on them."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.overlap <= 1:
             raise InputError("The overlap is a share from 0 to 1, such as 0.2.")
         if not 0 <= self.target_kappa <= 1:
             raise InputError("The target kappa lies between 0 and 1.")
+        if not 0 <= self.check_rate <= 0.5:
+            raise InputError("The rate of checks is from 0 to 0.5, such as 0.05 for one in twenty.")
         if not 0 <= self.seed < 2**31:
             raise InputError("The seed is a whole number from 0 to 2,147,483,647.")
         if self.suggestions not in SUGGESTION_MODES:

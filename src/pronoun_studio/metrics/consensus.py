@@ -1,6 +1,6 @@
 """Which label is gold, given everyone's."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
 
 from pronoun_studio.domain.labels import Basis, Label
@@ -22,6 +22,17 @@ def decide(labels: Collection[Label], verdict: Label | None) -> Gold | None:
         return None
     read = sum(not label.bulk for label in labels)
     return Gold(common_ground(labels), "unanimous" if read > 1 else "single" if read else "bulk")
+
+
+def is_overtaken(verdict: Label | None, labels: Mapping[str, Label], since: Container[str]) -> bool:
+    """Whether every annotator is among those who chose `since` the verdict, and chose otherwise.
+
+    A bulk label is no choice on this match.
+    """
+    chosen = {name: label.label for name, label in labels.items() if not label.bulk}
+    return bool(verdict and verdict.label not in chosen.values() and chosen) and all(
+        name in since for name in chosen
+    )
 
 
 def common_ground(labels: Collection[Label]) -> Label:

@@ -8,12 +8,13 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from pronoun_studio.domain.labels import Label, Step
+from pronoun_studio.domain.labels import PURPOSES, Label, Step
 from pronoun_studio.domain.records import ADDED, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import GIVEN, Tables, given
+from pronoun_studio.store.independence import IN_PAGE, IS_BULK, Independence
 from pronoun_studio.store.logical_clock import CLOCK_DIGITS
 from pronoun_studio.store.results import IdMap, IdTable
 from pronoun_studio.store.setup import Setup
@@ -21,13 +22,14 @@ from pronoun_studio.store.versions import Versions
 
 T = TypeVar("T")
 
-Field = Literal["label", "note", "hostile", "skipped", "verdict", "span", "withdrawn"]
+Field = Literal[
+    "label", "note", "hostile", "skipped", "asked", "verdict", "purpose", "span", "withdrawn"
+]
 Way = Literal["undo", "redo"]
 SHARED = ""
-"""The owner of verdicts, spans and withdrawals, of which a match has one for the whole team."""
+"""The owner of verdicts, purposes, spans and withdrawals, of which the team has one."""
 YES = "1"
 
-IN_PAGE = "match >= :low AND match < :high"
 MATCHES_IN_PAGE = "matches WHERE task = :task AND withdrawn = 0 AND id >= :low AND id < :high"
 LATEST_IN_PAGE = f"""
     latest WHERE {IN_PAGE} AND task = :task AND match NOT IN (
@@ -35,7 +37,6 @@ LATEST_IN_PAGE = f"""
     )
 """
 """These two follow FROM, leave out withdrawn matches, and can be narrowed with AND."""
-IS_BULK = "(instr(value, 'bulk') AND json_extract(value, '$.bulk'))"  # instr spares the parsing
 IS_READABLE = "json_extract(value, '$.label') IN (SELECT value FROM json_each(:labels))"
 """Whether the scheme still has a stored label. :labels comes from `readable_labels`."""
 
@@ -58,23 +59,33 @@ _OF_TYPE = f"""
         AND {IS_READABLE} AND {IS_BULK} IS NOT TRUE
     )
 """
-_BY_MATCH = f"""
-    SELECT fields, count(*), json_group_object(id, position) FROM (
-        SELECT id, position, {{}} AS fields FROM {MATCHES_IN_PAGE} LIMIT -1  -- or it is run twice
-    ) GROUP BY fields
-"""
-_FIELDS = """
+IS_UNWEIGHED = """EXISTS (
+    SELECT 1 FROM entries AS e WHERE (match, field, owner) = (l.match, 'label', l.owner)
+    AND undoes IS NULL AND NOT EXISTS (
+        SELECT 1 FROM entries WHERE match = l.match AND undoes = e.stamp
+    ) AND NOT EXISTS (
+        SELECT 1 FROM weighed WHERE label = e.stamp
+        AND NOT EXISTS (SELECT 1 FROM entries WHERE match = l.match AND undoes = verdict)
+    )
+)"""
+"""Whether the label `l` was chosen since its match's verdict."""
+_FIELDS = f"""
     (SELECT json_group_array(json_array(field, owner, value)) FROM (
-        SELECT field, owner, value FROM latest
-        WHERE match = id AND value NOT NULL AND +field IN ('hostile', 'label', 'verdict')
+        SELECT field, owner, value FROM latest WHERE match = id AND value NOT NULL
+        AND +field IN ('hostile', 'label', 'verdict', 'purpose')
+        UNION ALL
+        SELECT 'since', l.owner, '' FROM latest AS v CROSS JOIN latest AS l
+        WHERE (v.match, v.field, l.match, l.field) = (id, 'verdict', id, 'label') AND {IS_UNWEIGHED}
         UNION ALL
         SELECT 'deleted', '', '' FROM posts INDEXED BY deleted_posts
         WHERE posts.id = post AND deleted
     ))
 """
-_INDEPENDENT_LABELS = """
-    (SELECT json_group_array(json_array(field, owner, independent_value)) FROM latest
-    WHERE match = id AND independent_value NOT NULL AND field = 'label')
+_BY_MATCH = f"""
+    SELECT fields, count(*), json_group_object(id, position) FROM (
+        SELECT id, position, {_FIELDS} AS fields FROM {MATCHES_IN_PAGE}
+        LIMIT -1  -- or it is run twice
+    ) GROUP BY fields
 """
 # An undone addition stays if, in some copy of the project, it was mined or worked on.
 _FOLLOW_WITHDRAWALS = f"""
@@ -93,18 +104,12 @@ _DIGEST = (
     SELECT match, field, owner, task, value, max(stamp) FROM entries JOIN matches ON id = match
     WHERE {} GROUP BY match, field, owner
     """,
-    """
-    UPDATE latest SET independent_value = e.value, independent_entry = e.stamp FROM (
-        SELECT match, field, owner, value, max(stamp) AS stamp FROM independent_entries
-        WHERE {} GROUP BY match, field, owner
-    ) AS e WHERE (latest.match, latest.field, latest.owner) = (e.match, e.field, e.owner)
-    """,
 )
 # Where the newest entry need not be the one that counts: see `_standing`.
 _IN_DOUBT = f"""
     EXISTS (
         SELECT 1 FROM entries WHERE {_HERE}
-        AND (undoes NOT NULL AND stamp = p.{{}}entry OR origin NOT NULL)
+        AND (undoes NOT NULL AND stamp = p.entry OR origin NOT NULL)
     )
 """
 # The entries of a step are gathered here first, in the order of their stamps-to-be.
@@ -116,12 +121,23 @@ _GATHER = f"""
 _APPEND = f"""
     INSERT INTO entries (
         stamp, step, actor, cause, match, field, owner, value, previous, undoes,
-        independent, round, guidelines
+        independent, round, guidelines, seconds, suggestion
     )
     SELECT printf('%0*d%s', length(:clock), :clock + p.rowid - 1, :origin), :step, :actor, :cause,
         match, field, owner, value, previous, undoes, {_BLIND}, :round,
-        (SELECT value FROM matches, json_each(:versions) WHERE matches.id = p.match AND key = task)
+        (SELECT value FROM matches, json_each(:versions) WHERE matches.id = p.match AND key = task),
+        iif(field = 'label', :seconds, NULL), iif(field = 'label', :suggestion, NULL)
     FROM temp.changes AS p ORDER BY p.rowid
+"""
+_WEIGH = f"""
+    INSERT INTO weighed SELECT e.stamp, v.entry FROM latest AS v JOIN entries AS e USING (match)
+    WHERE v.match IN {GIVEN} AND (v.field, e.field) = ('verdict', 'label')
+"""
+# A verdict on a practice item or a check weighs none of its answers, which is what marks them.
+_NEW_VERDICTS = """
+    SELECT match FROM temp.changes AS p WHERE field = 'verdict' AND undoes IS NULL AND NOT EXISTS (
+        SELECT 1 FROM latest WHERE (match, field) = (p.match, 'purpose') AND value NOT NULL
+    )
 """
 # A step's last entry on each field. The columns beside max() come from the row that has it.
 _LAST_OF_STEP = """(
@@ -129,7 +145,7 @@ _LAST_OF_STEP = """(
     WHERE step = :step GROUP BY match, field, owner
 ) AS p"""
 _NOT_UNDONE = f"""
-    undoes IS NULL AND NOT EXISTS (SELECT 1 FROM {{}} WHERE {_HERE} AND undoes = e.stamp)
+    undoes IS NULL AND NOT EXISTS (SELECT 1 FROM entries WHERE {_HERE} AND undoes = e.stamp)
 """
 _HAS_OTHERS_WORK = """
     EXISTS (
@@ -140,7 +156,7 @@ _HAS_OTHERS_WORK = """
 """
 
 
-def _standing(columns: str, entries: str = "entries", among: str = "1") -> str:
+def _standing(columns: str, among: str = "1") -> str:
     """A query for the `stamp`, `step` or `value` of the entry that counts on the field `p`.
 
     That is the newest which nobody undid, so an undo takes back only its own entry, and never a
@@ -150,11 +166,11 @@ def _standing(columns: str, entries: str = "entries", among: str = "1") -> str:
     return f"""
         SELECT {columns} FROM (
             SELECT max(stamp) AS stamp, step, value,
-                iif(field = 'label', {IS_BULK}, 0) IS TRUE AS gives_way FROM {entries} AS e
-            WHERE {_HERE} AND {_NOT_UNDONE.format(entries)} AND {among} GROUP BY origin
+                iif(field = 'label', {IS_BULK}, 0) IS TRUE AS gives_way FROM entries AS e
+            WHERE {_HERE} AND {_NOT_UNDONE} AND {among} GROUP BY origin
             UNION ALL
             SELECT NULL, NULL, previous, 0 FROM (
-                SELECT previous FROM {entries} WHERE p.field IN ('span', 'withdrawn') AND {_HERE}
+                SELECT previous FROM entries WHERE p.field IN ('span', 'withdrawn') AND {_HERE}
                 ORDER BY stamp LIMIT 1
             )
         ) ORDER BY gives_way, stamp DESC LIMIT 1
@@ -170,7 +186,7 @@ _REVERSALS = {
         SELECT p.match, p.field, p.owner, ({_BEFORE_STEP}), p.value, stamp
         FROM {_LAST_OF_STEP} CROSS JOIN entries AS e INDEXED BY entries_by_place
         USING (match, field, owner)
-        WHERE step = :step AND {_NOT_UNDONE.format("entries")} AND ({_standing("step")}) = :step
+        WHERE step = :step AND {_NOT_UNDONE} AND ({_standing("step")}) = :step
         AND NOT (p.field = 'withdrawn' AND (({_BEFORE_STEP}) IS NULL OR {_HAS_OTHERS_WORK}))
         ORDER BY last, stamp
     """,
@@ -190,6 +206,15 @@ class Change(NamedTuple):
     value: str | None
 
 
+class Noted(NamedTuple):
+    """What is kept with a label besides its value."""
+
+    seconds: float | None = None
+    suggestion: str | None = None
+    """The id of the label that the model expected, whether that was shown or withheld."""
+
+
+_NOTHING = Noted()
 Place = tuple[str, Field, str]
 """A match, a field and its owner."""
 Fields = Sequence[Sequence[str]]
@@ -211,6 +236,14 @@ def decode_label(value: str) -> Label:
     return Label(fields.pop("label"), fields, bulk, suggested)
 
 
+def decode_purpose(value: str) -> tuple[str, str]:
+    """What a known answer is used for, which is "" once it is retired, and its reason."""
+    purpose, reason = json.loads(value)
+    if purpose not in ("", *PURPOSES) or not isinstance(reason, str):
+        raise TypeError("a purpose is one of PURPOSES, and a reason is text")
+    return purpose, reason
+
+
 def readable_labels(scheme: Scheme) -> str:
     """The ids of the labels that a scheme has, or has moved to one that it has, as JSON."""
     ids = [choice.id for choice in scheme.choices["label"]]
@@ -221,10 +254,12 @@ def readable_labels(scheme: Scheme) -> str:
 class History(Tables):
     """The entries that set labels, notes and other fields, and the steps that made them."""
 
-    def record(self, actor: str, step: Step, changes: Iterable[Change]) -> Step:
+    def record(
+        self, actor: str, step: Step, changes: Iterable[Change], noted: Noted = _NOTHING
+    ) -> Step:
         """Save the changes as one step of `actor`'s."""
         last = {change[:3]: change for change in changes}.values()
-        with self._new_step(actor, step):
+        with self._new_step(actor, step, noted):
             self._database.run_many(_GATHER.format("?, ?, ?, ?"), last)
         return step
 
@@ -301,7 +336,7 @@ class History(Tables):
         return bool(self._database.value("SELECT 1 FROM entries WHERE stamp = ?", [stamp]))
 
     @contextmanager
-    def _new_step(self, actor: str, step: Step) -> Iterator[None]:
+    def _new_step(self, actor: str, step: Step, noted: Noted = _NOTHING) -> Iterator[None]:
         """Save what the block gathers as a step. What `actor` has undone can't then be redone."""
         with self._database.transaction():
             self._clear_changes()
@@ -310,20 +345,23 @@ class History(Tables):
             sql = "INSERT INTO steps VALUES (NULL, ?, ?, ?, 'done')"
             step_id = self._database.run(sql, [actor, step.description, step.match_id]).lastrowid
             yield
-            self._append(step_id, actor, "do")
+            self._append(step_id, actor, "do", noted)
 
     def _clear_changes(self) -> None:
         self._database.run(_CHANGES)
         self._database.run("DELETE FROM temp.changes")
 
-    def _append(self, step_id: int | None, actor: str, cause: str) -> None:
+    def _append(self, step_id: int | None, actor: str, cause: str, noted: Noted = _NOTHING) -> None:
         """Turn the gathered changes into entries, and let the matches follow them."""
         database, setup = self._database, Setup(self._database)
         stamp, versions = setup.new_stamp("entries"), json.dumps(setup.guidelines_in_force())
         parameters = {"step": step_id, "actor": actor, "cause": cause, "versions": versions}
         parameters |= {"clock": stamp[:CLOCK_DIGITS], "origin": stamp[CLOCK_DIGITS:]}
+        if settled := database.column(_NEW_VERDICTS):
+            self.seal(settled)
         with database.large_cache():
-            database.run(_APPEND, parameters | {"round": setup.started_round()})
+            database.run(_APPEND, parameters | noted._asdict() | {"round": setup.started_round()})
+            database.run(_WEIGH, given(settled))
         moved = database.rows(
             "SELECT match, field, value, post FROM temp.changes CROSS JOIN matches ON id = match "
             "WHERE field IN ('span', 'withdrawn')"
@@ -337,6 +375,10 @@ class History(Tables):
         if moved:
             self.join_versions([post for *_, post in moved])
 
+    def seal(self, match_ids: Collection[str] | None = None) -> None:
+        """Let no later change to the labels that these matches, or all, now have enter kappa."""
+        Independence(self._database).seal(match_ids)
+
     def join_versions(self, post_ids: Collection[str] | None) -> None:
         """Find the doubles in these posts, or in all, and let the work on them count once."""
         if changed := Versions(self._database).join(post_ids):
@@ -349,33 +391,25 @@ class History(Tables):
         with database.transaction():
             for sql in _DIGEST:
                 database.run(sql.format(where), ids)
-            for prefix in ("", "independent_"):
-                value = _standing("value", f"{prefix}entries")
-                database.run(
-                    f"UPDATE latest AS p SET {prefix}value = ({value}) "
-                    f"WHERE {where} AND {_IN_DOUBT.format(prefix)}",
-                    ids,
-                )
+            sql = f"UPDATE latest AS p SET value = ({_standing('value')}) WHERE {where}"
+            database.run(f"{sql} AND {_IN_DOUBT}", ids)
             sql = f"SELECT match, value FROM latest WHERE {where} AND field = 'span'"
             for match_id, span in database.rows(f"{sql} AND value NOT NULL", ids):
                 Corpus(database).move(match_id, Span(*json.loads(span)))
             sql = f"SELECT match FROM latest WHERE {where}"
             database.run(_FOLLOW_WITHDRAWALS.format(sql), ids)
 
-    def by_match(
-        self, task: str, judge: Callable[[Fields], T], *, independent: bool = False
-    ) -> tuple[IdMap[T], int]:
+    def by_match(self, task: str, judge: Callable[[Fields], T]) -> tuple[IdMap[T], int]:
         """What `judge` makes of each match that has any fields, and the number of all matches.
 
-        The fields are labels, verdicts, hostile flags and "deleted", or only the `independent`
-        labels. Matches that have the same fields are judged once, and share the result.
+        The fields are labels, verdicts, purposes, hostile flags, "deleted", and "since" for each
+        label that came after a verdict. Matches with the same fields are judged once.
         """
-        sql = _BY_MATCH.format(_INDEPENDENT_LABELS if independent else _FIELDS)
         codes, matches = defaultdict[str, int](count().__next__), 0
 
         def groups() -> Iterator[tuple[int, str]]:
             nonlocal matches
-            for fields, size, ids in self._database.paged(sql, {"task": task}):
+            for fields, size, ids in self._database.paged(_BY_MATCH, {"task": task}):
                 matches += size
                 if fields != "[]":
                     yield codes[fields], ids
@@ -397,13 +431,12 @@ class History(Tables):
 
     def label_counts(self, task: str) -> Counter[str]:
         """How often each stored label counts: now, as a verdict, or as the one that kappa uses."""
-        sql = f"""
-            SELECT value, iif(field = 'label', nullif(independent_value, value), NULL), count(*)
-            FROM {LATEST_IN_PAGE} AND field IN ('label', 'verdict') GROUP BY 1, 2
-        """
-        counts: Counter[str] = Counter()
-        for *values, size in self._database.paged(sql, {"task": task}):
-            counts.update(dict.fromkeys(filter(None, values), size))
+        sql = f"SELECT value, count(*) FROM {LATEST_IN_PAGE} AND field IN ('label', 'verdict')"
+        counts = Independence(self._database).outdated(task)
+        for value, size in self._database.paged(
+            f"{sql} AND value NOT NULL GROUP BY 1", {"task": task}
+        ):
+            counts[value] += size
         return counts
 
     def count(self, field: Field) -> int:
@@ -414,9 +447,9 @@ class History(Tables):
     def labels_that_lost_independence(self) -> Counter[str]:
         """Count by owner the labels given blind in one file, after another had shown others'."""
         owners = self._database.column(
-            "SELECT owner FROM latest AS l JOIN entries USING (owner) WHERE stamp = entry "
-            "AND l.field = 'label' AND l.value NOT NULL AND independent "
-            "AND independent_entry IS NOT entry"
+            "SELECT l.owner FROM revealed AS r CROSS JOIN latest AS l CROSS JOIN entries "
+            "WHERE (l.match, l.field) = (r.match, 'label') AND viewer = l.owner AND since < entry "
+            "AND stamp = entry AND l.value NOT NULL AND independent"
         )
         return Counter(owners)
 

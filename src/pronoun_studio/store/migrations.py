@@ -9,6 +9,7 @@ from pronoun_studio.domain.identity import reads_as_deleted
 from pronoun_studio.domain.names import name_key, tidy_name
 from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.history import History
+from pronoun_studio.store.independence import Independence
 from pronoun_studio.store.renaming import RULING, move_work
 from pronoun_studio.store.setup import Setup
 
@@ -43,7 +44,32 @@ _TABLES_OF_2 = (
     "CREATE INDEX doubles ON matches (post) WHERE same_as NOT NULL",
     "DROP INDEX matches_by_post",
     "CREATE INDEX matches_by_post ON matches (post, start)",
-    "ALTER TABLE entries ADD COLUMN origin TEXT",
+    *(
+        f"ALTER TABLE entries ADD COLUMN {column}"
+        for column in ("origin TEXT", "seconds REAL", "suggestion TEXT")
+    ),
+    "CREATE TABLE sealed (entry TEXT PRIMARY KEY REFERENCES entries (stamp) ON DELETE CASCADE) "
+    "WITHOUT ROWID",
+    "CREATE TABLE weighed (label TEXT NOT NULL REFERENCES entries (stamp) ON DELETE CASCADE, "
+    "verdict TEXT NOT NULL, PRIMARY KEY (label, verdict)) WITHOUT ROWID",
+    "CREATE TABLE handed_out (match TEXT PRIMARY KEY REFERENCES matches (id) ON DELETE CASCADE, "
+    "turn INTEGER NOT NULL, advised INTEGER NOT NULL) WITHOUT ROWID",
+    "DROP TRIGGER entries_update_latest",
+    "ALTER TABLE latest RENAME TO old_latest",
+    "CREATE TABLE latest (match TEXT NOT NULL, field TEXT NOT NULL, owner TEXT NOT NULL, "
+    "task TEXT NOT NULL, value TEXT, entry TEXT NOT NULL, PRIMARY KEY (match, field, owner)) "
+    "WITHOUT ROWID",
+    "INSERT INTO latest SELECT match, field, owner, task, value, entry FROM old_latest",
+    "DROP TABLE old_latest",
+    """
+    CREATE TRIGGER entries_update_latest AFTER INSERT ON entries WHEN new.step NOT NULL
+    BEGIN
+        INSERT OR REPLACE INTO latest VALUES (
+            new.match, new.field, new.owner, (SELECT task FROM matches WHERE id = new.match),
+            new.value, new.stamp
+        );
+    END
+    """,
     "DROP VIEW independent_entries",
     """
     CREATE VIEW independent_entries AS
@@ -56,7 +82,7 @@ _TABLES_OF_2 = (
     """
     CREATE TRIGGER entries_are_never_changed
     BEFORE UPDATE OF stamp, step, cause, field, value, previous, undoes, independent, round,
-        guidelines, at ON entries
+        guidelines, at, seconds, suggestion ON entries
     BEGIN SELECT RAISE(ABORT, 'the history is append-only'); END
     """,
     """
@@ -93,6 +119,13 @@ def _to_format_2(database: Database) -> None:
     if _join_spellings(database):
         History(database).digest()
     History(database).join_versions(None)
+    # What a verdict had seen went unrecorded. Taking it for all leaves the gold as it was.
+    database.run(
+        "INSERT INTO weighed SELECT l.stamp, v.stamp FROM entries AS v JOIN entries AS l "
+        "USING (match) WHERE (v.field, l.field) = ('verdict', 'label') AND v.undoes IS NULL"
+    )
+    if not Setup(database).pack_owner():
+        Independence(database).seal_closed()
 
 
 def _join_spellings(database: Database) -> bool:

@@ -14,13 +14,12 @@ from pronoun_studio.domain.assignment import EVERYONE, Plan
 from pronoun_studio.domain.settings import EVERYWHERE, NOWHERE, Sample
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.history import (
-    IN_PAGE,
-    IS_BULK,
     IS_READABLE,
     LATEST_IN_PAGE,
     MATCHES_IN_PAGE,
     readable_labels,
 )
+from pronoun_studio.store.independence import IN_PAGE, IS_BULK
 from pronoun_studio.store.results import IdTable, Scratch
 from pronoun_studio.store.setup import Setup
 

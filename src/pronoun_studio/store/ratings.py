@@ -4,48 +4,15 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import Any
 
-from pronoun_studio.store.database import Database
-from pronoun_studio.store.history import IN_PAGE, LATEST_IN_PAGE
 from pronoun_studio.store.results import Scratch
 
-_INDEPENDENT = f"""
-    SELECT owner, independent_value, json_group_object(match, independent_entry)
-    FROM {LATEST_IN_PAGE} AND field = 'label' AND independent_value NOT NULL GROUP BY 1, 2
-"""
-# In SQLite, the columns beside max() come from the row that has the maximum.
-_BY_ROUND = f"""
-    SELECT name, guidelines, count(*), owner, value, json_group_object(match, last) FROM (
-        SELECT match, owner, value, guidelines, max(stamp) AS last,
-            iif(round = '', :first, casefold(round)) AS name
-        FROM independent_entries WHERE {IN_PAGE} AND field = 'label' AND undoes IS NULL
-        AND stamp NOT IN (
-            SELECT undoes FROM independent_entries WHERE {IN_PAGE} AND undoes NOT NULL
-        ) GROUP BY match, owner, name
-    ) WHERE value NOT NULL
-    AND EXISTS (SELECT 1 FROM matches WHERE (task, withdrawn, id) = (:task, 0, match))
-    GROUP BY owner, value, name, guidelines
-"""
 # A pair's items, in the order that they became shared.
 _SHARED = """
     FROM ratings AS a INDEXED BY by_annotator CROSS JOIN ratings AS b INDEXED BY by_annotator
     ON b.item = a.item AND b.annotator = ?2 WHERE a.annotator = ?1 {}
     ORDER BY max(a.stamp, b.stamp)
 """
-
-
-def independent_labels(database: Database, task: str) -> Iterator[Any]:
-    """Each annotator's last independent label of each match, in groups for `StoredRatings.add`."""
-    return database.paged(_INDEPENDENT, {"task": task})
-
-
-def labels_by_round(database: Database, task: str, first_round: str) -> Iterator[Any]:
-    """The same within each round. A group begins with its round, its guidelines and its size.
-
-    Rounds are named in folded case, since two files may have started one with other capitals.
-    """
-    return database.paged(_BY_ROUND, {"task": task, "first": first_round.casefold()})
 
 
 class StoredRatings:

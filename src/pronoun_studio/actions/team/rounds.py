@@ -108,10 +108,13 @@ def has_labels(project: Project) -> bool:
 def start_round(project: Project, name: str) -> str:
     """Put labels in the round `name` from now on, and return that name as it is stored.
 
+    The round before it ends, and keeps its agreement however its labels are changed from now on.
     An earlier round's name takes that round up again.
     """
     with project.transaction():
         name = _round_name(project, name)
+        if name != project.setup.round():
+            project.history.seal()
         project.setup.start_round(name)
     return name
 

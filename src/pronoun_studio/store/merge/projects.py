@@ -20,7 +20,7 @@ _BATCH = 50_000
 _RULES = (
     *(rules.DOCUMENTS, rules.ANNOTATORS, rules.ROUNDS, rules.GUIDELINES, rules.ROSTER),
     *(rules.POSTS, rules.CONTEXT, rules.MATCHES, rules.ENTRIES, rules.REVEALED),
-    *(rules.SEARCHES, rules.COUNTED_POSTS, rules.COUNTED_MATCHES),
+    *(rules.SEALED, rules.WEIGHED, rules.SEARCHES, rules.COUNTED_POSTS, rules.COUNTED_MATCHES),
     *(rules.CHAIN_DOCUMENTS, rules.CHAIN_ENTRIES, rules.CHAIN_REVEALED),
 )
 # For each change to a table, the post and the match whose derived rows it may outdate.

@@ -118,9 +118,11 @@ MATCHES = Rule(
 ENTRIES = Rule(
     "entries",
     "stamp, actor, cause, match, field, owner, value, previous, undoes, independent, round, "
-    "guidelines, at, origin",
+    "guidelines, at, seconds, suggestion, origin",
     wanted=differs("entries", "stamp"),
 )
+SEALED = Rule("sealed", "entry")
+WEIGHED = Rule("weighed", "label, verdict")
 REVEALED = Rule(
     "revealed", "match, viewer, since", _least("since"), "since NOT NULL", "match, viewer"
 )

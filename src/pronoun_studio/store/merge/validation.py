@@ -18,7 +18,7 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.store import migrations
 from pronoun_studio.store.database import Database, schema_script
-from pronoun_studio.store.history import Field, decode_label
+from pronoun_studio.store.history import Field, decode_label, decode_purpose
 from pronoun_studio.store.logical_clock import PATTERN
 from pronoun_studio.store.project import Project
 
@@ -49,6 +49,8 @@ _FAULTS = (
     """,
     f"SELECT 1 FROM entries WHERE field NOT IN {_ONE_OF('fields')} OR stamp NOT GLOB :stamp",
     "SELECT 1 FROM entries WHERE owner != '' AND owner NOT IN (SELECT name FROM annotators)",
+    "SELECT 1 FROM entries WHERE typeof(seconds) NOT IN ('real', 'null') "
+    "OR seconds NOT BETWEEN 0 AND 1e9 OR typeof(suggestion) NOT IN ('text', 'null')",
     "SELECT 1 FROM documents WHERE NOT json_valid(value)",
     *(
         f"SELECT 1 FROM {table} WHERE stamp NOT IN ('', '0') AND stamp NOT GLOB :stamp"
@@ -58,6 +60,7 @@ _FAULTS = (
 _LABELS = (
     "SELECT DISTINCT value FROM entries WHERE field IN ('label', 'verdict') AND value NOT NULL"
 )
+_PURPOSES = "SELECT value FROM entries WHERE field = 'purpose' AND value NOT NULL"
 _SPANS = """
     SELECT value, previous, length(text) FROM entries CROSS JOIN matches ON matches.id = match
     CROSS JOIN posts ON posts.id = post WHERE field = 'span'
@@ -157,6 +160,8 @@ def _decode_all(project: Project) -> None:
     project.roster.sets()
     for value in database.column(_LABELS):
         decode_label(value)
+    for value in database.column(_PURPOSES):
+        decode_purpose(value)
     for *spans, length in database.rows(_SPANS):
         if not all(0 <= start < end <= length for start, end in map(json.loads, spans)):
             raise database.damaged()

@@ -121,6 +121,7 @@ CREATE INDEX steps_by_actor ON steps (actor, state, id);
 -- step is NULL for an entry from another file. `at` is for people, and decides nothing.
 -- An undo names the entry that it undoes, and the newest entry that was not undone counts.
 -- origin is the match that it was made on, where that has turned out to be a double.
+-- A label may have its active seconds, and the id of the label that the model expected then.
 CREATE TABLE entries (
     stamp       TEXT PRIMARY KEY,
     step        INTEGER REFERENCES steps (id),
@@ -136,14 +137,16 @@ CREATE TABLE entries (
     round       TEXT NOT NULL,
     guidelines  TEXT NOT NULL,
     at          TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ', 'now')),
-    origin      TEXT
+    origin      TEXT,
+    seconds     REAL,
+    suggestion  TEXT
 ) WITHOUT ROWID;
 CREATE INDEX entries_by_step ON entries (step);
 CREATE INDEX entries_by_place ON entries (match, field, owner);
 -- Only a name can change, to tell two people apart, and only a removed post's entries can go.
 CREATE TRIGGER entries_are_never_changed
 BEFORE UPDATE OF stamp, step, cause, field, value, previous, undoes, independent, round,
-    guidelines, at ON entries
+    guidelines, at, seconds, suggestion ON entries
 BEGIN SELECT RAISE(ABORT, 'the history is append-only'); END;
 CREATE TRIGGER entries_keep_their_origin BEFORE UPDATE OF match, origin ON entries
 WHEN coalesce(new.origin, new.match) != coalesce(old.origin, old.match)
@@ -169,31 +172,43 @@ SELECT * FROM entries AS e WHERE independent AND NOT EXISTS (
     WHERE match = e.match AND viewer = e.owner AND since < e.stamp AND e.field = 'label'
 );
 
--- Each field's value and newest entry, and the same among independent entries: a digest of entries.
+-- The entries after which a label's changes no longer count for agreement (see independence.py).
+CREATE TABLE sealed (
+    entry TEXT PRIMARY KEY REFERENCES entries (stamp) ON DELETE CASCADE
+) WITHOUT ROWID;
+
+-- The labels that a verdict's file had when it was given. Stamps cannot tell that across files.
+CREATE TABLE weighed (
+    label   TEXT NOT NULL REFERENCES entries (stamp) ON DELETE CASCADE,
+    verdict TEXT NOT NULL,
+    PRIMARY KEY (label, verdict)
+) WITHOUT ROWID;
+
+-- In a pack, the order of the queue and where suggestions show. Every open match is listed alike,
+-- so that nothing marks a hidden check. It is not merged.
+CREATE TABLE handed_out (
+    match   TEXT PRIMARY KEY REFERENCES matches (id) ON DELETE CASCADE,
+    turn    INTEGER NOT NULL,
+    advised INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- Each field's value and newest entry: a digest of entries.
 -- The trigger serves for steps. After a merge, History.digest works it out afresh.
 CREATE TABLE latest (
-    match             TEXT NOT NULL,
-    field             TEXT NOT NULL,
-    owner             TEXT NOT NULL,
-    task              TEXT NOT NULL,
-    value             TEXT,
-    entry             TEXT NOT NULL,
-    independent_value TEXT,
-    independent_entry TEXT,
+    match TEXT NOT NULL,
+    field TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    task  TEXT NOT NULL,
+    value TEXT,
+    entry TEXT NOT NULL,
     PRIMARY KEY (match, field, owner)
 ) WITHOUT ROWID;
 CREATE TRIGGER entries_update_latest AFTER INSERT ON entries WHEN new.step NOT NULL
 BEGIN
-    INSERT INTO latest VALUES (
+    INSERT OR REPLACE INTO latest VALUES (
         new.match, new.field, new.owner, (SELECT task FROM matches WHERE id = new.match),
-        new.value, new.stamp,
-        iif(new.independent, new.value, NULL), iif(new.independent, new.stamp, NULL)
-    )
-    ON CONFLICT (match, field, owner) DO UPDATE SET
-        value = new.value,
-        entry = new.stamp,
-        independent_value = iif(new.independent, new.value, independent_value),
-        independent_entry = iif(new.independent, new.stamp, independent_entry);
+        new.value, new.stamp
+    );
 END;
 
 -- The project's own pronoun sets, and its people. value is the JSON that `people export` writes,

@@ -1,0 +1,209 @@
+"""Which labels count for agreement.
+
+An annotator's last blind label of a match counts, until its round ends or the match is settled.
+Then the file *seals* the labels that it has, and no later change to them counts. A label that it
+lacked counts as it was first given. All this follows from rows that a merge unites, so the order of
+merges cannot change it.
+"""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from pronoun_studio.domain.labels import FURTHER
+from pronoun_studio.store.database import GIVEN, Database, Tables, given
+from pronoun_studio.store.setup import Setup
+
+IN_PAGE = "match >= :low AND match < :high"
+IS_BULK = "(instr(value, 'bulk') AND json_extract(value, '$.bulk'))"  # instr spares the parsing
+
+_ROUND = "iif(round = '', :first, casefold(round))"
+_IS_LIVE = "EXISTS (SELECT 1 FROM matches WHERE (task, withdrawn, id) = (:task, 0, match))"
+_IS_GIVEN = f"value NOT NULL AND {IS_BULK} IS NOT TRUE"
+# Most matches have one entry for each annotator, and SQL alone can count those.
+_INVOLVED = """(
+    SELECT match FROM entries WHERE {0} AND field = 'label'
+    GROUP BY match HAVING count(*) > count(DISTINCT owner)
+    UNION SELECT match FROM latest WHERE {0} AND field IN ('purpose', 'asked')
+)"""
+_PLAIN = f"""
+    FROM independent_entries WHERE {{0}} AND field = 'label' AND {_IS_GIVEN}
+    AND match NOT IN {_INVOLVED}
+"""
+_PLAIN_GROUPS = f"""
+    SELECT {_ROUND}, guidelines, owner, value, stamps FROM (
+        SELECT round, guidelines, owner, value, json_group_object(match, stamp) AS stamps
+        {_PLAIN.format(IN_PAGE)} AND {_IS_LIVE} GROUP BY owner, value, round, guidelines
+    )
+"""
+_ENTRIES = f"""
+    SELECT match, field, owner, stamp, value, undoes, {_ROUND}, guidelines, stamp IN sealed
+    FROM entries AS e WHERE match IN {_INVOLVED} AND {{1}} AND CASE field
+        WHEN 'label' THEN (undoes NOT NULL OR {IS_BULK} IS NOT TRUE)
+            AND EXISTS (SELECT 1 FROM independent_entries WHERE stamp = e.stamp)
+        ELSE field IN ('verdict', 'purpose', 'asked')
+    END ORDER BY match, stamp
+"""
+
+
+class Counted(NamedTuple):
+    """The matches to which one annotator gave one label that counts, in one round."""
+
+    round: str
+    """In folded case, since two files may have started one round with other capitals."""
+    guidelines: str
+    owner: str
+    value: str
+    stamps: str
+    """A JSON object from each match to the stamp of its label."""
+    is_repeat: bool = False
+    """Whether they had labelled these in another round. Then they count in this round alone."""
+
+
+class _Entry(NamedTuple):
+    match: str
+    field: str
+    owner: str
+    stamp: str
+    value: str | None
+    undoes: str | None
+    round: str
+    guidelines: str
+    is_sealed: bool
+
+
+class _Reading(NamedTuple):
+    """One annotator's entries on one match in one round, read as far as they count."""
+
+    last: _Entry
+    label: _Entry | None
+    is_cut_short: bool
+    is_repeat: bool = False
+
+
+def counted_labels(database: Database, task: str) -> Iterator[Counted]:
+    """The labels of a task that agreement is measured on. Equal groups may come more than once."""
+    independence = Independence(database)
+    for page in database.pages():
+        yield from independence.in_page(task, page)
+
+
+class Independence(Tables):
+    """Applies the rules to the history as it is now."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        setup = Setup(database)
+        self._rounds = [name.casefold() for name in (setup.first_round(), *setup.rounds())]
+        self._current = setup.round().casefold()
+
+    def in_page(self, task: str, page: Mapping[str, object]) -> Iterator[Counted]:
+        """The labels that count in one of `Database.pages`."""
+        parameters = {"task": task, "first": self._rounds[0], **page}
+        with self._database.transaction(write=False):
+            plain = self._database.rows(_PLAIN_GROUPS, parameters)
+            readings = list(self._readings(IN_PAGE, parameters, _IS_LIVE))
+        yield from (Counted(*row) for row in plain)
+        groups = defaultdict[Counted, dict[str, str]](dict)
+        for _, label, _, is_repeat in readings:
+            if label and label.value:
+                key = Counted(
+                    label.round, label.guidelines, label.owner, label.value, "", is_repeat
+                )
+                groups[key][label.match] = label.stamp
+        yield from (key._replace(stamps=json.dumps(stamps)) for key, stamps in groups.items())
+
+    def seal(self, match_ids: Collection[str] | None = None) -> None:
+        """Let no later change count to the labels that these matches, or all, now have."""
+        database = self._database
+        where, ids = "1" if match_ids is None else f"match IN {GIVEN}", given(match_ids or ())
+        with database.transaction(), database.large_cache():
+            last = [[reading.last.stamp] for reading in self._readings(where, ids)]
+            database.run_many("INSERT OR IGNORE INTO sealed VALUES (?)", last)
+            database.run(f"INSERT OR IGNORE INTO sealed SELECT stamp {_PLAIN.format(where)}", ids)
+
+    def seal_closed(self) -> None:
+        """Take all that the file has of ended rounds and settled matches to have come in time."""
+        sql = f"""
+            INSERT OR IGNORE INTO sealed SELECT max(stamp) FROM independent_entries
+            WHERE field = 'label' AND ({_ROUND} != :current
+                OR match IN (SELECT match FROM latest WHERE field = 'verdict'))
+            GROUP BY match, owner, {_ROUND}
+        """
+        self._database.run(sql, {"first": self._rounds[0], "current": self._current})
+
+    def outdated(self, task: str) -> Counter[str]:
+        """How often each stored label counts although its annotator has since changed it."""
+        sql = "SELECT value FROM latest WHERE (match, field, owner) = (?, ?, ?)"
+        return Counter(
+            label.value
+            for _, label, *_ in self._readings("1", {"task": task}, _IS_LIVE)
+            if label and label.value and label.value != self._database.value(sql, label[:3])
+        )
+
+    def late_changes(self) -> Counter[str]:
+        """By annotator, how many labels were changed too late to count in their round."""
+        return Counter(r.last.owner for r in self._readings("1", {}) if r.is_cut_short)
+
+    def _readings(
+        self, where: str, parameters: Mapping[str, object], wanted: str = "1"
+    ) -> Iterator[_Reading]:
+        sql = _ENTRIES.format(where, wanted)
+        rows: Iterator[Any] = self._database.stream(sql, {"first": self._rounds[0], **parameters})
+        for _, of_match in groupby(rows, itemgetter(0)):
+            yield from self._of_match([_Entry(*row) for row in of_match])
+
+    def _of_match(self, entries: Sequence[_Entry]) -> Iterator[_Reading]:
+        is_settled = any(entry.field == "verdict" for entry in entries)
+        live = _not_undone(entries)
+        # Known answers and second opinions are no random sample, and the former are a test.
+        further = {e.owner for e in live if (e.field, e.value) == ("asked", FURTHER)}
+        known_in = min((self._place(e.round) for e in live if e.field == "purpose"), default=None)
+        sittings = defaultdict[tuple[str, str], list[_Entry]](list)
+        for entry in entries:
+            if entry.field == "label":
+                sittings[entry.owner, entry.round].append(entry)
+        firsts, repeats = dict[str, _Reading](), list[_Reading]()
+        readings = (
+            _read(own, is_closed=is_settled or name != self._current)
+            for (_, name), own in sittings.items()
+        )
+        for reading in sorted(readings, key=lambda r: (not r.last.is_sealed, r.last.stamp)):
+            last = reading.last
+            is_answer = known_in is not None and self._place(last.round) >= known_in
+            if not reading.label:
+                yield reading
+            elif not last.is_sealed and (is_answer or last.owner in further):
+                continue
+            elif firsts.setdefault(last.owner, reading) is not reading:
+                repeats.append(reading._replace(is_repeat=True))
+        yield from firsts.values()
+        # Only those who were outvoted correct a label, so a repeat needs everyone to have made one.
+        for repeat in repeats:
+            name = repeat.last.round
+            again = {other.last.owner for other in repeats if other.last.round == name}
+            earlier = {owner for owner, first in firsts.items() if first.last.round != name}
+            if repeat.last.is_sealed or again >= earlier:
+                yield repeat
+
+    def _place(self, round_name: str) -> int:
+        return [*self._rounds, round_name].index(round_name)
+
+
+def _read(entries: Sequence[_Entry], *, is_closed: bool) -> _Reading:
+    """Read up to the first seal, or failing that the first late entry, that leaves a label."""
+    sealed = [place for place, entry in enumerate(entries) if entry.is_sealed]
+    late = range(max(sealed, default=-1) + 1, len(entries)) if is_closed else ()
+    for end in (*sealed, *late, len(entries) - 1):
+        label = next(reversed(_not_undone(entries[: end + 1])), None)
+        if label and label.value:
+            return _Reading(entries[end], label, end < len(entries) - 1)
+    return _Reading(entries[-1], None, False)
+
+
+def _not_undone(entries: Sequence[_Entry]) -> list[_Entry]:
+    undone = {entry.undoes for entry in entries}
+    return [entry for entry in entries if not entry.undoes and entry.stamp not in undone]
