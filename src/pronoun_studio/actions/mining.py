@@ -8,9 +8,11 @@ from dataclasses import replace
 from functools import cache, reduce
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from pronoun_studio import __version__
 from pronoun_studio.actions.context import fetch_context
+from pronoun_studio.actions.mining_record import RunRecord
 from pronoun_studio.actions.mining_result import MiningResult
 from pronoun_studio.actions.projects import (
     PathLike,
@@ -35,6 +37,7 @@ from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, nev
 from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.database import FORMAT
+from pronoun_studio.store.mining_runs import last_row, rows_of
 from pronoun_studio.store.project import Project, is_taken
 from pronoun_studio.tasks import TASKS, default_schemes
 from pronoun_studio.tasks.query import Query
@@ -52,8 +55,19 @@ order whichever part ends first, and wherever a run was stopped."""
 _SMALL = 50 << 20
 """Bytes of input, up to which every post is counted. That takes a few seconds."""
 
-_Write = Callable[[Project], tuple[int, int]]
-"""One save. It returns how many matches were in no removed post, and how many of them were new."""
+
+class _Saved(NamedTuple):
+    """What one save made of its finds."""
+
+    admitted: int
+    """Those in no removed post."""
+    added: int
+    duplicates: int
+    rows: list[range]
+    """The rows of matches that the run has written so far."""
+
+
+_Write = Callable[[Project], _Saved]
 
 
 def mine(
@@ -88,7 +102,7 @@ def mine(
                 return project
             return stack.enter_context(Project.open(target, patient=True))
 
-        def save_with(write: _Write) -> tuple[int, int]:
+        def save_with(write: _Write) -> _Saved:
             return change_or_create(target, write) if is_absent() else write(opened())
 
         def is_absent() -> bool:
@@ -149,7 +163,7 @@ class _Run:
     def __init__(
         self,
         project: Project,
-        save_with: Callable[[_Write], tuple[int, int]],
+        save_with: Callable[[_Write], _Saved],
         parts: Sequence[Part],
         query: Query,
         lexicon: Lexicon,
@@ -162,6 +176,8 @@ class _Run:
         sampled = [f.name for finders in self._tasks.values() for f in finders if f.sampled]
         self._keys, self._draw = _keys(parts, query, lexicon, is_sampled=bool(sampled))
         self._searches = query.searches(self._draw)
+        self._record = RunRecord(query, lexicon, parts)
+        self._rows: list[range] = []
         self._samples = {name: SeededSample(query.sample_size, query.seed) for name in sampled}
         self._draws = {n: self._draw + n if at else self._draw for at, n in enumerate(sampled)}
         """What each sample's candidates are saved under."""
@@ -239,7 +255,11 @@ class _Run:
         self._positions[match.id] = min(place, self._positions.get(match.id, place))
 
     def _save(self, *, is_last: bool = False) -> None:
-        admitted, added = self._save_with(lambda project: self._write(project, is_last))
+        if is_last or self._matches:
+            self._record.name_files()
+        saved = self._save_with(lambda project: self._write(project, is_last))
+        admitted, added, duplicates, self._rows = saved
+        self._result.duplicates += duplicates
         self.has_saved_parts |= bool(self._finished)
         self._unreserved, self._deleted, self._counted = {}, Deleted(), []
         drawn = sum(len(sample.places) for sample in self._samples.values()) if is_last else 0
@@ -249,7 +269,7 @@ class _Run:
         self._matches, self._positions, self._characters, self._finished = [], {}, 0, {}
         self._saved_at = time.monotonic()
 
-    def _write(self, project: Project, is_last: bool) -> tuple[int, int]:
+    def _write(self, project: Project, is_last: bool) -> _Saved:
         corpus, checkpoints = project.corpus, project.checkpoints
         with project.transaction():
             for task in self._tasks:
@@ -257,7 +277,7 @@ class _Run:
             kept = corpus.admissible(self._matches)
             samples = self._samples.values() if is_last else ()
             drawn = corpus.admissible([match for sample in samples for match in sample.matches])
-            added = project.add_matches(kept, self._positions) + project.add_matches(drawn)
+            saved = self._add(project, kept, drawn)
             self._count(project, [*kept, *drawn], is_last)
             project.tombstones.add(self._deleted.wanted)
             project.tombstones.add(self._deleted.filtered_out, keep=False)
@@ -273,23 +293,38 @@ class _Run:
                     # A removed post keeps its room in the sample, or a later run would fill it.
                     leading = corpus.admissible(sample.matches)
                     checkpoints.save_candidates(self._draws[name], sample.places, leading)
-        return len(kept) + len(drawn), added
+        return saved
+
+    def _add(self, project: Project, kept: Sequence[Match], drawn: Sequence[Match]) -> _Saved:
+        """Other runs may save in between, so this one's own matches are known by their rows."""
+        database, finds, rows = project.database, [*kept, *drawn], [*self._rows]
+        first = last_row(database) + 1
+        added = project.add_matches(kept, self._positions) + project.add_matches(drawn)
+        first = rows.pop().start if rows and rows[-1].stop == first else first
+        rows.append(range(first, last_row(database) + 1))
+        stored = rows_of(database, (match.id for match in finds)) if added < len(finds) else ()
+        own = sum(any(row in written for written in rows) for row in stored)
+        return _Saved(len(finds), added, max(own - added, 0), rows)
 
     def _count(self, project: Project, matches: Sequence[Match], is_last: bool) -> None:
         counts = project.counts
         for search, names in self._searches.items():
             counts.add_posts(search, self._counted)
-            weight = 1.0
+            weight, population = 1.0, 0
             if search.draw:
                 finds = sum(report.finds[names[0]] for report in self._reports.values())
-                weight = self._samples[names[0]].weight(finds)
-            own = (m for m in matches if m.finder in names)
+                weight = (sample := self._samples[names[0]]).weight(finds)
+                population = round(weight * len(sample.places)) if is_last else 0
+            own = [m for m in matches if m.finder in names]
             counts.add_matches(search, ((m.id, self._query.found_by(m)) for m in own), weight)
             # A sample's words wait for its matches, or a stopped run would lower every rate.
             if is_last or not search.draw:
                 counts.add_search(search)
             if is_last:
                 self._result.counts[search.task] = counts.total(search)
+                self._record.finished(project, search, self._reports, population)
+            elif own:
+                self._record.begun(project, search)
 
 
 def _reserve(project: Project, keys: Sequence[str]) -> dict[str, int]:

@@ -17,7 +17,7 @@ class MiningResult:
     matches: int = 0
     """How many matches this run added."""
     repeats: int = 0
-    """Finds that the project already had."""
+    """Finds that were not new: the project had them, or they are `duplicates`."""
     removed: int = 0
     """Finds in posts that were removed at their authors' request, which stay out."""
     cancelled: bool = False
@@ -34,6 +34,8 @@ class MiningResult:
     """For each task, all that has been searched in this way, by this run or an earlier one."""
     context: FetchedContext = field(default_factory=FetchedContext)
     """What a second pass added."""
+    duplicates: int = 0
+    """Those of the `repeats` that this run had itself found, in another copy of their post."""
 
     @property
     def private(self) -> list[str]:
@@ -66,9 +68,16 @@ class MiningResult:
         added = f"Added {counted(self.matches, 'match')}"
         if self.cancelled:
             return f"Cancelled. {added}; mine again to go on from there."
-        known = f", and found {self.repeats:,} that the project has" if self.repeats else ""
-        removed = f" Left out {self.removed:,} in removed posts." if self.removed else ""
-        said = f"{added} from {counted(len(self.files), 'file')}{known}.{removed}"
+        said = f"{added} from {counted(len(self.files), 'file')}."
+        if known := self.repeats - self.duplicates:
+            said += (
+                f" {counted(known, 'other find was', 'other finds were')} in the project already."
+            )
+        if self.duplicates:
+            twice = counted(self.duplicates, "duplicate")
+            said += f" Left out {twice}, since some posts are in the input more than once."
+        if self.removed:
+            said += f" Left out {self.removed:,} in removed posts."
         for total in dict.fromkeys(self.counts.values()):
             size = f"{counted(total.words, 'word')} in {counted(total.posts, 'post')}"
             said += f" Searched so far: {f'about {size}, by a sample' if total.sampled else size}."
@@ -99,6 +108,7 @@ class MiningResult:
         return {
             "matches": self.matches,
             "repeats": self.repeats,
+            "duplicates": self.duplicates,
             "removed": self.removed,
             "counts": {task: total._asdict() for task, total in self.counts.items()},
             "context": self.context.as_dict(),

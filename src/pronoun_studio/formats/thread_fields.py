@@ -40,7 +40,7 @@ class ThreadFields(NamedTuple):
     title: tuple[str, ...]
     own_title: tuple[str, ...]
     author: tuple[str, ...]
-    """Read only to keep the name out of a link."""
+    """Read only to keep the name out of a link, and out of a file's name."""
     flair: tuple[str, ...]
     is_reddits: bool
     """Whether Reddit wrote the record, so that even a short number is a real id."""
@@ -80,7 +80,7 @@ class ThreadFields(NamedTuple):
             if is_named or key in self.link or not is_head:
                 linked = linked or link.thread
             if is_named or (key in self.link and not (is_head if link.comment else is_reply)):
-                permalink = link.without_names(title, _authors(record, self.author))
+                permalink = link.without_names(title, authors(record, self.author))
                 break
         thread = _value(record, self.thread) or linked or (own_id if is_head else "")
         if thread.isdigit() and len(thread) < SHORTEST_LONE_ID and thread == own_id:
@@ -110,7 +110,8 @@ def _value(record: Mapping[str, object], keys: Iterable[str]) -> str:
     return ""
 
 
-def _authors(record: Mapping[str, object], keys: Iterable[str]) -> Iterable[str]:
+def authors(record: Mapping[str, object], keys: Iterable[str]) -> Iterable[str]:
+    """The names of the accounts that a record gives under those keys."""
     for key in keys:
         author = record[key]
         name = author.get("name") if isinstance(author, dict) else author
