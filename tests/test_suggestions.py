@@ -49,6 +49,11 @@ def test_real_pronouns_rank_above_typos_before_any_label(read):
     assert str(found["xemself"].label) == "use · neo · reflexive"
     assert "one letter from “yourself”" in found["ypurself"].reasons
     assert "its set is declared nearby" in found["zimself"].reasons
+    assert found["ypurself"].clues[0] == (
+        "one letter from “yourself”",
+        pytest.approx(5.5, abs=0.05),
+    )
+    assert dict(found["ypurself"].clues)["reads as a pronoun here"] < 0
     queue = actions.get_queue(read, "neopronoun", "A", "new").match_ids
     tokens = [match.token for match in actions.get_matches(read, queue)]
     assert set(tokens[:5]) == set(REAL)

@@ -28,6 +28,7 @@ def test_a_suggestion_is_explained_accepted_recorded_and_learnt_from(user, proje
     user.press("?")
     user.wait(lambda: user.dialog.rows.rows)
     assert any(row[0].count("_") == 1 and "it" in row[1] for row in user.dialog.rows.rows)
+    assert "odds\u00a0×" in user.dialog.balance.pro.text()
     user.press("Escape", "Return")
     assert label_of(project, second.id, "A") == shown
     assert actions.get_work(project, second, "A").label.suggested

@@ -5,7 +5,7 @@ matches at a time, so that labelling never waits. Reading stored suggestions nee
 """
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -14,6 +14,7 @@ from pronoun_studio.actions.gold import standing
 from pronoun_studio.domain.ids import draw
 from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.suggestions import Correction, Evidence, Suggestion, TrainingSet
 from pronoun_studio.runtime.errors import EncoderMissingError, InputError
 from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
@@ -62,14 +63,26 @@ class Adviser:
         return suggestions
 
     def _suggestion(self, item: Evidence, chances: Sequence[float]) -> Suggestion:
+        from pronoun_studio.models.correction import weigh
+
         choices = self._scheme.choices["label"]
         by_id = dict(zip(self._scheme.label_ids, chances, strict=True))
         best = max(choices, key=lambda choice: by_id[choice.id])
         label = self._scheme.to_names(Label.of(best.id, item.attributes)) or Label(best.name)
         by_name = {choice.name: by_id[choice.id] for choice in choices}
-        suggestion = Suggestion(item.match_id, label, by_name, item.reasons, is_known=item.is_known)
+        own = ids_read_as(best.name, item.prior, self._scheme)
+        clues = weigh(item, own, by_id[best.id] if self._correction else None)
+        reasons = [clue.reason for clue in clues if clue.reason in item.reasons] or item.reasons
+        suggestion = Suggestion(
+            item.match_id, label, by_name, reasons, is_known=item.is_known, clues=clues
+        )
         adjust = self._suggester.adjust
         return adjust(suggestion, by_id) if adjust else suggestion
+
+
+def ids_read_as(name: str, label_ids: Iterable[str], scheme: Scheme) -> list[str]:
+    """Those of a shipped model's `label_ids` that a `scheme` now reads as the label `name`."""
+    return [i for i in label_ids if (now := scheme.to_names(Label(i))) and now.label == name]
 
 
 def get_suggestions(project: Project, task: str, match_ids: Sequence[str]) -> list[Suggestion]:

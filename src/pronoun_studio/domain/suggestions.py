@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.labels import STANDARD_ATTRIBUTES, Label
@@ -28,6 +29,16 @@ class Evidence:
     """Whether the token is a form of a known set."""
     attributes: Mapping[str, str | None] = field(default_factory=dict)
     """The likeliest value of each attribute that the models can judge, by its id."""
+    clues: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """What each clue adds to the logarithm of each label's prior."""
+
+
+class Clue(NamedTuple):
+    """Something that a suggestion rests on."""
+
+    reason: str
+    weight: float
+    """What it adds to the log-odds of the suggested label. Below 0, it speaks against that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +53,8 @@ class Suggestion:
     pronoun: float = 0.0
     """Among neopronoun matches, the probability of being a pronoun, whether used or mentioned."""
     is_known: bool = False
+    clues: Sequence[Clue] = ()
+    """From the strongest for the label to the strongest against it."""
 
     @property
     def margin(self) -> float:
@@ -63,6 +76,7 @@ class Suggestion:
             "confidence": round(self.confidence, 4),
             "probabilities": {name: round(p, 4) for name, p in self.probabilities.items()},
             "reasons": list(self.reasons),
+            "clues": {reason: round(weight, 2) for reason, weight in self.clues},
         }
 
 

@@ -1,18 +1,22 @@
 """Corrects a suggester's priors by a project's own labels. It is the same for every task."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.domain.suggestions import Correction, Evidence, TrainingSet
+from pronoun_studio.domain.suggestions import Clue, Correction, Evidence, TrainingSet
 from pronoun_studio.models import maxent
 from pronoun_studio.models.maxent import Floats
 
 PENALTY = 0.3
 _LEAST_PRIOR = 0.005
 """So that labels can overrule the shipped models, and teach a label that those have never met."""
+_LEAST = 5e-5
+"""Stands for a probability that was rounded to 0."""
+_LEARNT = "this project’s labels of similar matches"
 
 
 def learn(training: TrainingSet) -> Correction:
@@ -36,6 +40,46 @@ def chances(
     weights = np.array(correction.weights)
     rows = maxent.probabilities(weights, _vectors(evidence), log_prior(priors)).tolist()
     return [correction.held_out.get(e.match_id, row) for e, row in zip(evidence, rows, strict=True)]
+
+
+def held_out_chances(
+    training: TrainingSet, evidence: Sequence[Evidence], posts: Sequence[str]
+) -> list[Sequence[float]]:
+    """As `chances`, from a fold that never saw the match's post, be it in `training` or not."""
+    scheme, taught = training.scheme, np.array(training.posts)
+    vectors, offsets = _vectors(training.evidence), log_prior(_priors(scheme, training.evidence))
+    asked, start = _vectors(evidence), log_prior(_priors(scheme, evidence))
+    answers, rows = np.array(training.answers), np.zeros_like(start)
+    for out in maxent.folds(training.posts):
+        weights = maxent.fit(vectors[~out], answers[~out], rows.shape[1], PENALTY, offsets[~out])
+        unseen = ~np.isin(posts, taught[~out])
+        rows[unseen] = maxent.probabilities(weights, asked[unseen], start[unseen])
+    return list(rows.tolist())
+
+
+def weigh(item: Evidence, own: Collection[str], chance: float | None) -> list[Clue]:
+    """What each clue does to the odds of a label, the strongest for it first.
+
+    `own` are the ids in the prior that count as that label. `chance` is its probability after the
+    correction, if there is one.
+    """
+    sides = [[label for label in item.prior if (label in own) == side] for side in (True, False)]
+    if not all(sides):
+        return []
+
+    def log_odds(without: Mapping[str, float]) -> float:
+        shares = {i: max(p, _LEAST) / math.exp(without.get(i, 0)) for i, p in item.prior.items()}
+        mine, others = (sum(shares[label] for label in side) for side in sides)
+        return math.log(mine / others)
+
+    before = log_odds({})
+    clues = [Clue(reason, before - log_odds(adds)) for reason, adds in item.clues.items()]
+    if chance is not None:
+        # From where the correction starts, or the floor under the priors would pass for a lesson.
+        mine, others = (sum(max(item.prior[i], _LEAST_PRIOR) for i in side) for side in sides)
+        after = max(chance, _LEAST) / max(1 - chance, _LEAST)
+        clues.append(Clue(_LEARNT, math.log(after * others / mine)))
+    return sorted(clues, key=lambda clue: -clue.weight)
 
 
 def log_prior(priors: Floats) -> Floats:

@@ -7,7 +7,7 @@ from pronoun_studio.domain.records import Span
 from pronoun_studio.domain.suggestions import Correction, Evidence
 from pronoun_studio.store.database import Tables, given
 
-_IN_JSON = ("prior", "reasons", "is_known")
+_IN_JSON = ("prior", "reasons", "is_known", "clues")
 # A match whose span was fixed has to be read again.
 _CURRENT = """
     FROM json_each(:ids) wanted CROSS JOIN evidence e ON e.match = wanted.value
@@ -35,7 +35,7 @@ class Suggestions(Tables):
         evidence = []
         for match_id, start, end, value, vector in rows:
             attributes = json.loads(value)
-            own = {name: attributes.pop(name) for name in _IN_JSON}
+            own = {name: attributes.pop(name) for name in _IN_JSON if name in attributes}
             about = (match_id, Span(start, end), reader)
             evidence.append(Evidence(*about, vector=vector, attributes=attributes, **own))
         return evidence

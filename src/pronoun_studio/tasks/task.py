@@ -1,12 +1,12 @@
 """What a row of the table of tasks holds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Scheme
-from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN, Evidence, Suggestion
+from pronoun_studio.domain.suggestions import RANDOM, UNCERTAIN, Clue, Evidence, Suggestion
 from pronoun_studio.mining.search import Finder
 from pronoun_studio.runtime.progress import OnProgress
 
@@ -46,13 +46,15 @@ class Explanation(Protocol):
 
 @dataclass(frozen=True)
 class Explainer:
-    """What the Why button shows for a task, in place of a suggestion's list of reasons."""
+    """What the Why button shows for a task, besides the clues that a suggestion has stored."""
 
     title: str
     introduction: str
     headers: Sequence[str]
     explain: Callable[[str, Span, "Engine", OnProgress], Explanation]
     """Takes a text and a span. It runs in the model process, so it must be a module's function."""
+    clues: Callable[[str, Span, Collection[str], "Engine", OnProgress], list[Clue]] | None = None
+    """Likewise, clues that are too slow to store. It also takes the suggested label's ids."""
 
 
 def _read_context(

@@ -91,7 +91,7 @@ class Details(QWidget):
         """Open the explanation of the "it" that is shown, if there is one."""
         if (it := self._it) and self._comparison:
             text, span = self._comparison.document.text, self._comparison.document.spans[it.word]
-            WhyDialog(self.window(), self._workspace, text, span, it.probabilities).open()
+            WhyDialog(self.window(), self._workspace, text, span, it.label, it.probabilities).open()
 
     def _pick_difference(self) -> None:
         if self._comparison and (twins := self.difference_table.selected(self._comparison.twins)):

@@ -1,12 +1,12 @@
 """The task of non-referential “it”: does it stand for a noun phrase, a clause or nothing?"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from pronoun_studio.domain.it_labels import IT_LABELS, Occurrence, it_spans
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import default_scheme
-from pronoun_studio.domain.suggestions import Evidence
+from pronoun_studio.domain.suggestions import Clue, Evidence
 from pronoun_studio.mining.search import Finder
 from pronoun_studio.models.passages import excerpt, passage_of
 from pronoun_studio.runtime.progress import OnProgress
@@ -46,15 +46,25 @@ def explain(text: str, span: Span, engine: "Engine", on_progress: OnProgress) ->
     return detectors.explain(engine, [occurrence], on_progress)[0]
 
 
+def _clues(
+    text: str, span: Span, labels: Collection[str], engine: "Engine", on_progress: OnProgress
+) -> list[Clue]:
+    from pronoun_studio.tasks.it import detectors
+
+    occurrence = Occurrence(*excerpt(text, span, engine.in_words))
+    return detectors.weigh_words(engine, occurrence, labels, on_progress)
+
+
 EXPLAINER = Explainer(
     "What else fits in its place?",
-    "Where “it” refers, other words fit its place too: “make it in advance”, “make them in "
-    "advance”. Where it does not, hardly anything else does: “make it in Hollywood”.",
+    "A second opinion, not used above. Where “it” refers, other words fit too: “make them in "
+    "advance”. Where it does not, hardly any do: “make it in Hollywood”.",
     (
         *("Pattern", "Commonest fillers"),
         *(">it, its", ">they, them", ">Other pronoun", ">Rare word", ">Other word"),
     ),
     explain,
+    _clues,
 )
 
 TASK = Task(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 from rapidfuzz.distance import OSA
-from scipy.special import expit
+from scipy.special import log_expit
 
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.suggestions import Evidence
@@ -35,6 +35,7 @@ from pronoun_studio.pronouns.sets import (
 from pronoun_studio.pronouns.tagged import Knowledge
 from pronoun_studio.runtime.progress import OnProgress
 
+_LABELS = ("use", "mention", "not-pronoun")
 _TAGGER_WEIGHT, _TAGGER_LIMIT = 0.4, 6.0
 """The tagger never met a typo or a declaration in training, so it may not have the last word."""
 _RARELY_MENTIONED = -2.0
@@ -71,25 +72,40 @@ def read(
     for match, (sentences, (at,)), vectors in zip(matches, cut, encoded, strict=True):
         odds, cases, context = judge_word(tagger.network, vectors.to(engine.device), sentences, at)
         odds = max(-_TAGGER_LIMIT, min(odds, _TAGGER_LIMIT))
-        present = _features(match.post.text, match.span, sets, is_word)
-        pronoun = expit(_TAGGER_WEIGHT * odds + sum(feature.pronoun for feature in present))
-        mention = expit(_RARELY_MENTIONED + sum(feature.mention for feature in present))
-        used, mentioned = pronoun * (1 - mention), pronoun * mention
-        prior = {"use": used, "mention": mentioned, "not-pronoun": 1 - pronoun}
         reading = "reads as a pronoun here" if odds > 0 else "does not read as a pronoun here"
+        present = _features(match.post.text, match.span, sets, is_word)
+        present.append(Feature(reading, _TAGGER_WEIGHT * odds))
+        logs = _log_prior(present)
+        clues = {
+            clue.reason: _by_label(logs - _log_prior([f for f in present if f is not clue]))
+            for clue in present
+        }
         yield Evidence(
             match.id,
             match.span,
             tagger.digest,
-            {label: round(float(chance), 4) for label, chance in prior.items()},
+            _by_label(np.exp(logs)),
             _vector(context, match.type),
             attributes={
                 "kind": _likely_kind(match.token, sets),
                 "case": _case(match.token, cases, sets),
             },
-            reasons=(*(feature.reason for feature in present), reading),
+            reasons=tuple(clues),
             is_known=bool(_sets_with(match.token, sets)),
+            clues=clues,
         )
+
+
+def _log_prior(features: Sequence["Feature"]) -> Floats:
+    """The logarithm of each of `_LABELS`' probability, given these features."""
+    pronoun = sum(feature.pronoun for feature in features)
+    mention = _RARELY_MENTIONED + sum(feature.mention for feature in features)
+    used, mentioned = log_expit(pronoun) + log_expit([-mention, mention])
+    return np.array([used, mentioned, log_expit(-pronoun)])
+
+
+def _by_label(values: Floats) -> dict[str, float]:
+    return dict(zip(_LABELS, values.round(4).tolist(), strict=True))
 
 
 def _vector(context: Floats, token_type: str) -> bytes:
