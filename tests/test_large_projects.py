@@ -16,10 +16,11 @@ from pronoun_studio import actions
 from pronoun_studio.actions import projects, team
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.queue_position import QueuePosition
+from pronoun_studio.actions.reliability import project_ratings
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.labels import Rating
 from pronoun_studio.metrics.consensus import decide
-from pronoun_studio.metrics.reliability import measure
+from pronoun_studio.metrics.reliability import measure, measure_table
 from pronoun_studio.runtime.errors import CancelledError
 from pronoun_studio.store import database, results
 from pronoun_studio.store.independence import counted_labels
@@ -95,7 +96,10 @@ def test_queues_stay_as_earlier_versions_gave_them(project, ids):
 
 
 def test_agreement_stays_as_earlier_versions_gave_it(project, ids):
-    report = actions.agreement(project)
+    """With the intervals of a table that names no threads."""
+    ratings = project_ratings(project)
+    ratings.has_threads = False
+    report = measure_table(ratings)
     pair = report.pairs[0]
     for estimate, n, figures in (
         (report.krippendorff_alpha, 38, (0.153864391, -0.081248171, 0.377733379)),
@@ -145,6 +149,7 @@ def test_agreement_is_that_of_the_plain_table(project, ids, aspect):
     rows = [
         (one, name, label_reader(scheme)(value)) for _, one, name, value in stored if one in listed
     ]
+    posts = {match.id: match.post.id for match in actions.list_matches(project)}
     swayed = {one for one, _, label in rows if label.suggested}
     for suggested in (None, True, False):
         ratings = [
@@ -153,7 +158,7 @@ def test_agreement_is_that_of_the_plain_table(project, ids, aspect):
             if suggested in (None, one in swayed) and label.get(aspect) and not label.bulk
         ]
         found = actions.agreement(project, TASK, aspect, suggested=suggested)
-        assert found == measure(ratings, scheme.names(aspect))
+        assert found == measure(ratings, scheme.names(aspect), posts)
 
 
 def test_kappa_over_time_is_kappa_of_the_first_items():

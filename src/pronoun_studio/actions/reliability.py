@@ -1,21 +1,30 @@
 """Measuring agreement, in a project or in a table."""
 
-from collections.abc import Collection, Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import PathLike, busiest_task
 from pronoun_studio.actions.queues import get_queue
-from pronoun_studio.domain.labels import Rating
+from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.labels import Label, Rating
+from pronoun_studio.domain.rounds import find_among_rounds
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.agreement import Agreement, Pair
-from pronoun_studio.metrics.reliability import measure, measure_table
+from pronoun_studio.metrics.reliability import ListedRatings, Ratings, measure, measure_table
+from pronoun_studio.metrics.suggestion_effect import SuggestionEffect, Trial, measure_effect
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.store.independence import counted_labels
+from pronoun_studio.store import ratings as stored
+from pronoun_studio.store.independence import Counted, counted_labels
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.ratings import StoredRatings
+
+_POOLED = None
+"""Stands in for a round's name, for the labels of all rounds."""
 
 
 def agreement(
@@ -24,51 +33,124 @@ def agreement(
     aspect: str = "label",
     *,
     suggested: bool | None = None,
+    round: str | None = None,
 ) -> Agreement:
     """Agreement on the project's independent labels: none in bulk, none given after seeing others'.
 
     `task` is by default the first that has labels. `aspect` is one of `measurable_aspects`.
     `suggested` keeps only the items on which someone had a suggestion on screen, or with False
-    those on which nobody had.
+    those on which nobody had. `round` names one round; without it, all are pooled.
     """
+    return measure_table(project_ratings(project, task, aspect, suggested=suggested, round=round))
+
+
+def project_ratings(
+    project: Project,
+    task: str | None = None,
+    aspect: str = "label",
+    *,
+    suggested: bool | None = None,
+    round: str | None = None,
+) -> Ratings:
+    """The labels that `agreement` measures, given the same arguments."""
     scheme = project.setup.scheme(task or busiest_task(project))
-    ratings, read = _new_ratings(scheme, aspect), label_reader(scheme)
-    for _, _, annotator, value, stamps, is_repeat in counted_labels(project.database, scheme.task):
-        if is_repeat:
-            continue
-        ratings.add(annotator, value, stamps)
-        if (label := read(value)) and label.suggested and not label.bulk:
-            ratings.mark(stamps)
-    if suggested is not None:
-        ratings.keep(marked=suggested)
-    return measure_table(ratings)
+    key = _round_key(project, round)
+    return labels_in_rounds(project, scheme, aspect, [key], suggested)[key].ratings
 
 
 @dataclass
 class RoundLabels:
-    """The independent labels that were given in one round."""
+    """The independent labels that were given in one round, or in all."""
 
     ratings: StoredRatings
     labels: int = 0
     guidelines: set[str] = field(default_factory=set)
     """The ids of the versions under which they were given."""
-
-    def agreement(self) -> Agreement:
-        """Agreement on each annotator's last label of an item in the round."""
-        return measure_table(self.ratings)
+    rounds: set[str] = field(default_factory=set)
 
 
 def labels_in_rounds(
-    project: Project, scheme: Scheme, aspect: str, names: Sequence[str]
-) -> dict[str, RoundLabels]:
-    """The labels of each round, by its name in folded case. `names` begins with the first round."""
-    rounds = {name.casefold(): RoundLabels(_new_ratings(scheme, aspect)) for name in names}
+    project: Project,
+    scheme: Scheme,
+    aspect: str,
+    keys: Iterable[str | None],
+    suggested: bool | None = None,
+) -> dict[str | None, RoundLabels]:
+    """The labels of each of some rounds, by its name in folded case. None pools all rounds."""
+    tables = {key: RoundLabels(_new_ratings(scheme, aspect)) for key in keys}
+    read = label_reader(scheme)
     for group in counted_labels(project.database, scheme.task):
-        if given := rounds.get(group.round):
-            given.ratings.add(group.owner, group.value, group.stamps)
-            given.labels += group.stamps.count(":")
-            given.guidelines.add(group.guidelines)
-    return rounds
+        for table in filter(None, map(tables.get, _keys_of(group))):
+            table.ratings.add(group.owner, group.value, group.stamps)
+            table.labels += group.stamps.count(":")
+            table.guidelines.add(group.guidelines)
+            table.rounds.add(group.round)
+            if suggested is not None and (label := read(group.value)) and label.suggested:
+                table.ratings.mark(group.stamps)
+    names = round_names(project)
+    for table in tables.values():
+        if suggested is not None:
+            table.ratings.keep(marked=suggested)
+        table.ratings.read_threads(project.database)
+        table.ratings.rounds = tuple(name for key, name in names.items() if key in table.rounds)
+    return tables
+
+
+def _keys_of(group: Counted) -> tuple[str | None, ...]:
+    return (group.round,) if group.is_repeat else (group.round, _POOLED)
+
+
+def _round_key(project: Project, name: str | None) -> str | None:
+    return _POOLED if name is None else find_round(project, name).casefold()
+
+
+def round_names(project: Project) -> dict[str, str]:
+    """Each round's name by its folded case, the oldest first. That before the first may be ""."""
+    names: dict[str, str] = {}
+    for name in (project.setup.first_round(), *project.setup.rounds()):
+        names.setdefault(name.casefold(), name)  # two files may each have used their own capitals
+    return names
+
+
+def rounds_to_choose(project: Project) -> list[str]:
+    """The names of the rounds. The one without a name is left out if it has no labels."""
+    names = list(round_names(project).values())
+    has_unnamed = len(names) > 1 and stored.began_before_rounds(project.database)
+    return [name for name in names if name or has_unnamed]
+
+
+def find_round(project: Project, name: str) -> str:
+    """A round's `name` as the project spells it. An unknown one is an error that lists them."""
+    return find_among_rounds(name, rounds_to_choose(project))
+
+
+def threads_of(project: Project, match_ids: Iterable[str]) -> dict[str, str]:
+    """For each match, a hash that stands for its thread, or for its post if none is known."""
+    pages = map(json.loads, stored.threads_of_matches(project.database, match_ids))
+    return {match: content_id("thread", thread) for page in pages for match, thread in page.items()}
+
+
+def suggestion_effect(
+    project: Project, task: str | None = None, *, round: str | None = None
+) -> SuggestionEffect:
+    """How much more often labels equal the model's suggestion when it is shown than when withheld.
+
+    It reads the labels that count for `agreement` with that `task` and `round`, where they record
+    a suggestion. Each annotator is compared with themselves, within a round.
+    """
+    scheme = project.setup.scheme(task or busiest_task(project))
+    key, read, database = _round_key(project, round), label_reader(scheme), project.database
+
+    def trials() -> Iterator[tuple[Trial, str]]:
+        for group in counted_labels(database, scheme.task):
+            if key in _keys_of(group) and (label := read(group.value)):
+                for label_id, threads in stored.recorded_suggestions(database, group.stamps):
+                    if suggestion := scheme.to_names(Label(label_id)):
+                        same = label.label == suggestion.label
+                        yield Trial((group.round, group.owner), label.suggested, same), threads
+
+    recorded = stored.records_suggestions(database)
+    return measure_effect(stored.alike_threads(trials() if recorded else ()))
 
 
 def _new_ratings(scheme: Scheme, aspect: str) -> StoredRatings:
@@ -117,7 +199,8 @@ def model_against_gold(
         for name, label in (("Model", advice.label), ("gold", gold[advice.match_id]))
         if (value := label.get(source))
     ]
-    return next((pair for pair in measure(ratings, list(classes.values())).pairs if pair.n), None)
+    report = measure(ratings, list(classes.values()), threads_of(project, gold))
+    return next((pair for pair in report.pairs if pair.n), None)
 
 
 def _classes(scheme: Scheme, aspect: str) -> tuple[str, dict[str, str]]:
@@ -145,20 +228,38 @@ def table_agreement(
     columns: Sequence[str] = (),
     item_column: str | None = None,
     encoding: str | None = None,
+    round: str | None = None,
 ) -> Agreement:
     """Agreement on the long or wide table at `path`, in CSV, TSV or xlsx.
 
     `task` picks the rows of one task. A cell such as NA is refused unless `missing` says that it is
     a gap, or `not_missing` a label. The annotators' `columns`, the `item_column` and the file's
-    `encoding` are recognised unless they are given.
+    `encoding` are recognised unless they are given. `round` needs a column of that name.
     """
+    options = TableOptions(missing, not_missing, columns, item_column, encoding)
+    return measure_table(table_ratings(path, task, options, round=round))
+
+
+class TableOptions(NamedTuple):
+    """How to read a table. `table_agreement` explains them."""
+
+    missing: Collection[str] = ()
+    not_missing: Collection[str] = ()
+    columns: Sequence[str] = ()
+    item_column: str | None = None
+    encoding: str | None = None
+
+
+def table_ratings(
+    path: PathLike, task: str | None, options: TableOptions, *, round: str | None = None
+) -> Ratings:
+    """The labels that `table_agreement` measures."""
     from pronoun_studio.formats.ratings import read_ratings
     from pronoun_studio.tasks import TASKS
 
-    given = (Path(path), task, missing, not_missing, TASKS.names())
-    return measure(
-        read_ratings(*given, columns=columns, item_column=item_column, encoding=encoding)
-    )
+    known = TASKS.names()
+    table = read_ratings(Path(path), task, known_tasks=known, round=round, **options._asdict())
+    return ListedRatings(table, (), table.threads, table.rounds)
 
 
 def measurable_aspects(scheme: Scheme) -> list[str]:

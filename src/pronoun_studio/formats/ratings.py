@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import filterfalse
@@ -12,11 +12,13 @@ import pandas as pd
 
 from pronoun_studio.domain.labels import Rating
 from pronoun_studio.domain.names import as_seen, name_key, tidy_name
+from pronoun_studio.domain.rounds import find_among_rounds
 from pronoun_studio.formats.fields import fold
 from pronoun_studio.formats.input_file import InputFile, reading
 from pronoun_studio.formats.labels import tables
 from pronoun_studio.formats.labels.items import is_own_id, word
 from pronoun_studio.formats.labels.tables import ColumnRoles
+from pronoun_studio.formats.rows import unguarded
 from pronoun_studio.formats.tables import Table
 from pronoun_studio.runtime.errors import InputError
 
@@ -29,7 +31,22 @@ _DERIVED = re.compile(
     r"(?i)(?:(?:dis)?agree(?:d|ment)?|match|final|majority|consensus|resolved|total|sum)(?![a-z])"
 )
 _OF_ITEMS = ("id", "text", "token", "start")
+_GROUPS = {
+    "thread": ("thread", "threadid", "linkid", "submissionid"),
+    "post": ("postid", "post"),
+    "round": ("independentround", "round"),
+}
+"""The columns that group items or labels, as `fold` spells them. The first filled cell counts."""
+_TELL_APART = "name a column that tells the items apart with --item-column"
 _HOW = "Name the annotators’ columns with --columns A,B, and the items’ with --item-column."
+
+
+class RatingTable(list[Rating]):
+    """A table's ratings, in its order."""
+
+    threads: dict[str, str]
+    """The thread, or else the post, of each item that has one."""
+    rounds: tuple[str, ...]
 
 
 def read_ratings(
@@ -42,12 +59,13 @@ def read_ratings(
     columns: Sequence[str] = (),
     item_column: str | None = None,
     encoding: str | None = None,
-) -> list[Rating]:
+    round: str | None = None,
+) -> RatingTable:
     """A table's independent labels. Any doubtful row is an error: it would change the figures.
 
     `missing` and `not_missing` say which cells, such as NA, are gaps and which are labels. A table
     with several of the `known_tasks`, or a project's export with several tasks, needs `task`.
-    `columns` are the annotators', and `item_column` has the ids.
+    `columns` are the annotators', and `item_column` has the ids. `round` keeps one round's rows.
     """
     gaps, labels = (
         {*map(name_key, [g] if isinstance(g, str) else g)} for g in (missing, not_missing)
@@ -77,15 +95,41 @@ def read_ratings(
             f"{path.name} is neither a project nor a table with the columns annotator and label, "
             f"or with one for each annotator.{''.join(headers[:1])} {_HOW}"
         )
-    ratings = pd.DataFrame(rows, columns=["place", "task", *Rating._fields], dtype=object)
-    ratings = _checked(ratings[ratings.task.isin((task, ""))] if task else ratings, labels)
+    ratings = pd.DataFrame(rows, columns=["place", "task", *Rating._fields, *_GROUPS], dtype=object)
+    ratings = ratings[ratings.task.isin((task, ""))] if task else ratings
+    rounds = tuple({name.casefold(): name for name in ratings["round"].unique()}.values())
+    if round is not None:
+        if not any(rounds):
+            raise InputError(f"{path.name} has no column that names rounds. Leave --round out.")
+        rounds = (find_among_rounds(round, rounds),)
+        ratings = ratings[ratings["round"].map(str.casefold) == rounds[0].casefold()]
+    ratings = _checked(ratings, labels)
     # Other tools call an item a task.
     tasks = set(ratings.task)
     is_ours = tasks <= set(known_tasks) or all(map(is_own_id, ratings["item"]))
     if len(tasks) > 1 and "" not in tasks and is_ours:
         held = ", ".join(sorted(tasks))
         raise InputError(f"{path.name} holds several tasks ({held}). Choose one with --task.")
-    return list(dict.fromkeys(map(Rating, *(ratings[field] for field in Rating._fields))))
+    read = RatingTable(dict.fromkeys(map(Rating, *(ratings[field] for field in Rating._fields))))
+    read.threads, read.rounds = _threads(ratings), rounds
+    return read
+
+
+def _threads(ratings: pd.DataFrame) -> dict[str, str]:
+    threads: dict[str, str] = {}
+    for group in ("post", "thread"):
+        known = ratings[ratings[group] != ""]
+        for place, own, first in _differing(known, group, "item"):
+            raise InputError(
+                f"{place}: this item’s {group} is “{own[:40]}” here and “{first[:40]}” elsewhere. "
+                f"Correct one, or {_TELL_APART}."
+            )
+        threads.update(zip(known["item"], f"{group} " + known[group], strict=True))
+    return threads
+
+
+def _is_group(column: str) -> bool:
+    return any(fold(column) in names for names in _GROUPS.values())
 
 
 def _cells(table: Table) -> pd.DataFrame:
@@ -129,6 +173,7 @@ def _layout(
         return ColumnRoles(kept, {word(column): {"label": column} for column in chosen}, [], [])
     if _is_long(layout) and not roles.keys() & {"id", "text"}:
         others = [*layout.unread, *filter(None, map(roles.get, ("task", "token")))]
+        others = list(filterfalse(_is_group, others)) or others
         if len(ids := list(filter(_ID.fullmatch, others)) or others) != 1:
             raise InputError(
                 f"{table.name}: which column names the item? Say it with --item-column."
@@ -136,6 +181,7 @@ def _layout(
         roles["id"] = ids[0]
     # A column such as label:Ash says what it is. The content of any other must show it.
     named = {name: own for name, own in layout.annotators.items() if not _DERIVED.match(name)}
+    named = {name: own for name, own in named.items() if not _is_group(own["label"])}
     bare = [own["label"] for name, own in named.items() if word(own["label"]) == name]
     unused = set(bare) - set(_with_labels(table, cells[bare], "id" in roles))
     annotators = {name: own for name, own in named.items() if own["label"] not in unused}
@@ -169,12 +215,15 @@ def _with_labels(table: Table, cells: pd.DataFrame, has_ids: bool) -> list[str]:
 def _ratings(
     table: Table, cells: pd.DataFrame, layout: ColumnRoles, gaps: Collection[str]
 ) -> Iterator[tuple[str, ...]]:
-    """The place, task, item, annotator and label of each."""
+    """The place, task, item, annotator and label of each, and then its `_GROUPS`."""
     names, kept = list(cells), set(map(layout.roles.get, _NEVER_GAPS))
     # An id may be that of a sentence, with a row for each of its words.
     keys = [key for key in _OF_ITEMS if key in layout.roles]
     is_unique = keys[:1] == ["id"] and not cells[layout.roles["id"]].duplicated().any()
     keys = keys[:1] if keys[:1] == ["id"] and (is_unique or not layout.annotators) else keys
+    of_annotators = {own["label"] for own in layout.annotators.values()}
+    free = {fold(name): name for name in names if name not in of_annotators}
+    grouping = [[free[name] for name in group if name in free] for group in _GROUPS.values()]
     for number, values in zip(cells.index, cells.to_numpy(), strict=True):
         row = dict(zip(names, values, strict=True))
         if gaps:
@@ -184,12 +233,18 @@ def _ratings(
             item = " ".join(word(fields[key]) for key in keys).strip()
             if layout.annotators and not tidy_name(word(fields.get("id"))):
                 item = place
+            groups = [_first_filled(row[column] for column in group) for group in grouping]
             for given in tables.labels_in(row, layout):
                 label = given.label.label if given.independent is None else given.independent
-                if given.annotator and label and not given.label.bulk:
+                if given.annotator and label and (given.independent or not given.label.bulk):
                     if not item:
                         raise ValueError("a label needs an item and an annotator.")
-                    yield place, word(fields.get("task")), item, given.annotator, label
+                    yield place, word(fields.get("task")), item, given.annotator, label, *groups
+
+
+def _first_filled(cells: Iterable[str]) -> str:
+    filled = (cell for cell in map(word, map(unguarded, cells)) if not _GAP.fullmatch(cell))
+    return next(filter(None, filled), "")
 
 
 def _checked(ratings: pd.DataFrame, labels: Collection[str]) -> pd.DataFrame:
@@ -213,9 +268,10 @@ def _checked(ratings: pd.DataFrame, labels: Collection[str]) -> pd.DataFrame:
             raise InputError(f"{place}: “{name}” is “{first}” elsewhere. Spell them alike.")
     for place, label, first in _differing(ratings, "label", ["item", "annotator"]):
         row = ratings[(ratings.place == place) & (ratings.label == label)].iloc[0]
+        remedy = "choose a round with --round" if ratings["round"].nunique() > 1 else _TELL_APART
         raise InputError(
             f"{place}: {row.annotator} labels {row['item'][:60]} both “{first}” and “{label}”. "
-            "Keep one, or name a column that tells the items apart with --item-column."
+            f"Keep one, or {remedy}."
         )
     return ratings
 

@@ -1,17 +1,26 @@
 """The agreement report. `reliability` works it out."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import astuple, dataclass, fields, replace
 from statistics import fmean
 from typing import Any, Generic, Self, TypeVar
 
+from pronoun_studio.domain.rounds import UNNAMED
 from pronoun_studio.runtime.frames import Records, Tabular, typed
+from pronoun_studio.runtime.wording import counted
 
 T = TypeVar("T")
 Cell = tuple[str, str]
 """The labels that two annotators gave one item: a cell of their confusion matrix."""
 
+Interval = tuple[float, float]
+
+INTERVAL_METHOD = (
+    "The 95% intervals come from a jackknife that leaves out one thread at a time, or one post "
+    "where no thread is known, with Student’s t on Fisher’s z scale."
+)
 RESAMPLES = 1000
+"""Of the items, for a table that names no threads."""
 MOST_PAIRS = 10
 """How many pairs a table or a plot shows: those of five annotators. Fifty would have 1,225."""
 _OF_A_PAIR = ("cohen_kappa", "raw_agreement", "gwet_ac1")
@@ -21,7 +30,7 @@ _MEASURES = (
     typed(str, "scope measure first second label")
     | {"n": int}
     | typed(float, "value low high")
-    | {"reason": str}
+    | {"reason": str, "threads": int | None}
 )
 
 
@@ -43,29 +52,52 @@ class _Lazy(Generic[T]):
 
 @dataclass(frozen=True)
 class Estimate:
-    """A coefficient over n items with its 95% bootstrap interval, or the reason there is none."""
+    """A coefficient over n items with its 95% interval, or the reason there is none."""
 
     n: int
     value: float | None = None
-    interval: _Lazy[tuple[float, float] | None] = _Lazy()
+    interval: _Lazy[Interval | None] = _Lazy()
     reason: str | None = None
+    threads: _Lazy[int | None] = _Lazy()
+    """How many threads the items are in. None for a table that does not tell."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Estimate, astuple(self)
 
     def __str__(self) -> str:
         return "undefined" if self.value is None else f"{round(self.value, 2) + 0.0:.2f}"
 
     @property
+    def interval_reason(self) -> str | None:
+        """Why it has a value but no interval."""
+        if self.value is None or self.interval:
+            return None
+        if self.threads is None:
+            return "too few items for an interval"
+        return "too few threads for an interval, or too much of it rests on one or two"
+
+    @property
     def interval_text(self) -> str:
         """The interval as a table shows it."""
-        return "{:.2f} to {:.2f}".format(*self.interval) if self.interval else "–"
+        if self.interval:
+            return "{:.2f} to {:.2f}".format(*(round(end, 2) + 0.0 for end in self.interval))
+        return "too few threads" if self.threads and self.value is not None else "–"
+
+    @property
+    def basis(self) -> str:
+        """What it rests on, such as “80 items in 31 threads”."""
+        items = counted(self.n, "item")
+        return f"{items} in {counted(self.threads, 'thread')}" if self.threads else items
 
     @property
     def cells(self) -> tuple[object, ...]:
-        """`n`, the value, the ends of the interval, and the reason."""
-        return self.n, self.value, *(self.interval or (None, None)), self.reason
+        """`n`, the value, the ends of the interval, the reason, and the threads."""
+        return self.n, self.value, *(self.interval or (None, None)), self.reason, self.threads
 
     def as_dict(self) -> dict[str, object]:
         """The estimate as `--json` prints it."""
-        return {"value": self.value, "n": self.n, "interval": self.interval, "reason": self.reason}
+        keys = ("value", "n", "threads", "interval", "reason", "interval_reason")
+        return {key: getattr(self, key) for key in keys}
 
 
 @dataclass(frozen=True)
@@ -136,6 +168,14 @@ class Agreement(Tabular):
     gwet_ac1: Estimate
     raw_agreement: Estimate
     by_label: list[LabelAgreement]
+    rounds: tuple[str, ...] = ()
+    """The rounds whose labels it pools. Labels from before the first go by "", unless named."""
+
+    @property
+    def rounds_note(self) -> str:
+        """A sentence that says that it pools several rounds. Empty if it does not."""
+        names = ", ".join(name or UNNAMED for name in self.rounds)
+        return f"These figures pool {len(self.rounds)} rounds: {names}." if self.rounds[1:] else ""
 
     @property
     def overall(self) -> dict[str, Estimate]:
@@ -221,9 +261,11 @@ class Agreement(Tabular):
         return {
             "annotators": self.annotators,
             "labels": self.labels,
+            "rounds": self.rounds,
             "n": self.krippendorff_alpha.n,
+            "threads": self.krippendorff_alpha.threads,
             "pairs": {
-                pair.name: {"n": pair.n}
+                pair.name: {"n": pair.n, "threads": pair.cohen_kappa.threads}
                 | flat(pair, *_OF_A_PAIR)
                 | {"confusion": pair.confusion(self.labels), "history": pair.history}
                 for pair in self.pairs

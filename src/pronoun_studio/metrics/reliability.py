@@ -2,23 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, partial
 from itertools import combinations
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pronoun_studio.domain.labels import Rating
 from pronoun_studio.metrics import coefficients
 from pronoun_studio.metrics.agreement import (
-    RESAMPLES,
     Agreement,
     Cell,
     Estimate,
+    Interval,
     LabelAgreement,
     Pair,
 )
-from pronoun_studio.metrics.coefficients import Floats
+from pronoun_studio.metrics.coefficients import Coefficient, Floats
+from pronoun_studio.metrics.intervals import AlikeThreads, Threads, by_items, by_threads, tidy
 
 _HISTORY_POINTS = 200
 _NO_OVERLAP = "no item has been labelled by two annotators"
@@ -26,17 +28,25 @@ _NOTHING_SHARED = "they have labelled no item in common"
 _ONE_LABEL = "only one label was used, so chance alone explains the agreement"
 _ONE_LABEL_BY_ALL = "the items that everyone labelled have only one label"
 
-_Coefficient = Callable[[Floats], Floats]
-"""From how many items show each pattern, a value for each resample."""
+Pattern = tuple[tuple[str, int], ...]
+"""The (annotator, label) of each rating that an item has."""
+_GetThreads = Callable[[], Threads] | None
+"""Gives the threads of a figure's patterns, when its interval is wanted. None if none are known."""
 
 
 class Ratings(Protocol):
     """A table of ratings, in memory or in a database. A label is its place in `labels`."""
 
     labels: list[str]
+    has_threads: bool
+    rounds: tuple[str, ...]
+    """Those that the ratings come from."""
 
-    def patterns(self) -> Iterable[tuple[Sequence[tuple[str, int]], int]]:
-        """Each set of (annotator, label) that an item has, and how many items have it."""
+    def patterns(self) -> Iterable[tuple[Pattern, int]]:
+        """Each pattern, and how many items have it."""
+
+    def threads(self) -> AlikeThreads[Pattern]:
+        """How the items with two ratings or more fall into threads."""
 
     def shared_cells(self, first: str, second: str) -> Sequence[int]:
         """Each item's place in a pair's confusion matrix, in the order they came to share it."""
@@ -45,20 +55,40 @@ class Ratings(Protocol):
         """The items at one such place, in that order."""
 
 
-class _ListedRatings:
-    def __init__(self, ratings: Sequence[Rating], labels: Sequence[str]) -> None:
+class ListedRatings:
+    """Ratings in memory. The first arguments are those of `measure`."""
+
+    def __init__(
+        self,
+        ratings: Sequence[Rating],
+        labels: Sequence[str],
+        threads: Mapping[str, str],
+        rounds: tuple[str, ...] = (),
+    ) -> None:
+        self._threads, self.has_threads = threads, bool(threads)
+        self.rounds = rounds
         self.labels = list(dict.fromkeys([*labels, *sorted({row.label for row in ratings})]))
         places = {label: place for place, label in enumerate(self.labels)}
         self._given: defaultdict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
         for moment, (item, annotator, label) in enumerate(ratings):
             self._given[annotator][item] = moment, places[label]
 
-    def patterns(self) -> Iterable[tuple[Sequence[tuple[str, int]], int]]:
+    def patterns(self) -> Iterable[tuple[Pattern, int]]:
+        return Counter(pattern for _, pattern in self._by_item()).items()
+
+    def threads(self) -> AlikeThreads[Pattern]:
+        held: defaultdict[object, Counter[Pattern]] = defaultdict(Counter)
+        for item, pattern in self._by_item():
+            if len(pattern) > 1:
+                held[self._threads.get(item) or (item,)][pattern] += 1
+        return Counter(frozenset(patterns.items()) for patterns in held.values()).items()
+
+    def _by_item(self) -> Iterator[tuple[str, Pattern]]:
         by_item = defaultdict(list)
         for annotator, given in self._given.items():
             for item, (_, label) in given.items():
                 by_item[item].append((annotator, label))
-        return Counter(map(tuple, by_item.values())).items()
+        return ((item, tuple(pattern)) for item, pattern in by_item.items())
 
     def shared_cells(self, first: str, second: str) -> Sequence[int]:
         return [cell for _, _, cell in self._shared(first, second)]
@@ -74,9 +104,52 @@ class _ListedRatings:
         )
 
 
-def measure(ratings: Iterable[Rating], labels: Sequence[str] = ()) -> Agreement:
-    """Agreement on ratings that come in the order they were given. `labels` orders the labels."""
-    return measure_table(_ListedRatings(list(ratings), labels))
+class _ThreadsOfFigures:
+    """A table's threads, as each figure numbers the patterns. They are read on first use."""
+
+    def __init__(self, ratings: Ratings, names: Sequence[str]) -> None:
+        self._ratings, self._names = ratings, {name: place for place, name in enumerate(names)}
+
+    def of_team(self, patterns: Sequence[tuple[int, ...]]) -> _GetThreads:
+        """For a figure that has these patterns, each as its sorted labels."""
+
+        def renumbered() -> Threads:
+            (threads, given), numbers = self._table, {p: n for n, p in enumerate(patterns)}
+            listed = (tuple(row[row >= 0].tolist()) for row in np.sort(given))
+            return threads.renumbered(np.array([numbers.get(labels, -1) for labels in listed]))
+
+        return cache(renumbered) if self._ratings.has_threads else None
+
+    def of_pair(self, first: str, second: str, cells: Sequence[int]) -> _GetThreads:
+        """For a pair that has these cells, in order."""
+
+        def renumbered() -> Threads:
+            threads, given = self._table
+            a, b = (given[:, self._names[name]].astype(np.int64) for name in (first, second))
+            numbers = np.searchsorted(cells, a * len(self._ratings.labels) + b)
+            return threads.renumbered(np.where((a >= 0) & (b >= 0), numbers, -1))
+
+        return renumbered if self._ratings.has_threads else None  # all pairs' would fill the memory
+
+    @cached_property
+    def _table(self) -> tuple[Threads, NDArray[np.int32]]:
+        """With each pattern's label from each annotator, or -1."""
+        threads, patterns = Threads.of(self._ratings.threads())
+        given = np.full((len(patterns), len(self._names)), -1, np.int32)
+        for row, pattern in zip(given, patterns, strict=True):
+            for name, label in pattern:
+                row[self._names[name]] = label
+        return threads, given
+
+
+def measure(
+    ratings: Iterable[Rating], labels: Sequence[str] = (), threads: Mapping[str, str] | None = None
+) -> Agreement:
+    """Agreement on ratings that come in the order they were given. `labels` orders the labels.
+
+    `threads` has the items' threads, of which an item that it lacks is one by itself.
+    """
+    return measure_table(ListedRatings(list(ratings), labels, threads or {}))
 
 
 def measure_table(ratings: Ratings) -> Agreement:
@@ -95,6 +168,7 @@ def measure_table(ratings: Ratings) -> Agreement:
     given: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(size))
     for (name, label), place in places.items():
         by_name[name][label], given[name][label] = place, together[place, place]
+    threads = _ThreadsOfFigures(ratings, list(by_name))
 
     def pair(first: str, second: str) -> Pair:
         cells = {
@@ -103,7 +177,8 @@ def measure_table(ratings: Ratings) -> Agreement:
             for b, column in by_name[second].items()
             if together[row, column]
         }
-        return _pair(ratings, first, second, cells, given[first] + given[second])
+        own = threads.of_pair(first, second, list(cells))
+        return _pair(ratings, first, second, cells, given[first] + given[second], own)
 
     # Sorted, so that the bootstrap does not depend on the order of the items.
     shared = sorted((len(pattern), pattern) for pattern in alike if len(pattern) > 1)
@@ -113,43 +188,62 @@ def measure_table(ratings: Ratings) -> Agreement:
     singles = np.array([alike[label,] for label in range(size)], np.float64)
     raters = counts.sum(axis=1)
     by_all = raters == len(by_name)
-    fleiss = partial(coefficients.fleiss_kappa, counts[by_all])
-    no_complete = "no item has been labelled by every annotator" if shared else _NO_OVERLAP
+    of_shared = threads.of_team([pattern for _, pattern in shared])
+    complete = [pattern for length, pattern in shared if length == len(by_name)]
     return Agreement(
         annotators=list(by_name),
         labels=labels,
         pairs=[pair(*names) for names in combinations(by_name, 2)],
-        fleiss_kappa=_estimate(fleiss, weights[by_all], no_complete, _ONE_LABEL_BY_ALL),
-        krippendorff_alpha=_estimate(partial(coefficients.krippendorff_alpha, counts), weights),
-        gwet_ac1=_gwet_ac1(counts, weights, singles),
-        raw_agreement=_estimate(partial(coefficients.raw_agreement, counts), weights),
-        by_label=[_by_label(name, counts[:, i], raters, weights) for i, name in enumerate(labels)],
+        fleiss_kappa=_estimate(
+            coefficients.fleiss_kappa(counts[by_all]),
+            weights[by_all],
+            threads.of_team(complete),
+            "no item has been labelled by every annotator" if shared else _NO_OVERLAP,
+            _ONE_LABEL_BY_ALL,
+        ),
+        krippendorff_alpha=_estimate(coefficients.krippendorff_alpha(counts), weights, of_shared),
+        gwet_ac1=_gwet_ac1(counts, weights, singles, of_shared),
+        raw_agreement=_estimate(coefficients.raw_agreement(counts), weights, of_shared),
+        by_label=[
+            _by_label(name, counts[:, place], raters, weights, of_shared)
+            for place, name in enumerate(labels)
+        ],
+        rounds=ratings.rounds if any(ratings.rounds) else (),
     )
 
 
-def _pair(ratings: Ratings, first: str, second: str, cells: dict[int, int], given: Floats) -> Pair:
+def _pair(
+    ratings: Ratings,
+    first: str,
+    second: str,
+    cells: dict[int, int],
+    given: Floats,
+    threads: _GetThreads,
+) -> Pair:
     """`cells` counts the items at each place of their matrix, and `given` all of their labels."""
     labels, size = ratings.labels, len(ratings.labels)
     named = {(labels[cell // size], labels[cell % size]): cell for cell in cells}
     a, b = (np.eye(size)[side] for side in np.divmod(np.array(list(cells), np.intp), size))
     weights = np.array(list(cells.values()), np.float64)
-    kappa, raw = partial(coefficients.cohen_kappa, a, b), partial(coefficients.raw_agreement, a + b)
+    kappa = coefficients.cohen_kappa(a, b)
 
     def history() -> list[tuple[int, float]]:
         order = np.searchsorted(list(cells), ratings.shared_cells(first, second))
         ends = np.unique(np.linspace(1, len(order), _HISTORY_POINTS).round().astype(np.intp))
         steps = np.searchsorted(ends, np.arange(len(order)), side="right") * len(cells) + order
         gained = np.bincount(steps, minlength=len(ends) * len(cells)).reshape(len(ends), -1)
-        so_far = kappa(gained.cumsum(axis=0, dtype=np.float64))
+        so_far = kappa(gained.cumsum(axis=0, dtype=np.float64) @ kappa.terms)
         defined = ~np.isnan(so_far)
         return list(zip(ends[defined].tolist(), so_far[defined].tolist(), strict=True))
 
     return Pair(
         first,
         second,
-        cohen_kappa=_estimate(kappa, weights, _NOTHING_SHARED),
-        raw_agreement=_estimate(raw, weights, _NOTHING_SHARED),
-        gwet_ac1=_gwet_ac1(a + b, weights, given - weights @ (a + b), _NOTHING_SHARED),
+        cohen_kappa=_estimate(kappa, weights, threads, _NOTHING_SHARED),
+        raw_agreement=_estimate(
+            coefficients.raw_agreement(a + b), weights, threads, _NOTHING_SHARED
+        ),
+        gwet_ac1=_gwet_ac1(a + b, weights, given - weights @ (a + b), threads, _NOTHING_SHARED),
         counts=dict(zip(named, cells.values(), strict=True)),
         cells=_Cells(named, partial(ratings.shared_items, first, second)),
         history=history if cells else [],
@@ -176,56 +270,50 @@ class _Cells(Mapping[Cell, Sequence[str]]):
 
 
 def _gwet_ac1(
-    counts: Floats, weights: Floats, singles: Floats, if_empty: str = _NO_OVERLAP
+    counts: Floats,
+    weights: Floats,
+    singles: Floats,
+    threads: _GetThreads,
+    if_empty: str = _NO_OVERLAP,
 ) -> Estimate:
-    """`singles` counts the items with one label. They are resampled too, but are not in `n`."""
+    """`singles` counts the items with one label. They are in no thread, and not in `n`."""
     used = np.flatnonzero(singles)
-    ac1 = partial(coefficients.gwet_ac1, np.concatenate([counts, np.eye(len(singles))[used]]))
-    return _estimate(ac1, np.append(weights, singles[used]), if_empty, n=int(weights.sum()))
+    ac1 = coefficients.gwet_ac1(np.concatenate([counts, np.eye(len(singles))[used]]))
+    return _estimate(ac1, np.append(weights, singles[used]), threads, if_empty, n=weights.sum())
 
 
-def _by_label(label: str, chose: Floats, raters: Floats, weights: Floats) -> LabelAgreement:
+def _by_label(
+    label: str, chose: Floats, raters: Floats, weights: Floats, threads: _GetThreads
+) -> LabelAgreement:
     given = int(weights @ chose)
+    alpha = coefficients.krippendorff_alpha(np.stack([chose, raters - chose], axis=1))
+    unused = "it was not used on a shared item"
+    estimate = _estimate(alpha, weights, threads, unused, _ONE_LABEL if given else unused)
     if not given:
-        unused = Estimate(int(weights.sum()), reason="it was not used on a shared item")
-        return LabelAgreement(label, 0, None, unused)
+        return LabelAgreement(label, 0, None, estimate)
     specific = (weights @ (chose * (chose - 1))) / (weights @ (chose * (raters - 1)))
-    binary = np.stack([chose, raters - chose], axis=1)
-    alpha = _estimate(partial(coefficients.krippendorff_alpha, binary), weights)
-    return LabelAgreement(label, given, float(specific), alpha)
+    return LabelAgreement(label, given, float(specific), estimate)
 
 
 def _estimate(
-    coefficient: _Coefficient,
+    coefficient: Coefficient,
     weights: Floats,
+    threads: _GetThreads,
     if_empty: str = _NO_OVERLAP,
     if_undefined: str = _ONE_LABEL,
-    n: int | None = None,
+    n: float | None = None,
 ) -> Estimate:
-    n = int(weights.sum()) if n is None else n
+    n = int(weights.sum() if n is None else n)
     if not n:
-        return Estimate(0, reason=if_empty)
-    value = float(coefficient(weights[None])[0])
+        return Estimate(0, reason=if_empty, threads=0 if threads else None)
+    count = (lambda: threads().count) if threads else None
+    value = float(coefficient(weights[None] @ coefficient.terms)[0])
     if np.isnan(value):
-        return Estimate(n, reason=if_undefined)
-    return Estimate(n, _tidy(value), partial(_interval, coefficient, weights) if n > 1 else None)
+        return Estimate(n, reason=if_undefined, threads=count)
 
+    def interval() -> Interval | None:
+        if threads:
+            return by_threads(coefficient, weights, threads())
+        return by_items(coefficient, weights) if n > 1 else None
 
-def _interval(coefficient: _Coefficient, weights: Floats) -> tuple[float, float] | None:
-    values = coefficient(_resampled(tuple(weights)))
-    if not (values := values[~np.isnan(values)]).size:
-        return None
-    low, high = np.percentile(values, [2.5, 97.5])
-    return _tidy(low), _tidy(high)
-
-
-@lru_cache(maxsize=2)  # several coefficients share their weights
-def _resampled(weights: tuple[float, ...]) -> Floats:
-    """Drawing n items with replacement is a multinomial draw over their patterns."""
-    n = int(sum(weights))
-    return np.random.default_rng(0).multinomial(n, np.divide(weights, n), RESAMPLES).astype(float)
-
-
-def _tidy(value: float) -> float:
-    """Drop rounding dust, so that zero is 0.0 and not -2e-16."""
-    return round(float(value), 12) + 0.0
+    return Estimate(n, tidy(value), interval, threads=count)

@@ -31,7 +31,11 @@ _KNOWN_THREAD = f"""coalesce(
     substr(thread_id, instr(thread_id, '_') + 1),
     iif(kind IN ('{SUBMISSION}', '{THREAD_ROW}'), nullif({BARE_ID}, ''), NULL)
 )"""
-_THREAD = f"coalesce({_KNOWN_THREAD}, family, posts.id)"
+THREAD = f"""coalesce(
+    (SELECT max({_KNOWN_THREAD}) FROM posts AS version WHERE version.family = posts.family),
+    {_KNOWN_THREAD}, family, posts.id
+)"""
+"""A post's thread, which any of its versions may tell. Failing that, the versions stand for one."""
 _IN_SUBREDDIT = "(:subreddit IS NULL OR subreddit = :subreddit COLLATE NOCASE)"
 _OF_TASK = """
     posts NOT INDEXED CROSS JOIN matches INDEXED BY matches_by_post ON post = posts.id {}
@@ -41,7 +45,7 @@ _OF_TASK = """
 _COUNTED = "counted_matches AS counted ON match = matches.id"
 _BY_DRAW = "LEFT JOIN searches ON searches.id = search"
 _FINDS = f"""
-    SELECT matches.id, type, iif({_IN_SUBREDDIT}, {{}}, NULL), {_THREAD}, {_KNOWN_THREAD} NOT NULL,
+    SELECT matches.id, type, iif({_IN_SUBREDDIT}, {{}}, NULL), {THREAD}, {_KNOWN_THREAD} NOT NULL,
         kind = '{FLAIR}', counted.finder, sampled, {_WEIGHT}
     FROM {_OF_TASK.format(f"LEFT JOIN {_COUNTED} {_BY_DRAW}")}
 """
@@ -50,7 +54,7 @@ _FINDS_OF_DOUBLES = f"""
     CROSS JOIN {_COUNTED} {_BY_DRAW} WHERE same_as NOT NULL
 """
 _TEXTS = f"""
-    SELECT text, {_THREAD}, json_group_array(json_array(matches.id, start, end))
+    SELECT text, {THREAD}, json_group_array(json_array(matches.id, start, end))
     FROM {_OF_TASK.format("")} AND (:flair OR kind != '{FLAIR}') GROUP BY posts.rowid
 """
 _BY_POST = f"""

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from pronoun_studio.actions.projects import PathLike, busiest_task
-from pronoun_studio.actions.reliability import labels_in_rounds
+from pronoun_studio.actions.reliability import labels_in_rounds, round_names
 from pronoun_studio.actions.team.packs import require_whole
+from pronoun_studio.domain.rounds import UNNAMED
 from pronoun_studio.domain.text import storable
 from pronoun_studio.metrics.agreement import MOST_PAIRS, Agreement, Estimate, mean_kappa
+from pronoun_studio.metrics.reliability import measure_table
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.wording import one_line
@@ -42,7 +44,7 @@ class Round:
     """One round of labelling, with the agreement within it."""
 
     HEADERS: ClassVar = (
-        *("Round", "Guidelines", ">Labels", ">Shared items"),
+        *("Round", "Guidelines", ">Labels", ">Shared items", ">Threads"),
         *(">Mean κ", ">Change", ">Krippendorff’s α", ">95% interval"),
     )
     """A > marks a column of figures."""
@@ -60,7 +62,7 @@ class Round:
     @property
     def title(self) -> str:
         """Its name, or a stand-in if it has none."""
-        return self.name or "(unnamed)"
+        return self.name or UNNAMED
 
     @property
     def versions(self) -> str:
@@ -81,6 +83,7 @@ class Round:
             self.versions,
             self.labels,
             alpha.n,
+            alpha.threads,
             Estimate(alpha.n, self.kappa),
             "–" if self.change is None else f"{round(self.change, 2) + 0.0:+.2f}",
             alpha,
@@ -134,7 +137,7 @@ class Rounds(list[Round], Tabular):
         """One table, with a row for each round."""
         columns = typed(str, "round guidelines") | {"current": bool, "labels": int}
         columns |= typed(float, "kappa change") | {"n": int}
-        columns |= typed(float, "krippendorff_alpha low high") | {"reason": str}
+        columns |= typed(float, "krippendorff_alpha low high") | {"reason": str, "threads": int}
         rows = (
             (
                 *(r.title, r.versions, r.current, r.labels, r.kappa, r.change),
@@ -153,19 +156,19 @@ def compare_rounds(project: Project, task: str | None = None, aspect: str = "lab
     setup = project.setup
     with project.snapshot():
         scheme = setup.scheme(task or busiest_task(project))
-        first, current, started = setup.first_round(), setup.round(), setup.rounds()
+        names, current = round_names(project), setup.round()
         texts, in_force = setup.guidelines(scheme.task), setup.guidelines_in_force()[scheme.task]
-    # Two files may have started one round, each with its own capitals.
-    names = {name.casefold(): name for name in reversed([first, *started])}
     versions = [Guidelines(number, *text) for number, text in enumerate(texts.items(), 1)]
     rounds = Rounds()
     last: float | None = None
-    for key, given in labels_in_rounds(project, scheme, aspect, [first, *started]).items():
+    labels = labels_in_rounds(project, scheme, aspect, names)
+    for key in names:
+        given = labels[key]
         if not (key or given.labels):
             continue
         is_current = key == current.casefold()
         used = given.guidelines or {in_force} if is_current else given.guidelines
-        agreement = given.agreement()
+        agreement = measure_table(given.ratings)
         kappa = mean_kappa(agreement.pairs)
         change = None if kappa is None or last is None else kappa - last
         last = last if kappa is None else kappa
@@ -205,5 +208,4 @@ def _round_name(project: Project, name: str) -> str:
     name = one_line(storable(name)).strip()
     if not 0 < len(name) <= _LONGEST_NAME:
         raise InputError(f"A round needs a name of 1 to {_LONGEST_NAME} characters, such as pilot.")
-    known = [project.setup.first_round(), *project.setup.rounds()]
-    return next((old for old in known if old.casefold() == name.casefold()), name)
+    return round_names(project).get(name.casefold(), name)

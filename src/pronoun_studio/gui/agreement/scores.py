@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QSizePolicy, QTableView
 
 from pronoun_studio import actions
 from pronoun_studio.actions.queues import QueueProgress
-from pronoun_studio.actions.reliability import count_to_label
+from pronoun_studio.actions.reliability import count_to_label, rounds_to_choose, suggestion_effect
+from pronoun_studio.domain.rounds import UNNAMED
 from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.theme import theme
@@ -21,6 +22,7 @@ from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import Index, RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.metrics.agreement import Agreement, Estimate, LabelAgreement, Pair
+from pronoun_studio.metrics.suggestion_effect import SuggestionEffect
 from pronoun_studio.plots.palette import Look
 from pronoun_studio.runtime.wording import counted, percent
 
@@ -33,8 +35,8 @@ _MATRIX_NAME = "Confusion matrix. Enter opens a cell’s items"
 _FEW_ITEMS = 30
 _FEW_SHARED = "few shared items: label on, or raise the overlap in Project settings"
 
-_Figures = tuple[Agreement, Pair | None, list[QueueProgress]]
-"""The annotators' agreement, the model against gold, and everyone's progress."""
+_Figures = tuple[Agreement, Pair | None, SuggestionEffect, list[QueueProgress]]
+"""The annotators' agreement, the model against gold, what suggestions do, and progress."""
 
 
 class ScoresPage(Page):
@@ -48,9 +50,13 @@ class ScoresPage(Page):
         self.report: Agreement | None = None
         self.aspect = ui.chooser("What agreement is measured on")
         self.split = ui.chooser("Which items, by whether a suggestion was on screen", _SPLITS)
+        self.round = ui.chooser("Which round")
         self.tools = ui.tools(self.split)
+        self.pooled, self.effect = ui.ShortText("muted"), ui.text(role="muted", wrap=True)
         self.tiles = [_Tile() for _ in range(4)]
-        self._pairs = _PairRows("Pair", ">Items", ">Cohen’s κ", ">95% interval", ">Raw", ">AC1")
+        self._pairs = _PairRows(
+            "Pair", ">Items", ">Threads", ">Cohen’s κ", ">95% interval", ">Raw", ">AC1"
+        )
         self._labels = RowsModel("Label", ">Given", ">Agreed", ">α")
         self._team = RowsModel("Annotator", ">Labelled", ">Left", ">κ")
         self.pairs = Table("Agreement of each pair", self._pairs)
@@ -66,6 +72,7 @@ class ScoresPage(Page):
         self._lay_out()
         self.aspect.currentIndexChanged.connect(self.invalidate)
         self.split.currentIndexChanged.connect(self.invalidate)
+        self.round.currentIndexChanged.connect(self.invalidate)
         self.pairs.row_changed.connect(self._show_pair)
         self.matrix.activated.connect(self._open_cell)
         self.matrix.clicked.connect(self._open_cell)
@@ -80,36 +87,49 @@ class ScoresPage(Page):
         team = _panel("Progress", Table("Each annotator’s progress", self._team))
         middle = ui.row(pairs, confusion, shares=(11, 9), spacing=10)
         bottom = ui.row(curves, labels, team, shares=(1, 1, 1), spacing=10)
-        whole = ui.column(tiles, middle, bottom, shares=(0, 4, 5), spacing=10)
+        whole = ui.column(
+            self.pooled, tiles, middle, bottom, self.effect, shares=(0, 0, 4, 5, 0), spacing=10
+        )
         self.body.setLayout(ui.column(ui.scrolling(ui.holding(whole))))
         self.body.setFocusProxy(self.pairs)
 
     def offer_aspects(self) -> None:
-        """Fill the chooser with what the task's scheme can be measured on."""
+        """Fill the choosers with what the task's scheme can be measured on, and with the rounds."""
         aspects = actions.measurable_aspects(self.workspace.scheme)
         ui.set_options(self.aspect, [(_ASPECTS.get(a, a.capitalize()), a) for a in aspects])
+        rounds = [(name or UNNAMED, name) for name in rounds_to_choose(self.workspace.project)]
+        ui.set_options(self.round, [("All rounds", None), *rounds])
+        self.round.setEnabled(bool(rounds))
 
     def refresh(self) -> None:
         """Measure agreement again, in the background."""
         self.offer_aspects()
         task, aspect = self.workspace.task, self.aspect.currentData()
-        suggested = self.split.currentData()
+        suggested, name = self.split.currentData(), self.round.currentData()
 
         def read(job: Job) -> _Figures:
-            report = actions.agreement(job.project, task, aspect, suggested=suggested)
-            model = actions.model_against_gold(job.project, task, aspect, suggested=suggested)
-            return report, model, actions.team_progress(job.project, task)
+            project, model = job.project, None
+            report = actions.agreement(project, task, aspect, suggested=suggested, round=name)
+            if name is None:  # gold belongs to no round
+                model = actions.model_against_gold(project, task, aspect, suggested=suggested)
+            for estimate in (*report.measures.values(), *(row.alpha for row in report.by_label)):
+                estimate.as_dict()  # works out its interval here, off the window's thread
+            effect = suggestion_effect(project, task, round=name)
+            return report, model, effect, actions.team_progress(project, task)
 
         self.workspace.runner.run("scores", read, self._show_report)
 
     def _show_report(self, figures: _Figures) -> None:
-        report, model, team = figures
+        report, model, effect, team = figures
         self.report = report
         if not (report.annotators or any(queue.labelled for queue in team)):
             text = "Agreement appears here as soon as two annotators have labelled the same match."
             offer = ("Start labelling", lambda: self.wants_page.emit("Label"))
             self.show_empty("scale-balance", "No labels to compare yet", text, offer)
             return
+        self.pooled.setText(f"{report.rounds_note} Choose a round above to see its own.")
+        self.pooled.setVisible(bool(report.rounds_note))
+        self.effect.setText(str(effect))
         for tile, (name, estimate) in zip(self.tiles, report.overall.items(), strict=True):
             tile.show(name, estimate, as_percent=estimate is report.raw_agreement)
         pairs = report.worst_first if report.pairs_note else report.pairs
@@ -196,13 +216,12 @@ class _Tile:
 
     def show(self, name: str, estimate: Estimate, *, as_percent: bool) -> None:
         self._name.setText(name)
-        items = counted(estimate.n, "item")
         value, interval = str(estimate), estimate.interval_text
         if as_percent and estimate.value is not None:
             value = percent(estimate.value)
             interval = " to ".join(map(percent, estimate.interval or ()))
         self.value.setText(value)
-        detail = f"{interval} · {items}" if estimate.interval else items
+        detail = f"{interval if estimate.interval else 'No interval'} · {estimate.basis}"
         self.detail.setText(estimate.reason.capitalize() if estimate.reason else detail)
         self.card.setToolTip(ui.tooltip(_explain(estimate)))
 
@@ -210,7 +229,9 @@ class _Tile:
 def _explain(estimate: Estimate) -> str:
     if estimate.reason:
         return f"Undefined: {estimate.reason}."
-    return f"95% bootstrap interval: {estimate.interval_text}"
+    if estimate.interval_reason:
+        return f"{estimate.basis}: {estimate.interval_reason}."
+    return f"95% interval: {estimate.interval_text}, from {estimate.basis}."
 
 
 def _label_row(row: LabelAgreement) -> tuple[object, ...]:
@@ -230,7 +251,7 @@ def _team_row(
 
 
 class _PairRows(RowsModel):
-    """A row for each `Pair`. An interval takes a bootstrap, so it waits until its row is shown."""
+    """A row for each `Pair`. An interval takes time, so it waits until its row is shown."""
 
     against_gold: Pair | None = None
     """The model's row, which comes last."""
@@ -239,7 +260,8 @@ class _PairRows(RowsModel):
         pair: Pair = self.rows[row]
         title = "The model against gold" if pair is self.against_gold else pair.title
         kappa, raw = pair.cohen_kappa, percent(pair.raw_agreement.value)
-        return title, pair.n, kappa, kappa.interval_text, raw, pair.gwet_ac1, _explain(kappa)
+        figures = kappa, kappa.interval_text, raw, pair.gwet_ac1
+        return title, pair.n, kappa.threads, *figures, _explain(kappa)
 
 
 class _ConfusionModel(RowsModel):
