@@ -186,7 +186,7 @@ def test_a_removed_post_comes_back_by_no_import(project, tmp_path):
 
 def test_an_option_that_a_format_would_ignore_is_refused(project, tmp_path):
     with pytest.raises(actions.StudioError, match=r"no option for ids only.*jsonl"):
-        actions.export(project, tmp_path / "a.conll", ExportOptions(ids_only=True))
+        actions.export(project, tmp_path / "a.json", ExportOptions(ids_only=True))
 
 
 def test_the_report_stands_alone_and_shows_users_text_as_text(project, tmp_path):

@@ -27,6 +27,9 @@ Mask = Annotated[bool, typer.Option(help="Mask user names and e-mail addresses."
 Deleted = Annotated[
     bool, typer.Option("--include-deleted", help="Also posts that an input shows as deleted.")
 ]
+Pseudonyms = Annotated[
+    bool, typer.Option("--pseudonyms", help="Rename annotators, and print the key.")
+]
 
 
 class _ExportCommand(TyperCommand):
@@ -67,11 +70,28 @@ def export(
         bool, typer.Option("--blank", help="Every match and no labels, to label elsewhere.")
     ] = False,
     ids_only: Annotated[bool, typer.Option("--ids-only", help="No post text.")] = False,
-    splits: Annotated[str, typer.Option(metavar="80,10,10", help="Add a split column.")] = "",
+    context: Annotated[
+        str | None,
+        typer.Option(
+            metavar="sentence|N", help="Only a match's sentence, or N words on each side."
+        ),
+    ] = None,
+    round_name: Annotated[
+        str | None, typer.Option("--round", metavar="NAME", help="Only what was labelled in it.")
+    ] = None,
+    provenance: Annotated[
+        bool, typer.Option("--provenance", help="Add round, suggested and the shares of the votes.")
+    ] = False,
+    pseudonyms: Pseudonyms = False,
+    splits: Annotated[
+        str, typer.Option(metavar="80,10,10", help="Add a split column. Chains get a file each.")
+    ] = "",
     seed: Annotated[int, typer.Option(help="Seeds the splits.")] = 1,
     mask: Mask = True,
     include_deleted: Deleted = False,
-    card: Annotated[bool, typer.Option(help="Write OUT.card.md beside gold data.")] = True,
+    card: Annotated[
+        bool, typer.Option(help="Write OUT.card.md beside gold data or chains.")
+    ] = True,
     people: Annotated[
         bool, typer.Option("--people", help="Write OUT.people.json too, less what is private.")
     ] = False,
@@ -83,6 +103,7 @@ def export(
         sizes = tuple(map(float, splits.replace("/", ",").split(","))) if splits else ()
     except ValueError:
         raise typer.BadParameter("give sizes such as 80,10,10", param_hint="--splits") from None
+    words: Any = int(context) if context and context.isdecimal() and len(context) < 10 else context
     options = actions.ExportOptions(
         file_format,
         task,
@@ -96,6 +117,10 @@ def export(
         blank=blank,
         ids_only=ids_only,
         include_deleted=include_deleted,
+        context=words,
+        pseudonyms=pseudonyms,
+        provenance=provenance,
+        round=round_name,
     )
     with actions.open_project(project) as opened:
         print_outcome(actions.export(opened, out, options, force=force), as_json)
@@ -106,12 +131,15 @@ def report(
     project: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The HTML file to write.")],
     task: AnyTask = None,
+    pseudonyms: Pseudonyms = False,
     include_deleted: Deleted = False,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write one HTML page of counts, plots and agreement."""
-    options = actions.ExportOptions("report", task, include_deleted=include_deleted)
+    options = actions.ExportOptions(
+        "report", task, include_deleted=include_deleted, pseudonyms=pseudonyms
+    )
     with actions.open_project(project) as opened:
         print_outcome(actions.export(opened, out, options, force=force), as_json)
 
@@ -162,7 +190,12 @@ def _pairs(given: list[str] | None, flag: str) -> dict[str, str]:
 def rehydrate(
     ids: Annotated[Path, typer.Argument(metavar="IDS", help="An ids-only export.")],
     dumps: Annotated[list[Path], typer.Argument(metavar="DUMP...", help="Files or folders.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help=".jsonl, .csv or .parquet.")],
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE", help=".jsonl, .csv or .parquet. For chains, any of their formats."
+        ),
+    ],
     text_column: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="As given to `mine`.")
     ] = None,

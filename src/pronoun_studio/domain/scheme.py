@@ -26,7 +26,7 @@ _COLUMNS = re.compile(
     r"|permalink|subreddit|createdutc|finder|basis|collapsed|hostile|deleted|split|bulk|suggested"
     r"|skipped|annotator(?:id)?|rater|coder|gold|adjudicated|note|comment|remark|matche|question"
     r"|answer|token(?:start|end)|suggestion|confidence|probabilitie|reason|annotationid|createdat"
-    r"|updatedat|leadtime|created|goldid|rowid|oid|span|accept"
+    r"|updatedat|leadtime|created|goldid|rowid|oid|span|accept|round|vote|voteshare|thread|excerptstart"
     r"|(?:label|verdict|independent).*|.*label)s?"
 )
 """What exports, imports and JSON hold beside attributes, without hyphens and underscores."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.formats.interface import Destination
-from pronoun_studio.formats.rows import GoldData, Row, parquet_writer
+from pronoun_studio.formats.rows import GoldData, Row, Shares, parquet_writer
 from pronoun_studio.runtime.errors import InputError, OutputError
 from pronoun_studio.runtime.wording import counted
 
@@ -16,6 +16,10 @@ _CARD = "README.md"
 _CHAINS, _DEFAULT = "chains", "default"
 _SPLIT_NAMES = {"train": "train", "dev": "validation", "test": "test"}
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M")
+_AS_LISTS: dict[type, tuple[type, tuple[str, str]]] = {
+    dict: (list, ("annotator", "value")),
+    Shares: (tuple, ("label", "share")),
+}
 
 _Parts = Mapping[str, Sequence[str]]
 """The splits of each task, and of the chains."""
@@ -64,14 +68,14 @@ def _data_file(part: str, split: str) -> str:
 
 def _write_gold(gold: GoldData, draft: Callable[[str, str], Path]) -> int:
     """Returns how many rows there were. `datasets` has no maps, so those become lists."""
-    maps = [name for name, kind in gold.fields.items() if kind is dict]
-    fields = {**gold.fields, **dict.fromkeys(maps, list)}
+    maps = {name: _AS_LISTS[kind] for name, kind in gold.fields.items() if kind in _AS_LISTS}
+    fields = {**gold.fields, **{name: kind for name, (kind, _) in maps.items()}}
     writers: dict[tuple[str, str], Callable[[Row], None]] = {}
     count = 0
     with ExitStack() as files:
         for row in gold.rows:
-            for name in maps:
-                row[name] = [{"annotator": who, "value": value} for who, value in row[name].items()]
+            for name, (_, keys) in maps.items():
+                row[name] = [dict(zip(keys, pair, strict=True)) for pair in row[name].items()]
             if (place := (row["task"], row.get("split", "train"))) not in writers:
                 if not _can_name_a_part(task := row["task"]):
                     raise InputError(f"A data set cannot have a task “{task}”. Export Parquet.")

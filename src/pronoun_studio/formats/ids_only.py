@@ -10,7 +10,7 @@ from pronoun_studio.formats.fields import fold, is_set
 from pronoun_studio.formats.input_file import InputFile, reading
 from pronoun_studio.formats.json_values import LineFilter
 from pronoun_studio.formats.labels.items import is_own_id, map_in, whole_number, word
-from pronoun_studio.formats.rows import Fields, Row, gold_fields, unguarded
+from pronoun_studio.formats.rows import Fields, Row, Shares, gold_fields, unguarded
 from pronoun_studio.formats.streams import files_in
 from pronoun_studio.formats.thread_fields import OTHER_ID_KEY
 from pronoun_studio.runtime.errors import InputError
@@ -78,6 +78,8 @@ def _fields(columns: tuple[str, ...]) -> Fields:
 def _typed(value: object, name: str, kind: type) -> Any:
     if kind is dict:
         return map_in(value)
+    if kind is Shares:
+        return {label: float(str(share)) for label, share in map_in(value).items()}
     if kind is bool:
         return is_set(value)
     if value in (None, ""):

@@ -27,10 +27,11 @@ FAMILIES: dict[Family, str] = {
     "report": "A report",
 }
 """What a format can hold, each with its title."""
+_OF_ITEMS = ("task", "round", "context", "mask_names", "people")
 _FAMILY_OPTIONS: dict[Family, set[str]] = {
-    "gold": {"task", "annotator_labels", "splits", "ids_only", "mask_names", "people"},
-    "labels": {"task", "annotator", "blank", "mask_names", "people"},
-    "chains": {"annotator", "mask_names", "people"},
+    "gold": {*_OF_ITEMS, "annotator_labels", "splits", "ids_only", "provenance"},
+    "labels": {*_OF_ITEMS, "annotator", "blank"},
+    "chains": {"annotator", "splits", "ids_only", "card", "mask_names", "people"},
     "report": {"task"},
 }
 CARD, CONFIG, PEOPLE = ".card.md", ".config.xml", ".people.json"
@@ -121,7 +122,10 @@ class Format:
     @property
     def options(self) -> set[str]:
         """The names of all the `ExportOptions` that make a difference to it."""
-        return {*_FAMILY_OPTIONS[self.holds], *self.takes, *self.implies, "include_deleted"}
+        own = {*_FAMILY_OPTIONS[self.holds], *self.takes, *self.implies}
+        own |= {"provenance"} if self.is_table else set()
+        own -= {"context"} if "ids_only" in self.implies else set()
+        return {*own, "include_deleted", "pseudonyms"}
 
 
 def line_writer(write: Callable[[T, Losses], Iterable[str]]) -> Callable[[T, Destination], None]:

@@ -9,6 +9,7 @@ from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.text import storable
 from pronoun_studio.formats.archives import members
 from pronoun_studio.formats.chains.brackets import LineError
+from pronoun_studio.formats.chains.offsets import reference_in
 from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.input_file import JSON_SUFFIXES, InputFile
 from pronoun_studio.formats.interface import Fit, Format, run_with
@@ -62,10 +63,19 @@ def read_documents(path: Path, losses: Losses, *, predicted: bool = False) -> li
     return documents
 
 
-def read_chains(form: Format, files: Sequence[InputFile], losses: Losses) -> list[Placed]:
-    """The documents of files that are in a format for chains."""
+def read_chains(
+    form: Format, files: Sequence[InputFile], losses: Losses, *, ids_only: bool = False
+) -> list[Placed]:
+    """The documents of files that are in a format for chains, which are `ids_only` or have text."""
     placed, lost = run_with(form.libraries, form.suffix, partial(_read_chains, form.name, files))
     losses.update(lost)
+    for where, document in placed:
+        if ids_only and not reference_in(document):
+            raise InputError(f"{where}: this is not an ids-only export, whose words are offsets.")
+        if not ids_only and reference_in(document):
+            raise InputError(
+                f"{where}: it has no text. Fill that in from a dump first (rehydrate)."
+            )
     return placed
 
 

@@ -11,11 +11,25 @@ import msgspec
 
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.labels import STANDARD_ATTRIBUTES
+from pronoun_studio.formats.conversion_warnings import Loss, Losses
 from pronoun_studio.formats.interface import Destination
+from pronoun_studio.formats.workbooks import overflows
 
 Row = dict[str, Any]
 Fields = Mapping[str, type]
 """Each column's type, so that an empty or all-null column still has one."""
+
+
+class Shares(dict[str, float]):
+    """The type of a column that has a number for each label."""
+
+
+PROVENANCE: Fields = {"round": str, "suggested": bool, "votes": int, "vote_shares": Shares}
+TOO_LONG = Loss(
+    "cell",
+    "Wrote {} of over 32,767 characters, which is more than Excel can hold. Export with "
+    "--context to keep only what surrounds each match.",
+)
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _PARQUET_ROWS = 10_000
@@ -36,12 +50,13 @@ def gold_fields(attributes: Iterable[str] = ()) -> Fields:
     attributes = attribute_columns(attributes)
     return {
         **dict.fromkeys(("id", "task", "token", "text"), str),
-        **dict.fromkeys(("start", "end"), int),
-        **dict.fromkeys(("post_id", "subreddit", "source_id"), str),
+        **dict.fromkeys(("start", "end", "excerpt_start"), int),
+        **dict.fromkeys(("post_id", "thread", "subreddit", "source_id"), str),
         "created_utc": int,
         **dict.fromkeys(("finder", "label", "basis", *attributes, "collapsed"), str),
         **dict.fromkeys(("hostile", "deleted"), bool),
         "split": str,
+        **PROVENANCE,
         **dict.fromkeys(map(by_annotator, ("label", *attributes, "independent_label")), dict),
     }
 
@@ -73,7 +88,7 @@ def export_jsonl(gold: GoldData, out: Destination) -> None:
 
 def export_csv(gold: GoldData, out: Destination) -> None:
     """Write the rows under a header."""
-    write_csv(out.draft(), gold.fields, gold.rows)
+    write_csv(out.draft(), gold.fields, gold.rows, out.losses)
 
 
 def export_parquet(gold: GoldData, out: Destination) -> None:
@@ -91,7 +106,9 @@ def json_line(value: object) -> bytes:
     return line
 
 
-def write_csv(path: Path, fields: Collection[str], rows: Iterable[Row]) -> None:
+def write_csv(
+    path: Path, fields: Collection[str], rows: Iterable[Row], losses: Losses | None = None
+) -> None:
     """Write rows with their cells `guarded`. A quote before a text moves its offsets by one."""
     # Without the byte-order mark, Excel misreads every emoji.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -103,6 +120,8 @@ def write_csv(path: Path, fields: Collection[str], rows: Iterable[Row]) -> None:
                 shift = len(cells["text"]) - len(row["text"])
                 cells |= {"start": str(row["start"] + shift), "end": str(row["end"] + shift)}
             writer.writerow(cells.values())
+            if losses:
+                losses.add(TOO_LONG, row.get("id") or "", sum(map(overflows, cells.values())))
 
 
 def guarded(cell: str) -> str:
@@ -134,8 +153,10 @@ def parquet_writer(path: Path, fields: Fields) -> Iterator[Callable[[Row], None]
         int: pa.int64(),
         bool: pa.bool_(),
         dict: pa.map_(pa.string(), pa.string()),
-        # The same for the `datasets` library, which has no maps.
+        Shares: pa.map_(pa.string(), pa.float64()),
+        # The same two for the `datasets` library, which has no maps.
         list: pa.list_(pa.struct({"annotator": pa.string(), "value": pa.string()})),
+        tuple: pa.list_(pa.struct({"label": pa.string(), "share": pa.float64()})),
     }
     schema = pa.schema([(name, types[kind]) for name, kind in fields.items()])
     batch: list[Row] = []

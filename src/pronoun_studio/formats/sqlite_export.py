@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pronoun_studio.formats.conversion_warnings import Loss
 from pronoun_studio.formats.interface import Destination, beside
-from pronoun_studio.formats.rows import Fields, GoldData, Row
+from pronoun_studio.formats.rows import Fields, GoldData, Row, Shares
 from pronoun_studio.runtime.sqlite_files import EXPORT_ID
 from pronoun_studio.runtime.wording import one_line
 
@@ -46,10 +46,12 @@ def _fill(database: "Database", gold: GoldData, out: Destination) -> None:
     posts, items, labels = map(database.table, ("posts", "gold", "labels"))
     of_post = {name: gold.fields[name] for name in _OF_THE_POST if name in gold.fields}
     of_post |= {"thread_id": str, "permalink": str}
+    if "excerpt_start" in gold.fields:  # each item then has a text of its own
+        del of_post["text"]
     posts.create({"id": str, **of_post}, pk="id")
-    items.create(_own(gold.fields), pk="id", foreign_keys=[_TO_POST])
+    items.create(_own(gold.fields, of_post | {"thread": str}), pk="id", foreign_keys=[_TO_POST])
     labels.create(
-        {"id": str, "gold_id": str, **_own(gold.label_fields)},
+        {"id": str, "gold_id": str, **_own(gold.label_fields, of_post)},
         pk=("id", "annotator"),
         foreign_keys=[_TO_GOLD, _TO_POST],
     )
@@ -64,13 +66,18 @@ def _fill(database: "Database", gold: GoldData, out: Destination) -> None:
     database.index_foreign_keys()
     for table, column in ((posts, "text"), (items, "context"), (labels, "context")):
         out.stop_if_cancelled()
-        table.enable_fts([column])
+        if column in table.columns_dict:
+            table.enable_fts([column])
 
 
-def _own(fields: Fields) -> dict[str, type]:
+def _own(fields: Fields, of_post: Fields) -> dict[str, type]:
     """The columns that no other table holds. The match's context stands where the text stood."""
-    own = {"context" if name == "text" else name: kind for name, kind in fields.items()}
-    return {name: own[name] for name in own if name not in _OF_THE_POST and own[name] is not dict}
+    own: dict[str, type] = {}
+    for name, kind in fields.items():
+        own |= {"context": str} if name == "text" else {}
+        if name not in of_post and kind is not dict:
+            own[name] = str if kind is Shares else kind
+    return own
 
 
 def _with_context(row: Row) -> Row:

@@ -1,5 +1,6 @@
 """Excel workbooks. Every cell is read as text, and no text is written as a formula."""
 
+import json
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -14,7 +15,11 @@ from pronoun_studio.formats.streams import Stream
 from pronoun_studio.runtime.errors import InputError, OutputError
 from pronoun_studio.runtime.temporary import needing_room, transient
 
-SHORTENED = Loss("text", "Cut {} down to the part around the match, to fit Excel’s cells.")
+SHORTENED = Loss(
+    "text",
+    "Cut {} down to the part around the match, to fit Excel’s 32,767 characters. With --context "
+    "you choose what is kept.",
+)
 CONTROLS = Loss("cell", "Replaced control characters, which xlsx cannot hold, in {}.")
 
 _MOST_UNITS = 32_767
@@ -61,6 +66,11 @@ def _as_text(value: object) -> str:
     return "" if value is None else str(value).replace("_x000D_", "\r")  # as Excel spells it
 
 
+def overflows(cell: str) -> bool:
+    """Whether a cell is too long for Excel, which counts UTF-16 units."""
+    return len(cell) * 2 > _MOST_UNITS and len(cell.encode("utf-16-le")) > 2 * _MOST_UNITS
+
+
 def write_workbook(
     path: Path,
     fields: Collection[str],
@@ -79,8 +89,11 @@ def write_workbook(
     page = book.create_sheet("Labels")
     page.freeze_panes = "A2"
 
-    def cell(value: str | int | None, *, bold: bool = False) -> Cell:
+    def cell(value: Any, *, bold: bool = False) -> Cell:
+        value = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
         if isinstance(value, str):
+            if overflows(value):  # openpyxl would cut it without a word
+                raise OutputError(f"“{value[:40]}…” is too long for a cell of Excel. Use CSV.")
             value, replaced = _UNWRITABLE.subn("\ufffd", value)
             losses.add(CONTROLS, count=bool(replaced))
         made = WriteOnlyCell(page, None if value == "" else value)
@@ -115,9 +128,10 @@ def write_workbook(
 def _fitted(rows: Iterable[dict[str, Any]], losses: Losses) -> Iterator[dict[str, Any]]:
     for row in rows:
         text = row.get("text", "")
-        if len(text.encode("utf-16-le")) // 2 > _MOST_UNITS:
+        if overflows(text):
             losses.add(SHORTENED, row["id"])
             cut = max(row["start"] - _AROUND, 0)
-            kept = text[cut : row["start"] + _AROUND]
+            kept = text[cut : max(row["start"] + _AROUND, row["end"])]
             row = row | {"text": kept, "start": row["start"] - cut, "end": row["end"] - cut}
+            row["excerpt_start"] = (row["excerpt_start"] or 0) + cut
         yield row

@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from pronoun_studio.actions.corpus import list_compactly
 from pronoun_studio.actions.exchange.exporting import gold_data
-from pronoun_studio.actions.exchange.job import ExportJob, ExportOptions, ExportResult
+from pronoun_studio.actions.exchange.job import ExportJob, ExportOptions
 from pronoun_studio.domain.records import token_type
-from pronoun_studio.formats.interface import Destination
-from pronoun_studio.formats.registry import FORMATS
 from pronoun_studio.formats.rows import Fields, Row
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.frames import Records, typed
-from pronoun_studio.runtime.outputs import Outputs
 from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
 
@@ -54,13 +50,10 @@ def frame(
         mask_names=not as_stored if mask_names is None else mask_names,
         include_deleted=as_stored if include_deleted is None else include_deleted,
     )
-    nowhere = Destination(Path(), Outputs(force=False))
-    job = ExportJob(project, FORMATS["jsonl"], options, ExportResult(Path()), nowhere)
+    job = ExportJob.for_reading(project, options)
     if as_stored:
         matches = job.matches(list_compactly(project, Filter(task=task)).ids)
-        return _frame(
-            {}, (job.shown(m).as_dict() | {"deleted": m.post.deleted} for m in matches), {}
-        )
+        return _frame({}, map(job.row, matches), {})
     gold = gold_data(job)
     fields, rows = (
         (gold.fields, gold.rows) if table == "gold" else (gold.label_fields, gold.label_rows)

@@ -3,27 +3,35 @@
 import math
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, count
+from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Self
 
-from pronoun_studio.actions.gold import Standing, standing
+from pronoun_studio.actions.exchange.pseudonyms import Pseudonyms
+from pronoun_studio.actions.exchange.splits import Splits
+from pronoun_studio.actions.gold import Outcome, Standing, standing
+from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import find_annotator
-from pronoun_studio.domain.disjoint_sets import Groups
-from pronoun_studio.domain.documents import Document
-from pronoun_studio.domain.ids import draw
+from pronoun_studio.actions.reliability import find_round, rounds_to_choose, threads_of
+from pronoun_studio.coref.annotation import ChainText
 from pronoun_studio.domain.labels import BASES
 from pronoun_studio.domain.masking import mask_match, mask_text, text_keys
-from pronoun_studio.domain.names import name_key
-from pronoun_studio.domain.records import Match
+from pronoun_studio.domain.records import Match, Span
+from pronoun_studio.domain.rounds import UNNAMED
+from pronoun_studio.domain.threads import without_slug
+from pronoun_studio.english.excerpts import Context, surroundings
 from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.interface import Destination, Format
 from pronoun_studio.formats.registry import FORMATS, writable
+from pronoun_studio.formats.rows import Row
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.outputs import Outputs
 from pronoun_studio.runtime.wording import counted
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.provenance import Given, contributors, given_by_round
+from pronoun_studio.store.results import IdMap, IdTable
 
 _ONLY_FOR_SOME = {
     "task": "one task",
@@ -32,6 +40,9 @@ _ONLY_FOR_SOME = {
     "annotator_labels": "each annotator’s labels",
     "blank": "blank items",
     "ids_only": "ids only",
+    "context": "context",
+    "provenance": "provenance",
+    "round": "one round",
 }
 
 
@@ -62,7 +73,7 @@ class ExportOptions:
     blank: bool = False
     ids_only: bool = False
     include_deleted: bool = False
-    context: int | Literal["sentence"] | None = None
+    context: Context | None = None
     pseudonyms: bool = False
     provenance: bool = False
     round: str | None = None
@@ -72,6 +83,9 @@ class ExportOptions:
         usable = all(math.isfinite(size) and size >= 0 for size in sizes) and any(sizes)
         if sizes and not (len(sizes) in (2, 3) and usable):
             raise InputError("Give the sizes of train, dev and test, such as 80,10,10.")
+        is_number = type(self.context) is int and self.context >= 0
+        if not (is_number or self.context in (None, "sentence")):
+            raise InputError("The context is “sentence”, or the number of words on each side.")
 
     @property
     def shares(self) -> dict[str, float]:
@@ -82,11 +96,16 @@ class ExportOptions:
     def check(self, form: Format) -> None:
         """Raise `InputError` for an option that the format would only ignore."""
         for option, what in _ONLY_FOR_SOME.items():
-            if getattr(self, option) and option not in form.options:
+            is_set = self.context is not None if option == "context" else getattr(self, option)
+            if is_set and option not in form.options:
                 able = ", ".join(other.name for other in writable() if option in other.options)
                 raise InputError(
                     f"The {form.name} format has no option for {what}. These have: {able}."
                 )
+        if self.context is not None and self.ids_only:
+            raise InputError("An export of ids only has no text, and so no context. Choose one.")
+        if self.provenance and self.blank:
+            raise InputError("Blank items have no labels, and so no provenance. Choose one.")
 
 
 @dataclass
@@ -110,6 +129,10 @@ class ExportResult:
     """Items and documents left out because their posts were deleted later."""
     config: Path | None = None
     losses: Losses = field(default_factory=Losses)
+    files: list[Path] = field(default_factory=list)
+    """Where chains were split, the file of each split. Nothing is then at `path` itself."""
+    pseudonyms: dict[str, str] = field(default_factory=dict)
+    """The key: each person's pseudonym, by their name. No exported file has it."""
 
     @property
     def warnings(self) -> list[str]:
@@ -123,7 +146,8 @@ class ExportResult:
         parts = [counted(self.items, noun)] if noun else []
         if self.documents or FORMATS[self.format].holds == "chains":
             parts.append(f"the chains of {counted(self.documents, 'document')}")
-        sentences = [f"Exported {' and '.join(parts) or 'a report'} to {self.path.name}."]
+        files = ", ".join(path.name for path in self.files or [self.path])
+        sentences = [f"Exported {' and '.join(parts) or 'a report'} to {files}."]
         if self.disputed or self.unlabelled or noun == "gold item":
             undone = "unlabelled" if self.noun else "unfinished"
             sentences.append(f"Left out: {describe_rest(self.disputed, self.unlabelled, undone)}.")
@@ -133,6 +157,9 @@ class ExportResult:
             sentences.append(f"Its labelling config is {self.config.name}.")
         if self.people:
             sentences.append(f"The people are in {self.people.name}.")
+        if self.pseudonyms:
+            key = "; ".join(f"{name} is {own}" for name, own in self.pseudonyms.items())
+            sentences.append(f"The key, which is in no exported file: {key}.")
         return " ".join(sentences)
 
     def as_dict(self) -> dict[str, object]:
@@ -148,6 +175,8 @@ class ExportResult:
             "unlabelled": self.unlabelled,
             "deleted": self.deleted,
             "warnings": self.warnings,
+            "files": list(map(str, self.files or [self.path])),
+            "pseudonyms": self.pseudonyms,
         } | {name: path and str(path) for name, path in paths.items()}
 
 
@@ -160,6 +189,15 @@ class ExportJob:
     options: ExportOptions
     result: ExportResult
     out: Destination
+    chain_texts: list[ChainText] = field(default_factory=list)
+    """Those whose chains have been written."""
+    _histories: dict[str, IdMap[tuple[Given, ...]]] = field(default_factory=dict)
+
+    @classmethod
+    def for_reading(cls, project: Project, options: ExportOptions) -> Self:
+        """The view that an export of gold would have, with nowhere to write."""
+        nowhere = Destination(Path(), Outputs(force=False))
+        return cls(project, FORMATS["jsonl"], options, ExportResult(Path()), nowhere)
 
     @property
     def tasks(self) -> Sequence[str]:
@@ -175,34 +213,74 @@ class ExportJob:
             return None
         if annotator := find_annotator(self.project, name):
             return annotator.name
-        if self.options.blank:
+        if self.options.blank and not self.options.pseudonyms:
             return name
         known = ", ".join(annotator.name for annotator in self.project.setup.annotators()) or "none"
         raise InputError(f"The project has no annotator “{name}”. It has: {known}.")
 
     @cached_property
     def round(self) -> str | None:
-        """The round that was asked for, as the project spells it."""
-        if (name := self.options.round) is None:
-            return None
-        setup = self.project.setup
-        known = list(dict.fromkeys(filter(None, (setup.first_round(), *setup.rounds()))))
-        for spelling in known:
-            if name_key(spelling) == name_key(name):
-                return spelling
-        raise InputError(
-            f"The project has no round “{name}”. It has: {', '.join(known) or 'none'}."
-        )
+        """The round that was asked for, as the project spells it. The first may have no name."""
+        return find_round(self.project, self.options.round) if self.options.round else None
+
+    def round_name(self, folded: str) -> str:
+        """A round's name as it is written. It is empty in a project without rounds."""
+        return self._round_names.get(folded, "")
+
+    @cached_property
+    def _round_names(self) -> dict[str, str]:
+        names = rounds_to_choose(self.project)
+        return {name.casefold(): self.shown_text(name) or UNNAMED for name in names}
+
+    def history(self, task: str) -> IdMap[tuple[Given, ...]]:
+        """The labels and verdicts that each match was given, round by round."""
+        if task not in self._histories:
+            database, first = self.project.database, self.project.setup.first_round()
+            self._histories[task] = given_by_round(database, task, first)
+        return self._histories[task]
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
         """Each task's gold and labels, as if nobody had labelled the posts that stay out."""
-        standings = {task: standing(self.project, task) for task in self.tasks}
+        standings = {task: self._standing(task) for task in self.tasks}
         if self.options.include_deleted:
             return standings
         for whole in standings.values():
             self.result.deleted += len(whole.outcomes.where(lambda o: o.deleted and o.is_labelled))
         return {task: whole.without_deleted() for task, whole in standings.items()}
+
+    def _standing(self, task: str) -> Standing:
+        """Of a round: its items with the labels given in it, and the gold that they have today."""
+        whole = standing(self.project, task)
+        if self.round is None:
+            return whole
+        read, wanted = label_reader(self.project.setup.scheme(task)), self.round.casefold()
+
+        def in_round(outcome: Outcome, history: Sequence[Given]) -> Outcome:
+            own = (given for given in history if given.owner and given.round == wanted)
+            labels = {given.owner: label for given in own if (label := read(given.value))}
+            last = {given.owner: given.round for given in history}
+            answers = frozenset(name for name in outcome.answers if last.get(name) == wanted)
+            return replace(outcome, labels=labels, answers=answers)
+
+        def is_of_round(history: Sequence[Given]) -> bool:
+            # A dispute is often settled in the next round, which does not make it that round's.
+            labels = [given for given in history if given.owner] or history
+            return any(given.round == wanted for given in labels)
+
+        codes, outcomes = dict[tuple[int, int], int](), dict[int, Outcome]()
+
+        def coded() -> Iterator[tuple[str, int]]:
+            for match_id, history in self.history(task).where(is_of_round).items():
+                self.out.stop_if_cancelled()
+                if outcome := whole.outcomes.get(match_id):  # many matches share each of the two
+                    if (
+                        code := codes.setdefault((id(outcome), id(history)), len(codes))
+                    ) not in outcomes:
+                        outcomes[code] = in_round(outcome, history)
+                    yield match_id, code
+
+        return Standing(IdMap(IdTable.of(coded()), outcomes), unlabelled=0)
 
     def matches(self, ids: Sequence[str]) -> Iterator[Match]:
         """The matches with those ids. Those of deleted posts are held back, and counted."""
@@ -232,67 +310,73 @@ class ExportJob:
         """A match as it is written: masked, unless the options say otherwise."""
         return mask_match(match) if self.options.mask_names else match
 
+    def excerpt(self, match: Match) -> tuple[Match, int | None]:
+        """The shown match in its context alone, and where that starts if anything was cut.
+
+        The whole post is masked first, since a part of it may not show a name to be one.
+        """
+        match = self.shown(match)
+        if self.options.context is None:
+            return match, None
+        whole, span = match.post.text, match.span
+        start, end = surroundings(whole, span, self.options.context)
+        link = without_slug(match.post.permalink)  # which spells a title
+        post = replace(match.post, text=whole[start:end], permalink=link, breaks=None)
+        cut = replace(match, post=post, span=Span(span.start - start, span.end - start))
+        return cut, None if post.text == whole else start
+
+    def row(self, match: Match) -> Row:
+        """The columns of a match and its post, as they are written."""
+        shown, start = self.excerpt(match)
+        return shown.as_dict() | {"excerpt_start": start, "deleted": match.post.deleted}
+
+    def thread(self, match: Match) -> str:
+        """What the intervals of agreement resample a match with."""
+        return threads_of(self.project, [match.id])[match.id]
+
     def shown_text(self, text: str) -> str:
-        """Any other text as it is written."""
-        return mask_text(text) if self.options.mask_names else text
+        """Any text but a post's, as it is written."""
+        text = mask_text(text) if self.options.mask_names else text
+        return self.pseudonyms.in_text(text) if self.pseudonyms else text
+
+    @cached_property
+    def pseudonyms(self) -> Pseudonyms | None:
+        """The team's, if they were asked for."""
+        return Pseudonyms(self.project) if self.options.pseudonyms else None
 
     def public_name(self, annotator: str) -> str:
-        """An annotator's name for publishing: an address or a handle becomes “Annotator 1”."""
+        """A name for publishing: its pseudonym, or “Annotator 1” for an address or a handle."""
+        if self.pseudonyms:
+            return self.pseudonyms.key.get(annotator, annotator)
         return self._aliases.get(annotator, annotator)
+
+    def written_name(self, annotator: str) -> str:
+        """The name beside a label. Files for other tools keep addresses, to be imported again."""
+        is_kept = self.form.holds == "labels" and not self.pseudonyms
+        return annotator if is_kept else self.public_name(annotator)
 
     def credits(self) -> str:
         """Every annotator's public name, with a mark on those who are simulated."""
-        return ", ".join(
+        names = (
             self.public_name(annotator.name) + (" (simulated)" if annotator.simulated else "")
             for annotator in self.project.setup.annotators()
         )
+        return ", ".join(sorted(names))
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
         names = [annotator.name for annotator in self.project.setup.annotators()]
+        worked = sorted(contributors(self.project.database))  # whom idle names must not renumber
+        names = list(dict.fromkeys((*worked, *names)))
         hidden = [name for name in names if self.shown_text(name) != name]
         free = (alias for n in count(1) if (alias := f"Annotator {n}") not in names)
         return dict(zip(hidden, free, strict=False))
 
-    def split_of(self, text: str, thread_id: str | None = None) -> str:
-        """A post's split. It is drawn from its thread or masked text, so later exports agree."""
-        shares = {name: share for name, share in self.options.shares.items() if share}
-        point = self._ties.find(self._draw_thread(thread_id) if thread_id else self._draw(text))
-        bounds = zip(shares, accumulate(shares.values()), strict=True)
-        return next((name for name, bound in bounds if point < bound), list(shares)[-1])
-
-    def splits_of(self, documents: Sequence[Document]) -> Iterator[str]:
-        """Each document's split. One that is a post goes with it, however it was respaced."""
-        wanted = {key for document in documents for key in text_keys(document.text)}
-        posts: dict[str, str] = {}
-        for post in self.project.corpus.posts() if wanted else ():
-            for key in text_keys(post.text) & wanted:
-                posts.setdefault(key, post.text)
-        for document in documents:
-            texts = (posts[key] for key in sorted(text_keys(document.text)) if key in posts)
-            yield self.split_of(next(texts, document.text))
-
     @cached_property
-    def _ties(self) -> Groups[float]:
-        """Joins the draws of threads, versions and copies to that of the one mined first."""
-        posts = []
-        for position, family, thread_id, text in self.project.versions.ties():
-            self.out.stop_if_cancelled()
-            draws = [self._draw_thread(thread_id)] if thread_id else []
-            posts.append((position or math.inf, [*draws, self._draw(text)], family or ""))
-        groups, firsts, ages = Groups[float](), dict[str, float](), dict[float, int]()
-        for _, draws, family in sorted(posts):
-            for point in draws:
-                ages.setdefault(point, len(ages))
-            tied = [*draws, firsts.setdefault(family, draws[0])] if family else draws
-            groups.join(*sorted(map(groups.find, tied), key=ages.__getitem__))
-        return groups
-
-    def _draw_thread(self, thread_id: str) -> float:
-        return draw(self.options.seed, "split of a thread", thread_id)
-
-    def _draw(self, text: str) -> float:
-        return draw(self.options.seed, "split", mask_text(text))
+    def splits(self) -> Splits:
+        """Tells the split of each post."""
+        options = self.options
+        return Splits(self.project, options.shares, options.seed, self.out.stop_if_cancelled)
 
     def count_left_out(self) -> None:
         """Note in the result how many items are in dispute, and how many unlabelled."""

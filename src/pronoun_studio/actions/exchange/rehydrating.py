@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pronoun_studio.actions.exchange.chains_out import with_unique_keys
 from pronoun_studio.actions.exchange.exporting import outdate_companions
 from pronoun_studio.actions.projects import PathLike, Paths, as_paths
+from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.identity import (
     Identity,
     bare_id,
@@ -17,15 +19,19 @@ from pronoun_studio.domain.identity import (
     is_same_post,
 )
 from pronoun_studio.domain.ids import content_id
-from pronoun_studio.domain.masking import mask, mask_subreddit
+from pronoun_studio.domain.masking import mask, mask_document, mask_subreddit
 from pronoun_studio.domain.records import Post, Span
 from pronoun_studio.domain.text import normalise
+from pronoun_studio.formats.chains.offsets import reference_in, with_text
+from pronoun_studio.formats.conversion_warnings import Losses
 from pronoun_studio.formats.fields import Columns
 from pronoun_studio.formats.ids_only import fields_of, id_filter, read_rows
+from pronoun_studio.formats.input_file import InputFile
 from pronoun_studio.formats.inputs import find_inputs
-from pronoun_studio.formats.interface import Destination
+from pronoun_studio.formats.interface import Destination, Fit, Format
 from pronoun_studio.formats.posts import read_posts
-from pronoun_studio.formats.registry import named_by
+from pronoun_studio.formats.reading import read_chains, sniff
+from pronoun_studio.formats.registry import named_by, readable, writable
 from pronoun_studio.formats.rows import GoldData, Row
 from pronoun_studio.formats.streams import Stream
 from pronoun_studio.runtime.errors import InputError
@@ -56,25 +62,30 @@ class Rehydrated:
     """The source ids of those posts."""
     cut_off: list[Path] = field(default_factory=list)
     bad_lines: int = 0
+    noun: str = "item"
+    """What `items` counts. Chains come in documents."""
+    losses: Losses = field(default_factory=Losses)
 
     @property
     def summary(self) -> str:
         """A sentence that says how many items were filled in."""
         total = self.items + self.left_out.total()
-        return f"Filled in {self.items:,} of {counted(total, 'item')}, and wrote {self.path.name}."
+        return (
+            f"Filled in {self.items:,} of {counted(total, self.noun)}, and wrote {self.path.name}."
+        )
 
     @property
     def warnings(self) -> list[str]:
         """A sentence for each kind of post that was left out, and for each fault in the dumps."""
         warnings = [
-            f"Left out {counted(self.left_out[fate], 'item')} of {counted(len(ids), 'post')} "
+            f"Left out {counted(self.left_out[fate], self.noun)} of {counted(len(ids), 'post')} "
             f"{_FATES[fate]}: {', '.join(ids[:_IDS_NAMED])}{', …' if ids[_IDS_NAMED:] else ''}."
             for fate, ids in self.posts.items()
         ]
         warnings += [f"{path.name} is cut off. What came before was read." for path in self.cut_off]
         if self.bad_lines:
             warnings.append(f"Skipped {counted(self.bad_lines, 'broken line')}.")
-        return warnings
+        return warnings + self.losses.messages
 
     def as_dict(self) -> dict[str, object]:
         """The JSON that `rehydrate --json` prints."""
@@ -102,7 +113,7 @@ def rehydrate(
     on_progress: OnProgress | None = None,
     cancelled: Cancelled = never,
 ) -> Rehydrated:
-    """Fill in the ids-only export `ids` from `dumps`, and write it to `out` as gold data.
+    """Fill in the ids-only export `ids` from `dumps`, and write it to `out` as gold data or chains.
 
     Only the very text that was labelled is taken. `columns` are as in mining, and `mask_names` and
     `force` as in `export`. Deleted posts stay out unless `include_deleted` is set; so do those that
@@ -110,17 +121,14 @@ def rehydrate(
     far the reading is. Once `cancelled()` is true, nothing is written.
     """
     ids, out, columns = Path(ids), Path(out), columns or Columns()
-    result, form = Rehydrated(out), named_by(out)
-    if not (form and form.write and form.holds == "gold" and not form.implies):
-        raise InputError(f"Give {out.name} one of the endings .jsonl, .csv and .parquet.")
-    rows = read_rows(ids)
+    chains = sniff(InputFile(ids), readable("chains"), Fit.LIKELY) if ids.is_file() else None
+    result, form = Rehydrated(out, noun="document" if chains else "item"), _format(out, chains)
+    assert form.write
+    rows = _rows_of_chains(ids, chains) if chains else read_rows(ids)
     files = find_inputs(as_paths(dumps), columns).files
     inputs = [ids, *files, *([project.path] if project else [])]
     if out.is_file() and (any(map(out.samefile, inputs)) or is_database(out)):
         raise InputError(f"{out.name} is one of the inputs, or a project. Write to another file.")
-    present = {"text", "token", *(name for row in rows for name in row)}
-    present |= {"deleted"} if include_deleted else set()
-    fields = {name: kind for name, kind in fields_of(rows).items() if name in present}
 
     with Outputs(force=force) as outputs:
         outputs.draft(out)  # a bad place is refused before the dumps are read
@@ -147,20 +155,64 @@ def rehydrate(
                 result.left_out[fate] += 1
                 result.posts.setdefault(fate, []).append(row.get("source_id") or row["post_id"])
                 continue
-            text, span = post.text, Span(row["start"], row["end"])
-            if span.end > len(text):
+            if row["end"] > len(post.text):
                 raise InputError(
                     f"{ids.name}: {row['id']} ends past its post. Was the file edited?"
                 )
-            if mask_names:
-                text, span = mask(text).text, mask(text).span(span)
-                row["subreddit"] = mask_subreddit(row.get("subreddit"))
-            place = {"text": text, "token": text[slice(*span)], **span._asdict()}
-            filled.append(dict.fromkeys(fields) | {"deleted": False} | row | place)
-        form.write(GoldData(fields, filled), Destination(out, outputs))
+            filled.append((row, post.text))
+        destination = Destination(out, outputs, result.losses)
+        if chains:
+            documents = (_document(row, text, mask_names) for row, text in filled)
+            form.write(with_unique_keys(documents), destination)
+        else:
+            present = {"text", "token", *(name for row in rows for name in row)}
+            present |= {"deleted"} if include_deleted else set()
+            fields = {name: kind for name, kind in fields_of(rows).items() if name in present}
+            items = (dict.fromkeys(fields) | _item(row, text, mask_names) for row, text in filled)
+            form.write(GoldData(fields, items), destination)
     result.items = len(filled)
     result.posts = {fate: list(dict.fromkeys(names)) for fate, names in result.posts.items()}
     return result
+
+
+def _format(out: Path, chains: Format | None) -> Format:
+    """The format that the extension names, among those for chains if the input is in one."""
+    if chains:
+        for form in writable("chains"):
+            if out.name.lower().endswith(form.suffixes):
+                return form
+        endings = ", ".join(form.suffix for form in writable("chains"))
+        raise InputError(f"These are chains. Give {out.name} one of the endings {endings}.")
+    named = named_by(out)
+    if not (named and named.holds == "gold" and not named.implies):
+        raise InputError(f"Give {out.name} one of the endings .jsonl, .csv and .parquet.")
+    return named
+
+
+def _rows_of_chains(path: Path, form: Format) -> list[Row]:
+    """A row for each document, like that of an item which spans all of its words."""
+    rows = []
+    for where, document in read_chains(form, [InputFile(path)], Losses(), ids_only=True):
+        reference = reference_in(document)
+        assert reference
+        if any(start >= end for start, end in reference.spans):
+            raise InputError(f"{where}: a word ends before it starts. Was the file edited?")
+        end = max(span.end for span in reference.spans)
+        rows.append(reference._asdict() | {"id": document.key, "end": end, "document": document})
+    return rows
+
+
+def _document(row: Row, text: str, mask_names: bool) -> Document:
+    document = with_text(row["document"], row["spans"], f"Post {row['post_id'][:8]}", text)
+    return mask_document(document) if mask_names else document
+
+
+def _item(row: Row, text: str, mask_names: bool) -> Row:
+    span = Span(row["start"], row["end"])
+    if mask_names:
+        text, span = mask(text).text, mask(text).span(span)
+        row["subreddit"] = mask_subreddit(row.get("subreddit"))
+    return {"deleted": False, **row, "text": text, "token": text[slice(*span)], **span._asdict()}
 
 
 class _DumpPosts:

@@ -42,6 +42,9 @@ def write(data: LabelData, losses: Losses) -> Iterator[str]:
             spans.append([*shared.to_utf16(text, item.bounds), label.label])
         annotator = next((given.annotator for item in group for given in item.given), GOLD)
         about |= {"annotator": annotator, "deleted": group[0].post.deleted}
+        about |= (
+            {"excerpt_start": group[0].excerpt_start} if "excerpt_start" in data.columns else {}
+        )
         # doccano reads a null or a missing key as NaN, which its database then refuses.
         filled = {key: "" if value is None else value for key, value in about.items()}
         yield json_line({"text": text, "label": spans} | filled).decode()

@@ -3,9 +3,9 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import Any, Literal, Self
@@ -42,6 +42,22 @@ class GivenLabel:
     """What counts for agreement, where not this label: an earlier one, or "" for none."""
     is_derived: bool = False
     """Gold that followed from the labels of its day, and that nobody ruled on."""
+    round: str = ""
+    independent_round: str = ""
+    """The round of what counts for agreement, where that is another."""
+    is_answer: bool = False
+    """To a practice item or a hidden check."""
+
+    @property
+    def counted(self) -> str:
+        """The label that counts for agreement. Empty if none does."""
+        return self.label.label if self.independent is None else self.independent
+
+    def as_dict(self) -> dict[str, object]:
+        """Its columns in a table."""
+        rounds = {"round": self.round or None, "independent_round": self.independent_round or None}
+        own = {"annotator": self.annotator, "answer": self.is_answer, **rounds}
+        return self.label.as_dict() | own
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +75,10 @@ class LabelItem:
     task: str = ""
     finder: str = ""
     where: str = ""
+    excerpt_start: int | None = None
+    """If the text is only a part of the post, where it starts in that."""
+    columns: Mapping[str, object] = field(default_factory=dict)
+    """Further cells for a table."""
 
     @classmethod
     def of(cls, match: Match, given: Iterable[GivenLabel]) -> Self:
@@ -92,6 +112,8 @@ class LabelData:
     blank: bool = False
     shown: Callable[[str], str] = str
     """Masks a scheme's own text as the items are masked."""
+    columns: Sequence[str] = ()
+    """Those that were asked for, beyond a table's usual ones."""
 
     @property
     def aspects(self) -> tuple[str, ...]:
@@ -136,7 +158,9 @@ class Passage:
         match = self.match_at(span) or (about if span in (None, _ends(about)) else {})
         match_id = word(match.get("match_id") or match.get("id"))
         task, finder = word(about.get("task")), word(match.get("finder"))
-        return LabelItem(post, span, tuple(given), match_id, task, finder, self.where)
+        start = about.get("excerpt_start")
+        cut = None if start in (None, "") else whole_number(start, "excerpt_start")
+        return LabelItem(post, span, tuple(given), match_id, task, finder, self.where, cut)
 
     @cached_property
     def matches(self) -> list[Record]:
@@ -218,9 +242,13 @@ class Passage:
 
 
 def by_post(items: Iterable[LabelItem]) -> Iterator[list[LabelItem]]:
-    """Each post's items, which must come one after another. Tools show a text only once."""
-    groups = groupby(items, lambda item: (item.post.id, item.task))
-    return (sorted(group, key=lambda item: item.bounds) for _, group in groups)
+    """Each post's items, which must come one after another. Tools show a text only once.
+
+    Each different excerpt of a post is a text of its own.
+    """
+    for _, of_post in groupby(items, lambda item: (item.post.id, item.task)):
+        ordered = sorted(of_post, key=lambda i: (i.excerpt_start or 0, len(i.post.text), i.bounds))
+        yield from (list(same) for _, same in groupby(ordered, lambda i: (i.excerpt_start, i.post)))
 
 
 def by_annotator(items: Sequence[LabelItem]) -> dict[str, list[tuple[LabelItem, Label]]]:
@@ -234,7 +262,7 @@ def by_annotator(items: Sequence[LabelItem]) -> dict[str, list[tuple[LabelItem, 
 
 def describe(items: Sequence[LabelItem]) -> dict[str, Any]:
     """Fields that the tools pass through untouched, by which a post and its matches come home."""
-    post = items[0].post
+    post, start = items[0].post, items[0].excerpt_start
     return {
         "task": items[0].task,
         "post_id": post.id,
@@ -242,6 +270,7 @@ def describe(items: Sequence[LabelItem]) -> dict[str, Any]:
         "subreddit": post.subreddit,
         "created_utc": post.created_utc,
         **({"deleted": True} if post.deleted else {}),
+        **({} if start is None else {"excerpt_start": start}),
         "matches": [
             {"id": item.id, "start": item.bounds.start, "end": item.bounds.end}
             | {"token": item.token, "finder": item.finder}
@@ -276,12 +305,17 @@ def label_of(name: object, values: Record | None = None, attributes: Iterable[st
 
 
 def map_in(value: object) -> dict[str, object]:
-    """A mapping by annotator, from JSON Lines, the JSON in a CSV cell, or Parquet's pairs."""
+    """A mapping by annotator or label, from JSON Lines, a CSV cell's JSON, or Parquet's pairs."""
     if isinstance(value, str):
         value = json.loads(value) if value.startswith("{") else None
     if isinstance(value, list):
-        value = dict((p["annotator"], p["value"]) if isinstance(p, dict) else p for p in value)
+        value = dict(map(_pair, value))
     return value if isinstance(value, dict) else {}
+
+
+def _pair(entry: Any) -> Any:
+    keys = ("label", "share") if "share" in entry else ("annotator", "value")
+    return [entry[key] for key in keys] if isinstance(entry, dict) else entry
 
 
 def text_in(record: Record, *keys: str) -> str:

@@ -36,7 +36,16 @@ PREDICTED = Loss("predicted label", "Left out {}: a model’s labels are not an 
 _BY, _GOLD_NOTE = "Annotator: ", "Gold"
 # What JSON-MIN and CSV put beside a task's data, and what `export` puts into it.
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
-_ABOUT = ("question", "task", "post_id", "source_id", "subreddit", "created_utc", "deleted")
+_ABOUT = (
+    "question",
+    "task",
+    "post_id",
+    "source_id",
+    "subreddit",
+    "created_utc",
+    "deleted",
+    "excerpt_start",
+)
 _TEXT_KEYS = ("text", "body", "sentence", "passage")
 _PLACE = ("start", "end", "token", "match_id", "matches")
 _Region = tuple[Span | None, Label, str]
@@ -76,7 +85,7 @@ def _is_header(row: Sequence[str]) -> bool:
 
 
 def _lines(labels: LabelData) -> Iterator[str]:
-    questions = {scheme.task: scheme.question for scheme in labels.schemes}
+    questions = {scheme.task: labels.shown(scheme.question) for scheme in labels.schemes}
     yield "["
     for group, following in pairwise(chain(shared.by_post(labels.items), [[]])):
         data = {"text": group[0].post.text, "question": questions[group[0].task]}

@@ -20,7 +20,14 @@ from pronoun_studio.formats.labels.items import (
     LabelItem,
     word,
 )
-from pronoun_studio.formats.rows import Row, attribute_columns, by_annotator, unguarded, write_csv
+from pronoun_studio.formats.rows import (
+    PROVENANCE,
+    Row,
+    attribute_columns,
+    by_annotator,
+    unguarded,
+    write_csv,
+)
 from pronoun_studio.formats.workbooks import write_workbook
 
 UNREAD = Loss("column", "Left out {} with an unknown name.")
@@ -41,7 +48,8 @@ _ROLES = {
 _OWN = (
     *("task", "bulk", "independent_label", "labels", "independent_labels"),
     *("post_id", "source_id", "subreddit", "created_utc", "finder", "deleted", "context"),
-    *("basis", "collapsed", "hostile", "split"),
+    *("basis", "collapsed", "hostile", "split", "excerpt_start", "thread"),
+    *("answer", "independent_round", *PROVENANCE),
 )
 _ROLES |= {name: (fold(name),) for name in _OWN}
 _OF_LABELS = {"annotator", "verdict", "start", "token"}
@@ -54,7 +62,7 @@ _NONE = "(none)"
 
 _ITEM_FIELDS = ("id", "task", "token", "context")
 _POST_FIELDS = (
-    *("text", "start", "end", "post_id", "source_id"),
+    *("text", "start", "end", "post_id", "thread", "source_id"),
     *("subreddit", "created_utc", "finder", "deleted"),
 )
 
@@ -133,7 +141,7 @@ def labels_in(row: Record, layout: ColumnRoles) -> list[GivenLabel]:
     # A row of gold, as `export` writes it with each annotator's labels.
     maps = {aspect: shared.map_in(fields.get(by_annotator(aspect))) for aspect in aspects}
     independent = shared.map_in(fields.get("independent_labels"))
-    for name in maps["label"]:
+    for name in dict.fromkeys((*maps["label"], *independent)):
         label = _label({aspect: values.get(name) for aspect, values in maps.items()})
         given.append(GivenLabel(word(name), label, word(independent.get(name))))
     label = _label({aspect: fields.get(aspect) for aspect in aspects})
@@ -145,7 +153,7 @@ def labels_in(row: Record, layout: ColumnRoles) -> list[GivenLabel]:
     elif not maps["label"] or fields.get("basis") == "adjudicated":
         given.append(GivenLabel(GOLD, label, is_derived=fields.get("basis") in BASES[1:]))
     given.append(GivenLabel(GOLD, _label({a: fields.get(_verdict(a)) for a in aspects})))
-    return [each for each in given if each.label.label]
+    return [each for each in given if each.label.label or each.independent]
 
 
 def recognise(file: InputFile) -> Fit:
@@ -174,13 +182,15 @@ def export(labels: LabelData, out: Destination, *, wide: bool = False, excel: bo
         own, rows = _wide_table(labels, list(choices))
     else:
         own, rows = _long_table(labels, labels.aspects)
-    fields = [*_ITEM_FIELDS, *own, *_POST_FIELDS]
+    # A workbook may have to cut a text.
+    further = [*labels.columns, "excerpt_start"] if excel else labels.columns
+    fields = list(dict.fromkeys((*_ITEM_FIELDS, *own, *_POST_FIELDS, *further)))
     if excel:
         choices |= {_verdict(aspect): names for aspect, names in choices.items()}
         lists = {column: choices.get(column.partition(":")[0], []) for column in fields}
         write_workbook(out.draft(), fields, rows, lists, out.losses)
     else:
-        write_csv(out.draft(), fields, rows)
+        write_csv(out.draft(), fields, rows, out.losses)
 
 
 def _item(row: Record, layout: ColumnRoles, losses: Losses, where: str) -> LabelItem:
@@ -208,10 +218,10 @@ def _long_table(labels: LabelData, aspects: Sequence[str]) -> tuple[list[str], I
             cells = _item_cells(item, aspects) | dict.fromkeys(aspects)
             named = [given for given in item.given if given.annotator]
             for given in named or [GivenLabel(labels.annotator, Label(""))]:
-                own = {"annotator": given.annotator, "independent_label": _independent_cell(given)}
-                yield cells | given.label.as_dict() | own
+                yield cells | given.as_dict() | {"independent_label": _independent_cell(given)}
 
-    return ["annotator", *aspects, *map(_verdict, aspects), "independent_label", "bulk"], rows()
+    own = ["annotator", *aspects, *map(_verdict, aspects), "independent_label", "bulk"]
+    return own if labels.blank else [*own, "answer", "round", "independent_round"], rows()
 
 
 def _wide_table(labels: LabelData, aspects: Sequence[str]) -> tuple[list[str], Iterator[Row]]:
@@ -233,6 +243,7 @@ def _item_cells(item: LabelItem, aspects: Sequence[str]) -> Row:
     verdict = next((each.label for each in item.given if each.annotator == GOLD), Label(""))
     before, after = match.context(_CONTEXT)
     cells = {"context": f"{before}[{match.token}]{after}", "deleted": item.post.deleted}
+    cells |= {**dict.fromkeys(PROVENANCE), "excerpt_start": item.excerpt_start, **item.columns}
     return match.as_dict() | cells | {_verdict(a): verdict.get(a) for a in aspects}
 
 

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions.exchange.exporting import describe_contents, replaced_files
+from pronoun_studio.actions.reliability import rounds_to_choose
+from pronoun_studio.domain.rounds import UNNAMED
 from pronoun_studio.formats.interface import FAMILIES, Format
 from pronoun_studio.formats.registry import FORMATS, named_by, writable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
@@ -19,13 +21,20 @@ from pronoun_studio.runtime.outputs import require_replaceable
 
 _OPTIONS = {
     "annotator_labels": "Each &annotator’s label",
+    "provenance": "Each row’s round, suggestion and shares of the &votes",
     "blank": "&Blank: every match and no labels, to be labelled there",
     "ids_only": "&Ids only, with no post text",
     "mask_names": "&Mask user names and e-mail addresses",
+    "pseudonyms": "Pse&udonyms for annotators. Only you are shown the key",
     "card": "A data &card with counts, guidelines and agreement",
     "people": "The project’s &people, without private entries and notes",
     "include_deleted": "Posts that an input shows as &deleted or removed",
 }
+_CONTEXTS = (
+    ("Whole posts", None),
+    ("Only each match’s sentence", "sentence"),
+    ("Only some words around each match", "words"),
+)
 _COUNTS = "export counts"
 Start = Callable[[Path, actions.ExportOptions, bool], object]
 
@@ -58,9 +67,16 @@ class ExportDialog(FormDialog):
         add_row(self.form, "&File", self.target)
         self._task = ui.chooser("Task", [("All tasks", None), *task_choices(project)])
         add_row(self.form, "&Task", self._task)
+        rounds = [(name or UNNAMED, name or UNNAMED) for name in rounds_to_choose(project)]
+        self._round = ui.chooser("Round", [("All rounds", None), *rounds])
+        add_row(self.form, "&Round", self._round)
         names = [(f"Only {a.name}’s", a.name) for a in actions.list_annotators(project)]
         self._annotator = ui.chooser("Whose", [("The team’s", None), *names])
         add_row(self.form, "W&hose", self._annotator)
+        self._context = ui.chooser("Text", _CONTEXTS)
+        self._words = ui.number("Words on each side", 20, 0, 9999, unit=" on each side")
+        self._text = ui.holding(ui.row(self._context, self._words, ui.STRETCH))
+        add_row(self.form, "Te&xt", self._text, self._context)
 
         self._split = QCheckBox("&Split by thread:")
         self._sizes = [
@@ -86,6 +102,9 @@ class ExportDialog(FormDialog):
         self.format.activated.connect(self._follow_format)
         self.target.field.textChanged.connect(self._follow_name)
         self._task.currentIndexChanged.connect(self._count)
+        self._round.currentIndexChanged.connect(self._count)
+        self._context.currentIndexChanged.connect(self._follow_options)
+        self.boxes["ids_only"].toggled.connect(self._follow_options)
         self.boxes["include_deleted"].toggled.connect(self._count)
         self.finished.connect(lambda: workspace.runner.forget(_COUNTS))
         self.target.field.setFocus()
@@ -101,13 +120,16 @@ class ExportDialog(FormDialog):
         sizes = tuple(box.value() for box in self._sizes) if self._split.isChecked() else ()
         choices: dict[str, Any] = {name: box.isChecked() for name, box in self.boxes.items()}
         choices |= {"task": self._task.currentData(), "annotator": self._annotator.currentData()}
-        choices["splits"] = sizes
+        context = self._context.currentData() if self._text.isEnabled() else None
+        choices["context"] = self._words.value() if context == "words" else context
+        choices |= {"splits": sizes, "round": self._round.currentData()}
         # What is hidden keeps its default, so a box unticked for another format does not count.
         shown = {name: choices[name] for name in self._offered() & choices.keys()}
         if shown.get("splits") and sum(sizes) != 100:
             raise InputError(f"The splits add up to {sum(sizes)}%. Make them 100%.")
         path = self.target.checked_path()
         options = actions.ExportOptions(self.chosen.name, seed=self._seed.value(), **shown)
+        options.check(self.chosen)
 
         def start(force: bool) -> None:
             require_replaceable(replaced_files(self._workspace.project, path, options), force=force)
@@ -129,12 +151,20 @@ class ExportDialog(FormDialog):
         offered = self._offered()
         self.form.setRowVisible(self._task, "task" in offered)
         self.form.setRowVisible(self._annotator, "annotator" in offered)
+        self.form.setRowVisible(self._round, "round" in offered and self._round.count() > 1)
+        self.form.setRowVisible(self._text, "context" in offered)
+        self._follow_options()
         self._splits.setVisible("splits" in offered)
         for name, box in self.boxes.items():
             box.setVisible(name in offered)
         if self.isVisible():
             self._fit(shrink=True)
         self._count()
+
+    def _follow_options(self) -> None:
+        has_no_text = "ids_only" in self._offered() and self.boxes["ids_only"].isChecked()
+        self._text.setEnabled(not has_no_text)
+        self._words.setVisible(self._context.currentData() == "words")
 
     def _follow_family(self) -> None:
         family = self.family.currentData()
@@ -160,7 +190,11 @@ class ExportDialog(FormDialog):
             self._select(named)
 
     def _count(self) -> None:
-        with_deleted = self.boxes["include_deleted"].isChecked()
-        asked = self.chosen.holds, self._task.currentData(), with_deleted
+        options = actions.ExportOptions(
+            task=self._task.currentData(),
+            round=self._round.currentData() if "round" in self._offered() else None,
+            include_deleted=self.boxes["include_deleted"].isChecked(),
+        )
+        asked = self.chosen, options
         runner = self._workspace.runner
         runner.run(_COUNTS, lambda job: describe_contents(job.project, *asked), self.counts.setText)

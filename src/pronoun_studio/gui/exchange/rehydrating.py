@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.formats.interface import CARD, beside
+from pronoun_studio.formats.registry import writable
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FilePath, PathList, SavePath
 from pronoun_studio.gui.widgets import basics as ui
@@ -16,8 +17,9 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import require_replaceable
 
 _ABOUT = (
-    "An ids-only export holds labels but no post text. Each text is taken from your own copy of "
-    "the dump, and checked against the one that was labelled. Import the result to work on it."
+    "An ids-only export holds labels or chains but no post text. Each text is taken from your "
+    "own copy of the dump, and checked against the one that was labelled. Import the result to "
+    "work on it."
 )
 
 
@@ -33,7 +35,9 @@ class RehydrateDialog(FormDialog):
         add_row(self.form, "&Ids", self.ids)
         self.dumps = PathList((), "Dumps or folders of them, one to a line")
         add_row(self.form, "&Dumps", self.dumps)
-        self.target = SavePath("Result", folder / "filled.jsonl", "Gold (*.jsonl *.csv *.parquet)")
+        chains = " ".join(f"*{form.suffix}" for form in writable("chains"))
+        types = f"Gold (*.jsonl *.csv *.parquet);;Chains ({chains})"
+        self.target = SavePath("Result", folder / "filled.jsonl", types)
         add_row(self.form, "&Result", self.target)
         self._mask = QCheckBox("&Mask user names and e-mail addresses")
         self._mask.setChecked(True)
