@@ -120,6 +120,10 @@ WORK = {
     "settle": lambda p, who, a, b: actions.adjudicate(
         p, match(p, a).id, LABELS[b % 3], adjudicator=who
     ),
+    "known": lambda p, who, a, b: actions.set_known_answer(
+        p, match(p, a).id, "use", purpose=("practice", "check")[b % 2], reason="r", adjudicator=who
+    ),
+    "requeue": lambda p, who, a, b: actions.requeue(p, [match(p, a).id], by=who),
     "look": lambda p, who, a, b: actions.reveal(p, [match(p, a).id], viewer=who),
     "add person": lambda p, who, a, b: actions.add_person(p, f"P{a}", "xe/xem", note="n" * (b % 2)),
     "edit person": lambda p, who, a, b: actions.edit_person(p, person(p, a), names=f"Q{b}"),
@@ -203,7 +207,7 @@ class Lab:
         os.utime(self.laptops[place].path, (seconds, seconds))
 
     def _check_privacy(self, pack, owner):
-        sql = "SELECT owner FROM entries WHERE field NOT IN ('span', 'withdrawn')"
+        sql = "SELECT owner FROM entries WHERE owner != ''"
         owners = pack.database.rows(f"{sql} UNION SELECT owner FROM chain_entries")
         assert set(owners) <= {(owner,)}
 

@@ -56,7 +56,8 @@ def test_a_pack_has_its_owners_queue_and_no_byte_of_others_work(project, ids, op
         actions.label(project, one, "mention", annotator="Bartholomew")
     for one in (first, settled):
         actions.set_note(project, one, "a secret of others", annotator="Bartholomew")
-        actions.adjudicate(project, one, "not-pronoun", adjudicator="Ann")
+    actions.adjudicate(project, first, "use", kind="neo", adjudicator="Ann")
+    actions.adjudicate(project, settled, "not-pronoun", adjudicator="Ann")
     actions.add_person(project, "Robin", "xe/xem", note="a secret about Robin")
     project.gold_chains.save(marked("story", "[1 Sam ] left . / [1 Xe ] ran ."), "Bartholomew")
 
@@ -74,7 +75,13 @@ def test_a_pack_has_its_owners_queue_and_no_byte_of_others_work(project, ids, op
     assert [text.progress for text in pack.gold_chains.texts()] == [{}]
     content = pack.path.read_bytes()
     assert b"my own note" in content
-    for secret in ("Bartholomew", "a secret", '"label": "mention"', '"label": "not-pronoun"'):
+    for secret in (
+        "Bartholomew",
+        "a secret",
+        '"label": "mention"',
+        '"label": "not-pronoun"',
+        '"use", "kind"',
+    ):
         assert secret.encode() in project.path.read_bytes()
         assert secret.encode() not in content
     assert not actions.counts_for_agreement(pack, actions.get_match(pack, first), "Ann")

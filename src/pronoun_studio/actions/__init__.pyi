@@ -7,6 +7,14 @@ from pronoun_studio.actions.adjudication import (
     reveal as reveal,
     review as review,
 )
+from pronoun_studio.actions.briefing import Briefing as Briefing, get_briefing as get_briefing
+from pronoun_studio.actions.checks import (
+    KnownAnswer as KnownAnswer,
+    known_answers as known_answers,
+    retire_known_answer as retire_known_answer,
+    set_known_answer as set_known_answer,
+)
+from pronoun_studio.actions.asking import refer as refer, requeue as requeue
 from pronoun_studio.actions.sets import (
     Proposal as Proposal,
     match_ids_of_set as match_ids_of_set,

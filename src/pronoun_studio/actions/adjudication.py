@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from pronoun_studio.actions.labelling import Work, judgement, label_reader, quoted, work_in
+from pronoun_studio.actions.checks import is_test_for
+from pronoun_studio.actions.labelling import Work, judgement, label_reader, settle, work_in
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.domain.labels import Label, Step
 from pronoun_studio.domain.records import Match
-from pronoun_studio.store.history import SHARED, Change, encode_label
+from pronoun_studio.store.history import SHARED
 from pronoun_studio.store.project import Project
 
 
@@ -30,13 +31,19 @@ class Review:
 
 
 def review(project: Project, match_id: str, *, viewer: str) -> Review:
-    """Everyone's labels and notes on a match. Later labels by `viewer` stay out of agreement."""
-    match = project.corpus.match(match_id)
-    scheme, fields = project.setup.scheme(match.task), project.history.fields(match_id)
-    work = {name: work_in(fields, name, scheme) for name in sorted({n for _, n in fields if n})}
-    if any(name != known_name(project, viewer) for name in work):
-        reveal(project, [match_id], viewer=viewer)
+    """Everyone's labels and notes on a match. Later labels by `viewer` stay out of agreement.
+
+    If the match is a test for `viewer`, they see only their own work.
+    """
+    match, own = project.corpus.match(match_id), known_name(project, viewer)
+    scheme, fields = project.setup.scheme(match.task), project.history.fields(match.id)
+    if is_test_for(project, match, own):
+        fields = {place: value for place, value in fields.items() if place[1] == own}
+    names = sorted({name for field, name in fields if name and field != "asked"})
+    if any(name != own for name in names) or ("purpose", SHARED) in fields:
+        reveal(project, [match.id], viewer=own)
     verdict = fields.get(("verdict", SHARED))
+    work = {name: work_in(fields, name, scheme) for name in names}
     return Review(match, work, label_reader(scheme)(verdict) if verdict else None)
 
 
@@ -62,10 +69,5 @@ def adjudicate(
     The `adjudicator` can undo the step, and is not given a share of the queue for it.
     """
     with project.transaction():
-        match = project.corpus.match(match_id)
-        scheme = project.setup.scheme(match.task)
-        stored = scheme.to_ids(judgement(label, attributes, kind, case))
-        description = f"Settle {quoted(match)} as {scheme.to_names(stored)}"
-        step = Step(description, match.id, field="verdict")
-        change = Change(match.id, "verdict", SHARED, encode_label(stored))
-        return project.history.record(known_name(project, adjudicator), step, [change])
+        verdict = judgement(label, attributes, kind, case)
+        return settle(project, project.corpus.match(match_id), verdict, adjudicator)

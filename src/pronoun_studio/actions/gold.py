@@ -1,11 +1,12 @@
 """Where each match of a task stands: gold, in dispute, or unlabelled."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.domain.labels import Label
+from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.consensus import Gold, decide, is_overtaken
 from pronoun_studio.store.history import SHARED, Fields, decode_purpose
 from pronoun_studio.store.independence import counted_labels
@@ -76,7 +77,18 @@ class Standing:
 
 def standing(project: Project, task: str) -> Standing:
     """Which matches of the project's `task` are gold, disputed, flagged or unlabelled."""
-    read = label_reader(scheme := project.setup.scheme(task))
+    by_match, matches = project.history.by_match(task, _judge(project.setup.scheme(task)))
+    return Standing(by_match, matches - len(by_match.where(lambda outcome: outcome.is_labelled)))
+
+
+def outcomes_of(project: Project, task: str, match_ids: Sequence[str]) -> dict[str, Outcome]:
+    """The outcome of each of a few matches of a `task`."""
+    judge = _judge(project.setup.scheme(task))
+    return {i: judge(fields) for i, fields in project.history.fields_among(match_ids).items()}
+
+
+def _judge(scheme: Scheme) -> Callable[[Fields], Outcome]:
+    read = label_reader(scheme)
 
     def judge(fields: Fields) -> Outcome:
         judged = ((owner, value) for field, owner, value in fields if field in ("label", "verdict"))
@@ -91,8 +103,7 @@ def standing(project: Project, task: str) -> Standing:
         test = (purposes[0], since.intersection(labels)) if purposes else ()
         return Outcome(labels, gold, *flags, verdict, reopened, *test)
 
-    by_match, matches = project.history.by_match(task, judge)
-    return Standing(by_match, matches - len(by_match.where(lambda outcome: outcome.is_labelled)))
+    return judge
 
 
 def independent_labels(project: Project, task: str) -> Mapping[str, dict[str, str]]:

@@ -5,15 +5,28 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
-from pronoun_studio.actions.projects import add_annotator, known_name
+from pronoun_studio.actions.projects import add_annotator, find_annotator, known_name
 from pronoun_studio.domain.labels import Label, Step
 from pronoun_studio.domain.records import ADDED, Match, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.text import storable
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line
-from pronoun_studio.store.history import SHARED, YES, Change, Field, Way, decode_label, encode_label
+from pronoun_studio.store.history import (
+    SHARED,
+    YES,
+    Change,
+    Field,
+    Noted,
+    Way,
+    decode_label,
+    encode_label,
+)
 from pronoun_studio.store.project import Project
+
+_WAITING: tuple[Field, ...] = ("skipped", "asked")
+"""What a label clears."""
+_LONGEST = 86_400
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +37,15 @@ class Work:
     note: str = ""
     hostile: bool = False
     skipped: bool = False
+    asked: bool = False
+    """Whether a lead has asked for their label. `get_work` then leaves out an earlier one."""
 
 
 def get_work(project: Project, match: Match, annotator: str) -> Work:
     """What `annotator` has done to a `match`. It shows nobody else's, so they stay blind."""
     fields = project.history.fields(match.id)
-    return work_in(fields, known_name(project, annotator), project.setup.scheme(match.task))
+    work = work_in(fields, known_name(project, annotator), project.setup.scheme(match.task))
+    return replace(work, label=None) if work.asked else work
 
 
 def counts_for_agreement(project: Project, match: Match, annotator: str) -> bool:
@@ -45,6 +61,7 @@ def work_in(fields: dict[tuple[Field, str], str], name: str, scheme: Scheme) -> 
         note=fields.get(("note", name), ""),
         hostile=("hostile", name) in fields,
         skipped=("skipped", name) in fields,
+        asked=("asked", name) in fields,
     )
 
 
@@ -74,26 +91,55 @@ def label(
     kind: str | None = None,
     case: str | None = None,
     suggested: bool = False,
+    suggestion: str | None = None,
+    seconds: float | None = None,
 ) -> Step:
     """Give the match with id `match_id` a `label`, and any of its task's `attributes`.
 
     Those map a name to a value, as in {"stance": "for"}. `kind` and `case` are short for two.
     The match need not be in the queue of `annotator`, and a new name becomes an annotator.
     `suggested` says that a suggestion was on screen. A label that replaces such a one inherits it.
+    `suggestion` is the label that the model expected, shown or not, and `seconds` the time taken.
+    If `annotator` is a lead, and others have labelled the match, the label is a verdict.
     """
+    if seconds is not None and not 0 <= seconds < _LONGEST:
+        raise InputError("The time that a label took is a number of seconds, up to a day.")
     with project.transaction():
-        match = project.corpus.match(match_id)
-        scheme = project.setup.scheme(match.task)
+        match, given = project.corpus.match(match_id), judgement(label, attributes, kind, case)
+        scheme, fields = project.setup.scheme(match.task), project.history.fields(match.id)
+        if any(field == "label" for field, _ in fields) and is_lead(project, annotator, match.id):
+            return settle(project, match, given, annotator)
         name = add_annotator(project, annotator).name
-        work = work_in(project.history.fields(match.id), name, scheme)
+        work = work_in(fields, name, scheme)
         suggested |= bool(work.label and work.label.suggested)
-        given = judgement(label, attributes, kind, case)
         stored = scheme.to_ids(replace(given, suggested=suggested))
         changes = [Change(match.id, "label", name, encode_label(stored))]
-        if work.skipped:
-            changes.append(Change(match.id, "skipped", name, None))
+        changes += (Change(match.id, f, name, None) for f in _WAITING if (f, name) in fields)
         step = Step(f"Label {quoted(match)} as {scheme.to_names(stored)}", match.id)
-        return project.history.record(name, step, changes)
+        seconds = seconds if seconds is not None and project.setup.settings().record_time else None
+        noted = Noted(seconds, suggestion and scheme.find("label", suggestion).id)
+        project.setup.note_plan(match.task)
+        return project.history.record(name, step, changes, noted)
+
+
+def is_lead(project: Project, name: str, match_id: str | None = None) -> bool:
+    """Whether `name` has no share and no labels, but has given verdicts or seen others' labels.
+
+    On a match whose labels came back in packs, anyone from outside the team is a lead too.
+    """
+    member = find_annotator(project, name)
+    if (member and member.active) or project.setup.pack_owner():
+        return False
+    return project.leading.has_led(known_name(project, name), match_id)
+
+
+def settle(project: Project, match: Match, verdict: Label, adjudicator: str) -> Step:
+    """Save a verdict as one step."""
+    scheme = project.setup.scheme(match.task)
+    stored = scheme.to_ids(verdict)
+    step = Step(f"Settle {quoted(match)} as {scheme.to_names(stored)}", match.id, field="verdict")
+    change = Change(match.id, "verdict", SHARED, encode_label(stored))
+    return project.history.record(known_name(project, adjudicator), step, [change])
 
 
 def label_type(
@@ -116,7 +162,7 @@ def label_type(
         scheme = project.setup.scheme(match.task)
         given = judgement(label, attributes, kind, case)
         stored = scheme.to_ids(replace(given, bulk=True, suggested=suggested))
-        name = add_annotator(project, annotator).name
+        name = _member(project, annotator, match)
         if not (count := project.history.count_of_type(name, scheme, match.type)):
             raise InputError(f"You have labelled every {quoted(match)} one by one. Those stay.")
         what = f"{counted(count, 'match')} of {quoted(match)}"
@@ -160,7 +206,7 @@ def fix_span(project: Project, match_id: str, start: int, end: int, *, annotator
             raise InputError(
                 "A fixed span must overlap the old one. For another word, add a match."
             )
-        name = add_annotator(project, annotator).name
+        name = _member(project, annotator, match)
         change = Change(match.id, "span", SHARED, json.dumps(span))
         step = Step(f"Fix the span of {quoted(match)}", match.id, field="span")
         return project.history.record(name, step, [change])
@@ -184,7 +230,7 @@ def add_match(
                 "That span has a match already, which was since moved, or which another version "
                 "of the post stands for."
             )
-        name = add_annotator(project, annotator).name
+        name = _member(project, annotator, match)
         change = Change(match.id, "withdrawn", SHARED, None)
         step = Step(f"Add {quoted(match)}", match.id, field="withdrawn")
         return project.history.record(name, step, [change])
@@ -216,12 +262,17 @@ def quoted(match: Match) -> str:
     return f"“{one_line(match.token)[:40]}”"
 
 
+def _member(project: Project, name: str, match: Match) -> str:
+    """The name as the team spells it. A new one joins, and a lead gets no share by that."""
+    return add_annotator(project, name, share=not is_lead(project, name, match.id)).name
+
+
 def _set(
     project: Project, match_id: str, annotator: str, verb: str, field: Field, value: str | None
 ) -> Step:
     with project.transaction():
         match = project.corpus.match(match_id)
-        name = add_annotator(project, annotator).name
+        name = _member(project, annotator, match)
         step = Step(f"{verb} {quoted(match)}", match.id, field=field)
         return project.history.record(name, step, [Change(match.id, field, name, value)])
 

@@ -121,6 +121,14 @@ def pack_owner(project: Project) -> str | None:
     return project.setup.pack_owner()
 
 
+def require_whole(project: Project) -> None:
+    """Raise `InputError` if the project is a pack."""
+    if owner := project.setup.pack_owner():
+        raise InputError(
+            f"This is {owner}’s pack. That is for the lead to do, in the whole project."
+        )
+
+
 def get_settings(project: Project) -> Settings:
     """The project's settings."""
     return project.setup.settings()
@@ -136,12 +144,17 @@ def list_annotators(project: Project) -> list[Annotator]:
     return project.setup.annotators()
 
 
-def add_annotator(project: Project, name: str, *, simulated: bool = False) -> Annotator:
-    """The project's annotator of that `name`, who is added if new. `simulated` marks a program."""
+def add_annotator(
+    project: Project, name: str, *, simulated: bool = False, share: bool = True
+) -> Annotator:
+    """The project's annotator of that `name`, who is added if new.
+
+    `simulated` marks a program. Without `share`, a newcomer takes no part of the queue.
+    """
     annotator = find_annotator(project, name)
     if annotator is None:
         # In a pack, a second name must not take items from its owner's queue.
-        annotator = Annotator(clean_name(name), simulated, not project.setup.pack_owner())
+        annotator = Annotator(clean_name(name), simulated, share and not project.setup.pack_owner())
         project.setup.save_annotator(annotator)
     return annotator
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.store.project import Project
-from pronoun_studio.store.queues import ADVISED, LABELLED, OPEN, SKIPPED, Queues
+from pronoun_studio.store.queues import ADVISED, LABELLED, OPEN, SKIPPED, TO_PRACTISE, Queues
 from pronoun_studio.store.results import id_list
 
 
@@ -37,7 +37,7 @@ class Queue:
     """The matches that one annotator is to label.
 
     `match_ids` lists first what they have skipped, then what they have labelled, each oldest first,
-    and then what is still to do.
+    and then what is still to do. Nothing tells a hidden check from the rest.
     """
 
     annotator: str
@@ -50,6 +50,8 @@ class Queue:
     """How many matches they labelled in bulk. Those are not in the queue."""
     advised: Set[str]
     """The matches on which the settings let them see a suggestion."""
+    practice: Set[str] = frozenset()
+    """The practice items that are still to do. They come first."""
 
     @property
     def remaining(self) -> int:
@@ -77,12 +79,13 @@ def get_queue(project: Project, task: str, annotator: str, order: str = RANDOM) 
     table, bulk = queues.of(name, suggestion_mode(project.setup.settings(), task))
     queue = Queue(
         name,
-        table.listed([SKIPPED, LABELLED, OPEN]),
+        table.listed([SKIPPED, LABELLED, TO_PRACTISE, OPEN]),
         labelled=table.members(LABELLED),
         skipped=table.members(SKIPPED),
-        to_label=table.members(SKIPPED, OPEN),
+        to_label=table.members(SKIPPED, TO_PRACTISE, OPEN),
         bulk=bulk,
         advised=table.members(ADVISED),
+        practice=table.members(TO_PRACTISE),
     )
     if order == RANDOM:
         return queue
@@ -93,7 +96,7 @@ def _reordered(project: Project, task: str, queue: Queue, order: str, solo: bool
     """The open matches change places among themselves: in a team, only the advised ones."""
     from pronoun_studio.actions.suggestions import best_first  # loads NumPy
 
-    done = len(queue.skipped) + len(queue.labelled)
+    done = len(queue.skipped) + len(queue.labelled) + len(queue.practice)
 
     def places() -> Iterator[tuple[str, bool]]:
         for place, match_id in enumerate(queue.match_ids):

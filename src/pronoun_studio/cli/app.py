@@ -15,7 +15,17 @@ from pronoun_studio.runtime.wording import one_line
 MODULES = [
     f"pronoun_studio.cli.{name}"
     for name in (
-        *("mining", "corpus", "labelling", "results", "setup", "tasks", "team", "exporting"),
+        *(
+            "mining",
+            "corpus",
+            "labelling",
+            "results",
+            "checks",
+            "setup",
+            "tasks",
+            "team",
+            "exporting",
+        ),
         *("suggestions", "installation", "it", "chains", "gold_chains", "training", "bias"),
         *("fidelity", "pronouns", "people"),
     )

@@ -146,7 +146,7 @@ def print_outcome(result: _Outcome, as_json: bool) -> None:
 def print_step(step: Step | None, as_json: bool, prefix: str = "") -> None:
     """Print what an action, an undo or a redo did, after `prefix`."""
     if as_json:
-        print_json(step and {"step": step.description, "id": step.match_id, "count": step.count})
+        print_json(step and step.as_dict())
     else:
         print(f"{prefix}{step.description}" if step else "Nothing to do.")
 

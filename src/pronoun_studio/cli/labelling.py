@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from pronoun_studio import actions
+from pronoun_studio.actions.checks import practice_answer, practice_score
 from pronoun_studio.cli.common import (
     AnnotatorName,
     AsJson,
@@ -21,6 +22,7 @@ from pronoun_studio.cli.common import (
     print_json,
     print_step,
 )
+from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.tasks import as_shown
 
 commands = typer.Typer()
@@ -50,12 +52,15 @@ def queue(
             advice = next(iter(adviser.suggest([match.id])), None) if is_advised else None
             shown = as_shown(settings, match)
             if as_json:
-                extras = {"skipped": match.id in mine.skipped}
+                extras = {
+                    "skipped": match.id in mine.skipped,
+                    "practice": match.id in mine.practice,
+                }
                 print_json(shown.as_dict() | extras | (advice.as_dict() if advice else {}))
             elif advice:
                 print(f"{match_line(shown)}  → {advice.label} {advice.confidence:.0%}")
             else:
-                print(match_line(shown))
+                print(match_line(shown) + ("  (practice)" if match.id in mine.practice else ""))
 
 
 @commands.command()
@@ -75,7 +80,7 @@ def label(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Label a match. A new name becomes an annotator."""
+    """Label a match. A new name becomes an annotator, but a lead's correction is a verdict."""
     act = actions.label_type if bulk else actions.label
     with actions.open_project(project) as opened:
         step = act(
@@ -88,7 +93,21 @@ def label(
             case=case,
             suggested=suggested,
         )
-        print_step(step, as_json)
+        match = actions.get_match(opened, step.match_id)
+        known, given = (
+            practice_answer(opened, match),
+            actions.get_work(opened, match, annotator).label,
+        )
+        if not (known and given):
+            print_step(step, as_json)
+            return
+        score = practice_score(opened, match.task, annotator)
+    if as_json:
+        marked = {"right": known.accepts(given), "score": [score.right, score.given]}
+        print_json(step.as_dict() | known.as_dict() | marked)
+    else:
+        print(step.description)
+        print(one_line(f"{known.feedback(given)} {known.reason} Practice so far: {score} right."))
 
 
 @commands.command()

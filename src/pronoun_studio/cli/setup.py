@@ -37,9 +37,22 @@ def settings(
     target: Annotated[float | None, typer.Option(help="The kappa to aim for.")] = None,
     sample: Annotated[int | None, typer.Option(min=0, help="Queue this many; 0 for all.")] = None,
     cap: Annotated[int | None, typer.Option(min=0, help="The most of a type; 0 for all.")] = None,
+    cap_per_post: Annotated[
+        int | None, typer.Option(min=0, help="The most from one post; 0 for all.")
+    ] = None,
     task: OneTask = None,
+    check_rate: Annotated[
+        float | None, typer.Option(help="Hidden checks for each other match, 0 to 0.5.")
+    ] = None,
+    record_time: Annotated[
+        bool | None, typer.Option("--record-time/--no-record-time", help="For each label.")
+    ] = None,
     suggestions: Annotated[
-        str | None, choice(SUGGESTION_MODES, help="Where they show. own: not on overlap matches.")
+        str | None,
+        choice(
+            SUGGESTION_MODES,
+            help="Where they show. own: not on the overlap, nor a like share of the rest.",
+        ),
     ] = None,
     nine_tokens: Annotated[
         bool | None, typer.Option("--nine-tokens/--whole-posts", help="What shows around “it”.")
@@ -53,17 +66,24 @@ def settings(
         limits = actions.Sample(
             old.sample(name).size if sample is None else sample or None,
             old.sample(name).cap_per_type if cap is None else cap or None,
+            old.sample(name).cap_per_post if cap_per_post is None else cap_per_post or None,
         )
         given: dict[str, Any] = {"overlap": overlap, "seed": seed, "target_kappa": target}
         given |= {"suggestions": suggestions, "nine_tokens": nine_tokens}
+        given |= {"check_rate": check_rate, "record_time": record_time}
         if limits != old.sample(name):
             given["samples"] = {**old.samples, name: limits}
         new = replace(old, **{key: value for key, value in given.items() if value is not None})
         if new != old:
             actions.save_settings(opened, new)
     shown = {"overlap": new.overlap, "seed": new.seed, "target": new.target_kappa, "task": name}
-    shown |= {"sample": limits.size, "cap": limits.cap_per_type}
+    shown |= {
+        "sample": limits.size,
+        "cap": limits.cap_per_type,
+        "cap_per_post": limits.cap_per_post,
+    }
     shown |= {"suggestions": new.suggestions, "nine_tokens": new.nine_tokens}
+    shown |= {"check_rate": new.check_rate, "record_time": new.record_time}
     if as_json:
         print_json(shown)
     else:

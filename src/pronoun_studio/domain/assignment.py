@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
-from pronoun_studio.domain.ids import content_id
+from pronoun_studio.domain.ids import content_id, draw
 
 EVERYONE = ""
 """Stands for the owner of a match in the overlap."""
@@ -26,6 +26,26 @@ class Plan:
     def overlap(self, ids: Sequence[str]) -> list[str]:
         """Those of the ids that everyone labels."""
         return self._drawn_below(ids, "overlap", math.ceil(self._overlap * 2**53) << 11)
+
+    def decoys(self, ids: Sequence[str]) -> list[str]:
+        """Those of the ids that get no suggestion, so that its lack does not mark the overlap.
+
+        Their share of someone's own matches is the overlap's share of that person's queue.
+        """
+        own = (1 - self._overlap) / max(len(self.annotators), 1)
+        share = self._overlap / (self._overlap + own)
+        return self._drawn_below(ids, "decoy", math.ceil(share * 2**53) << 11)
+
+    def check_places(self, name: str, left: int, rate: float) -> Iterator[int]:
+        """Where hidden checks go among `left` matches, as the number that follow each, most first.
+
+        There is one at a random place in each stretch of 1/rate. Counted from the queue's end, the
+        places stay put while it gets shorter.
+        """
+        for stretch in range(math.floor(left * rate), -1, -1) if rate else ():
+            place = math.floor((stretch + draw(self._seed, "check", name, stretch)) / rate) + 1
+            if place <= left:
+                yield place
 
     def due_by(self, ids: Sequence[str], turn: int) -> list[str]:
         """Those of the ids whose turn is no later than the one given."""

@@ -12,8 +12,6 @@ BASES: tuple[Basis, ...] = get_args(Basis)
 
 PRACTICE, CHECK = PURPOSES = ("practice", "check")
 """What a match with a known answer is used for."""
-AGAIN, FURTHER = "again", "further"
-"""Why someone is asked to label a match: it was put back in the queue, or needs another opinion."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,3 +92,7 @@ class Step:
     """How many matches it changed."""
     field: str = "label"
     """What it changed: a field of the history, such as label, verdict, note or span."""
+
+    def as_dict(self) -> dict[str, object]:
+        """The step as `--json` prints it."""
+        return {"step": self.description, "id": self.match_id, "count": self.count}

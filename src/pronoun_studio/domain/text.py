@@ -1,5 +1,6 @@
 """Rules about a post's text: normalising it, and finding the links in it."""
 
+import difflib
 import html
 import re
 from bisect import bisect_right
@@ -80,3 +81,9 @@ def in_link(span: Span, links: Sequence[Span]) -> bool:
     """Whether a span overlaps any of a text's `link_spans`."""
     at = bisect_right(links, span.start, key=lambda link: link.end)
     return at < len(links) and links[at].start < span.end
+
+
+def changed_lines(old: str, new: str) -> list[str]:
+    """The lines that went, behind "- ", and those that came, behind "+ "."""
+    lines = difflib.ndiff(old.splitlines(), new.splitlines())
+    return [line for line in lines if line[0] in "-+" and line[2:].strip()]

@@ -301,7 +301,7 @@ class Studio(QWidget):
         """Bring what an undo or redo changed into view."""
         for match in actions.get_matches(self.workspace.project, [step.match_id]):
             self.workspace.set_task(match.task)
-        if step.field == "verdict":
+        if step.field in ("verdict", "purpose", "asked"):
             self.agreement.disputes.go_to(step.match_id)
             self.show_disputes()
         else:

@@ -417,6 +417,11 @@ class History(Tables):
         table = IdTable(groups())
         return IdMap(table, dict(enumerate(codes))).picked(lambda f: judge(json.loads(f))), matches
 
+    def fields_among(self, match_ids: Sequence[str]) -> dict[str, Fields]:
+        """What `by_match` would judge each of these matches by."""
+        sql = f"SELECT id, {_FIELDS} FROM matches WHERE id IN {GIVEN}"
+        return {i: json.loads(fields) for i, fields in self._database.rows(sql, given(match_ids))}
+
     def fields(self, match_id: str) -> dict[tuple[Field, str], str]:
         """Every (field, owner) that is set on a match."""
         sql = "SELECT field, owner, value FROM latest WHERE match = ? AND value NOT NULL"
@@ -465,13 +470,19 @@ class History(Tables):
 
     def reveal(self, viewer: str, match_ids: Iterable[str]) -> None:
         """Record that `viewer` is being shown other people's labels of these matches."""
-        sql = """
-            INSERT INTO revealed VALUES (?1, ?2, coalesce(
-                (SELECT entry FROM latest WHERE (match, field, owner) = (?1, 'label', ?2)), ''
-            )) ON CONFLICT (match, viewer) DO UPDATE SET since = excluded.since WHERE since IS NULL
+        sql = f"""
+            INSERT INTO revealed SELECT id, :viewer, coalesce(
+                (SELECT entry FROM latest WHERE (match, field, owner) = (id, 'label', :viewer)), ''
+            ) FROM matches WHERE id IN {GIVEN}
+            ON CONFLICT (match, viewer) DO UPDATE SET since = excluded.since WHERE since IS NULL
         """
         with self._database.transaction():
-            self._database.run_many(sql, ((match_id, viewer) for match_id in match_ids))
+            self._database.run(sql, given(match_ids, viewer=viewer))
+
+    def was_shown(self, match_id: str, viewer: str) -> bool:
+        """Whether `viewer` has been shown others' labels of a match, or its known answer."""
+        sql = "SELECT 1 FROM revealed WHERE (match, viewer) = (?, ?) AND since NOT NULL"
+        return bool(self._database.value(sql, [match_id, viewer]))
 
 
 def _type_parameters(owner: str, scheme: Scheme, type: str) -> dict[str, str]:

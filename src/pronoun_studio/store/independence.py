@@ -13,7 +13,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from pronoun_studio.domain.labels import FURTHER
 from pronoun_studio.store.database import GIVEN, Database, Tables, given
 from pronoun_studio.store.setup import Setup
 
@@ -159,8 +158,8 @@ class Independence(Tables):
     def _of_match(self, entries: Sequence[_Entry]) -> Iterator[_Reading]:
         is_settled = any(entry.field == "verdict" for entry in entries)
         live = _not_undone(entries)
-        # Known answers and second opinions are no random sample, and the former are a test.
-        further = {e.owner for e in live if (e.field, e.value) == ("asked", FURTHER)}
+        # What a lead chose to ask about is no random sample, and a known answer is a test.
+        asked = {entry.owner for entry in live if entry.field == "asked"}
         known_in = min((self._place(e.round) for e in live if e.field == "purpose"), default=None)
         sittings = defaultdict[tuple[str, str], list[_Entry]](list)
         for entry in entries:
@@ -176,7 +175,7 @@ class Independence(Tables):
             is_answer = known_in is not None and self._place(last.round) >= known_in
             if not reading.label:
                 yield reading
-            elif not last.is_sealed and (is_answer or last.owner in further):
+            elif not last.is_sealed and (is_answer or last.owner in asked):
                 continue
             elif firsts.setdefault(last.owner, reading) is not reading:
                 repeats.append(reading._replace(is_repeat=True))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pronoun_studio.pronouns.openpronoun import public_view
 from pronoun_studio.store.context import copy_needed
-from pronoun_studio.store.database import Database
+from pronoun_studio.store.database import GIVEN, Database, given
 from pronoun_studio.store.merge import rules
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.roster import encode_item
@@ -14,9 +14,13 @@ from pronoun_studio.store.setup import PACK
 
 _HELD = "+match IN (SELECT id FROM main.matches)"
 _HELD_TEXT = "document IN (SELECT id FROM main.chain_documents)"
-_SETUP = (rules.DOCUMENTS, rules.ROUNDS, rules.GUIDELINES, rules.MARKERS)
+_SETUP = (rules.ROUNDS, rules.GUIDELINES, rules.MARKERS)
+_TOLD = f"field IN ('verdict', 'purpose') AND match IN {GIVEN}"
+_OWN = "IN (SELECT stamp FROM main.entries)"
 _WORK = (
-    (rules.ENTRIES, f"(owner = :name OR field IN ('span', 'withdrawn')) AND {_HELD}"),
+    (rules.ENTRIES, f"(owner = :name OR field IN ('span', 'withdrawn') OR {_TOLD}) AND {_HELD}"),
+    (rules.SEALED, f"entry {_OWN}"),
+    (rules.WEIGHED, f"label {_OWN} AND verdict {_OWN}"),
     (rules.REVEALED, f"viewer = :name AND {_HELD}"),
 )
 _CHAINS = (
@@ -27,18 +31,26 @@ _CHAINS = (
 
 
 def fill_pack(
-    project: Project, pack: Project, annotator: str, match_ids: Iterable[str], *, chains: bool
+    project: Project,
+    pack: Project,
+    annotator: str,
+    match_ids: Iterable[str],
+    told: Iterable[str],
+    *,
+    chains: bool,
 ) -> int:
     """Copy those matches and the annotator's own work into a new pack. Returns how many matches.
 
-    An id may be given twice. With `chains`, the pack gets the texts for chains too.
+    An id may be given twice. Only the matches in `told` come with their verdicts.
+    With `chains`, the pack gets the texts for chains too.
     """
-    database = pack.database
+    database, wanted = pack.database, given(told, name=annotator)
     # The project's references are sound, and a pack's matches are written before their posts.
     database.run("PRAGMA foreign_keys = OFF")
     with rules.attached(database, project.database) as schema, pack.transaction():
         for table in ("documents", "guidelines"):
             database.run(f"DELETE FROM {table}")
+        rules.DOCUMENTS.copy(database, schema, "name NOT GLOB 'mined:*'")  # the lead's file names
         for rule in _SETUP:
             rule.copy(database, schema)
         # Not from the attached schema, where a newcomer is not saved yet.
@@ -48,7 +60,7 @@ def fill_pack(
         with _indexing_afterwards(database), database.large_cache():
             count = _copy_matches(database, schema, match_ids)
             for rule, where in (*_WORK, *_CHAINS) if chains else _WORK:
-                rule.copy(database, schema, where, name=annotator)
+                rule.copy(database, schema, where, **wanted)
         copy_needed(database, schema)
         pack.history.digest()
         sql = f"SELECT id FROM {schema}.posts WHERE family NOT NULL UNION ALL "
@@ -57,11 +69,19 @@ def fill_pack(
         # Others' work may be what keeps an added match.
         database.run("UPDATE matches SET withdrawn = 0 WHERE withdrawn AND same_as IS NULL")
         sql = f"SELECT match, ?, NULL FROM {schema}.latest WHERE field = 'verdict' AND {_HELD}"
+        sql += f" AND match NOT IN (SELECT match FROM {schema}.latest WHERE field = 'purpose')"
         database.run(f"INSERT OR IGNORE INTO revealed {sql}", [annotator])
         pack.setup.save(PACK, annotator)
         # The sample has been drawn, and nobody else is here to take a share: all is in the queue.
         pack.setup.save_settings(replace(project.setup.settings(), samples={}))
     return count
+
+
+def hand_out(pack: Project, queue: Iterable[tuple[str, bool]]) -> None:
+    """Fix a queue of a pack: its matches in order, each with whether a suggestion may show."""
+    rows = ((match_id, turn, is_advised) for turn, (match_id, is_advised) in enumerate(queue))
+    with pack.transaction(), pack.database.large_cache():
+        pack.database.run_many("INSERT INTO handed_out VALUES (?, ?, ?)", rows)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from pronoun_studio.store.context import Contexts
 from pronoun_studio.store.corpus import Corpus
 from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.history import History
+from pronoun_studio.store.leading import Leading
 from pronoun_studio.store.removal import Markers
 from pronoun_studio.store.setup import Setup
 from pronoun_studio.store.suggestions import Suggestions
@@ -45,6 +46,7 @@ class Project:
         self.corpus = Corpus(self.database)
         self.context = Contexts(self.database)
         self.history = History(self.database)
+        self.leading = Leading(self.database)
         self.versions = Versions(self.database)
         self.markers = Markers(self.database)
         self.tombstones = Tombstones(self.database)

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
+from typing import Any
 
 from pronoun_studio.domain.ids import content_id
 from pronoun_studio.domain.labels import Annotator
@@ -14,7 +15,7 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.database import Tables
 from pronoun_studio.store.logical_clock import OLDEST, stamp_after
 
-PACK, IDENTITY = "pack", "identity"
+PACK, PACKED, IDENTITY = "pack", "packed", "identity"
 _SETTING, _SCHEME = "setting:", "scheme:"
 _FIRST_TASKS = ("neopronoun", "it", "they")
 """Those that ship, which a project lists first."""
@@ -119,6 +120,29 @@ class Setup(Tables):
             sql = "INSERT OR IGNORE INTO rounds VALUES (?, ?)"
             self._database.run(sql, [name, self.new_stamp("rounds")])
             self.save("round", name)
+
+    def note_plan(self, task: str) -> None:
+        """Record how the task's queue is drawn now, for the data card. A pack draws nothing."""
+        if not self.pack_owner():
+            settings = self.settings()
+            plan = {
+                "round": self.started_round(),
+                "overlap": settings.overlap,
+                "seed": settings.seed,
+            }
+            self.note(
+                f"plan:{task}:{content_id(plan := plan | asdict(settings.sample(task)))}", plan
+            )
+
+    def plans(self, task: str) -> list[dict[str, Any]]:
+        """Each way that the task's queue was drawn while labels were given or packs written."""
+        plans = [json.loads(value) for _, value, _ in self.documents(f"plan:{task}:")]
+        return [plan | {"round": plan["round"] or self.first_round()} for plan in plans]
+
+    def note(self, name: str, fact: object) -> None:
+        """Store a named fact as JSON, unless it is there. It is the same in every copy."""
+        sql = "INSERT OR IGNORE INTO documents VALUES (?, ?, ?)"
+        self._database.run(sql, [name, json.dumps(fact, ensure_ascii=False), OLDEST])
 
     def identity(self) -> str:
         """A random id of the project, which its copies keep. Packs and format 1 have none."""

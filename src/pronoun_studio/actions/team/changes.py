@@ -11,6 +11,7 @@ from pronoun_studio.actions.labelling import quoted
 from pronoun_studio.pronouns.people import Person
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.history import Place
+from pronoun_studio.store.independence import Independence
 from pronoun_studio.store.merge.diff import Diff
 from pronoun_studio.store.merge.projects import Rivals
 from pronoun_studio.store.project import Project
@@ -21,6 +22,7 @@ _COUNTED_AS: dict[str, str] = {
     "skipped": "skips",
     "hostile": "flags",
     "verdict": "verdicts",
+    "purpose": "known_answers",
     "span": "spans",
 }
 _wording = attrgetter("title", "question", "choices")
@@ -30,6 +32,7 @@ _NOUNS = {
     "skips": ("skip",),
     "flags": ("hostile flag",),
     "verdicts": ("verdict",),
+    "known_answers": ("known answer",),
     "spans": ("fixed span",),
     "chains": ("text’s chains", "texts’ chains"),
     "matches": ("new match",),
@@ -115,6 +118,7 @@ class Overview:
     def __init__(self, project: Project) -> None:
         setup, history = project.setup, project.history
         self.shown = history.labels_that_lost_independence()
+        self.late = Independence(project.database).late_changes()
         texts = project.gold_chains.texts()
         self.documents = {text.id for text in texts}
         self.chains = {(t.id, owner): done for t in texts for owner, done in t.progress.items()}
@@ -179,6 +183,11 @@ class Overview:
             yield f"Found twice, and joined with their labels: {counted(doubles, 'match')}."
         if (deleted := new.deleted - self.deleted) > 0:
             yield f"Deleted, and so kept out of exports: {counted(deleted, 'more post')}."
+        for name, count in sorted((new.late - self.late).items()):
+            yield (
+                f"{name} changed {counted(count, 'label')} of an ended round or a settled item. "
+                "That can change gold, but not agreement."
+            )
         if self.owner and not new.owner:
             yield f"{self.owner}’s pack becomes a whole project."
 

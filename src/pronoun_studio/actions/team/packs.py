@@ -1,4 +1,4 @@
-"""Packs: a small project for one annotator, with their items and none of anyone else's work."""
+"""Packs: a small project for one annotator, with their items and nobody else's labels."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,16 +6,26 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
 
+from pronoun_studio.actions.briefing import overruled_in
+from pronoun_studio.actions.checks import known_answers
 from pronoun_studio.actions.labelling import label_reader
-from pronoun_studio.actions.projects import PathLike, add_annotator, check_project, known_name
+from pronoun_studio.actions.projects import (
+    PathLike,
+    add_annotator,
+    check_project,
+    known_name,
+    require_whole,
+)
 from pronoun_studio.actions.queues import get_queue
+from pronoun_studio.domain.labels import PRACTICE
 from pronoun_studio.domain.names import name_key
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import adding_together, check_place
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
-from pronoun_studio.store.packs import fill_pack
+from pronoun_studio.store.packs import fill_pack, hand_out
 from pronoun_studio.store.project import SUFFIX, Project, is_taken
+from pronoun_studio.store.setup import PACKED
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +45,12 @@ class Pack:
         return asdict(self) | {"path": str(self.path)}
 
 
-def require_whole(project: Project) -> None:
-    """Raise `InputError` if the project is a pack."""
-    if owner := project.setup.pack_owner():
-        raise InputError(f"This is {owner}’s pack. Packs and rounds are made in the whole project.")
+def due_a_pack(project: Project) -> list[str]:
+    """Those who have a share of the queue or were sent matches, and are not simulated."""
+    asks = (project.history.values(task, "asked") for task in project.setup.tasks())
+    asked = {name for _, name, _ in chain(*asks)}
+    team = project.setup.annotators()
+    return [a.name for a in team if (a.active or a.name in asked) and not a.simulated]
 
 
 def write_pack(project: Project, annotator: str, path: PathLike, *, chains: bool = True) -> Pack:
@@ -62,11 +74,11 @@ def write_packs(
 ) -> list[Pack]:
     """Write a pack for each of the `annotators` into `folder`: either all of them or none.
 
-    By default they are for everyone who has a share and is not simulated. New names join the team.
+    By default they are for those who are `due_a_pack`. New names join the team.
     With `chains`, the packs hold the texts for chains. `cancelled` is asked before each pack.
     """
     if annotators is None:
-        annotators = (a.name for a in project.setup.annotators() if a.active and not a.simulated)
+        annotators = due_a_pack(project)
     elif isinstance(annotators, str):
         annotators = [annotators]
     names = {name_key(name): name for name in (known_name(project, a) for a in annotators)}
@@ -114,10 +126,23 @@ def _write(
                 *(_labelled_by(project, scheme, name) for scheme in schemes),
             )
             with Project.create(draft(path.name), schemes, name=path.name) as pack:
-                matches = fill_pack(project, pack, name, match_ids, chains=chains)
+                told = chain(*(_verdicts_for(project, scheme.task, name) for scheme in schemes))
+                matches = fill_pack(project, pack, name, match_ids, told, chains=chains)
+                for queue in queues:
+                    hand_out(pack, ((i, i in queue.advised) for i in queue.match_ids))
                 remaining = sum(queue.remaining for queue in queues)
                 packs.append(Pack(name, path, matches, remaining, len(pack.gold_chains.texts())))
+        if not project.read_only:
+            project.setup.note(PACKED, True)
+            for task in filter(project.corpus.has_matches, project.setup.tasks()):
+                project.setup.note_plan(task)
     return packs
+
+
+def _verdicts_for(project: Project, task: str, name: str) -> Iterator[str]:
+    """The matches whose verdict a pack holds: practice items, and where its owner was overruled."""
+    yield from overruled_in(project, task, name)
+    yield from (i for i, known in known_answers(project, task).items() if known.purpose == PRACTICE)
 
 
 def _labelled_by(project: Project, scheme: Scheme, name: str) -> Iterator[str]:

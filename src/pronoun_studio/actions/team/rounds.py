@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from pronoun_studio.actions.projects import PathLike, busiest_task
+from pronoun_studio.actions.projects import PathLike, busiest_task, require_whole
 from pronoun_studio.actions.reliability import labels_in_rounds, round_names
-from pronoun_studio.actions.team.packs import require_whole
 from pronoun_studio.domain.rounds import UNNAMED
 from pronoun_studio.domain.text import storable
 from pronoun_studio.metrics.agreement import MOST_PAIRS, Agreement, Estimate, mean_kappa

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.actions.team.packs import require_whole
+from pronoun_studio.actions.projects import require_whole
 from pronoun_studio.actions.team.rounds import round_points
 from pronoun_studio.gui.agreement.scores import ScoresPage
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row

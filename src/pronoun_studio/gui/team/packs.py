@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.actions.team.packs import require_whole
+from pronoun_studio.actions.projects import require_whole
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
 from pronoun_studio.gui.dialogs.paths import FolderPath
 from pronoun_studio.gui.widgets import basics as ui

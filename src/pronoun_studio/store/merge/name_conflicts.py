@@ -18,7 +18,8 @@ from pronoun_studio.store.renaming import RULING, move_work
 
 _SPLIT = "split:"
 _WORK = (
-    "SELECT stamp, ?, owner, match FROM entries WHERE owner != '' ORDER BY stamp",
+    "SELECT stamp, ?, owner, match FROM entries WHERE owner != '' AND field != 'asked' "
+    "ORDER BY stamp",
     "SELECT id, ?, owner, document FROM chain_entries WHERE owner != '' ORDER BY id",
 )
 _DONE_BY = """

@@ -44,7 +44,8 @@ _TOUCHED_POSTS = f"""
 _DIFFERING_FIELDS = f"""
     SELECT match, field, owner FROM (
         SELECT match, field, owner FROM {{0}}.entries AS theirs NOT INDEXED
-        WHERE {rules.ENTRIES.wanted} AND field != 'withdrawn' GROUP BY match, field, owner
+        WHERE {rules.ENTRIES.wanted} AND field NOT IN ('withdrawn', 'asked')
+        GROUP BY match, field, owner
     ) CROSS JOIN main.latest AS ours USING (match, field, owner)
     CROSS JOIN {{0}}.latest AS other USING (match, field, owner) WHERE ours.value IS NOT other.value
 """

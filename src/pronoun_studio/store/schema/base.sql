@@ -3,9 +3,10 @@
 -- Where two copies of a project differ, the higher stamp wins (see logical_clock.py).
 
 -- JSON values: "setting:NAME" for each setting, "scheme:TASK" and "guidelines:TASK" (the version in
--- force) for each task, "round", "first round", "pack", "identity", and what the user
--- has said of annotators who share a name (see merge/name_conflicts.py). They are apart so that a
--- merge keeps both of two unrelated edits. A project has the tasks that it has a scheme for.
+-- force) for each task, "round", "first round", "pack", "packed", "identity", the facts for the data
+-- card, and what the user has said of annotators who share a name (see merge/name_conflicts.py).
+-- They are apart so that a merge keeps both of two unrelated edits. A project has the tasks that it
+-- has a scheme for.
 CREATE TABLE documents (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL,
