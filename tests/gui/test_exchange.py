@@ -4,6 +4,7 @@ import pytest
 
 from helpers import json_lines, marked, mine_posts, write_documents
 from pronoun_studio import actions
+from pronoun_studio.actions import team
 from pronoun_studio.formats.registry import writable
 from pronoun_studio.gui.exchange import commands as exchange_menu
 
@@ -125,3 +126,19 @@ def test_the_export_dialog_counts_what_will_be_written(user, project, tmp_path):
     assert user.dialog.counts.text().startswith("1 gold item.")
     user.press("Alt+D")
     assert user.dialog.counts.text().startswith("2 gold items.")
+
+
+def test_a_release_is_chosen_in_the_dialog(user, opened, tmp_path):
+    team.start_round(opened, "Main")
+    (_, match) = mine_posts(opened, "🐸 u/kit says bunself", "One two faeself three four.")
+    actions.label(opened, match, "use", annotator="Ash")
+    user.press("Ctrl+E")
+    user.replace(str(tmp_path / "a.jsonl"))
+    user.press("Alt+R", "End", "Alt+X", "End", "Tab")
+    user.replace("1")
+    assert user.dialog.counts.text().startswith("1 gold item.")
+    assert user.dialog.height() < 620
+    user.press("Alt+V", "Alt+U", "Alt+A", "Ctrl+Return")
+    (row,) = json_lines((tmp_path / "a.jsonl").read_text(encoding="utf-8"))
+    assert (row["text"], row["round"], row["votes"]) == ("two faeself three", "Main", 1)
+    assert f"Ash = {next(iter(row['labels']))}" in said(user)

@@ -158,7 +158,7 @@ class ExportResult:
         if self.people:
             sentences.append(f"The people are in {self.people.name}.")
         if self.pseudonyms:
-            key = "; ".join(f"{name} is {own}" for name, own in self.pseudonyms.items())
+            key = "; ".join(f"{name} = {own}" for name, own in self.pseudonyms.items())
             sentences.append(f"The key, which is in no exported file: {key}.")
         return " ".join(sentences)
 

@@ -1,18 +1,17 @@
 """The names under which annotators and adjudicators can go out."""
 
 import re
-from base64 import b32encode
 from collections import Counter
 from functools import cached_property
-from hashlib import blake2b
+from itertools import count
 
+from pronoun_studio.domain.ids import draw
 from pronoun_studio.domain.names import name_key
 from pronoun_studio.english.lexicon import is_function_word
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.provenance import secrets_of
 from pronoun_studio.tasks import TASKS
 
-_LETTERS = 4
 _SEVERAL = "[annotator]"
 _PART = re.compile(r"(?!Annotator|Simulated)[^\W\d_]{3,}")
 
@@ -24,8 +23,7 @@ class Pseudonyms:
         self.key: dict[str, str] = {}
         """Each person's pseudonym, by their name."""
         for name, secret in sorted(secrets_of(project.database).items()):
-            letters = b32encode(blake2b(secret.encode()).digest()).decode()
-            choices = (f"Annotator {letters[at : at + _LETTERS]}" for at in range(len(letters)))
+            choices = (f"Annotator {10_000 + int(draw(secret, n) * 90_000)}" for n in count())
             self.key[name] = next(each for each in choices if each not in self.key.values())
 
     def owner(self, name: str) -> str:

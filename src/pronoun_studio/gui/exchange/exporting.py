@@ -21,7 +21,7 @@ from pronoun_studio.runtime.outputs import require_replaceable
 
 _OPTIONS = {
     "annotator_labels": "Each &annotator’s label",
-    "provenance": "Each row’s round, suggestion and shares of the &votes",
+    "provenance": "Each row’s round, shares of the &votes, and whether a suggestion was shown",
     "blank": "&Blank: every match and no labels, to be labelled there",
     "ids_only": "&Ids only, with no post text",
     "mask_names": "&Mask user names and e-mail addresses",
@@ -66,10 +66,12 @@ class ExportDialog(FormDialog):
         self.target = SavePath("File", folder / name, types)
         add_row(self.form, "&File", self.target)
         self._task = ui.chooser("Task", [("All tasks", None), *task_choices(project)])
-        add_row(self.form, "&Task", self._task)
         rounds = [(name or UNNAMED, name or UNNAMED) for name in rounds_to_choose(project)]
         self._round = ui.chooser("Round", [("All rounds", None), *rounds])
-        add_row(self.form, "&Round", self._round)
+        self._round.setMaximumWidth(220)
+        self._rounds = ui.holding(ui.row(ui.label_for(self._round, "&Round", ""), self._round))
+        self._items = ui.holding(ui.row(self._task, self._rounds, ui.STRETCH, spacing=14))
+        add_row(self.form, "&Task", self._items, self._task)
         names = [(f"Only {a.name}’s", a.name) for a in actions.list_annotators(project)]
         self._annotator = ui.chooser("Whose", [("The team’s", None), *names])
         add_row(self.form, "W&hose", self._annotator)
@@ -149,9 +151,9 @@ class ExportDialog(FormDialog):
         self._description.setText(form.description)
         self.format.setAccessibleDescription(form.description)
         offered = self._offered()
-        self.form.setRowVisible(self._task, "task" in offered)
+        self.form.setRowVisible(self._items, "task" in offered)
         self.form.setRowVisible(self._annotator, "annotator" in offered)
-        self.form.setRowVisible(self._round, "round" in offered and self._round.count() > 1)
+        self._rounds.setVisible("round" in offered and self._round.count() > 1)
         self.form.setRowVisible(self._text, "context" in offered)
         self._follow_options()
         self._splits.setVisible("splits" in offered)
