@@ -68,7 +68,7 @@ def test_an_overlap_match_shows_none(user, project, models):
     actions.update_suggestions(project, models, "neopronoun")
     actions.save_settings(project, replace(actions.get_settings(project), overlap=1))
     user.open(project.path, "A")
-    assert "kappa" in user.studio.label.view.suggestion.detail.text()
+    assert "withheld on some" in user.studio.label.view.suggestion.detail.text()
     user.press("Return", "?")
     assert user.dialog is None and label_of(project, match_id, "A") is None
 

@@ -122,15 +122,21 @@ def label(
         return project.history.record(name, step, changes, noted)
 
 
-def is_lead(project: Project, name: str, match_id: str | None = None) -> bool:
-    """Whether `name` has no share and no labels, but has given verdicts or seen others' labels.
-
-    On a match whose labels came back in packs, anyone from outside the team is a lead too.
-    """
+def is_outsider(project: Project, name: str) -> bool:
+    """Whether `name` has neither a share of the queue nor any label. In a pack, nobody is."""
     member = find_annotator(project, name)
-    if (member and member.active) or project.setup.pack_owner():
-        return False
-    return project.leading.has_led(known_name(project, name), match_id)
+    is_member = member and (member.active or project.leading.has_work(member.name))
+    return not (is_member or project.setup.pack_owner())
+
+
+def is_lead(project: Project, name: str, match_id: str | None = None) -> bool:
+    """Whether `name` is an outsider who has given verdicts or seen others' labels.
+
+    On a match whose labels came back in packs, every outsider is a lead.
+    """
+    return is_outsider(project, name) and project.leading.has_led(
+        known_name(project, name), match_id
+    )
 
 
 def settle(project: Project, match: Match, verdict: Label, adjudicator: str) -> Step:

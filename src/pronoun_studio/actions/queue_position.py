@@ -37,6 +37,12 @@ class QueuePosition:
         ids = Queues(project.database, task, newcomer=name).first_open(name, _PREVIEW)
         return cls(Queue(name, ids, nothing, nothing, set(ids), 0, nothing), is_whole=False)
 
+    @classmethod
+    def empty(cls, annotator: str) -> "QueuePosition":
+        """The position of someone who has no queue, and may yet go to a match."""
+        nothing = frozenset[str]()
+        return cls(Queue(annotator, [], nothing, nothing, nothing, 0, nothing))
+
     @property
     def total(self) -> int:
         """How many matches the queue has."""

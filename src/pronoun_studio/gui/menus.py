@@ -105,6 +105,7 @@ class Menus:
         )
         menu.addSeparator()
         add(menu, "&Start a round…", lambda studio: studio.agreement.rounds.ask_to_start())
+        add(menu, "What is &new for me…", lambda studio: studio.label.show_briefing())
         add(menu, "&Compare rounds", team_commands.compare_rounds)
         menu.addSeparator()
         add(menu, "&Back up now", lambda studio: studio.work.back_up())

@@ -6,13 +6,11 @@ from pronoun_studio.store.independence import IS_BULK
 from pronoun_studio.store.setup import PACKED
 
 _HAS_LED = """
-    SELECT (
-        EXISTS (SELECT 1 FROM steps WHERE actor = :name)
-        OR EXISTS (SELECT 1 FROM revealed WHERE viewer = :name)
-        OR EXISTS (SELECT 1 FROM documents WHERE name = :packed) AND EXISTS (
-            SELECT 1 FROM entries WHERE (match, field) = (:match, 'label') AND step IS NULL
-        )
-    ) AND NOT EXISTS (SELECT 1 FROM latest WHERE owner = :name AND field IN ('label', 'asked'))
+    SELECT EXISTS (SELECT 1 FROM steps WHERE actor = :name)
+    OR EXISTS (SELECT 1 FROM revealed WHERE viewer = :name)
+    OR EXISTS (SELECT 1 FROM documents WHERE name = :packed) AND EXISTS (
+        SELECT 1 FROM entries WHERE (match, field) = (:match, 'label') AND step IS NULL
+    )
 """
 # In SQLite, the columns beside min() come from the row that has it.
 _FIRST_ANSWERS = f"""
@@ -24,6 +22,11 @@ _FIRST_ANSWERS = f"""
 
 class Leading(Tables):
     """Reads the history for a lead's correction, a score or a briefing."""
+
+    def has_work(self, name: str) -> bool:
+        """Whether someone has labelled a match, or was asked to."""
+        sql = "SELECT 1 FROM latest WHERE owner = ? AND field IN ('label', 'asked') LIMIT 1"
+        return bool(self._database.value(sql, [name]))
 
     def has_led(self, name: str, match_id: str | None) -> bool:
         """Whether someone who never labelled has given verdicts or seen others' labels.

@@ -19,7 +19,7 @@ class AnnotatorDialog(FormDialog):
         self._name = ui.chooser("Name", ((who.name, who.name) for who in team if not who.simulated))
         ui.allow_typing(self._name)
         self._name.setEditText(workspace.annotator)
-        note = "Choose your name, or type a new one. A new name joins the team with its first step."
+        note = "Choose your name, or type a new one. A new name joins the team when it labels."
         self.form.addRow(ui.text(note, "muted", wrap=True))
         add_row(self.form, "&Name", self._name)
         self._name.setFocus()

@@ -5,12 +5,15 @@ from itertools import count, filterfalse
 from pathlib import Path
 
 import platformdirs
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pronoun_studio import actions
 from pronoun_studio.gui.dialogs.form import text_box, typed_text
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.runtime.errors import InputError
+from pronoun_studio.runtime.installation import system_environment
 
 PROJECT_FILES = f"Pronoun Studio projects (*{actions.SUFFIX});;All files (*)"
 
@@ -132,3 +135,9 @@ class PathList(QWidget):
     def _add_folder(self) -> None:
         if path := QFileDialog.getExistingDirectory(self, "Add a folder"):
             self.box.appendPlainText(path)
+
+
+def show_folder(folder: Path) -> None:
+    """Open a folder in the system's file manager."""
+    with system_environment():
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder.resolve())))

@@ -1,9 +1,16 @@
 """A project's team, queue and stop list."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+    QWidget,
+)
 
 from pronoun_studio import actions
 from pronoun_studio.domain.settings import SUGGESTION_MODES, parse_word_list
@@ -48,6 +55,8 @@ class SettingsDialog(FormDialog):
 
         self.overlap = ui.number("Overlap", round(old.overlap * 100), 0, 100, unit="%")
         self._row("&Overlap", self.overlap, "of the queue goes to everyone, for kappa")
+        self.checks = ui.number("Hidden checks", round(old.check_rate * 100), 0, 50, unit="%")
+        self._row("&Hidden checks", self.checks, "are mixed into each queue, while there are any")
         self._target = QDoubleSpinBox(minimum=0, maximum=1, singleStep=0.05, value=old.target_kappa)
         self._target.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self._target.setAccessibleName("Target kappa")
@@ -58,24 +67,29 @@ class SettingsDialog(FormDialog):
         self.samples = {}
         for task in actions.list_tasks(project):
             title, sample = actions.get_scheme(project, task).title, old.sample(task)
-            limits = {"Queue size": sample.size, "Cap per type": sample.cap_per_type}
-            self.samples[task] = size, cap = [
+            limits = zip(
+                ("Queue size", "Cap per type", "Cap per post"), astuple(sample), strict=True
+            )
+            self.samples[task] = size, by_type, by_post = [
                 ui.number(f"{what} of {title}", limit or 0, 0, _MOST, none="all")
-                for what, limit in limits.items()
+                for what, limit in limits
             ]
-            size.setFixedWidth(96)
-            cap.setFixedWidth(96)
-            queued = ui.text("matches are queued, and", "muted")
-            line = ui.row(size, queued, cap, ui.text("of any one type", "muted"), ui.STRETCH)
+            for box in self.samples[task]:
+                box.setFixedWidth(96)
+            words = [ui.text(text, "muted") for text in ("are queued,", "of a type,", "of a post")]
+            line = ui.row(size, words[0], by_type, words[1], by_post, words[2], ui.STRETCH)
             add_row(self.form, ui.literal(title), line, size)
 
-        places = ("Not on the overlap", "On the overlap too", "Never")
+        places = ("Withheld on some", "On every match", "Never")
         self.suggestions = ui.chooser("Suggestions", zip(places, SUGGESTION_MODES, strict=True))
         self.suggestions.setCurrentIndex(self.suggestions.findData(old.suggestions))
         self.nine_tokens = QCheckBox("Show only &nine tokens around “it”")
         self.nine_tokens.setChecked(old.nine_tokens)
         self.nine_tokens.setToolTip("As in Bergsma et al.’s study of people, with no suggestions")
-        shown = ui.row(self.suggestions, self.nine_tokens, ui.STRETCH, spacing=16)
+        self.record_time = QCheckBox("Record t&ime")
+        self.record_time.setChecked(old.record_time)
+        self.record_time.setToolTip("How long each label takes. Annotators are told")
+        shown = ui.row(self.suggestions, self.nine_tokens, self.record_time, ui.STRETCH, spacing=16)
         add_row(self.form, "Su&ggestions", shown, self.suggestions)
 
         self.stop_list = text_box("Stop list", " ".join(old.stop_list))
@@ -91,19 +105,19 @@ class SettingsDialog(FormDialog):
     def submit(self) -> bool:
         """Save everything in one transaction."""
         project, old = self._workspace.project, self._old
-        # An overlap of 0.125, set from the command line, survives a visit to this dialog.
-        untouched = self.overlap.value() == round(old.overlap * 100)
         new = replace(
             old,
-            overlap=old.overlap if untouched else self.overlap.value() / 100,
+            overlap=_share(self.overlap, old.overlap),
+            check_rate=_share(self.checks, old.check_rate),
+            record_time=self.record_time.isChecked(),
             target_kappa=self._target.value(),
             seed=self._seed.value(),
             suggestions=self.suggestions.currentData(),
             nine_tokens=self.nine_tokens.isChecked(),
             stop_list=parse_word_list(self.stop_list.toPlainText()),
             samples={
-                task: actions.Sample(size.value() or None, cap.value() or None)
-                for task, (size, cap) in self.samples.items()
+                task: actions.Sample(*(box.value() or None for box in boxes))
+                for task, boxes in self.samples.items()
             },
         )
         with project.transaction():
@@ -116,3 +130,8 @@ class SettingsDialog(FormDialog):
         self._workspace.saved.emit("Project settings")
         self._workspace.switched.emit()
         return True
+
+
+def _share(percent: QSpinBox, old: float) -> float:
+    """A share of 0.125, set from the command line, survives a visit to this dialog."""
+    return old if percent.value() == round(old * 100) else percent.value() / 100

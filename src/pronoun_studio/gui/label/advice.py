@@ -8,7 +8,7 @@ from pronoun_studio import actions
 from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.actions.suggestions import ScheduledStep, SuggestionSchedule
 from pronoun_studio.domain.records import Match
-from pronoun_studio.domain.settings import NOWHERE
+from pronoun_studio.domain.settings import NOWHERE, OWN
 from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.gui.dialogs.messages import NO_MODELS, Message
 from pronoun_studio.gui.label.view import LabelView
@@ -37,7 +37,7 @@ class Advice(QObject):
         self._workspace, self._view, self._bar = workspace, view, view.suggestion
         self._preferences = workspace.preferences
         self._match: Match | None = None
-        self._is_advised = False
+        self._is_advised = self._is_practice = False
         self._progress: Progress | None = None
         self._problem: StudioError | None = None
         self._may_download = False
@@ -62,6 +62,14 @@ class Advice(QObject):
         """Whether a suggestion is on screen."""
         return self._bar.suggestion is not None
 
+    def expected(self) -> str | None:
+        """The label that the model expects, if chance alone decided whether that is shown."""
+        if not (self._match and self._mode == OWN and self.order == RANDOM):
+            return None
+        shown = [self._bar.suggestion] if self._bar.suggestion else []
+        known = shown if self._is_advised else self.schedule.adviser.suggest([self._match.id])
+        return known[0].label.label if known else None
+
     def start_over(self) -> None:
         """Begin anew, for another task or annotator."""
         self.rest()
@@ -77,9 +85,15 @@ class Advice(QObject):
     def read_settings(self) -> None:
         """Show or hide suggestions, as the project's settings say."""
         settings = actions.get_settings(self._workspace.project)
-        self._is_on = suggestion_mode(settings, self._workspace.task) != NOWHERE
-        self._bar.setVisible(self._is_on)
+        self._mode = suggestion_mode(settings, self._workspace.task)
+        self._is_on = self._mode != NOWHERE
+        self.make_way(self._is_practice)
         self._view.order.setVisible(self._is_on)
+
+    def make_way(self, is_practice: bool) -> None:
+        """Hide the bar while a practice item's feedback has its place."""
+        self._is_practice = is_practice
+        self._bar.setVisible(self._is_on and not is_practice)
 
     def take_queue(self, place: QueuePosition) -> None:
         """Let the chosen order rank the next matches of this queue."""
@@ -92,7 +106,7 @@ class Advice(QObject):
             self._bar.say("")
         self._match, self._is_advised = match, is_advised
         if self._is_on:
-            current = [match.id] if match and is_advised else []
+            current = [match.id] if match else []
             self.schedule.ahead, self._is_resting = current + place.upcoming(_AHEAD), False
             if self._preferences.suggests and not self._pause.isActive():
                 self._pause.start()
@@ -152,7 +166,7 @@ class Advice(QObject):
         if self.is_shown or not self._match:
             return
         if not self._is_advised:
-            self._bar.say("No suggestion: others label this match too, for kappa.")
+            self._bar.say("No suggestion: they are withheld on some matches, drawn at random.")
         elif suggestions := self.schedule.adviser.suggest([self._match.id]):
             self._bar.show_suggestion(suggestions[0])
         elif isinstance(self._problem, LibrariesMissingError):

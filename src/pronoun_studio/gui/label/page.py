@@ -5,23 +5,28 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QHideEvent
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 
 from pronoun_studio import actions
+from pronoun_studio.actions.checks import practice_answer, practice_score
+from pronoun_studio.actions.gold import outcomes_of
+from pronoun_studio.actions.labelling import is_lead, is_outsider
 from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.labels import Label, Step
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.suggestions import RANDOM
 from pronoun_studio.gui.label.advice import Advice
 from pronoun_studio.gui.label.bulk import BulkDialog
+from pronoun_studio.gui.label.clock import ActiveClock
+from pronoun_studio.gui.label.ending import show_ending
 from pronoun_studio.gui.label.view import LabelView
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets.basics import shortcut
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.runtime.wording import counted
 from pronoun_studio.tasks import shown_span
 
 _START, _QUEUE = "the start of the queue", "queue"
@@ -38,7 +43,7 @@ class LabelPage(Page):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        if workspace.annotator:
+        if workspace.annotator and not is_lead(workspace.project, workspace.annotator):
             self._read_start()  # while the widgets are being built
         self.view = view = LabelView(self.body)
         view.context.look_up = lambda match: actions.get_context(workspace.project, match)
@@ -49,6 +54,11 @@ class LabelPage(Page):
         self._owner = ""
         """Whose work is on screen. A note is theirs even just after a switch of annotator."""
         self._wanted: str | None = None
+        self._opened: str | None = None
+        """The match that was last opened from another page."""
+        self._is_verdict = False
+        """Whether a choice on the match on screen is a verdict, and not a label."""
+        self._clock = ActiveClock()
         self._steps = 0
         self._touched: list[str] = []
         """The matches worked on since the queue was asked for."""
@@ -74,11 +84,38 @@ class LabelPage(Page):
         self.advice.accepted.connect(self._accept)
         self.advice.reordered.connect(self.invalidate)
         view.passage.picked.connect(self._picked)
+        view.feedback.next.clicked.connect(self.forward)
         workspace.changed_outside.connect(self.invalidate)
+        if owner := actions.pack_owner(workspace.project):
+            self._brief(owner, self._announce)
+
+    def show_briefing(self) -> None:
+        """Open the annotator's news: their round, new guidelines, and where they were overruled."""
+        if self.workspace.annotator:
+            self._brief(self.workspace.annotator, self._open_briefing)
+        else:
+            self.wants_annotator.emit()
+
+    def _brief(self, name: str, then: Callable[[actions.Briefing], object]) -> None:
+        self.workspace.runner.run(
+            "briefing", lambda job: actions.get_briefing(job.project, name), then
+        )
+
+    def _announce(self, news: actions.Briefing) -> None:
+        if news.summary:
+            offer = ("See what is new", partial(self._open_briefing, news))
+            self.view.news.say(news.summary, offer if news.changes or news.overruled else None)
+
+    def _open_briefing(self, news: actions.Briefing) -> None:
+        from pronoun_studio.gui.label.briefing import BriefingDialog
+
+        self.view.news.hide()
+        BriefingDialog(self, news).open()
 
     def open_match(self, match_id: str) -> None:
         """Go to a match, even one outside the queue."""
         self.save_note()
+        self._opened = match_id
         if self.place:
             self.place.go_to(match_id)
             self._show_current()
@@ -98,7 +135,12 @@ class LabelPage(Page):
             self.show_no_annotator(_WHY_A_NAME)
             return
         self.advice.read_settings()
-        if self.place or self.advice.order != RANDOM:
+        self.view.timing.setVisible(actions.get_settings(self.workspace.project).record_time)
+        if is_lead(self.workspace.project, self.workspace.annotator):
+            for key in (_START, _QUEUE):
+                self.workspace.runner.forget(key)
+            self._take_place(QueuePosition.empty(self.workspace.annotator))
+        elif self.place or self.advice.order != RANDOM:
             self._read_queue()
         elif not self.workspace.runner.is_running(_START):
             self._read_start()
@@ -130,9 +172,20 @@ class LabelPage(Page):
         self._steps += 1
         self._touched.append(step.match_id)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """Go on timing."""
+        self._clock.set_running(True)
+        super().showEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        """Time spent in another window is not time at work."""
+        if event.type() == QEvent.Type.ActivationChange:
+            self._clock.set_running(self.isVisible() and self.isActiveWindow())
+
     def hideEvent(self, event: QHideEvent) -> None:
-        """Save the note, and let the suggestions rest."""
+        """Save the note, and let the clock and the suggestions rest."""
         self.save_note()
+        self._clock.set_running(False)
         if not event.spontaneous():
             self.advice.rest()
             self.invalidate()  # verdicts given elsewhere shorten the queue
@@ -184,6 +237,7 @@ class LabelPage(Page):
 
     def _show_current(self) -> None:
         self.match = self._read_current()
+        self._clock.reset()
         if self.place:
             self.advice.show_match(self.match, self.place)
         if self.match:
@@ -193,40 +247,41 @@ class LabelPage(Page):
             self.view.keypad.show_label(self._work.label)
             self.show_body()
         elif self.place:
-            self._show_finished(self.place)
+            show_ending(self, self.place, self._reopen_skipped)
 
     def _show_work(self) -> None:
         if self.match and self.place:
             self._owner = self.workspace.annotator
             self._work = actions.get_work(self.workspace.project, self.match, self._owner)
             self.place.record(self.match.id, self._work)
-            counts = actions.counts_for_agreement(self.workspace.project, self.match, self._owner)
-            self.view.show_work(self._work, counts=counts)
+            self._is_verdict = self._corrects(self.match)
+            self.view.show_work(self._work, is_verdict=self._is_verdict)
             self._hostile.setChecked(self._work.hostile)
+            self._show_feedback(self.match)
             self._show_place()
+
+    def _corrects(self, match: Match) -> bool:
+        """Someone from outside the team who goes to a labelled match has come to correct it."""
+        project = self.workspace.project
+        if match.id != self._opened or not is_outsider(project, self._owner):
+            return False
+        outcome = outcomes_of(project, match.task, [match.id])[match.id]
+        return outcome.is_labelled or is_lead(project, self._owner)
+
+    def _show_feedback(self, match: Match) -> None:
+        project = self.workspace.project
+        known = None if self._is_verdict else practice_answer(project, match)
+        self.advice.make_way(is_practice=known is not None)
+        if known:
+            score = practice_score(project, match.task, self._owner)
+            self.view.feedback.show_answer(known, self._work.label, score)
+        else:
+            self.view.feedback.hide()
 
     def _show_place(self) -> None:
         if self.place:
             self.view.show_place(self.place)
             self._back.setEnabled(not self.place.is_first)
-
-    def _show_finished(self, place: QueuePosition) -> None:
-        if place.skipped:
-            skipped = counted(place.skipped, "skipped match")
-            offer = ("Go through them", self._reopen_skipped)
-            title = "Only skipped ones are left"
-            self.show_empty("debug-step-over", title, f"You have {skipped}.", offer)
-        elif not actions.has_matches(self.workspace.project, self.workspace.task):
-            self.show_no_matches()
-        else:
-            detail = (
-                f"You labelled {counted(place.labelled + place.bulk, 'match')}. ← goes back."
-                if place.total or place.bulk
-                else "Every match is settled or is someone else’s. Raise the overlap in Project "
-                "settings, or open any match from the Corpus page."
-            )
-            offer = ("See agreement", lambda: self.wants_page.emit("Agreement"))
-            self.show_empty("check-circle-outline", "Your queue is done", detail, offer)
 
     def _reopen_skipped(self) -> None:
         if self.place:
@@ -241,7 +296,10 @@ class LabelPage(Page):
             return None
 
         def act(project: actions.Project) -> Step:
-            return action(project, match.id, *values, annotator=self._owner, **options)
+            with project.transaction():
+                if self._is_verdict:  # so that a note or a fixed span gives a lead no share
+                    actions.add_annotator(project, self._owner, share=False)
+                return action(project, match.id, *values, annotator=self._owner, **options)
 
         step = self.workspace.do(lambda: self.workspace.save(act, matches))
         if step:
@@ -250,10 +308,10 @@ class LabelPage(Page):
         return step
 
     def _save_label(
-        self, label: Label, action: Callable[..., Step] = actions.label, matches: int = 1
+        self, label: Label, action: Callable[..., Step] = actions.label, **more: Any
     ) -> bool:
-        details = {"attributes": label.attributes, "suggested": self.advice.is_shown}
-        return self.save_note() and bool(self._do(action, label.label, matches=matches, **details))
+        more |= {"attributes": label.attributes, "suggested": self.advice.is_shown}
+        return self.save_note() and bool(self._do(action, label.label, **more))
 
     def _accept(self, suggested: Label) -> None:
         """An attribute that the annotator has toggled counts before the model's."""
@@ -261,11 +319,29 @@ class LabelPage(Page):
         self._label(Label(own.label, {**suggested.attributes, **own.attributes}))
 
     def _label(self, label: Label) -> None:
-        if self._save_label(label) and self.place:
-            self.place.advance()
-            self.advice.schedule.count_label(is_last=self.place.current is None)
-            self._show_current()
-            self._measure_kappa()
+        if self._is_verdict:
+            self._settle(label)
+            return
+        is_first = not self._work.label
+        expected = self.advice.expected() if is_first and not self._work.asked else None
+        is_saved = self._save_label(label, suggestion=expected, seconds=self._clock.seconds)
+        if not (is_saved and self.place):
+            return
+        if is_first and self.view.feedback.isVisible():  # it stays until it has been read
+            self._clock.reset()
+            return
+        self.place.advance()
+        self.advice.schedule.count_label(is_last=self.place.current is None)
+        self._show_current()
+        self._measure_kappa()
+
+    def _settle(self, label: Label) -> None:
+        workspace, match = self.workspace, self.match
+        if match and self.save_note():
+            save = partial(actions.adjudicate, workspace.project, match.id, label.label)
+            if workspace.do(lambda: save(adjudicator=self._owner, attributes=label.attributes)):
+                self.wants_page.emit("Corpus")
+                self.start_over()
 
     def _amend(self) -> None:
         """An attribute that is changed on a labelled match is saved at once."""
@@ -284,7 +360,11 @@ class LabelPage(Page):
         """Go to the next match. One that is still open is marked as skipped."""
         if not (self.save_note() and self.place and self.match):
             return
-        if self._work.label or (self._work.skipped and not self.place.is_open(self.match.id)):
+        if (
+            self._is_verdict
+            or self._work.label
+            or (self._work.skipped and not self.place.is_open(self.match.id))
+        ):
             self.place.step(1)
         elif self._do(actions.skip):
             self.place.advance()
@@ -341,7 +421,7 @@ class LabelPage(Page):
             BulkDialog(self, self.workspace.scheme, self.match.type, count, judge, then).open()
 
     def _label_type(self, count: int, label: Label) -> None:
-        if self._save_label(label, actions.label_type, count):
+        if self._save_label(label, actions.label_type, matches=count):
             self.start_over()
 
     def _measure_kappa(self) -> None:

@@ -8,16 +8,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from pronoun_studio import actions
+from pronoun_studio.actions.briefing import TIME_NOTICE
 from pronoun_studio.actions.queue_position import QueuePosition
 from pronoun_studio.domain.records import Match, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.suggestions import Suggestion
 from pronoun_studio.gui.label.context import ContextPanel
+from pronoun_studio.gui.label.practice import Feedback
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.flow import FlowLayout
 from pronoun_studio.gui.widgets.guidelines import Guidelines
 from pronoun_studio.gui.widgets.keypad import KeyButton, Keypad
-from pronoun_studio.gui.widgets.notices import Offer, OfferButton
+from pronoun_studio.gui.widgets.notices import Banner, Offer, OfferButton
 from pronoun_studio.gui.widgets.passage import Passage, describe_source
 
 _ARROWS = {"Left": "←", "Right": "→"}
@@ -71,7 +73,9 @@ class LabelView:
     def __init__(self, body: QWidget) -> None:
         self._body = body
         self.progress, self.tally = ui.bar("Queue progress"), ui.text(role="muted")
-        self.kappa = ui.text(role="muted")
+        self.kappa, self.timing = ui.text(role="muted"), ui.text("Time is recorded", "muted")
+        self.timing.setToolTip(ui.tooltip(f"{TIME_NOTICE} Your lead can see it."))
+        self.news, self.feedback = Banner(), Feedback()
         self.source, self.state = ui.ShortText("muted"), ui.text(role="muted")
         self.passage = Passage(17)
         self.note = ui.field("Note", hint="A note for the adjudicator. Enter saves it.")
@@ -97,11 +101,12 @@ class LabelView:
 
         heading = ui.row(self.source, self.state, opener, grow=self.source)
         card = ui.card(heading, self.context, self.passage, self.note, grow=self.passage)
-        top = (self.tally, self.progress, self.kappa, self.order)
+        top = (self.tally, self.progress, self.kappa, self.timing, self.order)
         work = ui.column(
             ui.row(*top, grow=self.progress, spacing=12),
             card,
             self.suggestion,
+            self.feedback,
             self.question,
             self.keypad,
             self._tool_row,
@@ -111,7 +116,7 @@ class LabelView:
         self.side = ui.card(ui.text("Guidelines", "heading"), self.guidelines, grow=self.guidelines)
         splitter = ui.split(ui.holding(work), self.side, sizes=(780, 300))
         splitter.setStretchFactor(0, 1)
-        body.setLayout(ui.column(splitter))
+        body.setLayout(ui.column(self.news, splitter, grow=splitter))
         body.setFocusProxy(self.passage)
 
     def add_tool(self, key: str, caption: str, action: Callable[[], object]) -> KeyButton:
@@ -149,13 +154,13 @@ class LabelView:
             self.source.setText(" · ".join(filter(None, (describe_source(match), more))))
         self.show_picking(None)
 
-    def show_work(self, work: actions.Work, *, counts: bool) -> None:
+    def show_work(self, work: actions.Work, *, is_verdict: bool) -> None:
         """Show the annotator's label, note and flags. The keypad keeps its toggles."""
         given = f"{'Bulk label' if work.label and work.label.bulk else 'Your label'}: {work.label}"
         states = (
             given if work.label else "Skipped" if work.skipped else "",
             "Flagged hostile" if work.hostile else "",
-            "" if counts else "Others’ labels seen: a new label stays out of kappa",
+            "You have no share here, so your choice is a verdict" if is_verdict else "",
         )
         self.state.setText(" · ".join(filter(None, states)))
         self.note.setText(work.note)

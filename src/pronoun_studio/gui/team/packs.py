@@ -2,26 +2,23 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from pronoun_studio import actions
 from pronoun_studio.actions import team
 from pronoun_studio.actions.projects import require_whole
+from pronoun_studio.actions.team.packs import due_a_pack
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
-from pronoun_studio.gui.dialogs.paths import FolderPath
+from pronoun_studio.gui.dialogs.paths import FolderPath, show_folder
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.installation import system_environment
 from pronoun_studio.runtime.wording import counted
 
 _COLUMNS = 3
 _ABOUT = (
     "A pack is a small project with one annotator’s queue and the guidelines, and nobody else’s "
-    "labels, notes or verdicts. They open it on their own computer and send it back to be merged."
+    "labels or notes. They open it on their own computer and send it back to be merged."
 )
 
 
@@ -33,11 +30,7 @@ class PacksDialog(FormDialog):
         super().__init__(parent, "Write packs", "Write packs")
         self.setMinimumWidth(600)
         self._work, project = work, workspace.project
-        self.annotators = {
-            annotator.name: QCheckBox(ui.literal(annotator.name))
-            for annotator in actions.list_annotators(project)
-            if annotator.active and not annotator.simulated
-        }
+        self.annotators = {name: QCheckBox(ui.literal(name)) for name in due_a_pack(project)}
         grid = QGridLayout()
         grid.setContentsMargins(0, 6, 0, 4)
         for place, box in enumerate(self.annotators.values()):
@@ -76,11 +69,7 @@ class PacksDialog(FormDialog):
 
 
 def _announce(work: WorkBar, packs: list[team.Pack], folder: Path) -> None:
-    def show_folder() -> None:
-        with system_environment():
-            QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder.resolve())))
-
     work.start_over()  # a newcomer changes everyone's share
     shares = ", ".join(f"{pack.annotator} {pack.remaining:,}" for pack in packs)
     summary = f"Wrote {counted(len(packs), 'pack')}. Items to label: {shares}."
-    work.banner.say(summary, ("Show the folder", show_folder))
+    work.banner.say(summary, ("Show the folder", lambda: show_folder(folder)))
