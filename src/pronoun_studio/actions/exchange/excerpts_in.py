@@ -12,9 +12,9 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.project import Project
 
 NO_POST = Loss(
-    "excerpt",
-    "Took {} as a text of its own, since the project lacks the post. To label the whole posts, "
-    "mine their dump before you import.",
+    "record",
+    "Took the excerpt in {} as a text of its own, since the project lacks the post. To label whole "
+    "posts, mine their dump before you import.",
 )
 REMOVED = Loss("excerpt", "Left out {} of posts that were removed at their authors’ request.")
 
