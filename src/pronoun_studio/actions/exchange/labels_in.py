@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from pronoun_studio.actions.exchange.excerpts_in import restored
+from pronoun_studio.actions.exchange.pseudonyms import Pseudonyms
 from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.projects import add_annotator, clean_name, known_name
 from pronoun_studio.actions.schemes import add_task
@@ -101,7 +103,7 @@ def import_labels(
     names = _annotator_names(project, items, options)
     for file in files:
         for item in file.items:
-            importer.take(item, file, names)
+            importer.take(restored(project, item, losses), file, names)
     return importer.save()
 
 
@@ -120,12 +122,13 @@ def _annotator_names(
             f"The file has several annotators: {listed[:300]}. Name none, or rename them with "
             "--map-annotator OLD=NEW."
         )
-    names, spellings = {}, dict[str, str]()
+    names, spellings, pseudonyms = {}, dict[str, str](), Pseudonyms(project)
     for name, where in places.items():
         if name == GOLD and (named or not chosen):
             continue
         try:
-            new = known_name(project, clean_name(chosen or renamed.get(name_key(name), name)))
+            meant = chosen or renamed.get(name_key(name), pseudonyms.owner(name))
+            new = known_name(project, clean_name(meant))
         except InputError as error:
             raise InputError(f"{where}: {error} Use --map-annotator OLD=NEW.") from error
         names[name] = spellings.setdefault(name_key(new), new)
@@ -355,6 +358,8 @@ class _Placer:
 
     def _post(self, item: LabelItem, span: Span) -> tuple[Post, Span]:
         given = item.post
+        if item.excerpt_start is not None:  # `restored` has made it a post of its own
+            return given, span
         # Text is normalised once. What has a post's id has been through that already.
         readings = [(storable(given.text), span)]
         readings += [] if given.id else [_normalised(item, span)]
