@@ -34,6 +34,11 @@ from pronoun_studio.actions.chains import (
     read_documents as read_documents,
     score as score,
 )
+from pronoun_studio.actions.annotator_quality import (
+    missed_checks as missed_checks,
+    quality as quality,
+    table_quality as table_quality,
+)
 from pronoun_studio.actions.association import (
     Associations as Associations,
     Collocate as Collocate,
@@ -165,6 +170,7 @@ from pronoun_studio.actions.projects import (
     save_settings as save_settings,
     set_annotator_active as set_annotator_active,
 )
+from pronoun_studio.actions.quality_result import Quality as Quality
 from pronoun_studio.actions.queues import (
     Queue as Queue,
     QueueProgress as QueueProgress,

@@ -20,6 +20,7 @@ MODULES = [
             "corpus",
             "labelling",
             "results",
+            "quality",
             "checks",
             "setup",
             "tasks",
