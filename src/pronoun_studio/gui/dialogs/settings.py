@@ -66,6 +66,8 @@ class SettingsDialog(FormDialog):
 
         self.samples = {}
         for task in actions.list_tasks(project):
+            if task != workspace.task and not actions.has_matches(project, task):
+                continue  # the dialog must fit a small screen
             title, sample = actions.get_scheme(project, task).title, old.sample(task)
             limits = zip(
                 ("Queue size", "Cap per type", "Cap per post"), astuple(sample), strict=True
@@ -93,7 +95,7 @@ class SettingsDialog(FormDialog):
         add_row(self.form, "Su&ggestions", shown, self.suggestions)
 
         self.stop_list = text_box("Stop list", " ".join(old.stop_list))
-        self.stop_list.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 18)
+        self.stop_list.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 18)
         hint = ui.text("These words are never mined. A change applies from the next run.", "muted")
         add_row(self.form, "&Stop list", ui.column(self.stop_list, hint, spacing=5), self.stop_list)
         self.newcomers.setFocus()
@@ -115,7 +117,8 @@ class SettingsDialog(FormDialog):
             suggestions=self.suggestions.currentData(),
             nine_tokens=self.nine_tokens.isChecked(),
             stop_list=parse_word_list(self.stop_list.toPlainText()),
-            samples={
+            samples=dict(old.samples)
+            | {
                 task: actions.Sample(*(box.value() or None for box in boxes))
                 for task, boxes in self.samples.items()
             },
