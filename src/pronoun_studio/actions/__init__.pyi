@@ -191,6 +191,12 @@ from pronoun_studio.actions.retelling import (
     rewrite as rewrite,
     sets_used as sets_used,
 )
+from pronoun_studio.actions.reviewing import (
+    Reviewed as Reviewed,
+    WorkFilter as WorkFilter,
+    review_matches as review_matches,
+)
+from pronoun_studio.actions.sight import Doubt as Doubt, Sight as Sight
 from pronoun_studio.actions.schemes import (
     add_task as add_task,
     get_scheme as get_scheme,

@@ -1,7 +1,7 @@
 """The concordance: matches as lines, searched and sorted by the words around them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path
@@ -9,24 +9,23 @@ from typing import NamedTuple
 
 import regex
 
-from pronoun_studio.actions.labelling import label_reader
-from pronoun_studio.actions.projects import PathLike, known_name
+from pronoun_studio.actions.gold import Outcome, outcomes_of
+from pronoun_studio.actions.projects import PathLike
+from pronoun_studio.actions.sight import UNTOUCHED, Doubt, Sight
 from pronoun_studio.domain.groupings import SIDES, SORTS
 from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.masking import mask_match
 from pronoun_studio.domain.patterns import UserPattern
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.words import TOKEN
-from pronoun_studio.metrics.consensus import decide
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.outputs import Outputs
 from pronoun_studio.runtime.progress import stop_if
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.corpus import Filter, Listing
-from pronoun_studio.store.evidence import Evidence
-from pronoun_studio.store.history import SHARED
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.results import IdTable
+from pronoun_studio.store.sightings import Remark, Sightings
 
 _PAGE = 500
 _SORTED_WORDS = 3
@@ -60,10 +59,16 @@ class Near:
 
 
 class Line(NamedTuple):
-    """A match, and the label that its viewer may see."""
+    """A match, and the label that its viewer may see. The rest is there only in a review."""
 
     match: Match
     label: Label | None
+    outcome: Outcome | None = None
+    basis: str | None = None
+    """One of `STATES`, unless only one annotator's work is shown."""
+    notes: Mapping[str, str] = {}
+    flagged_by: Sequence[str] = ()
+    doubt: Doubt | None = None
 
     @property
     def date(self) -> str | None:
@@ -75,9 +80,46 @@ class Line(NamedTuple):
         """The label without its attributes."""
         return self.label.label if self.label else None
 
+    @property
+    def state(self) -> str:
+        """Its basis, or more exactly: practice, check or reopened."""
+        outcome = self.outcome or UNTOUCHED
+        return outcome.purpose or ("reopened" if outcome.reopened else self.basis or "")
+
+    @property
+    def label_texts(self) -> dict[str, str]:
+        """Each annotator's label, with its attributes if the dispute is about those alone."""
+        labels = sorted((self.outcome or UNTOUCHED).labels.items())
+        is_subtle = self.state == "disputed" and len({label.label for _, label in labels}) == 1
+        return {name: str(label) if is_subtle else label.label for name, label in labels}
+
+    @property
+    def given(self) -> str:
+        """The same as "Ann: use, Bo: mention"."""
+        return ", ".join(f"{name}: {label}" for name, label in self.label_texts.items())
+
+    @property
+    def opinion(self) -> str:
+        """The model's label with its probability, if its doubts were asked for."""
+        return (
+            f"{self.doubt.suggestion} {min(self.doubt.confidence, 0.99):.0%}" if self.doubt else ""
+        )
+
     def as_dict(self) -> dict[str, object]:
         """The line as `matches --json` prints it."""
-        return self.match.as_dict() | {"date": self.date, "label": self.label_name}
+        line = self.match.as_dict() | {"date": self.date, "label": self.label_name}
+        if outcome := self.outcome:
+            line |= {
+                "labels": {name: label.as_dict() for name, label in sorted(outcome.labels.items())},
+                "notes": dict(self.notes),
+                "hostile": bool(self.flagged_by),
+                "verdict": outcome.verdict.as_dict() if outcome.verdict else None,
+                "gold": outcome.gold.label.label if outcome.gold else None,
+                "basis": self.basis,
+                "reopened": outcome.reopened,
+                "purpose": outcome.purpose or None,
+            }
+        return line | self.doubt._asdict() if self.doubt else line
 
 
 class SavedLines(NamedTuple):
@@ -127,11 +169,12 @@ def concordance(
     *,
     near: Near | None = None,
     sort: str | None = None,
+    among: Iterable[Sequence[str]] | None = None,
 ) -> Listing:
     """The project's matches that pass `where` and have the words `near` them. It has their `ids`.
 
     `sort` is "left", "right", "match", "subreddit" or "date". Otherwise, and among equals, they are
-    in the order mined.
+    in the order mined. `among` limits them to some pages of ids.
     """
     if sort and sort not in SORTS:
         raise InputError(f"Lines are sorted by one of: {', '.join(SORTS)}.")
@@ -139,7 +182,7 @@ def concordance(
     where = where or Filter()
     if near and not (near.regex or where.search):  # SQLite passes over most posts far sooner
         where = replace(where, search=max(_TOKEN.findall(near.text), key=len, default=""))
-    listing = project.corpus.listing(where)
+    listing = project.corpus.listing(where, among)
     if not (is_wanted or sort):
         return listing
     codes = defaultdict[str, int](count().__next__)
@@ -178,22 +221,53 @@ def _searcher(near: Near) -> Callable[[Match], bool]:
     return is_wanted
 
 
-def get_lines(project: Project, ids: Sequence[str], *, viewer: str = "") -> Iterator[Line]:
+def state_of(outcome: Outcome) -> str:
+    """The basis of a match's gold label, or why it has none: one of `STATES`."""
+    return outcome.gold.basis if outcome.gold else "disputed" if outcome.labels else "unlabelled"
+
+
+def get_lines(
+    project: Project, ids: Sequence[str], *, viewer: str = "", sight: Sight | None = None
+) -> Iterator[Line]:
     """The project's matches with these `ids`, each with the label that `viewer` may see.
 
     That is its verdict, or else the viewer's own label. Other people's count only where the viewer
-    has been shown them before, so reading lines costs nobody's independence.
+    has been shown them before, so reading lines costs nobody's independence. With the `sight` that
+    `review_matches` gave for these ids, the lines have the labels and notes that it opened.
     """
-    name, evidence = viewer and known_name(project, viewer), Evidence(project.database)
-    readers = {task: label_reader(project.setup.scheme(task)) for task in project.setup.tasks()}
+    sightings, browsing = Sightings(project.database), Sight.of(project, viewer)
     for start in range(0, len(ids), _PAGE):
-        in_sight = evidence.labels_in_sight(page := ids[start : start + _PAGE], name)
-        for match in project.corpus.matches(page):
-            stored = in_sight.get(match.id, {}).items()
-            labels = {who: label for who, value in stored if (label := readers[match.task](value))}
-            verdict = labels.pop(SHARED, None)
-            gold = decide(labels.values(), verdict)
-            yield Line(match, gold.label if gold else labels.get(name))
+        matches = list(project.corpus.matches(page := ids[start : start + _PAGE]))
+        outcomes: dict[str, Outcome] = {}
+        for task in {match.task for match in matches}:
+            outcomes |= outcomes_of(project, task, [m.id for m in matches if m.task == task])
+        seen = set() if sight else sightings.seen(page, browsing.viewer)
+        remarks = defaultdict[str, list[Remark]](list)
+        for remark in sightings.remarks(page) if sight else ():
+            remarks[remark.match_id].append(remark)
+        for match in matches:
+            outcome = outcomes.get(match.id, UNTOUCHED)
+            if sight:
+                yield _reviewed_line(match, outcome, remarks[match.id], sight)
+                continue
+            shown = browsing.masked(outcome)
+            gold = shown.gold if shown.verdict or match.id in seen else None
+            yield Line(match, gold.label if gold else shown.labels.get(browsing.viewer))
+
+
+def _reviewed_line(match: Match, outcome: Outcome, remarks: list[Remark], sight: Sight) -> Line:
+    shown = sight.masked(outcome)
+    remarks = [remark for remark in remarks if sight.shows(outcome, remark.owner)]
+    gold = shown.gold.label if shown.gold else None
+    return Line(
+        match,
+        shown.labels.get(sight.annotator) if sight.annotator else gold,
+        replace(shown, gold=None) if sight.is_narrow else shown,
+        None if sight.is_narrow else state_of(shown),
+        {remark.owner: remark.value for remark in remarks if remark.field == "note"},
+        [remark.owner for remark in remarks if remark.field == "hostile"],
+        sight.doubts.get(match.id),
+    )
 
 
 def export_lines(
@@ -202,23 +276,27 @@ def export_lines(
     path: PathLike,
     *,
     viewer: str = "",
+    sight: Sight | None = None,
     include_deleted: bool = False,
     force: bool = False,
 ) -> SavedLines:
-    """Write the lines that `get_lines` gives for `ids` and `viewer` to `path` as CSV, masked.
+    """Write the lines that `get_lines` gives for `ids`, `viewer` and `sight` to `path` as CSV.
 
-    Posts that were deleted later stay out, unless `include_deleted`. `force` allows `path` to
-    replace a file that this program did not write.
+    Names are masked. Posts that were deleted later stay out, unless `include_deleted`. `force`
+    allows `path` to replace a file that this program did not write.
     """
     from pronoun_studio.formats.rows import write_csv
 
     if (path := Path(path)).suffix.lower() != ".csv":
         raise InputError("Lines are saved as CSV. Give a name that ends in .csv.")
     written = deleted = 0
+    extras = ["basis", "labels"] if sight else []
+    if sight and sight.doubts:
+        extras.append("model")
 
     def rows() -> Iterator[dict[str, object]]:
         nonlocal written, deleted
-        for line in get_lines(project, ids, viewer=viewer):
+        for line in get_lines(project, ids, viewer=viewer, sight=sight):
             stop_if(project.database.cancelled)
             if line.match.post.deleted and not include_deleted:
                 deleted += 1
@@ -227,8 +305,9 @@ def export_lines(
             match, label = mask_match(line.match), line.label_name
             (before, after), post = match.context(_EXPORTED_CONTEXT), match.post
             cells = (match.id, before, one_line(match.token), after, match.type, post.subreddit)
-            yield dict(zip(_COLUMNS, (*cells, line.date, post.thread_id, label), strict=True))
+            row = dict(zip(_COLUMNS, (*cells, line.date, post.thread_id, label), strict=True))
+            yield row | dict(zip(extras, (line.basis, line.given, line.opinion), strict=False))
 
     with Outputs(force=force) as files:
-        write_csv(files.draft(path), _COLUMNS, rows())
+        write_csv(files.draft(path), [*_COLUMNS, *extras], rows())
     return SavedLines(path, written, deleted)

@@ -11,13 +11,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pronoun_studio.actions.gold import standing
+from pronoun_studio.actions.sight import Doubt
 from pronoun_studio.domain.ids import draw
 from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.suggestions import Correction, Evidence, Suggestion, TrainingSet
 from pronoun_studio.runtime.errors import EncoderMissingError, InputError
-from pronoun_studio.runtime.progress import OnProgress, Progress, unreported
+from pronoun_studio.runtime.progress import Cancelled, OnProgress, Progress, never, unreported
 from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
 from pronoun_studio.tasks import task_named
@@ -93,6 +94,31 @@ def get_suggestions(project: Project, task: str, match_ids: Sequence[str]) -> li
     return Adviser(project, task).suggest(match_ids)
 
 
+def find_doubts(project: Project, task: str, match_ids: Sequence[str]) -> dict[str, Doubt]:
+    """What the model makes of the gold label of each of these matches that it has read.
+
+    It learns from the gold as that is now, and judges each match without its post.
+    """
+    from pronoun_studio.models.correction import chances, held_out_chances
+
+    scheme, gold = project.setup.scheme(task), standing(project, task).gold.among(match_ids)
+    if not (evidence := project.suggestions.evidence(task, list(gold))):
+        return {}
+    if training := _survey(project, task).training:
+        posts = [match.post.id for match in project.corpus.matches([e.match_id for e in evidence])]
+        rows = held_out_chances(training, evidence, posts)
+    elif evidence[0].prior:
+        rows = chances(scheme, evidence, None)
+    else:
+        raise InputError("The model has no doubts yet. It needs five gold labels, not all alike.")
+    doubts = {}
+    for item, row in zip(evidence, rows, strict=True):
+        by_name = dict(zip(scheme.names("label"), (float(f"{p:.4g}") for p in row), strict=True))
+        best = max(by_name, key=by_name.__getitem__)
+        doubts[item.match_id] = Doubt(by_name[gold[item.match_id].label.label], best, by_name[best])
+    return doubts
+
+
 def orders_for(task: str) -> list[str]:
     """The names of the orders that a task's queues can take."""
     return [order.name for order in task_named(task).orders]
@@ -135,11 +161,13 @@ def update_suggestions(
     *,
     afresh: bool = False,
     on_progress: OnProgress = unreported,
+    cancelled: Cancelled = never,
 ) -> Updated:
     """Have the `models` read a `task`'s matches, learn from its gold, and store the result.
 
     `match_ids` limits the reading to those matches and the gold. What was read before is skipped,
-    unless `afresh`, and a stopped run keeps what it read. `on_progress` is told how far it is.
+    unless `afresh`, and a stopped run keeps what it read. `on_progress` is told how far it is,
+    and it stops once `cancelled()` is true.
     """
     stored = project.suggestions
     if afresh:
@@ -149,7 +177,7 @@ def update_suggestions(
     for start in range(0, len(unread), _READ_AT_ONCE):
         report = partial(_report, on_progress, Progress("Reading matches", start, len(unread)))
         if request := _request_to_read(project, unread[start : start + _READ_AT_ONCE], True):
-            stored.save(task, models.ask(request, on_progress=report))
+            stored.save(task, models.ask(request, on_progress=report, cancelled=cancelled))
     _, training, is_learnt, _ = _survey(project, task)
     if not is_learnt:
         learn = training and partial(_learn, training)

@@ -1,6 +1,7 @@
 """Commands that list and count matches."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,7 +21,10 @@ from pronoun_studio.cli.common import (
     print_warnings,
     warn,
 )
-from pronoun_studio.domain.groupings import GROUPINGS, SIDES, SORTS
+from pronoun_studio.cli.modelling import running_models
+from pronoun_studio.domain.groupings import GROUPINGS, SIDES, SORTS, STATES
+from pronoun_studio.runtime.outputs import require_replaceable
+from pronoun_studio.runtime.progress import unreported
 from pronoun_studio.runtime.wording import one_line
 
 commands = typer.Typer()
@@ -46,9 +50,28 @@ def matches(
     within: Within = 5,
     side: Annotated[str, choice(SIDES, help="Where --near looks.")] = "both",
     sort: Annotated[str | None, choice(SORTS, help="By default, the order mined.")] = None,
+    label: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Only with this gold label, or else anyone's."),
+    ] = None,
     annotator: Annotated[
-        str, typer.Option(metavar="NAME", help="Show your own labels, besides verdicts.")
+        str | None, typer.Option(metavar="NAME", help="Only what they labelled, with their label.")
+    ] = None,
+    basis: Annotated[
+        str | None, choice(STATES, help="Only with gold of this basis, or none.")
+    ] = None,
+    flagged: Annotated[bool, typer.Option("--flagged", help="Only those flagged hostile.")] = False,
+    noted: Annotated[bool, typer.Option("--noted", help="Only those with a note.")] = False,
+    round_name: Annotated[
+        str | None, typer.Option("--round", metavar="NAME", help="Only those labelled in it.")
+    ] = None,
+    doubted: Annotated[
+        bool, typer.Option("--doubted", help="Single labels, the model's least likely first.")
+    ] = False,
+    viewer: Annotated[
+        str, typer.Option("--as", metavar="NAME", help="Who you are. Keeps your queue blind.")
     ] = "",
+    top: Top = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the lines as CSV, masked.")
     ] = None,
@@ -58,29 +81,67 @@ def matches(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """List matches as a concordance."""
+    """List matches as a concordance, or review them by their labels.
+
+    Seeing other people's labels is recorded: later changes to them stay out of agreement.
+    """
     if regex and not near:
         raise typer.BadParameter("Give the pattern with --near.", param_hint="--regex")
     where = actions.Filter(task=task, type=token_type, subreddit=subreddit, search=search)
-    nearby = actions.Near(near, regex, within, side)
+    work = actions.WorkFilter(label, annotator, basis, flagged, noted, round_name, doubted)
+    nearby, sight = actions.Near(near, regex, within, side), None
+    if out:
+        require_replaceable([out], force=force)  # before anything is recorded as seen
     with actions.open_project(project) as opened:
-        ids = actions.concordance(opened, where, near=nearby, sort=sort).ids
-        if out:
-            saved = actions.export_lines(
-                opened, ids, out, viewer=annotator, include_deleted=include_deleted, force=force
-            )
-            if as_json:
-                print_json(saved._asdict() | {"path": str(out)})
-            else:
-                print(saved.summary)
+        if work:
+            with running_models() if doubted else nullcontext((None, unreported)) as (models, show):
+                reviewed = actions.review_matches(
+                    *(opened, work, where),
+                    viewer=viewer,
+                    near=nearby,
+                    sort=sort,
+                    most=top,
+                    models=models,
+                    on_progress=show,
+                )
+            print_warnings(reviewed.warnings)
+            ids, sight = reviewed.ids, reviewed.sight
+        else:
+            ids = actions.concordance(opened, where, near=nearby, sort=sort).ids
+            ids = ids[:top] if top else ids
+        if not out:
+            for line in actions.get_lines(opened, ids, viewer=viewer, sight=sight):
+                if as_json:
+                    print_json(line.as_dict())
+                else:
+                    _print_line(line)
             return
-        for line in actions.get_lines(opened, ids, viewer=annotator):
-            if as_json:
-                print_json(line.as_dict())
-            else:
-                match, label = line.match, one_line(line.label_name or "")
-                context = in_context(match.post.text, match.span, 40, aligned=True)
-                print(f"{match.id}  {context:96}  {line.date or '':10}  {label}".rstrip())
+        saved = actions.export_lines(
+            *(opened, ids, out),
+            viewer=viewer,
+            sight=sight,
+            include_deleted=include_deleted,
+            force=force,
+        )
+    if as_json:
+        print_json(saved._asdict() | {"path": str(out)})
+    else:
+        print(saved.summary)
+
+
+def _print_line(line: "actions.Line") -> None:
+    match = line.match
+    about = (
+        line.label_name,
+        line.opinion and f"model: {line.opinion}",
+        line.state and f"({'; '.join(filter(None, (line.state, line.given)))})",
+        "flagged" if line.flagged_by else "",
+    )
+    context = in_context(match.post.text, match.span, 40, aligned=True)
+    said = "  ".join(one_line(part) for part in about if part)
+    print(f"{match.id}  {context:96}  {line.date or '':10}  {said}".rstrip())
+    for name, note in line.notes.items():
+        print(f"    {one_line(name)}: {one_line(note)}")
 
 
 @commands.command()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -99,6 +100,7 @@ class Studio(QWidget):
         page.wants_set.connect(self._make_set)
         page.wants_chains.connect(self._show_chains)
         page.wants_removal.connect(self.ask_to_remove_post)
+        page.wants_review.connect(self._review_lines)
         return self._adopt(page)
 
     @cached_property
@@ -280,6 +282,12 @@ class Studio(QWidget):
         self.workspace.set_task(actions.get_match(self.workspace.project, match_id).task)
         self.label.open_match(match_id)
         self.show_page("Label")
+
+    def _review_lines(
+        self, title: str, ids: Sequence[str], match_id: str, doubts: Mapping[str, actions.Doubt]
+    ) -> None:
+        self.agreement.disputes.show_cell(title, ids, match_id, doubts)
+        self.show_disputes()
 
     def _show_chains(self, match_id: str) -> None:
         self.chains.source.show_match(match_id)

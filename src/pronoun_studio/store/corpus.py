@@ -2,9 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from itertools import count
+from itertools import chain, count, islice
 from operator import attrgetter
 from typing import Any
 
@@ -78,6 +78,11 @@ class Listing:
         """Each token type with its number of matches, the most frequent first."""
         counts = ((self.types[code], count) for code, count in self._table.counts.items())
         return sorted(counts, key=lambda pair: (-pair[1], pair[0]))
+
+    def first(self, most: int | None, key: Callable[[str], Any] | None = None) -> "Listing":
+        """The first so many, or all, by a `key` of their ids if one is given."""
+        ordered = sorted(self._table, key=lambda row: key(row[0])) if key else self._table
+        return Listing(IdTable.of(islice(ordered, most)), self.types)
 
 
 class Corpus(Tables):
@@ -158,10 +163,11 @@ class Corpus(Tables):
         sql = "SELECT * FROM posts WHERE rowid >= :low AND rowid < :high AND deleted >= :deleted"
         return map(post_in, self._database.paged(sql, {"deleted": deleted_only}, "posts"))
 
-    def listing(self, where: Filter) -> Listing:
-        """The matches that pass a filter."""
+    def listing(self, where: Filter, among: Iterable[Sequence[str]] | None = None) -> Listing:
+        """The matches that pass a filter, of all or `among` some pages of ids."""
         codes: defaultdict[str, int] = defaultdict(count().__next__)
-        rows = self._scan("type, json_group_object(matches.id, position)", where, "GROUP BY type")
+        columns = "type, json_group_object(matches.id, position)"
+        rows = self._scan(columns, where, "GROUP BY type", among=among)
         return Listing(IdTable((codes[name], ids) for name, ids in rows), list(codes))
 
     def ids(self, where: Filter) -> IdList:
@@ -199,7 +205,13 @@ class Corpus(Tables):
         return sum(size for (size,) in self._scan("count(*)", where))
 
     def _scan(
-        self, aggregates: str, where: Filter, grouping: str = "", *, by_post: bool = False
+        self,
+        aggregates: str,
+        where: Filter,
+        grouping: str = "",
+        *,
+        by_post: bool = False,
+        among: Iterable[Sequence[str]] | None = None,
     ) -> Iterator[Any]:
         """Run an aggregate query on each page of the matches."""
         conditions = {
@@ -213,9 +225,17 @@ class Corpus(Tables):
         table = "posts" if by_post or where.subreddit or where.search else "matches"
         search = where.search.casefold()
         parameters = asdict(where) | {"search": search, "hint": f"%{search[:100]}%"}
+        parameters["type"] = token_type(where.type or "")
+        if among is not None:
+            source = f"{GIVEN} AS wanted CROSS JOIN matches ON matches.id = wanted.value"
+            if table == "posts":
+                source += " CROSS JOIN posts ON posts.id = post"
+            sql = f"SELECT {aggregates} FROM {source} WHERE {clause} {grouping}"
+            pages = (self._database.rows(sql, given(sorted(ids), **parameters)) for ids in among)
+            return chain.from_iterable(pages)
         page = f"{table}.rowid >= :low AND {table}.rowid < :high"
         sql = f"SELECT {aggregates} FROM {_SCANS[table]} WHERE {page} AND {clause} {grouping}"
-        return self._database.paged(sql, parameters | {"type": token_type(where.type or "")}, table)
+        return self._database.paged(sql, parameters, table)
 
     def subreddits(self) -> list[str]:
         """The posts' subreddits. Each is one step along the index, however many posts it has."""

@@ -1,8 +1,8 @@
-"""The reads behind rates, collocates and the concordance. Each goes a page at a time."""
+"""The reads behind rates, collocates and declarations. Each goes a page at a time."""
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pronoun_studio.domain.records import FLAIR, SUBMISSION, THREAD_ROW
 from pronoun_studio.metrics.rates import WordsRead
 from pronoun_studio.runtime.progress import stop_if
-from pronoun_studio.store.database import GIVEN, Tables, given
+from pronoun_studio.store.database import GIVEN, Tables
 from pronoun_studio.store.versions import BARE_ID
 
 _POSTS_AT_ONCE = 20_000
@@ -76,13 +76,6 @@ _WORDS = f"""
         SELECT subreddit, month, words, {{weight}} AS weight FROM counted_posts
         WHERE search IN {GIVEN} AND post BETWEEN :low AND :high {{once}}
     ) WHERE {_IN_SUBREDDIT} AND weight BETWEEN 1 AND 1e12 AND words BETWEEN 0 AND 1e12 GROUP BY 1
-"""
-_LABELS_IN_SIGHT = f"""
-    SELECT match, owner, value FROM latest AS l
-    WHERE match IN {GIVEN} AND +field IN ('label', 'verdict') AND value NOT NULL AND (
-        field = 'verdict' OR owner = :viewer
-        OR EXISTS (SELECT 1 FROM revealed WHERE match = l.match AND viewer = :viewer)
-    )
 """
 
 
@@ -170,12 +163,3 @@ class Evidence(Tables):
         """For each post, its matches of a task in reading order."""
         rows = self._database.paged(_BY_POST, {"task": task}, "posts")
         return ([Placed(*row[1:]) for row in post] for _, post in groupby(rows, itemgetter(0)))
-
-    def labels_in_sight(self, ids: Sequence[str], viewer: str) -> dict[str, dict[str, str]]:
-        """By match and owner: verdicts, the viewer's labels, and others' where `revealed`."""
-        labels = defaultdict[str, dict[str, str]](dict)
-        for match_id, owner, value in self._database.rows(
-            _LABELS_IN_SIGHT, given(ids, viewer=viewer)
-        ):
-            labels[match_id][owner] = value
-        return labels

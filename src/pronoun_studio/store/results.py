@@ -167,10 +167,17 @@ class IdTable:
 
     def codes_of(self, match_id: object) -> list[int]:
         """The codes that an id has. The first call builds the index."""
-        table = self.ids.table
-        self._scratch.rows(f"CREATE INDEX IF NOT EXISTS by_id ON {table} (id, code)")
-        sql = f"SELECT code FROM {table} WHERE id = ?"
+        sql = f"SELECT code FROM {self._indexed()} WHERE id = ?"
         return [code for (code,) in self._scratch.rows(sql, _as_id(match_id))]
+
+    def codes_among(self, ids: Sequence[str]) -> list[tuple[str, int]]:
+        """(id, code) for those of some ids that it has."""
+        sql = f"SELECT id, code FROM {self._indexed()} WHERE id IN (SELECT value FROM json_each(?))"
+        return self._scratch.rows(sql, json.dumps(list(ids)))
+
+    def _indexed(self) -> str:
+        self._scratch.rows(f"CREATE INDEX IF NOT EXISTS by_id ON {self.ids.table} (id, code)")
+        return self.ids.table
 
     def listed(self, codes: Collection[int]) -> IdList:
         """The ids that have one of these codes."""
@@ -181,7 +188,7 @@ class IdTable:
 
     def members(self, *codes: int) -> "IdSet":
         """The ids that have one of these codes, as a set that answers at once on any thread."""
-        self.codes_of(None)
+        self._indexed()
         return IdSet(IdMap(self, dict.fromkeys(codes)))
 
 
@@ -213,6 +220,11 @@ class IdMap(Mapping[str, T]):
         """The value of each id, in the table's order."""
         return _Values(self)
 
+    def among(self, ids: Sequence[str]) -> dict[str, T]:
+        """The values of those of some ids that it has. That is quicker than asking for each."""
+        rows = self._table.codes_among(ids) if self else ()
+        return {match_id: self._values[code] for match_id, code in rows if code in self._values}
+
     def listed(self) -> IdList:
         """The ids as a list."""
         return self._table.listed(self._values)
@@ -239,6 +251,12 @@ class IdMap(Mapping[str, T]):
 
 class IdSet(KeysView[str]):
     """The keys of a mapping as a set. Its unions and differences are plain sets."""
+
+    _mapping: IdMap[Any]
+
+    def among(self, ids: Sequence[str]) -> Collection[str]:
+        """Those of some ids that it has."""
+        return self._mapping.among(ids)
 
     def __repr__(self) -> str:
         return _shortened(self)

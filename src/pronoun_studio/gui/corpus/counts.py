@@ -34,7 +34,7 @@ class Chosen(NamedTuple):
     type: str | None = None
     subreddit: str | None = None
     is_narrowed: bool = False
-    """Whether a search or a finder has picked among the matches."""
+    """Whether a search, a finder or a filter on labels has picked among the matches."""
 
 
 class _Tab(Page):
@@ -121,7 +121,9 @@ class FrequenciesTab(_Tab):
             return
         self.result, notes = result, list(result.warnings)
         if self._chosen.is_narrowed:
-            notes.insert(0, "Rates take no account of the search or the finder.")
+            notes.insert(
+                0, "Rates take no account of the search, the finder or the filters on labels."
+            )
         self.rows.set_rows(result.rates)
         self.tools.setEnabled(bool(result.plotted))
         self.plot.show_figure(result.figure, f"{result.caption} The table below has the figures.")

@@ -11,10 +11,12 @@ from pronoun_studio import actions
 from pronoun_studio.actions.corpus import Listing, finder_names
 from pronoun_studio.domain.text import storable
 from pronoun_studio.gui.corpus.counts import Chosen, CollocatesTab, DeclaredTab, FrequenciesTab
+from pronoun_studio.gui.corpus.filters import WorkFilters
 from pronoun_studio.gui.corpus.saving import Saver
-from pronoun_studio.gui.runner import Job
+from pronoun_studio.gui.runner import Job, Lane
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.matches import LineModel, MatchTable
+from pronoun_studio.gui.widgets.notices import OfferButton
 from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.passage import Passage
 from pronoun_studio.gui.widgets.plot import Plot
@@ -23,7 +25,7 @@ from pronoun_studio.gui.widgets.tabs import TabbedPage
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.plots.palette import Look
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.runtime.wording import counted, one_line
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,6 +45,8 @@ _SORTS = {
     "By date": "date",
 }
 """In the order of the columns that they sort by."""
+_RECORDED = "What you see of other people’s labels is recorded: your later ones stay out of kappa."
+_DOWNLOAD = "The first reading on a computer downloads the encoder (500 MB)."
 
 
 class _View(NamedTuple):
@@ -50,6 +54,7 @@ class _View(NamedTuple):
     listing: Listing
     subreddits: list[str]
     finders: list[str]
+    reviewed: "actions.Reviewed | None"
 
 
 class _Concordance(QWidget):
@@ -68,6 +73,8 @@ class CorpusPage(Page):
     wants_set = Signal(str)
     wants_chains = Signal(str)
     wants_removal = Signal(str)
+    wants_review = Signal(str, object, str, object)
+    """With the list's title and ids before the id, and the model's doubts after it."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -80,21 +87,26 @@ class CorpusPage(Page):
         self.regex = QCheckBox("Re&gex")
         self.subreddit = ui.chooser("Subreddit")
         self.finder = ui.chooser("Finder")
+        self.filters = WorkFilters(workspace)
         self._type_rows = RowsModel("Token type", ">Matches")
         self.types = Table("Token types", self._type_rows)
         self.plot = Plot("Rank-frequency plot", workspace.runner)
         self._lines = LineModel(workspace.project)
         self.table = MatchTable("Matches in context", self._lines)
-        self.table.fix_widths({1: 100, 3: 100, 4: 100, 5: 80})
+        self.table.fix_widths({1: 100, 3: 100, 4: 100, 5: 96, 6: 190, 8: 130})
         self.sort = ui.chooser("Order of the lines", _SORTS.items())
         self._saver = Saver(self, workspace)
         self.frequencies = FrequenciesTab(workspace, self._saver)
         self.collocates, self.declared = CollocatesTab(workspace), DeclaredTab(workspace)
         self.tabs = TabbedPage("Concordance, frequencies, collocates or declarations")
         self.count = ui.ShortText("heading")
+        self.note, self._offer = ui.text("", "muted", wrap=True), OfferButton("primary")
+        self.work = ui.ShortText("muted")
         self._preview = Passage(11)
         self._preview.setFixedHeight(100)
         self._open = ui.button("Label this match", partial(self._send, self.wants_match))
+        self.overrule = ui.button("&Overrule…", self._review, "primary")
+        self.overrule.setToolTip(ui.tooltip("Give verdicts, or send items on (Enter)"))
         self._make_set = ui.button("Make a &pronoun set", partial(self._send, self.wants_set))
         self._chains = ui.button("Show &chains", partial(self._send, self.wants_chains))
         self._remove = ui.button("&Remove post…", partial(self._send, self.wants_removal), "quiet")
@@ -112,17 +124,21 @@ class CorpusPage(Page):
         self.table.horizontalHeader().sectionClicked.connect(self._sort_by_column)
         self.types.row_changed.connect(self._choose_type)
         self.table.row_changed.connect(self._show_preview)
-        self.table.activated.connect(self._open.click)
+        self.table.activated.connect(
+            lambda: (self.overrule if self._lines.sight else self._open).click()
+        )
+        self.filters.changed.connect(self.invalidate)
         workspace.changed.connect(self.invalidate)
 
     def _lay_out(self) -> None:
         plot = ui.card(ui.text("Rank and frequency", "heading"), self.plot)
         left = ui.column(ui.card(self.types), plot, shares=(1, 1), spacing=10)
         heading = ui.row(self.count, self.sort, self._remove, grow=self.count)
-        lines = ui.card(heading, self.table, grow=self.table)
-        buttons = ui.column(self._open, self._make_set, self._chains, spacing=4)
-        preview = ui.card(ui.row(self._preview, buttons, grow=self._preview))
-        tab = _Concordance()
+        note = ui.row(self.note, self._offer, grow=self.note)
+        lines = ui.card(heading, note, self.table, grow=self.table)
+        buttons = ui.column(self._open, self.overrule, self._make_set, self._chains, spacing=4)
+        preview = ui.card(ui.row(self._preview, buttons, grow=self._preview), self.work)
+        self._concordance = tab = _Concordance()
         tab.setLayout(ui.column(lines, preview, grow=lines, spacing=10))
         tab.setFocusProxy(self.table)
         tab.tools = ui.tools(ui.button("&Save the lines…", self._ask_to_save))
@@ -137,9 +153,9 @@ class CorpusPage(Page):
         splitter = ui.split(ui.holding(left), self.tabs, sizes=(250, 850), gap=10)
         splitter.setStretchFactor(1, 1)
         parts = (self.search, self.side, self.within, self.regex, self.subreddit, self.finder)
-        filters = ui.row(*parts, grow=self.search)
+        filters = (ui.row(*parts, self.filters.toggle, grow=self.search), self.filters)
         self.body.setLayout(
-            ui.column(self._saver.news, filters, splitter, grow=splitter, spacing=10)
+            ui.column(self._saver.news, *filters, splitter, grow=splitter, spacing=10)
         )
         self.body.setFocusProxy(self.table)
 
@@ -147,6 +163,26 @@ class CorpusPage(Page):
         """Give the keyboard to the tab on screen, or to the empty state."""
         self.body.setFocusProxy(self.tabs.tab)
         super().take_focus()
+
+    def show_labelled(self, annotator: str, basis: str) -> None:
+        """List just the matches with an annotator's label and that basis."""
+        self.filters.choose(annotator, basis)
+        self._type = None
+        self.search.clear()
+        for chooser in (self.subreddit, self.finder):
+            chooser.setCurrentIndex(0)
+        self.tabs.turn_to(self._concordance)
+        self.invalidate()
+
+    def start_over(self) -> None:
+        """Drop the filters on labels: what they listed was for one viewer and one task."""
+        self.workspace.runner.forget("corpus")
+        self.filters.choose()
+        if self._lines.sight:
+            self._lines.sight = None
+            self._lines.set_rows([])
+            self.show_nothing()
+        super().start_over()
 
     def refresh(self) -> None:
         """Run the search again, in the background."""
@@ -160,19 +196,28 @@ class CorpusPage(Page):
             search="" if side else text,
         )
         near = (text, self.regex.isChecked(), self.within.value(), side)
-        sort = self.sort.currentData()
+        self.filters.offer_choices()
+        sort, work, viewer = self.sort.currentData(), self.filters.work, self.workspace.annotator
 
         def read(job: Job) -> _View:
             nearby = actions.Near(*near) if side else None
+            reviewed = None
+            if work and viewer:
+                reviewed = actions.review_matches(
+                    job.project, work, wanted, viewer=viewer, near=nearby, sort=sort
+                )
             return _View(
                 actions.has_matches(job.project, task),
-                actions.concordance(job.project, wanted, near=nearby, sort=sort),
+                reviewed.listing
+                if reviewed
+                else actions.concordance(job.project, wanted, near=nearby, sort=sort),
                 actions.list_subreddits(job.project),
                 finder_names(),
+                reviewed,
             )
 
-        if sort or text:
-            self.count.setText("Searching…" if text else "Sorting…")
+        if sort or text or work:
+            self.count.setText("Searching…" if text or work else "Sorting…")
         self.workspace.runner.run("corpus", read, self._show_view, failed=self._show_failure)
 
     def _show_failure(self, error: Exception) -> None:
@@ -183,6 +228,7 @@ class CorpusPage(Page):
         self._listing = None
         self._type_rows.set_rows([])
         self._plot([])
+        self._show_review(None)
         self._show_lines([], str(error))
 
     def _show_view(self, view: _View) -> None:
@@ -190,6 +236,7 @@ class CorpusPage(Page):
             self.show_no_matches()
             return
         self._listing, types = view.listing, view.listing.type_counts()
+        self._show_review(view.reviewed)
         subreddits = [(name, name) for name in view.subreddits]
         ui.set_options(self.subreddit, [("All subreddits", None), *subreddits])
         ui.set_options(self.finder, [("All finders", None), *((f, f) for f in view.finders)])
@@ -203,6 +250,54 @@ class CorpusPage(Page):
         names = [None, *(name for name, _ in types)]
         self.types.select_quietly(row := names.index(self._type) if self._type in names else 0)
         self._choose_type(row)
+
+    def _show_review(self, reviewed: "actions.Reviewed | None") -> None:
+        """Set the columns, and say what the list leaves out."""
+        lines, is_open = self._lines, self.filters.toggle.isChecked()
+        lines.sight, work = reviewed.sight if reviewed else None, self.filters.work
+        columns = [lines.SUBREDDIT, lines.DATE, lines.LABEL]
+        if reviewed:
+            columns = [lines.GIVEN, lines.MODEL if work.doubted else lines.LABEL]
+        self.table.show_columns([0, 1, 2, *columns])
+        self.sort.setItemText(0, "Most doubted first" if work.doubted else next(iter(_SORTS)))
+        self._open.setVisible(not reviewed)
+        for part in (self.overrule, self.work):
+            part.setVisible(bool(reviewed))
+        self.filters.setEnabled(bool(self.workspace.annotator))
+        self.note.setText(" ".join(reviewed.warnings) if reviewed else _RECORDED if is_open else "")
+        self.note.setVisible(bool(self.note.text()))
+        if is_open and not self.workspace.annotator:
+            self._offer.show_offer(("Say who you are…", self.wants_annotator.emit))
+        elif reviewed and reviewed.unread:
+            self.note.setText(f"{self.note.text()} {_DOWNLOAD}")
+            self._offer.show_offer(("Read them now", partial(self._read, reviewed.unread)))
+        else:
+            self._offer.show_offer(None)
+
+    def _read(self, ids: Sequence[str]) -> None:
+        """Have the models read these matches, which they must before they can doubt them."""
+        task, news, runner = self.workspace.task, self._saver.news, self.workspace.runner
+
+        def work(job: Job) -> None:
+            update = partial(actions.update_suggestions, job.project, job.models, task, ids)
+            update(on_progress=job.report, cancelled=job.cancelled)
+
+        def finish(error: Exception | None = None) -> None:
+            runner.forget("doubts")
+            news.hide()
+            self.invalidate()
+            if error:
+                self.workspace.failed.emit(error)
+
+        def say(progress: object) -> None:
+            news.say(str(progress), ("Stop", finish), lasting=True)
+
+        say("Starting the models…")
+        runner.run("doubts", work, finish, failed=finish, on_progress=say, lane=Lane.MODELS)
+
+    def _review(self) -> None:
+        if (sight := self._lines.sight) and (match_id := self.table.current_id):
+            self.wants_review.emit(self.filters.title, self._lines.rows, match_id, sight.doubts)
 
     def _choose_type(self, row: int) -> None:
         if row < 0 or not self._listing:
@@ -220,7 +315,9 @@ class CorpusPage(Page):
         self._show_preview()
         self.count.setText(heading)
         self.count.setToolTip(ui.tooltip(heading))
-        is_narrowed = bool(self.search.text().strip() or self.finder.currentData())
+        is_narrowed = bool(
+            self.search.text().strip() or self.finder.currentData() or self._lines.sight
+        )
         chosen = Chosen(ids, self._type, self.subreddit.currentData(), is_narrowed)
         for tab in (self.frequencies, self.collocates, self.declared):
             tab.choose(chosen)
@@ -231,13 +328,15 @@ class CorpusPage(Page):
             self.sort.setCurrentIndex(0 if index == self.sort.currentIndex() else index)
 
     def _ask_to_save(self) -> None:
-        ids, viewer = self._lines.rows, self.workspace.annotator
+        ids, viewer, sight = self._lines.rows, self.workspace.annotator, self._lines.sight
         self._saver.ask(
             "Save the lines",
             "concordance.csv",
             "CSV (*.csv)",
             lambda job, path, force: (
-                actions.export_lines(job.project, ids, path, viewer=viewer, force=force).summary
+                actions.export_lines(
+                    job.project, ids, path, viewer=viewer, sight=sight, force=force
+                ).summary
             ),
         )
 
@@ -252,10 +351,19 @@ class CorpusPage(Page):
 
     def _show_preview(self) -> None:
         ids = [self.table.current_id] if self.table.current_id else []
-        self._preview.show_match(next(actions.get_matches(self.workspace.project, ids), None))
-        for button in (self._open, self._make_set, self._chains, self._remove):
+        line = next(self._lines.lines(ids), None)
+        self._preview.show_match(line.match if line else None)
+        self.work.setText(_describe_work(line) if line else "")
+        self.work.setToolTip(ui.tooltip(self.work.text()))
+        for button in (self._open, self.overrule, self._make_set, self._chains, self._remove):
             button.setEnabled(bool(ids))
 
     def _send(self, signal: SignalInstance) -> None:
         if self.table.current_id:
             signal.emit(self.table.current_id)
+
+
+def _describe_work(line: "actions.Line") -> str:
+    notes = (f"{name}: “{one_line(note)}”" for name, note in line.notes.items())
+    flags = (f"{name} flagged it" for name in line.flagged_by)
+    return " · ".join(filter(None, (line.state.capitalize(), line.given, *notes, *flags)))

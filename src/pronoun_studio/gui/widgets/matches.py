@@ -1,9 +1,10 @@
 """Keyword-in-context lines, read from the project only as they scroll into view."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -60,18 +61,38 @@ class MatchModel(RowsModel):
 
 
 class LineModel(MatchModel):
-    """As `MatchModel`, with each match's date, and the label that `viewer` may see."""
+    """As `MatchModel`, with each match's date, and the labels that `viewer` or `sight` allows."""
+
+    SUBREDDIT, DATE, LABEL, GIVEN, TALLY, MODEL = range(3, 9)
 
     def __init__(self, project: actions.Project) -> None:
-        super().__init__(project, "Date", "Label")
+        super().__init__(project, "Date", "Label", "Given", "Labels", "Model")
         self.viewer = ""
+        self.sight: actions.Sight | None = None
+
+    def lines(self, ids: Sequence[str]) -> Iterator["actions.Line"]:
+        """The lines of these matches as they are now."""
+        return actions.get_lines(self._project, ids, viewer=self.viewer, sight=self.sight)
 
     def _read(self, ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
-        lines = actions.get_lines(self._project, ids, viewer=self.viewer)
         return {
-            line.match.id: (*_cells(line.match), line.date or "", line.label_name or "")
-            for line in lines
+            line.match.id: (
+                *(*_cells(line.match), line.date or "", line.label_name or ""),
+                *(line.given, _tally(line), line.opinion, line.given),
+            )
+            for line in self.lines(ids)
         }
+
+
+def _tally(line: "actions.Line") -> str:
+    """The labels without their annotators, and any verdict: "use ×2, mention → use"."""
+    if not (outcome := line.outcome):
+        return ""
+    votes = Counter(line.label_texts.values()).most_common()
+    said = ", ".join(f"{label} ×{count}" if count > 1 else label for label, count in votes)
+    if outcome.reopened:
+        return f"Reopened: {said}"
+    return f"{said} → {outcome.verdict.label}".strip() if outcome.verdict else said
 
 
 def _cells(match: Match) -> tuple[str, ...]:
@@ -93,6 +114,16 @@ class MatchTable(Table):
         for index, width in widths.items():
             self.horizontalHeader().setSectionResizeMode(index, QHeaderView.ResizeMode.Fixed)
             self.setColumnWidth(index, width)
+
+    def show_columns(self, columns: Collection[int]) -> None:
+        """Show these columns, and hide the others."""
+        for index in range(self.matches.columnCount()):
+            self.setColumnHidden(index, index not in columns)
+
+    def select_quietly(self, row: int) -> None:
+        """Select by the match's column: from a hidden one, Shift cannot extend the selection."""
+        with QSignalBlocker(self):
+            self.setCurrentIndex(self.matches.index(row, _MATCH_COLUMN))
 
     @property
     def current_id(self) -> str | None:
