@@ -4,8 +4,8 @@ import base64
 import io
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
 
 from pronoun_studio.formats.interface import Destination
 from pronoun_studio.plots.palette import DARK, LIGHT, Look
@@ -38,6 +38,12 @@ class ReportTable:
         cells = (cell for row in self.rows for cell in (row[-1:] if self.bars else row))
         return max((cell for cell in cells if isinstance(cell, int)), default=0) or 1
 
+    def without_empty_columns(self) -> Self:
+        """A copy that lacks the columns in which every count is 0."""
+        kept = [at for at in range(len(self.header)) if any(row[at] for row in self.rows)]
+        rows = [[row[at] for at in kept] for row in self.rows]
+        return replace(self, header=[self.header[at] for at in kept], rows=rows)
+
 
 @dataclass(frozen=True)
 class Plot:
@@ -50,11 +56,11 @@ class Plot:
 
 @dataclass(frozen=True)
 class Part:
-    """Tables and plots under one heading."""
+    """Paragraphs of plain text, and then tables and plots, under one heading."""
 
     title: str
     blocks: Sequence[ReportTable | Plot] = ()
-    note: str = ""
+    paragraphs: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -65,8 +71,8 @@ class Section:
     tiles: Mapping[str, object]
     """The headline figures, by caption."""
     parts: Sequence[Part]
-    guidelines: str = ""
-    """In Markdown."""
+    guidelines: Mapping[str, str] = field(default_factory=dict)
+    """Each version in Markdown, by its title."""
 
 
 @dataclass(frozen=True)
