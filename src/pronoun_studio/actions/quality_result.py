@@ -1,5 +1,7 @@
 """Each annotator's figures, as `quality` reports them."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -68,21 +70,22 @@ class AnnotatorQuality:
     def finding(self) -> str:
         """What the figures say of them, in a sentence or two."""
         own = self.competence
-        if self.stands_out:
-            signs = {
-                f"a competence of {own.value or 0:.2f}": own.stands_out,
-                f"{_out_of(self.checks)} checks right": self.misses_checks,
-            }
-            listed = " and ".join(sign for sign, holds in signs.items() if holds)
-            return f"{self.name} stands out with {listed}: further below the rest than chance goes."
-        if own.reason:
-            return f"{self.name} has no competence figure, since {own.reason}."
-        if own.partner:
-            return (
-                f"{self.name} and {own.partner} share items only with each other, so both get one "
-                "figure. It takes a third annotator, checks or verdicts to tell which of them errs."
-            )
-        return f"{self.name} is not clearly below the rest."
+        if not self.stands_out:
+            return _caveat(own, [self.name]) or f"{self.name} is not clearly below the rest."
+        signs = {
+            f"a competence of {own.value or 0:.2f}": own.stands_out,
+            f"{_out_of(self.checks)} checks right": self.misses_checks,
+        }
+        listed = " and ".join(sign for sign, holds in signs.items() if holds)
+        return f"{self.name} stands out with {listed}, too far below the rest for chance."
+
+    @property
+    def gold_note(self) -> str:
+        """How much gold rests on them alone, as a sentence. Empty if that is not known."""
+        if self.gold_alone is None:
+            return ""
+        labels = counted(self.gold_alone, "gold label rests", "gold labels rest")
+        return f"{labels} on {self.name} alone."
 
     def as_dict(self) -> dict[str, object]:
         """The figures as `quality --json` prints them."""
@@ -106,25 +109,39 @@ class Quality(Tabular):
     @property
     def to_review(self) -> list[AnnotatorQuality]:
         """Those who stand out, or failing that the one whose competence is lowest."""
-        everyone = list(self.annotators.values())
-        rated = [who for who in everyone if who.competence.interval and not who.competence.partner]
-        is_last = len(rated) > 1 and rated[0].row[1] != rated[1].row[1]
-        return [who for who in everyone if who.stands_out] or (rated[:1] if is_last else [])
+        if flagged := [who for who in self.annotators.values() if who.stands_out]:
+            return flagged
+        lowest = self._comparable[:2]
+        return lowest[:1] if len({round(w.competence.value or 0, 2) for w in lowest}) > 1 else []
+
+    @property
+    def _comparable(self) -> list[AnnotatorQuality]:
+        return [who for who in self.annotators.values() if not _caveat(who.competence, [])]
+
+    @property
+    def caveats(self) -> list[str]:
+        """Whose competence cannot be told, and why."""
+        alike = defaultdict[object, list[AnnotatorQuality]](list)
+        for name, who in self.annotators.items():
+            partner = who.competence.partner
+            alike[frozenset((name, partner)) if partner else who.competence.reason].append(who)
+        alike.pop(None, None)
+        return [_caveat(some[0].competence, [who.name for who in some]) for some in alike.values()]
 
     @property
     def summary(self) -> str:
         """Who stands out, or why that cannot be said."""
-        everyone, first = list(self.annotators.values()), next(iter(self.to_review), None)
-        if not everyone:
-            return "Nobody has labelled anything yet."
+        first, *rest = self.to_review or [None]
+        if first and first.stands_out and len(rest) > 1:
+            names = ", ".join(who.name for who in self.to_review)
+            return f"These stand out, too far below the rest for chance: {names}."
         if first and first.stands_out:
             return " ".join(who.finding for who in self.to_review)
         if first:
-            items = counted(first.competence.items, "shared item")
-            return f"Nobody stands out. {first.name} is lowest, but on {items} that may be chance."
-        if any(who.competence.interval and not who.competence.partner for who in everyone):
+            return f"Nobody stands out. {first.name} is lowest, but the gap is small or uncertain."
+        if self._comparable:
             return "Nobody stands out."
-        return everyone[0].finding
+        return next(iter(self.caveats), "Nobody has labelled anything yet.")
 
     def as_dict(self) -> dict[str, object]:
         """The report as `quality --json` prints it."""
@@ -134,6 +151,16 @@ class Quality(Tabular):
         """The table "annotators", with the keys of the JSON as its columns."""
         rows = [(name, *who.as_dict().values()) for name, who in self.annotators.items()]
         return {"annotators": Records({"annotator": str} | _COLUMNS, rows)}
+
+
+def _caveat(own: Competence, names: Sequence[str]) -> str:
+    """Why the competence of those with these names says nothing of them. Empty if it does."""
+    if own.partner:
+        return (
+            f"{' and '.join(sorted({*names, own.partner}))} share items only with each other, so "
+            "both get one figure. It takes a third annotator, checks or verdicts to tell who errs."
+        )
+    return f"Competence is undefined for {', '.join(names)}: {own.reason}." if own.reason else ""
 
 
 def _out_of(counts: tuple[int, int] | None) -> str:

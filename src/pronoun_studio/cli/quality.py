@@ -19,7 +19,7 @@ from pronoun_studio.cli.results import (
     project_or_table,
     table_options,
 )
-from pronoun_studio.runtime.wording import counted, one_line
+from pronoun_studio.runtime.wording import one_line
 
 commands = typer.Typer()
 
@@ -65,24 +65,23 @@ def quality(
     if missed and not misses:
         print("No missed check can be shown: there is none, or it tests you too.\n")
     if withheld := ", ".join(who.name for who in report.annotators.values() if who.withheld):
-        remedy = "" if annotator else " A lead sees them with --annotator NAME."
-        print(one_line(f"Counts that could show {withheld} the checks are withheld.{remedy}"))
+        remedy = "A lead sees them by giving their own name with --annotator."
+        print(one_line(f"Counts that could show {withheld} the checks are withheld. {remedy}"))
     print(one_line(report.summary))
     for who in (who for who in report.to_review if who.gold_alone):
         words = ("matches", source, "--task", task, "--annotator", who.name, "--basis", "single")
-        labels = counted(who.gold_alone or 0, "gold label rests", "gold labels rest")
-        print(one_line(f"{labels} on {who.name} alone. To list them:"))
+        print(one_line(f"{who.gold_note} To list them:"))
         print("  pronoun-studio", one_line(shlex.join(map(str, words))))
 
 
 def _print_figures(report: Quality) -> None:
-    """The table, less the columns that are empty, and why any competence is undefined."""
+    """The table, less the columns that are empty, and whose competence cannot be told."""
     if not (everyone := report.annotators.values()):
         return
     columns = zip(AnnotatorQuality.HEADERS, *(who.row for who in everyone), strict=True)
     header, *rows = zip(*(cells for cells in columns if set(cells[1:]) != {ABSENT}), strict=True)
     print_table(header, rows)
     print()
-    for who in everyone:
-        if who.competence.reason and who.finding not in report.summary:
-            print(one_line(who.finding))
+    for caveat in report.caveats:
+        if caveat != report.summary:
+            print(one_line(caveat))

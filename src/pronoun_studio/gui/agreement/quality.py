@@ -1,5 +1,7 @@
 """The Agreement page's Annotators tab: who stands out, and the way to their mistakes."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -10,16 +12,20 @@ from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.page import Page
+from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.plots.palette import Look
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _LEGEND = (
     "Competence is κ against the true labels as the Dawid–Skene model estimates them: 1 is "
     "perfect, and 0 is guessing. Overruled counts independent labels of items that have a verdict. "
     "Gold alone counts the gold labels that nobody else has confirmed."
 )
-_WITHHELD = "Two of these counts are withheld, since they could show you which items are checks."
+_WITHHELD = "Two of your counts are withheld, since they could show you the hidden checks."
 
 
 class QualityPage(Page):
@@ -38,6 +44,7 @@ class QualityPage(Page):
         name, *figures = AnnotatorQuality.HEADERS
         self.rows = RowsModel(name, *(f">{title}" for title in figures), values=self._cells)
         self.table = Table("Each annotator’s figures", self.rows)
+        self.plot = Plot("Each annotator’s competence", workspace.runner)
         self.summary = ui.text(wrap=True)
         self._name, self.detail = ui.ShortText("heading"), ui.text(wrap=True)
         self.review = ui.button(
@@ -47,8 +54,11 @@ class QualityPage(Page):
 
         legend = ui.text(_LEGEND, "muted", wrap=True)
         top = ui.card(ui.text("Annotators", "heading"), self.summary, self.table, legend)
-        chosen = ui.card(self._name, self.detail, ui.row(self.review, self.missed, ui.STRETCH))
-        self.body.setLayout(ui.column(top, chosen, ui.STRETCH, spacing=10))
+        buttons = (ui.row(button, ui.STRETCH) for button in (self.review, self.missed))
+        chosen = ui.card(self._name, self.detail, *buttons, ui.STRETCH, spacing=10)
+        chart = ui.card(ui.text("Competence", "heading"), self.plot, grow=self.plot)
+        bottom = ui.row(chosen, chart, shares=(2, 3), spacing=10)
+        self.body.setLayout(ui.column(top, bottom, grow=bottom, spacing=10))
         self.body.setFocusProxy(self.table)
         self.table.row_changed.connect(self._show_chosen)
         self.table.activated.connect(self.review.click)
@@ -70,8 +80,6 @@ class QualityPage(Page):
         self._scores.offer_aspects()
         task, viewer = self.workspace.task, self.workspace.annotator
         aspect, name = self._scores.aspect.currentData(), self._scores.round.currentData()
-        if not self.rows.rows:
-            self.show_empty("account-check-outline", "Comparing the annotators…", "")
 
         def read(job: Job) -> Quality:
             return actions.quality(job.project, task, aspect, round=name, viewer=viewer)
@@ -95,9 +103,24 @@ class QualityPage(Page):
         self.table.select_quietly(
             names.index(chosen.name) if chosen and chosen.name in names else 0
         )
-        self.table.fit_rows(8)
+        self.table.fit_rows(6)
         self._show_chosen()
+        self._plot(report)
         self.show_body()
+
+    def _plot(self, report: Quality) -> None:
+        points = [
+            (name, own.value, *own.interval, own.stands_out)
+            for name, who in report.annotators.items()
+            if (own := who.competence).value is not None and own.interval
+        ]
+
+        def draw(look: Look) -> "Figure":
+            from pronoun_studio.plots.competence import competences
+
+            return competences(points, look)
+
+        self.plot.show_figure(draw, "The Annotators table has the values.")
 
     def _cells(self, who: AnnotatorQuality) -> tuple[str, ...]:
         name, *figures = who.row
@@ -107,14 +130,9 @@ class QualityPage(Page):
     def _show_chosen(self) -> None:
         if not (who := self._chosen):
             return
-        notes = [] if who.finding in self.summary.text() else [who.finding]
-        if who.gold_alone is not None:
-            labels = counted(who.gold_alone, "gold label rests", "gold labels rest")
-            notes.append(f"{labels} on {who.name} alone.")
-        if who.withheld:
-            notes.append(_WITHHELD)
         self._name.setText(who.name)
-        self.detail.setText(" ".join(notes))
+        finding = "" if who.finding == self.summary.text() else who.finding
+        self.detail.setText(f"{finding} {_WITHHELD if who.withheld else who.gold_note}".strip())
         self.review.setEnabled(bool(who.gold_alone))
         self.missed.setEnabled(bool(who.checks and who.checks[0] < who.checks[1]))
 
