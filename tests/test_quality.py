@@ -67,6 +67,15 @@ def test_what_the_labels_cannot_tell_is_not_claimed():
     assert "only one label" in alike.reason
 
 
+def test_nobody_is_named_in_a_team_that_agrees_by_chance(tmp_path):
+    draw = random.Random(0)
+    rows = (",".join(draw.choices("umn", k=3)) for _ in range(100))
+    (path := tmp_path / "wide.csv").write_text("\n".join(["Ann,Bo,Cy", *rows]))
+    report = actions.table_quality(path)
+    assert report.to_review == []
+    assert "agrees too little" in report.summary
+
+
 def test_a_gap_in_checks_must_be_beyond_chance():
     assert competence.miss_too_many({"Ann": (0, 10), "Bo": (5, 10)}) == {"Bo"}  # p = 0.016
     assert competence.miss_too_many({"Ann": (0, 10), "Bo": (4, 10)}) == set()  # p = 0.043

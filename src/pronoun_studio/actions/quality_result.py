@@ -18,6 +18,7 @@ _COLUMNS = (
     | {"seconds": float, "gold_alone": int | None, "withheld": bool}
 )
 ABSENT, _WITHHELD = "–", "withheld"
+_LOW = 0.5
 
 
 @dataclass(frozen=True)
@@ -111,12 +112,17 @@ class Quality(Tabular):
         """Those who stand out, or failing that the one whose competence is lowest."""
         if flagged := [who for who in self.annotators.values() if who.stands_out]:
             return flagged
-        lowest = self._comparable[:2]
+        lowest = [] if self._is_all_low else self._comparable[:2]
         return lowest[:1] if len({round(w.competence.value or 0, 2) for w in lowest}) > 1 else []
 
     @property
     def _comparable(self) -> list[AnnotatorQuality]:
         return [who for who in self.annotators.values() if not _caveat(who.competence, [])]
+
+    @property
+    def _is_all_low(self) -> bool:
+        """Then one careful annotator among careless ones may well come last."""
+        return max((who.competence.value or 0 for who in self._comparable), default=1) < _LOW
 
     @property
     def caveats(self) -> list[str]:
@@ -131,14 +137,16 @@ class Quality(Tabular):
     @property
     def summary(self) -> str:
         """Who stands out, or why that cannot be said."""
-        first, *rest = self.to_review or [None]
-        if first and first.stands_out and len(rest) > 1:
-            names = ", ".join(who.name for who in self.to_review)
+        flagged = [who for who in self.annotators.values() if who.stands_out]
+        if len(flagged) > 2:
+            names = ", ".join(who.name for who in flagged)
             return f"These stand out, too far below the rest for chance: {names}."
-        if first and first.stands_out:
-            return " ".join(who.finding for who in self.to_review)
-        if first:
-            return f"Nobody stands out. {first.name} is lowest, but the gap is small or uncertain."
+        if flagged:
+            return " ".join(who.finding for who in flagged)
+        if lowest := "".join(who.name for who in self.to_review):
+            return f"Nobody stands out. {lowest} is lowest, but the gap is small or uncertain."
+        if self._is_all_low:
+            return "Nobody stands out, since the whole team agrees too little to tell who errs."
         if self._comparable:
             return "Nobody stands out."
         return next(iter(self.caveats), "Nobody has labelled anything yet.")

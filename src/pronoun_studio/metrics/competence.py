@@ -99,7 +99,7 @@ def _estimate(votes: Votes) -> dict[str, Competence]:
             partner = names[circle.sum() - who]
             return Competence(items[who], *_tidy(value, low, 1), partner=partner)
         others = np.flatnonzero(is_varied & (np.arange(len(names)) != who))
-        gaps = np.median(draws[:, others], axis=1) - draws[:, who]
+        gaps = np.median(draws[:, others if others.size else [who]], axis=1) - draws[:, who]
         stands_out = gaps.mean() > max(threshold * gaps.std(), LEAST_GAP)
         low, high = np.percentile(draws[:, who], [2.5, 97.5])
         return Competence(items[who], *_tidy(values[who], low, high), bool(stands_out))
