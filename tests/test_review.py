@@ -97,6 +97,19 @@ def test_a_check_passes_for_an_ordinary_match(project, ids, tmp_path):
     assert (row["label"], row["basis"], row["labels"]) == ("use", "single", "Ann: use")
     lines = (next(actions.get_lines(project, ids[4:], viewer=name)) for name in ("", "Ann", "Kim"))
     assert [line.label_name for line in lines] == [None, "use", "not-pronoun"]
+    prior = {"use": 0.2, "mention": 0.1, "not-pronoun": 0.7}
+    project.suggestions.save("neopronoun", [Evidence(ids[4], check.match.span, "a", prior, b"00")])
+    doubted = actions.review_matches(project, actions.WorkFilter(doubted=True), viewer="Ann")
+    assert doubted.sight.doubts[ids[4]].probability == 0.2
+    set_known_answer(project, ids[4], "mention", purpose="check", adjudicator="Bo")
+    assert [places(project, name, basis="adjudicated") for name in ("Ann", "Bo")] == [[], [4]]
+
+
+def test_a_pack_is_its_owners_own_work(project, ids, tmp_path):
+    team.write_pack(project, "Ann", tmp_path / "ann.pronouns")
+    with actions.open_project(tmp_path / "ann.pronouns") as pack:
+        assert places(pack, "Ann", label="use") == [0, 1]
+        assert (places(pack, "Ann", basis="unlabelled"), seen_by(pack, "Ann")) == ([3, 4], [])
 
 
 def test_a_reopened_verdict_is_no_gold(project, ids):

@@ -19,7 +19,7 @@ from pronoun_studio.domain.patterns import UserPattern
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.words import TOKEN
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.runtime.outputs import Outputs
+from pronoun_studio.runtime.outputs import Outputs, require_replaceable
 from pronoun_studio.runtime.progress import stop_if
 from pronoun_studio.runtime.wording import counted, one_line
 from pronoun_studio.store.corpus import Filter, Listing
@@ -270,6 +270,13 @@ def _reviewed_line(match: Match, outcome: Outcome, remarks: list[Remark], sight:
     )
 
 
+def check_target(path: Path, *, force: bool) -> None:
+    """Raise if `export_lines` would refuse to write there."""
+    if path.suffix.lower() != ".csv":
+        raise InputError("Lines are saved as CSV. Give a name that ends in .csv.")
+    require_replaceable([path], force=force)
+
+
 def export_lines(
     project: Project,
     ids: Sequence[str],
@@ -287,8 +294,7 @@ def export_lines(
     """
     from pronoun_studio.formats.rows import write_csv
 
-    if (path := Path(path)).suffix.lower() != ".csv":
-        raise InputError("Lines are saved as CSV. Give a name that ends in .csv.")
+    check_target(path := Path(path), force=force)
     written = deleted = 0
     extras = ["basis", "labels"] if sight else []
     if sight and sight.doubts:

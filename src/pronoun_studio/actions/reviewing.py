@@ -98,7 +98,7 @@ def review_matches(
     """
     where = where or Filter()
     work, tasks = _checked(project, work, [where.task] if where.task else project.setup.tasks())
-    sight = Sight.of(project, viewer) if viewer else Sight(is_tested=False)
+    sight = Sight.of_reviewer(project, viewer)
     name = work.annotator or ""
     is_narrow = bool(name) and sight.viewer in ("", name) and not (work.basis or work.doubted)
     doubts: dict[str, Doubt] = {}
@@ -109,7 +109,7 @@ def review_matches(
         singles = list(search.ids())
         if models and singles:
             update_suggestions(project, models, search.task, singles, on_progress=on_progress)
-        doubts |= find_doubts(project, search.task, singles)
+        doubts |= find_doubts(project, search.task, search.gold_labels(singles))
         unread += project.suggestions.unread(singles)
 
     ids = doubts if work.doubted else (match_id for each in searches for match_id in each.ids())
@@ -118,7 +118,7 @@ def review_matches(
         listing = listing.first(most, doubts.__getitem__ if work.doubted and not sort else None)
 
     sight.record(project, listing.ids)
-    is_public = not (sight.viewer or is_narrow)
+    is_public = not (sight.viewer or is_narrow or sight.is_alone(project))
     in_queues = sum(search.count_in_queues(listing.ids) for search in searches) if is_public else 0
     left_out = sum(len(search.to_label or ()) for search in searches)
     return Reviewed(listing, sight, left_out, unread, in_queues)
@@ -157,9 +157,9 @@ class _Search:
         self._project, self.task, self._work, self._sight = project, task, work, sight
         self._outcomes: IdMap[Outcome] = standing(project, task).outcomes
         self.to_label: IdSet | None = None
-        names = [annotator.name for annotator in project.setup.annotators()]
-        is_alone = len(names) == 1 and not self._outcomes.where(lambda outcome: outcome.purpose)
-        if sight.viewer in names and not (sight.is_narrow or is_alone):
+        hides_tests = sight.is_tested and self._outcomes.where(lambda outcome: outcome.purpose)
+        is_own_work = sight.is_narrow or (sight.is_alone(project) and not hides_tests)
+        if find_annotator(project, sight.viewer) and not is_own_work:
             self.to_label = cast(IdSet, get_queue(project, task, sight.viewer).to_label)
 
     def ids(self) -> Iterator[str]:
@@ -223,6 +223,11 @@ class _Search:
             owners[match_id].append(owner)
         now = self._outcomes.among(list(owners))
         return {i for i in owners if any(self._counts(now.get(i), name) for name in owners[i])}
+
+    def gold_labels(self, ids: Sequence[str]) -> dict[str, str]:
+        """Those that the viewer takes these matches to have."""
+        gold = self._outcomes.picked(lambda outcome: self._sight.masked(outcome).gold)
+        return {match_id: known.label.label for match_id, known in gold.among(ids).items()}
 
     def count_in_queues(self, ids: Sequence[str]) -> int:
         """How many of these matches have a label or a verdict, and are in someone's queue."""

@@ -45,6 +45,23 @@ class Sight:
         name = viewer and known_name(project, viewer)
         return cls(name, annotator.active if annotator else not name)
 
+    @classmethod
+    def of_reviewer(cls, project: Project, viewer: str) -> Self:
+        """As `of`, but nothing is hidden from no viewer, or from the maker of every test."""
+        sight = cls.of(project, viewer)
+        if (
+            sight.is_tested
+            and viewer
+            and Sightings(project.database).makers_of_tests() != {sight.viewer}
+        ):
+            return sight
+        return cls(sight.viewer, is_tested=False)
+
+    def is_alone(self, project: Project) -> bool:
+        """Whether the viewer, who in a pack is by default its owner, is the only annotator."""
+        names = [annotator.name for annotator in project.setup.annotators()]
+        return names == [self.viewer or project.setup.pack_owner()]
+
     def shows(self, outcome: Outcome, owner: str | None = None) -> bool:
         """Whether one owner's work on a match may be shown, or with None everyone's."""
         if self.is_narrow:
@@ -61,8 +78,10 @@ class Sight:
 
     def record(self, project: Project, match_ids: Iterable[str]) -> None:
         """Record that the work on these matches is being shown. Others can save meanwhile."""
+        if project.read_only or self.is_narrow or (self.is_alone(project) and not self.doubts):
+            return
         sightings = Sightings(project.database)
-        for page in () if project.read_only or self.is_narrow else pages(match_ids):
+        for page in pages(match_ids):
             if not self.viewer:
                 project.history.seal(page)
             elif unseen := sightings.unseen(page, self.viewer, is_tested=self.is_tested):

@@ -5,7 +5,7 @@ matches at a time, so that labelling never waits. Reading stored suggestions nee
 """
 
 import heapq
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -94,15 +94,15 @@ def get_suggestions(project: Project, task: str, match_ids: Sequence[str]) -> li
     return Adviser(project, task).suggest(match_ids)
 
 
-def find_doubts(project: Project, task: str, match_ids: Sequence[str]) -> dict[str, Doubt]:
-    """What the model makes of the gold label of each of these matches that it has read.
+def find_doubts(project: Project, task: str, labels: Mapping[str, str]) -> dict[str, Doubt]:
+    """What the model makes of the `labels` of some matches, by id, as far as it has read those.
 
     It learns from the gold as that is now, and judges each match without its post.
     """
     from pronoun_studio.models.correction import chances, held_out_chances
 
-    scheme, gold = project.setup.scheme(task), standing(project, task).gold.among(match_ids)
-    if not (evidence := project.suggestions.evidence(task, list(gold))):
+    scheme = project.setup.scheme(task)
+    if not (evidence := project.suggestions.evidence(task, list(labels))):
         return {}
     if training := _survey(project, task).training:
         posts = [match.post.id for match in project.corpus.matches([e.match_id for e in evidence])]
@@ -115,7 +115,7 @@ def find_doubts(project: Project, task: str, match_ids: Sequence[str]) -> dict[s
     for item, row in zip(evidence, rows, strict=True):
         by_name = dict(zip(scheme.names("label"), (float(f"{p:.4g}") for p in row), strict=True))
         best = max(by_name, key=by_name.__getitem__)
-        doubts[item.match_id] = Doubt(by_name[gold[item.match_id].label.label], best, by_name[best])
+        doubts[item.match_id] = Doubt(by_name[labels[item.match_id]], best, by_name[best])
     return doubts
 
 

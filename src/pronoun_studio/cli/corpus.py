@@ -23,7 +23,6 @@ from pronoun_studio.cli.common import (
 )
 from pronoun_studio.cli.modelling import running_models
 from pronoun_studio.domain.groupings import GROUPINGS, SIDES, SORTS, STATES
-from pronoun_studio.runtime.outputs import require_replaceable
 from pronoun_studio.runtime.progress import unreported
 from pronoun_studio.runtime.wording import one_line
 
@@ -91,7 +90,9 @@ def matches(
     work = actions.WorkFilter(label, annotator, basis, flagged, noted, round_name, doubted)
     nearby, sight = actions.Near(near, regex, within, side), None
     if out:
-        require_replaceable([out], force=force)  # before anything is recorded as seen
+        from pronoun_studio.actions.lines import check_target
+
+        check_target(out, force=force)  # before anything is recorded as seen
     with actions.open_project(project) as opened:
         if work:
             with running_models() if doubted else nullcontext((None, unreported)) as (models, show):

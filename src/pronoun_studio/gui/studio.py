@@ -110,6 +110,7 @@ class Studio(QWidget):
 
         page = AgreementPage(self.workspace)
         page.disputes.wants_export.connect(self.wants_export)
+        page.wants_review.connect(self._review_annotator)
         return self._adopt(page)
 
     @cached_property
@@ -282,6 +283,10 @@ class Studio(QWidget):
         self.workspace.set_task(actions.get_match(self.workspace.project, match_id).task)
         self.label.open_match(match_id)
         self.show_page("Label")
+
+    def _review_annotator(self, annotator: str, basis: str) -> None:
+        self.corpus.show_labelled(annotator, basis)
+        self.show_page("Corpus")
 
     def _review_lines(
         self, title: str, ids: Sequence[str], match_id: str, doubts: Mapping[str, actions.Doubt]

@@ -1,4 +1,4 @@
-"""The reads that decide what a list of matches may show. Each takes a page of ids."""
+"""The reads that decide what a list of matches may show."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -35,6 +35,16 @@ class Sightings(Tables):
             ))
         """
         return self._database.column(sql, given(ids, viewer=viewer, tested=is_tested))
+
+    def makers_of_tests(self) -> set[str]:
+        """Everyone who has made a practice item or a check that is in use, or set its answer."""
+        sql = """
+            SELECT actor FROM latest AS p CROSS JOIN latest AS l CROSS JOIN entries
+            WHERE p.match >= :low AND p.match < :high AND p.field = 'purpose'
+            AND json_extract(p.value, '$[0]') != ''
+            AND l.match = p.match AND l.field IN ('purpose', 'verdict') AND stamp = l.entry
+        """
+        return {actor for (actor,) in self._database.paged(sql, {})}
 
     def remarks(self, ids: Sequence[str]) -> list[Remark]:
         """The notes and flags on these matches."""

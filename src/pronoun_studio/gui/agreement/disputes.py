@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QPushButton
 from pronoun_studio import actions
 from pronoun_studio.actions.checks import NOUNS, known_answer
 from pronoun_studio.actions.labelling import is_lead
+from pronoun_studio.actions.projects import find_annotator
 from pronoun_studio.actions.reliability import count_to_label
 from pronoun_studio.actions.sight import UNTOUCHED, Doubt, Sight
 from pronoun_studio.domain.labels import Label
@@ -260,7 +261,7 @@ def _read_lists(
     may_unblind: bool,
     job: Job,
 ) -> _Lists:
-    standing, sight = actions.standing(job.project, task), Sight.of(job.project, viewer)
+    standing, sight = actions.standing(job.project, task), Sight.of_reviewer(job.project, viewer)
     known = standing.outcomes.where(lambda outcome: sight.masked(outcome).purpose).listed()
     ids = {_OPEN: standing.disputed, _SETTLED: standing.adjudicated, _KNOWN: known}
     if chosen:
@@ -275,7 +276,8 @@ def _read_lists(
     if shown == _OPEN:  # a newcomer, whose queue begins with their first label, is warned too
         asks = not is_lead(job.project, viewer)
     else:
-        asks = sight.is_tested and not (chosen and chosen.is_cell and shown == _CHOSEN)
+        was_asked = shown == _CHOSEN and chosen and chosen.is_cell
+        asks = bool(find_annotator(job.project, viewer)) and not was_asked
     to_label = (
         count_to_label(job.project, task, viewer, ids[shown]) if asks and not may_unblind else 0
     )

@@ -86,7 +86,7 @@ class MakeKnown(FollowUp):
     TITLE, VERB = "Make a practice item or a hidden check", "Make"
     ABOUT = (
         "Annotators read a practice item’s answer and reason once they have labelled it. A hidden "
-        "check passes for any other item. Nobody with a share of the queue sees its answer here."
+        "check passes for any other item, also in these lists."
     )
 
     def add_fields(self, selected: Sequence[str]) -> None:
@@ -146,7 +146,7 @@ class Retire(FollowUp):
         task, name = self.workspace.task, self.workspace.annotator
 
         def save(project: actions.Project) -> Step:
-            sight = actions.Sight.of(project, name)
+            sight = actions.Sight.of_reviewer(project, name)
             with project.transaction():
                 outcomes = outcomes_of(project, task, ids).items()
                 known = [

@@ -105,8 +105,10 @@ class CorpusPage(Page):
         self._preview = Passage(11)
         self._preview.setFixedHeight(100)
         self._open = ui.button("Label this match", partial(self._send, self.wants_match))
-        self.overrule = ui.button("&Overrule…", self._review, "primary")
-        self.overrule.setToolTip(ui.tooltip("Give verdicts, or send items on (Enter)"))
+        self.overrule, self._on_enter = ui.button("&Overrule…", self._review), self._open
+        self.overrule.setToolTip(
+            ui.tooltip("Give verdicts, requeue or refer items, or give them known answers")
+        )
         self._make_set = ui.button("Make a &pronoun set", partial(self._send, self.wants_set))
         self._chains = ui.button("Show &chains", partial(self._send, self.wants_chains))
         self._remove = ui.button("&Remove post…", partial(self._send, self.wants_removal), "quiet")
@@ -124,9 +126,7 @@ class CorpusPage(Page):
         self.table.horizontalHeader().sectionClicked.connect(self._sort_by_column)
         self.types.row_changed.connect(self._choose_type)
         self.table.row_changed.connect(self._show_preview)
-        self.table.activated.connect(
-            lambda: (self.overrule if self._lines.sight else self._open).click()
-        )
+        self.table.activated.connect(lambda: self._on_enter.click())
         self.filters.changed.connect(self.invalidate)
         workspace.changed.connect(self.invalidate)
 
@@ -136,7 +136,7 @@ class CorpusPage(Page):
         heading = ui.row(self.count, self.sort, self._remove, grow=self.count)
         note = ui.row(self.note, self._offer, grow=self.note)
         lines = ui.card(heading, note, self.table, grow=self.table)
-        buttons = ui.column(self._open, self.overrule, self._make_set, self._chains, spacing=4)
+        buttons = ui.column(self.overrule, self._open, self._make_set, self._chains, spacing=4)
         preview = ui.card(ui.row(self._preview, buttons, grow=self._preview), self.work)
         self._concordance = tab = _Concordance()
         tab.setLayout(ui.column(lines, preview, grow=lines, spacing=10))
@@ -260,9 +260,15 @@ class CorpusPage(Page):
             columns = [lines.GIVEN, lines.MODEL if work.doubted else lines.LABEL]
         self.table.show_columns([0, 1, 2, *columns])
         self.sort.setItemText(0, "Most doubted first" if work.doubted else next(iter(_SORTS)))
-        self._open.setVisible(not reviewed)
-        for part in (self.overrule, self.work):
-            part.setVisible(bool(reviewed))
+        # One's own labels are corrected by labelling again, and a pack is no place for verdicts.
+        project, sight = self.workspace.project, lines.sight
+        may_overrule = bool(sight and not actions.pack_owner(project))
+        is_own = sight and (sight.is_narrow or sight.is_alone(project))
+        self._on_enter = self.overrule if may_overrule and not is_own else self._open
+        ui.set_role(self.overrule, "primary" if self._on_enter is self.overrule else "")
+        self.overrule.setVisible(may_overrule)
+        self._make_set.setVisible(not may_overrule)
+        self.work.setVisible(bool(sight))
         self.filters.setEnabled(bool(self.workspace.annotator))
         self.note.setText(" ".join(reviewed.warnings) if reviewed else _RECORDED if is_open else "")
         self.note.setVisible(bool(self.note.text()))
