@@ -199,6 +199,17 @@ def test_a_table_has_the_projects_agreement(study, name, round_name):
     )
 
 
+def test_a_label_taken_back_too_late_still_counts_in_a_table(project):
+    (match_id,) = mine_posts(project, "bunself")
+    for name in "AB":
+        actions.label(project, match_id, "use", annotator=name)
+    team.start_round(project, "Main")
+    for name in "AB":
+        actions.undo(project, annotator=name)
+    rows = read(exported(project, "a.csv", format="long").path)
+    assert [(row["label"], row["independent_label"]) for row in rows] == [("", "use")] * 2
+
+
 def test_pseudonyms_are_everywhere_and_stay_the_same(study, tmp_path):
     scheme = actions.get_scheme(study, "neopronoun")
     actions.save_scheme(study, replace(scheme, guidelines="Ask Dana, or ashley if Bodhi’s away."))

@@ -81,13 +81,13 @@ from pronoun_studio.actions.exchange.importing import (
     import_files as import_files,
 )
 from pronoun_studio.actions.exchange.job import (
-    ExportOptions as ExportOptions,
     ExportResult as ExportResult,
 )
 from pronoun_studio.actions.exchange.labels_in import (
     ImportOptions as ImportOptions,
     UnknownLabelsError as UnknownLabelsError,
 )
+from pronoun_studio.actions.exchange.options import ExportOptions as ExportOptions
 from pronoun_studio.actions.exchange.rehydrating import (
     Rehydrated as Rehydrated,
     rehydrate as rehydrate,

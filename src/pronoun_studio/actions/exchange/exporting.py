@@ -15,12 +15,12 @@ from pronoun_studio.actions.exchange.chains_out import (
 )
 from pronoun_studio.actions.exchange.job import (
     ExportJob,
-    ExportOptions,
     ExportResult,
     describe_rest,
     withheld_texts,
 )
 from pronoun_studio.actions.exchange.label_rows import TaskLabels, label_fields, label_rows
+from pronoun_studio.actions.exchange.options import ExportOptions
 from pronoun_studio.actions.gold import Outcome
 from pronoun_studio.actions.people import people_json
 from pronoun_studio.actions.projects import PathLike, check_project, refuse_database

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pronoun_studio.actions.corpus import list_compactly
 from pronoun_studio.actions.exchange.exporting import gold_data
-from pronoun_studio.actions.exchange.job import ExportJob, ExportOptions
+from pronoun_studio.actions.exchange.job import ExportJob
+from pronoun_studio.actions.exchange.options import ExportOptions
 from pronoun_studio.domain.records import token_type
 from pronoun_studio.formats.rows import Fields, Row
 from pronoun_studio.runtime.errors import InputError

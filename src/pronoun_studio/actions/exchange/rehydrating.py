@@ -122,9 +122,9 @@ def rehydrate(
     """
     ids, out, columns = Path(ids), Path(out), columns or Columns()
     chains = sniff(InputFile(ids), readable("chains"), Fit.LIKELY) if ids.is_file() else None
+    rows = _rows_of_chains(ids, chains) if chains else read_rows(ids)
     result, form = Rehydrated(out, noun="document" if chains else "item"), _format(out, chains)
     assert form.write
-    rows = _rows_of_chains(ids, chains) if chains else read_rows(ids)
     files = find_inputs(as_paths(dumps), columns).files
     inputs = [ids, *files, *([project.path] if project else [])]
     if out.is_file() and (any(map(out.samefile, inputs)) or is_database(out)):
