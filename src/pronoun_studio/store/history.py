@@ -100,9 +100,9 @@ _FOLLOW_WITHDRAWALS = f"""
 _DIGEST = (
     "DELETE FROM latest WHERE {}",
     """
-    INSERT INTO latest (match, field, owner, task, value, entry)
-    SELECT match, field, owner, task, value, max(stamp) FROM entries JOIN matches ON id = match
-    WHERE {} GROUP BY match, field, owner
+    INSERT INTO latest SELECT match, field, owner, task, value, max(stamp), round, guidelines,
+        independent AND count(*) = 1
+    FROM entries JOIN matches ON id = match WHERE {} GROUP BY match, field, owner
     """,
 )
 # Where the newest entry need not be the one that counts: see `_standing`.

@@ -24,18 +24,22 @@ _IS_LIVE = "EXISTS (SELECT 1 FROM matches WHERE (task, withdrawn, id) = (:task, 
 _IS_GIVEN = f"value NOT NULL AND {IS_BULK} IS NOT TRUE"
 # Most matches have one entry for each annotator, and SQL alone can count those.
 _INVOLVED = """(
-    SELECT match FROM entries WHERE {0} AND field = 'label'
-    GROUP BY match HAVING count(*) > count(DISTINCT owner)
-    UNION SELECT match FROM latest WHERE {0} AND field IN ('purpose', 'asked')
+    SELECT match FROM latest
+    WHERE {0} AND (+field IN ('purpose', 'asked') OR +field = 'label' AND NOT is_plain)
 )"""
 _PLAIN = f"""
-    FROM independent_entries WHERE {{0}} AND field = 'label' AND {_IS_GIVEN}
-    AND match NOT IN {_INVOLVED}
+    FROM latest AS l WHERE {{0}} AND field = 'label' AND {_IS_GIVEN} AND match NOT IN {_INVOLVED}
+    AND NOT EXISTS (
+        SELECT 1 FROM revealed WHERE match = l.match AND viewer = owner AND since < entry
+    )
 """
 _PLAIN_GROUPS = f"""
     SELECT {_ROUND}, guidelines, owner, value, stamps FROM (
-        SELECT round, guidelines, owner, value, json_group_object(match, stamp) AS stamps
-        {_PLAIN.format(IN_PAGE)} AND {_IS_LIVE} GROUP BY owner, value, round, guidelines
+        SELECT round, guidelines, owner, value, json_group_object(match, entry) AS stamps
+        {_PLAIN.format(IN_PAGE)} AND task = :task AND match NOT IN (
+            SELECT id FROM matches WHERE task = :task AND withdrawn = 1
+            AND id >= :low AND id < :high
+        ) GROUP BY owner, value, round, guidelines
     )
 """
 _ENTRIES = f"""
@@ -122,7 +126,7 @@ class Independence(Tables):
         with database.transaction(), database.large_cache():
             last = [[reading.last.stamp] for reading in self._readings(where, ids)]
             database.run_many("INSERT OR IGNORE INTO sealed VALUES (?)", last)
-            database.run(f"INSERT OR IGNORE INTO sealed SELECT stamp {_PLAIN.format(where)}", ids)
+            database.run(f"INSERT OR IGNORE INTO sealed SELECT entry {_PLAIN.format(where)}", ids)
 
     def seal_closed(self) -> None:
         """Take all that the file has of ended rounds and settled matches to have come in time."""

@@ -55,18 +55,19 @@ _TABLES_OF_2 = (
     "CREATE TABLE handed_out (match TEXT PRIMARY KEY REFERENCES matches (id) ON DELETE CASCADE, "
     "turn INTEGER NOT NULL, advised INTEGER NOT NULL) WITHOUT ROWID",
     "DROP TRIGGER entries_update_latest",
-    "ALTER TABLE latest RENAME TO old_latest",
+    "DROP TABLE latest",
     "CREATE TABLE latest (match TEXT NOT NULL, field TEXT NOT NULL, owner TEXT NOT NULL, "
-    "task TEXT NOT NULL, value TEXT, entry TEXT NOT NULL, PRIMARY KEY (match, field, owner)) "
+    "task TEXT NOT NULL, value TEXT, entry TEXT NOT NULL, round TEXT NOT NULL, "
+    "guidelines TEXT NOT NULL, is_plain INTEGER NOT NULL, PRIMARY KEY (match, field, owner)) "
     "WITHOUT ROWID",
-    "INSERT INTO latest SELECT match, field, owner, task, value, entry FROM old_latest",
-    "DROP TABLE old_latest",
     """
     CREATE TRIGGER entries_update_latest AFTER INSERT ON entries WHEN new.step NOT NULL
     BEGIN
         INSERT OR REPLACE INTO latest VALUES (
             new.match, new.field, new.owner, (SELECT task FROM matches WHERE id = new.match),
-            new.value, new.stamp
+            new.value, new.stamp, new.round, new.guidelines, new.independent AND NOT EXISTS (
+                SELECT 1 FROM latest WHERE (match, field, owner) = (new.match, new.field, new.owner)
+            )
         );
     END
     """,
@@ -116,8 +117,8 @@ def _to_format_2(database: Database) -> None:
     candidates = database.stream("SELECT id, text FROM posts WHERE instr(text, '[')")
     gone = [[post_id] for post_id, text in candidates if reads_as_deleted(text, with_comments=True)]
     database.run_many("UPDATE posts SET deleted = 1 WHERE id = ?", gone)
-    if _join_spellings(database):
-        History(database).digest()
+    _join_spellings(database)
+    History(database).digest()
     History(database).join_versions(None)
     # What a verdict had seen went unrecorded. Taking it for all leaves the gold as it was.
     database.run(
@@ -128,15 +129,14 @@ def _to_format_2(database: Database) -> None:
         Independence(database).seal_closed()
 
 
-def _join_spellings(database: Database) -> bool:
-    """Make one annotator of the spellings of each name. Returns whether any had several."""
+def _join_spellings(database: Database) -> None:
+    """Make one annotator of the spellings of each name."""
     identities = dict(database.rows("SELECT name, identity FROM annotators"))
     viewers = database.column("SELECT viewer FROM revealed UNION SELECT viewer FROM chain_revealed")
     spellings = defaultdict(list)
     for name in {*identities, *viewers}:
         spellings[name_key(name)].append(name)
-    clashes = [names for names in spellings.values() if len(names) > 1]
-    for names in clashes:
+    for names in (names for names in spellings.values() if len(names) > 1):
         kept, *others = sorted(names, key=lambda n: (n not in identities, n != tidy_name(n), n))
         for name in others:
             move_work(database, name, kept)
@@ -146,7 +146,6 @@ def _join_spellings(database: Database) -> bool:
             stamp = Setup(database).new_stamp("documents")
             for old in own:
                 Setup(database).overwrite(RULING + old, [own[0], kept], stamp)
-    return bool(clashes)
 
 
 STEPS: list[Callable[[Database], None]] = [_to_format_2]

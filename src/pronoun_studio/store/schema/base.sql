@@ -193,22 +193,28 @@ CREATE TABLE handed_out (
     advised INTEGER NOT NULL
 ) WITHOUT ROWID;
 
--- Each field's value and newest entry: a digest of entries.
+-- Each field's value and newest entry: a digest of entries. is_plain says that this is the field's
+-- only entry, and independent, so that agreement can be read without a look at the history.
 -- The trigger serves for steps. After a merge, History.digest works it out afresh.
 CREATE TABLE latest (
-    match TEXT NOT NULL,
-    field TEXT NOT NULL,
-    owner TEXT NOT NULL,
-    task  TEXT NOT NULL,
-    value TEXT,
-    entry TEXT NOT NULL,
+    match      TEXT NOT NULL,
+    field      TEXT NOT NULL,
+    owner      TEXT NOT NULL,
+    task       TEXT NOT NULL,
+    value      TEXT,
+    entry      TEXT NOT NULL,
+    round      TEXT NOT NULL,
+    guidelines TEXT NOT NULL,
+    is_plain   INTEGER NOT NULL,
     PRIMARY KEY (match, field, owner)
 ) WITHOUT ROWID;
 CREATE TRIGGER entries_update_latest AFTER INSERT ON entries WHEN new.step NOT NULL
 BEGIN
     INSERT OR REPLACE INTO latest VALUES (
         new.match, new.field, new.owner, (SELECT task FROM matches WHERE id = new.match),
-        new.value, new.stamp
+        new.value, new.stamp, new.round, new.guidelines, new.independent AND NOT EXISTS (
+            SELECT 1 FROM latest WHERE (match, field, owner) = (new.match, new.field, new.owner)
+        )
     );
 END;
 
