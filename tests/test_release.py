@@ -139,6 +139,10 @@ def study(project):
         for name, label in labels.items():
             actions.label(project, ids[at], label, annotator=name)
 
+    guidelines = "Ask Dana, or ashley if Bodhi’s away."
+    actions.save_scheme(
+        project, replace(actions.get_scheme(project, "neopronoun"), guidelines=guidelines)
+    )
     team.start_round(project, "Pilot")
     give(0, Ashley="use", Bodhi="mention", Cleo="use")
     give(1, Ashley="mention", Bodhi="mention")
@@ -211,8 +215,6 @@ def test_a_label_taken_back_too_late_still_counts_in_a_table(project):
 
 
 def test_pseudonyms_are_everywhere_and_stay_the_same(study, tmp_path):
-    scheme = actions.get_scheme(study, "neopronoun")
-    actions.save_scheme(study, replace(scheme, guidelines="Ask Dana, or ashley if Bodhi’s away."))
     (folder := tmp_path / "out").mkdir()
     for name in ("jsonl", "sqlite", "wide", "label-studio", "prodigy", "conll", "report"):
         everyone = name not in ("conll", "report")

@@ -281,14 +281,6 @@ class ExportJob:
         is_kept = self.form.holds == "labels" and not self.pseudonyms
         return annotator if is_kept else self.public_name(annotator)
 
-    def credits(self) -> str:
-        """Every annotator's public name, with a mark on those who are simulated."""
-        names = (
-            self.public_name(annotator.name) + (" (simulated)" if annotator.simulated else "")
-            for annotator in self.project.setup.annotators()
-        )
-        return ", ".join(sorted(names))
-
     @cached_property
     def _aliases(self) -> dict[str, str]:
         names = [annotator.name for annotator in self.project.setup.annotators()]
