@@ -84,8 +84,8 @@ def test_the_card_tells_the_study_and_no_setting_changes_it(study):
         "Known answers were set for 1 hidden check",
         "Of the 10 gold items, 1 (10%) had a label that was given with a suggestion",
     )
-    assert not lacking(pilot, "version 2 ", "overlap of 100%", "| Krippendorff’s α | 0.53 |")
-    assert not lacking(main, "version 4 ", "up to 4 matches (at most 2 from one post)", "α | 1.00")
+    assert not lacking(pilot, "version 2 ", "100% planned", "| Krippendorff’s α | 0.53 |")
+    assert not lacking(main, "version 4 ", "up to 4 matches, at most 2 from one post", "α | 1.00")
     assert (card.count("First rules"), card.count("Second rules"), card.count("Never")) == (1, 1, 0)
     draft = card.splitlines()[-1]
     assert not lacking(draft, "Two annotators (one of them simulated)", "α was 0.53", "α was 1.00")
@@ -130,7 +130,7 @@ def test_what_format_1_lacks_is_said_to_be_not_recorded(tmp_path):
     with actions.open_project(path) as old:
         card = card_of(old)
     assert not lacking(card, "behind the matches are not recorded", "was drawn is not recorded")
-    assert "planned overlap" not in card and "searched" not in card
+    assert "planned" not in card and "searched" not in card
 
 
 def test_chains_have_a_card(project):

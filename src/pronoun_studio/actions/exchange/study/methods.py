@@ -66,10 +66,12 @@ def _team(facts: TaskFacts, rounds: Sequence[RoundFacts]) -> str:
     if not (team := {*work.annotators, *work.bulk}):
         return f"The project held {matches}."
     labels = listed((f"“{name}”" for name in facts.scheme.names("label")), last="or")
+    which = (
+        f"{work.covered:,} of the {matches}" if work.covered < facts.matches else f"the {matches}"
+    )
     said = sentences(
-        facts.round and f"in the round “{facts.round}”, which is reported here,",
-        describe_team(team, facts.simulated),
-        f"labelled {work.covered:,} of the {matches} as {labels}"
+        f"in the round “{facts.round}”," if facts.round else len(team) > 9 and "in all,",
+        f"{describe_team(team, facts.simulated)} labelled {which} as {labels}"
         + (f", in {spelt(len(rounds), 'round')}" if rounds[1:] else "")
         + ("." if work.imported else f"{during(work.days)}."),
     )
@@ -93,7 +95,8 @@ def _round(facts: TaskFacts, each: RoundFacts, *, is_named: bool) -> str:
         f"{share(work.shared, work.items)} had labels from two annotators or more"
     )
     if not work.shared:
-        figure += f", so {'the round has' if is_named else 'there is'} no measure of agreement."
+        whose = "the round has" if is_named else "there is"
+        figure = f"No item had labels from two annotators, so {whose} no measure of agreement."
     elif not measured:
         figure += ", but none had two independent ones on which to measure agreement."
     else:
@@ -101,7 +104,7 @@ def _round(facts: TaskFacts, each: RoundFacts, *, is_named: bool) -> str:
             "these" if measured == work.shared else f"the {measured:,} with two independent ones"
         )
         figure += f"; on {basis}, {_figures(report)}."
-    return sentences(opening, each.plans and parts.describe_plans(each.plans), figure)
+    return sentences(opening, parts.describe_plans(each, in_full=False), figure)
 
 
 def _figures(report: Agreement) -> str:

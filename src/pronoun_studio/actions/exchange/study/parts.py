@@ -1,6 +1,6 @@
 """Words a task's facts as the parts that the card and the report both have."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from pronoun_studio.actions.exchange.study.facts import Labelling, RoundFacts, Search, TaskFacts
@@ -33,7 +33,7 @@ _FINDERS = {
     "it": "the pronoun “it”",
     "they": "the forms of “they”",
 }
-_PATTERN = "pattern:"
+_PATTERN, _WHOLE_QUEUE = "pattern:", "all the matches"
 
 
 def sources(facts: TaskFacts) -> Part:
@@ -68,7 +68,7 @@ def describe_search(search: Search, *, in_full: bool) -> str:
         sought.since and f"from {sought.since}",
         sought.until and f"up to {sought.until}",
     ]
-    within = f"the posts {sentences(*limits)} within " if any(limits) else ""
+    within = f", keeping to posts {sentences(*limits)}" if any(limits) else ""
     files = listed((_file(file, is_read) for file, is_read in search.files.items()), most)
     kept = "We kept every find."
     if sought.sample and search.finds > sought.sample:
@@ -79,8 +79,9 @@ def describe_search(search: Search, *, in_full: bool) -> str:
     elif sought.sample and in_full:
         kept = f"We kept every find, since the sample had room for {sought.sample:,}."
     return sentences(
-        f"With Pronoun Studio {listed(sorted(search.versions))} we searched {within}"
-        f"{spelt(len(search.files), 'file')} ({files}){during(search.days)} for {listed(targets)}.",
+        f"With Pronoun Studio {listed(sorted(search.versions))} we searched "
+        f"{spelt(len(search.files), 'file')} ({files}){during(search.days)} for "
+        f"{listed(targets)}{within}.",
         sought.stop_words is not None
         and f"Its stop list had been edited, and held {counted(sought.stop_words, 'word')}.",
         not all(search.files.values()) and "The search was stopped before its end.",
@@ -162,8 +163,8 @@ def describe_imports(facts: TaskFacts) -> str:
     if not (imported := [counted(count, noun) for count, noun in counts if count]):
         return ""
     return sentences(
-        f"We imported {listed(imported)} from other files. When they were given, under which "
-        "guidelines, and whether blind or with a model’s help is not recorded.",
+        f"We imported {listed(imported)} from other files. It is not recorded when imported "
+        "labels were given, under which guidelines, or whether blind or with a model’s help.",
         facts.work.imported
         and facts.agreement["label"].raw_agreement.n
         and "Agreement assumes that imported labels are independent, unless their file said not.",
@@ -175,8 +176,8 @@ def describe_bulk(facts: TaskFacts) -> str:
     if not (bulk := facts.work.bulk.total()):
         return ""
     return (
-        f"{counted(bulk, 'label was', 'labels were')} given in bulk, to all matches of a word at "
-        "once, and left out of agreement."
+        f"Annotators gave {counted(bulk, 'label')} in bulk, to all matches of a word at once. "
+        "Bulk labels do not count for agreement."
     )
 
 
@@ -212,7 +213,8 @@ def describe_suggestions(facts: TaskFacts) -> str:
             return "Whether the labels were given with a model’s suggestions is not recorded."
         return f"No label was given{here} with a model’s suggestion on screen."
     return sentences(
-        f"A model’s suggestion was on screen for {work.suggested:,} of the "
+        work.items
+        and f"A model’s suggestion was on screen for {work.suggested:,} of the "
         f"{counted(labels + work.imported.total(), 'label')} given one by one.",
         gold
         and f"Of the {counted(gold, 'gold item')}, {share(affected, gold)} had a label that was "
@@ -224,24 +226,28 @@ def describe_suggestions(facts: TaskFacts) -> str:
     )
 
 
-def describe_plans(plans: Sequence[Mapping[str, Any]]) -> str:
-    """How a round's queue was drawn."""
-    if not plans:
-        return "How the queue was drawn is not recorded."
-    ways = list(dict.fromkeys(map(_plan, plans)))
-    if len(ways) == 1:
-        return f"The queue held {ways[0]}."
-    return f"The queue was drawn in {spelt(len(ways), 'way')}: {'; '.join(sorted(ways))}."
+def describe_plans(each: RoundFacts, *, in_full: bool) -> str:
+    """How a round's queue was drawn. Only `in_full` tells of a plain queue, and of the overlap."""
+    with_overlap = in_full and len(each.work.annotators) > 1
+    ways = sorted({_plan(plan, with_overlap) for plan in each.plans})
+    if not in_full and ways in ([], [_WHOLE_QUEUE]):
+        return ""
+    if len(ways) > 1:
+        return f"The queue was drawn in {spelt(len(ways), 'way')}: {'; '.join(ways)}."
+    return f"The queue held {ways[0]}." if ways else "How the queue was drawn is not recorded."
 
 
-def _plan(plan: Mapping[str, Any]) -> str:
+def _plan(plan: Mapping[str, Any], with_overlap: bool) -> str:
     limits = ((plan["cap_per_type"], "of one word"), (plan["cap_per_post"], "from one post"))
     caps = listed(f"{cap:,} {what}" for cap, what in limits if cap)
-    size = f" of up to {counted(plan['size'], 'match')}" if plan["size"] else " of the matches"
-    drawn = f"a random sample{size}" if plan["size"] or caps else "all the matches"
-    capped = f" (at most {caps})" if caps else ""
-    overlap = f"{plan['overlap'] * 100:g}%"
-    return f"{drawn}{capped}, with a planned overlap of {overlap} (seed {plan['seed']})"
+    size = f"up to {counted(plan['size'], 'match')}" if plan["size"] else "the matches"
+    is_drawn = plan["size"] or caps
+    return (
+        (f"a random sample of {size}" if is_drawn else _WHOLE_QUEUE)
+        + (f", at most {caps}" if caps else "")
+        + (f", with {plan['overlap'] * 100:g}% planned for everyone" if with_overlap else "")
+        + (f" (seed {plan['seed']})" if is_drawn or with_overlap else "")
+    )
 
 
 def describe_versions(facts: TaskFacts, work: Labelling) -> str:
@@ -296,7 +302,7 @@ def _round(facts: TaskFacts, each: RoundFacts) -> Part:
     said = sentences(
         f"Labelled by {names}{during(work.days)}"
         + (f", under {versions} of the guidelines." if versions else "."),
-        work.labels and describe_plans(each.plans),
+        work.labels and describe_plans(each, in_full=True),
         describe_overlap(work),
         work.imported and f"Imported labels: {work.imported.total():,} of {given:,}.",
         work.suggested and f"Labels with a suggestion on screen: {work.suggested:,} of {given:,}.",
