@@ -226,6 +226,11 @@ class Agreement(Tabular):
         means = [(name, Estimate(len(own), mean_kappa(own))) for name, own in pairs.items()]
         return dict(sorted(means, key=lambda mean: (not mean[1].n, mean[1].value)))
 
+    def work_out(self) -> None:
+        """Work out the main intervals now, which would otherwise wait until they are read."""
+        for estimate in (*self.measures.values(), *(row.alpha for row in self.by_label)):
+            estimate.as_dict()
+
     def renamed(self, name: Callable[[str], str]) -> Self:
         """The same report, with what `name` makes of each annotator's name."""
         pairs = []

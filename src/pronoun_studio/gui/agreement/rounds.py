@@ -10,6 +10,7 @@ from pronoun_studio.actions.projects import require_whole
 from pronoun_studio.actions.team.rounds import round_points
 from pronoun_studio.gui.agreement.scores import ScoresPage
 from pronoun_studio.gui.dialogs.form import FormDialog, add_row
+from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.theme import theme
 from pronoun_studio.gui.widgets import basics as ui
 from pronoun_studio.gui.widgets.guidelines import Guidelines
@@ -65,9 +66,14 @@ class RoundsPage(Page):
         """Compare the rounds in the background, and then show them."""
         self._scores.offer_aspects()
         task, aspect = self.workspace.task, self._scores.aspect.currentData()
-        self.workspace.runner.run(
-            "rounds", lambda job: team.compare_rounds(job.project, task, aspect), self._show_rounds
-        )
+
+        def read(job: Job) -> list[team.Round]:
+            rounds = team.compare_rounds(job.project, task, aspect)
+            for round_ in rounds:
+                round_.agreement.work_out()
+            return rounds
+
+        self.workspace.runner.run("rounds", read, self._show_rounds)
 
     def _show_rounds(self, rounds: list[team.Round]) -> None:
         grew, self.rounds = len(rounds) != len(self.rounds), rounds

@@ -22,7 +22,6 @@ from pronoun_studio.gui.widgets.plot import Plot
 from pronoun_studio.gui.widgets.tables import Index, RowsModel, Table
 from pronoun_studio.gui.workspace import Workspace
 from pronoun_studio.metrics.agreement import Agreement, Estimate, LabelAgreement, Pair
-from pronoun_studio.metrics.suggestion_effect import SuggestionEffect
 from pronoun_studio.plots.palette import Look
 from pronoun_studio.runtime.wording import counted, percent
 
@@ -35,8 +34,8 @@ _MATRIX_NAME = "Confusion matrix. Enter opens a cell’s items"
 _FEW_ITEMS = 30
 _FEW_SHARED = "few shared items: label on, or raise the overlap in Project settings"
 
-_Figures = tuple[Agreement, Pair | None, SuggestionEffect, list[QueueProgress]]
-"""The annotators' agreement, the model against gold, what suggestions do, and progress."""
+_Figures = tuple[Agreement, Pair | None, list[QueueProgress]]
+"""The annotators' agreement, the model against gold, and everyone's progress."""
 
 
 class ScoresPage(Page):
@@ -112,15 +111,18 @@ class ScoresPage(Page):
             report = actions.agreement(project, task, aspect, suggested=suggested, round=name)
             if name is None:  # gold belongs to no round
                 model = actions.model_against_gold(project, task, aspect, suggested=suggested)
-            for estimate in (*report.measures.values(), *(row.alpha for row in report.by_label)):
-                estimate.as_dict()  # works out its interval here, off the window's thread
-            effect = suggestion_effect(project, task, round=name)
-            return report, model, effect, actions.team_progress(project, task)
+            report.work_out()
+            return report, model, actions.team_progress(project, task)
 
         self.workspace.runner.run("scores", read, self._show_report)
+        self.workspace.runner.run(
+            "effect of suggestions",
+            lambda job: str(suggestion_effect(job.project, task, round=name)),
+            self.effect.setText,
+        )
 
     def _show_report(self, figures: _Figures) -> None:
-        report, model, effect, team = figures
+        report, model, team = figures
         self.report = report
         if not (report.annotators or any(queue.labelled for queue in team)):
             text = "Agreement appears here as soon as two annotators have labelled the same match."
@@ -129,7 +131,6 @@ class ScoresPage(Page):
             return
         self.pooled.setText(f"{report.rounds_note} Choose a round above to see its own.")
         self.pooled.setVisible(bool(report.rounds_note))
-        self.effect.setText(str(effect))
         for tile, (name, estimate) in zip(self.tiles, report.overall.items(), strict=True):
             tile.show(name, estimate, as_percent=estimate is report.raw_agreement)
         pairs = report.worst_first if report.pairs_note else report.pairs
@@ -221,7 +222,9 @@ class _Tile:
             value = percent(estimate.value)
             interval = " to ".join(map(percent, estimate.interval or ()))
         self.value.setText(value)
-        detail = f"{interval if estimate.interval else 'No interval'} · {estimate.basis}"
+        detail = f"{interval} · {estimate.basis}"
+        if not estimate.interval:
+            detail = f"{estimate.basis}: too few for an interval"
         self.detail.setText(estimate.reason.capitalize() if estimate.reason else detail)
         self.card.setToolTip(ui.tooltip(_explain(estimate)))
 
