@@ -97,12 +97,12 @@ def read_ratings(
         )
     ratings = pd.DataFrame(rows, columns=["place", "task", *Rating._fields, *_GROUPS], dtype=object)
     ratings = ratings[ratings.task.isin((task, ""))] if task else ratings
-    rounds = tuple({name.casefold(): name for name in ratings["round"].unique()}.values())
+    rounds = tuple({name_key(name): tidy_name(name) for name in ratings["round"].unique()}.values())
     if round is not None:
         if not any(rounds):
             raise InputError(f"{path.name} has no column that names rounds. Leave --round out.")
         rounds = (find_among_rounds(round, rounds),)
-        ratings = ratings[ratings["round"].map(str.casefold) == rounds[0].casefold()]
+        ratings = ratings[ratings["round"].map(cache(name_key)) == name_key(rounds[0])]
     ratings = _checked(ratings, labels)
     # Other tools call an item a task.
     tasks = set(ratings.task)
