@@ -182,6 +182,7 @@ from pronoun_studio.actions.reliability import (
     measurable_aspects as measurable_aspects,
     model_against_gold as model_against_gold,
     plot_agreement as plot_agreement,
+    suggestion_effect as suggestion_effect,
     table_agreement as table_agreement,
 )
 from pronoun_studio.actions.retelling import (

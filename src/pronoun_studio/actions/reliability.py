@@ -15,7 +15,7 @@ from pronoun_studio.domain.labels import Label, Rating
 from pronoun_studio.domain.rounds import find_among_rounds
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.agreement import Agreement, Pair
-from pronoun_studio.metrics.reliability import ListedRatings, Ratings, measure, measure_table
+from pronoun_studio.metrics.reliability import Ratings, listed, measure, measure_table
 from pronoun_studio.metrics.suggestion_effect import SuggestionEffect, Trial, measure_effect
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store import ratings as stored
@@ -259,7 +259,7 @@ def table_ratings(
 
     known = TASKS.names()
     table = read_ratings(Path(path), task, known_tasks=known, round=round, **options._asdict())
-    return ListedRatings(table, (), table.threads, table.rounds)
+    return listed(table, (), table.threads, table.rounds)
 
 
 def measurable_aspects(scheme: Scheme) -> list[str]:

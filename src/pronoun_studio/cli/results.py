@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pronoun_studio import actions
-from pronoun_studio.actions.reliability import TableOptions, suggestion_effect
+from pronoun_studio.actions.reliability import TableOptions
 from pronoun_studio.cli.common import (
     AnnotatorName,
     AsJson,
@@ -118,7 +118,7 @@ def agreement(
             report = actions.table_agreement(source, task, round=round_name, **options._asdict())
         else:
             report = actions.agreement(project, task, on, suggested=suggested, round=round_name)
-            effect = suggestion_effect(project, task, round=round_name)
+            effect = actions.suggestion_effect(project, task, round=round_name)
             if round_name is None:  # gold belongs to no round
                 model = actions.model_against_gold(project, task, on, suggested=suggested)
             target = actions.get_settings(project).target_kappa

@@ -55,15 +55,13 @@ class Ratings(Protocol):
         """The items at one such place, in that order."""
 
 
-class ListedRatings:
-    """Ratings in memory. The first arguments are those of `measure`."""
-
+class _ListedRatings:
     def __init__(
         self,
         ratings: Sequence[Rating],
         labels: Sequence[str],
         threads: Mapping[str, str],
-        rounds: tuple[str, ...] = (),
+        rounds: tuple[str, ...],
     ) -> None:
         self._threads, self.has_threads = threads, bool(threads)
         self.rounds = rounds
@@ -115,8 +113,8 @@ class _ThreadsOfFigures:
 
         def renumbered() -> Threads:
             (threads, given), numbers = self._table, {p: n for n, p in enumerate(patterns)}
-            listed = (tuple(row[row >= 0].tolist()) for row in np.sort(given))
-            return threads.renumbered(np.array([numbers.get(labels, -1) for labels in listed]))
+            rows = (tuple(row[row >= 0].tolist()) for row in np.sort(given))
+            return threads.renumbered(np.array([numbers.get(labels, -1) for labels in rows]))
 
         return cache(renumbered) if self._ratings.has_threads else None
 
@@ -142,6 +140,16 @@ class _ThreadsOfFigures:
         return threads, given
 
 
+def listed(
+    ratings: Iterable[Rating],
+    labels: Sequence[str] = (),
+    threads: Mapping[str, str] | None = None,
+    rounds: tuple[str, ...] = (),
+) -> Ratings:
+    """A table in memory. The first arguments are those of `measure`."""
+    return _ListedRatings(list(ratings), labels, threads or {}, rounds)
+
+
 def measure(
     ratings: Iterable[Rating], labels: Sequence[str] = (), threads: Mapping[str, str] | None = None
 ) -> Agreement:
@@ -149,7 +157,7 @@ def measure(
 
     `threads` has the items' threads, of which an item that it lacks is one by itself.
     """
-    return measure_table(ListedRatings(list(ratings), labels, threads or {}))
+    return measure_table(listed(ratings, labels, threads))
 
 
 def measure_table(ratings: Ratings) -> Agreement:

@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from pronoun_studio.store.database import GIVEN, PAGE_ROWS, Database, given
 from pronoun_studio.store.evidence import THREAD
+from pronoun_studio.store.history import LATEST_IN_PAGE
+from pronoun_studio.store.independence import IS_BULK
 from pronoun_studio.store.results import Scratch
 
 T = TypeVar("T")
@@ -23,6 +25,11 @@ _TRIALS = f"""
     FROM json_each(?) AS stamps CROSS JOIN entries ON stamp = stamps.value
     CROSS JOIN matches ON matches.id = match CROSS JOIN posts ON posts.id = post
     WHERE suggestion NOT NULL GROUP BY suggestion
+"""
+_BULK = f"""
+    SELECT round, guidelines, count(*) FROM entries WHERE stamp IN (
+        SELECT entry FROM {LATEST_IN_PAGE} AND field = 'label' AND {IS_BULK}
+    ) GROUP BY round, guidelines
 """
 _PATTERN = "json_group_array(annotator * ? + label) AS pattern"
 # Joined to '', a pattern stays text even where SQLite remembers that it is JSON.
@@ -46,6 +53,11 @@ def threads_of_matches(database: Database, match_ids: Iterable[str]) -> Iterator
     ids = iter(match_ids)
     while page := list(islice(ids, PAGE_ROWS)):
         yield database.value(_THREADS, given(page))
+
+
+def bulk_labels(database: Database, task: str) -> Iterator[tuple[str, str, int]]:
+    """How many labels were given in bulk, as (round, guidelines, count). A pair may come again."""
+    return database.paged(_BULK, {"task": task})
 
 
 def began_before_rounds(database: Database) -> bool:

@@ -1,6 +1,5 @@
 """Named rounds, and how agreement moves from one version of the guidelines to the next."""
 
-import difflib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,13 +8,14 @@ from typing import ClassVar
 from pronoun_studio.actions.projects import PathLike, busiest_task, require_whole
 from pronoun_studio.actions.reliability import labels_in_rounds, round_names
 from pronoun_studio.domain.rounds import UNNAMED
-from pronoun_studio.domain.text import storable
+from pronoun_studio.domain.text import changed_lines, storable
 from pronoun_studio.metrics.agreement import MOST_PAIRS, Agreement, Estimate, mean_kappa
 from pronoun_studio.metrics.reliability import measure_table
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.frames import Records, Tabular, typed
 from pronoun_studio.runtime.wording import one_line
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.ratings import bulk_labels
 
 _LONGEST_NAME = 40
 
@@ -34,8 +34,7 @@ class Guidelines:
 
     def changes_since(self, older: "Guidelines") -> list[str]:
         """The lines that went, behind "- ", and those that came, behind "+ "."""
-        lines = difflib.ndiff(older.text.splitlines(), self.text.splitlines())
-        return [line for line in lines if line[0] in "-+" and line[2:].strip()]
+        return changed_lines(older.text, self.text)
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,7 @@ class Round:
     guidelines: tuple[Guidelines, ...]
     """The versions under which its labels were given."""
     labels: int
+    """Those that count for agreement, and those given in bulk."""
     agreement: Agreement
     change: float | None
     """In `kappa`, since the last round that has one."""
@@ -161,6 +161,10 @@ def compare_rounds(project: Project, task: str | None = None, aspect: str = "lab
     rounds = Rounds()
     last: float | None = None
     labels = labels_in_rounds(project, scheme, aspect, names)
+    for name, version, count in bulk_labels(project.database, scheme.task):
+        if in_round := labels.get(name.casefold() or next(iter(names))):
+            in_round.labels += count
+            in_round.guidelines.add(version)
     for key in names:
         given = labels[key]
         if not (key or given.labels):

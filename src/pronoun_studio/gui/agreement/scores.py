@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QSizePolicy, QTableView
 
 from pronoun_studio import actions
 from pronoun_studio.actions.queues import QueueProgress
-from pronoun_studio.actions.reliability import count_to_label, rounds_to_choose, suggestion_effect
+from pronoun_studio.actions.reliability import count_to_label, rounds_to_choose
 from pronoun_studio.domain.rounds import UNNAMED
 from pronoun_studio.gui.dialogs.messages import Message
 from pronoun_studio.gui.runner import Job
@@ -115,9 +115,10 @@ class ScoresPage(Page):
             return report, model, actions.team_progress(project, task)
 
         self.workspace.runner.run("scores", read, self._show_report)
+        self.effect.setText("Measuring the effect of suggestions…")
         self.workspace.runner.run(
             "effect of suggestions",
-            lambda job: str(suggestion_effect(job.project, task, round=name)),
+            lambda job: str(actions.suggestion_effect(job.project, task, round=name)),
             self.effect.setText,
         )
 
