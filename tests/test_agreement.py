@@ -130,6 +130,7 @@ def test_a_blind_change_of_mind_counts(project, disputed):
 
 
 def test_labels_after_seeing_anothers_move_gold_but_not_kappa(project, disputed):
+    actions.add_annotator(project, "C")
     for name in "BC":
         assert actions.review(project, disputed, viewer=name.lower()).work.keys() == {"A", "B"}
         actions.label(project, disputed, "use", annotator=name)

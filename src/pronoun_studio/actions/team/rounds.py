@@ -42,8 +42,8 @@ class Round:
     """One round of labelling, with the agreement within it."""
 
     HEADERS: ClassVar = (
-        *("Round", "Guidelines", ">Labels", ">Shared items", ">Threads"),
-        *(">Mean κ", ">Change", ">Krippendorff’s α", ">95% interval"),
+        *("Round", "Guidelines", ">Labels", ">Shared items"),
+        *(">Mean κ", ">Change", ">Krippendorff’s α", ">95% interval", ">Threads"),
     )
     """A > marks a column of figures."""
 
@@ -82,11 +82,11 @@ class Round:
             self.versions,
             self.labels,
             alpha.n,
-            alpha.threads,
             Estimate(alpha.n, self.kappa),
             "–" if self.change is None else f"{round(self.change, 2) + 0.0:+.2f}",
             alpha,
             alpha.interval_text,
+            alpha.threads,
         )
 
     def as_dict(self) -> dict[str, object]:
