@@ -73,7 +73,7 @@ def test_the_card_tells_the_study_and_no_setting_changes_it(study):
     assert not lacking(
         card,
         "searched one file (study.jsonl)",
-        "10 posts in r/example (10), written from 2020-09-13 to 2020-09-22",
+        "10 posts in r/example (10 items), written from 2020-09-13 to 2020-09-22",
         "The task has 12 matches",
         "10 (83%) got a label or a verdict",
         "| Name | Labels | Bulk labels | Answers to practice and checks | Verdicts | Known",

@@ -177,7 +177,7 @@ def _sources(facts: ChainFacts, *, in_full: bool) -> str:
     return sentences(
         from_posts
         and f"{counted(from_posts, 'document')} came from "
-        f"{describe_posts(facts.posts, in_full=in_full)}.",
+        f"{describe_posts(facts.posts, in_full=in_full, unit='document')}.",
         from_posts < len(facts.texts) and f"The source of {others} is not recorded.",
     )
 

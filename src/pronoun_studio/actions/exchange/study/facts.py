@@ -49,6 +49,8 @@ class Labelling:
     """By annotator, those given here one by one."""
     bulk: Counter[str] = field(default_factory=Counter)
     imported: Counter[str] = field(default_factory=Counter)
+    """Those that are not in bulk."""
+    imported_bulk: int = 0
     answers: Counter[str] = field(default_factory=Counter)
     """To practice items and checks."""
     teams: Counter[int] = field(default_factory=Counter)
@@ -89,6 +91,7 @@ class Labelling:
         for act in given:
             counts = self.imported if act.imported else self.labels
             (self.bulk if act.bulk else self.answers if act.is_test else counts)[act.name] += items
+            self.imported_bulk += items if act.bulk and act.imported else 0
         if any(act.bulk or not act.is_test for act in given):
             self.covered += items
         if votes := [act for act in given if not (act.bulk or act.is_test)]:

@@ -55,7 +55,7 @@ def methods(facts: TaskFacts) -> str:
         parts.describe_imports(facts),
         parts.describe_bulk(facts),
         parts.describe_tests(facts),
-        (work.labels or work.bulk) and parts.describe_suggestions(facts),
+        work.days and parts.describe_suggestions(facts),
         _verdicts(facts),
         _result(facts),
     )

@@ -11,6 +11,7 @@ from pronoun_studio.actions.exchange.study.phrases import (
     describe_posts,
     during,
     listed,
+    number,
     period,
     sentences,
     share,
@@ -50,7 +51,7 @@ def sources(facts: TaskFacts) -> Part:
     if facts.standing.gold:
         paragraphs.append(
             f"The gold items come from {describe_posts(facts.posts, in_full=True)}. "
-            f"The most in one post is {facts.posts.most_items:,}."
+            f"No post has more than {facts.posts.most_items:,} of them."
         )
     return Part("Sources", paragraphs=paragraphs)
 
@@ -150,16 +151,18 @@ def describe_overlap(work: Labelling) -> str:
     if not work.items:
         return ""
     team = len(work.annotators)
-    everyone = f", and {work.teams[team]:,} from all {team}" if team > 2 and work.shared else ""
+    everyone = f", and {work.teams[team]:,} from all {number(team)}"
     return (
         f"Overlap: of {counted(work.items, 'item')} labelled one by one, "
-        f"{share(work.shared, work.items)} had labels from two annotators or more{everyone}."
+        f"{share(work.shared, work.items)} had labels from two annotators or more"
+        f"{everyone if team > 2 and work.shared else ''}."
     )
 
 
 def describe_imports(facts: TaskFacts) -> str:
     """What came from other files, of whose making the project knows nothing."""
-    counts = ((facts.work.imported.total(), "label"), (facts.imported_gold, "gold label"))
+    labels = facts.work.imported.total() + facts.work.imported_bulk
+    counts = ((labels, "label"), (facts.imported_gold, "gold label"))
     if not (imported := [counted(count, noun) for count, noun in counts if count]):
         return ""
     return sentences(
@@ -209,7 +212,7 @@ def describe_suggestions(facts: TaskFacts) -> str:
     work, gold, affected = facts.work, len(facts.standing.gold), facts.suggested.total()
     labels, here = work.labels.total(), " in Pronoun Studio" if describe_imports(facts) else ""
     if not (work.suggested or affected):
-        if not (labels or work.bulk):
+        if not work.days:
             return "Whether the labels were given with a model’s suggestions is not recorded."
         return f"No label was given{here} with a model’s suggestion on screen."
     return sentences(

@@ -1,6 +1,6 @@
 """Phrases that the card, the report and the methods paragraphs share. All are plain text."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import date
 
 from pronoun_studio.runtime.wording import counted
@@ -24,10 +24,14 @@ def listed(items: Iterable[str], most: int = MANY, last: str = "and") -> str:
     return f" {last} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
+def number(count: int) -> str:
+    """A word below ten, and else digits."""
+    return _NUMBERS[count] if count < len(_NUMBERS) else f"{count:,}"
+
+
 def spelt(count: int, noun: str) -> str:
-    """As `counted`, but a number below ten is a word."""
-    number, noun = counted(count, noun).split(" ", 1)
-    return f"{_NUMBERS[count] if count < len(_NUMBERS) else number} {noun}"
+    """As `counted`, with such a `number`."""
+    return f"{number(count)} {counted(count, noun).partition(' ')[2]}"
 
 
 def share(part: int, whole: int) -> str:
@@ -59,14 +63,14 @@ def describe_team(names: set[str], simulated: set[str], role: str = "annotator")
     """As “three annotators (one of them simulated)”."""
     if names <= simulated:
         return spelt(len(names), f"simulated {role}")
-    some = spelt(len(names & simulated), "x").split()[0]
+    some = number(len(names & simulated))
     return spelt(len(names), role) + (f" ({some} of them simulated)" if names & simulated else "")
 
 
-def describe_posts(posts: Posts, *, in_full: bool) -> str:
-    """How many they are, from where and from when. `in_full` counts each subreddit's items."""
-    known: Sequence[tuple[str, int]] = [(name, n) for name, n in posts.subreddits if name]
-    names = (f"r/{name} ({items:,})" if in_full else f"r/{name}" for name, items in known)
+def describe_posts(posts: Posts, *, in_full: bool, unit: str = "item") -> str:
+    """How many they are, from where and from when. `in_full` counts each subreddit's `unit`s."""
+    known = [(f"r/{name}", counted(items, unit)) for name, items in posts.subreddits if name]
+    names = (f"{name} ({items})" if in_full else name for name, items in known)
     where = listed(names, MANY if in_full else FEW)
     if len(known) < len(posts.subreddits):
         where = f"{where}, or with no recorded subreddit" if known else ""
