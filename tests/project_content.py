@@ -15,7 +15,7 @@ def content_of(project):
     own_sets = [one.pronouns for one in actions.list_sets(project) if one.origin == "project"]
     content = {
         "settings": _fields(settings, _SETTINGS),
-        "samples": {t: _fields(one, "size cap_per_type") for t, one in settings.samples.items()},
+        "samples": {t: _fields(one, "size cap_per_type cap_per_post") for t, one in settings.samples.items()},
         "annotators": [_fields(one, "name simulated active") for one in annotators],
         "undo and redo": {name: actions.undo_and_redo(project, annotator=name) for name in names},
         "round": team.current_round(project),
@@ -56,6 +56,7 @@ def _task(project, task, names):
     matches = list(actions.list_matches(project, actions.Filter(task=task)))
     suggestions = actions.get_suggestions(project, task, [match.id for match in matches])
     suggested = {one.match_id: f"{one.label} {one.confidence:.3f}" for one in suggestions}
+    known = actions.known_answers(project, task)
     choice = "id name key description collapses_to takes_details"
     return {
         "scheme": _fields(scheme, "title question guidelines retired")
@@ -83,6 +84,7 @@ def _task(project, task, names):
                 "gold": (gold := standing.gold.get(match.id)) and [_label(gold.label), gold.basis],
                 "suggestion": suggested.get(match.id),
             }
+            | (known[match.id].as_dict() if match.id in known else {})
             for match in matches
         ],
     }
@@ -90,7 +92,7 @@ def _task(project, task, names):
 
 def _work(project, match, name):
     work = actions.get_work(project, match, name)
-    found = _fields(work, "note hostile skipped")
+    found = _fields(work, "note hostile skipped asked")
     if work.label:
         found["label"] = _label(work.label)
         found["still blind"] = actions.counts_for_agreement(project, match, name)

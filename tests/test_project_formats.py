@@ -64,7 +64,8 @@ def test_an_upgraded_file_has_the_tables_of_a_new_one(old, project):
 
 def test_the_newest_file_uses_every_table():
     tables = rows(NEWEST, "SELECT name FROM sqlite_schema WHERE type = 'table'")
-    assert [name for (name,) in tables if not rows(NEWEST, f"SELECT 1 FROM {name}")] == []
+    unused = [name for (name,) in tables if not rows(NEWEST, f"SELECT 1 FROM {name}")]
+    assert unused == ["handed_out"]  # which only a pack has
 
 
 def test_all_of_its_content_is_there(old, kept):

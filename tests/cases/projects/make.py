@@ -46,7 +46,7 @@ def set_up(project, folder):
     actions.remove_person(project, "Gone")
     actions.edit_person(project, "Rin", note="Taken back.")
     actions.undo_roster(project)
-    samples = {"it": actions.Sample(10, 5)}
+    samples = {"it": actions.Sample(10, 5, 2)}
     settings = actions.Settings(1.0, 7, 0.7, ("myself", "itself"), samples, nine_tokens=True)
     actions.save_settings(project, settings)
     query = actions.Query(("reflexives", "known", "it"))
@@ -118,7 +118,12 @@ def label(project, folder):
         actions.label(later, actions.match_ids(later)[0], "use", annotator="Sim E")
     team.merge(project, later.path, keep_scheme=True)
 
-    actions.label(project, ids["kiteself"], "talked about", **a)
+    for token, purpose in (("pineself", "practice"), ("tideself", "check")):
+        known = {"purpose": purpose, "reason": "It refers.", "adjudicator": "Sim C"}
+        actions.set_known_answer(project, ids[token], "use", **known)
+    actions.label(project, ids["pineself"], "talked about", **a)
+    actions.requeue(project, [ids["duskself"]], by="Sim C")
+    actions.label(project, ids["kiteself"], "talked about", suggestion="use", seconds=4.5, **a)
     actions.label(project, ids["mothself"], "use", **a)
     actions.undo(project, **a)
     actions.redo(project, **a)
