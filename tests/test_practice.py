@@ -99,6 +99,17 @@ def test_answers_are_scored_and_stay_out_of_kappa(project, ids, in_packs, tmp_pa
     assert standing.outcomes[ids[1]].answers == {"Ann", "Bo"}
 
 
+def test_a_rounds_export_holds_no_check_that_is_still_to_come(project, ids, tmp_path):
+    team.name_first_round(project, "pilot")
+    for name, labels in (("Ann", ("use", "use")), ("Bo", ("use", "mention"))):
+        for match_id, label in zip(ids[10:12], labels, strict=True):
+            actions.label(project, match_id, label, annotator=name)
+    options = actions.ExportOptions(round="pilot", annotator_labels=True)
+    result = actions.export(project, tmp_path / "gold.jsonl", options)
+    assert [row["id"] for row in json_lines(result.path.read_text())] == [ids[10]]
+    assert "1 open dispute, so agreement on this file will be too high" in result.warnings[0]
+
+
 def test_an_item_of_the_pilot_keeps_its_kappa_as_practice_or_as_a_check(project, ids):
     for name, label in (("Ann", "use"), ("Bo", "mention")):
         for match_id in ids[10:12]:
@@ -119,6 +130,8 @@ def test_an_annotator_cannot_look_up_a_check(project, ids):
     assert not run("known-answer", project.path, "--annotator", "Ann").stdout
     listed = json_lines(run("known-answer", project.path, "--annotator", "Kim", "--json").stdout)
     assert sorted(row["purpose"] for row in listed) == ["check"] * 8 + ["practice"] * 2
+    with pytest.raises(InputError, match="known answer"):
+        actions.adjudicate(project, check, "use", adjudicator="Ann")
     actions.skip(project, check, annotator="Ann")
     assert left(project, "Ann")[0] == check
 

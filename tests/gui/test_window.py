@@ -188,9 +188,8 @@ def test_a_cell_asks_before_it_unblinds_items_that_are_still_to_label(user, demo
     user.press("Ctrl+3", "Tab", "Return")
     assert "You have yet to label" in user.dialog.message.text()
     user.press("Return")
-    demo.label.open_match(demo.agreement.disputes.review.match.id)
-    user.press("Ctrl+2")
-    assert "stays out of kappa" in demo.label.view.state.text()
+    shown = demo.agreement.disputes.review.match
+    assert not actions.counts_for_agreement(user.project, shown, actions.DEMO_USER)
 
 
 def test_the_scheme_editor_refuses_a_clash_and_asks_where_items_go(user, project):

@@ -8,6 +8,7 @@ from pronoun_studio.actions.labelling import Work, judgement, label_reader, sett
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.domain.labels import Label, Step
 from pronoun_studio.domain.records import Match
+from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store.history import SHARED
 from pronoun_studio.store.project import Project
 
@@ -69,5 +70,7 @@ def adjudicate(
     The `adjudicator` can undo the step, and is not given a share of the queue for it.
     """
     with project.transaction():
-        verdict = judgement(label, attributes, kind, case)
-        return settle(project, project.corpus.match(match_id), verdict, adjudicator)
+        match, name = project.corpus.match(match_id), known_name(project, adjudicator)
+        if is_test_for(project, match, name):
+            raise InputError("That match has a known answer, which your verdict cannot replace.")
+        return settle(project, match, judgement(label, attributes, kind, case), name)

@@ -271,7 +271,7 @@ class Studio(QWidget):
         simulated = [who.name for who in actions.list_annotators(project) if who.simulated]
         caveats = ["Read-only: nothing can be saved."] if project.read_only else []
         if owner := actions.pack_owner(project):
-            caveats.append(f"{owner}’s pack. When you are done, send this file back.")
+            caveats.append(f"A pack for {owner}. When you are done, send this file back.")
         if simulated:
             caveats.append(
                 "Demo with invented posts and people. "

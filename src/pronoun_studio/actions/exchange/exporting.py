@@ -53,6 +53,10 @@ NOT_INDEPENDENT = Loss(
     "Wrote {} given in bulk or after a discussion like any other, so agreement on this file will "
     "differ from the project’s. A table marks them.",
 )
+NO_DISPUTES = Loss(
+    "open dispute",
+    "Gold leaves out {}, so agreement on this file will be too high. A long table has them all.",
+)
 _UNNAMED_ANNOTATORS = ("A", "B")
 
 
@@ -213,6 +217,8 @@ def _report(job: ExportJob) -> Report:
 def _gold_rows(job: ExportJob, aspects: Sequence[str]) -> Iterator[Row]:
     project, options, result = job.project, job.options, job.result
     job.count_left_out()
+    if options.annotator_labels:
+        result.losses.add(NO_DISPUTES, count=result.disputed)
     for task, labelled in job.standings.items():
         collapsed = project.setup.scheme(task).collapsed
         labels = TaskLabels(job, task)

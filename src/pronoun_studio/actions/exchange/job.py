@@ -199,10 +199,12 @@ class ExportJob:
         def coded() -> Iterator[tuple[str, int]]:
             for match_id, history in self.history(task).where(is_of_round).items():
                 self.out.stop_if_cancelled()
-                if outcome := whole.outcomes.get(match_id):  # many matches share each of the two
-                    if (
-                        code := codes.setdefault((id(outcome), id(history)), len(codes))
-                    ) not in outcomes:
+                outcome = whole.outcomes.get(match_id)
+                # A check that nobody has met yet is no part of the round in which it was set.
+                if outcome and (outcome.labels or not outcome.purpose):
+                    # Many matches share each of the two.
+                    code = codes.setdefault((id(outcome), id(history)), len(codes))
+                    if code not in outcomes:
                         outcomes[code] = in_round(outcome, history)
                     yield match_id, code
 
