@@ -10,11 +10,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import comb
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from pronoun_studio.metrics.coefficients import Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Patterns = Iterable[tuple[Sequence[tuple[str, int]], int]]
 """Each set of (annotator, label) that an item has, and how many items have it."""
@@ -53,6 +56,8 @@ class Votes:
     """The patterns of the shared items, as a matrix with a column for each annotator and label."""
 
     def __init__(self, patterns: Patterns) -> None:
+        from scipy.sparse import csr_array  # slow to import
+
         alike: Counter[tuple[tuple[str, int], ...]] = Counter()
         self.soloists: set[str] = set()
         for pattern, items in patterns:
@@ -87,12 +92,14 @@ def _estimate(votes: Votes) -> dict[str, Competence]:
     counts = fit(votes)
     values, draws = kappa(counts), _draws(votes, counts)
     seen = (votes.raters.T @ votes.given).toarray().reshape(len(names), len(names), -1) > 0
+    # seen is [annotator, colleague, label]: whether the colleague gave it to an item of theirs.
     is_varied, meets = seen.any(axis=1).sum(axis=1) > 1, seen.any(axis=2)
     threshold = NormalDist().inv_cdf(1 - _FALSE_ALARMS / len(names))
 
     def competence(who: int) -> Competence:
         if not is_varied[who]:
             return Competence(items[who], reason=_ONE_LABEL)
+        # Their colleagues, and those colleagues' own.
         circle = np.flatnonzero(meets[meets[who]].any(axis=0))
         if len(circle) == 2:  # only the product of their two figures can be known
             value, low = values[circle].mean(), np.percentile(draws[:, circle].prod(axis=1), 2.5)
@@ -148,7 +155,7 @@ def _prior(size: int) -> Floats:
     return np.eye(size) + 1 / size
 
 
-def _truth(given: csr_array, shares: Floats, confusion: Floats) -> Floats:
+def _truth(given: "csr_array", shares: Floats, confusion: Floats) -> Floats:
     """How likely each true label is for each pattern. Neither argument need add up to 1."""
     confusion = np.log(confusion / confusion.sum(axis=1, keepdims=True) + 1e-300)
     logs = given @ confusion.reshape(-1, len(shares)) + np.log(shares + 1e-300)
