@@ -105,12 +105,12 @@ def ids(project):
 
 def test_a_project_names_the_careless_annotator_and_the_way_to_their_labels(project, ids):
     actions.label(project, ids[1], "mention", annotator="Cy")  # after the meeting
-    figures = run_json("quality", project.path, "--annotator", "Kim")["annotators"]
+    figures = run_json("quality", project.path, "--as", "Kim")["annotators"]
     keys = "checks_right checks practice_right practice overruled with_verdict seconds gold_alone"
     assert [figures["Cy"][key] for key in keys.split()] == [1, 3, 0, 1, 2, 3, 1.5, 4]
     assert [figures["Bo"][key] for key in keys.split()] == [3, 3, 1, 1, 0, 3, 16.5, 0]
     assert [name for name in figures if figures[name]["stands_out"]] == ["Cy"]
-    printed = run("quality", project.path, "--annotator", "Kim", "--missed").stdout
+    printed = run("quality", project.path, "--as", "Kim", "--missed").stdout
     assert {match_id for match_id in ids if match_id in printed} == {ids[30], ids[31]}
     *_, count, command = printed.splitlines()
     assert count.startswith("4 gold labels rest on Cy alone")

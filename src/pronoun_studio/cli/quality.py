@@ -30,9 +30,9 @@ def quality(
     task: OneTask = None,
     on: Aspect = "label",
     round_name: RoundName = None,
-    annotator: Annotated[str | None, typer.Option(metavar="NAME", help="Who you are.")] = None,
+    viewer: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Who you are.")] = None,
     missed: Annotated[
-        bool, typer.Option("--missed", help="List the missed checks. It needs --annotator.")
+        bool, typer.Option("--missed", help="List the missed checks. It needs --as.")
     ] = False,
     missing: Missing = None,
     not_missing: NotMissing = None,
@@ -42,19 +42,19 @@ def quality(
     as_json: AsJson = False,
 ) -> None:
     """Compare annotators by competence, checks, verdicts and time."""
-    if missed and not annotator:
-        raise typer.BadParameter("--missed shows answers, so say who you are with --annotator.")
+    if missed and not viewer:
+        raise typer.BadParameter("--missed shows answers, so say who you are with --as NAME.")
     options, misses = table_options(missing, not_missing, columns, item_column, encoding), {}
-    for_projects = {"--on": on != "label", "--annotator": annotator is not None}
+    for_projects = {"--on": on != "label", "--as": viewer is not None}
     with project_or_table(source, options, for_projects) as project:
         if project is None:
             given = options._asdict()
             report = actions.table_quality(source, task, round=round_name, **given)
         else:
             task = task or actions.busiest_task(project)
-            report = actions.quality(project, task, on, round=round_name, viewer=annotator)
-            if missed and annotator:
-                misses = actions.missed_checks(project, task, viewer=annotator)
+            report = actions.quality(project, task, on, round=round_name, viewer=viewer)
+            if missed and viewer:
+                misses = actions.missed_checks(project, task, viewer=viewer)
     if as_json:
         ids = {name: [match.id for match in matches] for name, matches in misses.items()}
         print_json(report.as_dict() | ({"missed": ids} if missed else {}))
@@ -65,13 +65,14 @@ def quality(
     if missed and not misses:
         print("No missed check can be shown: there is none, or it tests you too.\n")
     if withheld := ", ".join(who.name for who in report.annotators.values() if who.withheld):
-        remedy = "A lead sees them by giving their own name with --annotator."
+        remedy = "A lead sees them with --as and their own name."
         print(one_line(f"Counts that could show {withheld} the checks are withheld. {remedy}"))
     print(one_line(report.summary))
     for who in (who for who in report.to_review if who.gold_alone):
         words = ("matches", source, "--task", task, "--annotator", who.name, "--basis", "single")
         print(one_line(f"{who.gold_note} To list them:"))
-        print("  pronoun-studio", one_line(shlex.join(map(str, words))))
+        command = shlex.join(map(str, (*words, "--as", viewer) if viewer else words))
+        print("  pronoun-studio", one_line(command))
 
 
 def _print_figures(report: Quality) -> None:
