@@ -15,7 +15,9 @@ def content_of(project):
     own_sets = [one.pronouns for one in actions.list_sets(project) if one.origin == "project"]
     content = {
         "settings": _fields(settings, _SETTINGS),
-        "samples": {t: _fields(one, "size cap_per_type cap_per_post") for t, one in settings.samples.items()},
+        "samples": {
+            t: _fields(one, "size cap_per_type cap_per_post") for t, one in settings.samples.items()
+        },
         "annotators": [_fields(one, "name simulated active") for one in annotators],
         "undo and redo": {name: actions.undo_and_redo(project, annotator=name) for name in names},
         "round": team.current_round(project),

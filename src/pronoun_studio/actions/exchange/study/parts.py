@@ -283,8 +283,8 @@ def rounds(facts: TaskFacts) -> list[Part]:
     )
     table = ReportTable("Round by round", (*header, ">α", ">95% interval"), rows, wide=True)
     method = sentences(
-        "Agreement leaves out bulk labels, answers to practice items and checks, the labels of a "
-        "further annotator who was asked about a dispute, and those given after a verdict or after "
+        "Agreement leaves out bulk labels, answers to practice items and checks, those that the "
+        "lead asked for on chosen items, and those given after a verdict or after "
         "the program had shown their annotator another’s. What annotators said to each other is "
         "not recorded. A label that was changed after its round ended or its item was settled "
         "counts as it was before.",
