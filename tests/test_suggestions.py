@@ -87,9 +87,11 @@ def test_overlap_matches_get_no_suggestion_and_keep_their_places(read):
     settle(read, overlap=0.4)
     mine, theirs = (actions.get_queue(read, "neopronoun", name) for name in "AB")
     shared = set(mine.match_ids) & set(theirs.match_ids)
-    assert shared and mine.advised == set(mine.match_ids) - shared != set()
+    assert shared and set() < set(mine.advised) < set(mine.match_ids) - shared
     ordered = actions.get_queue(read, "neopronoun", "A", "uncertain").match_ids
-    assert [i in shared and i for i in ordered] == [i in shared and i for i in mine.match_ids]
+    assert [i in mine.advised or i for i in ordered] == [
+        i in mine.advised or i for i in mine.match_ids
+    ]
 
     borrowed = next(iter(mine.advised))
     actions.label(read, borrowed, "use", annotator="B")

@@ -39,7 +39,7 @@ def test_a_suggestion_is_explained_accepted_recorded_and_learnt_from(user, proje
     scores = user.studio.agreement.scores
     # Gold that followed a suggestion would flatter the model.
     rows = scores.pairs.model()
-    assert [rows.cells(at)[:2] for at in range(rows.rowCount())] == [("The model against gold", 1)]
+    assert [rows.cells(at)[:2] for at in range(rows.rowCount())] == [("Model & gold", 1)]
     assert actions.model_against_gold(project, "it", suggested=True).n == 11
 
 

@@ -130,9 +130,9 @@ def test_rounds_are_started_and_compared(user, project, ids):
         label(name, "use", "use", "mention")
     user.studio.workspace.look_for_outside_changes()
     user.settle()
-    assert [tuple(map(str, one.row[:7])) for one in page.rounds] == [
-        ("pilot", "v1", "6", "3", "3", "0.40", "–"),
-        ("main (current)", "v2", "6", "3", "3", "1.00", "+0.60"),
+    assert [tuple(map(str, one.row[:6])) for one in page.rounds] == [
+        ("pilot", "v1", "6", "3", "0.40", "–"),
+        ("main (current)", "v2", "6", "3", "1.00", "+0.60"),
     ]
     assert page.changes.toPlainText() == "+ A new rule."
     page.table.selectRow(0)

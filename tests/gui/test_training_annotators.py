@@ -40,7 +40,7 @@ def test_a_pack_briefs_trains_times_and_asks_to_be_sent_back(user, project, ids,
     assert "quoted" not in view.feedback.reason.text()
     user.press("1")
     assert (page.match.id, view.feedback.reason.text()) == (ids[1], known["reason"])
-    assert view.feedback.mark.text() == "✗ Not quite: it is mention."
+    assert view.feedback.mark.text() == "✗ Not quite. The answer is “mention”."
     assert view.feedback.score.text() == "Practice: 0 of 1 right"
     user.press("Right")
     assert not view.feedback.isVisible() and view.timing.isVisible()

@@ -34,7 +34,7 @@ class KnownAnswer:
 
     def feedback(self, given: Label) -> str:
         """What an annotator is told of their label, before the reason."""
-        return f"Right: {self.label}." if self.accepts(given) else f"Not quite: it is {self.label}."
+        return f"{'Right' if self.accepts(given) else 'Not quite'}. The answer is “{self.label}”."
 
     def as_dict(self) -> dict[str, object]:
         """What `known-answer --json` adds to a match."""

@@ -132,7 +132,8 @@ def is_outsider(project: Project, name: str) -> bool:
 def is_lead(project: Project, name: str, match_id: str | None = None) -> bool:
     """Whether `name` is an outsider who has given verdicts or seen others' labels.
 
-    On a match whose labels came back in packs, every outsider is a lead.
+    Once packs have gone out the team is known, and every outsider is a lead: with `match_id`, only
+    if that match's labels came back in them.
     """
     return is_outsider(project, name) and project.leading.has_led(
         known_name(project, name), match_id

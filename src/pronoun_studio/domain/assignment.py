@@ -30,10 +30,11 @@ class Plan:
     def decoys(self, ids: Sequence[str]) -> list[str]:
         """Those of the ids that get no suggestion, so that its lack does not mark the overlap.
 
-        Their share of someone's own matches is the overlap's share of that person's queue.
+        Their share of someone's own matches is the overlap's share of that person's queue, up to
+        a half: beyond that, hardly any suggestion would be left.
         """
         own = (1 - self._overlap) / max(len(self.annotators), 1)
-        share = self._overlap / (self._overlap + own)
+        share = min(self._overlap / (self._overlap + own), 0.5)
         return self._drawn_below(ids, "decoy", math.ceil(share * 2**53) << 11)
 
     def check_places(self, name: str, left: int, rate: float) -> Iterator[int]:

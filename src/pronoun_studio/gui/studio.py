@@ -20,6 +20,7 @@ from pronoun_studio.gui.widgets.page import Page
 from pronoun_studio.gui.widgets.tabs import TabbedPage
 from pronoun_studio.gui.work_bar import WorkBar
 from pronoun_studio.gui.workspace import Workspace
+from pronoun_studio.runtime.wording import listed
 
 if TYPE_CHECKING:
     from pronoun_studio.gui.agreement.page import AgreementPage
@@ -273,10 +274,9 @@ class Studio(QWidget):
         if owner := actions.pack_owner(project):
             caveats.append(f"A pack for {owner}. When you are done, send this file back.")
         if simulated:
-            caveats.append(
-                "Demo with invented posts and people. "
-                f"{' and '.join(simulated)} are simulated annotators."
-            )
+            if actions.find_annotator(project, actions.DEMO_USER):
+                caveats.append("Demo with invented posts and people.")
+            caveats.append(f"{listed(simulated)} {'are' if simulated[1:] else 'is'} simulated.")
         self.caveat.setText(" ".join(caveats))
 
     def _label_match(self, match_id: str) -> None:

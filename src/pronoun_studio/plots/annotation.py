@@ -31,7 +31,7 @@ def kappa_history(
     """Each pair's kappa as their shared items add up. `curves` has (items, kappa) by title."""
     palette = look.palette
     figure, axes = new_axes(
-        look, "Shared items, in the order they were labelled", "Cohen’s κ so far"
+        look, "Shared items, in order", "Cohen’s κ so far"
     )
     if not curves:
         return message(look, "No pair has a kappa yet")
@@ -48,8 +48,11 @@ def kappa_history(
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins="auto"))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))  # six digits would run together
     entries = zip(lines, [*curves, f"target {target:g}"], strict=True)
-    frame = {"facecolor": palette.surface, "edgecolor": palette.border}
-    add_legend(axes, entries, look, fontsize=FONT_SIZE - 1, ncols=1 + len(curves) // 6, **frame)
+    if len(curves) > 1:  # a legend among several curves would hide some
+        add_legend(figure, entries, look, loc="outside right upper", fontsize=8, frameon=False)
+    else:
+        frame = {"facecolor": palette.surface, "edgecolor": palette.border}
+        add_legend(axes, entries, look, fontsize=FONT_SIZE - 1, **frame)
     return figure
 
 

@@ -1,6 +1,7 @@
 """Small helpers for text that is shown to people."""
 
 import re
+from collections.abc import Iterable
 
 
 def one_line(text: str) -> str:
@@ -12,6 +13,14 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     """A count with its noun: '1 match', '1,200 matches'. Give `plural` if it is irregular."""
     many = plural or noun + ("es" if noun.endswith("ch") else "s")
     return f"{count:,} {noun if count == 1 else many}"
+
+
+def listed(items: Iterable[str], most: int = 100, last: str = "and") -> str:
+    """As “a, b and c”, or past `most` as “a, b and 7 others”."""
+    items = list(items)
+    if len(items) > most + 1:
+        items[most:] = [f"{len(items) - most:,} others"]
+    return f" {last} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def describe_bytes(count: float) -> str:

@@ -8,9 +8,9 @@ from pronoun_studio.store.setup import PACKED
 _HAS_LED = """
     SELECT EXISTS (SELECT 1 FROM steps WHERE actor = :name)
     OR EXISTS (SELECT 1 FROM revealed WHERE viewer = :name)
-    OR EXISTS (SELECT 1 FROM documents WHERE name = :packed) AND EXISTS (
+    OR EXISTS (SELECT 1 FROM documents WHERE name = :packed) AND (:match IS NULL OR EXISTS (
         SELECT 1 FROM entries WHERE (match, field) = (:match, 'label') AND step IS NULL
-    )
+    ))
 """
 # In SQLite, the columns beside min() come from the row that has it.
 _FIRST_ANSWERS = f"""
@@ -31,7 +31,7 @@ class Leading(Tables):
     def has_led(self, name: str, match_id: str | None) -> bool:
         """Whether someone who never labelled has given verdicts or seen others' labels.
 
-        With a match, it is enough that its labels came back in packs.
+        It is also enough that packs were written, and that any match's labels came back in them.
         """
         known = {"name": name, "match": match_id, "packed": PACKED}
         return bool(self._database.value(_HAS_LED, known))

@@ -14,10 +14,10 @@ from pronoun_studio.actions.exchange.study.chains import (
 )
 from pronoun_studio.actions.exchange.study.facts import TaskFacts, task_facts
 from pronoun_studio.actions.exchange.study.methods import TO_ADAPT, methods
-from pronoun_studio.actions.exchange.study.phrases import listed, sentences
+from pronoun_studio.actions.exchange.study.phrases import sentences
 from pronoun_studio.domain.masking import EMAIL_MASK, MASK
 from pronoun_studio.formats.report import Part, ReportTable
-from pronoun_studio.runtime.wording import counted, one_line
+from pronoun_studio.runtime.wording import counted, listed, one_line
 
 _OFFSETS = "`start` and `end` count Unicode code points of `text` as written, end exclusive."
 _REHYDRATE = (

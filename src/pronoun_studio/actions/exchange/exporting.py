@@ -41,7 +41,7 @@ from pronoun_studio.formats.rows import (
 )
 from pronoun_studio.runtime.outputs import Outputs, is_own_output, require_replaceable
 from pronoun_studio.runtime.progress import Cancelled, never
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.runtime.wording import counted, listed
 from pronoun_studio.store.corpus import Filter
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.provenance import contributors
@@ -102,8 +102,8 @@ def export(
             data = {"gold": gold_data, "labels": _labels, "report": _report}
             form.write(data[form.holds](job), out)
         if form.holds == "gold" and not (result.items or result.documents):
-            *others, last = (other.name for other in writable("chains"))
-            message = f"Left out the chains of {{}}: use {', '.join(others)} or {last}."
+            names = listed((other.name for other in writable("chains")), last="or")
+            message = f"Left out the chains of {{}}: use {names}."
             result.losses.add(Loss("document", message), count=len(project.gold_chains.keys()))
         if card:
             out.write_lines([data_card(job)], card)
@@ -217,7 +217,7 @@ def _report(job: ExportJob) -> Report:
 def _gold_rows(job: ExportJob, aspects: Sequence[str]) -> Iterator[Row]:
     project, options, result = job.project, job.options, job.result
     job.count_left_out()
-    if options.annotator_labels:
+    if options.annotator_labels and "annotator_labels" not in job.form.implies:
         result.losses.add(NO_DISPUTES, count=result.disputed)
     for task, labelled in job.standings.items():
         collapsed = project.setup.scheme(task).collapsed

@@ -262,7 +262,7 @@ class _PairRows(RowsModel):
 
     def cells(self, row: int) -> Sequence[object]:
         pair: Pair = self.rows[row]
-        title = "The model against gold" if pair is self.against_gold else pair.title
+        title = "Model & gold" if pair is self.against_gold else pair.title
         kappa, raw = pair.cohen_kappa, percent(pair.raw_agreement.value)
         figures = kappa, kappa.interval_text, raw, pair.gwet_ac1
         return title, pair.n, kappa.threads, *figures, _explain(kappa)

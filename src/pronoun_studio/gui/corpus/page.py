@@ -120,7 +120,8 @@ class CorpusPage(Page):
         self.search.textChanged.connect(lambda: self._typing.start())
         self.within.valueChanged.connect(lambda: self._typing.start())
         self.regex.toggled.connect(self.invalidate)
-        self.sort.currentIndexChanged.connect(lambda: self.table.select_quietly(-1))
+        for reordered in (self.sort.currentIndexChanged, self.filters.doubted.toggled):
+            reordered.connect(lambda: self.table.select_quietly(-1))
         for chooser in (self.side, self.subreddit, self.finder, self.sort):
             chooser.currentIndexChanged.connect(self.invalidate)
         self.table.horizontalHeader().sectionClicked.connect(self._sort_by_column)

@@ -16,8 +16,8 @@ from pronoun_studio.runtime.wording import counted
 
 _DONE = "check-circle-outline"
 _NO_QUEUE = (
-    "You have given verdicts or seen others’ labels, so no matches are handed to you. To overrule "
-    "one, open it from the Corpus page. Taking a share changes everyone’s queue."
+    "You are not one of its annotators, so no matches are handed to you. To overrule one, open it "
+    "from the Corpus page. Taking a share changes everyone’s queue."
 )
 _NOTHING_LEFT = (
     "Every match is settled or is someone else’s. Raise the overlap in Project settings, or open "

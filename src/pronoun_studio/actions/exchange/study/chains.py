@@ -17,13 +17,12 @@ from pronoun_studio.actions.exchange.study.phrases import (
     describe_posts,
     describe_team,
     during,
-    listed,
     sentences,
 )
 from pronoun_studio.coref.annotation import IMPORTED, SCRATCH, ChainText
 from pronoun_studio.formats.report import Part, ReportTable
 from pronoun_studio.metrics.chain_agreement import MEASURES
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.runtime.wording import counted, listed
 from pronoun_studio.store.tallies import Posts, chain_work, posts_of
 
 _BASES = {

@@ -9,13 +9,12 @@ from pronoun_studio.actions.exchange.study.phrases import (
     describe_posts,
     describe_team,
     during,
-    listed,
     sentences,
     share,
     spelt,
 )
 from pronoun_studio.metrics.agreement import INTERVAL_METHOD, Agreement
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.runtime.wording import counted, listed
 
 TO_ADAPT = (
     "A draft to adapt. The project cannot know who the annotators are, how they were recruited, "

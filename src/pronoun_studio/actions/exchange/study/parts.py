@@ -10,7 +10,6 @@ from pronoun_studio.actions.exchange.study.phrases import (
     credit,
     describe_posts,
     during,
-    listed,
     number,
     period,
     sentences,
@@ -22,7 +21,7 @@ from pronoun_studio.domain.labels import CHECK, PRACTICE
 from pronoun_studio.domain.records import ADDED
 from pronoun_studio.formats.report import Part, ReportTable
 from pronoun_studio.metrics.agreement import INTERVAL_METHOD, Agreement, Estimate
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.runtime.wording import counted, listed
 from pronoun_studio.store.mining_runs import MinedFile
 
 NO_AGREEMENT = "No item has two labels that count, so agreement cannot be measured."

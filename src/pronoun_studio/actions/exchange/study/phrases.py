@@ -1,9 +1,9 @@
 """Phrases that the card, the report and the methods paragraphs share. All are plain text."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import date
 
-from pronoun_studio.runtime.wording import counted
+from pronoun_studio.runtime.wording import counted, listed
 from pronoun_studio.store.tallies import Posts
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -14,14 +14,6 @@ FEW, MANY = 6, 100
 def sentences(*parts: object) -> str:
     """Join those of the sentences that are not false or empty."""
     return " ".join(str(part) for part in parts if part)
-
-
-def listed(items: Iterable[str], most: int = MANY, last: str = "and") -> str:
-    """As “a, b and c”, or past `most` as “a, b and 7 others”."""
-    items = list(items)
-    if len(items) > most + 1:
-        items[most:] = [f"{len(items) - most:,} others"]
-    return f" {last} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def number(count: int) -> str:
