@@ -91,6 +91,39 @@ def test_corrections_in_a_new_pack_count_in_no_round(project, ids, pilot, tmp_pa
     assert before[1] == ("main", 0, None)
 
 
+@pytest.mark.parametrize(("letters", "shared"), [("..u..m", 0), ("u.u..m", 0), ("uuummm", 6)])
+def test_disputes_that_all_label_again_count_only_with_the_whole_round(
+    project, ids, pilot, letters, shared
+):
+    team.start_round(project, "main")
+    for name in ("Ann", "Bo"):
+        give(project, name, ids, letters)
+    team.start_round(project, "last")
+    assert [round_[1] for round_ in figures(project)] == [6, shared, 0]
+    assert actions.agreement(project).raw_agreement.value == pytest.approx(4 / 6)
+
+
+@pytest.mark.parametrize("heir", ["use", None])
+def test_a_round_keeps_the_labels_that_it_ended_with(project, ids, pilot, heir, tmp_path):
+    team.start_round(project, "main")
+    before = actions.agreement(project, round="pilot")
+    scheme = actions.get_scheme(project, TASK).without("label", "mention")
+    actions.save_scheme(project, scheme, {("label", "mention"): heir})
+    assert actions.agreement(project, round="pilot") == before
+    assert actions.agreement(project).raw_agreement.value == 1
+    card = actions.export(project, tmp_path / "gold.jsonl").card.read_text()
+    assert "were “use”, “mention” and “not-pronoun”" in card
+
+
+def test_a_restore_does_not_let_corrections_into_an_ended_round(project, ids, pilot):
+    team.start_round(project, "main")
+    before = figures(project)[0]
+    team.restore_backup(project.path, team.list_backups(project)[0].path)
+    assert not figures(project)[0][1]
+    team.merge(project, [pilot[0], work_in(pilot[1], ids, "..u..m")])
+    assert figures(project) == [before]
+
+
 def test_late_first_labels_count_in_any_order_of_merges(project, ids, tmp_path):
     ann, bo = (pack.path for pack in team.write_packs(project, tmp_path / "pilot"))
     team.start_round(project, "main")
@@ -143,6 +176,8 @@ def test_a_leads_correction_is_a_verdict(project, ids, pilot):
     actions.set_note(project, ids[0], "A quotation.", annotator="Kim")
     actions.label(project, ids[1], "mention", annotator="Kim")
     assert list(actions.standing(project, TASK).adjudicated) == ids[:2]
+    unlabelled = mine_posts(project, {"id": "new", "body": "A catself."})[-1]
+    assert actions.label(project, unlabelled, "use", annotator="Kim").field == "verdict"
     assert [one.name for one in actions.list_annotators(project) if one.active] == ["Ann", "Bo"]
     assert actions.agreement(project) == before
     assert before.fleiss_kappa.n == 6

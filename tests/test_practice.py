@@ -132,7 +132,9 @@ def test_an_annotator_cannot_look_up_a_check(project, ids):
     assert sorted(row["purpose"] for row in listed) == ["check"] * 8 + ["practice"] * 2
     with pytest.raises(InputError, match="known answer"):
         actions.adjudicate(project, check, "use", adjudicator="Ann")
+    assert actions.counts_for_agreement(project, actions.get_match(project, check), "Ann")
     actions.skip(project, check, annotator="Ann")
+    assert not run("matches", project.path, "--basis", "adjudicated").stdout
     assert left(project, "Ann")[0] == check
 
 

@@ -100,14 +100,14 @@ def label(
     The match need not be in the queue of `annotator`, and a new name becomes an annotator.
     `suggested` says that a suggestion was on screen. A label that replaces such a one inherits it.
     `suggestion` is the label that the model expected, shown or not, and `seconds` the time taken.
-    If `annotator` is a lead, and others have labelled the match, the label is a verdict.
+    If `annotator` is a lead, and so no part of the team, the label is a verdict.
     """
     if seconds is not None and not 0 <= seconds < _LONGEST:
         raise InputError("The time that a label took is a number of seconds, up to a day.")
     with project.transaction():
         match, given = project.corpus.match(match_id), judgement(label, attributes, kind, case)
         scheme, fields = project.setup.scheme(match.task), project.history.fields(match.id)
-        if any(field == "label" for field, _ in fields) and is_lead(project, annotator, match.id):
+        if is_lead(project, annotator, match.id):
             return settle(project, match, given, annotator)
         name = add_annotator(project, annotator).name
         work = work_in(fields, name, scheme)

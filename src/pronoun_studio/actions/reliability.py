@@ -77,7 +77,13 @@ def labels_in_rounds(
     suggested: bool | None = None,
 ) -> dict[str | None, RoundLabels]:
     """The labels of each of some rounds, by its name in folded case. None pools all rounds."""
-    tables = {key: RoundLabels(_new_ratings(scheme, aspect)) for key in keys}
+
+    def scheme_of(key: str | None) -> Scheme:
+        """A round that has ended keeps its labels, even those that were since merged or removed."""
+        own = scheme if key is None else project.setup.scheme_of_round(scheme.task, key)
+        return own if aspect in measurable_aspects(own) else scheme
+
+    tables = {key: RoundLabels(_new_ratings(scheme_of(key), aspect)) for key in keys}
     read = label_reader(scheme)
     for group in counted_labels(project.database, scheme.task):
         for table in filter(None, map(tables.get, _keys_of(group))):

@@ -10,6 +10,7 @@ from pronoun_studio.actions.projects import find_annotator, known_name
 from pronoun_studio.domain.labels import PRACTICE
 from pronoun_studio.metrics.consensus import decide
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.quality import works_here
 from pronoun_studio.store.sightings import Sightings
 
 UNTOUCHED = Outcome({}, None, hostile=False, deleted=False)
@@ -47,15 +48,16 @@ class Sight:
 
     @classmethod
     def of_reviewer(cls, project: Project, viewer: str) -> Self:
-        """As `of`, but nothing is hidden from no viewer, or from the maker of every test."""
-        sight = cls.of(project, viewer)
-        if (
-            sight.is_tested
-            and viewer
-            and Sightings(project.database).makers_of_tests() != {sight.viewer}
-        ):
-            return sight
-        return cls(sight.viewer, is_tested=False)
+        """As `of`, but nothing is hidden from the maker of every test.
+
+        Nor is it from no viewer, unless annotators work in this very file, and so may be looking.
+        """
+        sight, database = cls.of(project, viewer), project.database
+        if not viewer:
+            team = (member.name for member in project.setup.annotators() if member.active)
+            return cls(is_tested=any(works_here(database, name) for name in team))
+        is_maker = sight.is_tested and Sightings(database).makers_of_tests() == {sight.viewer}
+        return cls(sight.viewer, is_tested=False) if is_maker else sight
 
     def is_alone(self, project: Project) -> bool:
         """Whether the viewer, who in a pack is by default its owner, is the only annotator."""

@@ -82,8 +82,8 @@ def _list_known(project: actions.Project, task: str, viewer: str, as_json: bool)
 @commands.command()
 def requeue(
     project: ProjectPath,
-    match_ids: Annotated[list[str], typer.Argument(metavar="[MATCH_ID]...", default_factory=list)],
     annotator: AnnotatorName,
+    match_ids: Annotated[list[str] | None, typer.Argument(metavar="[MATCH_ID]...")] = None,
     to: Annotated[
         str | None, typer.Option(metavar="NAME", help="Send them to this further annotator.")
     ] = None,
@@ -95,6 +95,7 @@ def requeue(
 
     The new labels can change gold, but stay out of agreement.
     """
+    match_ids = match_ids or []
     if not (match_ids or disputed):
         raise typer.BadParameter("give the ids of some matches, or --disputed.")
     with actions.open_project(project) as opened:

@@ -39,6 +39,7 @@ _GROUPS = {
 """The columns that group items or labels, as `fold` spells them. The first filled cell counts."""
 _TELL_APART = "name a column that tells the items apart with --item-column"
 _HOW = "Name the annotators’ columns with --columns A,B, and the items’ with --item-column."
+_LONG = "If each row is one label, call the columns item, annotator and label."
 
 
 class RatingTable(list[Rating]):
@@ -93,7 +94,7 @@ def read_ratings(
     if not has_annotators:
         raise InputError(
             f"{path.name} is neither a project nor a table with the columns annotator and label, "
-            f"or with one for each annotator.{''.join(headers[:1])} {_HOW}"
+            f"or with one for each annotator.{''.join(headers[:1])} {_HOW} {_LONG}"
         )
     ratings = pd.DataFrame(rows, columns=["place", "task", *Rating._fields, *_GROUPS], dtype=object)
     ratings = ratings[ratings.task.isin((task, ""))] if task else ratings
@@ -207,7 +208,8 @@ def _with_labels(table: Table, cells: pd.DataFrame, has_ids: bool) -> list[str]:
     # A column of remarks would pass for an annotator who never agrees.
     if strays and (others or len(strays) > 2 or not has_ids):
         raise InputError(
-            f"{table.name}: the column “{strays[0][:40]}” shares no label with the others. {_HOW}"
+            f"{table.name}: the column “{strays[0][:40]}” shares no label with the others. "
+            f"{_HOW} {_LONG}"
         )
     return others + strays
 

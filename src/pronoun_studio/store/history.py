@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from pronoun_studio.domain.labels import PURPOSES, Label, Step
+from pronoun_studio.domain.labels import CHECK, PURPOSES, Label, Step
 from pronoun_studio.domain.records import ADDED, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
@@ -40,9 +40,13 @@ LATEST_IN_PAGE = f"""
 IS_READABLE = "json_extract(value, '$.label') IN (SELECT value FROM json_each(:labels))"
 """Whether the scheme still has a stored label. :labels comes from `readable_labels`."""
 
-_BLIND = """
+# A hidden check's verdict is shown to nobody, and its answers must look like any other label.
+_BLIND = f"""
     NOT EXISTS (SELECT 1 FROM revealed WHERE match = p.match AND viewer = p.owner)
-    AND NOT EXISTS (SELECT 1 FROM latest WHERE match = p.match AND field = 'verdict')
+    AND (NOT EXISTS (SELECT 1 FROM latest WHERE match = p.match AND field = 'verdict') OR EXISTS (
+        SELECT 1 FROM latest WHERE match = p.match AND field = 'purpose'
+        AND json_extract(value, '$[0]') = '{CHECK}'
+    ))
 """
 _HERE = "(match, field, owner) = (p.match, p.field, p.owner)"
 _CURRENT = f"""

@@ -8,7 +8,7 @@ merges cannot change it.
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -84,14 +84,46 @@ class _Reading(NamedTuple):
     last: _Entry
     label: _Entry | None
     is_cut_short: bool
-    is_repeat: bool = False
+    before: Sequence[_Entry] = ()
+    """For a repeat, the labels that the match had in earlier rounds."""
 
 
 def counted_labels(database: Database, task: str) -> Iterator[Counted]:
     """The labels of a task that agreement is measured on. Equal groups may come more than once."""
     independence = Independence(database)
+    sizes, repeats = Counter[str](), defaultdict[str, list[_Reading]](list)
     for page in database.pages():
-        yield from independence.in_page(task, page)
+        plain, readings = independence.in_page(task, page)
+        for group in (*plain, *_grouped(reading for reading in readings if not reading.before)):
+            sizes[group.round] += group.stamps.count(":")
+            yield group
+        for reading in readings:
+            if reading.before:
+                repeats[reading.last.round].append(reading)
+    for again in repeats.values():
+        if not _are_corrections(again, sizes):
+            yield from _grouped(again)
+
+
+def _are_corrections(repeats: Sequence[_Reading], sizes: Mapping[str, int]) -> bool:
+    """Whether a round's repeats are mostly of disputed items, as a team's meeting leaves them.
+
+    They are not if every label of the earlier rounds, which have these `sizes`, was given again.
+    """
+    earlier = {reading.last.match: reading.before for reading in repeats}.values()
+    given = ({json.loads(label.value or "")["label"] for label in labels} for labels in earlier)
+    rounds = {label.round for labels in earlier for label in labels}
+    is_whole = len(repeats) >= sum(sizes[name] for name in rounds)
+    return not is_whole and 2 * sum(len(labels) > 1 for labels in given) > len(earlier)
+
+
+def _grouped(readings: Iterable[_Reading]) -> Iterator[Counted]:
+    groups = defaultdict[Counted, dict[str, str]](dict)
+    for _, label, _, before in readings:
+        if label and label.value:
+            key = Counted(label.round, label.guidelines, label.owner, label.value, "", bool(before))
+            groups[key][label.match] = label.stamp
+    return (key._replace(stamps=json.dumps(stamps)) for key, stamps in groups.items())
 
 
 class Independence(Tables):
@@ -103,21 +135,14 @@ class Independence(Tables):
         self._rounds = [name.casefold() for name in (setup.first_round(), *setup.rounds())]
         self._current = setup.round().casefold()
 
-    def in_page(self, task: str, page: Mapping[str, object]) -> Iterator[Counted]:
-        """The labels that count in one of `Database.pages`."""
+    def in_page(
+        self, task: str, page: Mapping[str, object]
+    ) -> tuple[list[Counted], list[_Reading]]:
+        """In one of `Database.pages`: the plain labels, and a reading of each of the others."""
         parameters = {"task": task, "first": self._rounds[0], **page}
         with self._database.transaction(write=False):
-            plain = self._database.rows(_PLAIN_GROUPS, parameters)
-            readings = list(self._readings(IN_PAGE, parameters, _IS_LIVE))
-        yield from (Counted(*row) for row in plain)
-        groups = defaultdict[Counted, dict[str, str]](dict)
-        for _, label, _, is_repeat in readings:
-            if label and label.value:
-                key = Counted(
-                    label.round, label.guidelines, label.owner, label.value, "", is_repeat
-                )
-                groups[key][label.match] = label.stamp
-        yield from (key._replace(stamps=json.dumps(stamps)) for key, stamps in groups.items())
+            plain = [Counted(*row) for row in self._database.rows(_PLAIN_GROUPS, parameters)]
+            return plain, list(self._readings(IN_PAGE, parameters, _IS_LIVE))
 
     def seal(self, match_ids: Collection[str] | None = None) -> None:
         """Let no later change count to the labels that these matches, or all, now have."""
@@ -182,15 +207,15 @@ class Independence(Tables):
             elif not last.is_sealed and (is_answer or last.owner in asked):
                 continue
             elif firsts.setdefault(last.owner, reading) is not reading:
-                repeats.append(reading._replace(is_repeat=True))
+                repeats.append(reading)
         yield from firsts.values()
         # Only those who were outvoted correct a label, so a repeat needs everyone to have made one.
         for repeat in repeats:
             name = repeat.last.round
             again = {other.last.owner for other in repeats if other.last.round == name}
-            earlier = {owner for owner, first in firsts.items() if first.last.round != name}
-            if repeat.last.is_sealed or again >= earlier:
-                yield repeat
+            before = [f.label for f in firsts.values() if f.label and f.last.round != name]
+            if repeat.last.is_sealed or again >= {label.owner for label in before}:
+                yield repeat._replace(before=before)
 
     def _place(self, round_name: str) -> int:
         return [*self._rounds, round_name].index(round_name)

@@ -11,7 +11,7 @@ from pronoun_studio.store.database import FORMAT, Database
 from pronoun_studio.store.history import History
 from pronoun_studio.store.independence import Independence
 from pronoun_studio.store.renaming import RULING, move_work
-from pronoun_studio.store.setup import Setup
+from pronoun_studio.store.setup import SEALED_LATE, Setup
 
 _TABLES_OF_2 = (
     "CREATE TABLE tombstones (block TEXT PRIMARY KEY, identities BLOB NOT NULL)",
@@ -48,8 +48,7 @@ _TABLES_OF_2 = (
         f"ALTER TABLE entries ADD COLUMN {column}"
         for column in ("origin TEXT", "seconds REAL", "suggestion TEXT")
     ),
-    "CREATE TABLE sealed (entry TEXT PRIMARY KEY REFERENCES entries (stamp) ON DELETE CASCADE) "
-    "WITHOUT ROWID",
+    "CREATE TABLE sealed (entry TEXT PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE weighed (label TEXT NOT NULL REFERENCES entries (stamp) ON DELETE CASCADE, "
     "verdict TEXT NOT NULL, PRIMARY KEY (label, verdict)) WITHOUT ROWID",
     "CREATE TABLE handed_out (match TEXT PRIMARY KEY REFERENCES matches (id) ON DELETE CASCADE, "
@@ -127,6 +126,8 @@ def _to_format_2(database: Database) -> None:
     )
     if not Setup(database).pack_owner():
         Independence(database).seal_closed()
+        if database.value("SELECT 1 FROM sealed LIMIT 1"):
+            Setup(database).note(SEALED_LATE, True)
 
 
 def _join_spellings(database: Database) -> None:

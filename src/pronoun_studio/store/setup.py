@@ -16,7 +16,9 @@ from pronoun_studio.store.database import Tables
 from pronoun_studio.store.logical_clock import OLDEST, stamp_after
 
 PACK, PACKED, IDENTITY = "pack", "packed", "identity"
-_SETTING, _SCHEME = "setting:", "scheme:"
+SEALED_LATE = "sealed late"
+"""Says that rounds had ended, or verdicts been given, before the format had seals."""
+_SETTING, _SCHEME, _ENDED = "setting:", "scheme:", "ended:"
 _FIRST_TASKS = ("neopronoun", "it", "they")
 """Those that ship, which a project lists first."""
 _DEFAULT = "0"
@@ -115,11 +117,27 @@ class Setup(Tables):
         return self._database.column("SELECT name FROM rounds ORDER BY stamp")
 
     def start_round(self, name: str) -> None:
-        """Make that round the one that labels go to."""
+        """Make that round the one that labels go to. The one that ends keeps its schemes."""
         with self._database.transaction():
+            for task in self.tasks() if name != self.round() else ():
+                kept = json.loads(self._document(_SCHEME + task))
+                self.save(f"{_ENDED}{task}:{self.started_round().casefold()}", kept)
             sql = "INSERT OR IGNORE INTO rounds VALUES (?, ?)"
             self._database.run(sql, [name, self.new_stamp("rounds")])
             self.save("round", name)
+
+    def scheme_of_round(self, task: str, round_name: str) -> Scheme:
+        """A task's scheme as it was when a round ended, or else as it is now."""
+        name = round_name.casefold()
+        names = (name, "") if name == self.first_round().casefold() else (name,)
+        kept = filter(None, (self._document(f"{_ENDED}{task}:{each}") for each in names))
+        if name != self.round().casefold() and (document := next(kept, None)):
+            return _parse_scheme(document, "")
+        return self.scheme(task)
+
+    def has_note(self, name: str) -> bool:
+        """Whether `note` has stored that fact."""
+        return bool(self._document(name))
 
     def note_plan(self, task: str) -> None:
         """Record how the task's queue is drawn now, for the data card. A pack draws nothing."""

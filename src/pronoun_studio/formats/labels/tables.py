@@ -37,7 +37,7 @@ FLAGS = Loss("hostile flag", "Left out {}.")
 # Each role's names as `fold` leaves them, the likeliest first.
 _ROLES = {
     "id": ("item", "itemid", "matchid", "id", "unit"),
-    "annotator": ("annotator", "annotatorid", "rater", "coder"),
+    "annotator": ("annotator", "annotatorid", "rater", "coder", "worker", "workerid"),
     "label": ("label", "annotation", "category", "rating"),
     "verdict": ("verdict", "gold", "goldlabel", "adjudicated"),
     "text": ("text", "body", "sentence", "passage"),

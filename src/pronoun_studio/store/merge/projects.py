@@ -123,11 +123,12 @@ def absorb(project: Project, other: Project, attachments: ExitStack) -> Rivals:
 
 
 def carry_over(project: Project, backup: Project) -> None:
-    """Give a backup what going back in time cannot undo: who has seen what, and the deletions."""
+    """Give a backup what going back in time cannot undo: who saw what, seals and deletions."""
     database = backup.database
     with rules.attached(database, project.database) as schema, backup.transaction():
         with _updating_derived_rows(backup):
             rules.REVEALED.copy(database, schema, "+match IN (SELECT id FROM main.matches)")
+        rules.SEALED.copy(database, schema)
         database.run(
             "UPDATE main.posts SET deleted = 1 "
             f"WHERE NOT deleted AND id IN (SELECT id FROM {schema}.posts WHERE deleted)"

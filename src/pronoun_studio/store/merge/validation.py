@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import get_args
 
 from pronoun_studio.domain.deletions import decompress
+from pronoun_studio.domain.settings import Sample, Settings
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.store import migrations
@@ -156,6 +157,11 @@ def _decode_all(project: Project) -> None:
     project.setup.settings()
     for task in {*project.setup.tasks(), *database.column("SELECT task FROM guidelines")}:
         project.setup.scheme(task)
+        for name in ("", *project.setup.rounds()):
+            project.setup.scheme_of_round(task, name)
+        for plan in project.setup.plans(task):
+            limits = Sample(plan["size"], plan["cap_per_type"], plan["cap_per_post"])
+            Settings(plan["overlap"], plan["seed"], samples={plan["round"].casefold(): limits})
     project.roster.people()
     project.roster.sets()
     for value in database.column(_LABELS):

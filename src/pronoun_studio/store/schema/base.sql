@@ -174,9 +174,8 @@ SELECT * FROM entries AS e WHERE independent AND NOT EXISTS (
 );
 
 -- The entries after which a label's changes no longer count for agreement (see independence.py).
-CREATE TABLE sealed (
-    entry TEXT PRIMARY KEY REFERENCES entries (stamp) ON DELETE CASCADE
-) WITHOUT ROWID;
+-- A restore keeps them all, since a merge can bring back the entries that the backup lacks.
+CREATE TABLE sealed (entry TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- The labels that a verdict's file had when it was given. Stamps cannot tell that across files.
 CREATE TABLE weighed (

@@ -19,6 +19,7 @@ from pronoun_studio.metrics.agreement import Agreement, Pair
 from pronoun_studio.metrics.consensus import Gold
 from pronoun_studio.metrics.suggestion_effect import SuggestionEffect
 from pronoun_studio.store.mining_runs import MinedFile, MiningRun, Sought, mining_runs
+from pronoun_studio.store.setup import SEALED_LATE
 from pronoun_studio.store.tallies import (
     Act,
     Posts,
@@ -129,6 +130,8 @@ class TaskFacts:
     searches: list[Search]
     skipped: int
     """Matches that someone skipped, and nobody labelled."""
+    is_sealed_late: bool
+    """Whether rounds ended, or verdicts were given, under a version that let changes count."""
     by_finder: Counter[str] = field(default_factory=Counter)
     unrecorded: int = 0
     """Matches that no recorded run of mining found, and that nobody added."""
@@ -200,6 +203,7 @@ def task_facts(job: ExportJob, task: str) -> TaskFacts:
         public_posts(posts_of(project.database, standing.gold.listed())),
         _searches(job, (run for run in mining_runs(project.database) if run.sought.task == task)),
         count_skipped(project.database, task, with_deleted=job.options.include_deleted),
+        project.setup.has_note(SEALED_LATE),
     )
     for kind, size in count_matches(project.database, task).items():
         if kind.deleted and not job.options.include_deleted:

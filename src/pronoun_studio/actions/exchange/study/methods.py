@@ -50,6 +50,7 @@ def methods(facts: TaskFacts) -> str:
         and f"{'Imported labels aside, a' if work.imported else 'A'}greement was measured only on "
         "labels that were given before the program had shown their annotator another’s label or "
         "a verdict.",
+        any(alpha.n for alpha in alphas) and facts.is_sealed_late and parts.SEALED_LATE,
         any(alpha.interval for alpha in alphas) and INTERVAL_METHOD,
         parts.describe_imports(facts),
         parts.describe_bulk(facts),
@@ -103,7 +104,12 @@ def _round(facts: TaskFacts, each: RoundFacts, *, is_named: bool) -> str:
             "these" if measured == work.shared else f"the {measured:,} with two independent ones"
         )
         figure += f"; on {basis}, {_figures(report)}."
-    return sentences(opening, parts.describe_plans(each, in_full=False), figure)
+    return sentences(
+        opening,
+        parts.describe_old_labels(facts, each),
+        parts.describe_plans(each, in_full=False),
+        figure,
+    )
 
 
 def _figures(report: Agreement) -> str:

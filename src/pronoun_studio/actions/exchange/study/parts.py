@@ -25,6 +25,10 @@ from pronoun_studio.runtime.wording import counted, listed
 from pronoun_studio.store.mining_runs import MinedFile
 
 NO_AGREEMENT = "No item has two labels that count, so agreement cannot be measured."
+SEALED_LATE = (
+    "Part of the work was done with an earlier version, in which a label that was corrected in an "
+    "old pack counted as corrected, even after its round had ended."
+)
 _MEAN_KAPPA = "Each annotator’s mean Cohen’s κ with the others, weighted by shared items."
 _FINDERS = {
     "reflexives": "non-standard reflexives in -self or -selves",
@@ -258,6 +262,14 @@ def describe_versions(facts: TaskFacts, work: Labelling) -> str:
     return f"version{'s' if numbers[1:] else ''} {listed(numbers)}" if numbers else ""
 
 
+def describe_old_labels(facts: TaskFacts, each: RoundFacts) -> str:
+    """The labels on offer in a round, if they are not today's."""
+    labels = each.agreement["label"].labels
+    if sorted(labels) == sorted(facts.scheme.names("label")):
+        return ""
+    return f"Its labels, on which its agreement rests, were {listed(f'“{n}”' for n in labels)}."
+
+
 def rounds(facts: TaskFacts) -> list[Part]:
     """How agreement is measured, and then each round with its own."""
     if not facts.rounds:
@@ -285,8 +297,11 @@ def rounds(facts: TaskFacts) -> list[Part]:
         "Agreement leaves out bulk labels, answers to practice items and checks, those that the "
         "lead asked for on chosen items, and those given after a verdict or after "
         "the program had shown their annotator another’s. What annotators said to each other is "
-        "not recorded. A label that was changed after its round ended or its item was settled "
-        "counts as it was before.",
+        "not recorded.",
+        SEALED_LATE
+        if facts.is_sealed_late
+        else "A label that was changed after its round ended or its item was settled counts as it "
+        "was before.",
         "Disputed items count too"
         + (", as do those of deleted posts." if facts.deleted else ", whether settled or not."),
         INTERVAL_METHOD,
@@ -304,6 +319,7 @@ def _round(facts: TaskFacts, each: RoundFacts) -> Part:
     said = sentences(
         f"Labelled by {names}{during(work.days)}"
         + (f", under {versions} of the guidelines." if versions else "."),
+        describe_old_labels(facts, each),
         work.labels and describe_plans(each, in_full=True),
         describe_overlap(work),
         work.imported and f"Imported labels: {work.imported.total():,} of {given:,}.",
