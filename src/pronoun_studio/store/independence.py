@@ -45,7 +45,7 @@ _PLAIN_GROUPS = f"""
 _ENTRIES = f"""
     SELECT match, field, owner, stamp, value, undoes, {_ROUND}, guidelines, stamp IN sealed
     FROM entries AS e WHERE match IN {_INVOLVED} AND {{1}} AND CASE field
-        WHEN 'label' THEN (undoes NOT NULL OR {IS_BULK} IS NOT TRUE)
+        WHEN 'label' THEN json_extract(iif(undoes IS NULL, value, previous), '$.bulk') IS NOT TRUE
             AND EXISTS (SELECT 1 FROM independent_entries WHERE stamp = e.stamp)
         ELSE field IN ('verdict', 'purpose', 'asked')
     END ORDER BY match, stamp
