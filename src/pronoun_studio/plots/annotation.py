@@ -30,9 +30,7 @@ def kappa_history(
 ) -> Figure:
     """Each pair's kappa as their shared items add up. `curves` has (items, kappa) by title."""
     palette = look.palette
-    figure, axes = new_axes(
-        look, "Shared items, in order", "Cohen’s κ so far"
-    )
+    figure, axes = new_axes(look, "Shared items, in order", "Cohen’s κ so far")
     if not curves:
         return message(look, "No pair has a kappa yet")
     # Dashes differ too, so that colour is never the only sign.
