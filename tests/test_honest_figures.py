@@ -115,6 +115,17 @@ def test_a_round_keeps_the_labels_that_it_ended_with(project, ids, pilot, heir, 
     assert "were “use”, “mention” and “not-pronoun”" in card
 
 
+def test_a_removed_label_still_tells_that_a_suggestion_was_on_screen(project, ids):
+    actions.label(project, ids[0], "mention", annotator="Ann", suggested=True)
+    give(project, "Ann", ids, ".uu")
+    give(project, "Bo", ids, "uuu")
+    team.start_round(project, "main")
+    scheme = actions.get_scheme(project, TASK).without("label", "mention")
+    actions.save_scheme(project, scheme, {("label", "mention"): None})
+    parts = (actions.agreement(project, round="pilot", suggested=s) for s in (True, False))
+    assert [part.raw_agreement.n for part in parts] == [1, 2]
+
+
 def test_a_restore_does_not_let_corrections_into_an_ended_round(project, ids, pilot):
     team.start_round(project, "main")
     before = figures(project)[0]

@@ -139,3 +139,14 @@ def test_nobody_learns_of_their_own_checks(project, ids, tmp_path):
         assert actions.missed_checks(pack, TASK, viewer="Kim") == {}
     assert (only.checks, only.gold_alone, only.withheld) == (None, None, False)
     assert (only.name, only.practice, only.seconds) == ("Cy", (0, 1), 1.5)
+
+
+def test_one_check_is_withheld_from_everyone_who_is_still_labelling(tmp_path):
+    with actions.create_project(tmp_path / "one.pronouns") as project:
+        actions.save_settings(project, actions.Settings(overlap=1))
+        check, _ = mine_posts(project, "I saw foxself.", "I saw bunself.")
+        actions.set_known_answer(project, check, "use", purpose="check", adjudicator="Kim")
+        for name in ("Ann", "Bo", "Cy"):
+            actions.label(project, check, "mention", annotator=name)
+        figures = actions.quality(project).annotators.values()
+        assert [(who.withheld, who.checks) for who in figures] == [(True, None)] * 3

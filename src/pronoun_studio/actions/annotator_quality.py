@@ -88,9 +88,12 @@ def missed_checks(project: Project, task: str, *, viewer: str) -> dict[str, list
     """
     name = known_name(project, viewer)
     missed = {
-        annotator: [m for m in matches if not is_test_for(project, m, name)]
+        annotator: [
+            match
+            for match in project.corpus.matches(own[CHECK].missed)
+            if not is_test_for(project, match, name)
+        ]
         for annotator, own in scores(project, task).items()
-        if (matches := project.corpus.matches(own[CHECK].missed))
     }
     reveal(project, {match.id for matches in missed.values() for match in matches}, viewer=name)
     return {annotator: matches for annotator, matches in missed.items() if matches}
@@ -136,7 +139,7 @@ def _sole_annotator(outcome: Outcome) -> list[str]:
 def _under_test(project: Project, task: str, viewer: str | None) -> set[str]:
     """Who may be reading, and could find their checks by watching a count move as they label."""
     ids = [key for key, known in known_answers(project, task).items() if known.purpose == CHECK]
-    if not (checks := project.corpus.matches(ids)):
+    if not (checks := list(project.corpus.matches(ids))):
         return set()
     if viewer:
         names = [known_name(project, viewer)]

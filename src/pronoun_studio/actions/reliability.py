@@ -19,6 +19,7 @@ from pronoun_studio.metrics.reliability import Ratings, listed, measure, measure
 from pronoun_studio.metrics.suggestion_effect import SuggestionEffect, Trial, measure_effect
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store import ratings as stored
+from pronoun_studio.store.history import decode_label
 from pronoun_studio.store.independence import Counted, counted_labels
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.ratings import StoredRatings
@@ -84,14 +85,13 @@ def labels_in_rounds(
         return own if aspect in measurable_aspects(own) else scheme
 
     tables = {key: RoundLabels(_new_ratings(scheme_of(key), aspect)) for key in keys}
-    read = label_reader(scheme)
     for group in counted_labels(project.database, scheme.task):
         for table in filter(None, map(tables.get, _keys_of(group))):
             table.ratings.add(group.owner, group.value, group.stamps)
             table.labels += group.stamps.count(":")
             table.guidelines.add(group.guidelines)
             table.rounds.add(group.round)
-            if suggested is not None and (label := read(group.value)) and label.suggested:
+            if suggested is not None and decode_label(group.value).suggested:
                 table.ratings.mark(group.stamps)
     names = round_names(project)
     for table in tables.values():

@@ -76,7 +76,7 @@ def _list_known(project: actions.Project, task: str, viewer: str, as_json: bool)
             print_json(match.as_dict() | answer.as_dict())
         else:
             print(match_line(match))
-            print(one_line(f"    {answer.purpose}: {answer.label}  {answer.reason}").rstrip())
+            print("   ", one_line(f"{answer.purpose}: {answer.label}  {answer.reason}"))
 
 
 @commands.command()

@@ -181,6 +181,7 @@ class LabelPage(Page):
         """Time spent in another window is not time at work."""
         if event.type() == QEvent.Type.ActivationChange:
             self._clock.set_running(self.isVisible() and self.isActiveWindow())
+        super().changeEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Save the note, and let the clock and the suggestions rest."""
