@@ -58,8 +58,8 @@ def build(path: Path, sources: list[Path], count: int) -> None:
     from pronoun_studio import actions
     from pronoun_studio.domain.ids import draw
     from pronoun_studio.domain.labels import Label
-    from pronoun_studio.store.history import encode_label
     from pronoun_studio.store.logical_clock import CLOCK_DIGITS
+    from pronoun_studio.store.stored_values import encode_label
 
     values = [encode_label(Label(name)) for name in ("use", "mention", "not-pronoun")]
     chance, matches = random.Random(0), planted(sources, count)

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from pronoun_studio import actions
+from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.domain.documents import in_order
+from pronoun_studio.store.independence import counted_labels
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
@@ -106,3 +108,15 @@ def install_plugin(folder, monkeypatch, group, source):
     (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
     (info / "entry_points.txt").write_text(f"[pronoun_studio.{group}]\nrow = {name}:ROW\n")
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+
+
+def independent_labels(project, task):
+    """The labels that pooled agreement is measured on, by match and annotator."""
+    read, labels = label_reader(actions.get_scheme(project, task)), {}
+    for group in counted_labels(project.database, task):
+        if None in group.counts_in and (label := read(group.value)):
+            for match_id in json.loads(group.stamps):
+                own = labels.setdefault(match_id, {})
+                assert group.owner not in own
+                own[group.owner] = label.label
+    return labels

@@ -5,10 +5,9 @@ from itertools import permutations
 
 import pytest
 
-from helpers import label_of, mine_posts, run, run_json
+from helpers import independent_labels, label_of, mine_posts, run, run_json
 from pronoun_studio import actions
 from pronoun_studio.actions import team
-from pronoun_studio.actions.gold import independent_labels
 from pronoun_studio.runtime.errors import InputError
 
 TASK = "neopronoun"

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from helpers import json_lines, mine_posts, run
+from helpers import independent_labels, json_lines, mine_posts, run
 from pronoun_studio import actions
 from pronoun_studio.actions import team
 from pronoun_studio.actions.checks import set_known_answer
-from pronoun_studio.actions.gold import independent_labels
 from pronoun_studio.domain.suggestions import Evidence
 from pronoun_studio.runtime.errors import InputError
 

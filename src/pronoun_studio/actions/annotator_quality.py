@@ -14,8 +14,8 @@ from pronoun_studio.actions.quality_result import AnnotatorQuality, Quality
 from pronoun_studio.actions.queues import team_progress
 from pronoun_studio.actions.reliability import (
     TableOptions,
-    find_round,
     project_ratings,
+    round_key,
     table_ratings,
 )
 from pronoun_studio.domain.labels import CHECK, PRACTICE, Label
@@ -43,7 +43,7 @@ def quality(
     setup = project.setup
     scheme = setup.scheme(task := task or busiest_task(project))
     competences = estimate(project_ratings(project, task, aspect, round=round).patterns())
-    key = None if round is None else find_round(project, round).casefold()
+    key = round_key(project, round)
     state, marks = standing(project, task), scores(project, task)
     overruled, judged = _overruled(project, scheme, state, aspect, key)
     is_timed = setup.settings().record_time
@@ -108,7 +108,7 @@ def _report(annotators: Iterable[AnnotatorQuality]) -> Quality:
 
 
 def _overruled(
-    project: Project, scheme: Scheme, state: Standing, aspect: str, round_key: str | None
+    project: Project, scheme: Scheme, state: Standing, aspect: str, key: str | None
 ) -> tuple[Counter[str], Counter[str]]:
     """By annotator, the labels that a verdict went against, and all that have a verdict.
 
@@ -123,8 +123,7 @@ def _overruled(
     verdicts = dict(state.outcomes.picked(lambda o: o.gold and measured(o.verdict)).items())
     overruled, judged, read = Counter[str](), Counter[str](), label_reader(scheme)
     for group in counted_labels(project.database, scheme.task) if verdicts else ():
-        is_wanted = not group.is_repeat if round_key is None else group.round == round_key
-        if is_wanted and (given := measured(read(group.value))):
+        if key in group.counts_in and (given := measured(read(group.value))):
             settled = [verdicts[match] for match in json.loads(group.stamps) if match in verdicts]
             judged[group.owner] += len(settled)
             overruled[group.owner] += len(settled) - settled.count(given)

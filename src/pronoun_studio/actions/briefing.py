@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pronoun_studio.actions.gold import Outcome, standing
+from pronoun_studio.actions.gold import Outcome, Standing, standing
 from pronoun_studio.actions.projects import known_name
 from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.records import Match
@@ -63,13 +63,15 @@ def get_briefing(project: Project, annotator: str) -> Briefing:
             now = setup.scheme(task).guidelines
             if lines := changed_lines(setup.guidelines(task).get(old, now), now):
                 changes[task] = lines
-            outcomes = overruled_in(project, task, name)
+            outcomes = overruled_in(project, task, standing(project, task), name)
             for match in project.corpus.matches(list(outcomes)):
                 overruled.append(Overruled(match, *outcomes[match.id]))
     return Briefing(name, setup.round(), changes, overruled, setup.settings().record_time)
 
 
-def overruled_in(project: Project, task: str, name: str) -> dict[str, tuple[Label, Label]]:
+def overruled_in(
+    project: Project, task: str, state: Standing, name: str
+) -> dict[str, tuple[Label, Label]]:
     """Someone's label and the verdict, where those differ and the match is closed for good.
 
     It is not if its verdict has reopened, if anyone is asked to label it, or if it is a test.
@@ -82,5 +84,5 @@ def overruled_in(project: Project, task: str, name: str) -> dict[str, tuple[Labe
         return None if decide([label, verdict], None) else (label, verdict)
 
     asked = {match_id for match_id, _, _ in project.history.values(task, "asked")}
-    differing = standing(project, task).outcomes.picked(against)
+    differing = state.outcomes.picked(against)
     return {match_id: both for match_id, both in differing.items() if match_id not in asked}

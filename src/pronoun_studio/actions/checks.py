@@ -14,8 +14,9 @@ from pronoun_studio.domain.labels import CHECK, PRACTICE, PURPOSES, Label, Step
 from pronoun_studio.domain.records import Match
 from pronoun_studio.domain.text import storable
 from pronoun_studio.runtime.errors import InputError
-from pronoun_studio.store.history import SHARED, YES, Change, decode_purpose, encode_label
+from pronoun_studio.store.history import SHARED, YES, Change
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.stored_values import decode_purpose, encode_label
 
 NOUNS = {PRACTICE: "practice item", CHECK: "hidden check"}
 

@@ -8,10 +8,10 @@ from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.domain.labels import Label
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.metrics.consensus import Gold, decide, is_overtaken
-from pronoun_studio.store.history import SHARED, Fields, decode_purpose
-from pronoun_studio.store.independence import counted_labels
+from pronoun_studio.store.history import SHARED, Fields
 from pronoun_studio.store.project import Project
-from pronoun_studio.store.results import IdMap, IdSet, pivoted
+from pronoun_studio.store.results import IdMap, IdSet
+from pronoun_studio.store.stored_values import decode_purpose
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,14 +104,3 @@ def _judge(scheme: Scheme) -> Callable[[Fields], Outcome]:
         return Outcome(labels, gold, *flags, verdict, reopened, *test)
 
     return judge
-
-
-def independent_labels(project: Project, task: str) -> Mapping[str, dict[str, str]]:
-    """The labels of a `task` that agreement is measured on, by match and annotator."""
-    read = label_reader(project.setup.scheme(task))
-    groups = (
-        (group.owner, label.label, group.stamps)
-        for group in counted_labels(project.database, task)
-        if not group.is_repeat and (label := read(group.value))
-    )
-    return pivoted(groups)

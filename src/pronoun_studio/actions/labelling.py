@@ -12,17 +12,9 @@ from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.domain.text import storable
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.wording import counted, one_line
-from pronoun_studio.store.history import (
-    SHARED,
-    YES,
-    Change,
-    Field,
-    Noted,
-    Way,
-    decode_label,
-    encode_label,
-)
+from pronoun_studio.store.history import SHARED, YES, Change, Field, Noted, Way
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.stored_values import decode_label, encode_label
 
 _WAITING: tuple[Field, ...] = ("skipped", "asked")
 """What a label clears."""

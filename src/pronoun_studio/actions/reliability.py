@@ -19,13 +19,10 @@ from pronoun_studio.metrics.reliability import Ratings, listed, measure, measure
 from pronoun_studio.metrics.suggestion_effect import SuggestionEffect, Trial, measure_effect
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.store import ratings as stored
-from pronoun_studio.store.history import decode_label
-from pronoun_studio.store.independence import Counted, counted_labels
+from pronoun_studio.store.independence import counted_labels
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.ratings import StoredRatings
-
-_POOLED = None
-"""Stands in for a round's name, for the labels of all rounds."""
+from pronoun_studio.store.stored_values import decode_label
 
 
 def agreement(
@@ -55,7 +52,7 @@ def project_ratings(
 ) -> Ratings:
     """The labels that `agreement` measures, given the same arguments."""
     scheme = project.setup.scheme(task or busiest_task(project))
-    key = _round_key(project, round)
+    key = round_key(project, round)
     return labels_in_rounds(project, scheme, aspect, [key], suggested)[key].ratings
 
 
@@ -86,7 +83,7 @@ def labels_in_rounds(
 
     tables = {key: RoundLabels(_new_ratings(scheme_of(key), aspect)) for key in keys}
     for group in counted_labels(project.database, scheme.task):
-        for table in filter(None, map(tables.get, _keys_of(group))):
+        for table in filter(None, map(tables.get, group.counts_in)):
             table.ratings.add(group.owner, group.value, group.stamps)
             table.labels += group.stamps.count(":")
             table.guidelines.add(group.guidelines)
@@ -102,12 +99,9 @@ def labels_in_rounds(
     return tables
 
 
-def _keys_of(group: Counted) -> tuple[str | None, ...]:
-    return (group.round,) if group.is_repeat else (group.round, _POOLED)
-
-
-def _round_key(project: Project, name: str | None) -> str | None:
-    return _POOLED if name is None else find_round(project, name).casefold()
+def round_key(project: Project, name: str | None) -> str | None:
+    """A round's `name` as stored labels have it. None, for all rounds pooled, stays None."""
+    return None if name is None else find_round(project, name).casefold()
 
 
 def round_names(project: Project) -> dict[str, str]:
@@ -145,11 +139,11 @@ def suggestion_effect(
     a suggestion. Each annotator is compared with themselves, within a round.
     """
     scheme = project.setup.scheme(task or busiest_task(project))
-    key, read, database = _round_key(project, round), label_reader(scheme), project.database
+    key, read, database = round_key(project, round), label_reader(scheme), project.database
 
     def trials() -> Iterator[tuple[Trial, str]]:
         for group in counted_labels(database, scheme.task):
-            if key in _keys_of(group) and (label := read(group.value)):
+            if key in group.counts_in and (label := read(group.value)):
                 for label_id, threads in stored.recorded_suggestions(database, group.stamps):
                     if suggestion := scheme.to_names(Label(label_id)):
                         same = label.label == suggestion.label

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple, Self
 
 from pronoun_studio.actions.gold import Outcome
 from pronoun_studio.actions.projects import find_annotator, known_name
 from pronoun_studio.domain.labels import PRACTICE
 from pronoun_studio.metrics.consensus import decide
+from pronoun_studio.store.database import in_pages
 from pronoun_studio.store.project import Project
 from pronoun_studio.store.quality import works_here
 from pronoun_studio.store.sightings import Sightings
@@ -92,5 +92,4 @@ class Sight:
 
 def pages(match_ids: Iterable[str]) -> Iterator[list[str]]:
     """Any number of ids, as many at a time as one statement should take."""
-    rest = iter(match_ids)
-    return iter(lambda: list(islice(rest, _IDS_AT_ONCE)), [])
+    return in_pages(match_ids, _IDS_AT_ONCE)

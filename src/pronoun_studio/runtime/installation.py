@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from pronoun_studio.runtime.errors import LibrariesMissingError
-from pronoun_studio.runtime.wording import one_line
+from pronoun_studio.runtime.wording import listed, one_line
 
 MODEL_LIBRARIES = {"torch": "PyTorch", "transformers": "Transformers", "spacy": "spaCy"}
 """Each module with its name in words."""
@@ -45,11 +45,10 @@ def loading_libraries() -> Iterator[None]:
 
 def why_absent(modules: list[str]) -> str:
     """The end of a sentence that names the absent modules and says why they are absent."""
-    *others, last = (_NAMES.get(module, module) for module in modules)
-    names = f"{', '.join(others)} and {last}" if others else last
+    names = listed(_NAMES.get(module, module) for module in modules)
     if is_bundle():
         return f"{names}, which the desktop bundle leaves out."
-    return f"{names}, which {'are' if others else 'is'} not installed."
+    return f"{names}, which {'are' if modules[1:] else 'is'} not installed."
 
 
 def how_to_get(modules: list[str]) -> str:

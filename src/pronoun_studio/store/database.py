@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,12 @@ GIVEN = "(SELECT value FROM json_each(:ids))"
 def given(ids: Iterable[str], **others: object) -> dict[str, object]:
     """The parameters of a statement that uses `GIVEN`: those ids, and any `others`."""
     return {"ids": json.dumps(list(ids)), **others}
+
+
+def in_pages(ids: Iterable[str], size: int) -> Iterator[list[str]]:
+    """Any number of ids, `size` at a time, since one statement should not take them all."""
+    rest = iter(ids)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 @cache

@@ -4,11 +4,10 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 from itertools import count
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from pronoun_studio.domain.labels import CHECK, PURPOSES, Label, Step
+from pronoun_studio.domain.labels import CHECK, Step
 from pronoun_studio.domain.records import ADDED, Span
 from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
@@ -18,6 +17,7 @@ from pronoun_studio.store.independence import IN_PAGE, IS_BULK, Independence
 from pronoun_studio.store.logical_clock import CLOCK_DIGITS
 from pronoun_studio.store.results import IdMap, IdTable
 from pronoun_studio.store.setup import Setup
+from pronoun_studio.store.stored_values import IS_READABLE, readable_labels
 from pronoun_studio.store.versions import Versions
 
 T = TypeVar("T")
@@ -37,8 +37,6 @@ LATEST_IN_PAGE = f"""
     )
 """
 """These two follow FROM, leave out withdrawn matches, and can be narrowed with AND."""
-IS_READABLE = "json_extract(value, '$.label') IN (SELECT value FROM json_each(:labels))"
-"""Whether the scheme still has a stored label. :labels comes from `readable_labels`."""
 
 # A hidden check's verdict is shown to nobody, and its answers must look like any other label.
 _BLIND = f"""
@@ -223,36 +221,6 @@ Place = tuple[str, Field, str]
 """A match, a field and its owner."""
 Fields = Sequence[Sequence[str]]
 """(field, owner, value) for all that is set on a match."""
-
-
-def encode_label(label: Label) -> str:
-    """A label as the history stores it."""
-    return json.dumps({key: value for key, value in label.as_dict().items() if value})
-
-
-@lru_cache(maxsize=4096)
-def decode_label(value: str) -> Label:
-    """The label that `encode_label` stored."""
-    fields = json.loads(value)
-    bulk, suggested = (bool(fields.pop(flag, False)) for flag in ("bulk", "suggested"))
-    if not all(isinstance(choice, str) for choice in fields.values()):
-        raise TypeError("a label and its attributes are ids")
-    return Label(fields.pop("label"), fields, bulk, suggested)
-
-
-def decode_purpose(value: str) -> tuple[str, str]:
-    """What a known answer is used for, which is "" once it is retired, and its reason."""
-    purpose, reason = json.loads(value)
-    if purpose not in ("", *PURPOSES) or not isinstance(reason, str):
-        raise TypeError("a purpose is one of PURPOSES, and a reason is text")
-    return purpose, reason
-
-
-def readable_labels(scheme: Scheme) -> str:
-    """The ids of the labels that a scheme has, or has moved to one that it has, as JSON."""
-    ids = [choice.id for choice in scheme.choices["label"]]
-    ids += [key.removeprefix("label:") for key in scheme.retired]
-    return json.dumps([label_id for label_id in ids if scheme.to_names(Label(label_id))])
 
 
 class History(Tables):

@@ -18,9 +18,10 @@ from pronoun_studio.store.setup import Setup
 
 IN_PAGE = "match >= :low AND match < :high"
 IS_BULK = "(instr(value, 'bulk') AND json_extract(value, '$.bulk'))"  # instr spares the parsing
+ROUND_KEY = "iif(round = '', :first, casefold(round))"
+"""An entry's round in folded case. :first is that of the round before any was started."""
+IS_LIVE = "EXISTS (SELECT 1 FROM matches WHERE (task, withdrawn, id) = (:task, 0, match))"
 
-_ROUND = "iif(round = '', :first, casefold(round))"
-_IS_LIVE = "EXISTS (SELECT 1 FROM matches WHERE (task, withdrawn, id) = (:task, 0, match))"
 _IS_GIVEN = f"value NOT NULL AND {IS_BULK} IS NOT TRUE"
 # Most matches have one entry for each annotator, and SQL alone can count those.
 _INVOLVED = """(
@@ -34,7 +35,7 @@ _PLAIN = f"""
     )
 """
 _PLAIN_GROUPS = f"""
-    SELECT {_ROUND}, guidelines, owner, value, stamps FROM (
+    SELECT {ROUND_KEY}, guidelines, owner, value, stamps FROM (
         SELECT round, guidelines, owner, value, json_group_object(match, entry) AS stamps
         {_PLAIN.format(IN_PAGE)} AND task = :task AND match NOT IN (
             SELECT id FROM matches WHERE task = :task AND withdrawn = 1
@@ -43,7 +44,7 @@ _PLAIN_GROUPS = f"""
     )
 """
 _ENTRIES = f"""
-    SELECT match, field, owner, stamp, value, undoes, {_ROUND}, guidelines, stamp IN sealed
+    SELECT match, field, owner, stamp, value, undoes, {ROUND_KEY}, guidelines, stamp IN sealed
     FROM entries AS e WHERE match IN {_INVOLVED} AND {{1}} AND CASE field
         WHEN 'label' THEN json_extract(iif(undoes IS NULL, value, previous), '$.bulk') IS NOT TRUE
             AND EXISTS (SELECT 1 FROM independent_entries WHERE stamp = e.stamp)
@@ -64,6 +65,11 @@ class Counted(NamedTuple):
     """A JSON object from each match to the stamp of its label."""
     is_repeat: bool = False
     """Whether they had labelled these in another round. Then they count in this round alone."""
+
+    @property
+    def counts_in(self) -> tuple[str | None, ...]:
+        """The rounds whose figures have these labels. None stands for all rounds, pooled."""
+        return (self.round,) if self.is_repeat else (self.round, None)
 
 
 class _Entry(NamedTuple):
@@ -142,7 +148,7 @@ class Independence(Tables):
         parameters = {"task": task, "first": self._rounds[0], **page}
         with self._database.transaction(write=False):
             plain = [Counted(*row) for row in self._database.rows(_PLAIN_GROUPS, parameters)]
-            return plain, list(self._readings(IN_PAGE, parameters, _IS_LIVE))
+            return plain, list(self._readings(IN_PAGE, parameters, IS_LIVE))
 
     def seal(self, match_ids: Collection[str] | None = None) -> None:
         """Let no later change count to the labels that these matches, or all, now have."""
@@ -157,9 +163,9 @@ class Independence(Tables):
         """Take all that the file has of ended rounds and settled matches to have come in time."""
         sql = f"""
             INSERT OR IGNORE INTO sealed SELECT max(stamp) FROM independent_entries
-            WHERE field = 'label' AND ({_ROUND} != :current
+            WHERE field = 'label' AND ({ROUND_KEY} != :current
                 OR match IN (SELECT match FROM latest WHERE field = 'verdict'))
-            GROUP BY match, owner, {_ROUND}
+            GROUP BY match, owner, {ROUND_KEY}
         """
         self._database.run(sql, {"first": self._rounds[0], "current": self._current})
 
@@ -168,7 +174,7 @@ class Independence(Tables):
         sql = "SELECT value FROM latest WHERE (match, field, owner) = (?, ?, ?)"
         return Counter(
             label.value
-            for _, label, *_ in self._readings("1", {"task": task}, _IS_LIVE)
+            for _, label, *_ in self._readings("1", {"task": task}, IS_LIVE)
             if label and label.value and label.value != self._database.value(sql, label[:3])
         )
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pronoun_studio.store.database import Database
 from pronoun_studio.store.history import MATCHES_IN_PAGE
+from pronoun_studio.store.independence import ROUND_KEY
 from pronoun_studio.store.results import IdMap, IdTable
 
 # In SQLite, the columns beside max() come from the row that has the maximum.
@@ -15,7 +16,7 @@ _BY_MATCH = f"""
     SELECT given, json_group_object(id, position) FROM (
         SELECT id, position, (
             SELECT json_group_array(json_array(owner, name, value)) FROM (
-                SELECT owner, iif(round = '', :first, casefold(round)) AS name, value, max(stamp)
+                SELECT owner, {ROUND_KEY} AS name, value, max(stamp)
                 FROM entries AS e INDEXED BY entries_by_place
                 WHERE match = id AND field IN ('label', 'verdict')
                 AND undoes IS NULL AND NOT EXISTS (

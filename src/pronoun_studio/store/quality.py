@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from statistics import median
 
 from pronoun_studio.store.database import Database
-from pronoun_studio.store.independence import IN_PAGE
+from pronoun_studio.store.independence import IN_PAGE, IS_LIVE, ROUND_KEY
 
 # Tenths of a second keep the counts few. An undo or a redo has no time of its own.
 _TIMES = f"""
     SELECT owner, tenths, count(*) FROM (
         SELECT owner, round(10 * sum(seconds)) AS tenths FROM entries
         WHERE {IN_PAGE} AND field = 'label' AND seconds BETWEEN 0 AND 1e6
-        AND (:round IS NULL OR iif(round = '', :first, casefold(round)) = :round)
-        AND EXISTS (SELECT 1 FROM matches WHERE (task, withdrawn, id) = (:task, 0, match))
+        AND (:round IS NULL OR {ROUND_KEY} = :round)
+        AND {IS_LIVE}
         GROUP BY match, owner
     ) GROUP BY owner, tenths
 """

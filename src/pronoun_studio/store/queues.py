@@ -14,17 +14,12 @@ from pronoun_studio.domain.assignment import EVERYONE, Plan
 from pronoun_studio.domain.labels import PURPOSES
 from pronoun_studio.domain.settings import EVERYWHERE, NOWHERE, OWN, Sample
 from pronoun_studio.store.database import GIVEN, Database, given
-from pronoun_studio.store.history import (
-    IS_READABLE,
-    LATEST_IN_PAGE,
-    MATCHES_IN_PAGE,
-    SHARED,
-    readable_labels,
-)
+from pronoun_studio.store.history import LATEST_IN_PAGE, MATCHES_IN_PAGE, SHARED
 from pronoun_studio.store.independence import IN_PAGE, IS_BULK
 from pronoun_studio.store.results import IdTable
 from pronoun_studio.store.sampling import MOST, DrawnSample
 from pronoun_studio.store.setup import Setup
+from pronoun_studio.store.stored_values import IS_READABLE, readable_labels
 
 SKIPPED, LABELLED, TO_PRACTISE, OPEN, ADVISED = range(5)
 """A match's state in one queue, in the order that the queue lists them. A match on which the

@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import count, islice
+from itertools import count
 from typing import TypeVar
 
-from pronoun_studio.store.database import GIVEN, PAGE_ROWS, Database, given
+from pronoun_studio.store.database import GIVEN, PAGE_ROWS, Database, given, in_pages
 from pronoun_studio.store.evidence import THREAD
 from pronoun_studio.store.history import LATEST_IN_PAGE
 from pronoun_studio.store.independence import IS_BULK
@@ -50,9 +50,7 @@ _SHARED = """
 
 def threads_of_matches(database: Database, match_ids: Iterable[str]) -> Iterator[str]:
     """JSON objects from these matches to their threads, a page at a time."""
-    ids = iter(match_ids)
-    while page := list(islice(ids, PAGE_ROWS)):
-        yield database.value(_THREADS, given(page))
+    return (database.value(_THREADS, given(page)) for page in in_pages(match_ids, PAGE_ROWS))
 
 
 def bulk_labels(database: Database, task: str) -> Iterator[tuple[str, str, int]]:

@@ -278,19 +278,6 @@ class _Values(ValuesView[T]):
         return (value for _, value in self._mapping.items())
 
 
-def pivoted(groups: Iterable[tuple[str, str, str]]) -> IdMap[dict[str, str]]:
-    """For each id, a dict. A group is a key, its value, and a JSON object of the ids with it."""
-    scratch, codes = Scratch(), defaultdict[str, int](count().__next__)
-    scratch.rows("CREATE TABLE cells (id, name, value, PRIMARY KEY (id, name)) WITHOUT ROWID")
-    for group in groups:
-        scratch.rows("INSERT INTO cells SELECT key, ?, ? FROM json_each(?)", *group)
-    ids = scratch.select_ids(
-        "SELECT id, json_group_object(name, value) AS row FROM cells GROUP BY id"
-    )
-    table = IdTable.of(zip(ids, map(codes.__getitem__, ids.column("row")), strict=True))
-    return IdMap(table, dict(enumerate(map(json.loads, codes))))
-
-
 def _joined(groups: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Fewer and larger groups, since a page may have hundreds and each costs a statement."""
     members, size = defaultdict[int, list[str]](list), 0

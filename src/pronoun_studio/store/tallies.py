@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pronoun_studio.store.database import GIVEN, Database, given
+from pronoun_studio.store.database import GIVEN, Database, given, in_pages
 from pronoun_studio.store.history import LATEST_IN_PAGE, MATCHES_IN_PAGE
-from pronoun_studio.store.independence import IS_BULK
+from pronoun_studio.store.independence import IS_BULK, ROUND_KEY
 from pronoun_studio.store.logical_clock import CLOCK_DIGITS
 from pronoun_studio.store.results import Scratch
 
@@ -32,7 +32,7 @@ _ACTS = f"""
         SELECT (
             SELECT json_group_array(json(act)) FROM (
                 SELECT json_array(
-                    field, iif(owner = '', actor, owner), iif(round = '', :first, casefold(round)),
+                    field, iif(owner = '', actor, owner), {ROUND_KEY},
                     guidelines, substr(at, 1, 10), value IS NULL, {_IS_IMPORTED},
                     json_extract(value, '$.bulk'), json_extract(value, '$.suggested'),
                     {_HAS_PURPOSE} AND NOT EXISTS (SELECT 1 FROM weighed WHERE label = e.stamp)
@@ -128,7 +128,7 @@ def acts_by_match(
     database: Database, match_ids: Sequence[str], first_round: str
 ) -> Iterator[tuple[list[Act], int]]:
     """Each sequence of acts that these matches have, and how many have it. One may come twice."""
-    for page in _pages(match_ids):
+    for page in in_pages(match_ids, _PAGE):
         for acts, size in database.rows(_ACTS, given(page, first=first_round.casefold())):
             yield list(map(Act._make, json.loads(acts))), size
 
@@ -153,7 +153,7 @@ def posts_of(database: Database, ids: Sequence[str], *, are_posts: bool = False)
     scratch.rows("CREATE TABLE items (post, subreddit COLLATE NOCASE, day)")
     sql = _POSTS.format("CROSS JOIN posts ON posts.id = item.atom" if are_posts else _OF_MATCHES)
     columns = ", ".join(f"json_extract(value, '$[{at}]')" for at in range(3))
-    for page in _pages(ids):
+    for page in in_pages(ids, _PAGE):
         rows = database.value(sql, given(page))
         scratch.rows(f"INSERT INTO items SELECT {columns} FROM json_each(?)", rows)
     ((size, most, undated, *days),) = scratch.rows(
@@ -167,7 +167,3 @@ def posts_of(database: Database, ids: Sequence[str], *, are_posts: bool = False)
 def chain_work(database: Database, document_ids: Sequence[str]) -> list[ChainWork]:
     """Who worked on the chains of these documents, and when."""
     return list(map(ChainWork._make, database.rows(_CHAIN_WORK, given(document_ids))))
-
-
-def _pages(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (ids[start : start + _PAGE] for start in range(0, len(ids), _PAGE))

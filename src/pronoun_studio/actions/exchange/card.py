@@ -16,6 +16,7 @@ from pronoun_studio.actions.exchange.study.facts import TaskFacts, task_facts
 from pronoun_studio.actions.exchange.study.methods import TO_ADAPT, methods
 from pronoun_studio.actions.exchange.study.phrases import sentences
 from pronoun_studio.domain.masking import EMAIL_MASK, MASK
+from pronoun_studio.english.excerpts import SENTENCE_REACH
 from pronoun_studio.formats.report import Part, ReportTable
 from pronoun_studio.runtime.wording import counted, listed, one_line
 
@@ -93,7 +94,8 @@ def _context(job: ExportJob) -> str:
     around = (
         "with its sentence" if context == "sentence" else f"with up to {counted(context, 'word')}"
     )
-    limit = " (at most 50 words on each side)" if context == "sentence" else " on each side"
+    reach = f" (at most {SENTENCE_REACH} words on each side)"
+    limit = reach if context == "sentence" else " on each side"
     return (
         f"`text` is an excerpt: the match {around}{limit}. "
         "Where anything was cut, `excerpt_start` is the excerpt’s place in the post."

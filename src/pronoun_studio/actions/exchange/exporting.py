@@ -24,6 +24,7 @@ from pronoun_studio.actions.exchange.options import ExportOptions
 from pronoun_studio.actions.gold import Outcome
 from pronoun_studio.actions.people import people_json
 from pronoun_studio.actions.projects import PathLike, check_project, refuse_database
+from pronoun_studio.actions.sight import UNTOUCHED
 from pronoun_studio.domain.documents import Document
 from pronoun_studio.domain.records import Match
 from pronoun_studio.formats.conversion_warnings import Loss
@@ -286,8 +287,7 @@ def _label_items(job: ExportJob, task: str, labels: TaskLabels) -> Iterator[Labe
         yield item(match, given, labels.provenance(match.id, outcome) if options.provenance else {})
     if in_rows and not (options.blank or job.annotator):
         for match in job.matches(labels.taken_back()):
-            nothing = Outcome({}, None, hostile=False, deleted=False)
-            yield item(match, labels.of(match.id, nothing), {})
+            yield item(match, labels.of(match.id, UNTOUCHED), {})
 
 
 def _annotators(job: ExportJob, labels: Iterable[TaskLabels]) -> list[str]:

@@ -82,13 +82,12 @@ class TaskLabels:
     @cached_property
     def _counted(self) -> tuple[IdTable, list[tuple[str, str, str]]]:
         """The labels that agreement is measured on. A code is an annotator, a label and a round."""
-        read, wanted = label_reader(self._scheme), self._round
+        read = label_reader(self._scheme)
         codes: dict[tuple[str, str, str], int] = {}
 
         def groups() -> Iterator[tuple[int, str]]:
             for group in counted_labels(self._job.project.database, self._task):
-                is_wanted = not group.is_repeat if wanted is None else group.round == wanted
-                if is_wanted and (label := read(group.value)):
+                if self._round in group.counts_in and (label := read(group.value)):
                     fact = group.owner, label.label, group.round
                     yield codes.setdefault(fact, len(codes)), group.stamps
 

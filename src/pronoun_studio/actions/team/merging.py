@@ -13,13 +13,13 @@ from pronoun_studio.domain.scheme import Scheme
 from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.progress import Cancelled, never, stop_if
 from pronoun_studio.store.backups import BackupFolder
-from pronoun_studio.store.history import decode_label
 from pronoun_studio.store.merge.diff import Diff
 from pronoun_studio.store.merge.name_conflicts import Answer, settle_names
 from pronoun_studio.store.merge.projects import absorb, outrank_scheme
 from pronoun_studio.store.merge.rules import MOST_ATTACHED
 from pronoun_studio.store.merge.validation import validated_copy, working_copy
 from pronoun_studio.store.project import SUFFIX, Project
+from pronoun_studio.store.stored_values import decode_label
 
 _CANCELLED = "Cancelled. Nothing was merged."
 

@@ -1,13 +1,14 @@
 """Packs: a small project for one annotator, with their items and nobody else's labels."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
 
 from pronoun_studio.actions.briefing import overruled_in
 from pronoun_studio.actions.checks import known_answers
+from pronoun_studio.actions.gold import standing
 from pronoun_studio.actions.labelling import label_reader
 from pronoun_studio.actions.projects import (
     PathLike,
@@ -118,6 +119,7 @@ def _write(
         for name in newcomers:  # all before the first pack, since each changes the shares
             add_annotator(project, name)
         schemes = [project.setup.scheme(task) for task in project.setup.tasks()]
+        verdicts = [_verdicts_for(project, scheme.task) for scheme in schemes]
         for name, path in paths.items():
             stop_if(cancelled, "Cancelled. No pack was written.")
             queues = [get_queue(project, scheme.task, name) for scheme in schemes]
@@ -126,7 +128,7 @@ def _write(
                 *(_labelled_by(project, scheme, name) for scheme in schemes),
             )
             with Project.create(draft(path.name), schemes, name=path.name) as pack:
-                told = chain(*(_verdicts_for(project, scheme.task, name) for scheme in schemes))
+                told = chain(*(of_task(name) for of_task in verdicts))
                 matches = fill_pack(project, pack, name, match_ids, told, chains=chains)
                 for queue in queues:
                     hand_out(pack, ((i, i in queue.advised) for i in queue.match_ids))
@@ -139,10 +141,11 @@ def _write(
     return packs
 
 
-def _verdicts_for(project: Project, task: str, name: str) -> Iterator[str]:
-    """The matches whose verdict a pack holds: practice items, and where its owner was overruled."""
-    yield from overruled_in(project, task, name)
-    yield from (i for i, known in known_answers(project, task).items() if known.purpose == PRACTICE)
+def _verdicts_for(project: Project, task: str) -> Callable[[str], list[str]]:
+    """Gives the matches whose verdict someone's pack holds: where overruled, and practice items."""
+    state, known = standing(project, task), known_answers(project, task)
+    practice = [match_id for match_id, answer in known.items() if answer.purpose == PRACTICE]
+    return lambda name: [*overruled_in(project, task, state, name), *practice]
 
 
 def _labelled_by(project: Project, scheme: Scheme, name: str) -> Iterator[str]:

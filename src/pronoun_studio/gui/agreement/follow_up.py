@@ -32,10 +32,10 @@ class FollowUp(FormDialog):
         self.scope = ui.chooser("Which items", ((caption, None) for caption in captions))
         self.form.addRow(ui.text(self.ABOUT, "muted", wrap=True))
         add_row(self.form, "&Items", self.scope)
-        self.add_fields(selected)
+        self.add_fields()
         self.scope.setFocus()
 
-    def add_fields(self, selected: Sequence[str]) -> None:
+    def add_fields(self) -> None:
         """Add what else there is to ask."""
 
     def action(self, ids: Sequence[str]) -> Callable[[actions.Project], Step]:
@@ -66,7 +66,7 @@ class Refer(FollowUp):
     TITLE, VERB = "Send to a further annotator", "Send"
     ABOUT = "Their labels help to settle these items, and stay out of kappa. The name may be new."
 
-    def add_fields(self, selected: Sequence[str]) -> None:
+    def add_fields(self) -> None:
         """Ask for the annotator."""
         names = [who.name for who in actions.list_annotators(self.workspace.project)]
         self.annotator = ui.chooser("Further annotator", ((name, name) for name in names))
@@ -89,7 +89,7 @@ class MakeKnown(FollowUp):
         "check passes for any other item, also in these lists."
     )
 
-    def add_fields(self, selected: Sequence[str]) -> None:
+    def add_fields(self) -> None:
         """Ask for the purpose, the answer and the reason."""
         self.purpose = ui.chooser("Purpose", [("Practice", PRACTICE), ("Hidden check", CHECK)])
         labels = ((name, name) for name in self.workspace.scheme.names("label"))

@@ -22,6 +22,7 @@ from pronoun_studio.gui.label.advice import Advice
 from pronoun_studio.gui.label.bulk import BulkDialog
 from pronoun_studio.gui.label.clock import ActiveClock
 from pronoun_studio.gui.label.ending import show_ending
+from pronoun_studio.gui.label.news import News
 from pronoun_studio.gui.label.view import LabelView
 from pronoun_studio.gui.runner import Job
 from pronoun_studio.gui.widgets.basics import shortcut
@@ -48,6 +49,7 @@ class LabelPage(Page):
         self.view = view = LabelView(self.body)
         view.context.look_up = lambda match: actions.get_context(workspace.project, match)
         self.advice = Advice(workspace, view)
+        self._news = News(self, workspace, view.news)
         self.place: QueuePosition | None = None
         self.match: Match | None = None
         self._work = actions.Work()
@@ -87,30 +89,14 @@ class LabelPage(Page):
         view.feedback.next.clicked.connect(self.forward)
         workspace.changed_outside.connect(self.invalidate)
         if owner := actions.pack_owner(workspace.project):
-            self._brief(owner, self._announce)
+            self._news.announce(owner)
 
     def show_briefing(self) -> None:
         """Open the annotator's news: their round, new guidelines, and where they were overruled."""
         if self.workspace.annotator:
-            self._brief(self.workspace.annotator, self._open_briefing)
+            self._news.open(self.workspace.annotator)
         else:
             self.wants_annotator.emit()
-
-    def _brief(self, name: str, then: Callable[[actions.Briefing], object]) -> None:
-        self.workspace.runner.run(
-            "briefing", lambda job: actions.get_briefing(job.project, name), then
-        )
-
-    def _announce(self, news: actions.Briefing) -> None:
-        if news.summary:
-            offer = ("See what is new", partial(self._open_briefing, news))
-            self.view.news.say(news.summary, offer if news.changes or news.overruled else None)
-
-    def _open_briefing(self, news: actions.Briefing) -> None:
-        from pronoun_studio.gui.label.briefing import BriefingDialog
-
-        self.view.news.hide()
-        BriefingDialog(self, news).open()
 
     def open_match(self, match_id: str) -> None:
         """Go to a match, even one outside the queue."""

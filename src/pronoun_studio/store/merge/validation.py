@@ -19,9 +19,10 @@ from pronoun_studio.runtime.errors import InputError
 from pronoun_studio.runtime.temporary import scratch_folder
 from pronoun_studio.store import migrations
 from pronoun_studio.store.database import Database, schema_script
-from pronoun_studio.store.history import Field, decode_label, decode_purpose
+from pronoun_studio.store.history import Field
 from pronoun_studio.store.logical_clock import PATTERN
 from pronoun_studio.store.project import Project
+from pronoun_studio.store.stored_values import decode_label, decode_purpose
 
 _ALL_BUT_TABLES = "SELECT name, type, sql FROM sqlite_schema WHERE type != 'table' AND sql NOT NULL"
 _COLUMNS = """
